@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import type { Failure } from './failure.ts';
+import { guardsSchema, type ResourceField, singleLine, wholeNumber } from './request.ts';
+
+export const LOCAL_CLUSTER = 'local';
+
+export const clusterNameSchema = z
+  .string()
+  .trim()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,39}$/u, 'must be 1 to 40 letters, digits, spaces, dots or dashes');
+
+const sshTargetSchema = z.strictObject({
+  kind: z.literal('ssh'),
+  host: z
+    .string()
+    .trim()
+    .regex(/^[\w:][\w.:%-]*$/, 'must be a host name or SSH alias alone, such as login.example.edu'),
+  user: z
+    .string()
+    .trim()
+    .regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.@+\\-]*$/u, 'must be a login name, without spaces')
+    .optional(),
+  port: wholeNumber(1, 65_535).optional(),
+  identityFile: singleLine.optional(),
+  sshConfigFile: singleLine.optional(),
+});
+
+/** Stored as it is, so fields may be added, with a default, but never changed. */
+export const clusterSettingsSchema = z.strictObject({
+  connection: z.discriminatedUnion('kind', [sshTargetSchema, z.strictObject({ kind: z.literal('local') })]),
+  /** Runs once in the remote shell, such as `module load slurm`. */
+  setup: singleLine.optional(),
+  /** Null polls only when the user asks. */
+  pollSeconds: wholeNumber(5, 86_400).nullable().default(60),
+  /** The most jobs of ours in the queue at once; without a scheduler, the number of slots. */
+  maxActiveJobs: wholeNumber(1, 1_000_000).optional(),
+  /** How late accounting or the shared file system may show a job's last words. */
+  lagSeconds: wholeNumber(0, 3600).default(60),
+  /** Holds the job folders; the compute nodes must see it. */
+  jobsFolder: singleLine.default('~/.jobdeck'),
+  keepTemporaryFiles: z.boolean().default(false),
+  guards: guardsSchema.default({}),
+});
+
+export type SshTarget = z.output<typeof sshTargetSchema>;
+export type ClusterSettings = z.output<typeof clusterSettingsSchema>;
+export type ClusterSettingsInput = z.input<typeof clusterSettingsSchema>;
+
+/** What the UI may offer for a scheduler. */
+export interface SchedulerInfo {
+  kind: string;
+  label: string;
+  /** The resources it can express, in its own words. */
+  fields: Partial<Record<ResourceField, string>>;
+  canHold: boolean;
+  /** False where Jobdeck itself hands out slots, and polling bothers nobody. */
+  hasQueue: boolean;
+}
+
+/** Learnt at each login, and kept so that jobs can be prepared while offline. */
+export interface HostFacts {
+  home: string;
+  user: string;
+  cpus: number;
+  schedulerVersion: string;
+}
+
+export type LinkState = 'connected' | 'connecting' | 'offline' | 'signed-out';
+
+export interface Cluster {
+  name: string;
+  settings: ClusterSettings;
+  scheduler: SchedulerInfo;
+  host: HostFacts | null;
+  link: LinkState;
+  /** Its jobs show their last known state, as of `checkedAt`. */
+  stale: boolean;
+  error: Failure | null;
+  checkedAt: string | null;
+  checking: boolean;
+  warnings: string[];
+}
+
+export interface QueueChoice {
+  name: string;
+  isDefault: boolean;
+  maxSeconds: number | null;
+}
+
+export interface ClusterChoices {
+  queues: QueueChoice[];
+  accounts: string[];
+}
+
+export function clusterLabel(name: string): string {
+  return name === LOCAL_CLUSTER ? 'This computer' : name;
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import type { Activity } from './activity.ts';
+import {
+  type Cluster,
+  type ClusterChoices,
+  clusterNameSchema,
+  clusterSettingsSchema,
+  type SchedulerInfo,
+} from './cluster.ts';
+import type { Failure } from './failure.ts';
+import type { Job, JobDetails, LogChunk } from './job.ts';
+import type { Ask } from './prompt.ts';
+import { keySchema, requestSchema, singleLine, type SubmissionPreview } from './request.ts';
+
+export interface Snapshot {
+  clusters: Cluster[];
+  jobs: Job[];
+  schedulers: SchedulerInfo[];
+}
+
+export interface Changes {
+  /** The whole list, when any cluster changed. */
+  clusters?: Cluster[];
+  jobs?: Job[];
+  removedJobIds?: string[];
+}
+
+interface Call<Input extends z.ZodType, Value> {
+  input: Input;
+  /** Carries the type only. */
+  value?: Value;
+}
+
+function returns<Value>() {
+  return <Shape extends z.ZodRawShape>(
+    shape: Shape,
+  ): Call<ReturnType<typeof z.strictObject<Shape>>, Value> => ({
+    input: z.strictObject(shape),
+  });
+}
+
+const cluster = z.string();
+const id = z.string();
+const ids = z.array(id).min(1);
+const submission = { cluster, key: keySchema, request: requestSchema };
+
+/** Every call the engine answers, through every door. A new call starts as one line here. */
+export const contract = {
+  /** Returns everything once; `changed` events follow. */
+  watch: returns<Snapshot>()({}),
+
+  listClusters: returns<Cluster[]>()({ cluster: cluster.optional() }),
+  /** Signs in and finds the scheduler first: a cluster that does not work is not saved. */
+  addCluster: returns<Cluster>()({
+    name: clusterNameSchema,
+    settings: clusterSettingsSchema,
+    scheduler: z.string().optional(),
+  }),
+  updateCluster: returns<Cluster>()({ cluster, settings: clusterSettingsSchema }),
+  /** Forgets the cluster and its jobs; nothing on the cluster is touched. */
+  removeCluster: returns<null>()({ cluster }),
+  /** Connects, prompting if need be. */
+  signIn: returns<null>()({ cluster }),
+  /** Signs in if needed, and returns after a poll newer than the call. */
+  refresh: returns<Cluster[]>()({ cluster: cluster.optional() }),
+  clusterChoices: returns<ClusterChoices>()({ cluster }),
+  readClusterScript: returns<{ script: string; folder: string }>()({ cluster, path: singleLine }),
+
+  preview: returns<SubmissionPreview>()(submission),
+  /** Returns once the job is handed over, refused, or has a reason to wait. */
+  submit: returns<{ job: Job; refusal: Failure | null; notes: string[] }>()(submission),
+
+  /** Live jobs and those that ended in the last day. */
+  listJobs: returns<Job[]>()({ cluster: cluster.optional() }),
+  showJob: returns<JobDetails>()({ id }),
+  waitForJob: returns<Job>()({ id }),
+  /** A negative offset counts from the end. */
+  readLog: returns<LogChunk>()({
+    id,
+    task: z.int().min(0).optional(),
+    stream: z.enum(['stdout', 'stderr']).default('stdout'),
+    offset: z.int().default(0),
+  }),
+  cancelJobs: returns<Job[]>()({ ids }),
+  holdJobs: returns<null>()({ ids, held: z.boolean() }),
+  dismissJobs: returns<null>()({ ids, dismissed: z.boolean() }),
+  deleteJobs: returns<null>()({ ids }),
+  /** For a job with `needsDecision`. */
+  decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
+
+  activity: returns<Activity>()({ cluster: cluster.optional(), schedulerOnly: z.boolean().default(false) }),
+  activityCommand: returns<string>()({ entry: z.int() }),
+
+  /** Stops a background engine. `handOver` tells its clients that another engine follows. */
+  quit: returns<null>()({ handOver: z.boolean().default(false) }),
+};
+
+type Contract = typeof contract;
+export type CallName = keyof Contract;
+export type CallValue<Name extends CallName> = Required<Contract[Name]>['value'];
+
+/** What clients call. A failure is thrown as a `JobdeckError`. */
+export type Api = {
+  [Name in CallName]: (input: z.input<Contract[Name]['input']>) => Promise<CallValue<Name>>;
+};
+
+/** What the engine implements, with the input already validated. */
+export type Handlers = {
+  [Name in CallName]: (
+    input: z.output<Contract[Name]['input']>,
+  ) => CallValue<Name> | Promise<CallValue<Name>>;
+};
+
+/** What the engine calls on a client. Prompts go only to the client whose action needs them. */
+export interface ClientFunctions {
+  changed: (changes: Changes) => void;
+  ask: Ask;
+}
+
+/** A two-way line for text messages: Electron IPC or a WebSocket. */
+export interface Channel {
+  send(message: string): void;
+  onMessage(listener: (message: string) => void): void;
+  onClose(listener: () => void): void;
+}
+
+export function describeIssue(error: z.ZodError): Failure {
+  const issue = error.issues[0];
+  const field = issue?.path.findLast((part) => typeof part === 'string');
+  const words = field?.replace(/(Seconds|Mb)$/, '').replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const joint = issue?.message.startsWith('must') ? ' ' : ' is not valid: ';
+  return {
+    code: 'invalid',
+    message: `The ${words ?? 'input'}${joint}${issue?.message}.`,
+    nextStep: 'Correct it and try again.',
+    ...(field && { field }),
+  };
+}

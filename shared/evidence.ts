@@ -1,0 +1,93 @@
+// What drivers tell the monitor. Times are epoch milliseconds on the cluster's clock.
+import type { Failure } from './failure.ts';
+import type { JobState } from './job.ts';
+import type { Ranges } from './ranges.ts';
+
+/** What a scheduler says of one attempt of a job or task. */
+export interface Sighting {
+  source: 'queue' | 'accounting';
+  /** Null for a state that the driver does not know; `reason` then quotes it. */
+  state: JobState | null;
+  reason: string | null;
+  exitCode: number | null;
+  signal: number | null;
+  /** The attempt was cut short by the cluster, which may yet requeue the job. */
+  interruption: 'node' | 'preempted' | 'requeued' | null;
+  /** Null where the source does not count requeues. */
+  restarts: number | null;
+  queuedAt: number | null;
+  startedAt: number | null;
+  endedAt: number | null;
+  elapsedSeconds: number | null;
+  hosts: string | null;
+  /** The id the scheduler gives an array task for itself. */
+  taskId: string | null;
+}
+
+/** Paths that may hold the scheduler's own placeholders. `stderr` is null when it shares the file. */
+export interface LogPatterns {
+  stdout: string;
+  stderr: string | null;
+}
+
+/** What is true of a whole submission. */
+export interface Description {
+  name: string;
+  queue: string | null;
+  account: string | null;
+  workdir: string | null;
+  cpus: number | null;
+  memoryMb: number | null;
+  gpus: number | null;
+  limitSeconds: number | null;
+  throttle: number | null;
+  logs: LogPatterns | null;
+}
+
+export interface SchedulerRow {
+  schedulerId: string;
+  token: string | null;
+  /** Null unless the row is part of an array. */
+  indexes: Ranges | null;
+  sighting: Sighting;
+  /** Null where the scheduler knows no more than we told it. */
+  description: Description | null;
+}
+
+/** What our wrapper wrote about one attempt. */
+export interface Report {
+  restarts: number;
+  host: string;
+  startedAt: number;
+  end: {
+    at: number;
+    exitCode: number | null;
+    signal: number | null;
+    /** `guard`: its run-time guard stopped it. `signal`: it was told to terminate. */
+    stoppedBy: 'guard' | 'signal' | null;
+  } | null;
+}
+
+/** An ending that the scheduler wrote into the job's log. */
+export interface LogVerdict {
+  state: 'timed_out' | 'out_of_memory' | 'cancelled' | 'failed';
+  reason: string;
+}
+
+export type SubmitOutcome =
+  | { kind: 'accepted'; schedulerId: string; server: string | null }
+  | { kind: 'refused'; failure: Failure }
+  /** The site's limit on queued jobs: the same job can go in later. */
+  | { kind: 'over-limit'; reason: string }
+  /** The job may or may not exist. `transient` is a known fault of communication. */
+  | { kind: 'unclear'; reason: string; transient: boolean };
+
+/** Goes on the job, so that it can be found when the scheduler's reply is lost. */
+export function tokenOf(key: string, submissionNumber: number): string {
+  return `${key}-${submissionNumber}`;
+}
+
+export function parseToken(token: string): { key: string; number: number } | null {
+  const match = /^([0-9a-f]{16})-(\d+)$/.exec(token);
+  return match?.[1] ? { key: match[1], number: Number(match[2]) } : null;
+}

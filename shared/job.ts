@@ -1,0 +1,131 @@
+import type { Failure } from './failure.ts';
+import type { JobRequest } from './request.ts';
+
+export const LIVE_STATES = [
+  'waiting',
+  'submitting',
+  'unconfirmed',
+  'queued',
+  'held',
+  'running',
+  'suspended',
+  'blocked',
+  'finishing',
+] as const;
+
+/** `unknown` ends the watch like the others, but is corrected if a record turns up. */
+export const FINAL_STATES = [
+  'succeeded',
+  'failed',
+  'timed_out',
+  'out_of_memory',
+  'cancelled',
+  'skipped',
+  'unknown',
+] as const;
+
+export const JOB_STATES = [...LIVE_STATES, ...FINAL_STATES] as const;
+export type JobState = (typeof JOB_STATES)[number];
+
+const finalStates: ReadonlySet<JobState> = new Set(FINAL_STATES);
+
+export function isFinal(state: JobState): boolean {
+  return finalStates.has(state);
+}
+
+/** Times are ISO 8601 instants. Scripts read this as JSON, so fields may be added but never changed. */
+export interface Job {
+  /** Ours, such as `j12`: unlike a scheduler's id it is never reused. */
+  id: string;
+  cluster: string;
+  origin: 'jobdeck' | 'outside';
+  schedulerId: string | null;
+  schedulerIds: string[];
+  name: string;
+  state: JobState;
+  reason: string | null;
+  exitCode: number | null;
+  signal: number | null;
+  queue: string | null;
+  account: string | null;
+  hosts: string | null;
+  workdir: string | null;
+  cpus: number | null;
+  memoryMb: number | null;
+  gpus: number | null;
+  submittedAt: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+  /** For an array, that of its longest task. */
+  elapsedSeconds: number | null;
+  limitSeconds: number | null;
+  /** While running: the instant on this computer's clock from which the elapsed time counts. */
+  runningSince: string | null;
+  taskCounts: Partial<Record<JobState, number>> | null;
+  /** How many of an array's tasks may run at once. */
+  throttle: number | null;
+  /** Runs so far, counting requeues and retries. */
+  attempts: number;
+  cancelRequested: boolean;
+  /** Unconfirmed, and neither finding nor revoking the submission was possible. */
+  needsDecision: boolean;
+  dismissed: boolean;
+  warnings: string[];
+}
+
+export interface Attempt {
+  schedulerId: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+  hosts: string | null;
+  /** How it ended, in words. */
+  outcome: string;
+}
+
+export interface Task extends Pick<
+  Job,
+  'state' | 'reason' | 'exitCode' | 'hosts' | 'elapsedSeconds' | 'runningSince'
+> {
+  /** One index, or ranges such as `6-9,13`. */
+  indexes: string;
+  /** Null for a group of waiting tasks. */
+  index: number | null;
+}
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+export interface JobDetails extends Job {
+  /** Null for a job submitted outside Jobdeck. */
+  request: JobRequest | null;
+  /** The content of the `results.json` that the job wrote. */
+  results: Json;
+  folder: string | null;
+  /** The last submit command and the wrapper it handed over. */
+  command: string | null;
+  wrapper: string | null;
+  refusal: Failure | null;
+  earlierAttempts: Attempt[];
+  /** Unsuccessful tasks first, at most `MAX_LISTED_TASKS`. */
+  tasks: Task[];
+  hasSeparateStderr: boolean;
+}
+
+export const MAX_LISTED_TASKS = 1000;
+
+export interface LogChunk {
+  path: string | null;
+  /** Why there is nothing to read, if so. */
+  notice: string | null;
+  base64: string;
+  /** Byte offsets. `start` is not the offset asked for if the file has shrunk. */
+  start: number;
+  end: number;
+  size: number;
+  /** The job or task had ended before this was read. */
+  ended: boolean;
+}
+
+export function elapsedAt(run: Pick<Job, 'elapsedSeconds' | 'runningSince'>, now: number): number | null {
+  if (run.runningSince === null) return run.elapsedSeconds;
+  return Math.max(0, Math.floor((now - Date.parse(run.runningSince)) / 1000));
+}
