@@ -1,0 +1,53 @@
+// The two halves of the protocol that runtime.sh speaks.
+
+export interface Frame {
+  id: number;
+  kind: string;
+  data: string;
+}
+
+const MAX_LINE_LENGTH = 4096;
+
+/** Printable ASCII only, so that no locale can make the remote `read` change it. */
+export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: number, script: string): string {
+  const escaped = Buffer.from(script)
+    .toString('latin1')
+    .replace(/[^ -[\]-~]|^ | $/g, (byte) =>
+      byte === '\n' ? '\\n' : `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
+    );
+  return `${id} ${timeoutSeconds} ${maxBytes} ${escaped}\n`;
+}
+
+/** Picks our frames out of a stream that also carries whatever the user's profile prints. */
+export class FrameReader {
+  readonly #pattern: RegExp;
+  #partialLine = '';
+  /** The end of everything else, for error messages. */
+  #noise = '';
+
+  constructor(mark: string) {
+    this.#pattern = new RegExp(`${mark} (\\d+) (\\S)(?: (.*))?$`);
+  }
+
+  push(chunk: Buffer): Frame[] {
+    const lines = (this.#partialLine + chunk.toString('latin1')).split('\n');
+    this.#partialLine = (lines.pop() ?? '').slice(-MAX_LINE_LENGTH);
+    const frames: Frame[] = [];
+    for (const line of lines) {
+      const match = this.#pattern.exec(line);
+      if (match?.[2]) frames.push({ id: Number(match[1]), kind: match[2], data: match[3] ?? '' });
+      else this.addNoise(Buffer.from(`${line}\n`, 'latin1'));
+    }
+    return frames;
+  }
+
+  addNoise(chunk: Buffer): void {
+    this.#noise = (this.#noise + chunk.toString()).slice(-MAX_LINE_LENGTH);
+  }
+
+  takeNoise(): string {
+    const noise = this.#noise;
+    this.#noise = '';
+    return noise;
+  }
+}

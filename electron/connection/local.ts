@@ -1,0 +1,80 @@
+import { execFile, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { win32 } from 'node:path';
+import { promisify } from 'node:util';
+import { problem } from '../../shared/failure.ts';
+import type { Transport } from './transport.ts';
+
+interface WindowsSystem {
+  env: NodeJS.ProcessEnv;
+  exists: (path: string) => boolean;
+  wslWorks: () => Promise<boolean>;
+}
+
+/** `bash` on a Windows PATH may be a stub that only advertises WSL, so Git's copy is looked up by place. */
+export async function findWindowsBash({
+  env,
+  exists,
+  wslWorks,
+}: WindowsSystem): Promise<[string, ...string[]]> {
+  const installs = [
+    env.ProgramFiles,
+    env['ProgramFiles(x86)'],
+    env.LOCALAPPDATA && win32.join(env.LOCALAPPDATA, 'Programs'),
+  ].flatMap((folder) => (folder ? [win32.join(folder, 'Git')] : []));
+  const besideGit = (env.PATH ?? '')
+    .split(';')
+    .filter((folder) => exists(win32.join(folder, 'git.exe')))
+    .map((folder) => win32.dirname(folder));
+  const gitBash = [...installs, ...besideGit]
+    .map((folder) => win32.join(folder, 'bin', 'bash.exe'))
+    .find(exists);
+  if (gitBash) return [gitBash, '-l'];
+  if (await wslWorks()) return ['wsl.exe', '--exec', 'bash', '-l'];
+  throw problem(
+    'shell',
+    'Jobs on this computer need bash, and neither Git Bash nor WSL is installed.',
+    'Install Git for Windows or run `wsl --install`, then refresh. Clusters work without either.',
+  );
+}
+
+/** Turns `C:\data` into the path that the shell with this home folder sees. */
+export function localShellPath(path: string, shellHome: string): string {
+  const match = /^([A-Za-z]):[\\/](.*)$/.exec(path);
+  if (!match) return path;
+  const drives = /^\/[a-z]\//.test(shellHome) ? '' : '/mnt';
+  return `${drives}/${match[1]?.toLowerCase()}/${match[2]?.replaceAll('\\', '/')}`;
+}
+
+function wslWorks(): Promise<boolean> {
+  return promisify(execFile)('wsl.exe', ['--exec', 'bash', '-c', 'true'], {
+    timeout: 20_000,
+    windowsHide: true,
+  }).then(
+    () => true,
+    () => false,
+  );
+}
+
+export async function openLocal(): Promise<Transport> {
+  const onWindows = process.platform === 'win32';
+  const [program, ...args] = onWindows
+    ? await findWindowsBash({ env: process.env, exists: existsSync, wslWorks })
+    : ['bash', '-l'];
+  // In a session of its own, the shell cannot take over the terminal or catch its Ctrl-C.
+  const child = spawn(program, args, { cwd: homedir(), detached: !onWindows, windowsHide: true });
+  return {
+    stdin: child.stdin,
+    stdout: child.stdout,
+    stderr: child.stderr,
+    closed: new Promise((resolve) => {
+      child.once('error', (error) => resolve(error.message));
+      child.once('exit', () => resolve('the shell ended'));
+    }),
+    destroy: () => {
+      child.stdin.destroy();
+      child.kill();
+    },
+  };
+}

@@ -1,0 +1,192 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type JobdeckError, problem } from '../../shared/failure.ts';
+import { type Command, complaint, type Output, quote, withoutComments } from '../../shared/shell.ts';
+import { formatBytes } from '../../shared/size.ts';
+import { encodeRequest, type Frame, FrameReader } from './frames.ts';
+import runtime from './runtime.sh?raw';
+import type { Transport } from './transport.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 30;
+const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
+const START_SECONDS = 90;
+/** A request that misses even its own time-out notice by this much shows that the link is dead. */
+const GRACE_SECONDS = 15;
+const HEARTBEAT_SECONDS = 60;
+const REMOTE_IDLE_SECONDS = 900;
+
+export interface RawOutput extends Output {
+  bytes: Buffer;
+}
+
+interface Request {
+  stdout: string[];
+  stderr: string[];
+  status: number;
+  finish(error?: JobdeckError): void;
+  timedOut(): JobdeckError;
+}
+
+/** One persistent login shell that carries concurrent requests, each with a time limit and an output cap. */
+export class RemoteShell {
+  readonly #transport: Transport;
+  readonly #mark = `jd${randomBytes(6).toString('hex')}`;
+  readonly #reader = new FrameReader(this.#mark);
+  readonly #requests = new Map<number, Request>();
+  #onStartFrame: ((frame: Frame) => void) | null = null;
+  #lastId = 0;
+  #closeCause: string | null = null;
+  readonly closed: Promise<string>;
+
+  private constructor(transport: Transport) {
+    this.#transport = transport;
+    transport.stdout.on('data', (chunk: Buffer) =>
+      this.#reader.push(chunk).forEach((frame) => this.#receive(frame)),
+    );
+    transport.stderr.on('data', (chunk: Buffer) => this.#reader.addNoise(chunk));
+    transport.stdin.on('error', () => transport.destroy());
+    this.closed = transport.closed.then((cause) => {
+      this.#closeCause ??= cause;
+      for (const request of this.#requests.values()) request.finish(this.#lost());
+      return this.#closeCause;
+    });
+  }
+
+  static async open(transport: Transport, setup?: string): Promise<RemoteShell> {
+    const shell = new RemoteShell(transport);
+    try {
+      await shell.#start(setup);
+    } catch (error) {
+      transport.destroy();
+      throw error;
+    }
+    const heartbeat = setInterval(() => transport.stdin.write('\n'), HEARTBEAT_SECONDS * 1000);
+    void shell.closed.then(() => clearInterval(heartbeat));
+    return shell;
+  }
+
+  run({
+    purpose,
+    script,
+    timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
+    maxBytes = DEFAULT_MAX_BYTES,
+  }: Command): Promise<RawOutput> {
+    if (this.#closeCause !== null) return Promise.reject(this.#lost());
+    const id = ++this.#lastId;
+    const { promise, resolve, reject } = Promise.withResolvers<RawOutput>();
+    const deadline = setTimeout(
+      () => this.drop('it stopped answering'),
+      (timeoutSeconds + GRACE_SECONDS) * 1000,
+    );
+    const request: Request = {
+      stdout: [],
+      stderr: [],
+      status: -1,
+      timedOut: () =>
+        problem(
+          'timeout',
+          `“${purpose}” got no answer in ${timeoutSeconds} s.`,
+          'The cluster may be busy or down; try again later.',
+        ),
+      finish: (error) => {
+        clearTimeout(deadline);
+        this.#requests.delete(id);
+        const bytes = Buffer.from(request.stdout.join(''), 'base64');
+        const stderr = Buffer.from(request.stderr.join(''), 'base64').toString();
+        if (error) reject(error);
+        else if (bytes.length <= maxBytes)
+          resolve({ status: request.status, bytes, stdout: bytes.toString(), stderr });
+        else
+          reject(
+            problem(
+              'shell',
+              `“${purpose}” printed more than ${formatBytes(maxBytes)}.`,
+              'Run it in a terminal to see why.',
+            ),
+          );
+      },
+    };
+    this.#requests.set(id, request);
+    this.#transport.stdin.write(encodeRequest(id, timeoutSeconds, maxBytes + 1, script));
+    return promise;
+  }
+
+  /** Ends the remote shell, which ends its requests. */
+  async close(): Promise<void> {
+    this.#closeCause ??= 'Jobdeck closed it';
+    this.#transport.stdin.end();
+    await Promise.race([this.closed, sleep(2000, undefined, { ref: false })]);
+    this.#transport.destroy();
+  }
+
+  drop(cause: string): void {
+    this.#closeCause ??= cause;
+    this.#transport.destroy();
+  }
+
+  async #start(setup: string | undefined): Promise<void> {
+    // A profile may swallow a line of input, or replace bash with another shell.
+    await this.#startStep('a', `echo ${this.#mark} 0 a`, true);
+    this.#transport.stdin.write('test -n "$BASH_VERSION" || exec bash\n');
+    await this.#startStep('b', `echo ${this.#mark} 0 b`, true);
+    if (setup) {
+      this.#reader.takeNoise();
+      const status = await this.#startStep(
+        's',
+        `eval ${quote(setup)} </dev/null 2>&1; printf '\\n%s\\n' "${this.#mark} 0 s $?"`,
+      );
+      if (status !== '0') {
+        const said = complaint({ status: Number(status), stdout: this.#reader.takeNoise(), stderr: '' });
+        throw problem(
+          'shell',
+          `The setup line failed: ${said}`,
+          'Try the line in a terminal on the cluster, and correct it.',
+          'setup',
+        );
+      }
+    }
+    await this.#startStep('.', `${withoutComments(runtime)}jd_serve ${this.#mark} ${REMOTE_IDLE_SECONDS}`);
+  }
+
+  async #startStep(kind: string, lines: string, repeat = false): Promise<string> {
+    const send = (): boolean => this.#transport.stdin.write(`${lines}\n`);
+    const answer = new Promise<Frame>((resolve) => {
+      this.#onStartFrame = (frame) => frame.kind === kind && resolve(frame);
+    });
+    const resend = repeat ? setInterval(send, 1000) : undefined;
+    const deadline = setTimeout(() => this.drop(`no answer in ${START_SECONDS} s`), START_SECONDS * 1000);
+    send();
+    const outcome = await Promise.race([answer, this.closed]);
+    clearInterval(resend);
+    clearTimeout(deadline);
+    if (typeof outcome !== 'string') return outcome.data;
+    const said = this.#reader.takeNoise().trim().slice(-400);
+    throw problem(
+      'unreachable',
+      `The login shell did not start (${outcome}).${said && ` It said: ${said}`}`,
+      'Check that `bash -l` works there, and that neither your profile nor the setup line ends the shell.',
+    );
+  }
+
+  #receive(frame: Frame): void {
+    if (frame.id === 0) return this.#onStartFrame?.(frame);
+    const request = this.#requests.get(frame.id);
+    if (!request) return;
+    if (frame.kind === 'o') request.stdout.push(frame.data);
+    else if (frame.kind === 'e') request.stderr.push(frame.data);
+    else if (frame.kind === 'x') request.status = Number(frame.data);
+    else request.finish(frame.kind === 't' ? request.timedOut() : undefined);
+  }
+
+  #lost(): JobdeckError {
+    return connectionLost(this.#closeCause ?? 'unknown cause');
+  }
+}
+
+export function connectionLost(cause: string): JobdeckError {
+  return problem(
+    'unreachable',
+    `The connection was lost: ${cause}.`,
+    'Jobdeck reconnects by itself. Jobs already handed over go on meanwhile.',
+  );
+}

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Turns one login shell into a server of concurrent requests. Needs bash 3.2 and POSIX tools.
+# In:  ID SECONDS MAX_BYTES SCRIPT, on one line, the script escaped for printf %b.
+# Out: MARK ID KIND DATA, where KIND is o or e (base64), x (status), t (timed out) or . (done).
+
+# Lines stay under 512 bytes, the most that every system writes to a pipe in one piece.
+jd_send() {
+  head -c "$2" | base64 | awk -v tag="$jd_mark $jd_id $1" '
+    { data = data $0
+      for (at = 1; length(data) - at >= 400; at += 400) { print tag, substr(data, at, 400); fflush() }
+      data = substr(data, at) }
+    END { if (data != "") print tag, data }' >&4
+}
+
+# Prints one line when all is sent.
+jd_run() {
+  {
+    {
+      (eval "$jd_script") 3>&- 4>&-
+      echo "$jd_mark $jd_id x $?" >&4
+    } 2>&3 | jd_send o "$jd_max"
+  } 3>&1 | jd_send e 65536
+  echo
+}
+
+# Runs as a process group of its own and ends the whole group, so nothing is left behind.
+jd_request() {
+  set +m
+  trap - EXIT HUP TERM PIPE
+  jd_run | if read -r -t "$jd_seconds"; then
+    echo "$jd_mark $jd_id ." >&4
+  else
+    echo "$jd_mark $jd_id t" >&4
+    kill -KILL 0
+  fi
+  kill -KILL 0
+}
+
+jd_end_requests() {
+  for jd_group in $(jobs -p); do kill -KILL -- "-$jd_group"; done
+}
+
+jd_serve() {
+  jd_mark=$1
+  # Undo what a profile may have set.
+  set +eufC +o pipefail +o allexport
+  unset IFS CDPATH TMOUT
+  exec 4>&1 >/dev/null 2>&1
+  trap jd_end_requests EXIT
+  trap exit HUP TERM PIPE
+  set -m
+  echo "$jd_mark 0 ." >&4
+  # A line cut short by a broken link fails the read and never runs.
+  # Heartbeats are empty lines; without them the link is dead and this shell leaves.
+  while read -r -t "$2" jd_id jd_seconds jd_max jd_script; do
+    [ -n "$jd_id" ] || continue
+    printf -v jd_script %b "$jd_script"
+    jd_request </dev/null &
+    jobs
+  done
+  exit
+}
