@@ -1,0 +1,65 @@
+import { parseClock } from '../../../shared/duration.ts';
+import type { Description } from '../../../shared/evidence.ts';
+import { parseRanges, type Ranges } from '../../../shared/ranges.ts';
+import { parseMegabytes } from '../../../shared/size.ts';
+
+const MISSING = new Set(['', 'N/A', 'NONE', 'None', 'Unknown', 'None assigned', '(null)']);
+
+export function textOf(field: string): string | null {
+  return MISSING.has(field) ? null : field;
+}
+
+export function instantOf(epochSeconds: string): number | null {
+  return /^[1-9]\d*$/.test(epochSeconds) ? Number(epochSeconds) * 1000 : null;
+}
+
+/** As `--time` takes it, where a bare number is minutes. Words such as UNLIMITED, and 0, are no limit. */
+export function limitOf(field: string): number | null {
+  return (/^\d+$/.test(field) ? Number(field) * 60 : parseClock(field)) || null;
+}
+
+export function tokenComment(token: string): string {
+  return `jobdeck:${token}`;
+}
+
+export function tokenIn(text: string): string | null {
+  return /\bjobdeck:([0-9a-f]{16}-\d+)/.exec(text)?.[1] ?? null;
+}
+
+export function arrayOf(text: string): { indexes: Ranges; throttle: number | null } | null {
+  const [, list = '', throttle] = /^([^%]*)(?:%(\d+))?$/.exec(text) ?? [];
+  const indexes = parseRanges(list);
+  return indexes && { indexes, throttle: Number(throttle) || null };
+}
+
+interface JobId {
+  schedulerId: string;
+  indexes: Ranges | null;
+  throttle: number | null;
+  /** A later component of a heterogeneous job, which the first one stands for. */
+  isFollower: boolean;
+}
+
+/** Reads `12`, `12_3`, `12_[4-9%2]` and `12+1`. */
+export function jobIdOf(field: string): JobId | null {
+  const [, schedulerId, task, range, component] = /^(\d+)(?:_(\d+)|_\[(.+)\]|\+(\d+))?$/.exec(field) ?? [];
+  if (!schedulerId) return null;
+  const tasks = task ?? range;
+  const array = tasks === undefined ? { indexes: null, throttle: null } : arrayOf(tasks);
+  return array && { schedulerId, ...array, isFollower: Number(component) > 0 };
+}
+
+/** Reads `cpu=4,mem=4G,gres/gpu=2`. */
+export function resourcesOf(tres: string): Pick<Description, 'cpus' | 'memoryMb' | 'gpus'> {
+  return {
+    cpus: Number(/(?:^|,)cpu=(\d+)/.exec(tres)?.[1]) || null,
+    memoryMb: parseMegabytes(/(?:^|,)mem=([^,]+)/.exec(tres)?.[1] ?? ''),
+    gpus: Number((/gres[/:]gpu=(\d+)/.exec(tres) ?? /gres[/:]gpu:[^=,]+=(\d+)/.exec(tres))?.[1]) || null,
+  };
+}
+
+/** Reads `3:0`, or the raw wait status that squeue prints up to Slurm 22.05. */
+export function exitOf(field: string): { code: number; signal: number } {
+  const [first = 0, signal] = field.split(':').map((part) => Number(part) || 0);
+  return signal === undefined ? { code: (first >> 8) & 0xff, signal: first & 0x7f } : { code: first, signal };
+}

@@ -1,0 +1,87 @@
+// Reads the sbatch options that Jobdeck needs to know of. All others pass through to sbatch unread.
+
+const SHORT_NAMES: Record<string, string> = {
+  a: 'array',
+  A: 'account',
+  c: 'cpus-per-task',
+  d: 'dependency',
+  D: 'chdir',
+  e: 'error',
+  J: 'job-name',
+  M: 'clusters',
+  o: 'output',
+  p: 'partition',
+  q: 'qos',
+  t: 'time',
+  W: 'wait',
+};
+
+/** sbatch takes any unambiguous prefix; these are the shortest ones. */
+const LONG_NAMES: [name: string, shortest: string][] = [
+  ['array', 'ar'],
+  ['account', 'acco'],
+  ['chdir', 'ch'],
+  ['clusters', 'cluster'],
+  ['comment', 'com'],
+  ['dependency', 'dep'],
+  ['error', 'er'],
+  ['job-name', 'job'],
+  ['output', 'ou'],
+  ['partition', 'part'],
+];
+
+const WITHOUT_VALUE = new Set(['wait', 'test-only']);
+
+export function readOptions(words: string[]): Map<string, string> {
+  const options = new Map<string, string>();
+  words.forEach((word, position) => {
+    const [, long, longValue, short = '', shortValue] =
+      /^--([\w-]+)(?:=(.*))?$|^-(\w)(.+)?$/.exec(word) ?? [];
+    const name = long
+      ? (LONG_NAMES.find(([full, shortest]) => full.startsWith(long) && long.startsWith(shortest))?.[0] ??
+        long)
+      : SHORT_NAMES[short];
+    if (name)
+      options.set(
+        name,
+        WITHOUT_VALUE.has(name) ? '' : (longValue ?? shortValue ?? words[position + 1] ?? ''),
+      );
+  });
+  return options;
+}
+
+function splitWords(text: string): string[] {
+  const words: string[] = [];
+  for (const [word] of text.matchAll(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'#\\])+|#.*/g)) {
+    if (word.startsWith('#')) break;
+    words.push(word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
+  }
+  return words;
+}
+
+interface Directives {
+  /** The lines that sbatch would obey, which include those written for PBS and LSF. */
+  lines: string[];
+  /** Of the first component, where the job is heterogeneous. */
+  options: Map<string, string>;
+  /** Line numbers of `#SBATCH` lines after the first command, which sbatch ignores. */
+  ignoredLines: number[];
+}
+
+export function readDirectives(script: string): Directives {
+  const all = script.split('\n');
+  const firstCommand = all.findIndex((line) => !/^\s*(#|$)/.test(line));
+  const headerLength = firstCommand < 0 ? all.length : firstCommand;
+  const lines = all.slice(0, headerLength).filter((line) => /^#(SBATCH|PBS|BSUB|DW|BB)/.test(line));
+  const words = lines.flatMap((line) =>
+    line.startsWith('#SBATCH') ? splitWords(line.slice('#SBATCH'.length)) : [],
+  );
+  const nextComponent = words.findIndex((word) => word === 'hetjob' || word === 'packjob');
+  return {
+    lines,
+    options: readOptions(nextComponent < 0 ? words : words.slice(0, nextComponent)),
+    ignoredLines: all.flatMap((line, index) =>
+      index >= headerLength && line.startsWith('#SBATCH') ? [index + 1] : [],
+    ),
+  };
+}

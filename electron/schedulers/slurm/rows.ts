@@ -1,0 +1,62 @@
+import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
+import { isFinal } from '../../../shared/job.ts';
+import { instantOf, jobIdOf, limitOf, resourcesOf, textOf } from './fields.ts';
+import { logPatterns } from './logs.ts';
+import type { meaningOf } from './states.ts';
+
+/** What squeue and sacct both tell, under their different column names. */
+export interface RowFields {
+  source: Sighting['source'];
+  id: string;
+  rawId: string;
+  token: string | null;
+  meaning: ReturnType<typeof meaningOf>;
+  restarts: number | null;
+  submit: string;
+  start: string;
+  end: string;
+  elapsedSeconds: number | null;
+  limit: string;
+  partition: string;
+  account: string;
+  nodes: string;
+  tres: string;
+  workdir: string;
+  name: string;
+  stdout: string | undefined;
+  stderr: string | undefined;
+}
+
+export function toRows(fields: RowFields): SchedulerRow[] | null {
+  const id = jobIdOf(fields.id);
+  if (!id) return null;
+  if (id.isFollower) return [];
+
+  const { state, interruption } = fields.meaning;
+  const hosts = textOf(fields.nodes);
+  // A waiting job shows an estimated start, a running one its deadline, and one cancelled in the queue a start without nodes.
+  const hasEnded = state !== null && (isFinal(state) || state === 'finishing' || interruption !== null);
+  const hasStarted = state === 'running' || state === 'suspended' || (hasEnded && hosts !== null);
+  const description: Description = {
+    name: fields.name,
+    queue: textOf(fields.partition),
+    account: textOf(fields.account),
+    workdir: textOf(fields.workdir),
+    ...resourcesOf(fields.tres),
+    limitSeconds: limitOf(fields.limit),
+    throttle: id.throttle,
+    logs: logPatterns(fields.stdout, fields.stderr, id.indexes !== null),
+  };
+  const sighting: Sighting = {
+    source: fields.source,
+    ...fields.meaning,
+    restarts: fields.restarts,
+    queuedAt: instantOf(fields.submit),
+    startedAt: hasStarted ? instantOf(fields.start) : null,
+    endedAt: hasEnded ? instantOf(fields.end) : null,
+    elapsedSeconds: hasStarted ? fields.elapsedSeconds : null,
+    hosts: hasStarted ? hosts : null,
+    taskId: hasStarted ? fields.rawId : null,
+  };
+  return [{ schedulerId: id.schedulerId, token: fields.token, indexes: id.indexes, sighting, description }];
+}

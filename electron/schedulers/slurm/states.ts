@@ -1,0 +1,96 @@
+import type { Sighting } from '../../../shared/evidence.ts';
+import type { JobState } from '../../../shared/job.ts';
+import { exitOf, textOf } from './fields.ts';
+
+type Meaning = Pick<Sighting, 'state' | 'reason' | 'exitCode' | 'signal' | 'interruption'>;
+
+const STATES: Record<string, [JobState, reason?: string, interruption?: Sighting['interruption']]> = {
+  PENDING: ['queued'],
+  CONFIGURING: ['queued', 'Its nodes are starting up'],
+  POWER_UP_NODE: ['queued', 'Its nodes are starting up'],
+  REQUEUE_FED: ['queued', 'Requeued by the federation'],
+  REQUEUE_HOLD: ['held', 'Requeued and held'],
+  RESV_DEL_HOLD: ['held', 'Its reservation was deleted'],
+  SPECIAL_EXIT: ['held', 'Requeued and held after a special exit code'],
+  RUNNING: ['running'],
+  RESIZING: ['running'],
+  SIGNALING: ['running'],
+  SUSPENDED: ['suspended'],
+  STOPPED: ['suspended', 'Stopped by a signal'],
+  COMPLETING: ['finishing'],
+  STAGE_OUT: ['finishing', 'Staging out files'],
+  COMPLETED: ['succeeded'],
+  FAILED: ['failed'],
+  BOOT_FAIL: ['failed', 'Its node failed to boot', 'node'],
+  NODE_FAIL: ['failed', 'Its node failed', 'node'],
+  PREEMPTED: ['failed', 'Preempted by another job', 'preempted'],
+  REQUEUED: ['finishing', 'Requeued', 'requeued'],
+  TIMEOUT: ['timed_out', 'Reached its time limit'],
+  DEADLINE: ['timed_out', 'Could not finish before its deadline'],
+  OUT_OF_MEMORY: ['out_of_memory', 'Exceeded its memory limit'],
+  CANCELLED: ['cancelled'],
+};
+
+const PENDING_REASONS: Record<string, [JobState, string]> = {
+  Priority: ['queued', 'Jobs of higher priority are ahead of it'],
+  Resources: ['queued', 'Waiting for free resources'],
+  BeginTime: ['queued', 'Waiting for its start time'],
+  Dependency: ['queued', 'Waiting for another job'],
+  JobArrayTaskLimit: ['queued', 'At the array’s limit of running tasks'],
+  JobHeldUser: ['held', 'Held by you'],
+  JobHeldAdmin: ['held', 'Held by an administrator'],
+  JobHoldMaxRequeue: ['held', 'Requeued too often'],
+  DependencyNeverSatisfied: ['blocked', 'Depends on a job that did not end as required'],
+  PartitionTimeLimit: ['blocked', 'Asks for more time than the partition allows'],
+  PartitionConfig: ['blocked', 'Asks for more than the partition has'],
+  BadConstraints: ['blocked', 'No node meets its constraints'],
+  InvalidAccount: ['blocked', 'Its account is not valid'],
+  InvalidQOS: ['blocked', 'Its QOS is not valid'],
+};
+
+function whyPending(field: string, dependency: string | null): Pick<Meaning, 'state' | 'reason'> {
+  const reason = textOf(field);
+  if (reason === null) return { state: 'queued', reason };
+  const known = Object.hasOwn(PENDING_REASONS, reason) ? PENDING_REASONS[reason] : undefined;
+  if (known)
+    return {
+      state: known[0],
+      reason: reason.startsWith('Dependency') && dependency ? `${known[1]}: ${dependency}` : known[1],
+    };
+  if (/\bheld\b/.test(reason)) return { state: 'held', reason };
+  if (/^(QOS|Assoc)Max\w+PerJob(Limit)?$/.test(reason))
+    return { state: 'blocked', reason: `Asks for more than one job may have (${reason})` };
+  return { state: 'queued', reason };
+}
+
+/** The state decides: Slurm gives cancelled and timed-out jobs an exit code of 0. */
+export function meaningOf(stateField: string, exitField: string, reason = '', dependency = ''): Meaning {
+  const [word = ''] = stateField.split(' ');
+  const known = Object.hasOwn(STATES, word) ? STATES[word] : undefined;
+  const meaning: Meaning = {
+    state: known?.[0] ?? null,
+    reason: known ? (known[1] ?? null) : `Slurm reports the state ${stateField}, which Jobdeck does not know`,
+    exitCode: null,
+    signal: null,
+    interruption: known?.[2] ?? null,
+  };
+  const { code, signal } = exitOf(exitField);
+  switch (word) {
+    case 'PENDING':
+      return { ...meaning, ...whyPending(reason, textOf(dependency)) };
+    case 'COMPLETED':
+      return { ...meaning, exitCode: 0 };
+    case 'FAILED':
+      // 53 is Slurm's own code for a batch script that could not be launched.
+      if (signal === 53)
+        return { ...meaning, reason: 'Could not start, most often because its log folder is missing' };
+      return { ...meaning, exitCode: signal ? null : code || null, signal: signal || null };
+    case 'CANCELLED':
+      return {
+        ...meaning,
+        reason: reason === 'DependencyNeverSatisfied' ? whyPending(reason, null).reason : null,
+      };
+    default:
+      return meaning;
+  }
+}

@@ -1,0 +1,95 @@
+import type { SubmitOutcome } from '../../../shared/evidence.ts';
+import { problem } from '../../../shared/failure.ts';
+import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
+import { COMMUNICATION_FAULT } from './commands.ts';
+
+const SUBMIT_LIMIT = /(Max|Grp)Submit\w*Limit|MaxSubmitJobs?Per/;
+
+const REFUSALS: [pattern: RegExp, nextStep: string, field?: string][] = [
+  [
+    /invalid partition|no partition specified/i,
+    'Choose one of the cluster’s partitions; `sinfo -s` lists them.',
+    'queue',
+  ],
+  [
+    /invalid account/i,
+    'Choose an account of yours that may use this partition; `sshare -U` lists them.',
+    'account',
+  ],
+  [/not permitted to use this partition|partition not available/i, 'Choose another partition.', 'queue'],
+  [/invalid qos/i, 'Correct or remove the script’s --qos line.', 'script'],
+  [
+    /time limit is invalid|MaxWallDuration|invalid --time/i,
+    'Ask for a shorter walltime, or a partition that allows more.',
+    'walltimeSeconds',
+  ],
+  [
+    /memory specification can not be satisfied|invalid --mem/i,
+    'Ask for less memory, or a partition with larger nodes.',
+    'memoryMb',
+  ],
+  [
+    /invalid generic resource|invalid (TRES|gres)/i,
+    'Check the number and type of GPUs, and choose a partition that has them.',
+    'gpus',
+  ],
+  [
+    /node configuration is not available|more processors requested|node count specification invalid/i,
+    'Ask for fewer CPUs or GPUs or less memory, or choose another partition.',
+  ],
+  [
+    /violates accounting\/QOS policy/i,
+    'Lower the request to fit your account’s limits; `sacctmgr show qos` lists them.',
+  ],
+  [
+    /invalid job array/i,
+    'Keep the indexes below the site’s MaxArraySize (`scontrol show config`).',
+    'script',
+  ],
+  [
+    /job dependency problem/i,
+    'Check the ids in --dependency: Slurm no longer knows one of them, or it failed.',
+    'script',
+  ],
+  [
+    /invalid (feature|license|wckey|node name)|reservation is invalid|access denied to requested reservation/i,
+    'Correct that #SBATCH line.',
+    'script',
+  ],
+  [/access\/permission denied/i, 'Ask the cluster’s support whether you may submit this job.'],
+  [
+    /unrecognized option|invalid option|is ambiguous|requires an argument|invalid (--\S+|directive|numeric value)|mutually exclusive/i,
+    'Correct that #SBATCH line; `sbatch --help` lists the options.',
+    'script',
+  ],
+  [/sbatch: (command )?not found/, 'Add a setup line such as `module load slurm` to the cluster’s settings.'],
+];
+
+export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutcome {
+  // A site's wrapper may print numbers of its own first, or drop --parsable.
+  const accepted = [
+    ...stdout.matchAll(/^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )(\S+))?\s*$/gm),
+  ].at(-1);
+  if (status === 0 && accepted?.[1])
+    return { kind: 'accepted', schedulerId: accepted[1], server: accepted[2] ?? null };
+
+  const said =
+    nonEmptyLines(stderr)
+      .filter((line) => !line.startsWith('Try "sbatch --help"'))
+      .map((line) => line.replace(/^sbatch: (error: )?(Batch job submission failed: )?/, ''))
+      .join('. ')
+      .slice(-800) || `sbatch ended with status ${status} and gave no job id`;
+  // Only sbatch's last word counts: it may have failed to reach one controller and then been refused by another.
+  const transient = COMMUNICATION_FAULT.test(
+    nonEmptyLines(stderr).findLast((line) => line.startsWith('sbatch:')) ?? '',
+  );
+  if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
+  if (SUBMIT_LIMIT.test(stderr)) return { kind: 'over-limit', reason: said };
+
+  const refusal = REFUSALS.find(([pattern]) => pattern.test(stderr));
+  if (!refusal) return { kind: 'unclear', reason: said, transient: false };
+  return {
+    kind: 'refused',
+    failure: problem('refused', `Slurm refused the job: ${said}.`, refusal[1], refusal[2]).failure,
+  };
+}
