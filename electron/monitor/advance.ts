@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Json } from '../../shared/job.ts';
+import { requestSchema } from '../../shared/request.ts';
+import type { JobRecord, StopRecord } from '../store/records.ts';
+import { handOver, type HandoverEvent, withLast } from './handover.ts';
+import { retryIfAsked } from './retry.ts';
+import { type Observation, observe } from './submission-facts.ts';
+import { hasEnded, lastSubmission, summarize } from './summary.ts';
+import { sameOr } from './task-set.ts';
+
+export type Evidence =
+  /** Names its submission, so that a late event never touches the one that replaced it. */
+  | { kind: 'handover'; submission: number; event: HandoverEvent }
+  | { kind: 'observation'; submission: number; observation: Observation }
+  | ({ kind: 'stop' } & Pick<StopRecord, 'state' | 'reason'>)
+  | { kind: 'stop-sent' }
+  | { kind: 'finished'; warnings: string[] }
+  | { kind: 'results'; results: Json }
+  | { kind: 'dismiss'; dismissed: boolean }
+  | { kind: 'delete' }
+  | { kind: 'folder-removed' };
+
+export const CANCEL: Extract<Evidence, { kind: 'stop' }> = {
+  kind: 'stop',
+  state: 'cancelled',
+  reason: 'Cancelled from Jobdeck',
+};
+
+function withStop(
+  job: JobRecord,
+  { state, reason }: Pick<StopRecord, 'state' | 'reason'>,
+  now: number,
+): JobRecord {
+  if (job.stop || hasEnded(job)) return job;
+  const stopped = { ...job, stop: { state, reason, at: now, sentAt: null } };
+  const { phase } = lastSubmission(job);
+  return phase === 'waiting' || phase === 'blocked'
+    ? withLast(stopped, { phase: 'withdrawn', reason })
+    : stopped;
+}
+
+/** Keeps only what stops the scheduler's records from bringing the job back. */
+function erase(job: JobRecord): JobRecord {
+  return {
+    ...job,
+    deletion: 'done',
+    results: null,
+    own: job.own && { ...job.own, request: requestSchema.parse({ script: '' }) },
+    submissions: job.submissions.map((submission) => ({ ...submission, sent: null })),
+  };
+}
+
+function apply(job: JobRecord, evidence: Evidence, now: number): JobRecord {
+  switch (evidence.kind) {
+    case 'handover':
+      return evidence.submission === lastSubmission(job).number ? handOver(job, evidence.event, now) : job;
+    case 'observation': {
+      const observed = job.submissions.map((submission) =>
+        submission.number === evidence.submission
+          ? observe(submission, evidence.observation, now)
+          : submission,
+      );
+      const submissions = sameOr(job.submissions, observed);
+      return submissions === job.submissions ? job : { ...job, submissions };
+    }
+    case 'stop':
+      return withStop(job, evidence, now);
+    case 'stop-sent':
+      return job.stop ? { ...job, stop: { ...job.stop, sentAt: now } } : job;
+    case 'finished':
+      return hasEnded(job) ? { ...job, finished: { warnings: evidence.warnings } } : job;
+    case 'results':
+      return job.deletion || isDeepStrictEqual(job.results, evidence.results)
+        ? job
+        : { ...job, results: evidence.results };
+    case 'dismiss':
+      return job.dismissed === evidence.dismissed ? job : { ...job, dismissed: evidence.dismissed };
+    case 'delete':
+      return job.deletion ? job : { ...withStop(job, CANCEL, now), deletion: 'requested' };
+    case 'folder-removed':
+      return erase(job);
+  }
+}
+
+/** The one way a job changes. Pure; returns the same record when the evidence is nothing new. */
+export function advance(job: JobRecord, evidence: Evidence, now: number): JobRecord {
+  const next = apply(job, evidence, now);
+  if (next === job || hasEnded(next) === hasEnded(job)) return next;
+  if (hasEnded(next)) return retryIfAsked(next);
+  // Someone requeued it: an old cancel is spent, unless we had only lost sight of the job.
+  return { ...next, finished: null, stop: summarize(job).state === 'unknown' ? next.stop : null };
+}

@@ -1,0 +1,159 @@
+// How a job's last submission moves from waiting to accepted, or is replaced by another.
+import { type SubmitOutcome, tokenOf } from '../../shared/evidence.ts';
+import { type Failure, problem } from '../../shared/failure.ts';
+import type { JobRecord, SubmissionRecord } from '../store/records.ts';
+import { accept, newSubmission } from './submission-facts.ts';
+import { lastSubmission } from './summary.ts';
+
+const MAX_REVOKED_SUBMISSIONS = 10;
+/** The login node's clock, which dates a reply, may run ahead of the scheduler's. */
+const CLOCK_TOLERANCE_MS = 300_000;
+
+export type HandoverEvent =
+  | { kind: 'delayed'; reason: string | null }
+  | { kind: 'blocked'; reason: string }
+  | { kind: 'sending'; command: string; wrapper: string }
+  /** The reply was lost, or we were. */
+  | { kind: 'unanswered'; reason: string }
+  | { kind: 'answered'; outcome: SubmitOutcome; clusterTime: number | null }
+  /** A good poll did not show the token. */
+  | { kind: 'not-found' }
+  /** The submission can no longer run the script: we won its claim, or revoked its token. */
+  | { kind: 'voided'; how: 'claim' | 'revocation' }
+  | { kind: 'undecidable'; reason: string }
+  | { kind: 'decided'; sendAgain: boolean };
+
+export function withLast(job: JobRecord, change: Partial<SubmissionRecord>): JobRecord {
+  return { ...job, submissions: job.submissions.with(-1, { ...lastSubmission(job), ...change }) };
+}
+
+/** Adds a submission with a token of its own, unless a cancel has come meanwhile. */
+export function withAnotherSubmission(job: JobRecord, change: Partial<SubmissionRecord>): JobRecord {
+  const { number, description, server, retries, resources, indexes } = lastSubmission(job);
+  const token = job.own && tokenOf(job.own.key, number + 1);
+  const next = newSubmission({
+    number: number + 1,
+    token,
+    description,
+    server,
+    retries,
+    resources,
+    indexes,
+    ...change,
+  });
+  return {
+    ...job,
+    submissions: [
+      ...job.submissions,
+      job.stop ? { ...next, phase: 'withdrawn', reason: job.stop.reason } : next,
+    ],
+  };
+}
+
+function refuse(job: JobRecord, failure: Failure): JobRecord {
+  return withLast(job, { phase: 'refused', reason: failure.message, refusal: failure });
+}
+
+function sendAgain(job: JobRecord): JobRecord {
+  return withAnotherSubmission(withLast(job, { phase: 'abandoned' }), {});
+}
+
+function answered(
+  job: JobRecord,
+  outcome: SubmitOutcome,
+  clusterTime: number | null,
+  now: number,
+): JobRecord {
+  const last = lastSubmission(job);
+  if (outcome.kind === 'accepted') {
+    const notBefore = clusterTime === null ? null : clusterTime - CLOCK_TOLERANCE_MS;
+    return withLast(job, {
+      ...accept(last, outcome.schedulerId, now),
+      server: outcome.server ?? last.server,
+      notBefore,
+    });
+  }
+  // The job's own report outweighs any reply.
+  if (last.phase === 'accepted') return job;
+  switch (outcome.kind) {
+    case 'refused':
+      return refuse(job, outcome.failure);
+    case 'over-limit': {
+      // Nothing was created, so nothing need be remembered of it.
+      const next = withAnotherSubmission(job, {
+        reason: `At the site’s limit of queued jobs; it goes in when there is room (${outcome.reason})`,
+      });
+      return { ...next, submissions: next.submissions.toSpliced(-2, 1) };
+    }
+    case 'unclear': {
+      if (last.doubt && (last.doubt.needsDecision || last.reason === outcome.reason)) return job;
+      const doubt = { searches: 0, needsDecision: false, ...last.doubt, transient: outcome.transient };
+      return withLast(job, { phase: 'unconfirmed', reason: outcome.reason, doubt });
+    }
+  }
+}
+
+function revoked(job: JobRecord): JobRecord {
+  const { reason, doubt } = lastSubmission(job);
+  const earlier = job.submissions.filter(
+    (submission) => submission.phase === 'abandoned' && submission.doubt?.searches,
+  ).length;
+  if (job.stop || (doubt?.transient && earlier < MAX_REVOKED_SUBMISSIONS)) return sendAgain(job);
+  const nextStep =
+    'The job is not in the queue and cannot start. Correct what the message names and submit it again.';
+  return refuse(job, problem('refused', `The scheduler did not take the job: ${reason}`, nextStep).failure);
+}
+
+function whileUnconfirmed(job: JobRecord, event: HandoverEvent): JobRecord {
+  const { doubt } = lastSubmission(job);
+  switch (event.kind) {
+    case 'not-found':
+      return doubt && !doubt.needsDecision
+        ? withLast(job, { doubt: { ...doubt, searches: doubt.searches + 1 } })
+        : job;
+    case 'voided':
+      return event.how === 'claim' ? sendAgain(job) : revoked(job);
+    case 'undecidable':
+      return doubt?.needsDecision
+        ? job
+        : withLast(job, {
+            reason: event.reason,
+            doubt: { transient: true, searches: 0, ...doubt, needsDecision: true },
+          });
+    case 'decided':
+      if (!doubt?.needsDecision) return job;
+      return event.sendAgain
+        ? sendAgain(job)
+        : withLast(job, { phase: 'lost', reason: 'Never confirmed, and not sent again' });
+    default:
+      return job;
+  }
+}
+
+export function handOver(job: JobRecord, event: HandoverEvent, now: number): JobRecord {
+  const { phase, reason } = lastSubmission(job);
+  if (event.kind === 'answered') {
+    const isUnsent = phase === 'waiting' && event.outcome.kind === 'refused';
+    return isUnsent || phase === 'sending' || phase === 'unconfirmed' || phase === 'accepted'
+      ? answered(job, event.outcome, event.clusterTime, now)
+      : job;
+  }
+  if (phase === 'unconfirmed') return whileUnconfirmed(job, event);
+  if (phase === 'sending' && event.kind === 'unanswered')
+    return withLast(job, { phase: 'unconfirmed', reason: event.reason });
+  if (phase !== 'waiting') return job;
+  switch (event.kind) {
+    case 'delayed':
+      return reason === event.reason ? job : withLast(job, { reason: event.reason });
+    case 'blocked':
+      return withLast(job, { phase: 'blocked', reason: event.reason });
+    case 'sending':
+      return withLast(job, {
+        phase: 'sending',
+        reason: null,
+        sent: { at: now, command: event.command, wrapper: event.wrapper },
+      });
+    default:
+      return job;
+  }
+}

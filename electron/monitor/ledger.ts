@@ -1,0 +1,179 @@
+import { problem } from '../../shared/failure.ts';
+import type { Job } from '../../shared/job.ts';
+import type { JobStore } from '../store/job-store.ts';
+import type { JobRecord, SubmissionRecord } from '../store/records.ts';
+import { advance, type Evidence } from './advance.ts';
+import type { HandoverEvent } from './handover.ts';
+import type { Observation } from './submission-facts.ts';
+import { asOfNow, hasEnded, lastSubmission, publicId, summarize } from './summary.ts';
+
+export const DAY_MS = 86_400_000;
+const ENDED_JOBS_IN_SNAPSHOT = 10_000;
+
+export interface Entry {
+  id: number;
+  evidence: Evidence;
+}
+
+/** One submission of one job. */
+export interface Tracked {
+  job: JobRecord;
+  submission: SubmissionRecord;
+}
+
+export type NewJob = Pick<JobRecord, 'cluster' | 'own' | 'submissions'>;
+
+export function handover(job: JobRecord, event: HandoverEvent): Entry {
+  return { id: job.id, evidence: { kind: 'handover', submission: lastSubmission(job).number, event } };
+}
+
+export function observed({ job, submission }: Tracked, observation: Observation): Entry {
+  return { id: job.id, evidence: { kind: 'observation', submission: submission.number, observation } };
+}
+
+export function awaitsFinishing(job: JobRecord): boolean {
+  return (
+    job.finished === null &&
+    job.deletion === null &&
+    hasEnded(job) &&
+    job.submissions.some(({ sent }) => sent)
+  );
+}
+
+/** When the job ended; null while it is live or leaves us work to do. */
+function settledAt(job: JobRecord): number | null {
+  if (!hasEnded(job) || awaitsFinishing(job) || job.deletion === 'requested') return null;
+  const { endedAt } = summarize(job);
+  if (endedAt) return Date.parse(endedAt);
+  return lastSubmission(job).tasks.reduce(
+    (latest, task) => Math.max(latest, task.missing?.since ?? 0),
+    job.createdAt,
+  );
+}
+
+/** Every change to a job goes through here: first to SQLite, and only then to memory and to listeners. */
+export class Ledger {
+  readonly #store: JobStore;
+  /** Live jobs and those of the last day; older ones are loaded on demand. */
+  readonly #recent = new Map<number, JobRecord>();
+  readonly #listeners = new Set<(changed: JobRecord[]) => void>();
+  #lastId: number;
+
+  constructor(store: JobStore) {
+    this.#store = store;
+    this.#lastId = store.lastId();
+    for (const id of store.recentIds(Date.now() - DAY_MS)) this.#recent.set(id, store.load(id)!);
+  }
+
+  subscribe(listener: (changed: JobRecord[]) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  get(id: number): JobRecord | null {
+    return this.#recent.get(id) ?? this.#store.load(id);
+  }
+
+  /** By the id that users see. */
+  require(id: string): JobRecord {
+    const job = /^j\d{1,15}$/.test(id) ? this.get(Number(id.slice(1))) : null;
+    if (job && !job.deletion) return job;
+    const meant = this.recent().find(
+      (other) => !other.deletion && summarize(other).schedulerIds.includes(id),
+    );
+    throw problem(
+      'not-found',
+      `There is no job ${id}.`,
+      meant
+        ? `That is the scheduler’s id of ${publicId(meant)} on ${meant.cluster}; use ${publicId(meant)}.`
+        : 'Use an id such as j12, as `jobdeck jobs` lists them.',
+    );
+  }
+
+  withKey(key: string): JobRecord | null {
+    const id = this.#store.idOfKey(key);
+    return id === undefined ? null : this.get(id);
+  }
+
+  /** Newest first. */
+  withSchedulerId(cluster: string, schedulerId: string): Tracked[] {
+    return this.#store.idsOfSchedulerId(cluster, schedulerId).flatMap((id) => {
+      const job = this.get(id)!;
+      return job.submissions
+        .filter((submission) => submission.schedulerId === schedulerId)
+        .map((submission) => ({ job, submission }));
+    });
+  }
+
+  /** Oldest first. */
+  recent(cluster?: string): JobRecord[] {
+    return [...this.#recent.values()].filter((job) => (cluster ?? job.cluster) === job.cluster);
+  }
+
+  /** Live jobs and those that ended in the last day. */
+  list(cluster?: string): Job[] {
+    this.forgetOld();
+    return this.recent(cluster)
+      .filter((job) => !job.deletion)
+      .map((job) => asOfNow(summarize(job)));
+  }
+
+  snapshot(): Job[] {
+    return this.#store.summaries(ENDED_JOBS_IN_SNAPSHOT).map(asOfNow);
+  }
+
+  add(jobs: NewJob[]): JobRecord[] {
+    const blank = {
+      createdAt: Date.now(),
+      stop: null,
+      finished: null,
+      results: null,
+      dismissed: false,
+      deletion: null,
+    };
+    const records = jobs.map((job) => ({ id: ++this.#lastId, ...blank, ...job }));
+    this.#commit(records.map((record) => ({ record, previous: null })));
+    return records;
+  }
+
+  /** Applies all entries in one transaction, and returns how many jobs changed. */
+  record(entries: Entry[]): number {
+    const now = Date.now();
+    const changes = new Map<number, { record: JobRecord; previous: JobRecord }>();
+    for (const { id, evidence } of entries) {
+      const change = changes.get(id);
+      const current = change?.record ?? this.get(id);
+      if (!current) continue;
+      const record = advance(current, evidence, now);
+      if (record !== current) changes.set(id, { record, previous: change?.previous ?? current });
+    }
+    this.#commit([...changes.values()]);
+    return changes.size;
+  }
+
+  /** From memory only. */
+  forgetOld(): void {
+    const oldest = Date.now() - DAY_MS;
+    for (const job of this.#recent.values())
+      if ((settledAt(job) ?? Infinity) < oldest) this.#recent.delete(job.id);
+  }
+
+  /** From memory; the store drops them with their cluster. */
+  forgetCluster(cluster: string): void {
+    for (const job of this.recent(cluster)) this.#recent.delete(job.id);
+  }
+
+  #commit(changes: { record: JobRecord; previous: JobRecord | null }[]): void {
+    if (changes.length === 0) return;
+    this.#store.save(
+      changes.map((change) => ({
+        ...change,
+        summary: summarize(change.record),
+        settledAt: settledAt(change.record),
+      })),
+    );
+    const records = changes.map(({ record }) => record);
+    for (const record of records) this.#recent.set(record.id, record);
+    for (const listener of this.#listeners) listener(records);
+  }
+}

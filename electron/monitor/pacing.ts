@@ -1,0 +1,72 @@
+export type Asker = 'user' | 'report';
+
+const EARLY_GAP_SECONDS: Record<Asker, number> = { user: 10, report: 20 };
+const EASING_PER_QUIET_POLL = 1.5;
+const MOST_EASING = 3;
+const LONGEST_BACK_OFF_SECONDS = 600;
+/** Resting four times as long as a poll took keeps the scheduler busy a fifth of the time at most. */
+const REST_FACTOR = 4;
+
+export interface PollResult {
+  outcome: 'changed' | 'quiet' | 'failed';
+  /** How long the scheduler was kept busy. */
+  busyMs: number;
+}
+
+/** Decides when the scheduler may next be asked. It keeps no clock of its own. */
+export class Pacing {
+  readonly #wanted: Record<Asker, number> = { user: Infinity, report: Infinity };
+  readonly #lastEarly: Record<Asker, number> = { user: -Infinity, report: -Infinity };
+  #lastStart = -Infinity;
+  #restUntil = -Infinity;
+  #quietPolls = 0;
+  #failures = 0;
+
+  want(asker: Asker, at: number): void {
+    this.#wanted[asker] = Math.min(this.#wanted[asker], at);
+  }
+
+  /** Infinity when there is no reason to ask. A null interval is manual mode. */
+  nextAt(intervalSeconds: number | null): number {
+    const due = Math.min(
+      this.#regularAt(intervalSeconds),
+      this.#earlyAt('user', intervalSeconds),
+      this.#earlyAt('report', intervalSeconds),
+    );
+    return Math.max(due, this.#restUntil);
+  }
+
+  started(now: number, intervalSeconds: number | null): void {
+    // A poll answers everyone, but only uses up the allowance of whoever caused it.
+    if (now < this.#regularAt(intervalSeconds)) {
+      this.#lastEarly[this.#earlyAt('user', intervalSeconds) <= now ? 'user' : 'report'] = now;
+    }
+    this.#lastStart = now;
+    this.#wanted.user = this.#wanted.report = Infinity;
+  }
+
+  ended(now: number, { outcome, busyMs }: PollResult): void {
+    this.#restUntil = now + REST_FACTOR * busyMs;
+    this.#quietPolls = outcome === 'quiet' ? this.#quietPolls + 1 : 0;
+    this.#failures = outcome === 'failed' ? this.#failures + 1 : 0;
+  }
+
+  #regularAt(intervalSeconds: number | null): number {
+    if (this.#lastStart === -Infinity) return -Infinity;
+    if (intervalSeconds === null) return Infinity;
+    const seconds =
+      this.#failures > 0
+        ? Math.min(
+            intervalSeconds * 2 ** (this.#failures - 1),
+            Math.max(intervalSeconds, LONGEST_BACK_OFF_SECONDS),
+          )
+        : intervalSeconds * Math.min(MOST_EASING, EASING_PER_QUIET_POLL ** this.#quietPolls);
+    return this.#lastStart + seconds * 1000;
+  }
+
+  #earlyAt(asker: Asker, intervalSeconds: number | null): number {
+    if (asker === 'report' && (intervalSeconds === null || this.#failures > 0)) return Infinity;
+    const gapSeconds = Math.min(EARLY_GAP_SECONDS[asker], intervalSeconds ?? Infinity);
+    return Math.max(this.#wanted[asker], this.#lastEarly[asker] + gapSeconds * 1000);
+  }
+}

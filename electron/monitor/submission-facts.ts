@@ -1,0 +1,139 @@
+// How evidence from the cluster changes one submission.
+import { isDeepStrictEqual } from 'node:util';
+import type { Description, LogVerdict, Report, SchedulerRow } from '../../shared/evidence.ts';
+import type { Ranges } from '../../shared/ranges.ts';
+import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
+import {
+  newTask,
+  type Patience,
+  withAbsence,
+  withInspection,
+  withReport,
+  withSearch,
+  withSighting,
+} from './task-facts.ts';
+import { updateTasks } from './task-set.ts';
+
+export interface TaskReport {
+  schedulerId: string;
+  indexes: Ranges | null;
+  report: Report;
+}
+
+export type Observation =
+  /** `complete`: the rows are all that a good listing had, so the other tasks have left the queue. */
+  | { kind: 'sighted'; rows: SchedulerRow[]; complete: boolean }
+  | { kind: 'reported'; reports: TaskReport[]; clusterNow: number }
+  | { kind: 'inspected'; tasks: { indexes: Ranges | null; logVerdict: LogVerdict | null }[] }
+  /** Accounting and the job's files have been searched for whatever is missing. */
+  | { kind: 'searched'; patience: Patience };
+
+export function newSubmission(
+  fields: Pick<SubmissionRecord, 'number' | 'token' | 'description'> & Partial<SubmissionRecord>,
+): SubmissionRecord {
+  return {
+    phase: 'waiting',
+    reason: null,
+    refusal: null,
+    schedulerId: null,
+    server: null,
+    retries: 0,
+    resources: {},
+    indexes: null,
+    sent: null,
+    notBefore: null,
+    doubt: null,
+    tasks: [],
+    ...fields,
+  };
+}
+
+export function accept(submission: SubmissionRecord, schedulerId: string, now: number): SubmissionRecord {
+  if (submission.phase === 'accepted') return submission;
+  // Every task is expected from the start, so that those never seen cannot pass for successes.
+  return {
+    ...submission,
+    phase: 'accepted',
+    reason: null,
+    doubt: null,
+    schedulerId,
+    tasks: [newTask(submission.indexes, now)],
+  };
+}
+
+function withTasks(submission: SubmissionRecord, tasks: TaskRecord[]): SubmissionRecord {
+  return tasks === submission.tasks ? submission : { ...submission, tasks };
+}
+
+/** The queue knows best, as a user may change a job there; accounting mangles names. */
+function describe(submission: SubmissionRecord, rows: SchedulerRow[]): Description {
+  const known = submission.description;
+  const listed = rows.filter(({ sighting }) => sighting.source === 'queue');
+  const told = (listed.find(({ description }) => description?.throttle) ?? listed[0])?.description;
+  if (!told) {
+    const limitSeconds = known.limitSeconds ?? rows[0]?.description?.limitSeconds ?? null;
+    return limitSeconds === known.limitSeconds ? known : { ...known, limitSeconds };
+  }
+  const merged = {
+    ...told,
+    throttle: told.throttle ?? known.throttle,
+    logs: submission.token ? known.logs : told.logs,
+  };
+  return isDeepStrictEqual(merged, known) ? known : merged;
+}
+
+function withRows(
+  submission: SubmissionRecord,
+  rows: SchedulerRow[],
+  complete: boolean,
+  now: number,
+): SubmissionRecord {
+  const updates = rows.map(({ indexes, sighting }) => ({
+    indexes,
+    change: (task: TaskRecord) => withSighting(task, sighting, now),
+  }));
+  const next = withTasks(
+    submission,
+    updateTasks(submission.tasks, updates, now, complete ? (task) => withAbsence(task, now) : undefined),
+  );
+  const description = describe(submission, rows);
+  return description === submission.description ? next : { ...next, description };
+}
+
+/** The id under which an unanswered submission has turned up, if it has. */
+function foundId({ phase, doubt }: SubmissionRecord, observation: Observation): string | undefined {
+  if (phase !== 'sending' && phase !== 'unconfirmed' && phase !== 'lost') return undefined;
+  if (observation.kind === 'reported') return observation.reports[0]?.schedulerId;
+  // Not before the kept reply has been read: a refused job may also leave a row.
+  return observation.kind === 'sighted' && doubt ? observation.rows[0]?.schedulerId : undefined;
+}
+
+export function observe(before: SubmissionRecord, observation: Observation, now: number): SubmissionRecord {
+  const id = foundId(before, observation);
+  const submission = id ? accept(before, id, now) : before;
+  if (submission.phase !== 'accepted') return submission;
+  const { tasks } = submission;
+  switch (observation.kind) {
+    case 'sighted':
+      return withRows(submission, observation.rows, observation.complete, now);
+    case 'reported': {
+      const updates = observation.reports.map(({ indexes, report }) => ({
+        indexes,
+        change: (task: TaskRecord) => withReport(task, report, observation.clusterNow, now),
+      }));
+      return withTasks(submission, updateTasks(tasks, updates, now));
+    }
+    case 'inspected': {
+      const updates = observation.tasks.map(({ indexes, logVerdict }) => ({
+        indexes,
+        change: (task: TaskRecord) => withInspection(task, logVerdict),
+      }));
+      return withTasks(submission, updateTasks(tasks, updates, now));
+    }
+    case 'searched':
+      return withTasks(
+        submission,
+        updateTasks(tasks, [], now, (task) => withSearch(task, observation.patience, now)),
+      );
+  }
+}

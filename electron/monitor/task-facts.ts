@@ -1,0 +1,201 @@
+// How new evidence changes what is known of one task. Each function returns the same record when nothing changed.
+import { isDeepStrictEqual } from 'node:util';
+import type { LogVerdict, Report, Sighting } from '../../shared/evidence.ts';
+import { isFinal } from '../../shared/job.ts';
+import type { Ranges } from '../../shared/ranges.ts';
+import type { AttemptRecord, TaskRecord } from '../store/records.ts';
+
+export const MAX_SEARCHES = 5;
+/** A requeue that follows a node failure or preemption shows within this time. */
+const REQUEUE_SHOWS_WITHIN_MS = 15_000;
+/** A slow poll shifts the apparent start by its own duration; only a larger shift is a suspension. */
+const ELAPSED_TOLERANCE_MS = 20_000;
+const NODE_CLOCK_TOLERANCE_MS = 60_000;
+const WAIT_FOR_FAILING_ACCOUNTING_SECONDS = 900;
+
+export interface Patience {
+  accounting: 'answered' | 'absent' | 'failing';
+  lagSeconds: number;
+}
+
+export function newTask(indexes: Ranges | null, now: number): TaskRecord {
+  return {
+    indexes,
+    sighting: null,
+    report: null,
+    logVerdict: null,
+    changedAt: now,
+    runningSince: null,
+    inspected: false,
+    interruptionStands: false,
+    missing: null,
+    earlierAttempts: [],
+  };
+}
+
+/** The sighting, unless our wrapper has since reported a later attempt. */
+export function currentSighting({ sighting, report }: TaskRecord): Sighting | null {
+  return sighting?.restarts != null && report && report.restarts > sighting.restarts ? null : sighting;
+}
+
+/** The report, unless the scheduler has since told of a later attempt. */
+export function currentReport({ sighting, report, earlierAttempts }: TaskRecord): Report | null {
+  if (!report || !sighting) return report;
+  if (sighting.restarts !== null) return report.restarts < sighting.restarts ? null : report;
+  const predates = report.startedAt < (sighting.startedAt ?? Infinity) - NODE_CLOCK_TOLERANCE_MS;
+  return earlierAttempts.length > 0 && predates ? null : report;
+}
+
+function isEnding(sighting: Sighting): boolean {
+  return sighting.state !== null && isFinal(sighting.state);
+}
+
+/** The scheduler has said how it ended, and will not take that back. */
+export function hasVerdict(task: TaskRecord): boolean {
+  const sighting = currentSighting(task);
+  return (
+    sighting !== null && isEnding(sighting) && (sighting.interruption === null || task.interruptionStands)
+  );
+}
+
+export function isSought(task: TaskRecord): boolean {
+  return task.missing !== null && !task.missing.concluded && !hasVerdict(task);
+}
+
+/** Above 0 if `next` is of a later attempt. A requeue raises the count, and moves the submit time. */
+function compareAttempts(next: Sighting, known: Sighting): number {
+  if (next.restarts !== null && known.restarts !== null) return next.restarts - known.restarts;
+  return next.queuedAt !== null && known.queuedAt !== null ? next.queuedAt - known.queuedAt : 0;
+}
+
+function withEarlierAttempt(task: TaskRecord, sighting: Sighting): TaskRecord {
+  const { startedAt, endedAt, hosts } = sighting;
+  if (startedAt === null) return task;
+  const known = task.earlierAttempts.find((attempt) => attempt.startedAt === startedAt);
+  if (known && (known.endedAt !== null || endedAt === null)) return task;
+  const outcome = endedAt === null ? 'Requeued' : (sighting.reason ?? 'Ended, then requeued');
+  const attempts: AttemptRecord[] = [
+    ...task.earlierAttempts.filter((attempt) => attempt !== known),
+    { startedAt, endedAt, hosts, outcome },
+  ];
+  return { ...task, earlierAttempts: attempts.toSorted((a, b) => a.startedAt - b.startedAt) };
+}
+
+function adopt(task: TaskRecord, sighting: Sighting, now: number): TaskRecord {
+  let { runningSince } = task;
+  if (sighting.state === 'running') {
+    const apparent = now - (sighting.elapsedSeconds ?? 0) * 1000;
+    if (runningSince === null || Math.abs(apparent - runningSince) > ELAPSED_TOLERANCE_MS)
+      runningSince = apparent;
+    // It ticks locally; storing it would rewrite every running job at every poll.
+    sighting = { ...sighting, elapsedSeconds: null };
+  }
+  const missing = sighting.source === 'queue' ? null : task.missing;
+  if (
+    runningSince === task.runningSince &&
+    missing === task.missing &&
+    isDeepStrictEqual(sighting, task.sighting)
+  )
+    return task;
+  return {
+    ...task,
+    sighting,
+    runningSince,
+    missing,
+    changedAt: sighting.state === task.sighting?.state ? task.changedAt : now,
+  };
+}
+
+function withSameAttempt(task: TaskRecord, known: Sighting, next: Sighting, now: number): TaskRecord {
+  if (next.state === null)
+    return hasVerdict(task) ? task : adopt(task, { ...known, source: next.source, reason: next.reason }, now);
+  if (next.source === 'accounting') {
+    // While the queue lists the job, only the queue knows whether an interruption was the end.
+    if (next.interruption && known.source === 'queue' && task.missing === null) {
+      return known.restarts && next.startedAt !== known.startedAt ? withEarlierAttempt(task, next) : task;
+    }
+    // The queue's account of the same ending is the more exact.
+    if (known.source === 'queue' && known.state === next.state && !next.interruption) return task;
+    return adopt(task, { ...next, restarts: known.restarts }, now);
+  }
+  if (
+    hasVerdict(task) &&
+    !known.interruption &&
+    !(isEnding(next) && (known.source === 'queue' || known.state === next.state))
+  )
+    return task;
+  const stands =
+    isEnding(next) &&
+    next.interruption !== null &&
+    next.interruption === known.interruption &&
+    (task.interruptionStands || now - task.changedAt >= REQUEUE_SHOWS_WITHIN_MS);
+  return adopt(
+    stands === task.interruptionStands ? task : { ...task, interruptionStands: stands },
+    next,
+    now,
+  );
+}
+
+export function withSighting(task: TaskRecord, next: Sighting, now: number): TaskRecord {
+  // Accounting lags, so it is believed only about endings.
+  if (next.source === 'accounting' && !isEnding(next) && next.interruption === null) return task;
+  const known = task.sighting;
+  if (!known) return adopt(task, next, now);
+  const order = compareAttempts(next, known);
+  if (order < 0) return withEarlierAttempt(task, next);
+  if (order === 0) return withSameAttempt(task, known, next, now);
+  const { report, missing, earlierAttempts } = withEarlierAttempt(task, known);
+  return adopt({ ...newTask(task.indexes, now), report, missing, earlierAttempts }, next, now);
+}
+
+export function withReport(task: TaskRecord, report: Report, clusterNow: number, now: number): TaskRecord {
+  const known = task.report;
+  if (
+    known &&
+    (report.restarts < known.restarts || (report.restarts === known.restarts && (known.end || !report.end)))
+  )
+    return task;
+  const startsClock =
+    task.runningSince === null || report.restarts > (task.sighting?.restarts ?? report.restarts);
+  return {
+    ...task,
+    report,
+    changedAt: now,
+    runningSince: startsClock ? now - Math.max(0, clusterNow - report.startedAt) : task.runningSince,
+  };
+}
+
+export function withInspection(task: TaskRecord, logVerdict: LogVerdict | null): TaskRecord {
+  const inspected = task.inspected || hasVerdict(task);
+  return inspected === task.inspected && logVerdict === null
+    ? task
+    : { ...task, inspected, logVerdict: logVerdict ?? task.logVerdict };
+}
+
+export function withAbsence(task: TaskRecord, now: number): TaskRecord {
+  return task.missing || hasVerdict(task)
+    ? task
+    : { ...task, missing: { since: now, searches: 0, concluded: false } };
+}
+
+/** The searches for a missing task are spread over the time that its records may take to show. */
+export function nextSearchAt(task: TaskRecord, { accounting, lagSeconds }: Patience): number {
+  if (!task.missing || !isSought(task)) return Infinity;
+  const seconds =
+    accounting === 'failing' ? Math.max(lagSeconds, WAIT_FOR_FAILING_ACCOUNTING_SECONDS) : lagSeconds;
+  return task.missing.since + (seconds * 1000 * task.missing.searches) / (MAX_SEARCHES - 1);
+}
+
+export function withSearch(task: TaskRecord, patience: Patience, now: number): TaskRecord {
+  if (!task.missing || now < nextSearchAt(task, patience)) return task;
+  const searches = task.missing.searches + 1;
+  const end = currentReport(task)?.end;
+  const nothingMoreCanCome =
+    patience.accounting === 'absent' && Boolean(task.logVerdict ?? (end && end.stoppedBy !== 'signal'));
+  const concluded = searches >= MAX_SEARCHES || nothingMoreCanCome;
+  // Accounting may show an interruption before the attempt that followed it, so it gets a second look.
+  const interruptionStands =
+    concluded ||
+    (searches > 1 && patience.accounting === 'answered' && task.sighting?.source === 'accounting');
+  return { ...task, missing: { ...task.missing, searches, concluded }, interruptionStands };
+}

@@ -1,0 +1,152 @@
+// What the facts about one task add up to.
+import type { Report, Sighting } from '../../shared/evidence.ts';
+import type { JobState } from '../../shared/job.ts';
+import type { StopRecord, TaskRecord } from '../store/records.ts';
+import { currentReport, currentSighting, hasVerdict } from './task-facts.ts';
+
+export interface Outcome {
+  state: JobState;
+  reason: string | null;
+  exitCode: number | null;
+  signal: number | null;
+}
+
+export interface TaskStatus extends Outcome {
+  startedAt: number | null;
+  endedAt: number | null;
+  elapsedSeconds: number | null;
+  runningSince: number | null;
+  hosts: string | null;
+}
+
+export interface TaskContext {
+  isOwn: boolean;
+  stop: StopRecord | null;
+}
+
+type Exit = Pick<Outcome, 'exitCode' | 'signal'>;
+
+/** Only those with the same number on Linux and macOS. */
+const SIGNAL_NAMES: Record<number, string> = {
+  1: 'HUP',
+  2: 'INT',
+  3: 'QUIT',
+  4: 'ILL',
+  6: 'ABRT',
+  8: 'FPE',
+  9: 'KILL',
+  11: 'SEGV',
+  13: 'PIPE',
+  14: 'ALRM',
+  15: 'TERM',
+  24: 'XCPU',
+};
+
+export function outcome(state: JobState, reason: string | null): Outcome {
+  return { state, reason, exitCode: null, signal: null };
+}
+
+function byExit({ exitCode, signal }: Exit): Outcome {
+  if (exitCode === 0) return { state: 'succeeded', reason: null, exitCode, signal: null };
+  const name = signal !== null && SIGNAL_NAMES[signal] ? ` (SIG${SIGNAL_NAMES[signal]})` : '';
+  const reason =
+    signal !== null
+      ? `Killed by signal ${signal}${name}`
+      : exitCode !== null
+        ? `Exit code ${exitCode}`
+        : 'Failed without an exit code';
+  return { state: 'failed', reason, exitCode, signal };
+}
+
+const STOPPED_BY_GUARD = outcome('timed_out', 'Stopped by its run-time guard');
+
+/** A failure is shown only once our own record has had its say, as accounting may garble the code. */
+export function awaitsInspection(task: TaskRecord, isOwn: boolean): boolean {
+  const sighting = currentSighting(task);
+  if (!isOwn || task.inspected || !hasVerdict(task) || sighting?.state !== 'failed' || sighting.interruption)
+    return false;
+  return !currentReport(task)?.end || sighting.signal === 9;
+}
+
+function byVerdict(
+  task: TaskRecord,
+  sighting: Sighting,
+  end: Report['end'],
+  { isOwn, stop }: TaskContext,
+): Outcome {
+  const state = sighting.state ?? 'unknown';
+  if (state === 'cancelled' && stop) return outcome(stop.state, stop.reason);
+  // Time, memory, a failed node and cancellation all beat the exit code.
+  if ((state !== 'succeeded' && state !== 'failed') || sighting.interruption)
+    return outcome(state, sighting.reason);
+  if (awaitsInspection(task, isOwn)) return outcome('finishing', 'Reading its exit record');
+  if (state === 'failed' && task.logVerdict?.state === 'out_of_memory')
+    return outcome('out_of_memory', task.logVerdict.reason);
+  if (end?.stoppedBy === 'guard') return STOPPED_BY_GUARD;
+  if (end && end.exitCode !== 0) return byExit(end);
+  if (state === 'succeeded') return byExit({ exitCode: 0, signal: null });
+  return sighting.reason === null ? byExit(sighting) : outcome('failed', sighting.reason);
+}
+
+/** The scheduler never gave a verdict. Only a record of the script's own, undisturbed exit makes this a success. */
+function withoutVerdict(
+  task: TaskRecord,
+  hasStarted: boolean,
+  end: Report['end'],
+  stop: StopRecord | null,
+): Outcome {
+  const stopped = stop?.sentAt ? outcome(stop.state, stop.reason) : null;
+  if (task.logVerdict)
+    return (
+      (task.logVerdict.state === 'cancelled' && stopped) ||
+      outcome(task.logVerdict.state, task.logVerdict.reason)
+    );
+  if (end?.stoppedBy === 'guard') return STOPPED_BY_GUARD;
+  if (end && end.stoppedBy === null) return byExit(end);
+  if (stopped && (end || !hasStarted)) return stopped;
+  if (!end) return outcome('unknown', 'It is gone, and left no record of how it ended');
+  return end.exitCode === 0
+    ? outcome('unknown', 'It was told to stop and then exited with 0; no record says why')
+    : byExit(end);
+}
+
+function outcomeOf(
+  task: TaskRecord,
+  sighting: Sighting | null,
+  report: Report | null,
+  context: TaskContext,
+): Outcome {
+  const end = report?.end ?? null;
+  if (sighting && hasVerdict(task)) return byVerdict(task, sighting, end, context);
+  if (task.missing?.concluded)
+    return withoutVerdict(task, Boolean(report ?? sighting?.startedAt), end, context.stop);
+  if (sighting?.interruption) return outcome('finishing', `${sighting.reason}; it may run again`);
+  if (end)
+    return {
+      ...byExit(end),
+      state: 'finishing',
+      reason: 'Its script has ended; waiting for the scheduler’s verdict',
+    };
+  if (task.missing) return outcome('finishing', 'No longer listed; looking for its outcome');
+  const state = sighting?.state ?? 'queued';
+  return report && (state === 'queued' || state === 'held')
+    ? outcome('running', null)
+    : outcome(state, sighting?.reason ?? null);
+}
+
+export function statusOf(task: TaskRecord, context: TaskContext): TaskStatus {
+  const sighting = currentSighting(task);
+  const report = currentReport(task);
+  const result = outcomeOf(task, sighting, report, context);
+  const startedAt = sighting?.startedAt ?? report?.startedAt ?? null;
+  const isRunning = result.state === 'running';
+  const reportedSeconds = report?.end ? (report.end.at - report.startedAt) / 1000 : null;
+  return {
+    ...result,
+    startedAt,
+    endedAt: sighting?.endedAt ?? report?.end?.at ?? null,
+    elapsedSeconds: isRunning ? null : (sighting?.elapsedSeconds ?? reportedSeconds),
+    runningSince: isRunning ? task.runningSince : null,
+    hosts: sighting?.hosts ?? report?.host ?? null,
+  };
+}

@@ -1,0 +1,96 @@
+import { closeSync, existsSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import Database from 'better-sqlite3';
+import { errorCode, JobdeckError, messageOf, problem } from '../../shared/failure.ts';
+import { MIGRATIONS } from './migrations.ts';
+
+export type Db = Database.Database;
+
+/** Words SQLite's and the file system's errors for the user; any other error is returned as it is. */
+export function explainStorageError(error: unknown, path: string): unknown {
+  const code = errorCode(error);
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(path, messageOf(error));
+  if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)$/.test(code)) {
+    return problem(
+      'storage',
+      `Jobdeck cannot write to ${path}: the disk is full.`,
+      'Free some space and try again. What was saved before is intact.',
+    );
+  }
+  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN|PERM|BUSY)|EACCES|EPERM|EROFS|ENOTDIR|EEXIST)/.test(code)) {
+    return problem(
+      'storage',
+      `Jobdeck cannot use ${path}: ${messageOf(error)}.`,
+      'Check its disk and permissions, or set JOBDECK_HOME to another folder.',
+    );
+  }
+  return error;
+}
+
+function damaged(path: string, detail: string): JobdeckError {
+  return problem(
+    'storage',
+    `The database ${path} is damaged (${detail}). It has been left as it is.`,
+    'Restore it from a backup, or move it aside to start afresh. Jobs on your clusters are not affected.',
+  );
+}
+
+/** Read-only, as merely closing a writable connection may write to the file. */
+function inspect(path: string, latestVersion: number): void {
+  const db = new Database(path, { readonly: true });
+  try {
+    const version = db.pragma('user_version', { simple: true }) as number;
+    if (version > latestVersion) {
+      throw problem(
+        'storage',
+        `The database ${path} was written by a newer Jobdeck (format ${version}; this one reads up to ${latestVersion}). It has been left as it is.`,
+        'Update Jobdeck, or set JOBDECK_HOME to another folder.',
+      );
+    }
+    const verdict = db.pragma('quick_check(1)', { simple: true }) as string;
+    if (verdict !== 'ok') throw damaged(path, verdict.replaceAll('\n', ' '));
+  } finally {
+    db.close();
+  }
+}
+
+function migrate(db: Db, migrations: readonly string[]): void {
+  const version = db.pragma('user_version', { simple: true }) as number;
+  if (version === migrations.length) return;
+  if (version > 0) {
+    const backup = `${db.name}.v${version}.backup`;
+    rmSync(`${backup}.partial`, { force: true });
+    db.prepare('VACUUM INTO ?').run(`${backup}.partial`);
+    renameSync(`${backup}.partial`, backup);
+  }
+  db.transaction(() => {
+    for (const migration of migrations.slice(version)) db.exec(migration);
+    db.pragma(`user_version = ${migrations.length}`);
+  })();
+}
+
+export function openDatabase(path: string, migrations: readonly string[] = MIGRATIONS): Db {
+  let db: Db | undefined;
+  try {
+    if (existsSync(path) && statSync(path).size > 0) inspect(path, migrations.length);
+    else closeSync(openSync(path, 'a', 0o600));
+    db = new Database(path);
+    db.pragma('journal_mode = WAL');
+    // An intent to submit must survive a power cut, or the job could be sent twice.
+    db.pragma('synchronous = FULL');
+    db.pragma('foreign_keys = ON');
+    migrate(db, migrations);
+    return db;
+  } catch (error) {
+    db?.close();
+    throw explainStorageError(error, path);
+  }
+}
+
+/** Runs `work` as one transaction. */
+export function write<T>(db: Db, work: () => T): T {
+  try {
+    return db.transaction(work)();
+  } catch (error) {
+    throw explainStorageError(error, db.name);
+  }
+}

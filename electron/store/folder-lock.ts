@@ -1,0 +1,25 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { errorCode } from '../../shared/failure.ts';
+import { explainStorageError } from './database.ts';
+
+/**
+ * Returns the function that releases the data folder, or null if another engine owns it.
+ * SQLite's file lock serves because the system drops it when its process dies, however it dies.
+ */
+export function lockFolder(folder: string): (() => void) | null {
+  let lock: Database.Database | undefined;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    lock = new Database(join(folder, 'engine.lock'), { timeout: 0 });
+    lock.pragma('journal_mode = MEMORY');
+    // Not EXCLUSIVE: two engines starting at once could each block the other from that.
+    lock.exec('BEGIN IMMEDIATE');
+    return lock.close.bind(lock);
+  } catch (error) {
+    lock?.close();
+    if (errorCode(error) === 'SQLITE_BUSY') return null;
+    throw explainStorageError(error, folder);
+  }
+}

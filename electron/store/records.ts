@@ -1,0 +1,108 @@
+// What is stored of a job: facts only, from which its state is derived. Records are immutable.
+// Times are epoch milliseconds, on our clock unless they come from the cluster.
+import type { ClusterSettings, HostFacts } from '../../shared/cluster.ts';
+import type { Description, LogVerdict, Report, Sighting } from '../../shared/evidence.ts';
+import type { Failure } from '../../shared/failure.ts';
+import type { Json } from '../../shared/job.ts';
+import type { Ranges } from '../../shared/ranges.ts';
+import type { JobRequest, Resources } from '../../shared/request.ts';
+
+export interface AttemptRecord {
+  startedAt: number;
+  endedAt: number | null;
+  hosts: string | null;
+  outcome: string;
+}
+
+/** A plain job's only task, one task of an array, or a group of waiting tasks. */
+export interface TaskRecord {
+  indexes: Ranges | null;
+  /** The scheduler's latest word. */
+  sighting: Sighting | null;
+  /** Our wrapper's latest word. */
+  report: Report | null;
+  logVerdict: LogVerdict | null;
+  changedAt: number;
+  runningSince: number | null;
+  /** Its record and log have been looked at since it ended. */
+  inspected: boolean;
+  /** The sighting is an interruption that no requeue followed. */
+  interruptionStands: boolean;
+  /** Set once a good listing has left it out. */
+  missing: { since: number; searches: number; concluded: boolean } | null;
+  earlierAttempts: AttemptRecord[];
+}
+
+export type SubmissionPhase =
+  | 'waiting'
+  | 'blocked'
+  | 'sending'
+  | 'unconfirmed'
+  | 'accepted'
+  | 'refused'
+  /** Proven unable to run the script; a later submission takes its place. */
+  | 'abandoned'
+  /** Cancelled before it was handed over. */
+  | 'withdrawn'
+  /** Unconfirmed, and the user gave up on it. */
+  | 'lost';
+
+/** One go at handing a job, or some of its tasks, to the scheduler. */
+export interface SubmissionRecord {
+  number: number;
+  /** Null for a job submitted outside Jobdeck. */
+  token: string | null;
+  phase: SubmissionPhase;
+  reason: string | null;
+  refusal: Failure | null;
+  schedulerId: string | null;
+  server: string | null;
+  /** Retries before this one. */
+  retries: number;
+  resources: Resources;
+  indexes: Ranges | null;
+  description: Description;
+  sent: { at: number; command: string; wrapper: string } | null;
+  /** On the cluster's clock: a record of this id submitted earlier belongs to an older job. */
+  notBefore: number | null;
+  /** Set once the kept reply has been read and has not settled the matter. */
+  doubt: { transient: boolean; searches: number; needsDecision: boolean } | null;
+  tasks: TaskRecord[];
+}
+
+/** Our wish to end a job. It is stored, so that it survives a restart or a lost link. */
+export interface StopRecord {
+  state: 'cancelled' | 'failed';
+  reason: string;
+  at: number;
+  sentAt: number | null;
+}
+
+export interface JobRecord {
+  id: number;
+  cluster: string;
+  createdAt: number;
+  /** Null for a job submitted outside Jobdeck. */
+  own: { key: string; folder: string; request: JobRequest } | null;
+  /** Never empty. */
+  submissions: SubmissionRecord[];
+  stop: StopRecord | null;
+  /** Set once the files of an ended job have been checked and its temporary ones removed. */
+  finished: { warnings: string[] } | null;
+  results: Json;
+  dismissed: boolean;
+  /** The row stays, so that the scheduler's records do not bring the job back. */
+  deletion: 'requested' | 'done' | null;
+}
+
+export interface ClusterRecord {
+  name: string;
+  /** Names this cluster's folder and inbox, apart from those of other clusters and data folders. */
+  key: string;
+  scheduler: string;
+  settings: ClusterSettings;
+  host: HostFacts | null;
+  checkedAt: number | null;
+  /** On the cluster's clock: accounting has been read up to here. */
+  accountedUntil: number | null;
+}
