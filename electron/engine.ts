@@ -1,0 +1,131 @@
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import type { Channel, ClientFunctions, Handlers } from '../shared/contract.ts';
+import { ActivityLog } from './connection/activity-log.ts';
+import { clusterCalls } from './engine/cluster-calls.ts';
+import { Clusters } from './engine/clusters.ts';
+import { openDoor } from './engine/door.ts';
+import { jobCalls } from './engine/job-calls.ts';
+import { Publisher } from './engine/publisher.ts';
+import { submitCalls } from './engine/submit-calls.ts';
+import { Ledger } from './monitor/ledger.ts';
+import { schedulers } from './schedulers/registry.ts';
+import { ClusterStore } from './store/cluster-store.ts';
+import { type Db, openDatabase } from './store/database.ts';
+import { lockFolder } from './store/folder-lock.ts';
+import { JobStore } from './store/job-store.ts';
+
+/** Called when a client asks the engine to quit; may throw to refuse. */
+export type QuitHandler = (handOver: boolean) => void;
+
+/** Everything Jobdeck does, in plain Node. One engine owns a data folder at a time. */
+export class Engine {
+  readonly #db: Db;
+  readonly #unlock: () => void;
+  readonly #onQuit: QuitHandler;
+  readonly #ledger: Ledger;
+  readonly #clusters: Clusters;
+  readonly #activity = new ActivityLog();
+  readonly #publisher = new Publisher(() => this.#clusters.views());
+  #clientCount = 0;
+  #neededAt = Date.now();
+  #closing: Promise<void> | null = null;
+
+  private constructor(db: Db, unlock: () => void, onQuit: QuitHandler) {
+    this.#db = db;
+    this.#unlock = unlock;
+    this.#onQuit = onQuit;
+    this.#ledger = new Ledger(new JobStore(db));
+    this.#clusters = new Clusters(
+      {
+        ledger: this.#ledger,
+        store: new ClusterStore(db),
+        hasClients: () => this.#clientCount > 0,
+        onChange: () => this.#publisher.changed(),
+      },
+      this.#activity,
+    );
+    this.#ledger.subscribe((jobs) => {
+      this.#publisher.changed(jobs);
+      const names = new Set(jobs.map(({ cluster }) => cluster));
+      for (const session of this.#clusters.all()) if (names.has(session.record.name)) session.nudge();
+    });
+  }
+
+  /** Null if another engine owns the folder. */
+  static open(folder: string, onQuit: QuitHandler): Engine | null {
+    const unlock = lockFolder(folder);
+    if (!unlock) return null;
+    let db: Db | undefined;
+    try {
+      db = openDatabase(join(folder, 'jobdeck.db'));
+      return new Engine(db, unlock, onQuit);
+    } catch (error) {
+      db?.close();
+      unlock();
+      throw error;
+    }
+  }
+
+  /** For how long it has had no client and, whenever this was read, no waiting work. */
+  get idleMs(): number {
+    if (this.#clientCount > 0 || this.clustersWithWaitingWork.length > 0) this.#neededAt = Date.now();
+    return Date.now() - this.#neededAt;
+  }
+
+  /** The clusters with work that stops when this engine does. */
+  get clustersWithWaitingWork(): string[] {
+    return this.#clusters.all().flatMap((session) => (session.hasWaitingWork ? [session.record.name] : []));
+  }
+
+  /** Serves one client until its channel closes. */
+  attach(channel: Channel): void {
+    const gone = new AbortController();
+    setMaxListeners(0, gone.signal);
+    const client = openDoor(channel, (functions) => this.#handlers(functions, gone.signal));
+    this.#clientCount++;
+    channel.onClose(() => {
+      this.#clientCount--;
+      this.#neededAt = Date.now();
+      this.#publisher.watchers.delete(client);
+      gone.abort();
+    });
+  }
+
+  /** Call when the computer wakes. */
+  wake(): void {
+    for (const { link } of this.#clusters.all()) link.wake();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#clusters.close().finally(() => {
+      this.#db.close();
+      this.#unlock();
+    });
+    return this.#closing;
+  }
+
+  #handlers(client: ClientFunctions, gone: AbortSignal): Handlers {
+    const context = { clusters: this.#clusters, ledger: this.#ledger, ask: client.ask, gone };
+    return {
+      ...clusterCalls(context),
+      ...submitCalls(context),
+      ...jobCalls(context),
+      watch: () => {
+        this.#publisher.add(client);
+        return {
+          clusters: this.#clusters.views(),
+          jobs: this.#ledger.snapshot(),
+          schedulers: schedulers.map(({ info }) => info),
+        };
+      },
+      activity: ({ cluster, schedulerOnly }) =>
+        this.#activity.report(cluster && this.#clusters.get(cluster).record.name, schedulerOnly),
+      activityCommand: ({ entry }) => this.#activity.script(entry),
+      quit: ({ handOver }) => {
+        this.#onQuit(handOver);
+        return null;
+      },
+    };
+  }
+}

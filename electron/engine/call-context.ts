@@ -1,0 +1,38 @@
+import type { Ask } from '../../shared/prompt.ts';
+import type { Ledger } from '../monitor/ledger.ts';
+import type { JobRecord } from '../store/records.ts';
+import type { Clusters } from './clusters.ts';
+
+/** What the calls of one client work with. */
+export interface CallContext {
+  clusters: Clusters;
+  ledger: Ledger;
+  /** Prompts that client's user. */
+  ask: Ask;
+  /** Aborts when the client goes. */
+  gone: AbortSignal;
+}
+
+/** Resolves with the job once it passes `test`, or as it then is when `signal` aborts. */
+export function jobWhen(
+  ledger: Ledger,
+  job: JobRecord,
+  test: (job: JobRecord) => boolean,
+  signal: AbortSignal,
+): Promise<JobRecord> {
+  const current = (): JobRecord => ledger.get(job.id) ?? job;
+  if (signal.aborted || test(current())) return Promise.resolve(current());
+  return new Promise((resolve) => {
+    let latest = current();
+    const finish = (): void => {
+      unsubscribe();
+      signal.removeEventListener('abort', finish);
+      resolve(latest);
+    };
+    const unsubscribe = ledger.subscribe((changed) => {
+      latest = changed.find(({ id }) => id === job.id) ?? latest;
+      if (test(latest)) finish();
+    });
+    signal.addEventListener('abort', finish);
+  });
+}

@@ -1,0 +1,70 @@
+import { posix } from 'node:path';
+import type { Handlers } from '../../shared/contract.ts';
+import { problem } from '../../shared/failure.ts';
+import { MAX_SCRIPT_BYTES } from '../../shared/request.ts';
+import { decodeScript } from '../../shared/script-text.ts';
+import { quote } from '../../shared/shell.ts';
+import { remotePath } from '../monitor/site.ts';
+import type { CallContext } from './call-context.ts';
+import type { ClusterSession } from './cluster-session.ts';
+
+type Calls = Pick<
+  Handlers,
+  | 'listClusters'
+  | 'addCluster'
+  | 'updateCluster'
+  | 'removeCluster'
+  | 'signIn'
+  | 'refresh'
+  | 'clusterChoices'
+  | 'readClusterScript'
+>;
+
+export function clusterCalls({ clusters, ask }: CallContext): Calls {
+  const chosen = (name: string | undefined): ClusterSession[] =>
+    name === undefined ? clusters.all() : [clusters.get(name)];
+  return {
+    listClusters: ({ cluster }) => chosen(cluster).map((session) => session.view),
+    addCluster: ({ name, settings, scheduler }) => clusters.add(name, settings, scheduler, ask),
+    updateCluster: ({ cluster, settings }) => clusters.update(cluster, settings, ask),
+    removeCluster: ({ cluster }) => clusters.remove(cluster).then(() => null),
+    signIn: ({ cluster }) =>
+      clusters
+        .get(cluster)
+        .signIn(ask)
+        .then(() => null),
+
+    async refresh({ cluster }) {
+      const sessions = chosen(cluster);
+      // A cluster that cannot be reached is no failure of the call: its view says so.
+      await Promise.allSettled(
+        sessions.map((session) => session.link.connect(ask).then(() => session.monitor.refresh())),
+      );
+      return sessions.map((session) => session.view);
+    },
+
+    async clusterChoices({ cluster }) {
+      const session = clusters.get(cluster);
+      await session.settled();
+      return session.choices();
+    },
+
+    async readClusterScript({ cluster, path }) {
+      const session = clusters.get(cluster);
+      await session.signIn(ask);
+      const file = remotePath(session, path);
+      const { status, bytes } = await session.link.run({
+        purpose: 'Read a script',
+        script: `[ -f ${quote(file)} ] && head -c ${MAX_SCRIPT_BYTES + 1} ${quote(file)}`,
+      });
+      if (status !== 0)
+        throw problem(
+          'not-found',
+          `There is no readable file ${file} on ${session.record.name}.`,
+          'Check the path.',
+          'path',
+        );
+      return { script: decodeScript(bytes, file), folder: posix.dirname(file) };
+    },
+  };
+}

@@ -1,0 +1,41 @@
+// Learns what is at the other end of a new connection.
+import type { HostFacts } from '../../shared/cluster.ts';
+import { problem } from '../../shared/failure.ts';
+import { complaint } from '../../shared/shell.ts';
+import type { Link } from '../connection/link.ts';
+import { schedulers } from '../schedulers/registry.ts';
+import type { Scheduler } from '../schedulers/scheduler.ts';
+
+async function findScheduler(link: Link, wanted: Scheduler | null): Promise<[Scheduler, string]> {
+  // Falling back to plain processes would run heavy jobs on a login node.
+  const candidates = wanted ? [wanted] : schedulers.filter(({ info }) => info.hasQueue);
+  for (const scheduler of candidates) {
+    const version = await link.query(scheduler.probe());
+    if (version !== null) return [scheduler, version];
+  }
+  throw problem(
+    'scheduler',
+    `You are signed in, but no scheduler was found in the login shell (looked for ${candidates.map(({ info }) => info.label).join(', ')}).`,
+    'If it needs loading, add a setup line such as `module load slurm`. For a workstation, choose “No scheduler” (--scheduler direct).',
+    'scheduler',
+  );
+}
+
+export async function survey(
+  link: Link,
+  wanted: Scheduler | null,
+): Promise<{ scheduler: Scheduler; host: HostFacts }> {
+  const output = await link.run({
+    purpose: 'Learn the home folder and CPU count',
+    script: 'printf "%s\\n" "$HOME" "$(id -un)" "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)"',
+  });
+  const [home = '', user = '', cpus] = output.stdout.split('\n');
+  if (!home.startsWith('/'))
+    throw problem(
+      'shell',
+      `The login shell has no home folder: ${complaint(output)}`,
+      'Check that `echo $HOME` works there.',
+    );
+  const [scheduler, schedulerVersion] = await findScheduler(link, wanted);
+  return { scheduler, host: { home, user, cpus: Number(cpus) || 1, schedulerVersion } };
+}

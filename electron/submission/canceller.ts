@@ -1,0 +1,66 @@
+import { messageOf } from '../../shared/failure.ts';
+import { complaint } from '../../shared/shell.ts';
+import type { Tracked } from '../monitor/ledger.ts';
+import { liveByServer } from '../monitor/listings.ts';
+import type { Monitor } from '../monitor/monitor.ts';
+import { handleOf, type Site } from '../monitor/site.ts';
+import { partsOfSubmission } from '../monitor/summary.ts';
+import { isFinal } from '../../shared/job.ts';
+
+/** A job still alive in a poll this long after its cancel was not reached by it. */
+const RESEND_AFTER_MS = 10_000;
+const POLL_DELAY_MS = 1000;
+const JOBS_PER_COMMAND = 10_000;
+
+/** Carries out stored cancels, all in one command, and repeats them until the scheduler shows the job gone. */
+export class Canceller {
+  readonly #site: Site;
+  readonly #monitor: Monitor;
+  #failedAt = -Infinity;
+  #current: Promise<void> = Promise.resolve();
+
+  constructor(site: Site, monitor: Monitor) {
+    this.#site = site;
+    this.#monitor = monitor;
+  }
+
+  /** Resolves once every cancel that can be sent now has been. */
+  flush(): Promise<void> {
+    const send = (): Promise<void> => this.#sendDue();
+    return (this.#current = this.#current.then(send, send));
+  }
+
+  #isDue({ job, submission }: Tracked): boolean {
+    if (!job.stop || submission.phase !== 'accepted') return false;
+    // One that has left the queue is not cancelled by id, which may be another job's by now.
+    const listed = partsOfSubmission(job, submission).filter(
+      ({ status, task }) => !isFinal(status.state) && !task?.missing,
+    );
+    if (job.stop.sentAt === null) return listed.length > 0;
+    return (
+      listed.some(({ status }) => status.state !== 'finishing') &&
+      (this.#site.record.checkedAt ?? 0) > job.stop.sentAt + RESEND_AFTER_MS
+    );
+  }
+
+  async #sendDue(): Promise<void> {
+    const site = this.#site;
+    // After a failure, the next try waits for a poll, and so shares its back-off.
+    if (!this.#monitor.hasPolled || this.#failedAt >= this.#monitor.lastPollEnd) return;
+    for (const [server, live] of liveByServer(site)) {
+      const due = live.filter((tracked) => this.#isDue(tracked));
+      while (due.length > 0) await this.#send(server, due.splice(0, JOBS_PER_COMMAND));
+    }
+  }
+
+  async #send(server: string | null, due: Tracked[]): Promise<void> {
+    const site = this.#site;
+    const fault = await site.link
+      .run(site.scheduler.cancel(server, due.map(handleOf)))
+      .then((output) => (output.status === 0 ? null : complaint(output)), messageOf);
+    site.warn('cancel', fault && `A cancel has not gone through yet and will be sent again. ${fault}`);
+    if (fault) this.#failedAt = Date.now();
+    else site.ledger.record(due.map(({ job }) => ({ id: job.id, evidence: { kind: 'stop-sent' } })));
+    this.#monitor.askEarly('user', POLL_DELAY_MS);
+  }
+}

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# The cluster's half of submitting once. Each function takes a submission's DIRECTORY and TOKEN,
+# and prints: claim TOKEN WORD [DETAIL...]
+
+jd_encode() { printf '='; tail -c 8192 "$1" | base64 | tr -d '\n'; }
+
+jd_tell() {
+  local status time
+  if [ -e "$1/abandoned" ]; then
+    echo "claim $2 abandoned"
+  elif { read -r status time <"$1/reply.status"; } 2>/dev/null; then
+    echo "claim $2 replied $status $time $(jd_encode "$1/reply.out") $(jd_encode "$1/reply.err")"
+  else
+    echo "claim $2 silent"
+  fi
+}
+
+# Runs jd_command in a process group of its own, so that it outlives this request and the connection,
+# though not by more than two minutes.
+jd_hand_over() {
+  set -m
+  (
+    set +m
+    {
+      time=$(date +%s)
+      jd_command >"$1/reply.out" 2>"$1/reply.err"
+      echo "$? $time" >"$1/reply.status"
+      echo
+    } | { read -r -t 120 || kill -KILL 0; }
+  ) </dev/null >/dev/null 2>&1 &
+  wait $! 2>/dev/null
+}
+
+# Needs jd_check, jd_write and jd_command. Whoever makes the directory owns the submission.
+jd_submit() {
+  jd_check "$2" || return 0
+  if (umask 077 && mkdir "$1"); then
+    (umask 077 && jd_write && : >"$1/pending") || { echo "claim $2 unprepared"; return 0; }
+    jd_hand_over "$1"
+  elif [ ! -d "$1" ]; then
+    echo "claim $2 unprepared"
+    return 0
+  fi
+  jd_tell "$@"
+}
+
+# Winning the claim proves that the request never ran, and that a late copy of it never will.
+jd_reclaim() {
+  (umask 077 && mkdir -p "${1%/*}" && mkdir "$1" && : >"$1/abandoned") 2>/dev/null
+  jd_tell "$@"
+}
+
+# Races the wrapper for the file `pending`. Without that file, nothing has been handed over yet.
+jd_revoke() {
+  if [ -e "$1/pending" ]; then
+    mv "$1/pending" "$1/revoked"
+  elif [ ! -e "$1/started" ]; then
+    : >"$1/revoked"
+  fi
+  if [ -e "$1/revoked" ]; then
+    echo "claim $2 revoked"
+  elif [ -e "$1/started" ]; then
+    echo "claim $2 started"
+    find "$1" -name 'record.*' -exec cat {} +
+  else
+    echo "claim $2 stuck"
+  fi
+}

@@ -1,0 +1,174 @@
+import { messageOf, toFailure } from '../../shared/failure.ts';
+import { plural } from '../../shared/words.ts';
+import type { HandoverEvent } from '../monitor/handover.ts';
+import { type Entry, handover } from '../monitor/ledger.ts';
+import type { Monitor } from '../monitor/monitor.ts';
+import type { Site } from '../monitor/site.ts';
+import { hasEnded, lastSubmission } from '../monitor/summary.ts';
+import type { JobRecord } from '../store/records.ts';
+import { answerIn, submitCommand } from './claim.ts';
+import { failedParent } from './parents.ts';
+import { prepare, type Prepared } from './prepare.ts';
+
+const MAX_IN_FLIGHT = 4;
+/** Lets a burst of submissions finish before the queue is asked about them. */
+const POLL_DELAY_MS = 1000;
+/** Jobs that we cannot see may also count towards a site's limit. */
+const LIMIT_RETRY_MS = 300_000;
+
+interface SiteLimit {
+  reason: string;
+  retryAt: number;
+  /** The most live jobs seen since the refusal; fewer means there may be room. */
+  liveJobs: number;
+}
+
+/** Hands waiting jobs over, oldest first, a few at a time and within the cluster's limits. */
+export class Dispatcher {
+  readonly #site: Site;
+  readonly #monitor: Monitor;
+  readonly #onSent: (error?: unknown) => void;
+  readonly #inFlight = new Map<number, Promise<void>>();
+  readonly #siteLimits = new Map<string, SiteLimit>();
+  /** By job id, once known. */
+  readonly #limitGroups = new Map<number, string>();
+  #lastUnansweredAt = 0;
+
+  constructor(site: Site, monitor: Monitor, onSent: (error?: unknown) => void) {
+    this.#site = site;
+    this.#monitor = monitor;
+    this.#onSent = onSent;
+  }
+
+  /** `obstacle` is why the cluster cannot be reached, if that is known. */
+  pump(obstacle: string | null): void {
+    const { ledger, record } = this.#site;
+    const live = ledger.recent(record.name).filter((job) => !hasEnded(job));
+    const idle = Map.groupBy(
+      live.filter((job) => job.own && !this.#inFlight.has(job.id)),
+      (job) => lastSubmission(job).phase,
+    );
+    const entries: Entry[] = (idle.get('sending') ?? []).map((job) =>
+      handover(job, { kind: 'unanswered', reason: 'Jobdeck stopped while submitting it' }),
+    );
+    const handedOver = live.filter((job) => lastSubmission(job).phase === 'accepted').length;
+    const isRecovering = this.#lastUnansweredAt > (record.checkedAt ?? 0);
+    let used = live.reduce((sum, job) => sum + (this.#occupies(job) ? this.#weight(job) : 0), 0);
+
+    for (const job of idle.get('waiting') ?? []) {
+      used += this.#weight(job);
+      const siteLimit = this.#siteLimitReason(job, handedOver);
+      const reason =
+        obstacle ??
+        (isRecovering ? 'Waiting for the scheduler to answer again' : (siteLimit ?? this.#capReason(used)));
+      if (siteLimit) used -= this.#weight(job);
+      if (reason !== lastSubmission(job).reason) entries.push(handover(job, { kind: 'delayed', reason }));
+      if (
+        reason === null &&
+        this.#monitor.isFresh &&
+        this.#inFlight.size < (this.#siteLimits.size > 0 ? 1 : MAX_IN_FLIGHT)
+      )
+        this.#start(job);
+    }
+    ledger.record(entries);
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all(this.#inFlight.values());
+  }
+
+  get #cap(): number {
+    const { record, scheduler } = this.#site;
+    return record.settings.maxActiveJobs ?? (scheduler.info.hasQueue ? Infinity : (record.host?.cpus ?? 1));
+  }
+
+  #occupies(job: JobRecord): boolean {
+    const { phase } = lastSubmission(job);
+    return job.own !== null && (this.#inFlight.has(job.id) || (phase !== 'waiting' && phase !== 'blocked'));
+  }
+
+  #weight(job: JobRecord): number {
+    return this.#site.scheduler.info.hasQueue
+      ? 1
+      : Math.min(this.#cap, lastSubmission(job).resources.cpus ?? 1);
+  }
+
+  #capReason(used: number): string | null {
+    if (used <= this.#cap) return null;
+    return this.#site.scheduler.info.hasQueue
+      ? `At your limit of ${plural(this.#cap, 'job')} in this cluster’s queue`
+      : `Waiting for a free slot (${plural(this.#cap, 'slot')} in all)`;
+  }
+
+  #siteLimitReason(job: JobRecord, liveJobs: number): string | null {
+    const limit = this.#siteLimits.get(this.#limitGroups.get(job.id) ?? '\0');
+    if (!limit) return null;
+    limit.liveJobs = Math.max(limit.liveJobs, liveJobs);
+    return liveJobs < limit.liveJobs || Date.now() >= limit.retryAt ? null : limit.reason;
+  }
+
+  #start(job: JobRecord): void {
+    // Deferred, so that the job counts as in flight before anything is recorded of it.
+    const sending = Promise.resolve()
+      .then(() => this.#send(job))
+      .then(
+        () => undefined,
+        (error: unknown) => error,
+      )
+      .then((error) => {
+        this.#inFlight.delete(job.id);
+        this.#onSent(error);
+      });
+    this.#inFlight.set(job.id, sending);
+  }
+
+  async #send(job: JobRecord): Promise<void> {
+    const site = this.#site;
+    const note = (event: HandoverEvent): boolean => site.ledger.record([handover(job, event)]) > 0;
+    let prepared: Prepared;
+    try {
+      prepared = prepare(site, job.own!, lastSubmission(job));
+    } catch (error) {
+      note({ kind: 'answered', outcome: { kind: 'refused', failure: toFailure(error) }, clusterTime: null });
+      return;
+    }
+    const { limitGroup } = prepared.plan;
+    const isNewToGroup = !this.#limitGroups.has(job.id);
+    this.#limitGroups.set(job.id, limitGroup);
+    // The next round holds it back with the rest of its group, without asking the scheduler.
+    if (isNewToGroup && this.#siteLimits.has(limitGroup)) return;
+
+    const blocked = await failedParent(site, this.#monitor.poll.accounting, prepared.plan);
+    // Committed before anything is sent. It is turned down if a cancel came first.
+    if (
+      !note(
+        blocked
+          ? { kind: 'blocked', reason: blocked }
+          : { kind: 'sending', command: prepared.command, wrapper: prepared.wrapper },
+      ) ||
+      blocked
+    )
+      return;
+
+    const event = await site.link.run(submitCommand(site, prepared, job.own!.request)).then(
+      (output) => answerIn(site, output, prepared.token, prepared.workdir),
+      (error: unknown): HandoverEvent => ({ kind: 'unanswered', reason: messageOf(error) }),
+    );
+    note(event);
+    this.#learnFrom(event, job, limitGroup);
+  }
+
+  #learnFrom(event: HandoverEvent, job: JobRecord, limitGroup: string): void {
+    const { ledger } = this.#site;
+    const outcome = event.kind === 'answered' ? event.outcome : null;
+    if (outcome?.kind === 'over-limit') {
+      const reason = lastSubmission(ledger.get(job.id) ?? job).reason ?? outcome.reason;
+      this.#siteLimits.set(limitGroup, { reason, retryAt: Date.now() + LIMIT_RETRY_MS, liveJobs: 0 });
+      return;
+    }
+    this.#limitGroups.delete(job.id);
+    if (outcome?.kind === 'accepted') this.#siteLimits.delete(limitGroup);
+    if (!outcome || (outcome.kind === 'unclear' && outcome.transient)) this.#lastUnansweredAt = Date.now();
+    if (outcome?.kind !== 'refused') this.#monitor.askEarly('user', POLL_DELAY_MS);
+  }
+}

@@ -1,0 +1,97 @@
+# shellcheck shell=bash disable=SC2154
+set +eu
+
+# Exactly one of this job and Jobdeck renames the file, so a submission that was given up never runs.
+mv "$jd_directory/pending" "$jd_directory/started" 2>/dev/null
+if [ -e "$jd_directory/revoked" ]; then
+  echo "Jobdeck gave up on this submission before it started, so the script was not run." >&2
+  exit 1
+fi
+[ -d "$jd_directory" ] || echo "This node cannot see $jd_directory. Choose a job folder on shared storage." >&2
+
+jd_start="report $jd_token $jd_id $jd_task $jd_restarts $(uname -n) $(date +%s)"
+jd_report() {
+  echo "$2 ." >>"$jd_directory/record.$jd_task"
+  [ -z "$jd_inbox" ] || echo "$2 ." >"$jd_inbox/$jd_token.$jd_task.$jd_restarts.$1"
+} 2>/dev/null
+jd_report start "$jd_start"
+
+jd_signals='HUP INT QUIT USR1 USR2 ALRM TERM XCPU URG'
+jd_caught='' jd_stopped_by=-
+for jd_signal in $jd_signals VTALRM; do
+  # shellcheck disable=SC2064
+  trap "jd_caught=\"\$jd_caught $jd_signal\"" "$jd_signal"
+done
+
+# A background command ignores SIGINT. Before bash 4.4, only job control can undo that.
+[ "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" -ge 44 ] || set -m
+(trap - INT QUIT && jd_script "$@") &
+jd_child=$!
+set +m
+
+# The witness dies of a signal sent to the whole job, which the script then has already got.
+jd_post_witness() {
+  exec 9> >(exec cat >/dev/null 8>&-)
+  jd_witness=$!
+}
+
+jd_time_guard() {
+  # shellcheck disable=SC2086
+  trap '' $jd_signals
+  read -r -t "$jd_guard_seconds" || kill -VTALRM $$ || exit
+  read -r -t 10 || ! kill -0 $$ || kill -KILL "$jd_child"
+}
+
+jd_pass_on() {
+  local caught=$jd_caught signal
+  jd_caught=
+  : "$(sleep 0.2)"
+  for signal in $caught; do
+    if [ "$signal" = VTALRM ]; then
+      jd_stopped_by=guard
+      kill -TERM -- "-$jd_child" || kill -TERM -- "-$$" || kill -TERM "$jd_child"
+    else
+      [ "$signal$jd_stopped_by" != TERM- ] || jd_stopped_by=signal
+      ! kill -0 "$jd_witness" || kill "-$signal" "$jd_child"
+    fi
+  done
+  kill -0 "$jd_witness" || jd_post_witness
+}
+
+jd_supervise() {
+  [ "$jd_guard_seconds" = 0 ] || exec 8> >(jd_time_guard >/dev/null 2>&1)
+  jd_post_witness
+  set -m
+  while :; do
+    [ -n "$jd_caught" ] || wait "$jd_child"
+    jd_status=$?
+    if [ -n "$jd_caught" ]; then
+      jd_pass_on
+    elif kill -0 "$jd_child"; then
+      : "$(sleep 1)"
+    else
+      break
+    fi
+  done
+  set +m
+  [ "$jd_guard_seconds" = 0 ] || (echo >&8)
+}
+
+# Both `exit 139` and SIGSEGV give status 139; only for the signal does bash also print a notice.
+jd_notices=$jd_directory/notices.$jd_task
+{ : >"$jd_notices"; } 2>/dev/null || jd_notices=/dev/null
+jd_supervise 2>>"$jd_notices"
+jd_how="exit $jd_status"
+if [ "$jd_status" -gt 128 ] && grep -q jd_script "$jd_notices" 2>/dev/null; then jd_how="signal $((jd_status - 128))"; fi
+[ "$jd_notices" = /dev/null ] || rm -f "$jd_notices" 2>/dev/null
+if [ "$jd_stopped_by" = guard ]; then
+  echo "Jobdeck stopped this job at its run-time guard of $jd_guard_seconds s." >&2
+  jd_how='signal 15' jd_status=143
+fi
+jd_report end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
+
+if [ "${jd_how% *}" = signal ]; then
+  ulimit -c 0
+  exec sh -c "kill -${jd_how#* } \$\$; exit $jd_status"
+fi
+exit "$jd_status"
