@@ -1,0 +1,138 @@
+// The entry point of every npm script: sets up what is missing, then runs the task on a Node that can.
+import { spawn, spawnSync } from 'node:child_process';
+import os from 'node:os';
+import path from 'node:path';
+import { prepareMachine } from './test-machine.mjs';
+import {
+  ensureBundle,
+  ensureNode,
+  ensurePackages,
+  project,
+  SetupError,
+  toolEnvironment,
+} from './toolchain.mjs';
+
+const ELECTRON_DOWNLOAD_MS = 300_000;
+
+/** @param {string} command @param {string[]} args @param {import('node:child_process').SpawnOptions} options
+ * @returns {Promise<number>} its exit status */
+function run(command, args, options) {
+  const child = spawn(command, args, { stdio: 'inherit', ...options });
+  /** @type {NodeJS.Signals[]} */
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  signals.forEach((signal) => process.on(signal, () => child.kill(signal)));
+  return new Promise((resolve, reject) => {
+    child.once('error', reject);
+    child.once('exit', (status, signal) =>
+      resolve(signal ? 128 + os.constants.signals[signal] : Number(status)),
+    );
+  });
+}
+
+/** @param {string} node @param {string[]} words @param {NodeJS.ProcessEnv} [env] */
+function runTool(node, [tool = '', ...args], env) {
+  return run(tool, args, {
+    cwd: project,
+    env: { ...toolEnvironment(node), ...env },
+    shell: process.platform === 'win32',
+  });
+}
+
+/** @param {string} node @param {string[]} args */
+function runJobdeck(node, args) {
+  ensureBundle(node, 'engine');
+  if (args[0] === 'serve') ensureBundle(node, 'page');
+  // npm moves to the project's folder, but the user's paths are relative to where they were.
+  const cwd = (process.env.npm_lifecycle_event === 'jobdeck' && process.env.INIT_CWD) || process.cwd();
+  // The user's jobs should not inherit npm's variables.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('npm_')));
+  return run(node, [path.join(project, 'dist', 'build', 'cli.cjs'), ...args], { cwd, env });
+}
+
+/** @param {string} node @returns {string | null} why no window can open */
+function windowObstacle(node) {
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY)
+    return 'There is no display';
+  // Loading the package downloads the binary if it is missing.
+  const fetched = spawnSync(node, ['-e', 'process.exit(fs.existsSync(require("electron")) ? 0 : 1)'], {
+    cwd: project,
+    timeout: ELECTRON_DOWNLOAD_MS,
+  });
+  return fetched.status === 0 ? null : 'Electron’s binary could not be downloaded';
+}
+
+/** @param {string} node @param {string[]} args */
+function start(node, args) {
+  const obstacle = windowObstacle(node);
+  if (!obstacle) return runTool(node, ['electron-forge', 'start']);
+  console.error(`${obstacle}, so Jobdeck opens in your browser instead of a window.`);
+  return runJobdeck(node, ['serve', ...args]);
+}
+
+/** @param {string} node @param {{ browser: boolean }} needs @param {(env: NodeJS.ProcessEnv) => string[][]} suites */
+async function runSuites(node, needs, suites) {
+  ensureBundle(node, 'engine');
+  if (needs.browser) ensureBundle(node, 'page');
+  const { env, skipped, tearDown } = prepareMachine(needs);
+  let worst = 0;
+  try {
+    for (const suite of suites(env))
+      if (worst < 128) worst = Math.max(worst, await runTool(node, suite, env));
+  } finally {
+    tearDown();
+  }
+  skipped.forEach((line) => console.log(line));
+  return worst;
+}
+
+/** @type {Record<string, (node: string, args: string[]) => Promise<number>>} */
+const TASKS = {
+  start,
+  jobdeck: (node, args) => (args.length === 0 ? start(node, args) : runJobdeck(node, args)),
+  exec: (node, args) => runTool(node, args),
+  // Arguments narrow the run to the test files whose paths hold them.
+  test: (node, filters) =>
+    runSuites(node, { browser: true }, (env) => [
+      [
+        'vitest',
+        'run',
+        '--config',
+        'test/vitest.config.ts',
+        ...(filters.length > 0 ? ['--passWithNoTests', ...filters] : []),
+      ],
+      ...(env.JOBDECK_TEST_BROWSER
+        ? [
+            [
+              'playwright',
+              'test',
+              '--config',
+              'test/playwright.config.ts',
+              ...(filters.length > 0 ? ['--pass-with-no-tests', ...filters] : []),
+            ],
+          ]
+        : []),
+    ]),
+  chaos: (node, args) => {
+    process.env.JOBDECK_REQUIRE_LAB = '1';
+    return runSuites(node, { browser: false }, () => [
+      [node, '--experimental-strip-types', 'test/chaos/run.ts', ...args],
+    ]);
+  },
+};
+
+async function main() {
+  const [name = '', ...args] = process.argv.slice(2);
+  const task = TASKS[name];
+  if (!task) throw new SetupError(`Usage: launch.mjs ${Object.keys(TASKS).join('|')} [ARGUMENT...]`);
+  const node = ensureNode();
+  ensurePackages(node);
+  return task(node, args);
+}
+
+main().then(
+  (status) => process.exit(status),
+  (error) => {
+    console.error(error instanceof SetupError ? error.message : error);
+    process.exit(1);
+  },
+);

@@ -1,0 +1,146 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { Cluster, ClusterSettingsInput } from '../../shared/cluster.ts';
+import { problem } from '../../shared/failure.ts';
+import { withEngine } from './engine-client.ts';
+import { countOption, type GuardOptions, guardsFrom, portOption, withGuardOptions } from './option-values.ts';
+import { type JsonOption, print, printFailure, printNotice, table } from './output.ts';
+
+interface AddOptions extends JsonOption, GuardOptions {
+  host?: string;
+  local?: boolean;
+  user?: string;
+  port?: number;
+  identity?: string;
+  sshConfig?: string;
+  scheduler?: string;
+  poll?: number;
+  manual?: boolean;
+  setup?: string;
+  maxJobs?: number;
+  lag?: number;
+  jobsFolder?: string;
+  keepTemporaryFiles?: boolean;
+  acceptNewHostKey?: boolean;
+}
+
+/** The engine runs in another folder than this command. */
+function absolute(path: string | undefined): string | undefined {
+  return path === undefined || path.startsWith('~') ? path : resolve(path);
+}
+
+function connectionFrom({
+  host,
+  local,
+  user,
+  port,
+  identity,
+  sshConfig,
+}: AddOptions): ClusterSettingsInput['connection'] {
+  if (local) return { kind: 'local' };
+  if (host === undefined)
+    throw problem('invalid', 'A cluster needs a place.', 'Add --host HOST, or --local for this computer.');
+  const [, userInHost, bareHost = host] = /^(.+)@([^@]+)$/.exec(host) ?? [];
+  return {
+    kind: 'ssh',
+    host: bareHost,
+    user: user ?? userInHost,
+    port,
+    identityFile: absolute(identity),
+    sshConfigFile: absolute(sshConfig),
+  };
+}
+
+export function printTroubles(clusters: Cluster[]): void {
+  for (const { name, error, checkedAt, warnings } of clusters) {
+    if (error)
+      printFailure(error, `${name} is stale (${checkedAt ? `last checked ${checkedAt}` : 'never checked'})`);
+    for (const warning of warnings) printNotice(`${name}: ${warning}`);
+  }
+}
+
+function add(name: string, options: AddOptions): Promise<void> {
+  const settings: ClusterSettingsInput = {
+    connection: connectionFrom(options),
+    setup: options.setup,
+    pollSeconds: options.manual ? null : options.poll,
+    maxActiveJobs: options.maxJobs,
+    lagSeconds: options.lag,
+    jobsFolder: options.jobsFolder,
+    keepTemporaryFiles: options.keepTemporaryFiles,
+    guards: guardsFrom(options),
+  };
+  return withEngine(async (api) => {
+    const cluster = await api.addCluster({ name, settings, scheduler: options.scheduler });
+    printTroubles([cluster]);
+    print(
+      options,
+      cluster,
+      () =>
+        `Added ${cluster.name}: ${cluster.scheduler.label}${cluster.scheduler.hasQueue ? ` ${cluster.host?.schedulerVersion}` : ''}, as ${cluster.host?.user}.`,
+    );
+  }, options);
+}
+
+function list(options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const clusters = await api.listClusters({});
+    const rows = clusters.map(({ name, settings: { connection }, scheduler, link }) => [
+      name,
+      connection.kind === 'ssh' ? connection.host : 'this computer',
+      scheduler.kind,
+      link,
+    ]);
+    print(options, { clusters }, () => table([['NAME', 'HOST', 'SCHEDULER', 'LINK'], ...rows]));
+  });
+}
+
+export function addClusterCommands(program: Command): void {
+  const cluster = program.command('cluster').description('add, list and remove clusters');
+  withGuardOptions(
+    cluster
+      .command('add <name>')
+      .description('sign in, find the scheduler, and save the cluster')
+      .option('--host <host>', 'login node, or an alias from your SSH configuration')
+      .addOption(
+        new Option('--local', 'use this computer’s own shell instead of SSH').conflicts([
+          'host',
+          'user',
+          'port',
+          'identity',
+          'sshConfig',
+        ]),
+      )
+      .option('--user <user>', 'login name')
+      .option('--port <port>', 'SSH port', portOption)
+      .option('--identity <file>', 'private key')
+      .option('--ssh-config <file>', 'SSH configuration to use instead of ~/.ssh/config')
+      .option(
+        '--accept-new-host-key',
+        'trust a host that is not in known_hosts; a changed key is still refused',
+      )
+      .option('--scheduler <kind>', 'slurm, or direct for plain processes (default: detect)')
+      .option('--poll <seconds>', 'time between queue queries (default: 60; at least 5)', countOption)
+      .addOption(new Option('--manual', 'query the queue only when asked').conflicts('poll'))
+      .option('--setup <line>', 'shell line to run once after login, such as "module load slurm"')
+      .option(
+        '--max-jobs <count>',
+        'most jobs of ours in the queue; without a scheduler, the slots',
+        countOption,
+      )
+      .option(
+        '--lag <seconds>',
+        'how late accounting and the shared file system may be (default: 60)',
+        countOption,
+      )
+      .option('--jobs-folder <folder>', 'where job folders go (default: ~/.jobdeck)')
+      .option('--keep-temporary-files', 'leave wrappers and submit replies in ended jobs’ folders'),
+  )
+    .option('--json', 'print JSON')
+    .action(add);
+  cluster.command('list').description('list the clusters').option('--json', 'print JSON').action(list);
+  cluster
+    .command('remove <name>')
+    .description('forget a cluster and its jobs; nothing on the cluster is touched')
+    .action((name: string) => withEngine((api) => api.removeCluster({ cluster: name })));
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WebSocket } from 'ws';
+import { apiOver, createClient } from '../../shared/client.ts';
+import type { Api } from '../../shared/contract.ts';
+import { problem, toFailure } from '../../shared/failure.ts';
+import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
+import { lockFolder } from '../store/folder-lock.ts';
+import { dataFolder } from '../web/data-folder.ts';
+import { dialEngine } from '../web/engine-address.ts';
+import { startBackgroundEngine } from './background-engine.ts';
+import { terminalAsk } from './terminal-prompts.ts';
+
+const START_MS = 60_000;
+const MAX_RECONNECTS = 5;
+/** Lets the app, which has asked a background engine to hand over, take the folder first. */
+const HAND_OVER_PAUSE_MS = 500;
+
+/** The running engine, or null if there is none. Waits for one that is starting or stopping. */
+export async function findEngine(folder: string): Promise<WebSocket | null> {
+  for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(50)) {
+    const socket = await dialEngine(folder);
+    if (socket) return socket;
+    const unlock = lockFolder(folder);
+    unlock?.();
+    if (unlock) return null;
+  }
+  throw problem(
+    'storage',
+    `Another Jobdeck owns ${folder}, but does not answer here.`,
+    'If it runs on another host that shares this folder, quit it there or set JOBDECK_HOME.',
+  );
+}
+
+export async function findOrStartEngine(folder: string): Promise<WebSocket> {
+  for (;;) {
+    const socket = await findEngine(folder);
+    if (socket) return socket;
+    await startBackgroundEngine(folder);
+  }
+}
+
+interface Line {
+  socket: WebSocket;
+  api: Api;
+  closed: Promise<number>;
+}
+
+/** Runs a command against the engine. A call cut short by a crash or a hand-over is made again, which the contract allows. */
+export async function withEngine(
+  work: (api: Api) => Promise<unknown>,
+  { acceptNewHostKey = false } = {},
+): Promise<void> {
+  const ask = terminalAsk(acceptNewHostKey);
+  const open = async (): Promise<Line> => {
+    const socket = await findOrStartEngine(dataFolder());
+    return {
+      socket,
+      api: createClient(socketChannel(socket), { changed: () => {}, ask }),
+      closed: new Promise((resolve) => socket.once('close', resolve)),
+    };
+  };
+  let line = await open();
+  const api = apiOver(async (name, input) => {
+    for (let reconnects = 0; ; reconnects++) {
+      try {
+        return await line.api[name](input);
+      } catch (error) {
+        if (
+          toFailure(error).code !== 'engine-gone' ||
+          reconnects === MAX_RECONNECTS ||
+          (await line.closed) === QUIT_CLOSE_CODE
+        )
+          throw error;
+        await sleep(HAND_OVER_PAUSE_MS);
+        line = await open();
+      }
+    }
+  });
+  try {
+    await work(api);
+  } finally {
+    line.socket.terminate();
+  }
+}

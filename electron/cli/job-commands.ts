@@ -1,0 +1,200 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, Option } from 'commander';
+import type { Api } from '../../shared/contract.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import { problem, toFailure } from '../../shared/failure.ts';
+import { isFinal, type Job, JOB_STATES, type JobDetails, type JobState } from '../../shared/job.ts';
+import { plural } from '../../shared/words.ts';
+import { printTroubles } from './cluster-commands.ts';
+import { withEngine } from './engine-client.ts';
+import { countOption } from './option-values.ts';
+import { describeJob, jobTable, type JsonOption, print, printFailure, printNotice, table } from './output.ts';
+import { confirm } from './terminal-prompts.ts';
+
+const FOLLOW_MS = 1000;
+const MANUAL_WAIT_MS = 60_000;
+
+interface YesOption {
+  yes?: boolean;
+}
+
+function listJobs({
+  cluster,
+  state,
+  all,
+  ...options
+}: JsonOption & { cluster?: string; state?: JobState; all?: boolean }): Promise<void> {
+  return withEngine(async (api) => {
+    const clusters = await api.refresh({ cluster });
+    const jobs = (await api.listJobs({ cluster })).filter(
+      (job) => (state ?? job.state) === job.state && (all || !job.dismissed),
+    );
+    printTroubles(clusters);
+    const brief = clusters.map(({ name, stale, error, checkedAt, warnings }) => ({
+      name,
+      stale,
+      error: error?.message ?? null,
+      nextStep: error?.nextStep ?? null,
+      checkedAt,
+      warnings,
+    }));
+    print(options, { jobs, clusters: brief }, () =>
+      jobs.length > 0 ? jobTable(jobs) : 'No live jobs, and none that ended in the last day.',
+    );
+  });
+}
+
+/** A cluster that is merely out of reach comes back by itself, so commands that wait go on. */
+function tolerateOutage(error: unknown): void {
+  const failure = toFailure(error);
+  if (failure.code !== 'unreachable' && failure.code !== 'timeout') throw error;
+  printFailure(failure);
+}
+
+async function waitUntilFinal(api: Api, { id, cluster, state }: Job): Promise<Job> {
+  if (isFinal(state)) return api.waitForJob({ id });
+  await api.signIn({ cluster }).catch(tolerateOutage);
+  const [view] = await api.listClusters({ cluster });
+  // In manual mode nobody else would ask.
+  const asking =
+    view?.settings.pollSeconds === null
+      ? setInterval(() => void api.refresh({ cluster }).catch(() => {}), MANUAL_WAIT_MS)
+      : undefined;
+  if (asking) await api.refresh({ cluster });
+  return api.waitForJob({ id }).finally(() => clearInterval(asking));
+}
+
+function wait(id: string, options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const job = await waitUntilFinal(api, await api.showJob({ id }));
+    print(options, job, () => describeJob(job));
+    if (job.state !== 'succeeded') process.exitCode = 1;
+  });
+}
+
+function logs(
+  id: string,
+  { task, follow, stderr }: { task?: number; follow?: boolean; stderr?: boolean },
+): Promise<void> {
+  return withEngine(async (api) => {
+    await api.signIn({ cluster: (await api.showJob({ id })).cluster });
+    let isCutOff = false;
+    for (let offset = 0; ;) {
+      const chunk = await api
+        .readLog({ id, task, offset, stream: stderr ? 'stderr' : 'stdout' })
+        .catch((error: unknown) => {
+          if (!follow) throw error;
+          if (!isCutOff) tolerateOutage(error);
+          return null;
+        });
+      isCutOff = chunk === null;
+      if (chunk?.notice && chunk.ended)
+        throw problem('not-found', chunk.notice, `\`jobdeck show ${id}\` tells how it ended.`);
+      if (chunk?.notice && !follow) return printNotice(chunk.notice);
+      if (chunk && !chunk.notice) {
+        if (!process.stdout.write(Buffer.from(chunk.base64, 'base64'))) await once(process.stdout, 'drain');
+        offset = chunk.end;
+        if (chunk.end < chunk.size && chunk.end > chunk.start) continue;
+        if (chunk.ended || !follow) return;
+      }
+      await sleep(FOLLOW_MS);
+    }
+  });
+}
+
+function describeDetails(job: JobDetails): string {
+  const duration = (seconds: number | null): string | null =>
+    seconds === null ? null : formatDuration(seconds);
+  const facts: [string, string | number | null][] = [
+    ['Submitted', job.submittedAt],
+    ['Started', job.startedAt],
+    ['Ended', job.endedAt],
+    ['Used', duration(job.elapsedSeconds)],
+    ['Limit', duration(job.limitSeconds)],
+    ['Hosts', job.hosts],
+    ['Attempts', job.attempts],
+    [
+      'Tasks',
+      job.taskCounts &&
+        Object.entries(job.taskCounts)
+          .map(([state, count]) => `${count} ${state}`)
+          .join(', '),
+    ],
+    ['Working folder', job.workdir],
+    ['Job folder', job.folder],
+    ['Results', job.results === null ? null : JSON.stringify(job.results)],
+    ...job.warnings.map((warning): [string, string] => ['Warning', warning]),
+  ];
+  return `${describeJob(job)}\n${table(facts.flatMap(([label, value]) => (value === null ? [] : [[label, String(value)]])))}`;
+}
+
+function show(id: string, options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const job = await api.showJob({ id });
+    print(options, job, () => describeDetails(job));
+  });
+}
+
+/** Only a person at a terminal is asked; a script has said what it wants. */
+async function confirmMany(verb: string, ids: string[], { yes }: YesOption): Promise<void> {
+  if (
+    ids.length < 2 ||
+    yes ||
+    !process.stdin.isTTY ||
+    (await confirm(`${verb} ${plural(ids.length, 'job')}?`))
+  )
+    return;
+  throw problem('invalid', 'Nothing was changed.', 'Answer y, or add --yes.');
+}
+
+async function cancel(ids: string[], options: JsonOption & YesOption): Promise<void> {
+  await confirmMany('Cancel', ids, options);
+  return withEngine(async (api) => {
+    const jobs = await api.cancelJobs({ ids });
+    const troubled = (await api.listClusters({})).filter(({ name }) =>
+      jobs.some((job) => job.cancelRequested && job.cluster === name),
+    );
+    printTroubles(troubled);
+    const progress = (job: Job): string =>
+      troubled.some(({ name, error }) => name === job.cluster && error)
+        ? 'will be cancelled when the cluster can be reached'
+        : 'is being cancelled';
+    print(options, { jobs }, () =>
+      jobs
+        .map((job) => (job.cancelRequested ? `${job.id} ${job.name} ${progress(job)}` : describeJob(job)))
+        .join('\n'),
+    );
+  });
+}
+
+async function remove(ids: string[], options: JsonOption & YesOption): Promise<void> {
+  await confirmMany('Cancel and delete', ids, options);
+  return withEngine(async (api) => {
+    await api.deleteJobs({ ids });
+    print(options, { deleted: ids }, () => `Deleted ${ids.join(', ')}.`);
+  });
+}
+
+export function addJobCommands(program: Command): void {
+  const command = (form: string, description: string): Command =>
+    program.command(form).description(description).option('--json', 'print JSON');
+  command('jobs', 'list live jobs and those that ended in the last day, after a fresh poll')
+    .option('--cluster <name>', 'only this cluster')
+    .addOption(new Option('--state <state>', 'only jobs in this state').choices(JOB_STATES))
+    .option('--all', 'include dismissed jobs')
+    .action(listJobs);
+  command('wait <id>', 'wait until a job has ended; exits 0 only if it succeeded').action(wait);
+  command('show <id>', 'show a job with its request and results').action(show);
+  program
+    .command('logs <id>')
+    .description('print a job’s log')
+    .option('--task <index>', 'the task of an array', countOption)
+    .option('--follow', 'go on printing until the job has ended')
+    .option('--stderr', 'the error log, where the job keeps one apart')
+    .action(logs);
+  command('cancel <id...>', 'cancel jobs, at any stage').option('--yes', 'do not ask').action(cancel);
+  command('delete <id...>', 'cancel jobs, and remove them and their Jobdeck folders')
+    .option('--yes', 'do not ask')
+    .action(remove);
+}

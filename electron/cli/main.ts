@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { errorCode, toFailure } from '../../shared/failure.ts';
+import { version } from '../../package.json';
+import { addClusterCommands } from './cluster-commands.ts';
+import { addEngineCommands } from './engine-commands.ts';
+import { addJobCommands } from './job-commands.ts';
+import { printFailure } from './output.ts';
+import { addSubmitCommand } from './submit-command.ts';
+
+const program = new Command('jobdeck')
+  .description('Submit and watch batch jobs on clusters, over one SSH login.')
+  .version(version)
+  .showHelpAfterError('Add --help to see the options.');
+addClusterCommands(program);
+addSubmitCommand(program);
+addJobCommands(program);
+addEngineCommands(program);
+
+// As in `jobdeck logs j1 | head`.
+process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
+
+program.parseAsync().catch((error: unknown) => {
+  printFailure(toFailure(error));
+  process.exitCode = 1;
+});

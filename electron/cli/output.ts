@@ -1,0 +1,65 @@
+import { clusterLabel } from '../../shared/cluster.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import type { Failure } from '../../shared/failure.ts';
+import type { Job } from '../../shared/job.ts';
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** Names and server messages must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n]/gu, '\uFFFD');
+}
+
+export function printNotice(text: string): void {
+  console.error(printable(text));
+}
+
+export function printFailure({ message, nextStep }: Failure, subject = 'jobdeck'): void {
+  printNotice(`${subject}: ${message}\n${nextStep}`);
+}
+
+export function print({ json }: JsonOption, value: unknown, describe: () => string): void {
+  console.log(json ? JSON.stringify(value, null, 2) : printable(describe()));
+}
+
+export function table(rows: string[][]): string {
+  const cells = rows.map((row) => row.map((cell) => cell.replaceAll('\n', ' ')));
+  const widths = cells.reduce<number[]>(
+    (widest, row) => row.map((cell, column) => Math.max(widest[column] ?? 0, cell.length)),
+    [],
+  );
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+export function describeJob(job: Job): string {
+  const where = [clusterLabel(job.cluster), job.schedulerId && `id ${job.schedulerId}`]
+    .filter(Boolean)
+    .join(', ');
+  return `${job.id} ${job.name} (${where}): ${job.state}${job.reason ? ` - ${job.reason}` : ''}`;
+}
+
+export function jobTable(jobs: Job[]): string {
+  const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
+  return table([
+    ['ID', 'CLUSTER', 'SCHEDULER ID', 'NAME', 'STATE', 'USED', 'LIMIT', 'REASON'],
+    ...jobs.map((job) => [
+      job.id,
+      job.cluster,
+      job.schedulerId ?? '-',
+      job.name.slice(0, 40),
+      job.state,
+      time(job.elapsedSeconds),
+      time(job.limitSeconds),
+      job.reason ?? '',
+    ]),
+  ]);
+}

@@ -1,0 +1,45 @@
+// How clients find the engine that owns a data folder.
+import { once } from 'node:events';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { WebSocket } from 'ws';
+
+export interface EngineAddress {
+  pid: number;
+  /** A Unix socket, or on Windows a named pipe. */
+  socket: string;
+  /** Needed on Windows, where every local user can open a pipe. */
+  token: string;
+}
+
+const addressFile = (folder: string): string => join(folder, 'engine.json');
+
+export async function publishAddress(folder: string, address: EngineAddress): Promise<void> {
+  const partial = `${addressFile(folder)}.partial`;
+  await writeFile(partial, JSON.stringify(address), { mode: 0o600 });
+  await rename(partial, addressFile(folder));
+}
+
+export function withdrawAddress(folder: string): Promise<void> {
+  return rm(addressFile(folder), { force: true });
+}
+
+/** Null if no engine answers; the file may have been left by one that crashed. */
+export async function dialEngine(folder: string): Promise<WebSocket | null> {
+  try {
+    const address = JSON.parse(await readFile(addressFile(folder), 'utf8')) as EngineAddress;
+    const socket = new WebSocket('ws://engine/', {
+      createConnection: () => connect(address.socket),
+      headers: { authorization: address.token },
+      handshakeTimeout: 30_000,
+      maxPayload: 0,
+    });
+    // Every error is followed by `close`, which is what clients act on.
+    socket.on('error', () => {});
+    await once(socket, 'open');
+    return socket;
+  } catch {
+    return null;
+  }
+}

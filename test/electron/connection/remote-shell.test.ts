@@ -1,0 +1,178 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { FrameReader } from '../../../electron/connection/frames.ts';
+import { openLocal } from '../../../electron/connection/local.ts';
+import { RemoteShell } from '../../../electron/connection/remote-shell.ts';
+import { commandLine, quote } from '../../../shared/shell.ts';
+import { failureOf } from '../../support/engine.ts';
+import { scratchFolder } from '../../support/folders.ts';
+import { isRunning } from '../../support/processes.ts';
+
+const SEED = 20_261;
+
+async function openShell({ profile, setup } = {}) {
+  const profileFile = join(homedir(), '.bash_profile');
+  writeFileSync(profileFile, profile ?? '');
+  onTestFinished(() => rmSync(profileFile));
+  const transport = await openLocal();
+  const shell = await RemoteShell.open(transport, setup);
+  onTestFinished(() => shell.close());
+  return { shell, transport, run: (script, options) => shell.run({ purpose: 'Test', script, ...options }) };
+}
+
+const pidIn = (file) => Number(readFileSync(file, 'utf8'));
+
+test('keeps status, stdout and stderr apart', async () => {
+  const { run } = await openShell();
+  expect(await run('echo out; echo err >&2; exit 200')).toMatchObject({
+    status: 200,
+    stdout: 'out\n',
+    stderr: 'err\n',
+  });
+});
+
+test('survives exit, a syntax error, a read of stdin and cd', async () => {
+  const { run } = await openShell();
+  for (const script of ['exit 3', 'if then (', 'cat', 'cd /; exec true']) await run(script);
+  expect((await run('pwd')).stdout).toBe(`${homedir()}\n`);
+});
+
+test('login noise and a profile that reads input or sets options do not reach replies (case 24)', async () => {
+  const profile = `echo '*** QUOTA 98% ***'; echo 'TERM: unknown' >&2; read -r swallowed; set -euC -o pipefail; IFS=:; printf 'no newline'`;
+  const { run } = await openShell({ profile });
+  expect(await run('false; echo "$unset_variable"clean')).toMatchObject({
+    status: 0,
+    stdout: 'clean\n',
+    stderr: '',
+  });
+});
+
+test('the setup line runs once, and its functions and variables reach every request', async () => {
+  const count = join(scratchFolder(), 'count');
+  const { run } = await openShell({
+    setup: `echo x >>${quote(count)}; export SITE=alpha; module() { echo "loaded $1"; }`,
+  });
+  expect((await run('module $SITE')).stdout).toBe('loaded alpha\n');
+  expect((await run(`cat ${quote(count)}`)).stdout).toBe('x\n');
+});
+
+test('a failing setup line is reported with what it said', async () => {
+  expect(await failureOf(openShell({ setup: 'no-such-module load slurm' }))).toMatchObject({
+    field: 'setup',
+    message: expect.stringContaining('no-such-module: command not found'),
+  });
+});
+
+test('a slow request does not hold up a quick one', async () => {
+  const { run } = await openShell();
+  const gate = join(scratchFolder(), 'gate');
+  const slow = run(`until [ -e ${quote(gate)} ]; do sleep 0.05; done; echo slow`);
+  await run(`touch ${quote(gate)}`);
+  expect((await slow).stdout).toBe('slow\n');
+});
+
+test('large replies in parallel arrive intact', async () => {
+  const { run } = await openShell();
+  const lines = (first) => Array.from({ length: 200_000 }, (_, index) => `${first + index}\n`).join('');
+  const replies = await Promise.all(
+    [1, 2, 3, 4, 5, 6].map((first) => run(`seq ${first} ${first + 199_999}`)),
+  );
+  replies.forEach(({ stdout }, index) => expect(stdout === lines(index + 1)).toBe(true));
+});
+
+test('a request past its time limit fails, and its processes are ended', async () => {
+  const { run } = await openShell();
+  const file = join(scratchFolder(), 'pid');
+  const failure = await failureOf(
+    run(`trap '' TERM; sleep 300 & echo $! >${quote(file)}; wait`, { timeoutSeconds: 2 }),
+  );
+  expect(failure.code).toBe('timeout');
+  await expect.poll(() => isRunning(pidIn(file))).toBe(false);
+});
+
+test('endless output stops at the cap', async () => {
+  const { run } = await openShell();
+  expect((await failureOf(run('yes', { maxBytes: 2048 }))).message).toContain('more than 2 KB');
+  expect((await run('head -c 2048 /dev/zero', { maxBytes: 2048 })).bytes).toHaveLength(2048);
+});
+
+test('closing fails what is under way and leaves no process behind', async () => {
+  const { run, shell } = await openShell();
+  const file = join(scratchFolder(), 'pid');
+  const failure = failureOf(run(`sleep 300 & echo $! >${quote(file)}; wait`));
+  await expect.poll(() => pidIn(file)).toBeGreaterThan(0);
+  await shell.close();
+  expect((await failure).code).toBe('unreachable');
+  await expect.poll(() => isRunning(pidIn(file))).toBe(false);
+});
+
+test('a request cut short by the end of the link never runs', async () => {
+  const { shell, transport } = await openShell();
+  const file = join(scratchFolder(), 'ran');
+  transport.stdin.end(`7 30 100 touch ${file}`);
+  await shell.closed;
+  expect(() => readFileSync(file)).toThrow('ENOENT');
+});
+
+test('any quoted text reaches a real bash as the same words', async () => {
+  const { run } = await openShell();
+  const awkward = fc.constantFrom(
+    ...`'"\\$\`!#~=*?[]{}()<>|&;% \n\t\r\x01\x7f-aé名`.split(''),
+    '$(id)',
+    '\\c',
+    '\\0101',
+  );
+  const word = fc
+    .oneof(fc.string({ unit: awkward }), fc.string({ unit: 'binary' }))
+    .filter((text) => !text.includes('\0'));
+  await fc.assert(
+    fc.asyncProperty(fc.array(word, { minLength: 1, maxLength: 8 }), async (words) => {
+      const { stdout } = await run(commandLine(['printf', '%s\\0', ...words]));
+      expect(stdout.split('\0').slice(0, -1)).toEqual(words);
+    }),
+    { seed: SEED, numRuns: 200 },
+  );
+});
+
+test('any bytes come back unchanged', async () => {
+  const { run } = await openShell();
+  const file = join(scratchFolder(), 'bytes');
+  await fc.assert(
+    fc.asyncProperty(fc.uint8Array({ maxLength: 3000, size: 'max' }), async (bytes) => {
+      writeFileSync(file, bytes);
+      expect((await run(`cat ${quote(file)}`)).bytes).toEqual(Buffer.from(bytes));
+    }),
+    { seed: SEED, numRuns: 60 },
+  );
+});
+
+test('frames are found among any noise, however the stream is split', async () => {
+  const frame = fc.record({
+    id: fc.nat(),
+    kind: fc.constantFrom('o', 'e', 'x'),
+    data: fc.base64String({ minLength: 4 }),
+  });
+  await fc.assert(
+    fc.property(
+      fc.array(fc.tuple(fc.uint8Array(), frame)),
+      fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 }),
+      (parts, sizes) => {
+        const stream = Buffer.concat(
+          parts.flatMap(([noise, { id, kind, data }]) => [
+            noise,
+            Buffer.from(`jd0123456789ab ${id} ${kind} ${data}\n`),
+          ]),
+        );
+        const reader = new FrameReader('jd0123456789ab');
+        const found = [];
+        for (let at = 0, turn = 0; at < stream.length;)
+          found.push(...reader.push(stream.subarray(at, (at += sizes[turn++ % sizes.length]))));
+        expect(found).toEqual(parts.map(([, sent]) => sent));
+      },
+    ),
+    { seed: SEED, numRuns: 500 },
+  );
+});

@@ -1,0 +1,11 @@
+// Keeps every test away from the real home folder, known_hosts and ssh-agent.
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+
+const home = realpathSync(mkdtempSync(join(tmpdir(), 'jobdeck-home-')));
+process.env.HOME = home;
+delete process.env.SSH_AUTH_SOCK;
+delete process.env.JOBDECK_HOME;
+afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
