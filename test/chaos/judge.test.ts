@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { judge, readRecords, readRuns } from './judge.ts';
+import { FAULTS, planChaos } from './plan.ts';
+
+/** `count` jobs that each ran once, exited with 200 and are shown so. */
+function faultless(count = 1) {
+  const keys = Array.from({ length: count }, (_, index) => `k${index + 1}`);
+  const ending = { exitCode: 200, signal: null };
+  return {
+    planned: keys.map((key) => ({ key, ...ending, cancelAfterMs: null })),
+    jobs: keys.map((name, index) => ({ name, schedulerId: `${index + 1}`, state: 'failed', ...ending })),
+    runs: readRuns(keys.map((key, index) => `${key} ${index + 1}\n`).join('')),
+    records: readRecords(keys.map((key, index) => `${index + 1}|${key}|FAILED|72:0\n`).join('')),
+    finalStates: new Map(keys.map((key) => [key, new Set(['failed'])])),
+  };
+}
+
+const shown = (change) => (facts) => Object.assign(facts.jobs[0], change);
+const recorded = (lines) => (facts) => (facts.records = readRecords(lines));
+
+test('passes jobs that ran once and are shown as Slurm has them', () => {
+  expect(judge(faultless(3))).toMatchObject({ passed: true, counts: { ranOnce: 3 }, findings: [] });
+});
+
+test.each([
+  ['a job that Jobdeck forgot', 'lost', (facts) => (facts.jobs = [])],
+  ['a job that never ran', 'lost', (facts) => (facts.runs = [])],
+  ['a second run', 'ranTwice', (facts) => facts.runs.push({ key: 'k1', id: '2' })],
+  ['a second job for one key', 'ranTwice', (facts) => facts.jobs.push(facts.jobs[0])],
+  ['a second copy that only Slurm saw', 'ranTwice', recorded('1|k1|FAILED|72:0\n2|k1|COMPLETED|0:0')],
+  ['a copy left in the queue', 'wrongState', recorded('1|k1|FAILED|72:0\n2|k1|PENDING|0:0')],
+  ['a failure shown as success', 'wrongState', shown({ state: 'succeeded' })],
+  ['a job that never settles', 'wrongState', shown({ state: 'finishing' })],
+  ['an unknown outcome', 'wrongState', shown({ state: 'unknown' })],
+  ['another exit code', 'wrongState', shown({ exitCode: 1 })],
+  ['accounting’s garbled exit code', 'wrongState', shown({ exitCode: 72 })],
+  ['a signal shown as an exit', 'wrongState', recorded('1|k1|FAILED|0:9')],
+  ['a cancel shown as a failure', 'wrongState', recorded('1|k1|CANCELLED by 1001|0:0')],
+  ['another job’s id', 'wrongState', shown({ schedulerId: '2' })],
+  ['a job that Slurm never had', 'wrongState', recorded('')],
+  ['a wrong state that was corrected', 'wrongState', (facts) => facts.finalStates.get('k1').add('succeeded')],
+])('fails %s', (_name, verdict, spoil) => {
+  const facts = faultless();
+  spoil(facts);
+  expect(judge(facts)).toMatchObject({ passed: false, counts: { [verdict]: 1, ranOnce: 0 } });
+});
+
+test.each([
+  ['cancelled', true],
+  ['waiting', false],
+])('a cancelled job that never reached Slurm and is shown as %s passes: %s', (state, passed) => {
+  const facts = { ...faultless(), runs: [], records: [], finalStates: new Map() };
+  facts.planned[0].cancelAfterMs = 0;
+  shown({ state, schedulerId: null })(facts);
+  expect(judge(facts).passed).toBe(passed);
+});
+
+test('allows one job in a hundred to be left for the user, and no more', () => {
+  const facts = faultless(100);
+  facts.jobs[0].needsDecision = true;
+  expect(judge(facts)).toMatchObject({ passed: true, counts: { undecided: 1 } });
+  facts.jobs[1].needsDecision = true;
+  expect(judge(facts).passed).toBe(false);
+});
+
+test('a seed fixes the plan, which holds every job and every fault', () => {
+  const plan = planChaos(1, 1000);
+  expect(planChaos(1, 1000)).toEqual(plan);
+  expect(planChaos(2, 1000)).not.toEqual(plan);
+  expect(new Set(plan.flatMap(({ jobs }) => jobs.map(({ key }) => key))).size).toBe(1000);
+  expect(new Set(plan.map(({ faults }) => faults[0].kind))).toEqual(new Set(FAULTS));
+});

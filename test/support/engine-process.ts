@@ -1,0 +1,29 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { dialEngine } from '../../electron/web/engine-address.ts';
+import { createClient } from '../../shared/client.ts';
+import { socketChannel } from '../../shared/socket-channel.ts';
+import { CLI } from './cli.ts';
+
+/** The built background engine as a child process, with one client. */
+export async function spawnEngine(folder, changed = () => {}) {
+  const child = spawn(process.execPath, [CLI, 'run-engine'], {
+    env: { ...process.env, JOBDECK_HOME: folder },
+    stdio: ['ignore', 'inherit', 'inherit'],
+  });
+  const exited = once(child, 'exit');
+  let socket;
+  while (!(socket = await dialEngine(folder))) {
+    if (child.exitCode !== null || child.signalCode !== null) throw new Error('The engine did not start.');
+    await sleep(50);
+  }
+  return {
+    api: createClient(socketChannel(socket), { changed, ask: async () => null }),
+    exited,
+    async kill() {
+      child.kill('SIGKILL');
+      await exited;
+    },
+  };
+}
