@@ -1,0 +1,128 @@
+import './activity.css';
+import { Modal, NativeSelect, Switch } from '@mantine/core';
+import { Check, Terminal, X } from 'lucide-react';
+import { type ReactElement, useCallback } from 'react';
+import type { ActivityEntry } from '../../shared/activity.ts';
+import { clusterLabel } from '../../shared/cluster.ts';
+import { useCluster, useClusters } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
+import { exactTime } from '../ui/clock.ts';
+import { CodeBlock } from '../ui/code-block.tsx';
+import { FailureNotice } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+import { VirtualTable } from '../ui/virtual-table.tsx';
+import { useActivity } from './activity-store.ts';
+import { CallsChart } from './calls-chart.tsx';
+
+const REFRESH_MS = 2000;
+
+const HEADER = (
+  <>
+    <th style={{ width: 90 }}>Time</th>
+    <th style={{ width: 124 }}>Cluster</th>
+    <th>Command</th>
+    <th style={{ width: 120 }} className="right">
+      Scheduler calls
+    </th>
+    <th style={{ width: 96 }} className="right">
+      Duration
+    </th>
+    <th style={{ width: '24%' }}>Result</th>
+  </>
+);
+
+function renderEntry({
+  id,
+  startedAt,
+  cluster,
+  purpose,
+  schedulerCalls,
+  milliseconds,
+  ok,
+  result,
+}: ActivityEntry): ReactElement {
+  const Icon = ok ? Check : X;
+  return (
+    <tr key={id} onClick={() => useActivity.setState({ openEntryId: id })}>
+      <td className="muted numeric">{exactTime(startedAt)}</td>
+      <td>{clusterLabel(cluster)}</td>
+      <td>
+        <button type="button" className="plain-button">
+          {purpose}
+        </button>
+      </td>
+      <td className="right numeric">{schedulerCalls || <span className="muted">–</span>}</td>
+      <td className="right numeric">{milliseconds.toLocaleString()} ms</td>
+      <td className="activity-result" data-tone={ok ? 'good' : 'bad'} title={result}>
+        <Icon size={13} aria-hidden /> {result}
+      </td>
+    </tr>
+  );
+}
+
+function CommandDialog({ entry }: { entry: number }): ReactElement {
+  const { value, failure } = useAnswer(useCallback(() => api.activityCommand({ entry }), [entry]));
+  return (
+    <Modal
+      opened
+      size={820}
+      title="Exactly what ran"
+      onClose={() => useActivity.setState({ openEntryId: null })}
+    >
+      {failure && <FailureNotice failure={failure} />}
+      {value !== null && <CodeBlock title="Command" text={value} />}
+    </Modal>
+  );
+}
+
+export function ActivityView(): ReactElement {
+  const { cluster: chosen, schedulerOnly, openEntryId } = useActivity();
+  const cluster = useCluster(chosen)?.name;
+  const clusters = useClusters((state) => state.clusters).map(({ name }) => ({
+    value: name,
+    label: clusterLabel(name),
+  }));
+  const { value: activity, failure } = useAnswer(
+    useCallback(() => api.activity({ cluster, schedulerOnly }), [cluster, schedulerOnly]),
+    REFRESH_MS,
+  );
+  return (
+    <div className="view">
+      <header className="view-header">
+        <div>
+          <h1>Activity</h1>
+          <p className="muted clipped">
+            Every command that Jobdeck has run since it started. Choose one to read it.
+          </p>
+        </div>
+        <Switch
+          label="Scheduler calls only"
+          mr="sm"
+          checked={schedulerOnly}
+          onChange={(event) => useActivity.setState({ schedulerOnly: event.currentTarget.checked })}
+        />
+        <NativeSelect
+          size="xs"
+          aria-label="Cluster"
+          data={[{ value: '', label: 'All clusters' }, ...clusters]}
+          value={cluster ?? ''}
+          onChange={(event) => useActivity.setState({ cluster: event.currentTarget.value })}
+        />
+      </header>
+      {failure && <FailureNotice failure={failure} />}
+      {activity && <CallsChart minutes={activity.minutes} logins={activity.logins} />}
+      <div className="card view">
+        {activity?.entries.length ? (
+          <VirtualTable label="Commands" header={HEADER} rows={activity.entries} renderRow={renderEntry} />
+        ) : (
+          <Placeholder
+            Icon={activity || failure ? Terminal : undefined}
+            text={activity ? 'No such command has run yet.' : undefined}
+          />
+        )}
+      </div>
+      {openEntryId !== null && <CommandDialog entry={openEntryId} />}
+    </div>
+  );
+}

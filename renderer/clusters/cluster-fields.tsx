@@ -1,0 +1,156 @@
+import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
+import type { ReactElement } from 'react';
+import type { Cluster } from '../../shared/cluster.ts';
+import type { Failure } from '../../shared/failure.ts';
+import { fieldBinder, MoreFields } from '../ui/form-fields.tsx';
+import { GuardFields } from '../ui/guard-fields.tsx';
+import { type ClusterForm, suggestedName } from './cluster-form.ts';
+import { useClusters } from './clusters-store.ts';
+
+const CONNECTION_FIELDS = ['port', 'identityFile', 'sshConfigFile', 'scheduler', 'setup'];
+const LIMIT_FIELDS = [
+  'pollSeconds',
+  'maxActiveJobs',
+  'lagSeconds',
+  'jobsFolder',
+  'maxRunSeconds',
+  'maxOutputMb',
+];
+
+interface ClusterFieldsProps {
+  form: ClusterForm;
+  change: (change: Partial<ClusterForm>) => void;
+  failure: Failure | null;
+  editing: Cluster | null;
+}
+
+function ConnectionOptions({ form, change, failure, editing }: ClusterFieldsProps): ReactElement {
+  const field = fieldBinder(form, change, failure);
+  const schedulers = useClusters((state) => state.schedulers).map(({ kind, label }) => ({
+    value: kind,
+    label,
+  }));
+  return (
+    <MoreFields
+      title="Connection options"
+      mustShow={CONNECTION_FIELDS.includes(failure?.field ?? '') || failure?.code === 'sign-in'}
+    >
+      {!form.isLocal && (
+        <>
+          <SimpleGrid cols={2} spacing="sm">
+            <TextInput label="Private key" placeholder="ssh-agent, then ~/.ssh" {...field('identityFile')} />
+            <TextInput label="Port" placeholder="22" inputMode="numeric" {...field('port')} />
+          </SimpleGrid>
+          <TextInput label="SSH configuration file" placeholder="~/.ssh/config" {...field('sshConfigFile')} />
+        </>
+      )}
+      <SimpleGrid cols={2} spacing="sm">
+        <NativeSelect
+          label="Scheduler"
+          disabled={editing !== null}
+          data={[{ value: '', label: 'Detect' }, ...schedulers]}
+          {...field('scheduler')}
+        />
+        <TextInput
+          label="Setup line"
+          placeholder="module load slurm"
+          {...field('setup', undefined, 'Runs once after login')}
+        />
+      </SimpleGrid>
+      {!editing && (
+        <Checkbox
+          label="The scheduler is on this computer: use no SSH"
+          checked={form.isLocal}
+          onChange={(event) => change({ isLocal: event.currentTarget.checked })}
+        />
+      )}
+    </MoreFields>
+  );
+}
+
+function Limits({ form, change, failure, editing }: ClusterFieldsProps): ReactElement {
+  const field = fieldBinder(form, change, failure);
+  const hasQueue = useClusters(
+    ({ schedulers }) => schedulers.find(({ kind }) => kind === form.scheduler)?.hasQueue ?? true,
+  );
+  return (
+    <MoreFields
+      title="Polling and limits"
+      mustShow={editing !== null || LIMIT_FIELDS.includes(failure?.field ?? '')}
+    >
+      <SimpleGrid cols={2} spacing="sm">
+        {hasQueue ? (
+          <>
+            <TextInput
+              label="Seconds between polls"
+              placeholder="60"
+              disabled={form.isManual}
+              {...field('pollSeconds', undefined, 'Up to three times that when quiet')}
+            />
+            <TextInput
+              label="Most jobs in the queue"
+              placeholder="No limit"
+              {...field('maxActiveJobs', undefined, 'Others wait while Jobdeck is open')}
+            />
+          </>
+        ) : (
+          <TextInput
+            label="Slots"
+            placeholder={String(editing?.host?.cpus ?? 'One per CPU')}
+            {...field('maxActiveJobs', undefined, 'Jobs that may run at once')}
+          />
+        )}
+        <TextInput
+          label="Seconds to wait for late files"
+          placeholder="60"
+          {...field('lagSeconds', undefined, 'For slow storage or accounting')}
+        />
+        <TextInput
+          label="Folder for job records"
+          placeholder="~/.jobdeck"
+          {...field('jobsFolder', undefined, 'Every node must see it')}
+        />
+      </SimpleGrid>
+      <GuardFields field={field} />
+      {hasQueue && (
+        <Checkbox
+          label="Poll only when I ask"
+          checked={form.isManual}
+          onChange={(event) => change({ isManual: event.currentTarget.checked })}
+        />
+      )}
+      <Checkbox
+        label="Keep temporary files of ended jobs, for debugging"
+        checked={form.keepTemporaryFiles}
+        onChange={(event) => change({ keepTemporaryFiles: event.currentTarget.checked })}
+      />
+    </MoreFields>
+  );
+}
+
+export function ClusterFields(props: ClusterFieldsProps): ReactElement {
+  const { form, change, failure, editing } = props;
+  const field = fieldBinder(form, change, failure);
+  return (
+    <>
+      {!form.isLocal && (
+        <TextInput
+          label="Host"
+          placeholder="login.example.edu, or an alias from your SSH configuration"
+          required
+          withAsterisk={false}
+          data-autofocus
+          {...field('host')}
+        />
+      )}
+      <SimpleGrid cols={2} spacing="sm">
+        {!form.isLocal && <TextInput label="User" placeholder="As ssh would choose" {...field('user')} />}
+        {!editing && (
+          <TextInput label="Name in Jobdeck" placeholder={suggestedName(form)} {...field('name')} />
+        )}
+      </SimpleGrid>
+      <ConnectionOptions {...props} />
+      <Limits {...props} />
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+import { Fragment, type ReactElement, type ReactNode } from 'react';
+import { formatDuration } from '../../shared/duration.ts';
+import type { Job, JobDetails } from '../../shared/job.ts';
+import { formatMegabytes } from '../../shared/size.ts';
+import { plural } from '../../shared/words.ts';
+import { describeTasks } from '../jobs/job-status.tsx';
+import { Walltime } from '../jobs/walltime.tsx';
+import { fullTime } from '../ui/clock.ts';
+import { CodeBlock } from '../ui/code-block.tsx';
+
+function factsOf(job: Job, folder: string | null): [label: string, value: ReactNode][] {
+  const time = (instant: string | null): string | null => instant && fullTime(instant);
+  const waited =
+    job.startedAt && job.submittedAt && (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
+  const resources = [
+    job.cpus && plural(job.cpus, 'CPU'),
+    job.memoryMb && formatMegabytes(job.memoryMb),
+    job.gpus && plural(job.gpus, 'GPU'),
+  ];
+  return [
+    ['Walltime', <Walltime key="walltime" job={job} />],
+    ['Exit code', job.exitCode],
+    ['Signal', job.signal],
+    ['Tasks', describeTasks(job) + (job.throttle ? ` (${job.throttle} at a time)` : '')],
+    [
+      'Submitted',
+      `${time(job.submittedAt) ?? 'Unknown'}${job.origin === 'outside' ? ', outside Jobdeck' : ''}`,
+    ],
+    [
+      'Started',
+      job.startedAt &&
+        `${time(job.startedAt)}${waited && waited >= 1 ? `, after ${formatDuration(waited)}` : ''}`,
+    ],
+    ['Ended', time(job.endedAt)],
+    ['Queue', job.queue],
+    ['Account', job.account],
+    ['Resources', resources.filter(Boolean).join(', ')],
+    ['Hosts', job.hosts],
+    ['Working folder', job.workdir && <code key="workdir">{job.workdir}</code>],
+    ['Job folder', folder && <code key="folder">{folder}</code>],
+  ];
+}
+
+export function JobFacts({ job, details }: { job: Job; details: JobDetails | null }): ReactElement {
+  return (
+    <>
+      <dl className="facts">
+        {factsOf(job, details?.folder ?? null).map(
+          ([label, value]) =>
+            value !== null &&
+            value !== '' && (
+              <Fragment key={label}>
+                <dt>{label}</dt>
+                <dd>{value}</dd>
+              </Fragment>
+            ),
+        )}
+      </dl>
+      {details && details.earlierAttempts.length > 0 && (
+        <section>
+          <h3>Earlier attempts</h3>
+          <ol className="attempts">
+            {details.earlierAttempts.map(({ schedulerId, startedAt, hosts, outcome }, position) => (
+              <li key={position}>
+                {outcome}{' '}
+                <span className="muted">
+                  {[`id ${schedulerId}`, startedAt && `started ${fullTime(startedAt)}`, hosts]
+                    .filter(Boolean)
+                    .join(' · ')}
+                </span>
+              </li>
+            ))}
+          </ol>
+        </section>
+      )}
+      {details && details.results !== null && (
+        <CodeBlock title="Results" text={JSON.stringify(details.results, null, 2)} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { Button, Group } from '@mantine/core';
+import type { ReactElement } from 'react';
+import type { Failure } from '../../shared/failure.ts';
+import type { Job } from '../../shared/job.ts';
+import { api } from '../engine/engine-store.ts';
+import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
+
+function Decision({ job }: { job: Job }): ReactElement {
+  const decide = (sendAgain: boolean): void => attempt(api.decideUnconfirmed({ id: job.id, sendAgain }));
+  return (
+    <Notice tone="warn" title="Jobdeck cannot tell what became of this submission.">
+      {job.reason}
+      <Group gap="xs" mt="xs">
+        <Button size="xs" variant="default" onClick={() => decide(false)}>
+          Give up on it
+        </Button>
+        <Button size="xs" variant="default" onClick={() => decide(true)}>
+          Send it again
+        </Button>
+      </Group>
+    </Notice>
+  );
+}
+
+/** Why the job is as it is, and what to do about it. */
+export function JobNotices({ job, refusal }: { job: Job; refusal: Failure | null }): ReactElement {
+  if (job.needsDecision) return <Decision job={job} />;
+  if (refusal) return <FailureNotice failure={refusal} />;
+  if (job.state === 'blocked') {
+    return (
+      <Notice tone="warn" title={job.reason ?? undefined}>
+        It will not start by itself. Cancel it, and submit it again with that put right.
+      </Notice>
+    );
+  }
+  return (
+    <>
+      {job.reason && <p>{job.reason}</p>}
+      {job.cancelRequested && (
+        <p className="muted">
+          Cancelling. If the cluster is out of reach, the cancel goes as soon as it is back.
+        </p>
+      )}
+      {job.state === 'waiting' && (
+        <p className="muted">It has not been handed over, so it starts only while Jobdeck is open.</p>
+      )}
+      {job.state === 'unconfirmed' && (
+        <p className="muted">Jobdeck is finding out whether it arrived, and will not let it run twice.</p>
+      )}
+      {job.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import type { ReactElement } from 'react';
+import { isFinal, type Job, JOB_STATES } from '../../shared/job.ts';
+import { useStaleSince } from '../clusters/clusters-store.ts';
+import { StateBadge } from '../ui/state-badge.tsx';
+import { STATE_LOOKS } from '../ui/states.ts';
+
+export function JobStateBadge({ job }: { job: Job }): ReactElement {
+  const isStale = useStaleSince(job.cluster) !== null;
+  // Ours alone until it is handed over, so no poll could make it stale.
+  return <StateBadge state={job.state} stale={isStale && !isFinal(job.state) && job.schedulerId !== null} />;
+}
+
+export function describeTasks({ taskCounts }: Job): string {
+  return JOB_STATES.flatMap((state) =>
+    taskCounts?.[state]
+      ? [`${taskCounts[state].toLocaleString()} ${STATE_LOOKS[state].label.toLowerCase()}`]
+      : [],
+  ).join(', ');
+}
+
+/** The one line that says more than the state does. */
+export function statusLine(job: Job): string {
+  if (job.cancelRequested) return 'Cancelling…';
+  if (job.needsDecision) return 'Needs your decision';
+  if (
+    job.taskCounts &&
+    (job.reason === null || !isFinal(job.state)) &&
+    job.state !== 'blocked' &&
+    job.state !== 'waiting'
+  )
+    return describeTasks(job);
+  if (job.state === 'finishing' && job.exitCode !== null)
+    return `Exit code ${job.exitCode}; waiting for the verdict`;
+  const attempt = job.attempts > 1 && `Attempt ${job.attempts}`;
+  const detail =
+    job.warnings[0] ??
+    job.reason ??
+    (job.state === 'succeeded' ? 'Exit code 0' : job.state === 'running' && job.hosts && `On ${job.hosts}`);
+  return [attempt, detail].filter(Boolean).join(' · ');
+}

@@ -1,0 +1,33 @@
+import type { ReactElement } from 'react';
+import { formatDuration } from '../../shared/duration.ts';
+import { elapsedAt, isFinal, type Job } from '../../shared/job.ts';
+import { useStaleSince } from '../clusters/clusters-store.ts';
+import { useClock } from '../ui/clock.ts';
+import { STATE_LOOKS, type Tone } from '../ui/states.ts';
+
+/** From this share of its limit on, a job is in danger. */
+export const WARNING_SHARE = 0.9;
+
+type Run = Pick<Job, 'elapsedSeconds' | 'runningSince'>;
+
+/** Ticks while the job runs, and stops where its cluster went stale. */
+export function useElapsed(cluster: string, run: Run): number | null {
+  const staleSince = useStaleSince(cluster);
+  return useClock(({ now }) => elapsedAt(run, staleSince ?? now));
+}
+
+export function walltimeTone({ state }: Job, share: number): Tone {
+  return !isFinal(state) && share >= WARNING_SHARE ? 'warn' : STATE_LOOKS[state].tone;
+}
+
+export function Walltime({ job }: { job: Job }): ReactElement {
+  const elapsed = useElapsed(job.cluster, job);
+  return (
+    <span className="numeric">
+      {elapsed === null ? <span className="muted">–</span> : formatDuration(elapsed)}
+      <span className="muted walltime-limit">
+        {job.limitSeconds !== null && ` / ${formatDuration(job.limitSeconds)}`}
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,26 @@
+import './no-eval.ts';
+import '@fontsource-variable/inter';
+import '@fontsource-variable/jetbrains-mono';
+import '@mantine/core/styles.css';
+import '@mantine/notifications/styles.css';
+import './ui/base.css';
+import { MantineProvider } from '@mantine/core';
+import { Notifications } from '@mantine/notifications';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { connectToEngine } from './engine/connect.ts';
+import { App } from './shell/app.tsx';
+import { CrashScreen } from './shell/crash-screen.tsx';
+import { theme, themeVariables } from './ui/theme.ts';
+
+connectToEngine();
+createRoot(document.getElementById('root')!).render(
+  <StrictMode>
+    <MantineProvider theme={theme} cssVariablesResolver={themeVariables} defaultColorScheme="auto">
+      <CrashScreen>
+        <App />
+      </CrashScreen>
+      <Notifications position="bottom-center" />
+    </MantineProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,86 @@
+import { Button, Group, Modal, PasswordInput, Stack, TextInput } from '@mantine/core';
+import { type ReactElement, useState } from 'react';
+import type { Prompt, PromptAnswer } from '../../shared/prompt.ts';
+import { CodeBlock } from '../ui/code-block.tsx';
+import { usePrompts } from './prompts-store.ts';
+
+interface Props<Kind extends Prompt['kind']> {
+  prompt: Extract<Prompt, { kind: Kind }>;
+  answer: (answer: PromptAnswer) => void;
+}
+
+function HostKeyQuestion({ prompt, answer }: Props<'host-key'>): ReactElement {
+  return (
+    <Stack gap="sm">
+      <p>
+        <b>{prompt.host}</b> is not in your known hosts. Compare this fingerprint with the one your site
+        publishes. If you trust it, it is added to your known_hosts file.
+      </p>
+      <CodeBlock title={`Fingerprint (${prompt.keyType})`} text={prompt.fingerprint} />
+      <Group justify="flex-end" gap="xs">
+        <Button variant="default" onClick={() => answer(null)} data-autofocus>
+          Cancel
+        </Button>
+        <Button onClick={() => answer([])}>Trust this host</Button>
+      </Group>
+    </Stack>
+  );
+}
+
+function SecretQuestions({ prompt, answer }: Props<'secret'>): ReactElement {
+  const [answers, setAnswers] = useState(prompt.questions.map(() => ''));
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        answer(answers);
+      }}
+    >
+      <Stack gap="sm" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+        {prompt.instructions && <p>{prompt.instructions}</p>}
+        {prompt.questions.map(({ text, echo }, position) => {
+          const Input = echo ? TextInput : PasswordInput;
+          return (
+            <Input
+              key={position}
+              label={text.trim().replace(/:$/, '')}
+              value={answers[position]}
+              onChange={(event) => setAnswers(answers.with(position, event.currentTarget.value))}
+              autoComplete="off"
+              data-autofocus={position === 0 || undefined}
+            />
+          );
+        })}
+        <Group justify="flex-end" gap="xs">
+          <Button variant="default" onClick={() => answer(null)}>
+            Cancel
+          </Button>
+          <Button type="submit">Continue</Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
+
+export function PromptDialog(): ReactElement | null {
+  const first = usePrompts(({ pending }) => pending[0]);
+  if (!first) return null;
+  const { id, prompt, answer } = first;
+  return (
+    <Modal
+      key={id}
+      opened
+      size={480}
+      zIndex={300}
+      closeOnClickOutside={false}
+      onClose={() => answer(null)}
+      title={prompt.kind === 'host-key' ? 'Trust this host?' : prompt.title}
+    >
+      {prompt.kind === 'host-key' ? (
+        <HostKeyQuestion prompt={prompt} answer={answer} />
+      ) : (
+        <SecretQuestions prompt={prompt} answer={answer} />
+      )}
+    </Modal>
+  );
+}

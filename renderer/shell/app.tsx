@@ -1,0 +1,55 @@
+import './shell.css';
+import { Unplug } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { ActivityView } from '../activity/activity-view.tsx';
+import { ClusterDialog } from '../clusters/cluster-dialog.tsx';
+import { useEngine } from '../engine/engine-store.ts';
+import { JobsView } from '../jobs/jobs-view.tsx';
+import { PromptDialog } from '../prompts/prompt-dialog.tsx';
+import { SubmitView } from '../submit/submit-view.tsx';
+import { ConfirmDialog } from '../ui/confirm.tsx';
+import { Notice, WithCode } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+import { useNavigation } from './navigation-store.ts';
+import { Sidebar } from './sidebar.tsx';
+
+const VIEWS = { jobs: JobsView, submit: SubmitView, activity: ActivityView };
+
+export function App(): ReactElement {
+  const { status, hasSnapshot } = useEngine();
+  const View = VIEWS[useNavigation(({ view }) => view)];
+  if (!hasSnapshot) {
+    return (
+      <main className="app">
+        {status === 'lost' ? (
+          <Placeholder
+            Icon={Unplug}
+            title="The Jobdeck engine does not answer"
+            text="Start Jobdeck again. In a browser, open the address that it prints."
+          />
+        ) : (
+          <Placeholder text="Opening your jobs…" />
+        )}
+      </main>
+    );
+  }
+  return (
+    <div className="app">
+      <Sidebar />
+      <main>
+        {status === 'lost' && (
+          <Notice
+            tone="bad"
+            title="This page has lost the Jobdeck engine, and shows the last states it knew."
+          >
+            <WithCode text="It keeps trying. If `jobdeck serve` has ended, start it again and open the new address." />
+          </Notice>
+        )}
+        <View />
+      </main>
+      <ClusterDialog />
+      <ConfirmDialog />
+      <PromptDialog />
+    </div>
+  );
+}

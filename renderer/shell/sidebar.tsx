@@ -1,0 +1,142 @@
+import {
+  Button,
+  type MantineColorScheme,
+  SegmentedControl,
+  useMantineColorScheme,
+  VisuallyHidden,
+} from '@mantine/core';
+import {
+  Activity,
+  Laptop,
+  Layers,
+  type LucideIcon,
+  Monitor,
+  Moon,
+  Plus,
+  Server,
+  Sun,
+  TriangleAlert,
+} from 'lucide-react';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
+import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
+import { isFinal } from '../../shared/job.ts';
+import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
+import { useJobs } from '../jobs/jobs-store.ts';
+import { startNewJob } from '../submit/draft-store.ts';
+import { showJobs, useNavigation } from './navigation-store.ts';
+
+const SCHEMES: [MantineColorScheme, string, LucideIcon][] = [
+  ['light', 'Light', Sun],
+  ['auto', 'As the system', Monitor],
+  ['dark', 'Dark', Moon],
+];
+
+interface ItemProps {
+  Icon: LucideIcon;
+  label: string;
+  isCurrent?: boolean;
+  onClick: () => void;
+  children?: ReactNode;
+}
+
+function Item({ Icon, label, isCurrent = false, onClick, children }: ItemProps): ReactElement {
+  return (
+    <button
+      type="button"
+      className="plain-button nav-item"
+      aria-current={isCurrent ? 'page' : undefined}
+      onClick={onClick}
+    >
+      <Icon size={16} aria-hidden />
+      <span className="clipped">{label}</span>
+      {children}
+    </button>
+  );
+}
+
+function LiveCount({ count }: { count: number }): ReactNode {
+  return (
+    count > 0 && (
+      <span className="nav-count numeric">
+        {count.toLocaleString()}
+        <VisuallyHidden> live</VisuallyHidden>
+      </span>
+    )
+  );
+}
+
+function Trouble({ cluster }: { cluster: Cluster }): ReactNode {
+  return cluster.error && <TriangleAlert size={14} className="nav-trouble" aria-label="stale" />;
+}
+
+function SchemeSwitch(): ReactElement {
+  const { colorScheme, setColorScheme } = useMantineColorScheme();
+  const choices = SCHEMES.map(([value, label, Icon]) => ({
+    value,
+    label: (
+      <span title={label}>
+        <Icon size={14} aria-hidden />
+        <VisuallyHidden>{label}</VisuallyHidden>
+      </span>
+    ),
+  }));
+  return (
+    <SegmentedControl
+      className="scheme-switch"
+      size="xs"
+      aria-label="Appearance"
+      data={choices}
+      value={colorScheme}
+      onChange={setColorScheme}
+    />
+  );
+}
+
+export function Sidebar(): ReactElement {
+  const { view, cluster: chosen } = useNavigation();
+  const clusters = useClusters((state) => state.clusters);
+  const jobs = useJobs((state) => state.jobs);
+  const live = useMemo(() => [...jobs.values()].filter(({ state }) => !isFinal(state)), [jobs]);
+  return (
+    <nav className="sidebar" aria-label="Main">
+      <div className="brand">
+        <img src="./icon.svg" alt="" width={28} height={28} />
+        Jobdeck
+      </div>
+      <Button leftSection={<Plus size={16} aria-hidden />} onClick={() => startNewJob(chosen)}>
+        New job
+      </Button>
+      <div className="scrolls">
+        <Item
+          Icon={Layers}
+          label="All jobs"
+          isCurrent={view === 'jobs' && chosen === null}
+          onClick={() => showJobs(null)}
+        >
+          <LiveCount count={live.length} />
+        </Item>
+        <Item
+          Icon={Activity}
+          label="Activity"
+          isCurrent={view === 'activity'}
+          onClick={() => useNavigation.setState({ view: 'activity' })}
+        />
+        <p className="nav-heading">Clusters</p>
+        {clusters.map((cluster) => (
+          <Item
+            key={cluster.name}
+            Icon={cluster.settings.connection.kind === 'local' ? Laptop : Server}
+            label={clusterLabel(cluster.name)}
+            isCurrent={view === 'jobs' && chosen === cluster.name}
+            onClick={() => showJobs(cluster.name)}
+          >
+            <Trouble cluster={cluster} />
+            <LiveCount count={live.filter((job) => job.cluster === cluster.name).length} />
+          </Item>
+        ))}
+        <Item Icon={Plus} label="Add cluster" onClick={() => openClusterDialog(null)} />
+      </div>
+      <SchemeSwitch />
+    </nav>
+  );
+}
