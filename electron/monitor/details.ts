@@ -1,5 +1,5 @@
 import { type Attempt, isFinal, type JobDetails, MAX_LISTED_TASKS, type Task } from '../../shared/job.ts';
-import { formatRanges, soleIndex } from '../../shared/ranges.ts';
+import { formatRanges, intersect, soleIndex } from '../../shared/ranges.ts';
 import type { JobRecord } from '../store/records.ts';
 import { asOfNow, iso, lastSubmission, type Part, partsOf, partsOfSubmission, summarize } from './summary.ts';
 
@@ -9,7 +9,11 @@ function earlierAttempts(job: JobRecord): Attempt[] {
   const attempts = job.submissions.flatMap((submission) =>
     partsOfSubmission(job, submission).flatMap(({ task, status, indexes }) => {
       if (!task) return [];
-      const wasRetried = submission !== lastSubmission(job) && status.state !== 'succeeded';
+      const wasRetried = job.submissions.some(
+        (later) =>
+          later.number > submission.number &&
+          (!indexes || intersect(indexes, later.indexes ?? []).length > 0),
+      );
       const runs = [
         ...task.earlierAttempts,
         ...(wasRetried ? [{ ...status, outcome: status.reason ?? status.state }] : []),

@@ -10,7 +10,7 @@ const CHUNK_BYTES = 512 * 1024;
 
 type Stream = 'stdout' | 'stderr';
 
-/** The copy made when the job ended, read once the original has gone. */
+/** The copy made when the job ended, read once the original has gone or been written over. */
 export function keptLogPath({ own }: JobRecord, stream: Stream): string {
   return `${own?.folder}/${stream}.log`;
 }
@@ -53,17 +53,21 @@ export async function readLog(
   const path = task && logPath(site, submission, task, stream);
   const empty = { path, base64: '', start: 0, end: 0, size: 0, ended: isFinal(status.state) };
   // Until the job starts, a file of a fixed name is an earlier job's.
-  const isItsOwn =
-    status.startedAt !== null ||
-    [submission.schedulerId, job.own?.key].some((id) => id && path?.includes(id));
-  if (!path || !isItsOwn) return { ...empty, notice: explainAbsence(job, part, path) };
+  const hasOwnName = [submission.schedulerId, task?.sighting?.taskId, job.own?.key].some(
+    (id) => id && path && new RegExp(`(?<!\\d)0*${id}(?!\\d)`).test(path),
+  );
+  if (!path || (!hasOwnName && status.startedAt === null))
+    return { ...empty, notice: explainAbsence(job, part, path) };
 
   const kept = job.own && job.finished && !part.indexes ? keptLogPath(job, stream) : path;
   const { bytes } = await site.link.run({
     purpose: 'Read a log',
     script: [
       `file=${quote(path)} which=original`,
-      `[ -e "$file" ] || file=${quote(kept)} which=kept`,
+      `kept=${quote(kept)}`,
+      '[ -e "$file" ] || file=$kept which=kept',
+      // And once it has ended, a later job may write over that file.
+      ...(hasOwnName ? [] : ['[ ! -f "$kept" ] || [ ! "$file" -nt "$kept" ] || file=$kept which=kept']),
       '[ -f "$file" ] || exit 0',
       '[ -r "$file" ] || { echo closed; exit; }',
       `size=$(($(wc -c <"$file"))) start=${options.offset}`,

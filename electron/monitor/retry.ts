@@ -9,7 +9,7 @@ function causeOf({ status, task }: Part): RetryCause | null {
   if (!task || task.report?.end?.stoppedBy === 'guard') return null;
   if (status.state === 'timed_out' || status.state === 'out_of_memory') return status.state;
   if (status.state !== 'failed') return null;
-  return task.sighting?.interruption || task.logVerdict ? 'node' : 'exit';
+  return task.sighting?.interruption || task.logVerdict?.state === 'failed' ? 'node' : 'exit';
 }
 
 /** For a job that has just ended: submits its failed tasks again, if its request asks for that. */
@@ -17,9 +17,10 @@ export function retryIfAsked(job: JobRecord): JobRecord {
   const retry = job.own?.request.retry;
   const last = lastSubmission(job);
   if (!retry || job.stop || last.retries >= retry.times) return job;
-  const failed = partsOfSubmission(job, last).filter((part) =>
-    retry.on.some((cause) => cause === causeOf(part)),
-  );
+  const parts = partsOfSubmission(job, last);
+  // Whoever cancels an array from a terminal does not want part of it back.
+  if (parts.some(({ status }) => status.state === 'cancelled')) return job;
+  const failed = parts.filter((part) => retry.on.some((cause) => cause === causeOf(part)));
   if (failed.length === 0) return job;
 
   const grown = (amount: number | null, cause: RetryCause, factor: number): number | undefined =>

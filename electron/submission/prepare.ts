@@ -109,7 +109,12 @@ export function prepare(
   const directory = submissionDirectory(own.folder, submission);
   const submitFrom = submitFolder(site, own.request);
   const plan = site.scheduler.plan({
-    request: { ...own.request, script },
+    // A file's name may hold a newline, which has no place in a job's.
+    request: {
+      ...own.request,
+      script,
+      fileName: own.request.fileName?.replace(/\p{Cc}/gu, ' ') || undefined,
+    },
     resources: submission.resources,
     token,
     folder: own.folder,

@@ -3,7 +3,7 @@ import { commandLine, type Query } from '../../../shared/shell.ts';
 import type { AccountingSelection, Listing } from '../scheduler.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, serverOption } from './commands.ts';
 import { tokenIn } from './fields.ts';
-import { readOptions } from './options.ts';
+import { optionsInSubmitLine } from './options.ts';
 import { toRows } from './rows.ts';
 import { meaningOf } from './states.ts';
 import { readTable } from './table.ts';
@@ -50,7 +50,7 @@ export function accounting(
       if (output.status === 127 || /accounting storage is disabled/i.test(output.stderr)) return null;
       return readTable('sacct', requireAnswer('sacct', output), columns, (record) => {
         const submitLine = hasSubmitLine ? record.SubmitLine : '';
-        const options = readOptions(submitLine.split(' ').slice(1));
+        const options = optionsInSubmitLine(submitLine);
         return toRows({
           source: 'accounting',
           id: record.JobID,

@@ -49,11 +49,13 @@ export function jobIdOf(field: string): JobId | null {
   return array && { schedulerId, ...array, isFollower: Number(component) > 0 };
 }
 
-/** Reads `cpu=4,mem=4G,gres/gpu=2`. */
+/** Reads `cpu=4,mem=4G,node=1,gres/gpu=2`. Memory is per node, as --mem takes it when a retry asks for more. */
 export function resourcesOf(tres: string): Pick<Description, 'cpus' | 'memoryMb' | 'gpus'> {
+  const totalMb = parseMegabytes(/(?:^|,)mem=([^,]+)/.exec(tres)?.[1] ?? '');
+  const nodes = Number(/(?:^|,)node=(\d+)/.exec(tres)?.[1]) || 1;
   return {
     cpus: Number(/(?:^|,)cpu=(\d+)/.exec(tres)?.[1]) || null,
-    memoryMb: parseMegabytes(/(?:^|,)mem=([^,]+)/.exec(tres)?.[1] ?? ''),
+    memoryMb: totalMb && Math.ceil(totalMb / nodes),
     gpus: Number((/gres[/:]gpu=(\d+)/.exec(tres) ?? /gres[/:]gpu:[^=,]+=(\d+)/.exec(tres))?.[1]) || null,
   };
 }

@@ -14,7 +14,7 @@ export function logPatterns(
 }
 
 function firstHost(hosts: string): string {
-  return hosts.replace(/\[(\d+)[^\]]*\]/g, '$1').split(',')[0] ?? '';
+  return hosts.replace(/\[(\d+)[^\]]*\]/g, '$1').split(/[,.]/)[0] ?? '';
 }
 
 /** Follows "filename pattern" in https://slurm.schedmd.com/sbatch.html. */

@@ -32,6 +32,15 @@ const LONG_NAMES: [name: string, shortest: string][] = [
 
 const WITHOUT_VALUE = new Set(['wait', 'test-only']);
 
+/** The common options that the script's name may follow directly. */
+const SWITCH = /^(-[HQWv]|--(parsable|hold|quiet|wait|verbose|exclusive|(no-)?requeue))$/;
+
+/** What sbatch makes of directives written for PBS and LSF, where it decides a job's name, logs or tasks. */
+const FOREIGN_NAMES: Record<string, Record<string, string>> = {
+  '#PBS': { '-N': 'job-name', '-o': 'output', '-e': 'error', '-t': 'array', '-J': 'array' },
+  '#BSUB': { '-J': 'job-name', '-o': 'output', '-e': 'error', '-cwd': 'chdir' },
+};
+
 export function readOptions(words: string[]): Map<string, string> {
   const options = new Map<string, string>();
   words.forEach((word, position) => {
@@ -50,6 +59,17 @@ export function readOptions(words: string[]): Map<string, string> {
   return options;
 }
 
+/** Accounting keeps the command without its quotes; from the script or --wrap on, `-o` is another program's. */
+export function optionsInSubmitLine(line: string): Map<string, string> {
+  const words = line.split(' ').slice(1);
+  const end = words.findIndex((word, position) => {
+    const previous = words[position - 1] ?? '';
+    const isValue = /^(-\w|--[\w-]+)$/.test(previous) && !SWITCH.test(previous);
+    return word.startsWith('--wrap') || !(word.startsWith('-') || isValue);
+  });
+  return readOptions(end < 0 ? words : words.slice(0, end));
+}
+
 function splitWords(text: string): string[] {
   const words: string[] = [];
   for (const [word] of text.matchAll(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'#\\])+|#.*/g)) {
@@ -59,13 +79,23 @@ function splitWords(text: string): string[] {
   return words;
 }
 
+function foreignOptions(line: string): [string, string][] {
+  const [prefix = ''] = /^#[A-Z]+/.exec(line) ?? [];
+  const words = splitWords(line.slice(prefix.length));
+  return words.flatMap((word, position): [string, string][] => {
+    const name = word.startsWith('-') && FOREIGN_NAMES[prefix]?.[word];
+    const value = words[position + 1];
+    return name && value ? [[name, value]] : [];
+  });
+}
+
 interface Directives {
   /** The lines that sbatch would obey, which include those written for PBS and LSF. */
   lines: string[];
   /** Of the first component, where the job is heterogeneous. */
   options: Map<string, string>;
-  /** Line numbers of `#SBATCH` lines after the first command, which sbatch ignores. */
-  ignoredLines: number[];
+  /** `#SBATCH` lines after the first command, which sbatch ignores. */
+  ignoredLines: string[];
 }
 
 export function readDirectives(script: string): Directives {
@@ -77,11 +107,10 @@ export function readDirectives(script: string): Directives {
     line.startsWith('#SBATCH') ? splitWords(line.slice('#SBATCH'.length)) : [],
   );
   const nextComponent = words.findIndex((word) => word === 'hetjob' || word === 'packjob');
+  const own = readOptions(nextComponent < 0 ? words : words.slice(0, nextComponent));
   return {
     lines,
-    options: readOptions(nextComponent < 0 ? words : words.slice(0, nextComponent)),
-    ignoredLines: all.flatMap((line, index) =>
-      index >= headerLength && line.startsWith('#SBATCH') ? [index + 1] : [],
-    ),
+    options: new Map([...(own.has('ignore-pbs') ? [] : lines.flatMap(foreignOptions)), ...own]),
+    ignoredLines: all.slice(headerLength).filter((line) => line.startsWith('#SBATCH')),
   };
 }

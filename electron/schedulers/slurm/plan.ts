@@ -11,6 +11,14 @@ import { readDirectives } from './options.ts';
 /** With these sbatch would not return a job id at once, or not run the script. */
 const UNUSABLE_OPTIONS = ['wait', 'test-only', 'wrap'];
 
+/** sbatch refuses these beside --mem, where any other directive gives way to a flag. */
+const RIVAL_OF_MEM = /\s--mem-per-[cg]pu(=|\s+)\S+/g;
+
+/** Slurm fills in placeholders after joining the working folder to the pattern, so a % in the folder is escaped. */
+function logFlag(pattern: string | null, workdir: string): string | null {
+  return pattern && workdir.includes('%') ? posix.resolve(workdir.replaceAll('%', '%%'), pattern) : pattern;
+}
+
 /** The ids in `afterok:1:2,afterany:3` that must succeed. With `?`, any one condition is enough, so none must. */
 function requiredParents(dependency: string): string[] {
   if (dependency.includes('?')) return [];
@@ -45,9 +53,12 @@ export function plan({ request, resources, token, workdir, wrapperPath, indexes 
   const clusters = options.get('clusters');
   const queue = resources.queue ?? options.get('partition') ?? null;
   const account = resources.account ?? options.get('account') ?? null;
+  const runsIn = request.workdir ? workdir : posix.resolve(workdir, options.get('chdir') ?? '.');
 
   // Flags, not directives: SBATCH_* variables in a profile beat directives, and lose to flags.
   const flags: Record<string, string | number | null | undefined> = {
+    output: logFlag(logs.stdout, runsIn),
+    error: logFlag(logs.stderr, runsIn),
     'job-name': name,
     partition: resources.queue,
     account: resources.account,
@@ -57,8 +68,6 @@ export function plan({ request, resources, token, workdir, wrapperPath, indexes 
     gres: resources.gpus && `gpu:${resources.gpus}`,
     array: indexes && formatRanges(indexes) + (array?.throttle ? `%${array.throttle}` : ''),
     chdir: request.workdir && options.has('chdir') ? workdir : null,
-    output: logs.stdout,
-    error: logs.stderr,
     // On the command line, the token also reaches accounting, as part of SubmitLine.
     comment: [options.get('comment'), tokenComment(token)].filter(Boolean).join(' '),
   };
@@ -70,20 +79,18 @@ export function plan({ request, resources, token, workdir, wrapperPath, indexes 
       wrapperPath,
       ...request.args,
     ],
-    unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SLURM_CLUSTERS'],
-    header: lines,
+    unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', 'SLURM_CLUSTERS'],
+    header: resources.memoryMb ? lines.map((line) => line.replace(RIVAL_OF_MEM, '')) : lines,
     identity: array
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
     files: {},
-    notes: ignoredLines.map(
-      (line) => `Slurm ignores the #SBATCH on line ${line}, as it comes after the first command.`,
-    ),
+    notes: ignoredLines.map((line) => `Slurm ignores “${line.trim()}”, as it comes after the first command.`),
     description: {
       name,
       queue,
       account,
-      workdir: request.workdir ? workdir : posix.resolve(workdir, options.get('chdir') ?? '.'),
+      workdir: runsIn,
       cpus: resources.cpus ?? (Number(options.get('cpus-per-task')) || null),
       memoryMb: resources.memoryMb ?? parseMegabytes(options.get('mem') ?? ''),
       gpus: resources.gpus ?? null,

@@ -30,6 +30,8 @@ export interface RowFields {
 export function toRows(fields: RowFields): SchedulerRow[] | null {
   const id = jobIdOf(fields.id);
   if (!id) return null;
+  // A plain job has one id. Two show that stray digits ran into the row, which would make it another job's.
+  if (/^\d+$/.test(fields.id) && fields.id !== fields.rawId) return null;
   if (id.isFollower) return [];
 
   const { state, interruption } = fields.meaning;

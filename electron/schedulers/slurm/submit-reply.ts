@@ -19,12 +19,12 @@ const REFUSALS: [pattern: RegExp, nextStep: string, field?: string][] = [
   [/not permitted to use this partition|partition not available/i, 'Choose another partition.', 'queue'],
   [/invalid qos/i, 'Correct or remove the script’s --qos line.', 'script'],
   [
-    /time limit is invalid|MaxWallDuration|invalid --time/i,
+    /time limit is invalid|MaxWallDuration/i,
     'Ask for a shorter walltime, or a partition that allows more.',
     'walltimeSeconds',
   ],
   [
-    /memory specification can not be satisfied|invalid --mem/i,
+    /memory specification can not be satisfied/i,
     'Ask for less memory, or a partition with larger nodes.',
     'memoryMb',
   ],
@@ -56,6 +56,11 @@ const REFUSALS: [pattern: RegExp, nextStep: string, field?: string][] = [
     'Correct that #SBATCH line.',
     'script',
   ],
+  [
+    /No cluster '.*' known by database/,
+    'Correct the script’s --clusters line; `sacctmgr list clusters` lists them.',
+    'script',
+  ],
   [/access\/permission denied/i, 'Ask the cluster’s support whether you may submit this job.'],
   [
     /unrecognized option|invalid option|is ambiguous|requires an argument|invalid (--\S+|directive|numeric value)|mutually exclusive/i,
@@ -76,7 +81,7 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   const said =
     nonEmptyLines(stderr)
       .filter((line) => !line.startsWith('Try "sbatch --help"'))
-      .map((line) => line.replace(/^sbatch: (error: )?(Batch job submission failed: )?/, ''))
+      .map((line) => line.replace(/^sbatch: ((error|fatal): )?(Batch job submission failed: )?|\.$/g, ''))
       .join('. ')
       .slice(-800) || `sbatch ended with status ${status} and gave no job id`;
   // Only sbatch's last word counts: it may have failed to reach one controller and then been refused by another.

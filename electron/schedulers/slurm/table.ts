@@ -15,7 +15,7 @@ function splitRecords(stdout: string, width: number): string[][] {
     const fields = line.split(SEPARATOR);
     const startsRow = ROW_START.test(line);
     if (open && !startsRow) open.push(`${open.pop()}\n${fields[0]}`, ...fields.slice(1));
-    else if (line.trim() === '' || line.startsWith('CLUSTER: ')) continue;
+    else if (line.trim() === '' || /^CLUSTER: [\w.-]+$/.test(line)) continue;
     else {
       records.push(fields);
       open = startsRow ? fields : null;
