@@ -16,28 +16,44 @@ jd_report() {
 } 2>/dev/null
 jd_report start "$jd_start"
 
-jd_signals='HUP INT QUIT USR1 USR2 ALRM TERM XCPU URG'
+jd_signals='HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU URG'
 jd_caught='' jd_stopped_by=-
-for jd_signal in $jd_signals VTALRM; do
-  # shellcheck disable=SC2064
-  trap "jd_caught=\"\$jd_caught $jd_signal\"" "$jd_signal"
-done
 
-# A background command ignores SIGINT. Before bash 4.4, only job control can undo that.
-[ "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" -ge 44 ] || set -m
-(trap - INT QUIT && jd_script "$@") &
-jd_child=$!
-set +m
+jd_catch() {
+  for jd_signal in "$@"; do
+    # shellcheck disable=SC2064
+    trap "jd_caught=\"\$jd_caught $jd_signal\"" "$jd_signal"
+  done
+}
 
-# The witness dies of a signal sent to the whole job, which the script then has already got.
-jd_post_witness() {
-  exec 9> >(exec cat >/dev/null 8>&-)
-  jd_witness=$!
+jd_launch() {
+  # shellcheck disable=SC2086
+  jd_catch $jd_signals VTALRM
+  # A background command loses its input and ignores SIGINT. Before bash 4.4, only job control undoes the latter.
+  [ "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" -ge 44 ] || set -m
+  (trap - INT QUIT && jd_script "$@") <&0 2>&7 7>&- 8>&- 9>&- &
+  jd_child=$!
+  # At once: only with job control does bash tell of every death by signal.
+  set -m
+}
+
+# Passes signals on, except one it got itself: that was sent to the whole job, so the script has it already.
+jd_witness() {
+  # shellcheck disable=SC2086
+  jd_catch $jd_signals
+  while read -r jd_signal jd_child || [ $? -gt 128 ]; do
+    [ -n "$jd_child" ] || continue
+    case $jd_caught in
+      *" $jd_signal"*) jd_caught=${jd_caught/ $jd_signal/} ;;
+      *) kill "-$jd_signal" "$jd_child" ;;
+    esac
+  done
 }
 
 jd_time_guard() {
   # shellcheck disable=SC2086
   trap '' $jd_signals
+  read -r jd_child || exit
   read -r -t "$jd_guard_seconds" || kill -VTALRM $$ || exit
   read -r -t 10 || ! kill -0 $$ || kill -KILL "$jd_child"
 }
@@ -45,6 +61,7 @@ jd_time_guard() {
 jd_pass_on() {
   local caught=$jd_caught signal
   jd_caught=
+  # A scheduler signals the job's processes one after another.
   : "$(sleep 0.2)"
   for signal in $caught; do
     if [ "$signal" = VTALRM ]; then
@@ -52,16 +69,16 @@ jd_pass_on() {
       kill -TERM -- "-$jd_child" || kill -TERM -- "-$$" || kill -TERM "$jd_child"
     else
       [ "$signal$jd_stopped_by" != TERM- ] || jd_stopped_by=signal
-      ! kill -0 "$jd_witness" || kill "-$signal" "$jd_child"
+      _=$(echo "$signal $jd_child" >&9) || kill "-$signal" "$jd_child"
     fi
   done
-  kill -0 "$jd_witness" || jd_post_witness
 }
 
 jd_supervise() {
-  [ "$jd_guard_seconds" = 0 ] || exec 8> >(jd_time_guard >/dev/null 2>&1)
-  jd_post_witness
-  set -m
+  [ "$jd_guard_seconds" = 0 ] || exec 8> >(jd_time_guard >/dev/null 2>&1 7>&-)
+  exec 9> >(exec >/dev/null 2>&1 7>&- 8>&- && jd_witness)
+  jd_launch "$@"
+  [ "$jd_guard_seconds" = 0 ] || echo "$jd_child" >&8
   while :; do
     [ -n "$jd_caught" ] || wait "$jd_child"
     jd_status=$?
@@ -80,7 +97,7 @@ jd_supervise() {
 # Both `exit 139` and SIGSEGV give status 139; only for the signal does bash also print a notice.
 jd_notices=$jd_directory/notices.$jd_task
 { : >"$jd_notices"; } 2>/dev/null || jd_notices=/dev/null
-jd_supervise 2>>"$jd_notices"
+jd_supervise "$@" 7>&2 2>>"$jd_notices"
 jd_how="exit $jd_status"
 if [ "$jd_status" -gt 128 ] && grep -q jd_script "$jd_notices" 2>/dev/null; then jd_how="signal $((jd_status - 128))"; fi
 [ "$jd_notices" = /dev/null ] || rm -f "$jd_notices" 2>/dev/null
@@ -92,6 +109,8 @@ jd_report end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
 
 if [ "${jd_how% *}" = signal ]; then
   ulimit -c 0
+  # Not bash's own kill, as bash never dies of SIGQUIT.
+  ! type -P kill >/dev/null || exec kill "-${jd_how#* }" $$
   exec sh -c "kill -${jd_how#* } \$\$; exit $jd_status"
 fi
 exit "$jd_status"
