@@ -73,7 +73,7 @@ export const direct: Scheduler = {
       ? null
       : {
           purpose: 'List processes',
-          script: `${FUNCTIONS}${forEach('jd_look', live)}`,
+          script: `${FUNCTIONS}${forEach('jd_look', live)}\nwait`,
           parse: (output) => {
             if (output.status === 0) return readListing(output.stdout);
             throw problem(

@@ -47,14 +47,25 @@ jd_end_tree() {
   kill -KILL -- "-$1" $pids $(jd_tree "$1" "$2")
 } 2>/dev/null
 
+# DIRECTORY TOKEN PID STATE. Stands in for a supervisor that was killed. Why comes first, as SIGKILL leaves no record.
+jd_stop_orphan() {
+  [ -s "$1/stopped" ] || echo "$4 $jd_now 0" >"$1/stopped"
+  jd_end_tree "$3" "$2"
+}
+
 # DIRECTORY TOKEN. Prints: job TOKEN PID STARTED STATE ...; nothing for a job that is gone without a trace.
 jd_look() {
-  local host supervisor supervisor_birth job job_birth started ending state=
-  { read -r host supervisor supervisor_birth job job_birth started <"$1/process"; } 2>/dev/null || return 0
+  local host supervisor supervisor_birth job job_birth started limit ending state=
+  { read -r host supervisor supervisor_birth job job_birth started limit <"$1/process"; } 2>/dev/null || return 0
   if [ "$host" != "$jd_here" ]; then
     state="elsewhere $host"
-  elif jd_alive "$supervisor" "$supervisor_birth" || jd_alive "$job" "$job_birth"; then
+  elif jd_alive "$supervisor" "$supervisor_birth"; then
     state="running $jd_now"
+  elif jd_alive "$job" "$job_birth"; then
+    state="running $jd_now"
+    if [ "$limit" -gt 0 ] && [ $((jd_now - started)) -gt "$limit" ]; then jd_stop_orphan "$1" "$2" "$job" timed_out & fi
+  else
+    { read -r state <"$1/stopped"; } 2>/dev/null
   fi
   # Read last: a supervisor writes this just before it exits.
   { read -r ending <"$1/ending"; } 2>/dev/null && state=$ending
@@ -63,10 +74,10 @@ jd_look() {
 
 # DIRECTORY TOKEN. The supervisor obeys the file, also on another host; a job that has lost it is ended from here.
 jd_cancel() {
-  local host supervisor supervisor_birth job job_birth started
-  { read -r host supervisor supervisor_birth job job_birth started <"$1/process"; } 2>/dev/null || return 0
+  local host supervisor supervisor_birth job job_birth _
+  { read -r host supervisor supervisor_birth job job_birth _ <"$1/process"; } 2>/dev/null || return 0
   if ! : >"$1/cancel" || ! jd_alive "$supervisor" "$supervisor_birth"; then
-    [ "$host" = "$jd_here" ] && jd_alive "$job" "$job_birth" && jd_end_tree "$job" "$2" &
+    [ "$host" = "$jd_here" ] && jd_alive "$job" "$job_birth" && jd_stop_orphan "$1" "$2" "$job" cancelled &
   fi
 }
 

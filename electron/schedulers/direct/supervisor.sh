@@ -13,7 +13,7 @@ supervise() {
   set +m
   SECONDS=0
   birth=$(jd_birth "$job")
-  echo "$jd_here $supervisor $(jd_birth "$supervisor") $job ${birth:-gone} $jd_now" >"$directory/process"
+  echo "$jd_here $supervisor $(jd_birth "$supervisor") $job ${birth:-gone} $jd_now $limit" >"$directory/process"
   while [ "$state" = exited ] && kill -0 "$job"; do
     if [ -e "$directory/cancel" ]; then
       state=cancelled
