@@ -1,5 +1,5 @@
 import { clusterSettingsSchema } from '../../shared/cluster.ts';
-import { type Db, write } from './database.ts';
+import { type Db, read, write } from './database.ts';
 import type { ClusterRecord } from './records.ts';
 
 export class ClusterStore {
@@ -10,14 +10,16 @@ export class ClusterStore {
   }
 
   all(): ClusterRecord[] {
-    return this.#db
-      .prepare<[], string>('SELECT facts FROM clusters ORDER BY rowid')
-      .pluck()
-      .all()
-      .map((facts) => {
-        const record = JSON.parse(facts) as ClusterRecord;
-        return { ...record, settings: clusterSettingsSchema.parse(record.settings) };
-      });
+    return read(this.#db, () =>
+      this.#db
+        .prepare<[], string>('SELECT facts FROM clusters ORDER BY rowid')
+        .pluck()
+        .all()
+        .map((facts) => {
+          const record = JSON.parse(facts) as ClusterRecord;
+          return { ...record, settings: clusterSettingsSchema.parse(record.settings) };
+        }),
+    );
   }
 
   save(record: ClusterRecord): void {

@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
+import { ZodError } from 'zod';
 import { errorCode, JobdeckError, messageOf, problem } from '../../shared/failure.ts';
 import { MIGRATIONS } from './migrations.ts';
 
@@ -53,15 +54,22 @@ function inspect(path: string, latestVersion: number): void {
   }
 }
 
+/** The file is made first, so that the copy is as private as the database; a partial one would only fill the disk. */
+function backUp(db: Db, path: string): void {
+  const partial = `${path}.partial`;
+  try {
+    closeSync(openSync(partial, 'w', 0o600));
+    db.prepare('VACUUM INTO ?').run(partial);
+    renameSync(partial, path);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
 function migrate(db: Db, migrations: readonly string[]): void {
   const version = db.pragma('user_version', { simple: true }) as number;
   if (version === migrations.length) return;
-  if (version > 0) {
-    const backup = `${db.name}.v${version}.backup`;
-    rmSync(`${backup}.partial`, { force: true });
-    db.prepare('VACUUM INTO ?').run(`${backup}.partial`);
-    renameSync(`${backup}.partial`, backup);
-  }
+  if (version > 0) backUp(db, `${db.name}.v${version}.backup`);
   db.transaction(() => {
     for (const migration of migrations.slice(version)) db.exec(migration);
     db.pragma(`user_version = ${migrations.length}`);
@@ -83,6 +91,17 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
   } catch (error) {
     db?.close();
     throw explainStorageError(error, path);
+  }
+}
+
+/** Runs `work`, which parses stored records. SQLite's own check does not notice damage inside a value. */
+export function read<T>(db: Db, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof SyntaxError || error instanceof ZodError)
+      throw damaged(db.name, 'a record cannot be read');
+    throw explainStorageError(error, db.name);
   }
 }
 

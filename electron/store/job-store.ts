@@ -1,7 +1,7 @@
 import type { Statement } from 'better-sqlite3';
 import type { Job } from '../../shared/job.ts';
 import { requestSchema } from '../../shared/request.ts';
-import { type Db, write } from './database.ts';
+import { type Db, read, write } from './database.ts';
 import type { AttemptRecord, JobRecord, SubmissionRecord, TaskRecord } from './records.ts';
 
 export interface JobWrite {
@@ -48,16 +48,25 @@ export class JobStore {
 
   /** Every live job, and the `limit` that ended last. */
   summaries(limit: number): Job[] {
-    return [
+    const stored = [
       ...this.#column<string>('SELECT summary FROM jobs WHERE settled_at IS NULL AND NOT deleted'),
       ...this.#column<string>(
         'SELECT summary FROM jobs WHERE settled_at IS NOT NULL AND NOT deleted ORDER BY settled_at DESC LIMIT ?',
         limit,
       ),
-    ].map((summary) => JSON.parse(summary) as Job);
+    ];
+    return read(this.#db, () => stored.map((summary) => JSON.parse(summary) as Job));
   }
 
   load(id: number): JobRecord | null {
+    return read(this.#db, () => this.#loadJob(id));
+  }
+
+  save(writes: readonly JobWrite[]): void {
+    write(this.#db, () => writes.forEach((job) => this.#saveJob(job)));
+  }
+
+  #loadJob(id: number): JobRecord | null {
     const row = this.#statement('SELECT own, facts FROM jobs WHERE id = ?').get(id) as
       { own: string | null; facts: string } | undefined;
     if (!row) return null;
@@ -75,10 +84,6 @@ export class JobStore {
       own: own && { ...own, request: requestSchema.parse(own.request) },
       submissions,
     };
-  }
-
-  save(writes: readonly JobWrite[]): void {
-    write(this.#db, () => writes.forEach((job) => this.#saveJob(job)));
   }
 
   #loadTasks(job: number, submission: number): TaskRecord[] {
