@@ -9,7 +9,8 @@ export function parseMegabytes(input: string): number | null {
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
-  const power = Math.min(UNITS.length, Math.floor(Math.log2(bytes) / 10));
+  // What would round to 1024 of one unit is 1 of the next.
+  const power = Math.min(UNITS.length, Math.floor(Math.log2(bytes * (1024 / 1023.95)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power - 1]}B`;
 }
 
