@@ -26,11 +26,13 @@ jd_catch() {
   done
 }
 
+# A background command ignores SIGINT. Before bash 4.4 only job control undoes that, at the price of a new process group.
+jd_is_old() { [ "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" -lt 44 ]; }
+
 jd_launch() {
   # shellcheck disable=SC2086
   jd_catch $jd_signals VTALRM
-  # A background command loses its input and ignores SIGINT. Before bash 4.4, only job control undoes the latter.
-  [ "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" -ge 44 ] || set -m
+  ! jd_is_old || set -m
   (trap - INT QUIT && jd_script "$@") <&0 2>&7 7>&- 8>&- 9>&- &
   jd_child=$!
   # At once: only with job control does bash tell of every death by signal.
@@ -48,6 +50,16 @@ jd_witness() {
       *) kill "-$jd_signal" "$jd_child" ;;
     esac
   done
+}
+
+# Where the script has left our process group, the witness leaves it too, and so misses the same signals.
+jd_post_witness() {
+  jd_is_old || { jd_witness; exit; }
+  # shellcheck disable=SC2086
+  jd_catch $jd_signals
+  set -m
+  jd_witness <&0 &
+  until wait; do :; done
 }
 
 jd_time_guard() {
@@ -76,7 +88,7 @@ jd_pass_on() {
 
 jd_supervise() {
   [ "$jd_guard_seconds" = 0 ] || exec 8> >(jd_time_guard >/dev/null 2>&1 7>&-)
-  exec 9> >(exec >/dev/null 2>&1 7>&- 8>&- && jd_witness)
+  exec 9> >(exec >/dev/null 2>&1 7>&- 8>&- && jd_post_witness)
   jd_launch "$@"
   [ "$jd_guard_seconds" = 0 ] || echo "$jd_child" >&8
   while :; do

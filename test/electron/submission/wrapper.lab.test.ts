@@ -9,9 +9,14 @@ import { lab } from '../../support/lab.ts';
 const app = engineOnLab();
 const bash = (...lines) => ['#!/bin/bash', ...lines, ''].join('\n');
 
-async function slurmSays(id, fields) {
+/** Accounting may tell of an ending while the queue still says COMPLETING. */
+function slurmSays(id, fields) {
   const format = fields.map((field) => `${field}:|`).join(',');
-  return lab.admin('squeue', '-h', '-t', 'all', '-j', id, '-O', format);
+  return eventually(async () => {
+    const record = await lab.admin('squeue', '-h', '-t', 'all', '-j', id, '-O', format);
+    expect(record).toMatch(/^(COMPLETED|FAILED)\|/);
+    return record;
+  });
 }
 
 /** Every file of a folder, with what must differ between two runs made the same. */
@@ -48,8 +53,8 @@ async function sideBySide(script, { args = [], before = '', during, fields = [] 
   const [ended] = await Promise.all([app.ended(job), app.found(plainId).then(app.ended)]);
   const [wrapped, plain] = await Promise.all(
     runs.map(async (run) => ({
-      files: filesOf(run),
       record: await slurmSays(run.id, ['State', 'exit_code', ...fields]),
+      files: filesOf(run),
     })),
   );
   expect(wrapped).toEqual(plain);
