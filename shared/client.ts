@@ -18,14 +18,15 @@ export function engineGone(): JobdeckError {
 /** The options both ends share. There is no time limit: a call may wait for a person or a job. */
 export function rpcOptions(channel: Channel): {
   post: (message: string) => void;
-  on: (listener: (message: string) => void) => void;
+  on: (listener: (message: string) => unknown) => void;
   serialize: (value: unknown) => string;
   deserialize: (message: string) => unknown;
   timeout: number;
 } {
   return {
     post: (message) => channel.send(message),
-    on: (listener) => channel.onMessage(listener),
+    // A garbled message is dropped; it must not take either end down.
+    on: (listener) => channel.onMessage((message) => void Promise.resolve(listener(message)).catch(() => {})),
     serialize: JSON.stringify,
     deserialize: JSON.parse,
     timeout: -1,
