@@ -65,7 +65,7 @@ function windowObstacle(node) {
 function start(node, args) {
   const obstacle = windowObstacle(node);
   if (!obstacle) return runTool(node, ['electron-forge', 'start']);
-  console.error(`${obstacle}, so Jobdeck opens in your browser instead of a window.`);
+  console.error(`${obstacle}, so Jobdeck is served for a browser instead of opening a window.`);
   return runJobdeck(node, ['serve', ...args]);
 }
 

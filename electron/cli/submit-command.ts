@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
 import type { Api } from '../../shared/contract.ts';
 import { JobdeckError, messageOf, problem, toFailure } from '../../shared/failure.ts';
@@ -27,6 +27,7 @@ import { describeJob, type JsonOption, print, printNotice } from './output.ts';
 
 interface SubmitOptions extends JsonOption, GuardOptions {
   cluster: string;
+  onCluster?: boolean;
   name?: string;
   workdir?: string;
   createWorkdir?: boolean;
@@ -44,6 +45,12 @@ interface SubmitOptions extends JsonOption, GuardOptions {
   dryRun?: boolean;
 }
 
+function causesOption(text: string): RetryCause[] {
+  const causes = text.split(',').map((word) => RETRY_CAUSES.find((cause) => cause === word.trim()));
+  if (causes.every((cause) => cause !== undefined)) return causes;
+  throw new InvalidArgumentError(`Choose among ${RETRY_CAUSES.join(', ')}.`);
+}
+
 type Script = Pick<JobRequestInput, 'script' | 'source'>;
 
 async function readHere(path: string, folder: string): Promise<Script> {
@@ -58,10 +65,12 @@ async function readHere(path: string, folder: string): Promise<Script> {
 }
 
 /** A file on this computer if there is one, else on the cluster. */
-async function readScript(api: Api, cluster: string, path: string): Promise<Script> {
+async function readScript(api: Api, path: string, { cluster, onCluster }: SubmitOptions): Promise<Script> {
   const isLocal = (await api.listClusters({ cluster }))[0]?.settings.connection.kind === 'local';
-  if (isLocal || existsSync(path)) return readHere(path, isLocal ? process.cwd() : dirname(resolve(path)));
+  if (isLocal || (!onCluster && existsSync(path)))
+    return readHere(path, isLocal ? process.cwd() : dirname(resolve(path)));
   const { script, folder } = await api.readClusterScript({ cluster, path }).catch((error: unknown) => {
+    if (onCluster) throw error;
     const failure = toFailure(error);
     throw new JobdeckError({ ...failure, message: `${path} is not on this computer. ${failure.message}` });
   });
@@ -90,7 +99,7 @@ function submit(path: string, args: string[], options: SubmitOptions): Promise<v
   return withEngine(async (api) => {
     const { cluster, name, workdir, createWorkdir, queue, account, time, cpus, memory, gpus } = options;
     const request: JobRequestInput = {
-      ...(await readScript(api, cluster, path)),
+      ...(await readScript(api, path, options)),
       fileName: basename(path),
       args,
       name,
@@ -128,6 +137,7 @@ export function addSubmitCommand(program: Command): void {
         'submit a script from this computer or from the cluster; put -- before arguments that start with a dash',
       )
       .option('--cluster <name>', 'where to run it', LOCAL_CLUSTER)
+      .option('--on-cluster', 'read the script from the cluster, even if this computer has the same path')
       .option('--name <name>', 'job name (default: the script’s)')
       .option('--workdir <folder>', 'working folder on the cluster')
       .option('--create-workdir', 'create the working folder if it is missing')
@@ -140,11 +150,10 @@ export function addSubmitCommand(program: Command): void {
       .option('--output <path>', 'a file or folder the job should leave (repeatable)', repeated),
   )
     .option('--retries <count>', 'submit it again after a failure, this often', countOption)
-    .addOption(
-      new Option(
-        '--retry-on <causes>',
-        `only for these, joined by commas: ${RETRY_CAUSES.join(', ')}`,
-      ).argParser((text) => text.split(',')),
+    .option(
+      '--retry-on <causes>',
+      `only for these, joined by commas: ${RETRY_CAUSES.join(', ')}`,
+      causesOption,
     )
     .option('--retry-time-factor <factor>', 'multiply the walltime after a time-out', factorOption)
     .option('--retry-memory-factor <factor>', 'multiply the memory after running out of it', factorOption)

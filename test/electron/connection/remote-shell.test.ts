@@ -40,7 +40,7 @@ test('survives exit, a syntax error, a read of stdin and cd', async () => {
   expect((await run('pwd')).stdout).toBe(`${homedir()}\n`);
 });
 
-test('login noise and a profile that reads input or sets options do not reach replies (case 24)', async () => {
+test('login noise and a profile that reads input or sets options do not reach replies', async () => {
   const profile = `echo '*** QUOTA 98% ***'; echo 'TERM: unknown' >&2; read -r swallowed; set -euC -o pipefail; IFS=:; printf 'no newline'`;
   const { run } = await openShell({ profile });
   expect(await run('false; echo "$unset_variable"clean')).toMatchObject({

@@ -1,0 +1,183 @@
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { commandLineFor } from '../../support/cli.ts';
+import { scratchFolder } from '../../support/folders.ts';
+import { isRunning } from '../../support/processes.ts';
+
+function newUser(files = {}, dataName = 'data') {
+  const cwd = scratchFolder();
+  const data = join(cwd, dataName);
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+  const cli = commandLineFor(data, { cwd });
+  onTestFinished(() => cli.run('quit'));
+  return {
+    ...cli,
+    cwd,
+    data,
+    enginePid: () => JSON.parse(readFileSync(join(data, 'engine.json'), 'utf8')).pid,
+  };
+}
+
+const GATED = 'echo before; until [ -e gate ]; do sleep 0.1; done; echo after';
+
+test('submit, wait, logs, show and jobs tell one story', async () => {
+  const { run, json, cwd } = newUser({
+    'hello.sh': '#!/bin/sh\necho "$1 in $PWD"; echo \'{"n": 7}\' >"$JOBDECK_RESULTS"',
+  });
+  const submitted = await json('submit', 'hello.sh', '$(two) words', '--name', 'greeting', '--time', '90');
+  expect(submitted).toMatchObject({
+    cluster: 'local',
+    name: 'greeting',
+    schedulerId: expect.stringMatching(/^\d+$/),
+    limitSeconds: 5400,
+  });
+
+  const waited = await run('wait', submitted.id, '--json');
+  const instant = expect.stringMatching(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/);
+  expect(waited.status).toBe(0);
+  expect(JSON.parse(waited.stdout)).toMatchObject({
+    state: 'succeeded',
+    reason: null,
+    exitCode: 0,
+    submittedAt: instant,
+    startedAt: instant,
+    endedAt: instant,
+    elapsedSeconds: expect.any(Number),
+  });
+  expect((await run('logs', submitted.id)).stdout).toBe(`$(two) words in ${cwd}\n`);
+  expect(await json('show', submitted.id)).toMatchObject({
+    results: { n: 7 },
+    request: { args: ['$(two) words'] },
+  });
+  expect(await json('jobs')).toMatchObject({
+    jobs: [{ id: submitted.id }],
+    clusters: [{ name: 'local', stale: false, error: null }],
+  });
+  expect((await json('jobs', '--state', 'failed')).jobs).toEqual([]);
+});
+
+test('wait exits non-zero unless the job succeeded', async () => {
+  const { run, json } = newUser({ 'fails.sh': 'exit 200', 'slow.sh': 'sleep 600' });
+  const [failed, cancelled] = [await json('submit', 'fails.sh'), await json('submit', 'slow.sh')];
+  expect(await run('wait', failed.id)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('failed - Exit code 200'),
+  });
+  expect((await run('cancel', cancelled.id)).status).toBe(0);
+  expect(await run('wait', cancelled.id)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('cancelled'),
+  });
+  await run('delete', failed.id, cancelled.id);
+  expect((await json('jobs')).jobs).toEqual([]);
+});
+
+test('a job outlives quit, and logs --follow outlives a crash of the engine', async () => {
+  const { run, json, start, cwd, enginePid } = newUser({ 'gated.sh': GATED });
+  const job = await json('submit', 'gated.sh');
+  expect(job.state).toBe('running');
+  const first = enginePid();
+  expect(await json('quit')).toEqual({ stopped: true });
+  await expect.poll(() => isRunning(first)).toBe(false);
+  expect(await json('quit')).toEqual({ stopped: false });
+
+  const follower = start('logs', job.id, '--follow');
+  let followed = '';
+  follower.stdout.on('data', (text) => (followed += text));
+  const closed = new Promise((resolve) => follower.once('close', resolve));
+  await expect.poll(() => followed).toBe('before\n');
+  process.kill(enginePid(), 'SIGKILL');
+  writeFileSync(join(cwd, 'gate'), '');
+  expect([await closed, followed]).toEqual([0, 'before\nafter\n']);
+  expect((await run('wait', job.id)).status).toBe(0);
+});
+
+test('commands started side by side all succeed, and each job runs once', async () => {
+  const { json, cwd } = newUser({ 'mark.sh': 'echo "$1" >>marks' });
+  const marks = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const jobs = await Promise.all(marks.map((mark) => json('submit', 'mark.sh', mark)));
+  const ended = await Promise.all(jobs.map(({ id }) => json('wait', id)));
+  expect(ended.map(({ state }) => state)).toEqual(marks.map(() => 'succeeded'));
+  expect(readFileSync(join(cwd, 'marks'), 'utf8').trim().split('\n').toSorted()).toEqual(marks);
+});
+
+test('a log of several chunks and any bytes is printed whole', async () => {
+  const { json, start, cwd } = newUser({ 'big.sh': 'head -c 1300000 /dev/urandom | tee copy' });
+  const { id } = await json('wait', (await json('submit', 'big.sh')).id);
+  expect(
+    Buffer.concat(await start('logs', id).stdout.toArray()).equals(readFileSync(join(cwd, 'copy'))),
+  ).toBe(true);
+});
+
+test('a dry run shows the submission and submits nothing', async () => {
+  const { json } = newUser({ 'crlf.sh': '#!/bin/bash\r\nhostname\r\n' });
+  expect(await json('submit', 'crlf.sh', '--dry-run')).toMatchObject({
+    script: '#!/bin/bash\nhostname\n',
+    notes: [expect.stringContaining('LF')],
+  });
+  expect((await json('jobs')).jobs).toEqual([]);
+});
+
+test('bad input gets its cause and a next step on stderr, and creates no job', async () => {
+  const { run, json, cwd } = newUser({
+    'ok.sh': 'true',
+    'empty.sh': '\n',
+    'utf16.sh': Buffer.from('\uFEFFecho hi\n', 'utf16le'),
+    'huge.sh': '#'.repeat(2 ** 21),
+  });
+  mkdirSync(join(cwd, 'folder'));
+  const cases = [
+    [['submit', 'missing.sh'], /missing\.sh could not be read.*\nName a script/],
+    [['submit', 'folder'], /folder could not be read/],
+    [['submit', 'empty.sh'], /is empty.*\nWrite the commands/],
+    [['submit', 'utf16.sh'], /not UTF-8.*\nSave it with/],
+    [['submit', 'huge.sh'], /larger than the limit of 1 MB/],
+    [['submit', 'ok.sh', '--time', 'soon'], /Write it like 90m/],
+    [['submit', 'ok.sh', '--time', '0'], /walltime must be at least one second/],
+    [['submit', 'ok.sh', '--gpus', '1'], /cannot ask for GPUs.*\nLeave it out/],
+    [['submit', 'ok.sh', '--cluster', 'nova'], /no cluster named “nova”.*\nChoose one of: local/],
+    [['submit', 'ok.sh', '--retry-on', 'exit'], /Add --retries/],
+    [['submit', 'ok.sh', '--retries', '1', '--retry-on', 'rain'], /--retry-on.*exit, node/],
+    [['wait', 'j99'], /no job j99.*\nUse an id such as/],
+    [['jobs', '--state', 'done'], /Allowed choices/],
+    [['cluster', 'add', 'x'], /Add --host/],
+    [['cluster', 'add', 'x', '--host=-oProxyCommand=id'], /host must be a host name/],
+    [['cluster', 'add', 'x', '--local', '--poll', '1'], /poll must be a whole number from 5/],
+    [['cluster', 'add', 'x', '--local', '--scheduler', 'cron'], /no driver.*\nChoose one of: slurm/],
+    [['cluster', 'add', 'LOCAL', '--local'], /already a cluster/],
+    [
+      ['cluster', 'add', 'x', '--local', '--setup', 'PATH=/nowhere:$PATH; command() { false; }'],
+      /no scheduler was found.*\n.*--scheduler direct/,
+    ],
+  ];
+  for (const [args, message] of cases) {
+    expect(await run(...args, '--json'), args.join(' ')).toEqual({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringMatching(message),
+    });
+  }
+  expect(await json('jobs')).toMatchObject({ jobs: [], clusters: [{ name: 'local' }] });
+});
+
+test('the data folder is private, also where its path is too long for a socket', async () => {
+  for (const name of ['data', 'd'.repeat(120)]) {
+    const { json, data } = newUser({}, name);
+    expect((await json('jobs')).jobs).toEqual([]);
+    const modes = ['.', ...readdirSync(data).filter((file) => file !== 'engine.lock')].map(
+      (file) => statSync(join(data, file)).mode & 0o077,
+    );
+    expect(new Set(modes)).toEqual(new Set([0]));
+  }
+});
+
+test('a damaged database stops a command with the cause', async () => {
+  const { run, data } = newUser();
+  mkdirSync(data);
+  writeFileSync(join(data, 'jobdeck.db'), 'garbage '.repeat(500));
+  expect(await run('jobs')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/is damaged.*\nRestore it/),
+  });
+});

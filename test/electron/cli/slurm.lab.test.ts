@@ -1,0 +1,80 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { randomKey } from '../../../shared/request.ts';
+import { commandLineFor } from '../../support/cli.ts';
+import { scratchFolder } from '../../support/folders.ts';
+import { lab } from '../../support/lab.ts';
+
+test('the commands drive real Slurm over SSH', async () => {
+  // Private to root, so the lab's user cannot be reading the script from here.
+  const project = `project ${randomKey()}`;
+  const cwd = join(scratchFolder(), project);
+  mkdirSync(cwd);
+  writeFileSync(
+    join(cwd, 'tasks.sh'),
+    '#!/bin/bash\n#SBATCH --array=4-5\necho "task $SLURM_ARRAY_TASK_ID in $PWD"\n',
+  );
+  const { run, json } = commandLineFor(scratchFolder(), { cwd });
+  onTestFinished(() => run('quit'));
+
+  const add = [
+    'cluster',
+    'add',
+    'lab',
+    '--host',
+    '127.0.0.1',
+    '--user',
+    'ada',
+    '--port',
+    String(lab.sshPort),
+    '--identity',
+    lab.identityFile,
+    '--poll',
+    '5',
+  ];
+  expect(await run(...add)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/SHA256:.*\n.*--accept-new-host-key/),
+  });
+  expect(await json(...add, '--accept-new-host-key')).toMatchObject({
+    scheduler: { kind: 'slurm' },
+    stale: false,
+  });
+
+  const array = await json('submit', 'tasks.sh', '--cluster', 'lab', '--time', '2m');
+  expect(await json('wait', array.id)).toMatchObject({
+    state: 'succeeded',
+    taskCounts: { succeeded: 2 },
+    limitSeconds: 120,
+  });
+  expect((await run('logs', array.id, '--task', '5')).stdout).toBe(
+    `task 5 in /home/ada/jobdeck/${project}\n`,
+  );
+
+  const refused = await run('submit', 'tasks.sh', '--cluster', 'lab', '--queue', 'nope', '--json');
+  expect(refused).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/invalid partition.*\nChoose one of/),
+  });
+  expect(JSON.parse(refused.stdout).state).toBe('failed');
+
+  // `jobs` waits for a poll newer than itself, so a job submitted just now is there.
+  const outsideId = await lab.sbatch('--hold', '--wrap', 'true');
+  const outside = (await json('jobs', '--cluster', 'lab', '--state', 'held')).jobs.find(
+    (job) => job.schedulerId === outsideId,
+  );
+  expect(await run('cancel', outsideId)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`use ${outside.id}`),
+  });
+  await run('cancel', outside.id);
+  expect((await json('wait', outside.id)).state).toBe('cancelled');
+
+  const remote = await lab.workdir();
+  await lab.terminal(`echo pwd >${remote}/there.sh`);
+  const there = await json('submit', `${remote}/there.sh`, '--cluster', 'lab', '--on-cluster');
+  expect((await run('logs', there.id, '--follow')).stdout).toBe(`${remote}\n`);
+  const relative = `${remote.replace('/home/ada/', '')}/there.sh`;
+  expect((await json('submit', relative, '--cluster', 'lab', '--dry-run')).workdir).toBe(remote);
+});
