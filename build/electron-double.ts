@@ -1,0 +1,157 @@
+// Stands in for `electron` where its binary cannot be had, so that tests can run the built main process.
+// It lives with the source so that the type checker holds it to Electron's own signatures.
+import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
+import type * as Electron from 'electron';
+
+/** The browser that plays a window's part. */
+export interface Screen {
+  load(url: string, window: WindowDouble): Promise<void>;
+  send(channel: string, args: unknown[]): void;
+}
+
+export interface WindowDouble {
+  options: Electron.BrowserWindowConstructorOptions;
+  /** Delivers what `ipcRenderer.send` sent from a frame at this address. */
+  receive(frame: { url: string; isMain: boolean }, channel: string, args: unknown[]): void;
+  /** Whether the main process lets the page go to this address. */
+  mayNavigate(url: string): boolean;
+  close(): void;
+}
+
+export interface ElectronDouble {
+  module: object;
+  /** Ends the start-up phase, as Electron does some time after the main script has run. */
+  becomeReady(): void;
+  fetch(url: string): Promise<Response>;
+  app: EventEmitter;
+  /** The messages of the dialogs shown so far; each is answered with its default button. */
+  dialogs: string[];
+  exited: Promise<number>;
+}
+
+function wasPrevented(emitter: EventEmitter, name: string, details: object = {}): boolean {
+  let prevented = false;
+  emitter.emit(name, { ...details, preventDefault: () => (prevented = true) });
+  return prevented;
+}
+
+export function createElectronDouble(screen: Screen): ElectronDouble {
+  const ready = Promise.withResolvers<void>();
+  const exited = Promise.withResolvers<number>();
+  const privileged = new Set<string>();
+  const handlers = new Map<string, Parameters<Electron.Protocol['handle']>[1]>();
+  const windows = new Set<BrowserWindow>();
+  const dialogs: string[] = [];
+  let isReady = false;
+
+  const appEvents = new EventEmitter();
+  const app = Object.assign(appEvents, {
+    whenReady: () => ready.promise,
+    setPath: (_name, path) =>
+      assert(!isReady && existsSync(path), 'setPath needs an existing folder, before ready'),
+    requestSingleInstanceLock: () => true,
+    quit: () => {
+      if (!wasPrevented(appEvents, 'before-quit')) exited.resolve(0);
+    },
+    exit: (status = 0) => exited.resolve(status),
+  } satisfies Partial<Electron.App>);
+
+  class BrowserWindow
+    implements Pick<Electron.BrowserWindow, 'loadURL' | 'isMinimized' | 'restore' | 'focus'>, WindowDouble
+  {
+    readonly options: Electron.BrowserWindowConstructorOptions;
+    readonly webContents = Object.assign(new EventEmitter(), { ipc: new EventEmitter() }, {
+      send: (channel, ...args) => screen.send(channel, structuredClone(args)),
+      isDestroyed: (): boolean => !windows.has(this),
+      setWindowOpenHandler: () => {},
+    } satisfies Partial<Electron.WebContents>);
+
+    constructor(options: Electron.BrowserWindowConstructorOptions) {
+      assert(isReady, 'A window cannot be made before ready');
+      this.options = options;
+      windows.add(this);
+    }
+
+    static getAllWindows(): BrowserWindow[] {
+      return [...windows];
+    }
+
+    loadURL(url: string): Promise<void> {
+      return screen.load(url, this);
+    }
+
+    isMinimized(): boolean {
+      return false;
+    }
+
+    restore(): void {}
+
+    focus(): void {}
+
+    receive({ url, isMain }: { url: string; isMain: boolean }, channel: string, args: unknown[]): void {
+      this.webContents.ipc.emit(channel, { senderFrame: { url, parent: isMain ? null : {} } }, ...args);
+    }
+
+    mayNavigate(url: string): boolean {
+      return !wasPrevented(this.webContents, 'will-navigate', { url });
+    }
+
+    close(): void {
+      windows.delete(this);
+      this.webContents.emit('destroyed');
+      if (windows.size === 0) app.emit('window-all-closed');
+    }
+  }
+
+  const protocol = {
+    registerSchemesAsPrivileged: (schemes) => {
+      assert(!isReady, 'Schemes must be registered before ready');
+      for (const { scheme, privileges } of schemes)
+        if (privileges?.standard && privileges.secure) privileged.add(scheme);
+    },
+    handle: (scheme, handler) => {
+      assert(
+        isReady && privileged.has(scheme),
+        'A page needs a standard, secure scheme, handled after ready',
+      );
+      handlers.set(scheme, handler);
+    },
+  } satisfies Partial<Electron.Protocol>;
+
+  const dialog = {
+    showErrorBox: ((title, content) =>
+      void dialogs.push(`${title}: ${content}`)) satisfies Electron.Dialog['showErrorBox'],
+    showMessageBox: ({
+      message,
+      defaultId = 0,
+    }: Electron.MessageBoxOptions): Promise<Electron.MessageBoxReturnValue> => {
+      dialogs.push(message);
+      return Promise.resolve({ response: defaultId, checkboxChecked: false });
+    },
+  };
+
+  return {
+    module: {
+      app,
+      BrowserWindow,
+      protocol,
+      dialog,
+      powerMonitor: new EventEmitter(),
+      nativeTheme: { shouldUseDarkColors: false } satisfies Partial<Electron.NativeTheme>,
+    },
+    becomeReady: () => {
+      isReady = true;
+      ready.resolve();
+    },
+    fetch: async (url) => {
+      const handler = handlers.get(new URL(url).protocol.slice(0, -1));
+      assert(handler, `Nothing handles ${url}`);
+      return handler(new Request(url));
+    },
+    app,
+    dialogs,
+    exited: exited.promise,
+  };
+}

@@ -1,0 +1,81 @@
+// Runs the built main process against the double of `electron`, and the built preload and page in Chromium.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { compileFunction } from 'node:vm';
+import { createElectronDouble } from '../../../build/electron-double.ts';
+
+const MAIN = join(import.meta.dirname, '..', '..', '..', 'dist', 'build', 'main.cjs');
+// Chromium cannot load a custom scheme, so the page is shown under this name. No request leaves the browser.
+const STAND_IN = 'https://app.localhost';
+
+/** Runs in the page. As in a sandbox, the preload can require `electron` and nothing else. */
+function sandboxedRequire(name) {
+  if (name !== 'electron') throw new Error(`A sandboxed preload cannot require ${name}`);
+  const listeners = new Map();
+  window.deliverIpc = (channel, args) => listeners.get(channel)?.forEach((listener) => listener({}, ...args));
+  return {
+    contextBridge: { exposeInMainWorld: (key, value) => (window[key] = value) },
+    ipcRenderer: {
+      send: (channel, ...args) => void window.sendIpc(channel, args),
+      on: (channel, listener) => listeners.set(channel, [...(listeners.get(channel) ?? []), listener]),
+      removeAllListeners: (channel) => listeners.delete(channel),
+    },
+  };
+}
+
+function runMain(electron) {
+  const realRequire = createRequire(MAIN);
+  const main = compileFunction(
+    readFileSync(MAIN, 'utf8'),
+    ['require', 'exports', '__dirname', '__filename'],
+    { filename: MAIN },
+  );
+  main((name) => (name === 'electron' ? electron.module : realRequire(name)), {}, dirname(MAIN), MAIN);
+  setImmediate(() => electron.becomeReady());
+}
+
+/** Starts the app on the data folder in JOBDECK_HOME. `window` is null if it exited without showing one. */
+export async function launchDesktop(context) {
+  const page = await context.newPage();
+  const shown = Promise.withResolvers();
+  const electron = createElectronDouble({
+    send: (channel, args) =>
+      void page.evaluate((message) => window.deliverIpc(...message), [channel, args]).catch(() => {}),
+    async load(url, window) {
+      const real = (address) => address.replace(`${STAND_IN}/`, url);
+      await page.route(`${STAND_IN}/**`, async (route) => {
+        const response = await electron.fetch(real(route.request().url()));
+        await route.fulfill({
+          status: response.status,
+          headers: Object.fromEntries(response.headers),
+          body: Buffer.from(await response.arrayBuffer()),
+        });
+      });
+      await page.exposeBinding('sendIpc', ({ frame }, channel, args) =>
+        window.receive({ url: real(frame.url()), isMain: frame === page.mainFrame() }, channel, args),
+      );
+      const preload = readFileSync(window.options.webPreferences.preload, 'utf8');
+      await page.addInitScript(
+        `((require, exports) => {\n${String(preload)}\n})(${sandboxedRequire.toString()}, {})`,
+      );
+      await page.goto(`${STAND_IN}/`);
+      shown.resolve(window);
+    },
+  });
+  runMain(electron);
+  const window = await Promise.race([shown.promise, electron.exited.then(() => null)]);
+  return {
+    page,
+    window,
+    electron,
+    /** As a user does it: closes the window, and on a Mac quits too. */
+    async quit() {
+      if (page.isClosed()) return;
+      await page.close();
+      window?.close();
+      if (process.platform === 'darwin') electron.module.app.quit();
+      await electron.exited;
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '*.spec.ts',
+  testIgnore: process.env.JOBDECK_TEST_LAB ? [] : ['*.lab.spec.ts'],
+  outputDir: '../test-results',
+  workers: 2,
+  reporter: 'list',
+  forbidOnly: Boolean(process.env.CI),
+  // The limits only catch hangs.
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1360, height: 860 },
+    locale: 'en-GB',
+    actionTimeout: 60_000,
+    screenshot: 'only-on-failure',
+    launchOptions: { executablePath: process.env.JOBDECK_TEST_BROWSER, args: ['--disable-quic'] },
+  },
+});
