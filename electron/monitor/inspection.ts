@@ -1,12 +1,12 @@
 // Reads the exit records and log endings of our jobs that failed or went missing, all in one command.
 import { soleIndex } from '../../shared/ranges.ts';
 import { commandLine } from '../../shared/shell.ts';
-import type { TaskRecord } from '../store/records.ts';
+import type { JobRecord, TaskRecord } from '../store/records.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { PRINT_CLOCK, reportEntries } from './reports.ts';
 import { logPath, type Site, submissionDirectory, trackedIn } from './site.ts';
-import { hasEnded } from './summary.ts';
-import { isSought } from './task-facts.ts';
+import { hasEnded, summarize } from './summary.ts';
+import { hasVerdict } from './task-facts.ts';
 import { awaitsInspection } from './task-status.ts';
 
 const TASKS_PER_COMMAND = 500;
@@ -22,7 +22,7 @@ function commandsFor(site: Site, { submission, task, directory }: Target, positi
   const index = soleIndex(task.indexes);
   if (task.indexes && index === null) return [commandLine(['jd_records', directory])];
   // Without cgroups, only the log tells a memory kill from any other SIGKILL.
-  const needsLog = site.scheduler.verdictInLog && (isSought(task) || task.sighting?.signal === 9);
+  const needsLog = site.scheduler.verdictInLog && (!hasVerdict(task) || task.sighting?.signal === 9);
   const log = needsLog ? logPath(site, submission, task, 'stderr') : null;
   return [
     commandLine(['jd_record', `${directory}/record.${index ?? '-'}`]),
@@ -62,14 +62,17 @@ async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
 }
 
 export async function inspectFiles(site: Site, isDue: (task: TaskRecord) => boolean): Promise<void> {
-  const live = trackedIn(site.ledger.recent(site.record.name).filter((job) => !hasEnded(job)));
-  const targets = live.flatMap(({ job, submission }) => {
-    if (!job.own) return [];
-    const directory = submissionDirectory(job.own.folder, submission);
-    return submission.tasks
-      .filter((task) => awaitsInspection(task, true) || isDue(task))
-      .map((task) => ({ job, submission, task, directory }));
-  });
+  const isOpen = (job: JobRecord): boolean =>
+    !hasEnded(job) || (!job.deletion && summarize(job).state === 'unknown');
+  const targets = trackedIn(site.ledger.recent(site.record.name).filter(isOpen)).flatMap(
+    ({ job, submission }) => {
+      if (!job.own) return [];
+      const directory = submissionDirectory(job.own.folder, submission);
+      return submission.tasks
+        .filter((task) => awaitsInspection(task, true) || isDue(task))
+        .map((task) => ({ job, submission, task, directory }));
+    },
+  );
   for (let start = 0; start < targets.length; start += TASKS_PER_COMMAND)
     await inspectBatch(site, targets.slice(start, start + TASKS_PER_COMMAND));
 }

@@ -2,7 +2,7 @@
 import { parseToken, type SchedulerRow } from '../../shared/evidence.ts';
 import { isFinal } from '../../shared/job.ts';
 import type { SubmissionRecord } from '../store/records.ts';
-import type { NewJob, Tracked } from './ledger.ts';
+import { DAY_MS, type NewJob, type Tracked } from './ledger.ts';
 import { type Site, trackedIn } from './site.ts';
 import { newSubmission, observe } from './submission-facts.ts';
 import { hasEnded, summarize } from './summary.ts';
@@ -24,13 +24,14 @@ function belongs(
   const { queuedAt, restarts, interruption } = sighting;
   const sameName = description?.name === submission.description.name;
   if (queuedAt === null) return isLive;
+  // One that was adopted without a reply is dated by our own clock, which may be hours off.
+  const notBefore = submission.notBefore ?? (submission.sent ? submission.sent.at - DAY_MS : -Infinity);
   // An outside job may first be seen after a requeue, and its earlier attempts are older.
-  if (submission.notBefore !== null && queuedAt < submission.notBefore) {
+  if (queuedAt < notBefore) {
     return submission.token === null && sameName && (interruption !== null || indexes !== null);
   }
   if (isLive || queuedAt === submission.notBefore) return true;
-  if (sameName && (restarts || indexes))
-    return queuedAt - (submission.notBefore ?? queuedAt) < 30 * 86_400_000;
+  if (sameName && (restarts || indexes)) return queuedAt - (submission.notBefore ?? queuedAt) < 30 * DAY_MS;
   return submission.tasks.some(
     (task) => task.sighting?.queuedAt != null && queuedAt <= task.sighting.queuedAt,
   );

@@ -8,7 +8,7 @@ import { observed, type Tracked } from './ledger.ts';
 import { applyListing, liveByServer } from './listings.ts';
 import { clockIn, PRINT_CLOCK } from './reports.ts';
 import { handleOf, type Site } from './site.ts';
-import { nextSearchAt, type Patience } from './task-facts.ts';
+import { isDueForAnotherLook, nextSearchAt, type Patience } from './task-facts.ts';
 import { statusOf } from './task-status.ts';
 
 /** A job stuck in its epilogue must not keep us asking early for ever. */
@@ -32,6 +32,7 @@ export class Poll {
   readonly accounting: AccountingReader;
   /** How long the scheduler has been kept busy by the current poll. */
   busyMs = 0;
+  #searchedAt = 0;
 
   constructor(site: Site) {
     this.#site = site;
@@ -104,7 +105,9 @@ export class Poll {
     const patience = this.#patience;
     const now = Date.now();
     const isDue = (task: TaskRecord): boolean => nextSearchAt(task, patience) <= now;
-    if (!(await this.#inspect(isDue))) return 0;
+    const previous = this.#searchedAt;
+    if (!(await this.#inspect((task) => isDue(task) || isDueForAnotherLook(task, previous, now)))) return 0;
+    this.#searchedAt = now;
     const due = this.#live().filter(({ submission }) => submission.tasks.some(isDue));
     return this.#site.ledger.record(due.map((tracked) => observed(tracked, { kind: 'searched', patience })));
   }

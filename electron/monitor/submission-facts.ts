@@ -88,7 +88,9 @@ function withRows(
   complete: boolean,
   now: number,
 ): SubmissionRecord {
-  const updates = rows.map(({ indexes, sighting }) => ({
+  // Latest attempt first: only then are the other rows of a task known to be of earlier ones.
+  const latestFirst = rows.toSorted((a, b) => (b.sighting.queuedAt ?? 0) - (a.sighting.queuedAt ?? 0));
+  const updates = latestFirst.map(({ indexes, sighting }) => ({
     indexes,
     change: (task: TaskRecord) => withSighting(task, sighting, now),
   }));

@@ -10,7 +10,8 @@ export const MAX_SEARCHES = 5;
 const REQUEUE_SHOWS_WITHIN_MS = 15_000;
 /** A slow poll shifts the apparent start by its own duration; only a larger shift is a suspension. */
 const ELAPSED_TOLERANCE_MS = 20_000;
-const NODE_CLOCK_TOLERANCE_MS = 60_000;
+/** Beyond this, a scheduler's own authentication fails. */
+const NODE_CLOCK_TOLERANCE_MS = 300_000;
 const WAIT_FOR_FAILING_ACCOUNTING_SECONDS = 900;
 
 export interface Patience {
@@ -42,8 +43,10 @@ export function currentSighting({ sighting, report }: TaskRecord): Sighting | nu
 export function currentReport({ sighting, report, earlierAttempts }: TaskRecord): Report | null {
   if (!report || !sighting) return report;
   if (sighting.restarts !== null) return report.restarts < sighting.restarts ? null : report;
-  const predates = report.startedAt < (sighting.startedAt ?? Infinity) - NODE_CLOCK_TOLERANCE_MS;
-  return earlierAttempts.length > 0 && predates ? null : report;
+  // Accounting does not count requeues, but each earlier attempt was ended by one.
+  if (report.restarts < earlierAttempts.length) return null;
+  const attemptBegan = sighting.startedAt ?? sighting.queuedAt ?? -Infinity;
+  return report.startedAt < attemptBegan - NODE_CLOCK_TOLERANCE_MS ? null : report;
 }
 
 function isEnding(sighting: Sighting): boolean {
@@ -167,7 +170,8 @@ export function withReport(task: TaskRecord, report: Report, clusterNow: number,
 
 export function withInspection(task: TaskRecord, logVerdict: LogVerdict | null): TaskRecord {
   const inspected = task.inspected || hasVerdict(task);
-  return inspected === task.inspected && logVerdict === null
+  return inspected === task.inspected &&
+    (logVerdict === null || isDeepStrictEqual(logVerdict, task.logVerdict))
     ? task
     : { ...task, inspected, logVerdict: logVerdict ?? task.logVerdict };
 }
@@ -184,6 +188,14 @@ export function nextSearchAt(task: TaskRecord, { accounting, lagSeconds }: Patie
   const seconds =
     accounting === 'failing' ? Math.max(lagSeconds, WAIT_FOR_FAILING_ACCOUNTING_SECONDS) : lagSeconds;
   return task.missing.since + (seconds * 1000 * task.missing.searches) / (MAX_SEARCHES - 1);
+}
+
+/** The files of a task that was given up may still show, so they are read again each time its absence has doubled. */
+export function isDueForAnotherLook(task: TaskRecord, lastPoll: number, now: number): boolean {
+  const { missing } = task;
+  if (!missing?.concluded || hasVerdict(task) || task.logVerdict) return false;
+  const doublings = (instant: number): number => Math.floor(Math.log2(Math.max(1, instant - missing.since)));
+  return doublings(now) > doublings(lastPoll);
 }
 
 export function withSearch(task: TaskRecord, patience: Patience, now: number): TaskRecord {
