@@ -7,7 +7,7 @@ import type { Site } from '../monitor/site.ts';
 import { hasEnded, lastSubmission } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { answerIn, submitCommand } from './claim.ts';
-import { failedParent } from './parents.ts';
+import { unmetParent } from './parents.ts';
 import { prepare, type Prepared } from './prepare.ts';
 
 const MAX_IN_FLIGHT = 4;
@@ -19,7 +19,7 @@ const LIMIT_RETRY_MS = 300_000;
 interface SiteLimit {
   reason: string;
   retryAt: number;
-  /** The most live jobs seen since the refusal; fewer means there may be room. */
+  /** The most live jobs seen since the refused job was sent; fewer means there may be room. */
   liveJobs: number;
 }
 
@@ -32,6 +32,8 @@ export class Dispatcher {
   readonly #siteLimits = new Map<string, SiteLimit>();
   /** By job id, once known. */
   readonly #limitGroups = new Map<number, string>();
+  /** By job id: those that wait for a poll to tell more of a parent. */
+  readonly #awaitingNews = new Map<number, { reason: string; checkedAt: number | null }>();
   #lastUnansweredAt = 0;
 
   constructor(site: Site, monitor: Monitor, onSent: (error?: unknown) => void) {
@@ -57,18 +59,18 @@ export class Dispatcher {
 
     for (const job of idle.get('waiting') ?? []) {
       used += this.#weight(job);
-      const siteLimit = this.#siteLimitReason(job, handedOver);
+      const ownReason = this.#parentReason(job) ?? this.#siteLimitReason(job, handedOver);
       const reason =
         obstacle ??
-        (isRecovering ? 'Waiting for the scheduler to answer again' : (siteLimit ?? this.#capReason(used)));
-      if (siteLimit) used -= this.#weight(job);
+        (isRecovering ? 'Waiting for the scheduler to answer again' : (ownReason ?? this.#capReason(used)));
+      if (ownReason) used -= this.#weight(job);
       if (reason !== lastSubmission(job).reason) entries.push(handover(job, { kind: 'delayed', reason }));
       if (
         reason === null &&
         this.#monitor.isFresh &&
         this.#inFlight.size < (this.#siteLimits.size > 0 ? 1 : MAX_IN_FLIGHT)
       )
-        this.#start(job);
+        this.#start(job, handedOver);
     }
     ledger.record(entries);
   }
@@ -100,6 +102,11 @@ export class Dispatcher {
       : `Waiting for a free slot (${plural(this.#cap, 'slot')} in all)`;
   }
 
+  #parentReason(job: JobRecord): string | null {
+    const awaited = this.#awaitingNews.get(job.id);
+    return awaited?.checkedAt === this.#site.record.checkedAt ? awaited.reason : null;
+  }
+
   #siteLimitReason(job: JobRecord, liveJobs: number): string | null {
     const limit = this.#siteLimits.get(this.#limitGroups.get(job.id) ?? '\0');
     if (!limit) return null;
@@ -107,10 +114,10 @@ export class Dispatcher {
     return liveJobs < limit.liveJobs || Date.now() >= limit.retryAt ? null : limit.reason;
   }
 
-  #start(job: JobRecord): void {
+  #start(job: JobRecord, liveJobs: number): void {
     // Deferred, so that the job counts as in flight before anything is recorded of it.
     const sending = Promise.resolve()
-      .then(() => this.#send(job))
+      .then(() => this.#send(job, liveJobs))
       .then(
         () => undefined,
         (error: unknown) => error,
@@ -122,7 +129,7 @@ export class Dispatcher {
     this.#inFlight.set(job.id, sending);
   }
 
-  async #send(job: JobRecord): Promise<void> {
+  async #send(job: JobRecord, liveJobs: number): Promise<void> {
     const site = this.#site;
     const note = (event: HandoverEvent): boolean => site.ledger.record([handover(job, event)]) > 0;
     let prepared: Prepared;
@@ -138,32 +145,30 @@ export class Dispatcher {
     // The next round holds it back with the rest of its group, without asking the scheduler.
     if (isNewToGroup && this.#siteLimits.has(limitGroup)) return;
 
-    const blocked = await failedParent(site, this.#monitor.poll.accounting, prepared.plan);
+    const { checkedAt } = site.record;
+    const obstacle = await unmetParent(site, this.#monitor.poll.accounting, prepared.plan);
+    if (obstacle?.kind === 'delayed') {
+      if (!this.#awaitingNews.has(job.id)) this.#monitor.askEarly('user');
+      this.#awaitingNews.set(job.id, { reason: obstacle.reason, checkedAt });
+    } else this.#awaitingNews.delete(job.id);
+    if (obstacle) return void note(obstacle);
     // Committed before anything is sent. It is turned down if a cancel came first.
-    if (
-      !note(
-        blocked
-          ? { kind: 'blocked', reason: blocked }
-          : { kind: 'sending', command: prepared.command, wrapper: prepared.wrapper },
-      ) ||
-      blocked
-    )
-      return;
+    if (!note({ kind: 'sending', command: prepared.command, wrapper: prepared.wrapper })) return;
 
     const event = await site.link.run(submitCommand(site, prepared, job.own!.request)).then(
       (output) => answerIn(site, output, prepared.token, prepared.workdir),
       (error: unknown): HandoverEvent => ({ kind: 'unanswered', reason: messageOf(error) }),
     );
     note(event);
-    this.#learnFrom(event, job, limitGroup);
+    this.#learnFrom(event, job, limitGroup, liveJobs);
   }
 
-  #learnFrom(event: HandoverEvent, job: JobRecord, limitGroup: string): void {
+  #learnFrom(event: HandoverEvent, job: JobRecord, limitGroup: string, liveJobs: number): void {
     const { ledger } = this.#site;
     const outcome = event.kind === 'answered' ? event.outcome : null;
     if (outcome?.kind === 'over-limit') {
       const reason = lastSubmission(ledger.get(job.id) ?? job).reason ?? outcome.reason;
-      this.#siteLimits.set(limitGroup, { reason, retryAt: Date.now() + LIMIT_RETRY_MS, liveJobs: 0 });
+      this.#siteLimits.set(limitGroup, { reason, retryAt: Date.now() + LIMIT_RETRY_MS, liveJobs });
       return;
     }
     this.#limitGroups.delete(job.id);

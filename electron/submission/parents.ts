@@ -5,30 +5,66 @@ import type { Site } from '../monitor/site.ts';
 import { partsOfSubmission, summarize } from '../monitor/summary.ts';
 import type { SubmitPlan } from '../schedulers/scheduler.ts';
 
+/** A job that was live this recently is still known to the scheduler: by default Slurm forgets after 300 s. */
+const STILL_KNOWN_MS = 240_000;
+
+/** `delayed` lasts until the next poll. */
+export interface Obstacle {
+  kind: 'blocked' | 'delayed';
+  reason: string;
+}
+
+/** Ids get reused, and the one that is meant is the latest. */
+function latestWithId(site: Site, id: string, server: string | null): Tracked | undefined {
+  const submittedAt = ({ submission }: Tracked): number => submission.notBefore ?? submission.sent?.at ?? 0;
+  return site.ledger
+    .withSchedulerId(site.record.name, id)
+    .filter(({ submission }) => submission.server === server)
+    .toSorted((a, b) => submittedAt(b) - submittedAt(a))[0];
+}
+
+function obstacleIn(site: Site, { job, submission }: Tracked): Obstacle | null {
+  const parent = `job ${submission.schedulerId} (${summarize(job).name})`;
+  const parts = partsOfSubmission(job, submission);
+  const failed = parts.find(({ status }) => isFinal(status.state) && status.state !== 'succeeded');
+  if (failed) {
+    const outcome = failed.status.state.replaceAll('_', ' ');
+    return {
+      kind: 'blocked',
+      reason: `It needs ${parent} to succeed, but that job’s outcome is: ${outcome}`,
+    };
+  }
+  const isOldNews = Date.now() - (site.record.checkedAt ?? 0) > STILL_KNOWN_MS;
+  return parts.some(({ status, task }) => !isFinal(status.state) && (isOldNews || task?.missing))
+    ? { kind: 'delayed', reason: `Waiting to learn what became of ${parent}` }
+    : null;
+}
+
 /**
- * Why the job must not be sent, if a parent it needs has already failed.
+ * Why the job must not be sent: a parent that it needs has failed, or may have.
  * A scheduler that has forgotten the parent would take the dependency as met.
  */
-export async function failedParent(
+export async function unmetParent(
   site: Site,
   accounting: AccountingReader,
-  { parents, server }: SubmitPlan,
-): Promise<string | null> {
-  const find = (id: string): Tracked | undefined =>
-    site.ledger.withSchedulerId(site.record.name, id).find(({ submission }) => submission.server === server);
-  const unseen = parents.filter((id) => !find(id));
-  // Without accounting's answer the scheduler decides, as it would in a terminal.
-  if (unseen.length > 0) await accounting.ask({ ids: unseen }, server).catch(() => null);
-
-  for (const id of parents) {
-    const parent = find(id);
-    const failed =
-      parent &&
-      partsOfSubmission(parent.job, parent.submission).find(
-        ({ status }) => isFinal(status.state) && status.state !== 'succeeded',
-      );
-    if (failed)
-      return `It needs job ${id} (${summarize(parent.job).name}) to succeed, but that job’s outcome is: ${failed.status.state.replaceAll('_', ' ')}`;
-  }
-  return null;
+  { parents, server }: Pick<SubmitPlan, 'parents' | 'server'>,
+): Promise<Obstacle | null> {
+  const unseen = parents.filter((id) => !latestWithId(site, id, server));
+  // Of a parent that accounting does not know either, the scheduler decides, as it would in a terminal.
+  const isAnswered =
+    unseen.length === 0 ||
+    (accounting.status !== 'failing' &&
+      (await accounting.ask({ ids: unseen }, server).then(
+        () => true,
+        () => false,
+      )));
+  const obstacles = parents.flatMap((id) => {
+    const parent = latestWithId(site, id, server);
+    return (parent && obstacleIn(site, parent)) ?? [];
+  });
+  return (
+    obstacles.find(({ kind }) => kind === 'blocked') ??
+    obstacles[0] ??
+    (isAnswered ? null : { kind: 'delayed', reason: `Waiting for accounting to tell of job ${unseen[0]}` })
+  );
 }

@@ -1,0 +1,188 @@
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { AccountingReader } from '../../../electron/monitor/accounting-reader.ts';
+import { Ledger } from '../../../electron/monitor/ledger.ts';
+import { applyListing, liveByServer } from '../../../electron/monitor/listings.ts';
+import { ClusterStore } from '../../../electron/store/cluster-store.ts';
+import { openDatabase } from '../../../electron/store/database.ts';
+import { JobStore } from '../../../electron/store/job-store.ts';
+import { unmetParent } from '../../../electron/submission/parents.ts';
+import { clusterSettingsSchema } from '../../../shared/cluster.ts';
+import { tokenOf } from '../../../shared/evidence.ts';
+import {
+  acceptedJob,
+  accounted,
+  after,
+  answer,
+  at,
+  handed,
+  ID,
+  KEY,
+  reported,
+  row,
+  SENDING,
+  T0,
+  waitingJob,
+} from '../../support/evidence.ts';
+import { scratchFolder } from '../../support/folders.ts';
+
+const TOKEN = tokenOf(KEY, 1);
+const LONG_AGO = Date.parse('2016-02-01T09:00:00Z');
+const ancientSuccess = row('accounting', 'succeeded', {
+  queuedAt: LONG_AGO,
+  startedAt: LONG_AGO,
+  endedAt: LONG_AGO,
+});
+
+/** A real ledger holding `job`. `accounting` stands in for the driver and the link: it answers a selection with rows. */
+function siteWith(job, accounting = () => []) {
+  vi.useFakeTimers({ now: T0, toFake: ['Date'] });
+  const db = openDatabase(join(scratchFolder(), 'jobdeck.db'));
+  onTestFinished(() => void (db.close(), vi.useRealTimers()));
+  const settings = clusterSettingsSchema.parse({ connection: { kind: 'local' } });
+  const record = {
+    name: 'lab',
+    key: 'k',
+    scheduler: 'slurm',
+    settings,
+    host: null,
+    checkedAt: null,
+    accountedUntil: null,
+  };
+  new ClusterStore(db).save(record);
+  const ledger = new Ledger(new JobStore(db));
+  if (job) ledger.add([{ cluster: 'lab', own: job.own, submissions: job.submissions }]);
+  const site = {
+    record,
+    ledger,
+    host: { schedulerVersion: '22.05' },
+    scheduler: { accounting: (selection) => selection },
+    link: { query: async (selection) => ({ rows: accounting(selection), unreadable: [] }) },
+    update: (change) => Object.assign(record, change),
+    warn: () => {},
+    see: (...rows) => applyListing(site, 'rows', null, { rows, unreadable: [] }, []),
+    list: (...rows) =>
+      applyListing(site, 'rows', null, { rows, unreadable: [] }, liveByServer(site).get(null)),
+    jobs: () => ledger.list(),
+  };
+  return site;
+}
+
+const unconfirmedJob = () =>
+  after(waitingJob(), [
+    handed(SENDING),
+    handed(answer({ kind: 'unclear', reason: 'Timed out', transient: true })),
+  ]);
+
+describe('an old record with a reused id says nothing about a running job', () => {
+  const running = (token) => row('queue', 'running', { token, startedAt: T0 });
+
+  test.each([
+    ['that sbatch confirmed', () => after(acceptedJob(), [accounted(running(TOKEN))])],
+    ['that was found by its token', () => after(unconfirmedJob(), [accounted(running(TOKEN))])],
+    ['that was found by its own note', () => after(unconfirmedJob(), [reported(null)])],
+  ])('%s', (_how, job) => {
+    const site = siteWith(job());
+    site.see(ancientSuccess);
+    expect(site.jobs()).toMatchObject([{ state: 'running', attempts: 1 }]);
+  });
+
+  test('that was submitted elsewhere', () => {
+    const site = siteWith(null);
+    site.list(running(null));
+    site.see(ancientSuccess);
+    site.list(running(null));
+    expect(site.jobs()).toMatchObject([{ origin: 'outside', state: 'running', attempts: 1 }]);
+  });
+});
+
+test('a new job with the id of one that ended is another job', () => {
+  const site = siteWith(acceptedJob());
+  site.list(row('queue', 'succeeded', { token: TOKEN }));
+  site.list(row('queue', 'running', { queuedAt: at(3600) }));
+  expect(site.jobs()).toMatchObject([
+    { origin: 'jobdeck', state: 'succeeded' },
+    { origin: 'outside', state: 'running' },
+  ]);
+});
+
+test('a row with our id and another’s token is another job', () => {
+  const site = siteWith(acceptedJob());
+  site.list(row('queue', 'succeeded', { token: tokenOf('f'.repeat(16), 1) }));
+  expect(site.jobs()).toMatchObject([{ state: 'finishing' }, { origin: 'outside', state: 'succeeded' }]);
+});
+
+test('a live job whose comment was overwritten is still known by its id', () => {
+  const site = siteWith(acceptedJob());
+  site.list(row('queue', 'running'));
+  expect(site.jobs()).toMatchObject([{ origin: 'jobdeck', state: 'running' }]);
+});
+
+test('a requeue moves the submit time of an outside job without making it another', () => {
+  const site = siteWith(null);
+  site.list(row('queue', 'running', { startedAt: T0 }));
+  site.list(row('queue', 'queued', { queuedAt: at(600), restarts: 1 }));
+  expect(site.jobs()).toMatchObject([{ state: 'queued', attempts: 2 }]);
+});
+
+test('a live copy of a revoked submission is a stray, not a job', () => {
+  const site = siteWith(after(unconfirmedJob(), [handed({ kind: 'voided', how: 'revocation' })]));
+  expect(site.list(row('queue', 'queued', { token: TOKEN })).strays).toHaveLength(1);
+  expect(site.list(row('queue', 'failed', { token: TOKEN })).strays).toEqual([]);
+  expect(site.jobs()).toMatchObject([{ state: 'waiting', schedulerId: null }]);
+});
+
+describe('accounting', () => {
+  /** Like sacct, it answers a time with what ended since, and ids with all it has. */
+  const holding =
+    (...rows) =>
+    (selection) =>
+      rows.filter(({ sighting }) => selection.ids || sighting.endedAt >= selection.endedSince);
+
+  test('finds just after midnight a job that ended just before', async () => {
+    const endedAt = Date.parse('2030-01-01T23:58:00Z');
+    const site = siteWith(
+      unconfirmedJob(),
+      holding(row('accounting', 'succeeded', { token: TOKEN, endedAt })),
+    );
+    site.update({ accountedUntil: endedAt + 60_000 });
+    await new AccountingReader(site).read(Date.parse('2030-01-02T00:02:00Z'));
+    expect(site.jobs()).toMatchObject([{ state: 'succeeded', schedulerId: ID }]);
+  });
+
+  test('is asked by id about a job that ended during a week’s absence', async () => {
+    const site = siteWith(
+      acceptedJob(),
+      holding(ancientSuccess, row('accounting', 'timed_out', { endedAt: at(60) })),
+    );
+    site.list();
+    await new AccountingReader(site).read(at(7 * 86_400));
+    expect(site.jobs()).toMatchObject([{ state: 'timed_out', attempts: 1 }]);
+  });
+});
+
+describe('a child', () => {
+  const obstacle = (site) => unmetParent(site, new AccountingReader(site), { parents: [ID], server: null });
+
+  test('is blocked by a parent that ran out of memory, though its script exited with 0', async () => {
+    const site = siteWith(after(acceptedJob(), [reported({ exitCode: 0 })]));
+    site.see(row('accounting', 'out_of_memory', { token: TOKEN, startedAt: T0 }));
+    expect(await obstacle(site)).toEqual({
+      kind: 'blocked',
+      reason: expect.stringContaining('out of memory'),
+    });
+  });
+
+  test('is blocked by a parent that timed out, whatever an older job with that id did', async () => {
+    const site = siteWith(acceptedJob());
+    site.see(row('accounting', 'timed_out', { token: TOKEN }), ancientSuccess);
+    expect(await obstacle(site)).toMatchObject({ kind: 'blocked' });
+  });
+
+  test('goes ahead after a parent that succeeded, or one of which nobody knows', async () => {
+    const site = siteWith(null);
+    expect(await obstacle(site)).toBeNull();
+    site.see(row('accounting', 'succeeded'));
+    expect(await obstacle(site)).toBeNull();
+  });
+});
