@@ -36,7 +36,7 @@ jd_submit() {
   jd_check "$2" || return 0
   if (umask 077 && mkdir "$1"); then
     (umask 077 && jd_write && : >"$1/pending") || { echo "claim $2 unprepared"; return 0; }
-    jd_hand_over "$1"
+    [ -e "$1/closed" ] || jd_hand_over "$1"
   elif [ ! -d "$1" ]; then
     echo "claim $2 unprepared"
     return 0
@@ -50,8 +50,10 @@ jd_reclaim() {
   jd_tell "$@"
 }
 
-# Races the wrapper for the file `pending`. Without that file, nothing has been handed over yet.
+# Races the wrapper for the file `pending`. Without that file, nothing has been handed over yet,
+# and a request that is still writing will find `closed`.
 jd_revoke() {
+  [ -e "$1/pending" ] || [ -e "$1/started" ] || : >"$1/closed"
   if [ -e "$1/pending" ]; then
     mv "$1/pending" "$1/revoked"
   elif [ ! -e "$1/started" ]; then
