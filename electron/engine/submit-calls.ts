@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Handlers } from '../../shared/contract.ts';
 import { newSubmission } from '../monitor/submission-facts.ts';
 import { asOfNow, lastSubmission, summarize } from '../monitor/summary.ts';
@@ -6,6 +7,8 @@ import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
 
 const LONGEST_WAIT_MS = 90_000;
+/** After a poll that hung, pacing may put the next one off for minutes. */
+const WAIT_FOR_POLL_MS = 15_000;
 
 function hasFirstAnswer(job: JobRecord): boolean {
   const { phase, reason, doubt } = lastSubmission(job);
@@ -54,7 +57,8 @@ export function submitCalls({
       const wasFailing = session.view.error !== null;
       await signIn();
       // What the job says it is waiting for may be over already; a poll tells.
-      if (wasFailing) await session.monitor.refresh();
+      if (wasFailing)
+        await Promise.race([session.monitor.refresh(), sleep(WAIT_FOR_POLL_MS, undefined, { ref: false })]);
       session.dispatch();
       await jobWhen(
         ledger,

@@ -61,6 +61,7 @@ export class Canceller {
     site.warn('cancel', fault && `A cancel has not gone through yet and will be sent again. ${fault}`);
     if (fault) this.#failedAt = Date.now();
     else site.ledger.record(due.map(({ job }) => ({ id: job.id, evidence: { kind: 'stop-sent' } })));
-    this.#monitor.askEarly('user', POLL_DELAY_MS);
+    // Asking early while polls fail too would undo their back-off.
+    if (!fault || this.#monitor.isFresh) this.#monitor.askEarly('user', POLL_DELAY_MS);
   }
 }
