@@ -21,7 +21,7 @@ const startedAt = Date.now();
 const seconds = () => Math.round((Date.now() - startedAt) / 1000);
 const listed = (tally) =>
   Object.entries(tally)
-    .map(([name, count]) => `${name} ${count}`)
+    .map((entry) => entry.join(' '))
     .join(', ');
 
 // The lab is taken down after an interrupt too.

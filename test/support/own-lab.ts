@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { labAt } from './lab.ts';
 
 /** One per user of `ownLab`, as test files run side by side. */
-const SLOTS = ['chaos', 'short-chaos', 'protocol', 'lifecycle', 'missing', 'outages', 'attempts'];
+const SLOTS = ['chaos', 'short-chaos', 'protocol', 'lifecycle', 'bad-answers', 'outages', 'polling'];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */
 export function ownLab(name, settings = []) {
@@ -21,7 +21,7 @@ export function ownLab(name, settings = []) {
       // An interrupted run may have left it up.
       await stop();
       mkdirSync(lab.folder);
-      writeFileSync(join(lab.folder, 'extra.conf'), settings.map((line) => `${line}\n`).join(''));
+      writeFileSync(join(lab.folder, 'extra.conf'), [...settings, ''].join('\n'));
       await lab.control('up');
     },
     stop,
