@@ -55,6 +55,14 @@ test.each([
   expect(judge(facts).passed).toBe(passed);
 });
 
+test('judges a job by its last attempt when Slurm had to launch it again', () => {
+  const facts = faultless();
+  recorded('1|k1|NODE_FAIL|0:0\n1|k1|FAILED|72:0')(facts);
+  expect(judge(facts).passed).toBe(true);
+  recorded('1|k1|FAILED|72:0\n1|k1|CANCELLED|0:0')(facts);
+  expect(judge(facts).passed).toBe(false);
+});
+
 test('allows one job in a hundred to be left for the user, and no more', () => {
   const facts = faultless(100);
   facts.jobs[0].needsDecision = true;

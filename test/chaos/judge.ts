@@ -63,7 +63,9 @@ function verdictOn(planned, jobs, runs, records, earlierStates) {
 export function judge({ planned, jobs, runs, records, finalStates }) {
   const jobsOf = Map.groupBy(jobs, ({ name }) => name);
   const runsOf = Map.groupBy(runs, ({ key }) => key);
-  const recordsOf = Map.groupBy(records, ({ key }) => key);
+  // Slurm requeues a job whose launch failed, even under --no-requeue. Its last attempt counts.
+  const lastAttempts = new Map(records.map((record) => [record.id, record])).values();
+  const recordsOf = Map.groupBy(lastAttempts, ({ key }) => key);
   const counts = { ranOnce: 0, cancelledUnrun: 0, lost: 0, ranTwice: 0, wrongState: 0, undecided: 0 };
   const findings = [];
   for (const job of planned) {
