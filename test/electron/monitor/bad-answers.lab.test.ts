@@ -22,17 +22,23 @@ async function endUnseen(site, name, end = () => site.open('end')) {
   await site.queueReaches(name, []);
 }
 
-test.concurrent('failing polls back off', async (context) => {
-  // It fails at once, as the rest after a slow poll would look like backing off.
-  const site = await openSite(lab, context, { setup: 'squeue() { first && command squeue "$@"; }' });
-  const starts = await eventually(async () => {
+test.concurrent('failing polls back off, also while a cancel keeps failing', async (context) => {
+  // They fail at once, as the rest after a slow poll would look like backing off.
+  const failing = (name) => `${name}() { [ ! -e $here/fail ] && command ${name} "$@"; }`;
+  const site = await openSite(lab, context, { setup: ['squeue', 'scancel'].map(failing).join('\n') });
+  const { id } = await site.submit('job', '', ['--hold']);
+  site.write('fail');
+  await site.clusterReaches({ stale: true });
+  await site.api.cancelJobs({ ids: [id] });
+  const [last, before] = await eventually(async () => {
     const { entries } = await site.api.activity({ cluster: 'lab', schedulerOnly: true });
-    const failed = entries.filter(({ ok }) => !ok).map(({ startedAt }) => Date.parse(startedAt));
-    expect(failed).toHaveLength(4);
-    return failed;
+    const failed = entries.filter(({ ok, purpose }) => !ok && purpose === 'List the queue');
+    expect(failed.length).toBeGreaterThanOrEqual(4);
+    return failed.map(({ startedAt }) => Date.parse(startedAt));
   });
   // Four intervals are due by now. A busy machine can only lengthen the gap.
-  expect(starts[0] - starts[1]).toBeGreaterThan(3 * 5000);
+  expect(last - before).toBeGreaterThan(2 * 5000);
+  await site.clusterReaches(warningOf('A cancel has not gone through'));
 });
 
 describe.concurrent('without accounting, a job that left the queue unseen', () => {

@@ -179,6 +179,14 @@ describe('a child', () => {
     expect(await obstacle(site)).toMatchObject({ kind: 'blocked' });
   });
 
+  test('waits for a new poll if its parent was last seen so long ago that Slurm may have forgotten it', async () => {
+    const site = siteWith(acceptedJob());
+    site.update({ checkedAt: at(-3600) });
+    expect(await obstacle(site)).toMatchObject({ kind: 'delayed' });
+    site.update({ checkedAt: at(-60) });
+    expect(await obstacle(site)).toBeNull();
+  });
+
   test('goes ahead after a parent that succeeded, or one of which nobody knows', async () => {
     const site = siteWith(null);
     expect(await obstacle(site)).toBeNull();
