@@ -37,7 +37,19 @@ function wasPrevented(emitter: EventEmitter, name: string, details: object = {})
   return prevented;
 }
 
-export function createElectronDouble(screen: Screen): ElectronDouble {
+/** Seals by turning the text round, which is enough to tell a sealed secret from a plain one. */
+function createSafeStorage(hasKeyring: boolean): Partial<Electron.SafeStorage> {
+  return {
+    getSelectedStorageBackend: () => (hasKeyring ? 'gnome_libsecret' : 'basic_text'),
+    // Linux says yes even without a keyring.
+    isAsyncEncryptionAvailable: () => Promise.resolve(hasKeyring || process.platform === 'linux'),
+    encryptStringAsync: (text) => Promise.resolve(Buffer.from(Buffer.from(text).toReversed())),
+    decryptStringAsync: (sealed) =>
+      Promise.resolve({ result: Buffer.from(sealed.toReversed()).toString(), shouldReEncrypt: false }),
+  };
+}
+
+export function createElectronDouble(screen: Screen, { hasKeyring = true } = {}): ElectronDouble {
   const ready = Promise.withResolvers<void>();
   const exited = Promise.withResolvers<number>();
   const privileged = new Set<string>();
@@ -138,6 +150,7 @@ export function createElectronDouble(screen: Screen): ElectronDouble {
       BrowserWindow,
       protocol,
       dialog,
+      safeStorage: createSafeStorage(hasKeyring),
       powerMonitor: new EventEmitter(),
       nativeTheme: { shouldUseDarkColors: false } satisfies Partial<Electron.NativeTheme>,
     },

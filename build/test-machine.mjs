@@ -44,6 +44,18 @@ export function prepareMachine(needs) {
     return { env, skipped, tearDown: () => {} };
   }
   const wasUp = spawnSync('bash', [LAB, 'status']).status === 0;
+  const sshPackages = [
+    'libpam-oath',
+    'zsh',
+    'tcsh',
+    'fish',
+    'openssl',
+    'socat',
+    'krb5-kdc',
+    'krb5-admin-server',
+    'krb5-user',
+  ];
+  step('Checking the packages for the SSH tests', 'bash', [LAB, 'install', ...sshPackages]);
   step('Starting the Slurm lab', 'bash', [LAB, 'up']);
   return {
     env: { ...env, JOBDECK_TEST_LAB: '1' },

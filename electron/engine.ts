@@ -2,10 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Channel, ClientFunctions, Handlers } from '../shared/contract.ts';
 import { ActivityLog } from './connection/activity-log.ts';
+import { type Keychain, SecretVault } from './connection/secret-vault.ts';
+import { watchForWake } from './connection/wake-watch.ts';
 import { clusterCalls } from './engine/cluster-calls.ts';
 import { Clusters } from './engine/clusters.ts';
+import { connectionCalls } from './engine/connection-calls.ts';
 import { openDoor } from './engine/door.ts';
 import { jobCalls } from './engine/job-calls.ts';
+import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
 import { submitCalls } from './engine/submit-calls.ts';
 import { Ledger } from './monitor/ledger.ts';
@@ -23,6 +27,7 @@ export class Engine {
   readonly #db: Db;
   readonly #unlock: () => void;
   readonly #onQuit: QuitHandler;
+  readonly #stopWakeWatch: () => void;
   readonly #ledger: Ledger;
   readonly #clusters: Clusters;
   readonly #activity = new ActivityLog();
@@ -31,7 +36,13 @@ export class Engine {
   #neededAt = Date.now();
   #closing: Promise<void> | null = null;
 
-  private constructor(db: Db, unlock: () => void, onQuit: QuitHandler) {
+  private constructor(
+    folder: string,
+    db: Db,
+    unlock: () => void,
+    onQuit: QuitHandler,
+    keychain: Keychain | null,
+  ) {
     this.#db = db;
     this.#unlock = unlock;
     this.#onQuit = onQuit;
@@ -43,8 +54,9 @@ export class Engine {
         hasClients: () => this.#clientCount > 0,
         onChange: () => this.#publisher.changed(),
       },
-      this.#activity,
+      { activity: this.#activity, folder, vault: new SecretVault(folder, keychain) },
     );
+    this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#ledger.subscribe((jobs) => {
       this.#publisher.changed(jobs);
       const names = new Set(jobs.map(({ cluster }) => cluster));
@@ -53,13 +65,13 @@ export class Engine {
   }
 
   /** Null if another engine owns the folder. */
-  static open(folder: string, onQuit: QuitHandler): Engine | null {
+  static open(folder: string, onQuit: QuitHandler, keychain: Keychain | null = null): Engine | null {
     const unlock = lockFolder(folder);
     if (!unlock) return null;
     let db: Db | undefined;
     try {
       db = openDatabase(join(folder, 'jobdeck.db'));
-      return new Engine(db, unlock, onQuit);
+      return new Engine(folder, db, unlock, onQuit, keychain);
     } catch (error) {
       db?.close();
       unlock();
@@ -78,11 +90,11 @@ export class Engine {
     return this.#clusters.all().flatMap((session) => (session.hasWaitingWork ? [session.record.name] : []));
   }
 
-  /** Serves one client until its channel closes. */
-  attach(channel: Channel): void {
+  /** Serves one client until its channel closes. One that is not attended starts no login that needs a person. */
+  attach(channel: Channel, isAttended = true): void {
     const gone = new AbortController();
     setMaxListeners(0, gone.signal);
-    const client = openDoor(channel, (functions) => this.#handlers(functions, gone.signal));
+    const client = openDoor(channel, (functions) => this.#handlers(functions, isAttended, gone.signal));
     this.#clientCount++;
     channel.onClose(() => {
       this.#clientCount--;
@@ -98,6 +110,7 @@ export class Engine {
   }
 
   close(): Promise<void> {
+    this.#stopWakeWatch();
     this.#closing ??= this.#clusters.close().finally(() => {
       this.#db.close();
       this.#unlock();
@@ -105,11 +118,18 @@ export class Engine {
     return this.#closing;
   }
 
-  #handlers(client: ClientFunctions, gone: AbortSignal): Handlers {
-    const context = { clusters: this.#clusters, ledger: this.#ledger, ask: client.ask, gone };
+  #handlers(client: ClientFunctions, isAttended: boolean, gone: AbortSignal): Handlers {
+    const context = {
+      clusters: this.#clusters,
+      ledger: this.#ledger,
+      ask: isAttended ? client.ask : null,
+      gone,
+    };
     return {
       ...clusterCalls(context),
+      ...connectionCalls(context),
       ...submitCalls(context),
+      ...portCalls(context),
       ...jobCalls(context),
       watch: () => {
         this.#publisher.add(client);

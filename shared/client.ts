@@ -1,10 +1,17 @@
 import { createBirpc } from 'birpc';
 import { type Api, type CallName, type Channel, type ClientFunctions, contract } from './contract.ts';
 import { JobdeckError, problem, type Result } from './failure.ts';
+import type { Prompt, PromptAnswer } from './prompt.ts';
 
 /** The one function on the wire; the contract gives it its names and types. */
 export interface Wire {
   call(name: CallName, input: unknown): Promise<Result<unknown>>;
+}
+
+/** `ClientFunctions` on the wire, where a prompt's signal becomes a message. */
+export interface ClientWire extends Pick<ClientFunctions, 'changed'> {
+  ask(prompt: Prompt, promptId: number): Promise<PromptAnswer>;
+  withdraw(promptId: number): void;
 }
 
 export function engineGone(): JobdeckError {
@@ -33,9 +40,22 @@ export function rpcOptions(channel: Channel): {
   };
 }
 
-export function createClient(channel: Channel, functions: ClientFunctions): Api {
-  const rpc = createBirpc<Wire, ClientFunctions>(functions, rpcOptions(channel));
-  channel.onClose(() => rpc.$close());
+export function createClient(channel: Channel, { changed, ask }: ClientFunctions): Api {
+  const prompts = new Map<number, AbortController>();
+  const functions: ClientWire = {
+    changed,
+    ask: (prompt, promptId) => {
+      const withdrawn = new AbortController();
+      prompts.set(promptId, withdrawn);
+      return ask(prompt, withdrawn.signal).finally(() => prompts.delete(promptId));
+    },
+    withdraw: (promptId) => prompts.get(promptId)?.abort(),
+  };
+  const rpc = createBirpc<Wire, ClientWire>(functions, rpcOptions(channel));
+  channel.onClose(() => {
+    rpc.$close();
+    prompts.forEach((withdrawn) => withdrawn.abort());
+  });
 
   return apiOver(async (name, input) => {
     const result = await rpc.call(name, input).catch(() => Promise.reject(engineGone()));

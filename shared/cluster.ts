@@ -9,7 +9,9 @@ export const clusterNameSchema = z
   .trim()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,39}$/u, 'must be 1 to 40 letters, digits, spaces, dots or dashes');
 
-const sshTargetSchema = z.strictObject({
+export const SSH_TRANSPORTS = ['auto', 'builtin', 'openssh'] as const;
+
+export const sshTargetSchema = z.strictObject({
   kind: z.literal('ssh'),
   host: z
     .string()
@@ -23,6 +25,10 @@ const sshTargetSchema = z.strictObject({
   port: wholeNumber(1, 65_535).optional(),
   identityFile: singleLine.optional(),
   sshConfigFile: singleLine.optional(),
+  /** `auto` is the built-in client, unless the host needs what only OpenSSH has. */
+  transport: z.enum(SSH_TRANSPORTS).default('auto'),
+  /** False where even a login without prompts rings a phone. */
+  reconnect: z.boolean().default(true),
 });
 
 /** Stored as it is, so fields may be added, with a default, but never changed. */
@@ -43,6 +49,7 @@ export const clusterSettingsSchema = z.strictObject({
 });
 
 export type SshTarget = z.output<typeof sshTargetSchema>;
+export type SshTransport = (typeof SSH_TRANSPORTS)[number];
 export type ClusterSettings = z.output<typeof clusterSettingsSchema>;
 export type ClusterSettingsInput = z.input<typeof clusterSettingsSchema>;
 
@@ -73,6 +80,8 @@ export interface Cluster {
   scheduler: SchedulerInfo;
   host: HostFacts | null;
   link: LinkState;
+  /** A password or passphrase for it is kept in the keychain. */
+  hasSecrets: boolean;
   /** Its jobs show their last known state, as of `checkedAt`. */
   stale: boolean;
   error: Failure | null;

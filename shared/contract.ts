@@ -6,11 +6,14 @@ import {
   clusterNameSchema,
   clusterSettingsSchema,
   type SchedulerInfo,
+  sshTargetSchema,
 } from './cluster.ts';
+import type { ConnectionCheck } from './connection-check.ts';
 import type { Failure } from './failure.ts';
 import type { Job, JobDetails, LogChunk } from './job.ts';
+import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
-import { keySchema, requestSchema, singleLine, type SubmissionPreview } from './request.ts';
+import { keySchema, requestSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
 
 export interface Snapshot {
   clusters: Cluster[];
@@ -42,6 +45,7 @@ function returns<Value>() {
 const cluster = z.string();
 const id = z.string();
 const ids = z.array(id).min(1);
+const port = wholeNumber(1, 65_535);
 const submission = { cluster, key: keySchema, request: requestSchema };
 
 /** Every call the engine answers, through every door. A new call starts as one line here. */
@@ -63,6 +67,12 @@ export const contract = {
   signIn: returns<null>()({ cluster }),
   /** Signs in if needed, and returns after a poll newer than the call. */
   refresh: returns<Cluster[]>()({ cluster: cluster.optional() }),
+  /** Walks from reaching the host to writing in its folder. A failed step is part of the answer. */
+  checkCluster: returns<ConnectionCheck>()({ cluster }),
+  forgetSecrets: returns<null>()({ cluster }),
+  sshAliases: returns<string[]>()({ sshConfigFile: singleLine.optional() }),
+  /** Where the SSH configuration leads, in words. Nothing is contacted. */
+  describeSshHost: returns<string>()({ connection: sshTargetSchema }),
   clusterChoices: returns<ClusterChoices>()({ cluster }),
   readClusterScript: returns<{ script: string; folder: string }>()({ cluster, path: singleLine }),
 
@@ -87,6 +97,11 @@ export const contract = {
   deleteJobs: returns<null>()({ ids }),
   /** For a job with `needsDecision`. */
   decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
+
+  listPorts: returns<JobPorts>()({ id }),
+  /** Open until the job ends or this client goes. */
+  openPort: returns<OpenPort & { host: string }>()({ id, port, localPort: port.optional() }),
+  closePort: returns<null>()({ id, port }),
 
   activity: returns<Activity>()({ cluster: cluster.optional(), schedulerOnly: z.boolean().default(false) }),
   activityCommand: returns<string>()({ entry: z.int() }),

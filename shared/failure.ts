@@ -20,6 +20,8 @@ export interface Failure {
   nextStep: string;
   /** The input to correct, where one is to blame. */
   field?: string;
+  /** The step of the connection check that failed, where the code does not tell. */
+  step?: 'reach' | 'host-key' | 'login' | 'shell' | 'scheduler' | 'folder';
 }
 
 export type Result<T> = { ok: true; value: T } | { ok: false; failure: Failure };
@@ -35,6 +37,10 @@ export class JobdeckError extends Error {
 
 export function problem(code: FailureCode, message: string, nextStep: string, field?: string): JobdeckError {
   return new JobdeckError({ code, message, nextStep, ...(field && { field }) });
+}
+
+export function atStep(step: Failure['step'], error: unknown): JobdeckError {
+  return new JobdeckError({ step, ...toFailure(error) });
 }
 
 export function messageOf(error: unknown): string {

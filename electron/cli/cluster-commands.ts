@@ -1,7 +1,13 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { Cluster, ClusterSettingsInput } from '../../shared/cluster.ts';
-import { problem } from '../../shared/failure.ts';
+import {
+  type Cluster,
+  type ClusterSettingsInput,
+  SSH_TRANSPORTS,
+  type SshTransport,
+} from '../../shared/cluster.ts';
+import { CHECK_STEPS, type ConnectionCheck, connectionCheck } from '../../shared/connection-check.ts';
+import { JobdeckError, problem, toFailure } from '../../shared/failure.ts';
 import { withEngine } from './engine-client.ts';
 import { countOption, type GuardOptions, guardsFrom, portOption, withGuardOptions } from './option-values.ts';
 import { type JsonOption, print, printFailure, printNotice, table } from './output.ts';
@@ -13,6 +19,8 @@ interface AddOptions extends JsonOption, GuardOptions {
   port?: number;
   identity?: string;
   sshConfig?: string;
+  transport?: SshTransport;
+  reconnect: boolean;
   scheduler?: string;
   poll?: number;
   manual?: boolean;
@@ -36,6 +44,8 @@ function connectionFrom({
   port,
   identity,
   sshConfig,
+  transport,
+  reconnect,
 }: AddOptions): ClusterSettingsInput['connection'] {
   if (local) return { kind: 'local' };
   if (host === undefined)
@@ -48,6 +58,8 @@ function connectionFrom({
     port,
     identityFile: absolute(identity),
     sshConfigFile: absolute(sshConfig),
+    transport,
+    reconnect,
   };
 }
 
@@ -57,6 +69,22 @@ export function printTroubles(clusters: Cluster[]): void {
       printFailure(error, `${name} is stale (${checkedAt ? `last checked ${checkedAt}` : 'never checked'})`);
     for (const warning of warnings) printNotice(`${name}: ${warning}`);
   }
+}
+
+const OUTCOME_WORDS = { passed: 'ok', failed: 'FAILED', 'not-reached': '-' };
+
+function describeSteps({ steps }: ConnectionCheck): string {
+  return table(
+    steps.map(({ step, outcome, detail }) => [CHECK_STEPS[step], OUTCOME_WORDS[outcome], detail ?? '']),
+  );
+}
+
+function check(name: string, options: JsonOption & Pick<AddOptions, 'acceptNewHostKey'>): Promise<void> {
+  return withEngine(async (api) => {
+    const result = await api.checkCluster({ cluster: name });
+    print(options, result, () => describeSteps(result));
+    if (result.failure) throw new JobdeckError(result.failure);
+  }, options);
 }
 
 function add(name: string, options: AddOptions): Promise<void> {
@@ -71,7 +99,13 @@ function add(name: string, options: AddOptions): Promise<void> {
     guards: guardsFrom(options),
   };
   return withEngine(async (api) => {
-    const cluster = await api.addCluster({ name, settings, scheduler: options.scheduler });
+    const cluster = await api
+      .addCluster({ name, settings, scheduler: options.scheduler })
+      .catch((error: unknown) => {
+        const walked = connectionCheck(!options.local, toFailure(error));
+        if (walked.steps.length > 0) printNotice(describeSteps(walked));
+        throw error;
+      });
     printTroubles([cluster]);
     print(
       options,
@@ -96,7 +130,7 @@ function list(options: JsonOption): Promise<void> {
 }
 
 export function addClusterCommands(program: Command): void {
-  const cluster = program.command('cluster').description('add, list and remove clusters');
+  const cluster = program.command('cluster').description('add, check, list and remove clusters');
   withGuardOptions(
     cluster
       .command('add <name>')
@@ -119,6 +153,8 @@ export function addClusterCommands(program: Command): void {
         '--accept-new-host-key',
         'trust a host that is not in known_hosts; a changed key is still refused',
       )
+      .addOption(new Option('--transport <client>', 'SSH client (default: auto)').choices(SSH_TRANSPORTS))
+      .option('--no-reconnect', 'sign in only when you run a command or ask in the app')
       .option('--scheduler <kind>', 'slurm, or direct for plain processes (default: detect)')
       .option('--poll <seconds>', 'time between queue queries (default: 60; at least 5)', countOption)
       .addOption(new Option('--manual', 'query the queue only when asked').conflicts('poll'))
@@ -138,6 +174,12 @@ export function addClusterCommands(program: Command): void {
   )
     .option('--json', 'print JSON')
     .action(add);
+  cluster
+    .command('check <name>')
+    .description('walk from reaching the host to writing in its folder, and name the step that fails')
+    .option('--accept-new-host-key', 'trust a host that is not in known_hosts')
+    .option('--json', 'print JSON')
+    .action(check);
   cluster.command('list').description('list the clusters').option('--json', 'print JSON').action(list);
   cluster
     .command('remove <name>')

@@ -16,9 +16,9 @@ const MAX_RECONNECTS = 5;
 const HAND_OVER_PAUSE_MS = 500;
 
 /** The running engine, or null if there is none. Waits for one that is starting or stopping. */
-export async function findEngine(folder: string): Promise<WebSocket | null> {
+export async function findEngine(folder: string, isAttended = true): Promise<WebSocket | null> {
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(50)) {
-    const socket = await dialEngine(folder);
+    const socket = await dialEngine(folder, isAttended);
     if (socket) return socket;
     const unlock = lockFolder(folder);
     unlock?.();
@@ -31,9 +31,9 @@ export async function findEngine(folder: string): Promise<WebSocket | null> {
   );
 }
 
-export async function findOrStartEngine(folder: string): Promise<WebSocket> {
+export async function findOrStartEngine(folder: string, isAttended = true): Promise<WebSocket> {
   for (;;) {
-    const socket = await findEngine(folder);
+    const socket = await findEngine(folder, isAttended);
     if (socket) return socket;
     await startBackgroundEngine(folder);
   }
@@ -52,7 +52,7 @@ export async function withEngine(
 ): Promise<void> {
   const ask = terminalAsk(acceptNewHostKey);
   const open = async (): Promise<Line> => {
-    const socket = await findOrStartEngine(dataFolder());
+    const socket = await findOrStartEngine(dataFolder(), acceptNewHostKey || process.stdin.isTTY === true);
     return {
       socket,
       api: createClient(socketChannel(socket), { changed: () => {}, ask }),

@@ -8,11 +8,12 @@ import { isFinal, type Job, JOB_STATES, type JobDetails, type JobState } from '.
 import { plural } from '../../shared/words.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
-import { countOption } from './option-values.ts';
+import { countOption, portOption } from './option-values.ts';
 import { describeJob, jobTable, type JsonOption, print, printFailure, printNotice, table } from './output.ts';
 import { confirm } from './terminal-prompts.ts';
 
 const FOLLOW_MS = 1000;
+const LOOK_MS = 5000;
 const MANUAL_WAIT_MS = 60_000;
 
 interface YesOption {
@@ -52,17 +53,42 @@ function tolerateOutage(error: unknown): void {
   printFailure(failure);
 }
 
+/** Waits for the job to end, and meanwhile says when its cluster needs the user. */
 async function waitUntilFinal(api: Api, { id, cluster, state }: Job): Promise<Job> {
   if (isFinal(state)) return api.waitForJob({ id });
   await api.signIn({ cluster }).catch(tolerateOutage);
-  const [view] = await api.listClusters({ cluster });
-  // In manual mode nobody else would ask.
-  const asking =
-    view?.settings.pollSeconds === null
-      ? setInterval(() => void api.refresh({ cluster }).catch(() => {}), MANUAL_WAIT_MS)
-      : undefined;
-  if (asking) await api.refresh({ cluster });
-  return api.waitForJob({ id }).finally(() => clearInterval(asking));
+  let [askedAt, wasSignedOut] = [0, false];
+  const look = async (): Promise<void> => {
+    const clusters = await api.listClusters({ cluster });
+    const isSignedOut = clusters[0]?.link === 'signed-out';
+    if (isSignedOut && !wasSignedOut) printTroubles(clusters);
+    wasSignedOut = isSignedOut;
+    // In manual mode nobody else would ask.
+    if (
+      clusters[0]?.settings.pollSeconds !== null ||
+      clusters[0].link !== 'connected' ||
+      Date.now() - askedAt < MANUAL_WAIT_MS
+    )
+      return;
+    askedAt = Date.now();
+    await api.refresh({ cluster });
+  };
+  await look();
+  const looking = setInterval(() => void look().catch(() => {}), LOOK_MS);
+  return api.waitForJob({ id }).finally(() => clearInterval(looking));
+}
+
+function port(id: string, remotePort: number, options: JsonOption & { local?: number }): Promise<void> {
+  return withEngine(async (api) => {
+    const opened = await api.openPort({ id, port: remotePort, localPort: options.local });
+    print(
+      options,
+      opened,
+      () =>
+        `${opened.host}:${opened.port} is at http://127.0.0.1:${opened.localPort}/ until the job ends, or you press Ctrl-C.`,
+    );
+    printNotice(describeJob(await waitUntilFinal(api, await api.showJob({ id }))));
+  });
 }
 
 function wait(id: string, options: JsonOption): Promise<void> {
@@ -193,6 +219,10 @@ export function addJobCommands(program: Command): void {
     .option('--follow', 'go on printing until the job has ended')
     .option('--stderr', 'the error log, where the job keeps one apart')
     .action(logs);
+  command('port <id>', 'open a port of a running job’s node on this computer’s loopback')
+    .argument('<port>', 'the port on the node', portOption)
+    .option('--local <port>', 'the port here (default: the same, if free)', portOption)
+    .action(port);
   command('cancel <id...>', 'cancel jobs, at any stage').option('--yes', 'do not ask').action(cancel);
   command('delete <id...>', 'cancel jobs, and remove them and their Jobdeck folders')
     .option('--yes', 'do not ask')

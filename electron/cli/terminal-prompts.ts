@@ -1,16 +1,17 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import type { Ask, Prompt, PromptAnswer } from '../../shared/prompt.ts';
+import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
 import { printable, printNotice } from './output.ts';
 
-/** Null on Ctrl-C or Ctrl-D. */
-async function readLine(question: string, echo: boolean): Promise<string | null> {
+/** Null on Ctrl-C or Ctrl-D, or once `signal` aborts. */
+async function readLine(question: string, echo: boolean, signal?: AbortSignal): Promise<string | null> {
   const output = echo ? process.stderr : new Writable({ write: (_chunk, _encoding, done) => done() });
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
   if (!echo) process.stderr.write(question);
   try {
     return await Promise.race([
-      terminal.question(question),
+      terminal.question(question, { signal }),
       new Promise<null>((resolve) => terminal.once('close', () => resolve(null))),
     ]);
   } catch {
@@ -21,33 +22,43 @@ async function readLine(question: string, echo: boolean): Promise<string | null>
   }
 }
 
-export async function confirm(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, true))?.trim() ?? '');
+export async function confirm(question: string, signal?: AbortSignal): Promise<boolean> {
+  return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, true, signal))?.trim() ?? '');
 }
 
-async function askAtTerminal(prompt: Prompt): Promise<PromptAnswer> {
+async function askAtTerminal(
+  prompt: Exclude<Prompt, { kind: 'notice' }>,
+  withdrawn: AbortSignal,
+): Promise<PromptAnswer> {
+  if (withdrawn.aborted) return null;
   if (prompt.kind === 'host-key') {
     printNotice(
       `${prompt.host} is not in your known hosts. Its ${prompt.keyType} key has the fingerprint\n${prompt.fingerprint}`,
     );
-    return (await confirm('Trust it?')) ? [] : null;
+    return (await confirm('Trust it?', withdrawn)) ? { answers: [] } : null;
   }
   printNotice([prompt.title, prompt.instructions].filter(Boolean).join('\n'));
   const answers: string[] = [];
   for (const { text, echo } of prompt.questions) {
-    const answer = await readLine(printable(text).replace(/:?\s*$/, ': '), echo);
+    const { preamble, label } = splitQuestion(text);
+    if (preamble) printNotice(preamble);
+    const answer = await readLine(`${printable(label)}: `, echo, withdrawn);
     if (answer === null) return null;
     answers.push(answer);
   }
-  return answers;
+  return { answers };
 }
 
 /** Asks one thing at a time, though several clusters may be signing in. Without a terminal it declines. */
 export function terminalAsk(acceptNewHostKey: boolean): Ask {
   let previous: Promise<PromptAnswer> = Promise.resolve(null);
-  return async (prompt) => {
-    if (prompt.kind === 'host-key' && acceptNewHostKey) return [];
+  return async (prompt, withdrawn) => {
+    if (prompt.kind === 'host-key' && acceptNewHostKey) return { answers: [] };
+    if (prompt.kind === 'notice') {
+      printNotice(prompt.title);
+      return once(withdrawn, 'abort').then(() => null);
+    }
     if (!process.stdin.isTTY) return null;
-    return (previous = previous.then(() => askAtTerminal(prompt)));
+    return (previous = previous.then(() => askAtTerminal(prompt, withdrawn)));
   };
 }

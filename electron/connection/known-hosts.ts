@@ -1,21 +1,26 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, problem } from '../../shared/failure.ts';
-import type { Ask } from '../../shared/prompt.ts';
-import type { SshSettings } from './ssh-config.ts';
+import type { LoginAttempt } from './login-attempt.ts';
+import type { Hop } from './ssh-config.ts';
+import { changedKey, revokedKey, untrustedKey } from './ssh-failures.ts';
+import { keyTypeOf } from './ssh-keys.ts';
 
 export interface KnownKey {
+  marker: string | undefined;
   type: string;
   key: Buffer;
-  revoked: boolean;
-  file: string;
-  line: number;
+  place: string;
+}
+
+function hashName(salt: Buffer, host: string): string {
+  return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(host).digest('base64')}`;
 }
 
 function namesHost(patterns: string, host: string): boolean {
-  const [, salt, hash] = /^\|1\|(.+)\|(.+)$/.exec(patterns) ?? [];
-  if (salt) return createHmac('sha1', Buffer.from(salt, 'base64')).update(host).digest('base64') === hash;
+  if (patterns.startsWith('|1|'))
+    return hashName(Buffer.from(patterns.split('|')[2] ?? '', 'base64'), host) === patterns;
   const matching = patterns.split(',').filter((pattern) => {
     const source = pattern
       .replace(/^!/, '')
@@ -31,31 +36,27 @@ function readIfPresent(file: string): Promise<string> {
   return readFile(file, 'utf8').catch(() => '');
 }
 
-export async function readKnownKeys({
-  knownHostsFiles,
-  knownAs,
-}: Pick<SshSettings, 'knownHostsFiles' | 'knownAs'>): Promise<KnownKey[]> {
-  const texts = await Promise.all(
-    knownHostsFiles.map(async (file) => ({ file, text: await readIfPresent(file) })),
-  );
+export async function readKnownKeys(files: string[], host: string): Promise<KnownKey[]> {
+  const texts = await Promise.all(files.map(async (file) => ({ file, text: await readIfPresent(file) })));
   return texts.flatMap(({ file, text }) =>
     text.split('\n').flatMap((line, index) => {
       const [, marker, patterns, type, key] =
         /^\s*(?:(@\S+)\s+)?([^\s#@]\S*)\s+(\S+)\s+(\S+)/.exec(line) ?? [];
-      if (!patterns || !type || !key || marker === '@cert-authority' || !namesHost(patterns, knownAs))
-        return [];
-      return [
-        { type, key: Buffer.from(key, 'base64'), revoked: marker === '@revoked', file, line: index + 1 },
-      ];
+      if (!patterns || !type || !key || !namesHost(patterns, host)) return [];
+      return [{ marker, type, key: Buffer.from(key, 'base64'), place: `${file}, line ${index + 1}` }];
     }),
   );
 }
 
-async function remember(file: string, line: string): Promise<void> {
+async function remember(hop: Hop, key: Buffer): Promise<void> {
+  const [file = ''] = hop.knownHostsFiles;
+  const name = hop.option('hashknownhosts') === 'yes' ? hashName(randomBytes(20), hop.knownAs) : hop.knownAs;
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     const separator = /[^\n]$/.test(await readIfPresent(file)) ? '\n' : '';
-    await appendFile(file, `${separator}${line}\n`, { mode: 0o600 });
+    await appendFile(file, `${separator}${name} ${keyTypeOf(key)} ${key.toString('base64')}\n`, {
+      mode: 0o600,
+    });
   } catch (error) {
     throw problem(
       'host-key',
@@ -68,40 +69,22 @@ async function remember(file: string, line: string): Promise<void> {
 /** Returns only if the server's key is known, or is new and the user trusts it. */
 export async function checkHostKey(
   key: Buffer,
-  known: KnownKey[],
-  settings: SshSettings,
-  ask: Ask | null,
+  hop: Hop,
+  attempt: Pick<LoginAttempt, 'trusts'>,
 ): Promise<void> {
-  const host = settings.knownAs;
+  const host = hop.knownAs;
   const fingerprint = `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
-  const revoked = known.find((entry) => entry.revoked && entry.key.equals(key));
-  if (revoked) {
-    throw problem(
-      'host-key',
-      `The key of ${host} is marked as revoked in ${revoked.file}, line ${revoked.line}.`,
-      'Do not sign in. Ask the cluster’s support about it.',
-    );
-  }
-  const trusted = known.filter((entry) => !entry.revoked);
-  if (trusted.some((entry) => entry.key.equals(key))) return;
-  if (trusted[0]) {
-    throw problem(
-      'host-key',
-      `The key of ${host} has changed: it is now ${fingerprint}, not the one in ${trusted[0].file}, line ${trusted[0].line}. Someone may be intercepting the connection.`,
-      `Only if the cluster’s support confirms this fingerprint, run \`ssh-keygen -R '${host}'\` and try again.`,
-    );
-  }
-
-  const keyType = key.toString('latin1', 4, 4 + key.readUInt32BE(0));
-  if (!(await ask?.({ kind: 'host-key', host, keyType, fingerprint }))) {
-    throw problem(
-      'host-key',
-      `${host} is not in your known hosts, and its key ${fingerprint} was not accepted.`,
-      'Compare the fingerprint with the one your site publishes, then sign in and trust it (on the command line: --accept-new-host-key).',
-    );
-  }
-  const [file = ''] = settings.knownHostsFiles;
-  await remember(file, `${host} ${keyType} ${key.toString('base64')}`);
-  // A long connection renews its keys, and the server then shows this one again.
-  known.push({ type: keyType, key, revoked: false, file, line: 0 });
+  const known = await readKnownKeys(hop.knownHostsFiles, host);
+  // As in OpenSSH, a line without a port may vouch for another port, but never counts against it.
+  const portless = await readKnownKeys(hop.knownHostsFiles, hop.hostname);
+  const has = (entries: KnownKey[], marker?: string): boolean =>
+    entries.some((entry) => entry.marker === marker && entry.key.equals(key));
+  if (has([...known, ...portless], '@revoked')) throw revokedKey(host);
+  if (has(known)) return;
+  const other = known.find(({ marker }) => !marker);
+  if (other) throw changedKey(host, fingerprint, other.place);
+  if (has(portless)) return;
+  if (!(await attempt.trusts({ host, keyType: keyTypeOf(key), fingerprint })))
+    throw untrustedKey(host, fingerprint);
+  await remember(hop, key);
 }

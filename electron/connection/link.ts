@@ -1,62 +1,95 @@
+import type { Duplex } from 'node:stream';
 import PQueue from 'p-queue';
 import type { ClusterSettings, LinkState } from '../../shared/cluster.ts';
-import { type Failure, JobdeckError, messageOf, problem, toFailure } from '../../shared/failure.ts';
+import { atStep, type Failure, JobdeckError, messageOf, problem, toFailure } from '../../shared/failure.ts';
 import type { Ask } from '../../shared/prompt.ts';
 import { type Command, complaint, type Query } from '../../shared/shell.ts';
 import type { ActivityLog } from './activity-log.ts';
 import { openLocal } from './local.ts';
+import { LoginAttempt, needsSignIn } from './login-attempt.ts';
 import { connectionLost, type RawOutput, RemoteShell } from './remote-shell.ts';
+import type { Secrets } from './secret-vault.ts';
 import { openSsh } from './ssh.ts';
+import type { Transport } from './transport.ts';
 
 const MAX_CONCURRENT_REQUESTS = 8;
 const MAX_RETRY_SECONDS = 300;
 /** A connection that lasted this long was healthy, so its loss starts the back-off afresh. */
 const HEALTHY_SECONDS = 10;
 
-interface LinkOptions {
+export interface LinkOptions {
   cluster: string;
   settings: Pick<ClusterSettings, 'connection' | 'setup'>;
   activity: ActivityLog;
+  secrets: Secrets;
+  /** The data folder. */
+  folder: string;
+  /** As the last login left it, also one before a restart. */
+  needsPerson: boolean;
 }
 
 /** The one login to a cluster. It reconnects by itself only where that needs nobody. */
 export class Link {
   readonly #options: LinkOptions;
   readonly #requests = new PQueue({ concurrency: MAX_CONCURRENT_REQUESTS });
-  readonly #closing = new AbortController();
-  #shell: RemoteShell | null = null;
+  #open: { transport: Transport; shell: RemoteShell } | null = null;
   #opening: Promise<void> | null = null;
+  #isOpeningAttended = false;
+  #abortOpening: () => void = () => {};
   #retryTimer: NodeJS.Timeout | undefined;
   #failures = 0;
+  #isClosed = false;
+  /** The last login prompted, or let the server lead. */
+  needsPerson: boolean;
   state: LinkState = 'offline';
   error: Failure | null = null;
   onChange: () => void = () => {};
 
   constructor(options: LinkOptions) {
     this.#options = options;
+    this.needsPerson = options.needsPerson;
+  }
+
+  /** Whom it is connected as, and how. */
+  get description(): string | null {
+    return this.#open?.transport.description ?? null;
+  }
+
+  get secrets(): Secrets {
+    return this.#options.secrets;
   }
 
   /** With `ask`, the user may be prompted. Throws the cause if the cluster stays out of reach. */
   async connect(ask: Ask | null): Promise<void> {
-    if (this.#opening) {
-      try {
-        return await this.#opening;
-      } catch (error) {
-        // The attempt under way may have failed only because it could not prompt.
-        if (!ask || this.state === 'offline') throw error;
-      }
+    const underWay = this.#opening;
+    const wasAttended = this.#isOpeningAttended;
+    try {
+      if (underWay) await underWay;
+    } catch (error) {
+      // One that could not prompt may have failed only for that.
+      if (!ask || wasAttended || this.state === 'offline') throw error;
     }
-    if (this.#shell) return;
-    this.#opening ??= this.#open(ask).finally(() => (this.#opening = null));
+    if (this.#open) return;
+    if (!ask && !this.#opening && !this.#mayReconnect) {
+      const failure = this.error ?? needsSignIn().failure;
+      this.#lose(failure);
+      throw new JobdeckError(failure);
+    }
+    if (!this.#opening) {
+      this.#isOpeningAttended = ask !== null;
+      this.#opening = this.#signIn(ask).finally(() => (this.#opening = null));
+    }
     return this.#opening;
+  }
+
+  /** The outcome is kept in `state` and `error`. */
+  connectInBackground(): void {
+    this.connect(null).catch(() => {});
   }
 
   async run(command: Command): Promise<RawOutput> {
     return this.#requests.add(async () => {
-      if (!this.#shell)
-        throw this.error
-          ? new JobdeckError(this.error)
-          : problem('unreachable', `${this.#options.cluster} is not connected.`, 'Try again in a moment.');
+      const { shell } = this.#connected();
       const startedAt = Date.now();
       const record = (ok: boolean, result: string): void =>
         this.#options.activity.record(
@@ -72,7 +105,7 @@ export class Link {
           command.script,
         );
       try {
-        const output = await this.#shell.run(command);
+        const output = await shell.run(command);
         record(output.status === 0, output.status === 0 ? 'OK' : complaint(output));
         return output;
       } catch (error) {
@@ -86,60 +119,96 @@ export class Link {
     return query.parse(await this.run(query));
   }
 
-  /** After sleep the link may be dead without anyone knowing, or the network may be back. */
+  async dial(host: string, port: number): Promise<Duplex> {
+    return this.#connected().transport.dial(host, port);
+  }
+
+  /** After sleep or a change of network the link may be dead without anyone knowing, or the host may be back. */
   wake(): void {
     this.#failures = 0;
     if (this.state === 'offline') this.connectInBackground();
-    else if (this.#shell)
-      this.run({ purpose: 'Check the link', script: 'true', timeoutSeconds: 1 }).catch(() => {});
-  }
-
-  /** The outcome is kept in `state` and `error`. */
-  connectInBackground(): void {
-    this.connect(null).catch(() => {});
+    else if (this.#options.settings.connection.kind === 'ssh') this.#open?.shell.probe();
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.#isClosed = true;
     clearTimeout(this.#retryTimer);
+    this.#abortOpening();
     await this.#opening?.catch(() => {});
-    await this.#shell?.close();
+    await this.#open?.shell.close();
   }
 
-  async #open(ask: Ask | null): Promise<void> {
-    const { cluster, settings, activity } = this.#options;
-    const { signal } = this.#closing;
-    signal.throwIfAborted();
+  get #mayReconnect(): boolean {
+    const { connection } = this.#options.settings;
+    return connection.kind === 'local' || (connection.reconnect && !this.needsPerson);
+  }
+
+  /** Work that meets a closed link fails as unreachable, whatever closed it; the cluster's own error says more. */
+  #connected(): { transport: Transport; shell: RemoteShell } {
+    if (this.#open) return this.#open;
+    throw new JobdeckError({
+      ...(this.error ?? notConnected(this.#options.cluster).failure),
+      code: 'unreachable',
+    });
+  }
+
+  async #reach(ask: Ask | null): Promise<Transport> {
+    const { cluster, settings, activity, secrets, folder } = this.#options;
+    const { connection } = settings;
+    if (connection.kind === 'local') return openLocal();
+    const attempt = new LoginAttempt(ask, secrets);
+    this.#abortOpening = () => attempt.fail(notConnected(cluster));
+    try {
+      const transport = await attempt.run(() => openSsh(connection, attempt, folder));
+      activity.recordLogin(cluster);
+      this.needsPerson = attempt.needsPerson;
+      return transport;
+    } catch (error) {
+      this.needsPerson ||= attempt.needsPerson;
+      throw error;
+    }
+  }
+
+  async #signIn(ask: Ask | null): Promise<void> {
+    if (this.#isClosed) throw notConnected(this.#options.cluster);
     clearTimeout(this.#retryTimer);
     this.#set('connecting', this.error);
     try {
-      const transport =
-        settings.connection.kind === 'ssh'
-          ? await openSsh(settings.connection, ask, signal)
-          : await openLocal();
-      if (settings.connection.kind === 'ssh') activity.recordLogin(cluster);
-      const abort = (): void => transport.destroy();
-      signal.addEventListener('abort', abort);
-      this.#shell = await RemoteShell.open(transport, settings.setup).finally(() =>
-        signal.removeEventListener('abort', abort),
+      const transport = await this.#reach(ask);
+      this.#abortOpening = () => transport.destroy();
+      if (this.#isClosed) transport.destroy();
+      const shell = await RemoteShell.open(transport, this.#options.settings.setup).catch((error: unknown) =>
+        Promise.reject(atStep('shell', error)),
       );
+      this.#open = { transport, shell };
     } catch (error) {
       this.#lose(toFailure(error));
       throw error;
+    } finally {
+      this.#abortOpening = () => {};
     }
     const openedAt = Date.now();
-    void this.#shell.closed.then((cause) => {
-      this.#shell = null;
+    void this.#open.shell.closed.then((cause) => {
+      this.#open = null;
       if (Date.now() - openedAt > HEALTHY_SECONDS * 1000) this.#failures = 0;
-      this.#lose(connectionLost(cause).failure);
+      const { failure } = connectionLost(cause);
+      this.#lose(
+        this.#mayReconnect
+          ? failure
+          : {
+              ...failure,
+              nextStep:
+                'Jobs already handed over go on. Choose Sign in, or run `jobdeck jobs` in a terminal.',
+            },
+      );
     });
     this.#set('connected', null);
   }
 
   #lose(failure: Failure): void {
-    if (this.#closing.signal.aborted) return;
+    if (this.#isClosed) return;
     // Repeating a refused login could lock the account, and would not mend a key or a setup line.
-    if (failure.code !== 'unreachable') return this.#set('signed-out', failure);
+    if (failure.code !== 'unreachable' || !this.#mayReconnect) return this.#set('signed-out', failure);
     const seconds = Math.min(MAX_RETRY_SECONDS, 2 ** this.#failures++);
     this.#retryTimer = setTimeout(() => this.connectInBackground(), seconds * 1000);
     this.#set('offline', failure);
@@ -150,4 +219,8 @@ export class Link {
     this.error = error;
     this.onChange();
   }
+}
+
+function notConnected(cluster: string): JobdeckError {
+  return problem('unreachable', `${cluster} is not connected.`, 'Try again in a moment.');
 }

@@ -1,9 +1,12 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { win32 } from 'node:path';
 import { promisify } from 'node:util';
 import { problem } from '../../shared/failure.ts';
+import { startCarrier } from './child-process.ts';
 import type { Transport } from './transport.ts';
 
 interface WindowsSystem {
@@ -62,19 +65,19 @@ export async function openLocal(): Promise<Transport> {
   const [program, ...args] = onWindows
     ? await findWindowsBash({ env: process.env, exists: existsSync, wslWorks })
     : ['bash', '-l'];
-  // In a session of its own, the shell cannot take over the terminal or catch its Ctrl-C.
-  const child = spawn(program, args, { cwd: homedir(), detached: !onWindows, windowsHide: true });
+  const carrier = startCarrier(program, args, { cwd: homedir() });
+  const { stdin, stdout, stderr } = carrier.child;
   return {
-    stdin: child.stdin,
-    stdout: child.stdout,
-    stderr: child.stderr,
-    closed: new Promise((resolve) => {
-      child.once('error', (error) => resolve(error.message));
-      child.once('exit', () => resolve('the shell ended'));
-    }),
-    destroy: () => {
-      child.stdin.destroy();
-      child.kill();
+    description: `${program} on this computer`,
+    stdin,
+    stdout,
+    stderr,
+    closed: carrier.ended.then((error) => error?.message ?? 'the shell ended'),
+    dial: async (host, port) => {
+      const socket = connect({ host, port, allowHalfOpen: true });
+      await once(socket, 'connect');
+      return socket;
     },
+    destroy: () => carrier.end(),
   };
 }

@@ -4,6 +4,7 @@ import { type JobdeckError, problem } from '../../shared/failure.ts';
 import { type Command, complaint, type Output, quote, withoutComments } from '../../shared/shell.ts';
 import { formatBytes } from '../../shared/size.ts';
 import { encodeRequest, type Frame, FrameReader } from './frames.ts';
+import loginEnvironment from './login-environment.sh?raw';
 import runtime from './runtime.sh?raw';
 import type { Transport } from './transport.ts';
 
@@ -12,6 +13,7 @@ const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
 const START_SECONDS = 90;
 /** A request that misses even its own time-out notice by this much shows that the link is dead. */
 const GRACE_SECONDS = 15;
+const PROBE_SECONDS = 5;
 const HEARTBEAT_SECONDS = 60;
 const REMOTE_IDLE_SECONDS = 900;
 
@@ -35,6 +37,7 @@ export class RemoteShell {
   readonly #requests = new Map<number, Request>();
   #onStartFrame: ((frame: Frame) => void) | null = null;
   #lastId = 0;
+  #chunksHeard = 0;
   #closeCause: string | null = null;
   readonly closed: Promise<string>;
 
@@ -43,6 +46,7 @@ export class RemoteShell {
     transport.stdout.on('data', (chunk: Buffer) =>
       this.#reader.push(chunk).forEach((frame) => this.#receive(frame)),
     );
+    transport.stdout.on('data', () => this.#chunksHeard++);
     transport.stderr.on('data', (chunk: Buffer) => this.#reader.addNoise(chunk));
     transport.stdin.on('error', () => transport.destroy());
     this.closed = transport.closed.then((cause) => {
@@ -75,7 +79,7 @@ export class RemoteShell {
     const id = ++this.#lastId;
     const { promise, resolve, reject } = Promise.withResolvers<RawOutput>();
     const deadline = setTimeout(
-      () => this.drop('it stopped answering'),
+      () => this.#drop('it stopped answering'),
       (timeoutSeconds + GRACE_SECONDS) * 1000,
     );
     const request: Request = {
@@ -119,7 +123,18 @@ export class RemoteShell {
     this.#transport.destroy();
   }
 
-  drop(cause: string): void {
+  /** Drops the link unless it shows a sign of life at once. */
+  probe(): void {
+    const heardBefore = this.#chunksHeard;
+    this.run({ purpose: 'Check the link', script: 'true' }).catch(() => {});
+    setTimeout(
+      () =>
+        this.#chunksHeard > heardBefore || this.#drop('it did not answer after sleep or a change of network'),
+      PROBE_SECONDS * 1000,
+    ).unref();
+  }
+
+  #drop(cause: string): void {
     this.#closeCause ??= cause;
     this.#transport.destroy();
   }
@@ -129,6 +144,7 @@ export class RemoteShell {
     await this.#startStep('a', `echo ${this.#mark} 0 a`, true);
     this.#transport.stdin.write('test -n "$BASH_VERSION" || exec bash\n');
     await this.#startStep('b', `echo ${this.#mark} 0 b`, true);
+    this.#transport.stdin.write(withoutComments(loginEnvironment));
     if (setup) {
       this.#reader.takeNoise();
       const status = await this.#startStep(
@@ -154,7 +170,7 @@ export class RemoteShell {
       this.#onStartFrame = (frame) => frame.kind === kind && resolve(frame);
     });
     const resend = repeat ? setInterval(send, 1000) : undefined;
-    const deadline = setTimeout(() => this.drop(`no answer in ${START_SECONDS} s`), START_SECONDS * 1000);
+    const deadline = setTimeout(() => this.#drop(`no answer in ${START_SECONDS} s`), START_SECONDS * 1000);
     send();
     const outcome = await Promise.race([answer, this.closed]);
     clearInterval(resend);

@@ -6,55 +6,93 @@ import { promisify } from 'node:util';
 import type { SshTarget } from '../../shared/cluster.ts';
 import { errorCode, messageOf, problem } from '../../shared/failure.ts';
 
-export interface SshSettings {
+export type Destination = Pick<SshTarget, 'host' | 'user' | 'port' | 'identityFile' | 'sshConfigFile'>;
+
+/** One host on the way, as the user's SSH configuration describes it. */
+export interface Hop {
   hostname: string;
   port: number;
   user: string;
   identityFiles: string[];
+  certificateFiles: string[];
   identitiesOnly: boolean;
   agent: string | undefined;
   /** New keys are added to the first. */
   knownHostsFiles: string[];
   /** The name under which known_hosts lists the server. */
   knownAs: string;
+  proxyCommand: string | undefined;
+  /** Any other setting, by its lower-cased name. */
+  option(name: string): string | undefined;
 }
 
 const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`;
 const DEFAULT_IDENTITIES = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa'];
+const MAX_HOPS = 8;
+
+/** Runs one of OpenSSH's programs, or another short-lived helper, without a shell. */
+export async function runTool(program: string, args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, args, {
+    timeout: 15_000,
+    windowsHide: true,
+    env: { ...process.env, ...env },
+  });
+  return stdout;
+}
+
+export function expandHome(path: string): string {
+  // OpenSSH spells out its default files under the account's home, even where HOME says otherwise.
+  const defaultFile = join(userInfo().homedir, '.ssh', 'known_hosts');
+  const portable = path.startsWith(defaultFile)
+    ? `~/.ssh/known_hosts${path.slice(defaultFile.length)}`
+    : path;
+  return /^~[\\/]/.test(portable) ? join(homedir(), portable.slice(2)) : portable;
+}
+
+export function userConfigFile(sshConfigFile: string | undefined): string {
+  return expandHome(sshConfigFile ?? '~/.ssh/config');
+}
+
+function configArguments({ sshConfigFile }: Destination): string[] {
+  if (!sshConfigFile && homedir() === userInfo().homedir) return [];
+  const file = userConfigFile(sshConfigFile);
+  return ['-F', sshConfigFile || existsSync(file) ? file : 'none'];
+}
+
+/** The end of an ssh command line. */
+export function destinationArguments({ host, user, port, identityFile }: Destination): string[] {
+  return [
+    ...(user ? ['-l', user] : []),
+    ...(port ? ['-p', String(port)] : []),
+    ...(identityFile ? ['-i', expandHome(identityFile), '-o', 'IdentitiesOnly=yes'] : []),
+    '--',
+    host,
+  ];
+}
 
 /** Lets OpenSSH read its own configuration. Without OpenSSH, the defaults apply. */
-async function askOpenSsh({ host, user, port, sshConfigFile }: SshTarget): Promise<Map<string, string[]>> {
-  const args = ['-G', ...(sshConfigFile ? ['-F', expandHome(sshConfigFile)] : [])];
-  if (user) args.push('-l', user);
-  if (port) args.push('-p', String(port));
+async function askOpenSsh(destination: Destination): Promise<Map<string, string[]>> {
   const options = new Map<string, string[]>();
   try {
-    const { stdout } = await promisify(execFile)('ssh', [...args, '--', host], {
-      timeout: 15_000,
-      windowsHide: true,
-    });
-    for (const [, name = '', value = ''] of stdout.matchAll(/^(\S+) (.*)$/gm)) {
+    const printed = await runTool('ssh', [
+      '-G',
+      ...configArguments(destination),
+      ...destinationArguments(destination),
+    ]);
+    for (const [, name = '', value = ''] of printed.matchAll(/^(\S+) (.*)$/gm))
       options.set(name, [...(options.get(name) ?? []), value]);
-    }
   } catch (error) {
-    if (errorCode(error) !== 'ENOENT' || sshConfigFile) {
-      const said = messageOf(error).trim().split('\n').slice(-2).join(' ');
+    if (errorCode(error) !== 'ENOENT' || destination.sshConfigFile) {
+      const said = messageOf(error).trim().split('\n').slice(1).slice(-2).join(' ') || messageOf(error);
       throw problem(
         'invalid',
         `The SSH configuration could not be read: ${said}`,
-        `Correct it until \`ssh -G ${host}\` works.`,
+        `Correct it until \`ssh -G ${destination.host}\` works.`,
         'sshConfigFile',
       );
     }
   }
   return options;
-}
-
-function expandHome(path: string): string {
-  // OpenSSH spells out its default files under the account's home, even where HOME says otherwise.
-  const sshFolder = join(userInfo().homedir, '.ssh', 'known_hosts');
-  const portable = path.startsWith(sshFolder) ? `~/.ssh/known_hosts${path.slice(sshFolder.length)}` : path;
-  return /^~[\\/]/.test(portable) ? join(homedir(), portable.slice(2)) : portable;
 }
 
 function agentSocket(configured: string | undefined): string | undefined {
@@ -64,50 +102,51 @@ function agentSocket(configured: string | undefined): string | undefined {
   return process.env.SSH_AUTH_SOCK ?? (process.platform === 'win32' ? WINDOWS_AGENT : undefined);
 }
 
-export async function resolveSsh(target: SshTarget): Promise<SshSettings> {
-  const options = await askOpenSsh(target);
-  const option = (name: string): string | undefined => options.get(name)?.[0];
-  if (option('proxyjump') ?? option('proxycommand')) {
-    throw problem(
-      'invalid',
-      `${target.host} is reached through a jump host or proxy, which Jobdeck cannot use yet.`,
-      'Forward a port with `ssh -L 2222:HOST:22 JUMP`, and add the cluster as localhost, port 2222.',
-      'host',
-    );
-  }
-
-  const hostname = option('hostname') ?? target.host;
-  const port = Number(option('port') ?? target.port ?? 22);
-  const user = option('user') ?? target.user ?? userInfo().username;
-  const tokens: Record<string, string> = {
-    d: homedir(),
-    h: hostname,
-    p: String(port),
-    r: user,
-    u: userInfo().username,
-    '%': '%',
-  };
-  const expand = (path: string): string =>
-    expandHome(path.replace(/%(.)/g, (token, letter: string) => tokens[letter] ?? token));
-  // The list is joined by spaces, which a path may also hold.
-  const paths = (list: string): string[] => list.split(/ (?=[~/]|[A-Za-z]:|__PROGRAMDATA__)/).map(expand);
-
-  const chosenKey = target.identityFile && expandHome(target.identityFile);
+async function resolveHop(destination: Destination): Promise<Hop> {
+  const chosenKey = destination.identityFile && expandHome(destination.identityFile);
   if (chosenKey && !existsSync(chosenKey)) {
     throw problem(
-      'sign-in',
+      'invalid',
       `The key file ${chosenKey} does not exist.`,
       'Choose your private key, such as ~/.ssh/id_ed25519.',
       'identityFile',
     );
   }
+  const options = await askOpenSsh(destination);
+  const option = (name: string): string | undefined => options.get(name)?.[0];
+  const hostname = option('hostname') ?? destination.host;
+  const port = Number(option('port') ?? destination.port ?? 22);
+  const user = option('user') ?? destination.user ?? userInfo().username;
+  const tokens: Record<string, string> = {
+    d: homedir(),
+    h: hostname,
+    k: option('hostkeyalias') ?? destination.host,
+    n: destination.host,
+    p: String(port),
+    r: user,
+    u: userInfo().username,
+    '%': '%',
+  };
+  const fill = (text: string): string =>
+    text.replace(/%(.)/g, (token, letter: string) => tokens[letter] ?? token);
+  const expand = (path: string): string =>
+    expandHome(fill(path).replace(/\$\{(\w+)\}/g, (variable, name: string) => process.env[name] ?? variable));
+  // The list is joined by spaces, which a path may also hold.
+  const paths = (list: string): string[] => list.split(/ (?=[~/]|[A-Za-z]:|__PROGRAMDATA__)/).map(expand);
+
+  const identities = chosenKey
+    ? [chosenKey]
+    : (options.get('identityfile') ?? DEFAULT_IDENTITIES).map(expand);
+  const proxyCommand = option('proxycommand');
   return {
     hostname,
     port,
     user,
-    identityFiles: chosenKey
-      ? [chosenKey]
-      : (options.get('identityfile') ?? DEFAULT_IDENTITIES).map(expand).filter(existsSync),
+    identityFiles: identities.filter(existsSync),
+    certificateFiles: [
+      ...(options.get('certificatefile') ?? []).map(expand),
+      ...identities.map((file) => `${file}-cert.pub`),
+    ].filter(existsSync),
     identitiesOnly: Boolean(chosenKey) || option('identitiesonly') === 'yes',
     agent: agentSocket(option('identityagent')),
     knownHostsFiles: [
@@ -115,5 +154,41 @@ export async function resolveSsh(target: SshTarget): Promise<SshSettings> {
       ...paths(option('globalknownhostsfile') ?? '/etc/ssh/ssh_known_hosts'),
     ],
     knownAs: option('hostkeyalias') ?? (port === 22 ? hostname : `[${hostname}]:${port}`),
+    proxyCommand: proxyCommand && fill(proxyCommand),
+    option,
   };
+}
+
+/** Reads `[ssh://][user@]host[:port]`. */
+function jumpDestination(text: string, { sshConfigFile }: Destination): Destination {
+  const [, user, host = '', port] = /^(?:ssh:\/\/)?(?:(.+)@)?(\[.+\]|[^:]+)(?::(\d+))?\/?$/.exec(text) ?? [];
+  return { host: host.replace(/^\[|\]$/g, ''), user, port: Number(port) || undefined, sshConfigFile };
+}
+
+/** The jump hosts in order, then the destination. As in OpenSSH, only the first jump host's own proxy counts. */
+export async function resolveRoute(destination: Destination, depth = 0): Promise<Hop[]> {
+  if (depth > MAX_HOPS)
+    throw problem(
+      'invalid',
+      `The jump hosts of ${destination.host} lead in a circle.`,
+      'Give the jump host `ProxyJump none` in your SSH configuration.',
+      'host',
+    );
+  const hop = await resolveHop(destination);
+  const [first, ...later] = (hop.option('proxyjump')?.split(',') ?? []).map((text) =>
+    jumpDestination(text, destination),
+  );
+  return first
+    ? [...(await resolveRoute(first, depth + 1)), ...(await Promise.all(later.map(resolveHop))), hop]
+    : [hop];
+}
+
+/** `ada@login.example.edu, through gate.example.edu`. */
+export function describeRoute(route: Hop[]): string {
+  const { user, hostname, port } = route.at(-1)!;
+  const proxies = [
+    ...(route[0]?.proxyCommand ? ['a proxy command'] : []),
+    ...route.slice(0, -1).map((hop) => hop.hostname),
+  ];
+  return `${user}@${hostname}${port === 22 ? '' : `:${port}`}${proxies.length > 0 ? `, through ${proxies.join(' and ')}` : ''}`;
 }

@@ -1,146 +1,69 @@
-import ssh2, { type Client, type ConnectConfig, type ServerHostKeyAlgorithm } from 'ssh2';
+// Chooses the transport before connecting. There is no falling back, as a failed login may count against the user.
 import type { SshTarget } from '../../shared/cluster.ts';
-import { errorCode, type JobdeckError, problem } from '../../shared/failure.ts';
-import type { Ask } from '../../shared/prompt.ts';
-import { checkHostKey, type KnownKey, readKnownKeys } from './known-hosts.ts';
-import { resolveSsh, type SshSettings } from './ssh-config.ts';
-import { SshLogin } from './ssh-login.ts';
+import { readKnownKeys } from './known-hosts.ts';
+import type { LoginAttempt } from './login-attempt.ts';
+import { hasOpenMaster, openOpenSsh } from './openssh.ts';
+import { describeRoute, type Hop, resolveRoute, runTool } from './ssh-config.ts';
+import { agentKeyLines, keyTypeOf, readKeyFile } from './ssh-keys.ts';
+import { openSsh2 } from './ssh2.ts';
 import type { Transport } from './transport.ts';
 
-const ANSWER_SECONDS = 20;
-/** Once the user has answered, the server may wait for a tap on their phone. */
-const APPROVAL_SECONDS = 120;
+/** Debian switches GSSAPI on for every host, so only a ticket shows that it is meant. */
+async function usesKerberos(hop: Hop): Promise<boolean> {
+  if (hop.option('gssapiauthentication') !== 'yes') return false;
+  return (
+    process.platform === 'win32' ||
+    runTool('klist', ['-s']).then(
+      () => true,
+      () => false,
+    )
+  );
+}
 
-const HOST_KEY_ALGORITHMS: Record<string, ServerHostKeyAlgorithm[]> = {
-  'ssh-ed25519': ['ssh-ed25519'],
-  'ecdsa-sha2-nistp256': ['ecdsa-sha2-nistp256'],
-  'ecdsa-sha2-nistp384': ['ecdsa-sha2-nistp384'],
-  'ecdsa-sha2-nistp521': ['ecdsa-sha2-nistp521'],
-  'ssh-rsa': ['rsa-sha2-512', 'rsa-sha2-256', 'ssh-rsa'],
-};
-
-/** Known types first: else a host known only by its RSA key would look changed. */
-function hostKeyAlgorithms(known: KnownKey[]): ConnectConfig['algorithms'] {
-  const preferred = [
-    ...new Set(known.flatMap(({ type, revoked }) => (revoked ? [] : (HOST_KEY_ALGORITHMS[type] ?? [])))),
+/** What this hop needs that ssh2 lacks, if anything. */
+async function whatSsh2Lacks(hop: Hop): Promise<string | null> {
+  const files = await Promise.all(hop.identityFiles.map(readKeyFile));
+  const inAgent = await agentKeyLines(hop.agent);
+  const types = [
+    ...files.flatMap(({ publicKey }) => (publicKey ? [keyTypeOf(publicKey)] : [])),
+    ...inAgent.map((line) => line.split(' ')[0] ?? ''),
   ];
-  return preferred.length > 0
-    ? { serverHostKey: { remove: preferred, prepend: preferred, append: [] } }
-    : undefined;
+  const authorities = await readKnownKeys(hop.knownHostsFiles, hop.knownAs);
+
+  if (hop.certificateFiles.length > 0 || types.some((type) => type.includes('-cert-')))
+    return 'a certificate';
+  if (types.some((type) => type.startsWith('sk-'))) return 'a FIDO key';
+  if (authorities.some(({ marker }) => marker === '@cert-authority')) return 'a host certificate';
+  if (
+    files.some(
+      ({ text, cipher }) => /BEGIN (ENCRYPTED )?PRIVATE KEY/.test(text) || cipher?.startsWith('chacha'),
+    )
+  )
+    return 'the format of a key';
+  if (hop.option('pkcs11provider')) return 'a smart card';
+  if (hop.option('knownhostscommand') ?? hop.option('revokedhostkeys'))
+    return 'the way host keys are checked';
+  return (await usesKerberos(hop)) ? 'Kerberos' : null;
 }
 
-function unreachable(error: Error, { hostname, port }: SshSettings): JobdeckError {
-  switch (errorCode(error)) {
-    case 'ENOTFOUND':
-    case 'EAI_AGAIN':
-      return problem(
-        'unreachable',
-        `No host named ${hostname} was found.`,
-        'Check the spelling, and your network or VPN.',
-        'host',
-      );
-    case 'ECONNREFUSED':
-      return problem(
-        'unreachable',
-        `${hostname} refused the connection on port ${port}.`,
-        'Check the host and port; the login node may be down.',
-        'host',
-      );
-    default:
-      return problem(
-        'unreachable',
-        `Could not reach ${hostname} on port ${port}: ${error.message}.`,
-        'Check the host, and whether it needs a VPN.',
-        'host',
-      );
+export async function reasonForOpenSsh(route: Hop[]): Promise<string | null> {
+  if (await hasOpenMaster(route.at(-1)!)) return 'a connection that is already open';
+  for (const hop of route) {
+    const lack = await whatSsh2Lacks(hop);
+    if (lack) return lack;
   }
+  return null;
 }
 
-function startShell(client: Client, closed: Promise<string>): Promise<Transport> {
-  return new Promise((resolve, reject) => {
-    // The user's own shell parses this line, so it holds nothing that tcsh or fish would misread.
-    client.exec('bash -l', (error, channel) => {
-      if (error)
-        return reject(
-          problem(
-            'shell',
-            `The server refused to start a shell: ${error.message}`,
-            'Check that `ssh HOST bash -l` works.',
-          ),
-        );
-      channel.once('close', () => client.end());
-      resolve({
-        stdin: channel,
-        stdout: channel,
-        stderr: channel.stderr,
-        closed,
-        destroy: () => client.destroy(),
-      });
-    });
-  });
-}
-
-export async function openSsh(target: SshTarget, ask: Ask | null, signal: AbortSignal): Promise<Transport> {
-  const settings = await resolveSsh(target);
-  const known = await readKnownKeys(settings);
-  signal.throwIfAborted();
-  const client = new ssh2.Client();
-  const opened = Promise.withResolvers<Transport>();
-  const closed = Promise.withResolvers<string>();
-  const fail = (error: Error): void => opened.reject(unreachable(error, settings));
-  const abort = (): void => fail(new Error('Jobdeck is disconnecting'));
-
-  // ssh2's own time limit would keep running while a person types.
-  let deadline: NodeJS.Timeout | undefined;
-  const allow = (seconds: number): void => {
-    deadline = setTimeout(() => fail(new Error(`no answer in ${seconds} s`)), seconds * 1000).unref();
-  };
-  const patientAsk: Ask | null =
-    ask &&
-    ((prompt) => {
-      clearTimeout(deadline);
-      return ask(prompt).finally(() => allow(APPROVAL_SECONDS));
-    });
-  const login = new SshLogin(settings, patientAsk, opened.reject);
-
-  client.on('ready', () => void startShell(client, closed.promise).then(opened.resolve, opened.reject));
-  client.on('error', (error) => {
-    // An unreachable agent is reported here, yet the login goes on.
-    if (error.level === 'agent') return;
-    fail(error);
-    closed.resolve(error.message);
-    client.destroy();
-  });
-  client.on('close', () => {
-    fail(new Error('the server closed the connection'));
-    closed.resolve('the server closed it');
-  });
-  signal.addEventListener('abort', abort);
-  allow(ANSWER_SECONDS);
-  try {
-    client.connect({
-      host: settings.hostname,
-      port: settings.port,
-      username: settings.user,
-      readyTimeout: 0,
-      keepaliveInterval: 5000,
-      keepaliveCountMax: 3,
-      algorithms: hostKeyAlgorithms(known),
-      // Must return nothing: ssh2 takes a returned promise for a yes.
-      hostVerifier: (key: Buffer, verify: (trusted: boolean) => void): void => {
-        checkHostKey(key, known, settings, patientAsk).then(() => verify(true), opened.reject);
-      },
-      authHandler: (allowed, _partialSuccess, next): void => {
-        login.next(allowed).then(next).catch(opened.reject);
-      },
-    });
-    client.setNoDelay(true);
-    return await opened.promise;
-  } catch (error) {
-    client.destroy();
-    throw error;
-  } finally {
-    clearTimeout(deadline);
-    signal.removeEventListener('abort', abort);
-  }
+/** `folder` is private and holds the helper through which OpenSSH prompts. */
+export async function openSsh(target: SshTarget, attempt: LoginAttempt, folder: string): Promise<Transport> {
+  const route = await resolveRoute(target);
+  const reason = target.transport === 'auto' ? await reasonForOpenSsh(route) : null;
+  attempt.over.throwIfAborted();
+  const usesOpenSsh = target.transport === 'openssh' || reason !== null;
+  const transport = await (usesOpenSsh
+    ? openOpenSsh(target, route, attempt, folder)
+    : openSsh2(route, attempt, folder));
+  const client = usesOpenSsh ? `OpenSSH${reason ? `, because of ${reason}` : ''}` : 'the built-in client';
+  return { ...transport, description: `${describeRoute(route)}, with ${client}` };
 }

@@ -5,6 +5,7 @@ import { clusterLabel } from '../../shared/cluster.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { type EngineHost, takeOverEngine } from '../web/engine-host.ts';
+import { keychain } from './keychain.ts';
 import { registerPageScheme, servePage } from './page.ts';
 import { openWindow } from './window.ts';
 
@@ -43,7 +44,7 @@ async function start(folder: string): Promise<void> {
   registerPageScheme();
 
   await app.whenReady();
-  const host = await takeOverEngine(folder, refuseQuit);
+  const host = await takeOverEngine(folder, refuseQuit, keychain);
   servePage();
   showWindow(host);
 

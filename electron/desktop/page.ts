@@ -18,7 +18,11 @@ const MEDIA_TYPES: Record<string, string> = {
 };
 
 export const PAGE_URL = `${MAIN_WINDOW_VITE_DEV_SERVER_URL ?? `${SCHEME}://app`}/`;
-export const ICON_PATH = join(PAGE_FOLDER, 'icon.png');
+// The development server builds no page, so the icon is then read from the source.
+export const ICON_PATH = join(
+  MAIN_WINDOW_VITE_DEV_SERVER_URL ? join(import.meta.dirname, '..', '..', 'renderer', 'public') : PAGE_FOLDER,
+  'icon.png',
+);
 
 /** Must run before the app is ready. */
 export function registerPageScheme(): void {

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import { BrowserWindow, type IpcMainEvent, nativeTheme, type WebContents } from 'electron';
+import { BrowserWindow, type IpcMainEvent, nativeTheme, shell, type WebContents } from 'electron';
 import { IPC } from '../../shared/desktop-bridge.ts';
 import type { Engine } from '../engine.ts';
 import { ICON_PATH, PAGE_URL } from './page.ts';
@@ -55,7 +55,11 @@ export function openWindow(engine: Engine): BrowserWindow {
   contents.on('will-navigate', (event) => {
     if (event.url !== PAGE_URL) event.preventDefault();
   });
-  contents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  contents.setWindowOpenHandler(({ url }) => {
+    // The page's only links are to ports that it has opened.
+    if (/^http:\/\/127\.0\.0\.1:\d+\/$/.test(url)) void shell.openExternal(url);
+    return { action: 'deny' };
+  });
   connect(contents, engine);
   void window.loadURL(PAGE_URL);
   return window;

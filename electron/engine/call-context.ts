@@ -7,8 +7,8 @@ import type { Clusters } from './clusters.ts';
 export interface CallContext {
   clusters: Clusters;
   ledger: Ledger;
-  /** Prompts that client's user. */
-  ask: Ask;
+  /** Prompts that client's user; null for a script, which has none. */
+  ask: Ask | null;
   /** Aborts when the client goes. */
   gone: AbortSignal;
 }

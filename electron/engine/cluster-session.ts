@@ -105,6 +105,7 @@ export class ClusterSession implements Site {
       scheduler: this.scheduler.info,
       host,
       link: this.link.state,
+      hasSecrets: this.link.secrets.hasAny(),
       stale: !this.monitor.isFresh,
       error: this.link.error ?? this.monitor.error,
       checkedAt: iso(checkedAt),
@@ -132,7 +133,7 @@ export class ClusterSession implements Site {
   }
 
   /** For a user's action: connects, prompting if need be. Throws the cause if that fails. */
-  async signIn(ask: Ask): Promise<void> {
+  async signIn(ask: Ask | null): Promise<void> {
     await this.link.connect(ask);
     await this.#survey();
   }
@@ -193,7 +194,7 @@ export class ClusterSession implements Site {
   /** Once per login. */
   #survey(): Promise<void> {
     this.#surveyed ??= survey(this.link, this.scheduler)
-      .then(({ host }) => this.update({ host }))
+      .then(({ host }) => this.update({ host, needsPerson: this.link.needsPerson }))
       .catch((error: unknown) => {
         this.#surveyed = null;
         throw error;

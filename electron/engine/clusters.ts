@@ -9,14 +9,14 @@ import { problem } from '../../shared/failure.ts';
 import type { Ask } from '../../shared/prompt.ts';
 import { randomKey } from '../../shared/request.ts';
 import { plural } from '../../shared/words.ts';
-import type { ActivityLog } from '../connection/activity-log.ts';
-import { Link } from '../connection/link.ts';
+import { Link, type LinkOptions } from '../connection/link.ts';
+import type { SecretVault } from '../connection/secret-vault.ts';
 import { hasEnded } from '../monitor/summary.ts';
 import { schedulerOfKind, withoutScheduler } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { ClusterSession, type SessionContext } from './cluster-session.ts';
-import { survey } from './survey.ts';
+import { checkJobsFolder, survey } from './survey.ts';
 
 function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings): ClusterRecord {
   return {
@@ -25,22 +25,25 @@ function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings
     scheduler: scheduler.info.kind,
     settings,
     host: null,
+    needsPerson: false,
     checkedAt: null,
     accountedUntil: null,
   };
 }
 
+type LinkContext = Pick<LinkOptions, 'activity' | 'folder'> & { vault: SecretVault };
+
 /** The user's clusters, each with its running session. */
 export class Clusters {
   readonly #context: SessionContext;
-  readonly #activity: ActivityLog;
+  readonly #links: LinkContext;
   readonly #sessions = new Map<string, ClusterSession>();
   /** Logins being tried for a cluster that is added or changed, by its lower-cased name. */
   readonly #trials = new Map<string, Link>();
 
-  constructor(context: SessionContext, activity: ActivityLog) {
+  constructor(context: SessionContext, links: LinkContext) {
     this.#context = context;
-    this.#activity = activity;
+    this.#links = links;
     if (context.store.all().length === 0) {
       // This computer's own disk shows files at once.
       context.store.save(
@@ -53,7 +56,8 @@ export class Clusters {
     }
     const records = context.store.all();
     records.forEach(({ scheduler }) => schedulerOfKind(scheduler));
-    for (const record of records) this.#start(record, this.#link(record.name, record.settings));
+    for (const record of records)
+      this.#start(record, this.#link(record.name, record.settings, record.needsPerson));
   }
 
   all(): ClusterSession[] {
@@ -76,7 +80,12 @@ export class Clusters {
     );
   }
 
-  async add(name: string, settings: ClusterSettings, kind: string | undefined, ask: Ask): Promise<Cluster> {
+  async add(
+    name: string,
+    settings: ClusterSettings,
+    kind: string | undefined,
+    ask: Ask | null,
+  ): Promise<Cluster> {
     if (this.#sessions.has(name.toLowerCase())) {
       throw problem(
         'invalid',
@@ -100,7 +109,7 @@ export class Clusters {
   }
 
   /** A new way of connecting is tried first, so that a typing slip does not cost the working login. */
-  async update(name: string, settings: ClusterSettings, ask: Ask): Promise<Cluster> {
+  async update(name: string, settings: ClusterSettings, ask: Ask | null): Promise<Cluster> {
     const session = this.get(name);
     const before = session.record.settings;
     if (session.record.name === LOCAL_CLUSTER && settings.connection.kind !== 'local') {
@@ -149,6 +158,7 @@ export class Clusters {
     this.#sessions.delete(name.toLowerCase());
     await session.close();
     store.remove(session.record.name);
+    session.link.secrets.forget();
     ledger.forgetCluster(session.record.name);
     this.#context.onChange();
   }
@@ -157,8 +167,9 @@ export class Clusters {
     await Promise.all([...this.all(), ...this.#trials.values()].map((open) => open.close()));
   }
 
-  #link(cluster: string, settings: ClusterSettings): Link {
-    return new Link({ cluster, settings, activity: this.#activity });
+  #link(cluster: string, settings: ClusterSettings, needsPerson = false): Link {
+    const { vault, ...rest } = this.#links;
+    return new Link({ cluster, settings, needsPerson, secrets: vault.of(cluster), ...rest });
   }
 
   #start(record: ClusterRecord, link: Link): ClusterSession {
@@ -173,7 +184,7 @@ export class Clusters {
     name: string,
     settings: ClusterSettings,
     wanted: Scheduler | null,
-    ask: Ask,
+    ask: Ask | null,
     makeRecord: (found: Awaited<ReturnType<typeof survey>>) => Promise<ClusterRecord>,
   ): Promise<ClusterSession> {
     const key = name.toLowerCase();
@@ -188,11 +199,14 @@ export class Clusters {
     this.#trials.set(key, link);
     try {
       await link.connect(ask);
-      const record = await makeRecord(await survey(link, wanted));
+      const found = await survey(link, wanted);
+      await checkJobsFolder(link, found.host, settings);
+      const record = { ...(await makeRecord(found)), needsPerson: link.needsPerson };
       this.#context.store.save(record);
       return this.#start(record, link);
     } catch (error) {
       await link.close();
+      if (!this.#sessions.has(key)) link.secrets.forget();
       throw error;
     } finally {
       this.#trials.delete(key);

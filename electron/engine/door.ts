@@ -1,5 +1,5 @@
 import { createBirpc } from 'birpc';
-import { rpcOptions, type Wire } from '../../shared/client.ts';
+import { type ClientWire, rpcOptions, type Wire } from '../../shared/client.ts';
 import {
   type CallName,
   type Channel,
@@ -34,16 +34,20 @@ export function openDoor(
   channel: Channel,
   makeHandlers: (client: ClientFunctions) => Handlers,
 ): ClientFunctions {
-  const rpc = createBirpc<ClientFunctions, Wire>(
+  const rpc = createBirpc<ClientWire, Wire>(
     { call: (name, input) => answer(handlers, name, input) },
-    // A garbled message is dropped; it must not take the engine down.
-    { ...rpcOptions(channel), eventNames: ['changed'], onGeneralError: () => true },
+    { ...rpcOptions(channel), eventNames: ['changed', 'withdraw'] },
   );
   channel.onClose(() => rpc.$close());
+  let lastPromptId = 0;
   const client: ClientFunctions = {
     changed: (changes) => void rpc.changed(changes).catch(() => {}),
-    // A client that has gone has declined.
-    ask: (prompt) => rpc.ask(prompt).catch(() => null),
+    ask: (prompt, withdrawn) => {
+      const promptId = ++lastPromptId;
+      withdrawn.addEventListener('abort', () => void rpc.withdraw(promptId).catch(() => {}));
+      // A client that has gone has declined.
+      return rpc.ask(prompt, promptId).catch(() => null);
+    },
   };
   const handlers = makeHandlers(client);
   return client;

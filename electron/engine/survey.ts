@@ -1,8 +1,9 @@
 // Learns what is at the other end of a new connection.
-import type { HostFacts } from '../../shared/cluster.ts';
-import { problem } from '../../shared/failure.ts';
-import { complaint } from '../../shared/shell.ts';
+import type { ClusterSettings, HostFacts } from '../../shared/cluster.ts';
+import { atStep, problem } from '../../shared/failure.ts';
+import { complaint, quote } from '../../shared/shell.ts';
 import type { Link } from '../connection/link.ts';
+import { remotePath } from '../monitor/site.ts';
 import { schedulers } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 
@@ -38,4 +39,27 @@ export async function survey(
     );
   const [scheduler, schedulerVersion] = await findScheduler(link, wanted);
   return { scheduler, host: { home, user, cpus: Number(cpus) || 1, schedulerVersion } };
+}
+
+/** Returns the folder's path, having written a file in it. */
+export async function checkJobsFolder(
+  link: Link,
+  host: HostFacts,
+  { jobsFolder }: ClusterSettings,
+): Promise<string> {
+  const folder = remotePath({ host }, jobsFolder);
+  const output = await link.run({
+    purpose: 'Try the folder for job records',
+    script: `umask 077; mkdir -p ${quote(folder)} && cd ${quote(folder)} && trap 'rm -f .trial.$$' EXIT && echo trial >.trial.$$`,
+  });
+  if (output.status === 0) return folder;
+  throw atStep(
+    'folder',
+    problem(
+      'refused',
+      `Jobdeck cannot write in ${folder}: ${complaint(output)}`,
+      'Free some quota, or choose another folder for job records that the compute nodes can see.',
+      'jobsFolder',
+    ),
+  );
 }

@@ -102,6 +102,8 @@ export interface ClusterRecord {
   scheduler: string;
   settings: ClusterSettings;
   host: HostFacts | null;
+  /** Its last login needed a person, so none is started without one. */
+  needsPerson: boolean;
   checkedAt: number | null;
   /** On the cluster's clock: accounting has been read up to here. */
   accountedUntil: number | null;

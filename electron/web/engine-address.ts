@@ -13,6 +13,9 @@ export interface EngineAddress {
   token: string;
 }
 
+/** Where a client connects that has nobody to answer prompts. */
+export const UNATTENDED_PATH = '/unattended';
+
 const addressFile = (folder: string): string => join(folder, 'engine.json');
 
 export async function publishAddress(folder: string, address: EngineAddress): Promise<void> {
@@ -26,10 +29,10 @@ export function withdrawAddress(folder: string): Promise<void> {
 }
 
 /** Null if no engine answers; the file may have been left by one that crashed. */
-export async function dialEngine(folder: string): Promise<WebSocket | null> {
+export async function dialEngine(folder: string, isAttended = true): Promise<WebSocket | null> {
   try {
     const address = JSON.parse(await readFile(addressFile(folder), 'utf8')) as EngineAddress;
-    const socket = new WebSocket('ws://engine/', {
+    const socket = new WebSocket(`ws://engine${isAttended ? '/' : UNATTENDED_PATH}`, {
       createConnection: () => connect(address.socket),
       headers: { authorization: address.token },
       handshakeTimeout: 30_000,

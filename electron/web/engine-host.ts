@@ -8,9 +8,10 @@ import { WebSocketServer } from 'ws';
 import { createClient } from '../../shared/client.ts';
 import { problem } from '../../shared/failure.ts';
 import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
+import type { Keychain } from '../connection/secret-vault.ts';
 import { Engine, type QuitHandler } from '../engine.ts';
 import { explainStorageError } from '../store/database.ts';
-import { dialEngine, publishAddress, withdrawAddress } from './engine-address.ts';
+import { dialEngine, publishAddress, UNATTENDED_PATH, withdrawAddress } from './engine-address.ts';
 import { isSecret, newSecret } from './secret.ts';
 
 /** macOS allows 104 bytes. */
@@ -45,7 +46,7 @@ async function listen(folder: string, engine: Engine): Promise<EngineHost> {
     if (!isSecret(request.headers.authorization, token)) return void stream.destroy();
     clients.handleUpgrade(request, stream, head, (client) => {
       client.on('error', () => client.terminate());
-      engine.attach(socketChannel(client));
+      engine.attach(socketChannel(client), request.url !== UNATTENDED_PATH);
     });
   });
   await once(server.listen(socket.path), 'listening');
@@ -66,8 +67,12 @@ async function listen(folder: string, engine: Engine): Promise<EngineHost> {
 }
 
 /** Starts the engine, with a private socket for the command line. Null if another engine owns the folder. */
-export async function hostEngine(folder: string, onQuit: QuitHandler): Promise<EngineHost | null> {
-  const engine = Engine.open(folder, onQuit);
+export async function hostEngine(
+  folder: string,
+  onQuit: QuitHandler,
+  keychain: Keychain | null = null,
+): Promise<EngineHost | null> {
+  const engine = Engine.open(folder, onQuit, keychain);
   if (!engine) return null;
   try {
     return await listen(folder, engine);
@@ -78,9 +83,13 @@ export async function hostEngine(folder: string, onQuit: QuitHandler): Promise<E
 }
 
 /** Like `hostEngine`, but has a background engine hand over. */
-export async function takeOverEngine(folder: string, onQuit: QuitHandler): Promise<EngineHost> {
+export async function takeOverEngine(
+  folder: string,
+  onQuit: QuitHandler,
+  keychain: Keychain,
+): Promise<EngineHost> {
   for (const deadline = Date.now() + HAND_OVER_MS; Date.now() < deadline; await sleep(20)) {
-    const host = await hostEngine(folder, onQuit);
+    const host = await hostEngine(folder, onQuit, keychain);
     if (host) return host;
     const socket = await dialEngine(folder);
     if (!socket) continue;

@@ -4,18 +4,28 @@ import type { Activity } from '../../shared/activity.ts';
 import { plural } from '../../shared/words.ts';
 import { shortTime } from '../ui/clock.ts';
 
+const LEAST_MINUTES = 20;
 const AXIS = { axisLine: false, tickLine: false, tick: { fill: 'var(--muted)', fontSize: 11 } };
 
 function MinuteTip({
   payload,
 }: {
-  payload?: readonly { payload?: Activity['minutes'][number] }[];
+  payload?: readonly { payload?: ReturnType<typeof withRoom>[number] }[];
 }): ReactNode {
   const point = payload?.[0]?.payload;
   return (
-    point && (
+    point?.schedulerCalls !== undefined && (
       <div className="chart-tip">{`${shortTime(point.minute)}: ${plural(point.schedulerCalls, 'call')}`}</div>
     )
+  );
+}
+
+/** Leaves room for the minutes to come, so that the first bar does not fill the chart. */
+function withRoom(minutes: Activity['minutes']): { minute: string; schedulerCalls?: number }[] {
+  const first = Date.parse(minutes[0]!.minute);
+  return Array.from(
+    { length: Math.max(LEAST_MINUTES, minutes.length) },
+    (_, offset) => minutes[offset] ?? { minute: new Date(first + offset * 60_000).toISOString() },
   );
 }
 
@@ -23,7 +33,7 @@ export function CallsChart({ minutes, logins }: Pick<Activity, 'minutes' | 'logi
   const total = minutes.reduce((sum, { schedulerCalls }) => sum + schedulerCalls, 0);
   const figures = [
     [(total / minutes.length).toFixed(1), 'scheduler calls per minute'],
-    [total.toLocaleString(), `in the last ${plural(minutes.length, 'minute')}`],
+    [total.toLocaleString(), `in all since ${shortTime(minutes[0]!.minute)}`],
     [logins.toLocaleString(), `SSH ${logins === 1 ? 'login' : 'logins'} since Jobdeck started`],
   ];
   return (
@@ -37,7 +47,7 @@ export function CallsChart({ minutes, logins }: Pick<Activity, 'minutes' | 'logi
       </div>
       <BarChart
         responsive
-        data={minutes}
+        data={withRoom(minutes)}
         style={{ flex: 1, height: 116, minWidth: 0 }}
         margin={{ top: 8 }}
         title="Scheduler calls in each minute"

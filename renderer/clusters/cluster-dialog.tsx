@@ -1,15 +1,16 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
 import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { type Failure, toFailure } from '../../shared/failure.ts';
+import { type ConnectionCheck, connectionCheck } from '../../shared/connection-check.ts';
+import { toFailure } from '../../shared/failure.ts';
 import { api } from '../engine/engine-store.ts';
 import { showJobs } from '../shell/navigation-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
-import { FailureNotice } from '../ui/notice.tsx';
 import { optionalText } from '../ui/typed-values.ts';
+import { CheckResult } from './check-result.tsx';
 import { ClusterFields } from './cluster-fields.tsx';
 import { type ClusterForm, formOf, settingsOf, suggestedName } from './cluster-form.ts';
-import { closeClusterDialog, useClusters } from './clusters-store.ts';
+import { closeClusterDialog, useCluster, useClusters } from './clusters-store.ts';
 
 async function save(form: ClusterForm, editing: Cluster | null): Promise<void> {
   const settings = settingsOf(form);
@@ -39,14 +40,16 @@ function remove({ name }: Cluster): void {
 
 function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
   const [form, setForm] = useState(() => formOf(editing));
-  const [failure, setFailure] = useState<Failure | null>(null);
-  const [isSaving, setSaving] = useState(false);
-  const submit = (): void => {
-    setSaving(true);
-    setFailure(null);
-    void save(form, editing)
-      .catch((error: unknown) => setFailure(toFailure(error)))
-      .finally(() => setSaving(false));
+  const [result, setResult] = useState<ConnectionCheck | null>(null);
+  const failure = result?.failure ?? null;
+  const [isBusy, setBusy] = useState(false);
+  const hasSecrets = useCluster(editing?.name ?? null)?.hasSecrets;
+  const run = (action: () => Promise<unknown>): void => {
+    setBusy(true);
+    setResult(null);
+    void action()
+      .catch((error: unknown) => setResult(connectionCheck(!form.isLocal, toFailure(error))))
+      .finally(() => setBusy(false));
   };
   return (
     <Modal
@@ -54,13 +57,13 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
       size={560}
       onClose={closeClusterDialog}
       closeOnClickOutside={false}
-      closeOnEscape={!isSaving}
+      closeOnEscape={!isBusy}
       title={editing ? `Settings of ${clusterLabel(editing.name)}` : 'Add a cluster'}
     >
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          submit();
+          run(() => save(form, editing));
         }}
       >
         <Stack gap="sm">
@@ -75,23 +78,39 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
             failure={failure}
             editing={editing}
           />
-          {failure && <FailureNotice failure={failure} />}
+          {editing && hasSecrets && (
+            <Group justify="space-between">
+              <span className="muted">A password or passphrase is kept in the keychain.</span>
+              <Button
+                size="compact-sm"
+                variant="default"
+                onClick={() => run(() => api.forgetSecrets({ cluster: editing.name }))}
+              >
+                Forget it
+              </Button>
+            </Group>
+          )}
+          {result && <CheckResult check={result} />}
           <Group justify="flex-end" gap="xs" mt="xs">
             {editing && editing.name !== LOCAL_CLUSTER && (
-              <Button
-                variant="subtle"
-                color="red"
-                c="var(--tone-bad)"
-                mr="auto"
-                onClick={() => remove(editing)}
-              >
+              <Button variant="subtle" color="red" c="var(--tone-bad)" onClick={() => remove(editing)}>
                 Remove…
+              </Button>
+            )}
+            {editing && (
+              <Button
+                variant="default"
+                mr="auto"
+                disabled={isBusy}
+                onClick={() => run(() => api.checkCluster({ cluster: editing.name }).then(setResult))}
+              >
+                Check connection
               </Button>
             )}
             <Button variant="default" onClick={closeClusterDialog}>
               Cancel
             </Button>
-            <Button type="submit" loading={isSaving}>
+            <Button type="submit" loading={isBusy}>
               {editing ? 'Save' : 'Connect'}
             </Button>
           </Group>

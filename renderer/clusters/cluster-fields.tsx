@@ -1,11 +1,12 @@
 import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
 import type { ReactElement } from 'react';
-import type { Cluster } from '../../shared/cluster.ts';
+import type { Cluster, SshTransport } from '../../shared/cluster.ts';
 import type { Failure } from '../../shared/failure.ts';
 import { fieldBinder, MoreFields } from '../ui/form-fields.tsx';
 import { GuardFields } from '../ui/guard-fields.tsx';
 import { type ClusterForm, suggestedName } from './cluster-form.ts';
 import { useClusters } from './clusters-store.ts';
+import { HostField } from './host-field.tsx';
 
 const CONNECTION_FIELDS = ['port', 'identityFile', 'sshConfigFile', 'scheduler', 'setup'];
 const LIMIT_FIELDS = [
@@ -15,6 +16,12 @@ const LIMIT_FIELDS = [
   'jobsFolder',
   'maxRunSeconds',
   'maxOutputMb',
+];
+
+const TRANSPORTS: { value: SshTransport; label: string }[] = [
+  { value: 'auto', label: 'Choose for me' },
+  { value: 'builtin', label: 'Built in' },
+  { value: 'openssh', label: 'System OpenSSH' },
 ];
 
 interface ClusterFieldsProps {
@@ -41,7 +48,20 @@ function ConnectionOptions({ form, change, failure, editing }: ClusterFieldsProp
             <TextInput label="Private key" placeholder="ssh-agent, then ~/.ssh" {...field('identityFile')} />
             <TextInput label="Port" placeholder="22" inputMode="numeric" {...field('port')} />
           </SimpleGrid>
-          <TextInput label="SSH configuration file" placeholder="~/.ssh/config" {...field('sshConfigFile')} />
+          <SimpleGrid cols={2} spacing="sm">
+            <TextInput
+              label="SSH configuration file"
+              placeholder="~/.ssh/config"
+              {...field('sshConfigFile')}
+            />
+            <NativeSelect label="SSH client" data={TRANSPORTS} {...field('transport')} />
+          </SimpleGrid>
+          <Checkbox
+            label="Reconnect by itself when that needs no prompt"
+            description="Turn this off if even a login without prompts rings your phone"
+            checked={form.reconnect}
+            onChange={(event) => change({ reconnect: event.currentTarget.checked })}
+          />
         </>
       )}
       <SimpleGrid cols={2} spacing="sm">
@@ -133,16 +153,7 @@ export function ClusterFields(props: ClusterFieldsProps): ReactElement {
   const field = fieldBinder(form, change, failure);
   return (
     <>
-      {!form.isLocal && (
-        <TextInput
-          label="Host"
-          placeholder="login.example.edu, or an alias from your SSH configuration"
-          required
-          withAsterisk={false}
-          data-autofocus
-          {...field('host')}
-        />
-      )}
+      {!form.isLocal && <HostField form={form} change={change} isWrong={failure?.field === 'host'} />}
       <SimpleGrid cols={2} spacing="sm">
         {!form.isLocal && <TextInput label="User" placeholder="As ssh would choose" {...field('user')} />}
         {!editing && (

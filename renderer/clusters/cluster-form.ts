@@ -1,4 +1,4 @@
-import type { Cluster, ClusterSettingsInput } from '../../shared/cluster.ts';
+import type { Cluster, ClusterSettingsInput, SshTransport } from '../../shared/cluster.ts';
 import {
   COUNT,
   DURATION,
@@ -18,6 +18,8 @@ export interface ClusterForm {
   port: string;
   identityFile: string;
   sshConfigFile: string;
+  transport: SshTransport;
+  reconnect: boolean;
   /** Empty detects it. */
   scheduler: string;
   setup: string;
@@ -42,6 +44,8 @@ export function formOf(cluster: Cluster | null): ClusterForm {
     port: numberText(ssh?.port),
     identityFile: ssh?.identityFile ?? '',
     sshConfigFile: ssh?.sshConfigFile ?? '',
+    transport: ssh?.transport ?? 'auto',
+    reconnect: ssh?.reconnect ?? true,
     scheduler: cluster?.scheduler.kind ?? '',
     setup: settings?.setup ?? '',
     pollSeconds: numberText(settings?.pollSeconds),
@@ -83,6 +87,8 @@ export function settingsOf(form: ClusterForm): ClusterSettingsInput {
           port: count('port'),
           identityFile: optionalText(form.identityFile),
           sshConfigFile: optionalText(form.sshConfigFile),
+          transport: form.transport,
+          reconnect: form.reconnect,
         },
     setup: optionalText(form.setup),
     pollSeconds: form.isManual ? null : count('pollSeconds'),

@@ -4,7 +4,7 @@ import type { DesktopBridge } from '../../shared/desktop-bridge.ts';
 import { socketChannel } from '../../shared/socket-channel.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { applyJobChanges, replaceJobs } from '../jobs/jobs-store.ts';
-import { ask, declineAll } from '../prompts/prompts-store.ts';
+import { ask } from '../prompts/prompts-store.ts';
 import { useEngine } from './engine-store.ts';
 
 declare global {
@@ -30,7 +30,6 @@ async function converse(channel: Channel): Promise<void> {
 
 function lose(): void {
   useEngine.setState({ client: null, status: 'lost' });
-  declineAll();
 }
 
 function connectOverSocket(): void {

@@ -16,6 +16,7 @@ import { IconButton } from '../ui/icon-button.tsx';
 import { JobFacts } from './job-facts.tsx';
 import { JobNotices } from './job-notices.tsx';
 import { LogView } from './log-view.tsx';
+import { PortsView } from './ports-view.tsx';
 import { TaskTable } from './task-table.tsx';
 
 function closeUnlessInDialog(event: KeyboardEvent): void {
@@ -65,6 +66,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           <Tabs.Tab value="log">{logTask === undefined ? 'Log' : `Log of task ${logTask}`}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>
           {job.origin === 'jobdeck' && <Tabs.Tab value="script">Script</Tabs.Tab>}
+          {(job.state === 'running' || tab === 'ports') && <Tabs.Tab value="ports">Ports</Tabs.Tab>}
         </Tabs.List>
         <Tabs.Panel value="tasks">
           {details && <TaskTable cluster={job.cluster} tasks={details.tasks} showLog={showLog} />}
@@ -84,6 +86,9 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           {request && <CodeBlock title="Script" text={request.script} />}
           {details?.command && <CodeBlock title="Submit command" text={details.command} />}
           {details?.wrapper && <CodeBlock title="Wrapper" text={details.wrapper} />}
+        </Tabs.Panel>
+        <Tabs.Panel value="ports" className="scrolls details-page">
+          <PortsView key={job.state} id={job.id} />
         </Tabs.Panel>
       </Tabs>
     </section>

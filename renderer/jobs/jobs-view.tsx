@@ -65,9 +65,9 @@ function TableCard({ jobs, showCluster }: { jobs: Job[]; showCluster: boolean })
       )}
       {selected.length > 0 && (
         <div className="selection-bar" role="toolbar" aria-label="Selected jobs">
+          <IconButton Icon={X} label="Clear selection" onClick={() => selectOnly([])} />
           <b className="numeric">{selected.length.toLocaleString()} selected</b>
           <JobActions jobs={selected} />
-          <IconButton Icon={X} label="Clear selection" onClick={() => selectOnly([])} />
         </div>
       )}
     </div>

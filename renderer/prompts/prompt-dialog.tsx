@@ -1,7 +1,8 @@
-import { Button, Group, Modal, PasswordInput, Stack, TextInput } from '@mantine/core';
-import { type ReactElement, useState } from 'react';
-import type { Prompt, PromptAnswer } from '../../shared/prompt.ts';
+import { Button, Checkbox, Group, Modal, PasswordInput, Stack, TextInput } from '@mantine/core';
+import { Fragment, type ReactElement, useState } from 'react';
+import { type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
 import { usePrompts } from './prompts-store.ts';
 
 interface Props<Kind extends Prompt['kind']> {
@@ -21,7 +22,7 @@ function HostKeyQuestion({ prompt, answer }: Props<'host-key'>): ReactElement {
         <Button variant="default" onClick={() => answer(null)} data-autofocus>
           Cancel
         </Button>
-        <Button onClick={() => answer([])}>Trust this host</Button>
+        <Button onClick={() => answer({ answers: [] })}>Trust this host</Button>
       </Group>
     </Stack>
   );
@@ -29,28 +30,40 @@ function HostKeyQuestion({ prompt, answer }: Props<'host-key'>): ReactElement {
 
 function SecretQuestions({ prompt, answer }: Props<'secret'>): ReactElement {
   const [answers, setAnswers] = useState(prompt.questions.map(() => ''));
+  const [keep, setKeep] = useState(false);
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        answer(answers);
+        answer({ answers, keep });
       }}
     >
       <Stack gap="sm" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
         {prompt.instructions && <p>{prompt.instructions}</p>}
         {prompt.questions.map(({ text, echo }, position) => {
           const Input = echo ? TextInput : PasswordInput;
+          const { preamble, label } = splitQuestion(text);
           return (
-            <Input
-              key={position}
-              label={text.trim().replace(/:$/, '')}
-              value={answers[position]}
-              onChange={(event) => setAnswers(answers.with(position, event.currentTarget.value))}
-              autoComplete="off"
-              data-autofocus={position === 0 || undefined}
-            />
+            <Fragment key={position}>
+              {preamble && <p>{preamble}</p>}
+              <Input
+                label={label}
+                value={answers[position]}
+                onChange={(event) => setAnswers(answers.with(position, event.currentTarget.value))}
+                autoComplete="off"
+                data-autofocus={position === 0 || undefined}
+              />
+            </Fragment>
           );
         })}
+        {prompt.canKeep && (
+          <Checkbox
+            label="Keep it in this computer’s keychain"
+            description="Not if it includes a one-time code"
+            checked={keep}
+            onChange={(event) => setKeep(event.currentTarget.checked)}
+          />
+        )}
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={() => answer(null)}>
             Cancel
@@ -66,6 +79,12 @@ export function PromptDialog(): ReactElement | null {
   const first = usePrompts(({ pending }) => pending[0]);
   if (!first) return null;
   const { id, prompt, answer } = first;
+  const title =
+    prompt.kind === 'host-key'
+      ? 'Trust this host?'
+      : prompt.kind === 'notice'
+        ? 'Touch your security key'
+        : prompt.title;
   return (
     <Modal
       key={id}
@@ -74,13 +93,11 @@ export function PromptDialog(): ReactElement | null {
       zIndex={300}
       closeOnClickOutside={false}
       onClose={() => answer(null)}
-      title={prompt.kind === 'host-key' ? 'Trust this host?' : prompt.title}
+      title={title}
     >
-      {prompt.kind === 'host-key' ? (
-        <HostKeyQuestion prompt={prompt} answer={answer} />
-      ) : (
-        <SecretQuestions prompt={prompt} answer={answer} />
-      )}
+      {prompt.kind === 'host-key' && <HostKeyQuestion prompt={prompt} answer={answer} />}
+      {prompt.kind === 'secret' && <SecretQuestions prompt={prompt} answer={answer} />}
+      {prompt.kind === 'notice' && <Placeholder text={prompt.title} />}
     </Modal>
   );
 }

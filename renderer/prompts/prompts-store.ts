@@ -11,17 +11,14 @@ export interface PendingPrompt {
 export const usePrompts = create<{ pending: PendingPrompt[] }>(() => ({ pending: [] }));
 let lastId = 0;
 
-export function ask(prompt: Prompt): Promise<PromptAnswer> {
+export function ask(prompt: Prompt, withdrawn: AbortSignal): Promise<PromptAnswer> {
   const id = ++lastId;
   return new Promise((resolve) => {
     const answer = (given: PromptAnswer): void => {
       usePrompts.setState(({ pending }) => ({ pending: pending.filter((other) => other.id !== id) }));
       resolve(given);
     };
+    withdrawn.addEventListener('abort', () => answer(null));
     usePrompts.setState(({ pending }) => ({ pending: [...pending, { id, prompt, answer }] }));
   });
-}
-
-export function declineAll(): void {
-  for (const { answer } of usePrompts.getState().pending) answer(null);
 }

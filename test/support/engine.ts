@@ -17,9 +17,10 @@ function channelEnd(events, hears, says) {
 export function startEngine({
   folder = scratchFolder(),
   ask = async () => null,
+  keychain,
   closeWith = onTestFinished,
 } = {}) {
-  const engine = Engine.open(folder, () => {});
+  const engine = Engine.open(folder, () => {}, keychain);
   const events = new EventEmitter();
   const changes = [];
   engine.attach(channelEnd(events, 'up', 'down'));

@@ -36,33 +36,36 @@ function runMain(electron) {
 }
 
 /** Starts the app on the data folder in JOBDECK_HOME. `window` is null if it exited without showing one. */
-export async function launchDesktop(context) {
+export async function launchDesktop(context, system) {
   const page = await context.newPage();
   const shown = Promise.withResolvers();
-  const electron = createElectronDouble({
-    send: (channel, args) =>
-      void page.evaluate((message) => window.deliverIpc(...message), [channel, args]).catch(() => {}),
-    async load(url, window) {
-      const real = (address) => address.replace(`${STAND_IN}/`, url);
-      await page.route(`${STAND_IN}/**`, async (route) => {
-        const response = await electron.fetch(real(route.request().url()));
-        await route.fulfill({
-          status: response.status,
-          headers: Object.fromEntries(response.headers),
-          body: Buffer.from(await response.arrayBuffer()),
+  const electron = createElectronDouble(
+    {
+      send: (channel, args) =>
+        void page.evaluate((message) => window.deliverIpc(...message), [channel, args]).catch(() => {}),
+      async load(url, window) {
+        const real = (address) => address.replace(`${STAND_IN}/`, url);
+        await page.route(`${STAND_IN}/**`, async (route) => {
+          const response = await electron.fetch(real(route.request().url()));
+          await route.fulfill({
+            status: response.status,
+            headers: Object.fromEntries(response.headers),
+            body: Buffer.from(await response.arrayBuffer()),
+          });
         });
-      });
-      await page.exposeBinding('sendIpc', ({ frame }, channel, args) =>
-        window.receive({ url: real(frame.url()), isMain: frame === page.mainFrame() }, channel, args),
-      );
-      const preload = readFileSync(window.options.webPreferences.preload, 'utf8');
-      await page.addInitScript(
-        `((require, exports) => {\n${String(preload)}\n})(${sandboxedRequire.toString()}, {})`,
-      );
-      await page.goto(`${STAND_IN}/`);
-      shown.resolve(window);
+        await page.exposeBinding('sendIpc', ({ frame }, channel, args) =>
+          window.receive({ url: real(frame.url()), isMain: frame === page.mainFrame() }, channel, args),
+        );
+        const preload = readFileSync(window.options.webPreferences.preload, 'utf8');
+        await page.addInitScript(
+          `((require, exports) => {\n${String(preload)}\n})(${sandboxedRequire.toString()}, {})`,
+        );
+        await page.goto(`${STAND_IN}/`);
+        shown.resolve(window);
+      },
     },
-  });
+    system,
+  );
   runMain(electron);
   const window = await Promise.race([shown.promise, electron.exited.then(() => null)]);
   return {

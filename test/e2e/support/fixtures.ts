@@ -34,8 +34,8 @@ export const test = base.extend({
   },
   launch: async ({ context, cli: _quitLast }, provide) => {
     const apps = [];
-    await provide(async () => {
-      apps.push(await launchDesktop(context));
+    await provide(async (system) => {
+      apps.push(await launchDesktop(context, system));
       return apps.at(-1);
     });
     for (const app of apps) await app.quit();

@@ -1,0 +1,151 @@
+import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
+import type { Ask, Prompt, PromptAnswer } from '../../shared/prompt.ts';
+import type { Secrets } from './secret-vault.ts';
+
+/** Long enough for a slow server, or for a tap on a phone. */
+const SILENCE_SECONDS = 120;
+
+type SecretPrompt = Extract<Prompt, { kind: 'secret' }>;
+export type HostKey = Omit<Extract<Prompt, { kind: 'host-key' }>, 'kind'>;
+
+export function needsSignIn(): JobdeckError {
+  return problem(
+    'sign-in',
+    'This login needs you to answer or approve something.',
+    'Choose Sign in, or run the command again from a terminal.',
+  );
+}
+
+/** The person's side of one login, through any number of hops and either transport. */
+export class LoginAttempt {
+  readonly #ask: Ask | null;
+  readonly #secrets: Secrets;
+  readonly #over = new AbortController();
+  readonly #failure = Promise.withResolvers<never>();
+  readonly #asked = new Set<string>();
+  /** The last answer typed for each secret, or null if it is not to be kept. */
+  readonly #typed = new Map<string, string | null>();
+  /** Set while the last answer given came from the keychain. */
+  #lastKeptId: string | null = null;
+  #silence: NodeJS.Timeout | undefined;
+  #isInteractive = false;
+
+  /** Without `ask`, nobody is there: only kept secrets can answer. */
+  constructor(ask: Ask | null, secrets: Secrets) {
+    this.#ask = ask;
+    this.#secrets = secrets;
+  }
+
+  get isAttended(): boolean {
+    return this.#ask !== null;
+  }
+
+  get canAnswer(): boolean {
+    return this.isAttended || this.#secrets.hasAny();
+  }
+
+  /** Whether repeating this login would need, or disturb, a person. */
+  get needsPerson(): boolean {
+    return this.#isInteractive || [...this.#typed.values()].includes(null);
+  }
+
+  /** Aborts when the login has ended, well or not. */
+  get over(): AbortSignal {
+    return this.#over.signal;
+  }
+
+  fail(error: unknown): void {
+    this.#failure.reject(error);
+  }
+
+  /** Secrets are kept only once they have worked, and a kept one that was refused is dropped. */
+  async run<T>(login: () => Promise<T>): Promise<T> {
+    this.#expectProgress();
+    try {
+      const result = await Promise.race([this.#failure.promise, login()]);
+      for (const [id, secret] of this.#typed) {
+        if (secret !== null) await this.#secrets.keep(id, secret).catch(() => this.#typed.set(id, null));
+      }
+      return result;
+    } catch (error) {
+      // Whatever went wrong, a password that may have been the cause is not sent again unasked.
+      if (this.#asked.size > 0) this.#isInteractive = true;
+      if (this.#lastKeptId && toFailure(error).code === 'sign-in') this.#secrets.forget(this.#lastKeptId);
+      throw error;
+    } finally {
+      clearTimeout(this.#silence);
+      this.#over.abort();
+    }
+  }
+
+  async trusts(hostKey: HostKey): Promise<boolean> {
+    return (await this.#prompt({ kind: 'host-key', ...hostKey })) !== null;
+  }
+
+  /** The server leads this part of the login, and may ring a phone without any prompt. */
+  noteInteractive(): void {
+    this.#isInteractive = true;
+  }
+
+  /** Shows `title` until `done` aborts. */
+  notify(title: string, done: AbortSignal): void {
+    this.noteInteractive();
+    const withdrawn = AbortSignal.any([done, this.over]);
+    const shown = this.#ask?.({ kind: 'notice', title }, withdrawn) ?? Promise.resolve(null);
+    void shown.then(() => withdrawn.aborted || this.fail(this.#declined(title)));
+  }
+
+  /** `id` names a password or passphrase that may be kept; codes have none. Throws if there is no answer. */
+  async answers(
+    prompt: Pick<SecretPrompt, 'title' | 'instructions' | 'questions'>,
+    id: string | null,
+  ): Promise<string[]> {
+    if (id !== null && id === this.#lastKeptId) this.#secrets.forget(id);
+    const isRepeat = id !== null && this.#asked.has(id);
+    if (id === null) this.noteInteractive();
+    else this.#asked.add(id);
+    const kept = id !== null && !isRepeat ? await this.#secrets.get(id) : null;
+    this.#lastKeptId = kept === null ? null : id;
+    if (kept !== null) return [kept];
+
+    const instructions = [isRepeat && 'That was not accepted. Try again.', prompt.instructions]
+      .filter(Boolean)
+      .join('\n');
+    const canKeep = id !== null && (await this.#secrets.canKeep());
+    const answer = await this.#prompt({ kind: 'secret', ...prompt, instructions, canKeep });
+    if (!answer) throw this.#declined(prompt.title);
+    if (id !== null) this.#typed.set(id, (canKeep && answer.keep && answer.answers[0]) || null);
+    return answer.answers;
+  }
+
+  #declined(title: string): JobdeckError {
+    if (!this.isAttended) return needsSignIn();
+    return problem(
+      'sign-in',
+      `${title}: no answer was given.`,
+      'Sign in again from the app or a terminal, or load a key into ssh-agent.',
+    );
+  }
+
+  /** No time limit runs while a person reads or types. */
+  async #prompt(prompt: Prompt): Promise<PromptAnswer> {
+    clearTimeout(this.#silence);
+    const answer = this.over.aborted ? null : ((await this.#ask?.(prompt, this.over)) ?? null);
+    this.#expectProgress();
+    return answer;
+  }
+
+  #expectProgress(): void {
+    const failure = problem(
+      'unreachable',
+      `The login got no answer in ${SILENCE_SECONDS} s.`,
+      'Check your network or VPN, and try again.',
+    );
+    if (!this.over.aborted) this.#silence = setTimeout(() => this.fail(failure), SILENCE_SECONDS * 1000);
+  }
+}
+
+/** Whether a server's own question asks for the lasting password, and not for a code or both at once. */
+export function asksForPassword(question: string): boolean {
+  return /^(\S+'s )?password( for \S+)?:?$/i.test(question.trim());
+}

@@ -1,0 +1,166 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { homedir, tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import type { SshTarget } from '../../shared/cluster.ts';
+import { problem } from '../../shared/failure.ts';
+import { nonEmptyLines } from '../../shared/shell.ts';
+import { askpassEnvironment } from './askpass.ts';
+import { startCarrier, streamOf } from './child-process.ts';
+import type { LoginAttempt } from './login-attempt.ts';
+import { explainOpenSsh } from './openssh-failure.ts';
+import { destinationArguments, expandHome, type Hop, runTool, userConfigFile } from './ssh-config.ts';
+import { KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
+
+const onWindows = process.platform === 'win32';
+const SYSTEM_CONFIG = onWindows
+  ? join(process.env.ProgramData ?? '', 'ssh', 'ssh_config')
+  : '/etc/ssh/ssh_config';
+
+const asOptions = (settings: string[]): string[] => settings.flatMap((setting) => ['-o', setting]);
+
+/** Talks to a master alone. The proxy that fails keeps ssh from making a login of its own if the master has gone. */
+function masterArguments(controlPath: string): string[] {
+  return [
+    '-F',
+    'none',
+    '-S',
+    controlPath.replaceAll('%', '%%'),
+    ...asOptions(['ProxyCommand=false', 'BatchMode=yes']),
+  ];
+}
+
+/** The user's own ControlMaster for this host, if it is running. */
+export async function hasOpenMaster(hop: Hop): Promise<boolean> {
+  const path = hop.option('controlpath');
+  if (onWindows || !path || !existsSync(path)) return false;
+  return runTool('ssh', [...masterArguments(path), '-O', 'check', 'master']).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Our settings, then the user's. A file, because ssh hands `-F` on to jump hosts and `-o` options not. */
+export function configText(
+  target: SshTarget,
+  attempt: Pick<LoginAttempt, 'isAttended' | 'canAnswer'>,
+  platform = process.platform,
+): string {
+  const files = [
+    userConfigFile(target.sshConfigFile),
+    ...(target.sshConfigFile ? [] : [SYSTEM_CONFIG]),
+  ].filter(existsSync);
+  return [
+    // Neither `no` nor `accept-new`: a new key is always shown, and a changed one refused.
+    `StrictHostKeyChecking ${attempt.canAnswer ? 'ask' : 'yes'}`,
+    'ControlMaster no',
+    // Connection sharing does not work on Windows, and a ControlPath there breaks the connection.
+    ...(platform === 'win32' ? ['ControlPath none'] : []),
+    `BatchMode ${attempt.canAnswer ? 'no' : 'yes'}`,
+    ...(attempt.isAttended ? [] : ['KbdInteractiveAuthentication no', 'NumberOfPasswordPrompts 1']),
+    `ServerAliveInterval ${KEEPALIVE.seconds}`,
+    `ServerAliveCountMax ${KEEPALIVE.misses}`,
+    'LogLevel INFO',
+    'PermitLocalCommand no',
+    'ForwardAgent no',
+    'ForwardX11 no',
+    ...files.map((file) => `Include "${file.replaceAll('\\', '/')}"`),
+    ...(homedir() === userInfo().homedir ? [] : [`UserKnownHostsFile "${expandHome('~/.ssh/known_hosts')}"`]),
+    '',
+  ].join('\n');
+}
+
+function dialThroughMaster(controlPath: string, host: string, port: number): Promise<Duplex> {
+  if (onWindows) {
+    return Promise.reject(
+      problem(
+        'invalid',
+        'OpenSSH for Windows cannot add a port to an open login.',
+        `Choose the built-in SSH client, or run \`ssh -L ${port}:${host}:${port}\` in a terminal.`,
+      ),
+    );
+  }
+  const carrier = startCarrier('ssh', [
+    ...masterArguments(controlPath),
+    '-v',
+    '-W',
+    `[${host}]:${port}`,
+    'master',
+  ]);
+  return new Promise((resolve, reject) => {
+    // Only its debugging output tells that the other end has accepted.
+    carrier.child.stderr.on(
+      'data',
+      () => carrier.said().includes('master session id') && resolve(streamOf(carrier)),
+    );
+    carrier.child.once('close', () => reject(new Error(nonEmptyLines(carrier.said()).at(-1))));
+  });
+}
+
+export async function openOpenSsh(
+  target: SshTarget,
+  route: Hop[],
+  attempt: LoginAttempt,
+  folder: string,
+): Promise<Omit<Transport, 'description'>> {
+  const hop = route.at(-1)!;
+  const usersMaster = (await hasOpenMaster(hop)) ? hop.option('controlpath') : undefined;
+  const env = await askpassEnvironment(folder, attempt, () => carrier.said());
+  // In the system's temporary folder, as a socket's path must be short.
+  const scratch = await mkdtemp(join(tmpdir(), 'jobdeck-'));
+  const controlPath = usersMaster ?? join(scratch, 'master');
+  await writeFile(join(scratch, 'config'), configText(target, attempt));
+  const options = [
+    'RemoteCommand=none',
+    'ClearAllForwardings=yes',
+    // It also covers the wait for the server's greeting, which behind a proxy may be a wait for a person.
+    ...(route.length > 1 || hop.proxyCommand ? [] : [`ConnectTimeout=${REACH_SECONDS}`]),
+    // Being a master is how ports are opened later without a second login.
+    ...(usersMaster || onWindows
+      ? []
+      : ['ControlMaster=yes', `ControlPath="${controlPath}"`, 'ControlPersist=no']),
+  ];
+  // The blank line tells us that the login is through. Every shell, tcsh and fish too, reads this alike.
+  const carrier = startCarrier(
+    'ssh',
+    [
+      '-T',
+      '-F',
+      join(scratch, 'config'),
+      ...asOptions(options),
+      ...destinationArguments(target),
+      'echo; exec bash -l',
+    ],
+    { env },
+  );
+  const ended = carrier.ended.finally(() => rm(scratch, { recursive: true, force: true }));
+  const abandon = (): void => carrier.end();
+  if (attempt.over.aborted) abandon();
+  attempt.over.addEventListener('abort', abandon);
+
+  const { stdin, stdout, stderr } = carrier.child;
+  const signedIn = new Promise<'in'>((resolve) =>
+    stdout.once('readable', () => stdout.readableLength > 0 && resolve('in')),
+  );
+  const outcome = await Promise.race([signedIn, ended]);
+  if (outcome instanceof Error)
+    throw problem(
+      'sign-in',
+      `OpenSSH could not be started: ${outcome.message}`,
+      'Install the OpenSSH client, or choose the built-in one in the cluster’s settings.',
+    );
+  if (outcome === null) throw await explainOpenSsh(carrier.said(), route, attempt.isAttended);
+  attempt.over.removeEventListener('abort', abandon);
+  const loginWords = carrier.said().length;
+  return {
+    stdin,
+    stdout,
+    stderr,
+    closed: ended.then(
+      () => nonEmptyLines(carrier.said().slice(loginWords)).at(-1)?.replace(/\.$/, '') ?? 'the shell ended',
+    ),
+    dial: (host, port) => dialThroughMaster(controlPath, host, port),
+    destroy: () => carrier.end(),
+  };
+}

@@ -1,0 +1,91 @@
+// The same fault reads the same, whichever transport met it.
+import { type JobdeckError, problem } from '../../shared/failure.ts';
+
+export function noSuchHost(hostname: string): JobdeckError {
+  return problem(
+    'unreachable',
+    `No host named ${hostname} was found.`,
+    'Check the spelling, and your network or VPN.',
+    'host',
+  );
+}
+
+export function connectionRefused(hostname: string, port: number | string): JobdeckError {
+  return problem(
+    'unreachable',
+    `${hostname} refused the connection on port ${port}.`,
+    'Check the host and port; the login node may be down.',
+    'host',
+  );
+}
+
+export function notReached(hostname: string, cause: string): JobdeckError {
+  return problem(
+    'unreachable',
+    `Could not reach ${hostname}: ${cause}.`,
+    'Check the host and port, and whether it needs a VPN or a jump host.',
+    'host',
+  );
+}
+
+export function jumpRefused(hostname: string, cause: string): JobdeckError {
+  return problem(
+    'unreachable',
+    `The jump host could not pass the connection on to ${hostname}: ${cause}.`,
+    'Check the host name as the jump host sees it, and that the jump host allows forwarding.',
+    'host',
+  );
+}
+
+export function changedKey(host: string, fingerprint: string, place: string): JobdeckError {
+  return problem(
+    'host-key',
+    `The key of ${host} has changed: it is now ${fingerprint}, not the one in ${place}. Someone may be intercepting the connection.`,
+    `Only if the cluster’s support confirms this fingerprint, run \`ssh-keygen -R '${host}'\` and try again.`,
+  );
+}
+
+export function revokedKey(host: string): JobdeckError {
+  return problem(
+    'host-key',
+    `The key of ${host} is marked as revoked in your known hosts.`,
+    'Do not sign in. Ask the cluster’s support about it.',
+  );
+}
+
+export function untrustedKey(host: string, fingerprint: string): JobdeckError {
+  return problem(
+    'host-key',
+    `${host} is not in your known hosts, and its key ${fingerprint} was not accepted.`,
+    'Compare the fingerprint with the one your site publishes, then sign in and trust it (on the command line: --accept-new-host-key).',
+  );
+}
+
+export function tooManyKeys(hostname: string): JobdeckError {
+  return problem(
+    'sign-in',
+    `${hostname} ended the login after too many failed tries.`,
+    'If ssh-agent holds many keys, choose the one private key that this cluster knows.',
+    'identityFile',
+  );
+}
+
+export function takesTypedSecrets(methods: string[]): boolean {
+  return methods.includes('password') || methods.includes('keyboard-interactive');
+}
+
+/** `methods` are those that the server would still take. */
+export function loginRefused(
+  user: string,
+  hostname: string,
+  methods: string[],
+  causes: string[],
+): JobdeckError {
+  return problem(
+    'sign-in',
+    `${hostname} refused the login as ${user}: ${causes.join('; ')}.`,
+    takesTypedSecrets(methods)
+      ? 'Check the user name and what you typed.'
+      : 'Check the user name, and choose the private key that this cluster knows.',
+  );
+}

@@ -1,0 +1,181 @@
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import ssh2, { type Client, type ConnectConfig, type ServerHostKeyAlgorithm } from 'ssh2';
+import { atStep, errorCode, type JobdeckError, messageOf, problem } from '../../shared/failure.ts';
+import { nonEmptyLines } from '../../shared/shell.ts';
+import { askpassEnvironment } from './askpass.ts';
+import { type Carrier, startCarrier, streamOf } from './child-process.ts';
+import { checkHostKey, readKnownKeys } from './known-hosts.ts';
+import type { LoginAttempt } from './login-attempt.ts';
+import type { Hop } from './ssh-config.ts';
+import { connectionRefused, jumpRefused, noSuchHost, notReached, tooManyKeys } from './ssh-failures.ts';
+import { Ssh2Login } from './ssh2-login.ts';
+import { KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
+
+const HOST_KEY_ALGORITHMS: Record<string, ServerHostKeyAlgorithm[]> = {
+  'ssh-ed25519': ['ssh-ed25519'],
+  'ecdsa-sha2-nistp256': ['ecdsa-sha2-nistp256'],
+  'ecdsa-sha2-nistp384': ['ecdsa-sha2-nistp384'],
+  'ecdsa-sha2-nistp521': ['ecdsa-sha2-nistp521'],
+  'ssh-rsa': ['rsa-sha2-512', 'rsa-sha2-256', 'ssh-rsa'],
+};
+
+/** Known types first: else a host known only by its RSA key would look changed. */
+async function hostKeyAlgorithms(hop: Hop): Promise<ConnectConfig['algorithms']> {
+  const known = await readKnownKeys(hop.knownHostsFiles, hop.knownAs);
+  const preferred = [
+    ...new Set(known.flatMap(({ type, marker }) => (marker ? [] : (HOST_KEY_ALGORITHMS[type] ?? [])))),
+  ];
+  return preferred.length > 0
+    ? { serverHostKey: { remove: preferred, prepend: preferred, append: [] } }
+    : undefined;
+}
+
+function explain(error: Error, { hostname, port }: Hop): JobdeckError {
+  if (/^(ENOTFOUND|EAI_AGAIN)$/.test(errorCode(error))) return noSuchHost(hostname);
+  if (errorCode(error) === 'ECONNREFUSED') return connectionRefused(hostname, port);
+  if (/too many authentication failures/i.test(error.message)) return tooManyKeys(hostname);
+  return notReached(hostname, error.message);
+}
+
+function dial(client: Client, host: string, port: number): Promise<Duplex> {
+  return new Promise((resolve, reject) =>
+    client.forwardOut('127.0.0.1', 0, host, port, (error, stream) =>
+      error ? reject(error) : resolve(stream),
+    ),
+  );
+}
+
+/** The clients of one route, which stand and fall together. */
+class Chain {
+  readonly #attempt: LoginAttempt;
+  readonly #clients: Client[] = [];
+  readonly #closed = Promise.withResolvers<string>();
+  readonly closed = this.#closed.promise;
+  #proxy: Carrier | null = null;
+
+  constructor(attempt: LoginAttempt) {
+    this.#attempt = attempt;
+  }
+
+  destroy(cause = 'Jobdeck closed it'): void {
+    this.#closed.resolve(cause);
+    this.#clients.forEach((client) => client.destroy());
+    this.#proxy?.end();
+  }
+
+  async add(hop: Hop, folder: string): Promise<Client> {
+    const sock = await this.#streamTo(hop, folder);
+    const algorithms = await hostKeyAlgorithms(hop);
+    this.#attempt.over.throwIfAborted();
+    const client = new ssh2.Client();
+    this.#clients.push(client);
+    await this.#signIn(client, hop, { sock, algorithms });
+    return client;
+  }
+
+  async #streamTo(hop: Hop, folder: string): Promise<Duplex | undefined> {
+    const previous = this.#clients.at(-1);
+    if (previous)
+      return dial(previous, hop.hostname, hop.port).catch((error: unknown) =>
+        Promise.reject(jumpRefused(hop.hostname, messageOf(error))),
+      );
+    if (!hop.proxyCommand) return undefined;
+    // The command is often ssh itself, with prompts of its own.
+    const env = await askpassEnvironment(folder, this.#attempt, () => this.#proxy?.said() ?? '');
+    this.#attempt.over.throwIfAborted();
+    const proxy = (this.#proxy = startCarrier(hop.proxyCommand, [], { env, shell: true }));
+    void proxy.ended.then(() => {
+      const said = nonEmptyLines(proxy.said()).at(-1);
+      const cause = said ? `the proxy command said: ${said}` : 'the proxy command ended';
+      this.#attempt.fail(notReached(hop.hostname, cause));
+      this.destroy(cause);
+    });
+    return streamOf(proxy);
+  }
+
+  #signIn(client: Client, hop: Hop, config: Pick<ConnectConfig, 'sock' | 'algorithms'>): Promise<void> {
+    const attempt = this.#attempt;
+    const fail = (error: unknown): void => attempt.fail(error);
+    const login = new Ssh2Login(hop, attempt);
+    let hostKey: Buffer | null = null;
+    const lose = async (error: Error): Promise<void> => {
+      // A proxy command that is giving up knows better why.
+      if (this.#proxy && !hostKey) await Promise.race([this.#proxy.ended, sleep(2000)]);
+      const failure = explain(error, hop);
+      fail(hostKey ? atStep('login', failure) : failure);
+      this.destroy(error.message);
+    };
+    // A proxy command may be waiting for a person, so only a direct connection is hurried.
+    const reach = config.sock
+      ? undefined
+      : setTimeout(
+          () => void lose(new Error(`no answer in ${REACH_SECONDS} s`)),
+          REACH_SECONDS * 1000,
+        ).unref();
+    // An unreachable agent is reported as an error, yet the login goes on.
+    client.on('error', (error) => void (error.level === 'agent' || lose(error)));
+    client.on('close', () => void lose(new Error('the server closed the connection')));
+    client.connect({
+      ...config,
+      host: hop.hostname,
+      port: hop.port,
+      username: hop.user,
+      // ssh2's own time limit would keep running while a person types.
+      readyTimeout: 0,
+      keepaliveInterval: KEEPALIVE.seconds * 1000,
+      keepaliveCountMax: KEEPALIVE.misses,
+      // Must return nothing: ssh2 takes a returned promise for a yes.
+      hostVerifier: (key: Buffer, verify: (trusted: boolean) => void): void => {
+        clearTimeout(reach);
+        // A long connection renews its keys, and the server then shows the same one again.
+        if (hostKey) return verify(hostKey.equals(key));
+        hostKey = key;
+        checkHostKey(key, hop, attempt)
+          .then(() => verify(true))
+          .catch(fail);
+      },
+      authHandler: (allowed, _partialSuccess, next): void => void login.next(allowed).then(next).catch(fail),
+    });
+    client.setNoDelay(true);
+    return new Promise((resolve) => client.once('ready', resolve));
+  }
+}
+
+export async function openSsh2(
+  route: Hop[],
+  attempt: LoginAttempt,
+  folder: string,
+): Promise<Omit<Transport, 'description'>> {
+  const chain = new Chain(attempt);
+  const abandon = (): void => chain.destroy();
+  attempt.over.addEventListener('abort', abandon);
+  for (const jump of route.slice(0, -1)) await chain.add(jump, folder);
+  const client = await chain.add(route.at(-1)!, folder);
+  return new Promise((resolve, reject) => {
+    // The user's own shell parses this line, so it holds nothing that tcsh or fish would misread.
+    client.exec('bash -l', (error, channel) => {
+      if (error)
+        return reject(
+          atStep(
+            'shell',
+            problem(
+              'unreachable',
+              `The server did not start a shell: ${error.message}`,
+              'Check that `ssh HOST bash -l` works.',
+            ),
+          ),
+        );
+      attempt.over.removeEventListener('abort', abandon);
+      channel.once('close', () => chain.destroy('the shell ended'));
+      resolve({
+        stdin: channel,
+        stdout: channel,
+        stderr: channel.stderr,
+        closed: chain.closed,
+        dial: async (host, port) => dial(client, host, port),
+        destroy: () => chain.destroy(),
+      });
+    });
+  });
+}

@@ -1,0 +1,82 @@
+import { Anchor, Button, Group, TextInput } from '@mantine/core';
+import { Unplug, X } from 'lucide-react';
+import { type ReactElement, useCallback, useState } from 'react';
+import { type Failure, toFailure } from '../../shared/failure.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
+import { CopyIconButton, IconButton } from '../ui/icon-button.tsx';
+import { FailureNotice } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+import { COUNT, optionalValue } from '../ui/typed-values.ts';
+
+const REFRESH_MS = 1000;
+const JUPYTER_PORT = 8888;
+
+export function PortsView({ id }: { id: string }): ReactElement {
+  const [typed, setTyped] = useState('');
+  const [failure, setFailure] = useState<Failure | null>(null);
+  const [isBusy, setBusy] = useState(false);
+  const { value, failure: obstacle } = useAnswer(
+    useCallback(() => api.listPorts({ id }), [id]),
+    REFRESH_MS,
+  );
+  if (!value) return <Placeholder Icon={obstacle ? Unplug : undefined} text={obstacle?.message} />;
+
+  const run = (action: () => Promise<unknown>): void => {
+    setBusy(true);
+    void action()
+      .then(
+        () => setFailure(null),
+        (error: unknown) => setFailure(toFailure(error)),
+      )
+      .finally(() => setBusy(false));
+  };
+  return (
+    <>
+      <Group gap={4}>
+        <span className="muted">Runs on</span>
+        <code>{value.host}</code>
+        <CopyIconButton text={value.host} what="host name" />
+      </Group>
+      <p className="muted">
+        Reach a server in this job, such as Jupyter, TensorBoard or a database, from this computer. It uses
+        the login that is already open.
+      </p>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          run(async () => api.openPort({ id, port: optionalValue(COUNT, typed, 'port') ?? JUPYTER_PORT }));
+        }}
+      >
+        <Group gap="xs" align="flex-end">
+          <TextInput
+            label="Port on the node"
+            w={140}
+            inputMode="numeric"
+            placeholder={String(JUPYTER_PORT)}
+            value={typed}
+            onChange={(event) => setTyped(event.currentTarget.value)}
+          />
+          <Button type="submit" loading={isBusy}>
+            Open port
+          </Button>
+        </Group>
+      </form>
+      {failure && <FailureNotice failure={failure} />}
+      {value.ports.map(({ port, localPort }) => (
+        <Group key={port} gap={6} className="numeric">
+          Port {port} is at
+          <Anchor size="sm" href={`http://127.0.0.1:${localPort}/`} target="_blank" rel="noreferrer">
+            127.0.0.1:{localPort}
+          </Anchor>
+          <CopyIconButton text={`127.0.0.1:${localPort}`} what="address" />
+          <IconButton
+            Icon={X}
+            label={`Close port ${port}`}
+            onClick={() => run(() => api.closePort({ id, port }))}
+          />
+        </Group>
+      ))}
+    </>
+  );
+}

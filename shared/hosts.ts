@@ -1,0 +1,4 @@
+/** `gpu[07-09],cpu1` gives `gpu07`. */
+export function firstHost(hosts: string): string {
+  return hosts.replace(/\[(\d+)[^\]]*\]/g, '$1').split(',')[0] ?? '';
+}
