@@ -1,0 +1,124 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { asksForPassword } from '../../../electron/connection/login-attempt.ts';
+import { configText } from '../../../electron/connection/openssh.ts';
+import { listAliases } from '../../../electron/connection/ssh-aliases.ts';
+import { describeRoute, resolveRoute } from '../../../electron/connection/ssh-config.ts';
+import { watchForWake } from '../../../electron/connection/wake-watch.ts';
+import { failureOf } from '../../support/engine.ts';
+
+const inSsh = (name) => join(homedir(), '.ssh', name);
+const FILES = {
+  config: `Include ${inSsh('sites')}/*.conf "${inSsh('with space')}"
+# Host commented-out
+Host nova nova-gpu *.wild !never  # two aliases
+  HostName %h.example.edu
+  ProxyJump gate,ssh://bob@inner:2200
+Host=gate
+  HostName gate.example.edu
+Match originalhost nova-gpu exec "touch ${inSsh('ran')}"
+  User gpu-user
+Host loop
+  ProxyJump loop2
+Host loop2
+  ProxyJump loop
+Host shared
+  ControlMaster auto
+  ControlPath /tmp/master
+Host *
+  User ada`,
+  'sites/a.conf': 'Host alpha\r\n  Port 2222\r\n',
+  'with space': '  host beta\n',
+  elsewhere: 'Include circle\nHost first',
+  circle: 'Include elsewhere\nHost second',
+};
+
+beforeAll(() => {
+  for (const [name, text] of Object.entries(FILES)) {
+    mkdirSync(dirname(inSsh(name)), { recursive: true });
+    writeFileSync(inSsh(name), `${text}\n`, { mode: 0o600 });
+  }
+});
+
+test('aliases are listed through Include, without patterns and without running anything', async () => {
+  expect(await listAliases(undefined)).toEqual([
+    'alpha',
+    'beta',
+    'nova',
+    'nova-gpu',
+    'gate',
+    'loop',
+    'loop2',
+    'shared',
+  ]);
+  expect(existsSync(inSsh('ran'))).toBe(false);
+  expect(await listAliases(inSsh('elsewhere'))).toEqual(['second', 'first']);
+  expect(await listAliases(inSsh('absent'))).toEqual([]);
+});
+
+test('an alias resolves as ssh resolves it: Include, Match and jump hosts', async () => {
+  expect(describeRoute(await resolveRoute({ host: 'alpha' }))).toBe('ada@alpha:2222');
+  expect(await resolveRoute({ host: 'nova-gpu' })).toMatchObject([
+    { user: 'ada', hostname: 'gate.example.edu', port: 22 },
+    { user: 'bob', hostname: 'inner', port: 2200, knownAs: '[inner]:2200' },
+    {
+      user: 'gpu-user',
+      hostname: 'nova-gpu.example.edu',
+      knownHostsFiles: expect.arrayContaining([inSsh('known_hosts')]),
+    },
+  ]);
+  expect((await failureOf(resolveRoute({ host: 'loop' }))).message).toContain('lead in a circle');
+});
+
+test('a configuration that ssh rejects is reported with its line', async () => {
+  writeFileSync(inSsh('broken'), 'Host a\n  Hostnaem b\n');
+  expect(await failureOf(resolveRoute({ host: 'a', sshConfigFile: inSsh('broken') }))).toMatchObject({
+    field: 'sshConfigFile',
+    message: expect.stringContaining('line 2'),
+  });
+});
+
+test('on Windows, the user’s connection sharing is switched off for every hop', async () => {
+  const settingsOn = async (platform) => {
+    writeFileSync(
+      inSsh('ours'),
+      configText({ host: 'shared' }, { isAttended: true, canAnswer: true }, platform),
+    );
+    const [hop] = await resolveRoute({ host: 'shared', sshConfigFile: inSsh('ours') });
+    return [hop.user, hop.option('controlmaster'), hop.option('controlpath')];
+  };
+  expect(await settingsOn('win32')).toEqual(['ada', 'false', undefined]);
+  expect(await settingsOn('linux')).toEqual(['ada', 'false', '/tmp/master']);
+});
+
+test('only a question for the password alone may be kept', () => {
+  const passwords = ['Password: ', "ada's password:", 'Password for ada@LAB: '];
+  const others = [
+    'Password + OTP: ',
+    'Enter PASSCODE:',
+    'One-time password: ',
+    'New password: ',
+    'Verification code: ',
+  ];
+  expect([...passwords, ...others].filter(asksForPassword)).toEqual(passwords);
+});
+
+test('sleep and a change of network are noticed, and quiet time is not', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  let [wakes, addresses] = [0, 'wifi'];
+  watchForWake(
+    () => wakes++,
+    () => addresses,
+  );
+  vi.advanceTimersByTime(60_000);
+  expect(wakes).toBe(0);
+  vi.setSystemTime(Date.now() + 3_600_000);
+  vi.advanceTimersByTime(5000);
+  expect(wakes).toBe(1);
+  addresses = 'cable';
+  vi.advanceTimersByTime(5000);
+  expect(wakes).toBe(2);
+});
