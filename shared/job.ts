@@ -56,7 +56,7 @@ export interface Job {
   submittedAt: string | null;
   startedAt: string | null;
   endedAt: string | null;
-  /** For an array, that of its longest task. */
+  /** For an array, that of its longest task still running, or else its longest. */
   elapsedSeconds: number | null;
   limitSeconds: number | null;
   /** While running: the instant on this computer's clock from which the elapsed time counts. */

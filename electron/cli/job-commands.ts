@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import type { Api } from '../../shared/contract.ts';
 import { formatDuration } from '../../shared/duration.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
@@ -93,7 +93,10 @@ function port(id: string, remotePort: number, options: JsonOption & { local?: nu
 
 function wait(id: string, options: JsonOption): Promise<void> {
   return withEngine(async (api) => {
-    const job = await waitUntilFinal(api, await api.showJob({ id }));
+    const before = await api.showJob({ id });
+    if (before.state === 'blocked' || before.state === 'held' || before.needsDecision)
+      printNotice(`${describeJob(before)}\nIt will not go on without you.`);
+    const job = await waitUntilFinal(api, before);
     print(options, job, () => describeJob(job));
     if (job.state !== 'succeeded') process.exitCode = 1;
   });
@@ -202,6 +205,13 @@ async function remove(ids: string[], options: JsonOption & YesOption): Promise<v
   });
 }
 
+function decide(id: string, choice: 'send-again' | 'give-up', options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const job = await api.decideUnconfirmed({ id, sendAgain: choice === 'send-again' });
+    print(options, job, () => describeJob(job));
+  });
+}
+
 export function addJobCommands(program: Command): void {
   const command = (form: string, description: string): Command =>
     program.command(form).description(description).option('--json', 'print JSON');
@@ -223,6 +233,9 @@ export function addJobCommands(program: Command): void {
     .argument('<port>', 'the port on the node', portOption)
     .option('--local <port>', 'the port here (default: the same, if free)', portOption)
     .action(port);
+  command('decide <id>', 'settle an unconfirmed job that Jobdeck can neither find nor revoke')
+    .addArgument(new Argument('<choice>').choices(['send-again', 'give-up']))
+    .action(decide);
   command('cancel <id...>', 'cancel jobs, at any stage').option('--yes', 'do not ask').action(cancel);
   command('delete <id...>', 'cancel jobs, and remove them and their Jobdeck folders')
     .option('--yes', 'do not ask')

@@ -13,6 +13,7 @@ import {
   type RetryCause,
 } from '../../shared/request.ts';
 import { decodeScript } from '../../shared/script-text.ts';
+import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
 import {
   countOption,
@@ -123,6 +124,7 @@ function submit(path: string, args: string[], options: SubmitOptions): Promise<v
     }
     const { job, refusal, notes } = await api.submit(input);
     notes.forEach(printNotice);
+    if (job.state === 'waiting') printTroubles(await api.listClusters({ cluster }));
     if (options.json || !refusal) print(options, job, () => describeJob(job));
     if (refusal) throw new JobdeckError(refusal);
   });

@@ -44,8 +44,11 @@ export function startCarrier(
     end: () => {
       child.stdin.destroy();
       if (hasEnded || child.pid === undefined) return;
-      if (onWindows) child.kill();
-      else process.kill(-child.pid);
+      try {
+        process.kill(onWindows ? child.pid : -child.pid);
+      } catch {
+        // It has ended, and we have not heard yet.
+      }
     },
   };
 }

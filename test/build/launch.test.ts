@@ -27,17 +27,27 @@ test('an old Node without micromamba is told what to install', async () => {
   });
 });
 
-test.runIf(process.platform === 'linux')('without a display, start says so and serves the page', async () => {
+test.runIf(process.platform === 'linux').for([
+  ['a display', {}, 'There is no display'],
+  // This keeps the package from trying a download.
+  [
+    'Electron’s binary',
+    { DISPLAY: ':99', ELECTRON_OVERRIDE_DIST_PATH: '/nonexistent' },
+    'Electron’s binary could not be downloaded',
+  ],
+])('without %s, start says so in one line and serves the page', async ([, variables, cause]) => {
   const data = scratchFolder();
   const { DISPLAY: _x, WAYLAND_DISPLAY: _wayland, ...env } = process.env;
   const launcher = spawn(process.execPath, [join(BUILD, 'launch.mjs'), 'start'], {
-    env: { ...env, JOBDECK_HOME: data },
+    env: { ...env, ...variables, JOBDECK_HOME: data },
   });
   onTestFinished(() => commandLineFor(data).run('quit'));
   const [[said], [printed]] = await Promise.all([
     once(launcher.stderr, 'data'),
     once(launcher.stdout, 'data'),
   ]);
-  expect(String(said)).toMatch(/^There is no display, so Jobdeck is served for a browser/);
+  expect(String(said)).toBe(
+    `${String(cause)}, so Jobdeck is served for a browser instead of opening a window.\n`,
+  );
   expect(await (await fetch(/http\S+/.exec(printed)[0])).text()).toContain('<title>Jobdeck</title>');
 });

@@ -69,6 +69,7 @@ test('wait exits non-zero unless the job succeeded', async () => {
     status: 1,
     stdout: expect.stringContaining('cancelled'),
   });
+  expect((await run('decide', failed.id, 'send-again')).stderr).toContain('needs no decision');
   await run('delete', failed.id, cancelled.id);
   expect((await json('jobs')).jobs).toEqual([]);
 });
