@@ -91,15 +91,16 @@ jd_supervise() {
   exec 9> >(exec >/dev/null 2>&1 7>&- 8>&- && jd_post_witness)
   jd_launch "$@"
   [ "$jd_guard_seconds" = 0 ] || echo "$jd_child" >&8
+  # No `wait` for a live script: a signal that comes just as it ends makes bash lose its status, and hang.
   while :; do
-    [ -n "$jd_caught" ] || wait "$jd_child"
-    jd_status=$?
     if [ -n "$jd_caught" ]; then
       jd_pass_on
     elif kill -0 "$jd_child"; then
-      : "$(sleep 1)"
+      if [ "$SECONDS" -lt 5 ]; then : "$(sleep 0.1)"; else : "$(sleep 1)"; fi
     else
-      break
+      wait "$jd_child"
+      jd_status=$?
+      [ -n "$jd_caught" ] || break
     fi
   done
   set +m

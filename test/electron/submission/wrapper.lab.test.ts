@@ -212,7 +212,7 @@ describe.concurrent('the job ends the same way', () => {
   });
 
   test('with a process left in the background', async () => {
-    expect((await sideBySide(bash('sleep 600 &', 'echo done'))).job.state).toBe('succeeded');
+    expect((await sideBySide(bash('sleep 200 &', 'echo done'))).job.state).toBe('succeeded');
   });
 
   test('with `kill 0` as its last act', async () => {
