@@ -28,14 +28,14 @@ test('an old Node without micromamba is told what to install', async () => {
 });
 
 test.runIf(process.platform === 'linux').for([
-  ['a display', {}, 'There is no display'],
+  { lack: 'a display', variables: {}, cause: 'There is no display' },
   // This keeps the package from trying a download.
-  [
-    'Electron’s binary',
-    { DISPLAY: ':99', ELECTRON_OVERRIDE_DIST_PATH: '/nonexistent' },
-    'Electron’s binary could not be downloaded',
-  ],
-])('without %s, start says so in one line and serves the page', async ([, variables, cause]) => {
+  {
+    lack: 'Electron’s binary',
+    variables: { DISPLAY: ':99', ELECTRON_OVERRIDE_DIST_PATH: '/nonexistent' },
+    cause: 'Electron’s binary could not be downloaded',
+  },
+])('without $lack, start says so in one line and serves the page', async ({ variables, cause }) => {
   const data = scratchFolder();
   const { DISPLAY: _x, WAYLAND_DISPLAY: _wayland, ...env } = process.env;
   const launcher = spawn(process.execPath, [join(BUILD, 'launch.mjs'), 'start'], {
@@ -46,8 +46,6 @@ test.runIf(process.platform === 'linux').for([
     once(launcher.stderr, 'data'),
     once(launcher.stdout, 'data'),
   ]);
-  expect(String(said)).toBe(
-    `${String(cause)}, so Jobdeck is served for a browser instead of opening a window.\n`,
-  );
+  expect(String(said)).toBe(`${cause}, so Jobdeck is served for a browser instead of opening a window.\n`);
   expect(await (await fetch(/http\S+/.exec(printed)[0])).text()).toContain('<title>Jobdeck</title>');
 });
