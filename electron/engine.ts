@@ -7,12 +7,14 @@ import { watchForWake } from './connection/wake-watch.ts';
 import { clusterCalls } from './engine/cluster-calls.ts';
 import { Clusters } from './engine/clusters.ts';
 import { connectionCalls } from './engine/connection-calls.ts';
+import { controlCalls } from './engine/control-calls.ts';
 import { openDoor } from './engine/door.ts';
 import { jobCalls } from './engine/job-calls.ts';
 import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
 import { submitCalls } from './engine/submit-calls.ts';
 import { Ledger } from './monitor/ledger.ts';
+import { hasEnded } from './monitor/summary.ts';
 import { schedulers } from './schedulers/registry.ts';
 import { ClusterStore } from './store/cluster-store.ts';
 import { type Db, openDatabase } from './store/database.ts';
@@ -59,8 +61,10 @@ export class Engine {
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#ledger.subscribe((jobs) => {
       this.#publisher.changed(jobs);
-      const names = new Set(jobs.map(({ cluster }) => cluster));
-      for (const session of this.#clusters.all()) if (names.has(session.record.name)) session.nudge();
+      // A job that has ended may be the parent of one on any cluster.
+      const names = jobs.some(hasEnded) ? null : new Set(jobs.map(({ cluster }) => cluster));
+      for (const session of this.#clusters.all())
+        if (names?.has(session.record.name) ?? true) session.nudge();
     });
   }
 
@@ -131,6 +135,7 @@ export class Engine {
       ...submitCalls(context),
       ...portCalls(context),
       ...jobCalls(context),
+      ...controlCalls(context),
       watch: () => {
         this.#publisher.add(client);
         return {

@@ -1,6 +1,14 @@
 import { z } from 'zod';
 import type { Failure } from './failure.ts';
-import { guardsSchema, type ResourceField, singleLine, wholeNumber } from './request.ts';
+import type { JobChange } from './job.ts';
+import {
+  guardsSchema,
+  type Staging,
+  type ResourceField,
+  shellLines,
+  singleLine,
+  wholeNumber,
+} from './request.ts';
 
 export const LOCAL_CLUSTER = 'local';
 
@@ -46,6 +54,11 @@ export const clusterSettingsSchema = z.strictObject({
   jobsFolder: singleLine.default('~/.jobdeck'),
   keepTemporaryFiles: z.boolean().default(false),
   guards: guardsSchema.default({}),
+  /** Shell lines that each job runs before and after its script. */
+  prologue: shellLines.optional(),
+  epilogue: shellLines.optional(),
+  /** Values for the driver's `traits`. */
+  traits: z.record(z.string(), singleLine).default({}),
 });
 
 export type SshTarget = z.output<typeof sshTargetSchema>;
@@ -53,13 +66,29 @@ export type SshTransport = (typeof SSH_TRANSPORTS)[number];
 export type ClusterSettings = z.output<typeof clusterSettingsSchema>;
 export type ClusterSettingsInput = z.input<typeof clusterSettingsSchema>;
 
+/** `clear` lets a job that the scheduler has put in an error state try again. */
+export const JOB_ACTIONS = ['hold', 'release', 'suspend', 'resume', 'requeue', 'clear'] as const;
+export type JobAction = (typeof JOB_ACTIONS)[number];
+
 /** What the UI may offer for a scheduler. */
 export interface SchedulerInfo {
   kind: string;
+  /** Shared by the dialects of one scheduler; asking for it finds whichever is installed. */
+  family: string;
   label: string;
   /** The resources it can express, in its own words. */
   fields: Partial<Record<ResourceField, string>>;
-  canHold: boolean;
+  actions: JobAction[];
+  /** What can be changed of a job in the queue. */
+  changes: (keyof JobChange)[];
+  /** What starts a script once for each task of an MPI job. */
+  mpiLauncher: string | null;
+  /** It can copy files to and from nodes that do not share the login node's disk. */
+  staging: (keyof Staging)[];
+  /** What its directive lines start with. */
+  directivePrefix: string | null;
+  /** Facts about the site that cannot always be detected, and that the user may set. */
+  traits: { key: string; label: string; hint: string }[];
   /** False where Jobdeck itself hands out slots, and polling bothers nobody. */
   hasQueue: boolean;
 }
@@ -70,6 +99,7 @@ export interface HostFacts {
   user: string;
   cpus: number;
   schedulerVersion: string;
+  traits: Record<string, string>;
 }
 
 export type LinkState = 'connected' | 'connecting' | 'offline' | 'signed-out';
@@ -85,20 +115,17 @@ export interface Cluster {
   /** Its jobs show their last known state, as of `checkedAt`. */
   stale: boolean;
   error: Failure | null;
+  /** The site's other servers that have jobs of ours, and whether each answered the last poll. */
+  otherServers: Record<string, boolean>;
   checkedAt: string | null;
   checking: boolean;
   warnings: string[];
 }
 
-export interface QueueChoice {
-  name: string;
-  isDefault: boolean;
-  maxSeconds: number | null;
-}
-
-export interface ClusterChoices {
-  queues: QueueChoice[];
-  accounts: string[];
+/** One server's outage leaves the jobs of another up to date. */
+export function isStale({ stale, link, otherServers }: Cluster, server: string | null): boolean {
+  const hasAnswered = server === null ? undefined : otherServers[server];
+  return hasAnswered === undefined ? stale : !hasAnswered || link !== 'connected';
 }
 
 export function clusterLabel(name: string): string {

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { Activity } from './activity.ts';
+import { cluster, id, returns, submission } from './call.ts';
+import type { Capacity, ClusterChoices } from './capacity.ts';
 import {
   type Cluster,
-  type ClusterChoices,
   clusterNameSchema,
   clusterSettingsSchema,
+  JOB_ACTIONS,
   type SchedulerInfo,
   sshTargetSchema,
 } from './cluster.ts';
@@ -13,7 +15,7 @@ import type { Failure } from './failure.ts';
 import type { Job, JobDetails, LogChunk } from './job.ts';
 import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
-import { keySchema, requestSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
+import { resourcesSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
 
 export interface Snapshot {
   clusters: Cluster[];
@@ -28,25 +30,14 @@ export interface Changes {
   removedJobIds?: string[];
 }
 
-interface Call<Input extends z.ZodType, Value> {
-  input: Input;
-  /** Carries the type only. */
-  value?: Value;
+export interface Submitted {
+  job: Job;
+  refusal: Failure | null;
+  notes: string[];
 }
 
-function returns<Value>() {
-  return <Shape extends z.ZodRawShape>(
-    shape: Shape,
-  ): Call<ReturnType<typeof z.strictObject<Shape>>, Value> => ({
-    input: z.strictObject(shape),
-  });
-}
-
-const cluster = z.string();
-const id = z.string();
 const ids = z.array(id).min(1);
 const port = wholeNumber(1, 65_535);
-const submission = { cluster, key: keySchema, request: requestSchema };
 
 /** Every call the engine answers, through every door. A new call starts as one line here. */
 export const contract = {
@@ -74,11 +65,19 @@ export const contract = {
   /** Where the SSH configuration leads, in words. Nothing is contacted. */
   describeSshHost: returns<string>()({ connection: sshTargetSchema }),
   clusterChoices: returns<ClusterChoices>()({ cluster }),
+  /** Asks the scheduler, unless it was asked in the last half minute. */
+  clusterCapacity: returns<Capacity>()({ cluster }),
   readClusterScript: returns<{ script: string; folder: string }>()({ cluster, path: singleLine }),
 
   preview: returns<SubmissionPreview>()(submission),
   /** Returns once the job is handed over, refused, or has a reason to wait. */
-  submit: returns<{ job: Job; refusal: Failure | null; notes: string[] }>()(submission),
+  submit: returns<Submitted>()(submission),
+  /** Runs an ended job again as a new attempt, with `resources` replacing what it asked for. */
+  rerun: returns<Submitted>()({
+    id,
+    failedOnly: z.boolean().default(false),
+    resources: resourcesSchema.default({}),
+  }),
 
   /** Live jobs and those that ended in the last day. */
   listJobs: returns<Job[]>()({ cluster: cluster.optional() }),
@@ -92,7 +91,22 @@ export const contract = {
     offset: z.int().default(0),
   }),
   cancelJobs: returns<Job[]>()({ ids }),
-  holdJobs: returns<null>()({ ids, held: z.boolean() }),
+  /** `tasks` is a list such as `4,10-20`. */
+  cancelTasks: returns<Job>()({ id, tasks: z.string() }),
+  controlJobs: returns<null>()({ ids, action: z.enum(JOB_ACTIONS) }),
+  changeJob: returns<null>()({
+    id,
+    walltimeSeconds: resourcesSchema.shape.walltimeSeconds,
+    throttle: wholeNumber(1, 1_000_000).optional(),
+  }),
+  /** Makes one job of several that were submitted from a terminal. */
+  followJobs: returns<Job>()({
+    cluster,
+    schedulerIds: z
+      .array(z.string().regex(/^\d[\w.[\]-]*$/, 'must be job ids such as 101,102'))
+      .min(1)
+      .max(1000),
+  }),
   dismissJobs: returns<null>()({ ids, dismissed: z.boolean() }),
   deleteJobs: returns<null>()({ ids }),
   /** For a job with `needsDecision`. */

@@ -22,6 +22,12 @@ export interface Sighting {
   hosts: string | null;
   /** The id the scheduler gives an array task for itself. */
   taskId: string | null;
+  /** Over all its processes. Usage is kept only once the attempt has ended. */
+  cpuSeconds: number | null;
+  /** On one node. */
+  peakMemoryMb: number | null;
+  /** Something that went wrong without changing the state, such as a failed stage-out. */
+  warning: string | null;
 }
 
 /** Paths that may hold the scheduler's own placeholders. `stderr` is null when it shares the file. */
@@ -36,7 +42,9 @@ export interface Description {
   queue: string | null;
   account: string | null;
   workdir: string | null;
+  /** In all. */
   cpus: number | null;
+  /** Per node. */
   memoryMb: number | null;
   gpus: number | null;
   limitSeconds: number | null;
@@ -63,8 +71,8 @@ export interface Report {
     at: number;
     exitCode: number | null;
     signal: number | null;
-    /** `guard`: its run-time guard stopped it. `signal`: it was told to terminate. */
-    stoppedBy: 'guard' | 'signal' | null;
+    /** `guard`: its run-time guard stopped it. `signal`: it was told to terminate. `parent`: one had not succeeded. */
+    stoppedBy: 'guard' | 'signal' | 'parent' | null;
   } | null;
 }
 
@@ -79,6 +87,8 @@ export type SubmitOutcome =
   | { kind: 'refused'; failure: Failure }
   /** The site's limit on queued jobs: the same job can go in later. */
   | { kind: 'over-limit'; reason: string }
+  /** No job was made, as a parent has just left the queue; the next poll tells how it ended. */
+  | { kind: 'parent-gone'; reason: string }
   /** The job may or may not exist. `transient` is a known fault of communication. */
   | { kind: 'unclear'; reason: string; transient: boolean };
 

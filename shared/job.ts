@@ -41,6 +41,8 @@ export interface Job {
   origin: 'jobdeck' | 'outside';
   schedulerId: string | null;
   schedulerIds: string[];
+  /** Null for the one that the login node talks to by default. */
+  server: string | null;
   name: string;
   state: JobState;
   reason: string | null;
@@ -59,6 +61,9 @@ export interface Job {
   /** For an array, that of its longest task still running, or else its longest. */
   elapsedSeconds: number | null;
   limitSeconds: number | null;
+  /** Measured once it has ended; null where the scheduler does not tell. For an array, the sum and the highest. */
+  cpuSeconds: number | null;
+  peakMemoryMb: number | null;
   /** While running: the instant on this computer's clock from which the elapsed time counts. */
   runningSince: string | null;
   taskCounts: Partial<Record<JobState, number>> | null;
@@ -84,7 +89,15 @@ export interface Attempt {
 
 export interface Task extends Pick<
   Job,
-  'state' | 'reason' | 'exitCode' | 'hosts' | 'elapsedSeconds' | 'runningSince'
+  | 'state'
+  | 'reason'
+  | 'exitCode'
+  | 'hosts'
+  | 'elapsedSeconds'
+  | 'runningSince'
+  | 'schedulerId'
+  | 'cpuSeconds'
+  | 'peakMemoryMb'
 > {
   /** One index, or ranges such as `6-9,13`. */
   indexes: string;
@@ -92,10 +105,23 @@ export interface Task extends Pick<
   index: number | null;
 }
 
+export interface JobChange {
+  walltimeSeconds?: number;
+  throttle?: number;
+}
+
+/** What the scheduler tells, when asked, of why a job has not started. */
+export interface WaitDetails {
+  /** Epoch milliseconds. */
+  estimatedStartAt: number | null;
+  /** Sentences: the limit concerned, maintenance in the way, the scheduler's own analysis. */
+  findings: string[];
+}
+
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
 export interface JobDetails extends Job {
-  /** Null for a job submitted outside Jobdeck. */
+  /** Null for a job submitted outside Jobdeck. A sweep's rows are left out, as `listTasks` has them. */
   request: JobRequest | null;
   /** The content of the `results.json` that the job wrote. */
   results: Json;

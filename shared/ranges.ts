@@ -73,6 +73,39 @@ export function subtract(ranges: Ranges, removed: Ranges): Ranges {
   return rest;
 }
 
+/** `from` and `to` number the same tasks in the same order; gives the numbers in `to` of `some`. */
+export function renumber(some: Ranges, from: Ranges, to: Ranges): Ranges {
+  const spans: Span[] = [];
+  let position = 0;
+  for (const span of from) {
+    const [first, last] = span;
+    if (some.length > 0 && some[0]![0] <= last && some.at(-1)![1] >= first)
+      for (const [low, high] of intersect([span], some))
+        spans.push(...sliceRanges(to, position + low - first, high - low + 1));
+    position += last - first + 1;
+  }
+  return unionOf(spans);
+}
+
+/** `count` of the indexes, after leaving out the first `skip`. */
+export function sliceRanges(ranges: Ranges, skip: number, count: number): Ranges {
+  const spans: Span[] = [];
+  for (const [first, last] of ranges) {
+    if (count <= 0) break;
+    const taken = Math.min(count, last - first + 1 - skip);
+    if (taken > 0) spans.push([first + skip, first + skip + taken - 1]);
+    count -= Math.max(0, taken);
+    skip = Math.max(0, skip - (last - first + 1));
+  }
+  return spans;
+}
+
+export function indexesIn(ranges: Ranges): number[] {
+  return ranges.flatMap(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, step) => first + step),
+  );
+}
+
 export function intersect(left: Ranges, right: Ranges): Ranges {
   return subtract(left, subtract(left, right));
 }

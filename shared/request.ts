@@ -12,6 +12,9 @@ export const singleLine = z
   .max(1024, 'must be at most 1,024 characters')
   .refine((text) => !CONTROL_CHARACTER.test(text), 'must be a single line of text');
 
+const anyText = z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character');
+export const shellLines = anyText.max(16_384, 'must be at most 16,384 characters');
+
 export function wholeNumber(least: number, most: number): z.ZodInt {
   const rule = `must be a whole number from ${least} to ${most.toLocaleString('en')}`;
   return z.int(rule).min(least, rule).max(most, rule);
@@ -31,10 +34,73 @@ export const resourcesSchema = z.strictObject({
   queue: singleLine.optional(),
   account: singleLine.optional(),
   walltimeSeconds: seconds.optional(),
+  nodes: wholeNumber(1, 100_000).optional(),
+  /** In all, over the nodes. */
+  tasks: wholeNumber(1, 10_000_000).optional(),
+  /** Per task. */
   cpus: wholeNumber(1, 100_000).optional(),
+  /** Per node, as are GPUs. */
   memoryMb: megabytes.optional(),
+  memoryPerCpuMb: megabytes.optional(),
   gpus: wholeNumber(1, 1000).optional(),
+  /** Which nodes will do, in the scheduler's own syntax. */
+  constraint: singleLine.optional(),
+  qos: singleLine.optional(),
+  reservation: singleLine.optional(),
+  parallelEnvironment: singleLine.optional(),
+  /** How far to lower the job's priority. */
+  nice: wholeNumber(1, 1000).optional(),
+  startAt: z.iso.datetime('must be a date and time').optional(),
+  /** Is told when the job ends or fails. */
+  mail: singleLine.regex(/^\w[^\s,]*$/, 'must be one address or login name').optional(),
+  apptainerImage: singleLine.optional(),
+  shifterImage: singleLine.optional(),
+  /** More of the scheduler's own options, each line as it would follow the directive prefix. */
+  options: shellLines.optional(),
 });
+
+const paths = z.array(singleLine).max(100, 'must be at most 100 paths').default([]);
+
+/** Copying by the scheduler itself, for nodes that do not share the login node's disk. */
+const stagingSchema = z.strictObject({
+  /** Copied to the node before the job starts, and `outputs` back when it has ended. */
+  inputs: paths,
+  outputs: paths,
+  /** The host that holds the files and receives the logs. */
+  host: singleLine.regex(/^\w[\w.@-]*$/, 'must be a host name').optional(),
+  /** A folder on the node that receives the inputs, which are then linked to their original paths. */
+  folder: singleLine.optional(),
+});
+
+export const variableName = z
+  .string()
+  .regex(/^(?!jd_)[A-Za-z_]\w*$/, 'must be letters, digits and _, and start with neither a digit nor jd_');
+
+const variableSchema = z.strictObject({
+  name: variableName,
+  value: anyText,
+  /** Puts the value in front of what the variable holds, as for PATH. */
+  prepend: z.boolean().default(false),
+});
+
+export const MAX_SWEEP_ROWS = 200_000;
+
+/** One task for each row, which gets its cells as environment variables. Rows count from 1. */
+const sweepSchema = z
+  .strictObject({
+    columns: z.array(variableName).min(1, 'must name at least one column'),
+    rows: z
+      .array(z.array(anyText))
+      .min(1, 'must hold at least one row')
+      .max(MAX_SWEEP_ROWS, `must be at most ${MAX_SWEEP_ROWS.toLocaleString('en')} rows`),
+    /** Runs just these rows, such as `1-3`. */
+    only: singleLine.optional(),
+    /** The most tasks that may run at once. */
+    throttle: wholeNumber(1, 1_000_000).optional(),
+  })
+  .refine(({ columns, rows }) => rows.every((row) => row.length === columns.length), {
+    message: 'must have one cell for each column in every row',
+  });
 
 export const guardsSchema = z.strictObject({
   maxRunSeconds: seconds.optional(),
@@ -55,9 +121,7 @@ const retrySchema = z.strictObject({
 /** What the user asks for, in no scheduler's words. It is stored, so fields may be added but never changed. */
 export const requestSchema = z.strictObject({
   script: z.string(),
-  args: z
-    .array(z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character'))
-    .default([]),
+  args: z.array(anyText).default([]),
   /** Names the job when neither `name` nor the script's own directives do. */
   fileName: z.string().max(255).optional(),
   name: singleLine.optional(),
@@ -68,13 +132,23 @@ export const requestSchema = z.strictObject({
   createWorkdir: z.boolean().default(false),
   resources: resourcesSchema.default({}),
   /** Files or folders the job should leave, relative to its working folder. */
-  outputs: z.array(singleLine).max(100, 'must be at most 100 paths').default([]),
+  outputs: paths,
   guards: guardsSchema.default({}),
   retry: retrySchema.optional(),
+  /** Starts the script once for each task, through the scheduler's MPI launcher. */
+  mpi: z.boolean().default(false),
+  environment: z.array(variableSchema).max(200, 'must be at most 200 variables').default([]),
+  modules: z.array(singleLine).max(100, 'must be at most 100 modules').default([]),
+  /** Our ids of jobs that must have succeeded first. */
+  after: z.array(singleLine).max(100, 'must be at most 100 jobs').default([]),
+  staging: stagingSchema.optional(),
+  sweep: sweepSchema.optional(),
 });
 
 export type Resources = z.output<typeof resourcesSchema>;
 export type ResourceField = keyof Resources;
+export type Staging = z.output<typeof stagingSchema>;
+export type Sweep = z.output<typeof sweepSchema>;
 export type Guards = z.output<typeof guardsSchema>;
 export type RetryCause = (typeof RETRY_CAUSES)[number];
 export type JobRequest = z.output<typeof requestSchema>;

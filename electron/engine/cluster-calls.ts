@@ -17,6 +17,7 @@ type Calls = Pick<
   | 'signIn'
   | 'refresh'
   | 'clusterChoices'
+  | 'clusterCapacity'
   | 'readClusterScript'
 >;
 
@@ -47,6 +48,12 @@ export function clusterCalls({ clusters, ask }: CallContext): Calls {
       const session = clusters.get(cluster);
       await session.settled();
       return session.choices();
+    },
+
+    async clusterCapacity({ cluster }) {
+      const session = clusters.get(cluster);
+      await session.settled();
+      return session.capacity();
     },
 
     async readClusterScript({ cluster, path }) {

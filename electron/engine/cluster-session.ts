@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster, ClusterChoices, HostFacts } from '../../shared/cluster.ts';
+import { type Capacity, type ClusterChoices, NO_CHOICES } from '../../shared/capacity.ts';
+import type { Cluster, HostFacts } from '../../shared/cluster.ts';
 import { JobdeckError, problem, toFailure } from '../../shared/failure.ts';
 import type { Ask } from '../../shared/prompt.ts';
 import type { Link } from '../connection/link.ts';
 import type { Ledger } from '../monitor/ledger.ts';
 import { Monitor } from '../monitor/monitor.ts';
-import type { Site } from '../monitor/site.ts';
+import { type Site, targetOf } from '../monitor/site.ts';
 import { hasEnded, iso, lastSubmission, summarize } from '../monitor/summary.ts';
-import { schedulerOfKind } from '../schedulers/registry.ts';
+import { schedulersNamed } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterStore } from '../store/cluster-store.ts';
 import type { ClusterRecord } from '../store/records.ts';
@@ -21,6 +22,7 @@ import { survey } from './survey.ts';
 
 const TICK_MS = 5000;
 const GUARD_INTERVAL_SECONDS = 30;
+const CAPACITY_MS = 30_000;
 const DRAIN_MS = 15_000;
 /** Polls of plain processes come every second, and their time alone is not worth a write each. */
 const SAVE_CHECKED_EVERY_MS = 4000;
@@ -48,6 +50,7 @@ export class ClusterSession implements Site {
   #saved: ClusterRecord;
   #surveyed: Promise<void> | null = null;
   #choices: ClusterChoices | null = null;
+  #capacity: { at: number; value: Capacity } | null = null;
   #nudge: NodeJS.Immediate | undefined;
   #guardedAt = 0;
   #isClosed = false;
@@ -58,7 +61,7 @@ export class ClusterSession implements Site {
     this.link = link;
     this.#context = context;
     this.ledger = context.ledger;
-    this.scheduler = schedulerOfKind(record.scheduler);
+    this.scheduler = schedulersNamed(record.scheduler)[0];
     const recovery = new Recovery(this);
     this.monitor = new Monitor(this, {
       beforePoll: () => this.#survey().then(() => recovery.beforePoll()),
@@ -91,6 +94,7 @@ export class ClusterSession implements Site {
       if (phase !== 'accepted') return phase !== 'blocked' && !summarize(job).needsDecision;
       return (
         job.stop !== null ||
+        job.taskStop?.sentAt === null ||
         retries < (job.own?.request.retry?.times ?? 0) ||
         outputLimitOf(this, job) !== undefined
       );
@@ -108,6 +112,7 @@ export class ClusterSession implements Site {
       hasSecrets: this.link.secrets.hasAny(),
       stale: !this.monitor.isFresh,
       error: this.link.error ?? this.monitor.error,
+      otherServers: this.monitor.poll.otherServers,
       checkedAt: iso(checkedAt),
       checking: this.monitor.isChecking,
       warnings: [...this.#warnings.values()],
@@ -146,8 +151,16 @@ export class ClusterSession implements Site {
 
   /** Asked once per login, however often the form is opened. */
   async choices(): Promise<ClusterChoices> {
-    const query = this.scheduler.choices?.();
-    return (this.#choices ??= query ? await this.link.query(query) : { queues: [], accounts: [] });
+    const query = this.scheduler.choices?.(targetOf(this, null));
+    return (this.#choices ??= query ? await this.link.query(query) : NO_CHOICES);
+  }
+
+  async capacity(): Promise<Capacity> {
+    if (this.#capacity && Date.now() - this.#capacity.at < CAPACITY_MS) return this.#capacity.value;
+    const query = this.scheduler.capacity?.(targetOf(this, null));
+    const value = query ? await this.link.query(query) : { nodes: [], standing: [] };
+    this.#capacity = { at: Date.now(), value };
+    return value;
   }
 
   /** Sends what can go now, and brings up to date why the rest waits. */
@@ -193,8 +206,12 @@ export class ClusterSession implements Site {
 
   /** Once per login. */
   #survey(): Promise<void> {
-    this.#surveyed ??= survey(this.link, this.scheduler)
-      .then(({ host }) => this.update({ host, needsPerson: this.link.needsPerson }))
+    this.#surveyed ??= survey(this.link, [this.scheduler])
+      .then(({ host }) => {
+        // A scheduler that is down tells less than it did before.
+        const traits = { ...this.record.host?.traits, ...host.traits };
+        this.update({ host: { ...host, traits }, needsPerson: this.link.needsPerson });
+      })
       .catch((error: unknown) => {
         this.#surveyed = null;
         throw error;

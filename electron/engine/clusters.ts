@@ -12,7 +12,7 @@ import { plural } from '../../shared/words.ts';
 import { Link, type LinkOptions } from '../connection/link.ts';
 import type { SecretVault } from '../connection/secret-vault.ts';
 import { hasEnded } from '../monitor/summary.ts';
-import { schedulerOfKind, withoutScheduler } from '../schedulers/registry.ts';
+import { schedulersNamed, withoutScheduler } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { ClusterSession, type SessionContext } from './cluster-session.ts';
@@ -55,7 +55,7 @@ export class Clusters {
       );
     }
     const records = context.store.all();
-    records.forEach(({ scheduler }) => schedulerOfKind(scheduler));
+    records.forEach(({ scheduler }) => schedulersNamed(scheduler));
     for (const record of records)
       this.#start(record, this.#link(record.name, record.settings, record.needsPerson));
   }
@@ -97,7 +97,7 @@ export class Clusters {
     const session = await this.#tryLogin(
       name,
       settings,
-      kind === undefined ? null : schedulerOfKind(kind),
+      kind === undefined ? null : schedulersNamed(kind),
       ask,
       async (found) => ({
         ...newRecord(name, found.scheduler, settings),
@@ -130,7 +130,7 @@ export class Clusters {
     const replacement = await this.#tryLogin(
       session.record.name,
       settings,
-      session.scheduler,
+      [session.scheduler],
       ask,
       async ({ host }) => {
         await session.close();
@@ -183,7 +183,7 @@ export class Clusters {
   async #tryLogin(
     name: string,
     settings: ClusterSettings,
-    wanted: Scheduler | null,
+    wanted: Scheduler[] | null,
     ask: Ask | null,
     makeRecord: (found: Awaited<ReturnType<typeof survey>>) => Promise<ClusterRecord>,
   ): Promise<ClusterSession> {

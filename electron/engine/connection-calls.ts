@@ -15,7 +15,7 @@ async function check(session: ClusterSession, ask: Ask | null): Promise<Connecti
   const details: Partial<Record<CheckStep, string>> = {};
   try {
     await link.connect(ask);
-    const { host } = await survey(link, scheduler);
+    const { host } = await survey(link, [scheduler]);
     details[usesSsh ? 'login' : 'shell'] = link.description ?? undefined;
     await monitor.refresh();
     if (monitor.error) return connectionCheck(usesSsh, { ...monitor.error, step: 'scheduler' }, details);

@@ -1,13 +1,12 @@
 import type { Handlers } from '../../shared/contract.ts';
 import { problem } from '../../shared/failure.ts';
 import type { Job } from '../../shared/job.ts';
-import { complaint } from '../../shared/shell.ts';
+import { intersect, parseRanges, type Ranges, unionOf } from '../../shared/ranges.ts';
 import { CANCEL, type Evidence } from '../monitor/advance.ts';
 import { detailsOf } from '../monitor/details.ts';
 import { handover } from '../monitor/ledger.ts';
 import { readLog } from '../monitor/log-reader.ts';
-import { handleOf } from '../monitor/site.ts';
-import { asOfNow, hasEnded, lastSubmission, summarize } from '../monitor/summary.ts';
+import { asOfNow, hasEnded, partsOf, publicId, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { printResults, RESULTS_FUNCTION, resultsIn } from '../submission/results.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
@@ -20,7 +19,7 @@ type Calls = Pick<
   | 'waitForJob'
   | 'readLog'
   | 'cancelJobs'
-  | 'holdJobs'
+  | 'cancelTasks'
   | 'dismissJobs'
   | 'deleteJobs'
   | 'decideUnconfirmed'
@@ -40,21 +39,16 @@ async function readEarlyResults(session: ClusterSession, job: JobRecord): Promis
     session.ledger.record([{ id: job.id, evidence: { kind: 'results', ...read } }]);
 }
 
-async function hold(session: ClusterSession, jobs: JobRecord[], held: boolean): Promise<void> {
-  const tracked = jobs.map((job) => ({ job, submission: lastSubmission(job) }));
-  for (const [server, group] of Map.groupBy(tracked, ({ submission }) => submission.server)) {
-    const command = session.scheduler.hold?.(server, group.map(handleOf), held);
-    if (!command)
-      throw problem('invalid', `Jobs on ${session.record.name} cannot be held.`, 'Cancel the job instead.');
-    const output = await session.link.run(command);
-    session.monitor.askEarly('user');
-    if (output.status !== 0)
-      throw problem(
-        'scheduler',
-        `The scheduler said: ${complaint(output)}`,
-        'The job may have started meanwhile, or be held by an administrator.',
-      );
-  }
+function chosenTasks(job: JobRecord, tasks: string): Ranges {
+  const all = unionOf(partsOf(job).flatMap(({ indexes }) => indexes ?? []));
+  const chosen = intersect(all, parseRanges(tasks) ?? []);
+  if (chosen.length > 0) return chosen;
+  throw problem(
+    'invalid',
+    `Job ${publicId(job)} has no tasks “${tasks}”.`,
+    'Name tasks of an array, like 4 or 10-20,31.',
+    'tasks',
+  );
 }
 
 export function jobCalls({ clusters, ledger, ask, gone }: CallContext): Calls {
@@ -105,19 +99,11 @@ export function jobCalls({ clusters, ledger, ask, gone }: CallContext): Calls {
       return jobs.map(current);
     },
 
-    async holdJobs({ ids, held }) {
-      const jobs = requireAll(ids);
-      const unfit = jobs.find((job) => hasEnded(job) || lastSubmission(job).phase !== 'accepted');
-      if (unfit)
-        throw problem(
-          'invalid',
-          `${current(unfit).name} is not in the scheduler’s queue.`,
-          'Only queued jobs can be held or released.',
-        );
-      await Promise.all(
-        perCluster(jobs, (session, group) => session.signIn(ask).then(() => hold(session, group, held))),
-      );
-      return null;
+    async cancelTasks({ id, tasks }) {
+      const job = ledger.require(id);
+      recordForAll([job], { kind: 'stop-tasks', indexes: chosenTasks(job, tasks) });
+      await sendCancels([job]);
+      return current(job);
     },
 
     dismissJobs({ ids, dismissed }) {

@@ -1,10 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Handlers } from '../../shared/contract.ts';
+import type { Handlers, Submitted } from '../../shared/contract.ts';
+import { problem } from '../../shared/failure.ts';
+import { unionOf } from '../../shared/ranges.ts';
+import { advance } from '../monitor/advance.ts';
+import { partsToRerun } from '../monitor/retry.ts';
 import { newSubmission } from '../monitor/submission-facts.ts';
-import { asOfNow, lastSubmission, summarize } from '../monitor/summary.ts';
+import { asOfNow, hasEnded, lastSubmission, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
-import { ownPart, prepareFirst } from '../submission/prepare.ts';
+import { ownPart, prepare, prepareFirst } from '../submission/prepare.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
+import type { ClusterSession } from './cluster-session.ts';
 
 const LONGEST_WAIT_MS = 90_000;
 /** After a poll that hung, pacing may put the next one off for minutes. */
@@ -18,12 +23,46 @@ function hasFirstAnswer(job: JobRecord): boolean {
   return phase !== 'sending';
 }
 
+function refuseRerun(job: JobRecord, id: string, failedOnly: boolean): void {
+  if (!job.own)
+    throw problem(
+      'invalid',
+      `Job ${id} was not submitted through Jobdeck.`,
+      'Submit its script as a new job.',
+    );
+  if (!hasEnded(job))
+    throw problem('invalid', `Job ${id} has not ended.`, 'Wait for it, or cancel it first.');
+  if (partsToRerun(job, failedOnly).length === 0)
+    throw problem(
+      'invalid',
+      `Nothing of job ${id} is known to have failed.`,
+      'Rerun all of it, if that is what you want.',
+    );
+}
+
 export function submitCalls({
   clusters,
   ledger,
   ask,
   gone,
-}: CallContext): Pick<Handlers, 'preview' | 'submit'> {
+}: CallContext): Pick<Handlers, 'preview' | 'submit' | 'rerun'> {
+  // If this fails the job waits, and says why.
+  const trySignIn = (session: ClusterSession): Promise<void> => session.signIn(ask).catch(() => {});
+
+  async function firstAnswer(session: ClusterSession, job: JobRecord, notes: string[]): Promise<Submitted> {
+    const wasFailing = session.view.error !== null;
+    await trySignIn(session);
+    // What the job says it is waiting for may be over already; a poll tells.
+    if (wasFailing)
+      await Promise.race([session.monitor.refresh(), sleep(WAIT_FOR_POLL_MS, undefined, { ref: false })]);
+    session.dispatch();
+    await jobWhen(ledger, job, hasFirstAnswer, AbortSignal.any([gone, AbortSignal.timeout(LONGEST_WAIT_MS)]));
+    // A plain process never queues, and looking at it costs nobody anything.
+    if (!session.scheduler.info.hasQueue) await session.monitor.refresh();
+    const answered = ledger.get(job.id) ?? job;
+    return { job: asOfNow(summarize(answered)), refusal: lastSubmission(answered).refusal, notes };
+  }
+
   return {
     async preview({ cluster, key, request }) {
       const session = clusters.get(cluster);
@@ -37,39 +76,35 @@ export function submitCalls({
 
     async submit({ cluster, key, request }) {
       const session = clusters.get(cluster);
-      // If this fails the job waits, and says why.
-      const signIn = (): Promise<void> => session.signIn(ask).catch(() => {});
-      if (!session.record.host) await signIn();
+      request.after.forEach((id) => ledger.require(id));
+      if (!session.record.host) await trySignIn(session);
       const own = ownPart(session, key, request);
-      const { plan, token, notes } = prepareFirst(session, own);
-      const { description, server, indexes } = plan;
+      const { plan, piece, token, notes } = prepareFirst(session, own);
       const first = newSubmission({
         number: 1,
         token,
-        description,
-        server,
-        indexes,
+        description: plan.description,
+        server: plan.server,
+        indexes: piece.indexes && unionOf([...piece.indexes, ...piece.rest]),
         resources: request.resources,
       });
       const job =
         ledger.withKey(key) ?? ledger.add([{ cluster: session.record.name, own, submissions: [first] }])[0]!;
+      return firstAnswer(session, job, notes);
+    },
 
-      const wasFailing = session.view.error !== null;
-      await signIn();
-      // What the job says it is waiting for may be over already; a poll tells.
-      if (wasFailing)
-        await Promise.race([session.monitor.refresh(), sleep(WAIT_FOR_POLL_MS, undefined, { ref: false })]);
-      session.dispatch();
-      await jobWhen(
-        ledger,
-        job,
-        hasFirstAnswer,
-        AbortSignal.any([gone, AbortSignal.timeout(LONGEST_WAIT_MS)]),
-      );
-      // A plain process never queues, and looking at it costs nobody anything.
-      if (!session.scheduler.info.hasQueue) await session.monitor.refresh();
-      const answered = ledger.get(job.id) ?? job;
-      return { job: asOfNow(summarize(answered)), refusal: lastSubmission(answered).refusal, notes };
+    async rerun({ id, failedOnly, resources }) {
+      const job = ledger.require(id);
+      const session = clusters.get(job.cluster);
+      refuseRerun(job, id, failedOnly);
+      const evidence = { kind: 'rerun', failedOnly, resources } as const;
+      // A request that cannot be submitted must not cost the job its outcome.
+      const { notes } = prepare(session, job.own!, lastSubmission(advance(job, evidence, Date.now())), {
+        after: [],
+        cancelled: [],
+      });
+      ledger.record([{ id: job.id, evidence }]);
+      return firstAnswer(session, job, notes);
     },
   };
 }

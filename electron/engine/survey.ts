@@ -5,14 +5,14 @@ import { complaint, quote } from '../../shared/shell.ts';
 import type { Link } from '../connection/link.ts';
 import { remotePath } from '../monitor/site.ts';
 import { schedulers } from '../schedulers/registry.ts';
-import type { Scheduler } from '../schedulers/scheduler.ts';
+import type { Installation, Scheduler } from '../schedulers/scheduler.ts';
 
-async function findScheduler(link: Link, wanted: Scheduler | null): Promise<[Scheduler, string]> {
+async function findScheduler(link: Link, wanted: Scheduler[] | null): Promise<[Scheduler, Installation]> {
   // Falling back to plain processes would run heavy jobs on a login node.
-  const candidates = wanted ? [wanted] : schedulers.filter(({ info }) => info.hasQueue);
+  const candidates = wanted ?? schedulers.filter(({ info }) => info.hasQueue);
   for (const scheduler of candidates) {
-    const version = await link.query(scheduler.probe());
-    if (version !== null) return [scheduler, version];
+    const installation = await link.query(scheduler.probe());
+    if (installation) return [scheduler, installation];
   }
   throw problem(
     'scheduler',
@@ -24,7 +24,7 @@ async function findScheduler(link: Link, wanted: Scheduler | null): Promise<[Sch
 
 export async function survey(
   link: Link,
-  wanted: Scheduler | null,
+  wanted: Scheduler[] | null,
 ): Promise<{ scheduler: Scheduler; host: HostFacts }> {
   const output = await link.run({
     purpose: 'Learn the home folder and CPU count',
@@ -37,8 +37,8 @@ export async function survey(
       `The login shell has no home folder: ${complaint(output)}`,
       'Check that `echo $HOME` works there.',
     );
-  const [scheduler, schedulerVersion] = await findScheduler(link, wanted);
-  return { scheduler, host: { home, user, cpus: Number(cpus) || 1, schedulerVersion } };
+  const [scheduler, { version, traits }] = await findScheduler(link, wanted);
+  return { scheduler, host: { home, user, cpus: Number(cpus) || 1, schedulerVersion: version, traits } };
 }
 
 /** Returns the folder's path, having written a file in it. */

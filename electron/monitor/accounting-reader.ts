@@ -4,7 +4,7 @@ import { plural } from '../../shared/words.ts';
 import type { AccountingSelection } from '../schedulers/scheduler.ts';
 import { DAY_MS, type Tracked } from './ledger.ts';
 import { applyListing } from './listings.ts';
-import { type Site, trackedIn } from './site.ts';
+import { type Site, targetOf, trackedIn } from './site.ts';
 import { summarize } from './summary.ts';
 import { isSought, type Patience } from './task-facts.ts';
 
@@ -57,7 +57,7 @@ export class AccountingReader {
     server: string | null,
   ): Promise<{ rows: SchedulerRow[]; changes: number } | null> {
     const site = this.#site;
-    const query = site.scheduler.accounting?.(selection, server, site.host.schedulerVersion);
+    const query = site.scheduler.accounting?.(targetOf(site, server), selection);
     const listing = query && (await site.link.query(query));
     return listing
       ? { rows: listing.rows, changes: applyListing(site, 'accounting', server, listing, []).changes }

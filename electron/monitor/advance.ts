@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '../../shared/job.ts';
-import { requestSchema } from '../../shared/request.ts';
+import { type Ranges, subtract, unionOf } from '../../shared/ranges.ts';
+import { requestSchema, type Resources } from '../../shared/request.ts';
 import type { JobRecord, StopRecord } from '../store/records.ts';
-import { handOver, type HandoverEvent, withLast } from './handover.ts';
-import { retryIfAsked } from './retry.ts';
+import { handOver, type HandoverEvent, withLast, withNextPiece } from './handover.ts';
+import { partsToRerun, retryIfAsked, runAgain } from './retry.ts';
 import { type Observation, observe } from './submission-facts.ts';
 import { hasEnded, lastSubmission, summarize } from './summary.ts';
 import { sameOr } from './task-set.ts';
@@ -13,7 +14,11 @@ export type Evidence =
   | { kind: 'handover'; submission: number; event: HandoverEvent }
   | { kind: 'observation'; submission: number; observation: Observation }
   | ({ kind: 'stop' } & Pick<StopRecord, 'state' | 'reason'>)
+  | { kind: 'stop-tasks'; indexes: Ranges }
   | { kind: 'stop-sent' }
+  | { kind: 'rerun'; failedOnly: boolean; resources: Resources }
+  /** Another job has taken over its submissions. */
+  | { kind: 'merged' }
   | { kind: 'finished'; warnings: string[] }
   | { kind: 'results'; results: Json }
   | { kind: 'dismiss'; dismissed: boolean }
@@ -31,12 +36,31 @@ function withStop(
   { state, reason }: Pick<StopRecord, 'state' | 'reason'>,
   now: number,
 ): JobRecord {
-  if (job.stop || hasEnded(job)) return job;
+  // The scheduler may have removed the child of a failed job before we knew of the failure.
+  if (job.stop || (hasEnded(job) && state !== 'skipped')) return job;
   const stopped = { ...job, stop: { state, reason, at: now, sentAt: null } };
   const { phase } = lastSubmission(job);
   return phase === 'waiting' || phase === 'blocked'
     ? withLast(stopped, { phase: 'withdrawn', reason })
     : stopped;
+}
+
+function withTaskStop(job: JobRecord, indexes: Ranges, now: number): JobRecord {
+  if (job.stop || hasEnded(job)) return job;
+  const { state, reason } = CANCEL;
+  const all = unionOf([...indexes, ...(job.taskStop?.indexes ?? [])]);
+  return { ...job, taskStop: { state, reason, at: now, sentAt: null, indexes: all } };
+}
+
+/** A waiting submission whose tasks have all been cancelled has nothing left to send. */
+function withoutEmptyPiece(job: JobRecord): JobRecord {
+  const { phase, indexes } = lastSubmission(job);
+  return phase === 'waiting' &&
+    indexes &&
+    job.taskStop &&
+    subtract(indexes, job.taskStop.indexes).length === 0
+    ? withLast(job, { phase: 'withdrawn', reason: job.taskStop.reason })
+    : job;
 }
 
 /** Keeps only what stops the scheduler's records from bringing the job back. */
@@ -65,8 +89,22 @@ function apply(job: JobRecord, evidence: Evidence, now: number): JobRecord {
     }
     case 'stop':
       return withStop(job, evidence, now);
-    case 'stop-sent':
-      return job.stop ? { ...job, stop: { ...job.stop, sentAt: now } } : job;
+    case 'stop-tasks':
+      return withTaskStop(job, evidence.indexes, now);
+    case 'stop-sent': {
+      const { stop, taskStop } = job;
+      return stop || taskStop
+        ? {
+            ...job,
+            stop: stop && { ...stop, sentAt: now },
+            taskStop: taskStop && { ...taskStop, sentAt: now },
+          }
+        : job;
+    }
+    case 'rerun':
+      return hasEnded(job) ? runAgain(job, partsToRerun(job, evidence.failedOnly), evidence.resources) : job;
+    case 'merged':
+      return withLast(erase(job), { phase: 'lost', schedulerId: null, tasks: [] });
     case 'finished':
       return hasEnded(job) ? { ...job, finished: { warnings: evidence.warnings } } : job;
     case 'results':
@@ -84,7 +122,7 @@ function apply(job: JobRecord, evidence: Evidence, now: number): JobRecord {
 
 /** The one way a job changes. Pure; returns the same record when the evidence is nothing new. */
 export function advance(job: JobRecord, evidence: Evidence, now: number): JobRecord {
-  const next = apply(job, evidence, now);
+  const next = withoutEmptyPiece(withNextPiece(apply(job, evidence, now)));
   if (next === job || hasEnded(next) === hasEnded(job)) return next;
   if (hasEnded(next)) return retryIfAsked(next);
   // Someone requeued it: an old cancel is spent, unless we had only lost sight of the job.

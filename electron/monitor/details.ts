@@ -6,10 +6,11 @@ import { asOfNow, iso, lastSubmission, type Part, partsOf, partsOfSubmission, su
 const MAX_LISTED_ATTEMPTS = 200;
 
 function earlierAttempts(job: JobRecord): Attempt[] {
+  const repeats = job.submissions.filter(({ retries }) => retries > 0);
   const attempts = job.submissions.flatMap((submission) =>
     partsOfSubmission(job, submission).flatMap(({ task, status, indexes }) => {
       if (!task) return [];
-      const wasRetried = job.submissions.some(
+      const wasRetried = repeats.some(
         (later) =>
           later.number > submission.number &&
           (!indexes || intersect(indexes, later.indexes ?? []).length > 0),
@@ -35,37 +36,42 @@ function interest({ status }: Part): number {
   return isFinal(status.state) ? 0 : 1;
 }
 
+export function taskOf({ indexes, status, submission }: Part): Task {
+  const { state, reason, exitCode, hosts, elapsedSeconds, runningSince, cpuSeconds, peakMemoryMb } = status;
+  return {
+    indexes: formatRanges(indexes ?? []),
+    index: soleIndex(indexes),
+    schedulerId: submission.schedulerId,
+    state,
+    reason,
+    exitCode,
+    hosts,
+    elapsedSeconds,
+    runningSince: iso(runningSince),
+    cpuSeconds,
+    peakMemoryMb,
+  };
+}
+
 function listTasks(job: JobRecord): Task[] {
   return partsOf(job)
-    .toSorted((a, b) => interest(a) - interest(b))
+    .filter(({ indexes }) => indexes)
+    .toSorted((a, b) => interest(a) - interest(b) || a.indexes![0]![0] - b.indexes![0]![0])
     .slice(0, MAX_LISTED_TASKS)
-    .flatMap(({ indexes, status: { state, reason, exitCode, hosts, elapsedSeconds, runningSince } }) =>
-      indexes
-        ? [
-            {
-              indexes: formatRanges(indexes),
-              index: soleIndex(indexes),
-              state,
-              reason,
-              exitCode,
-              hosts,
-              elapsedSeconds,
-              runningSince: iso(runningSince),
-            },
-          ]
-        : [],
-    );
+    .map(taskOf);
 }
 
 export function detailsOf(job: JobRecord): JobDetails {
+  const { sent } = job.submissions.findLast((submission) => submission.sent) ?? {};
   const last = lastSubmission(job);
+  const request = job.own?.request ?? null;
   return {
     ...asOfNow(summarize(job)),
-    request: job.own?.request ?? null,
+    request: request?.sweep ? { ...request, sweep: { ...request.sweep, rows: [] } } : request,
     results: job.results,
     folder: job.own?.folder ?? null,
-    command: last.sent?.command ?? null,
-    wrapper: last.sent?.wrapper ?? null,
+    command: sent?.command ?? null,
+    wrapper: sent?.wrapper ?? null,
     refusal: last.refusal,
     earlierAttempts: earlierAttempts(job),
     tasks: listTasks(job),

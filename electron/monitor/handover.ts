@@ -1,6 +1,7 @@
 // How a job's last submission moves from waiting to accepted, or is replaced by another.
 import { type SubmitOutcome, tokenOf } from '../../shared/evidence.ts';
 import { type Failure, problem } from '../../shared/failure.ts';
+import { unionOf } from '../../shared/ranges.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { accept, newSubmission } from './submission-facts.ts';
 import { lastSubmission } from './summary.ts';
@@ -9,10 +10,18 @@ const MAX_REVOKED_SUBMISSIONS = 10;
 /** The login node's clock, which dates a reply, may run ahead of the scheduler's. */
 const CLOCK_TOLERANCE_MS = 300_000;
 
+export type Piece = Pick<SubmissionRecord, 'indexes' | 'schedulerIndexes' | 'rest'>;
+
 export type HandoverEvent =
   | { kind: 'delayed'; reason: string | null }
   | { kind: 'blocked'; reason: string }
-  | { kind: 'sending'; command: string; wrapper: string }
+  /** `planned` has as much of an array as this submission takes, and where it goes. */
+  | {
+      kind: 'sending';
+      command: string;
+      wrapper: string;
+      planned?: Piece & Pick<SubmissionRecord, 'description' | 'server'>;
+    }
   /** The reply was lost, or we were. */
   | { kind: 'unanswered'; reason: string }
   | { kind: 'answered'; outcome: SubmitOutcome; clusterTime: number | null }
@@ -29,7 +38,7 @@ export function withLast(job: JobRecord, change: Partial<SubmissionRecord>): Job
 
 /** Adds a submission with a token of its own, unless a cancel has come meanwhile. */
 export function withAnotherSubmission(job: JobRecord, change: Partial<SubmissionRecord>): JobRecord {
-  const { number, description, server, retries, resources, indexes } = lastSubmission(job);
+  const { number, description, server, retries, resources, indexes, rest } = lastSubmission(job);
   const token = job.own && tokenOf(job.own.key, number + 1);
   const next = newSubmission({
     number: number + 1,
@@ -38,7 +47,7 @@ export function withAnotherSubmission(job: JobRecord, change: Partial<Submission
     server,
     retries,
     resources,
-    indexes,
+    indexes: indexes && unionOf([...indexes, ...rest]),
     ...change,
   });
   return {
@@ -48,6 +57,14 @@ export function withAnotherSubmission(job: JobRecord, change: Partial<Submission
       job.stop ? { ...next, phase: 'withdrawn', reason: job.stop.reason } : next,
     ],
   };
+}
+
+/** Once a piece of an array has been accepted, the rest of it waits for its turn. */
+export function withNextPiece(job: JobRecord): JobRecord {
+  const { phase, rest } = lastSubmission(job);
+  return phase === 'accepted' && rest.length > 0
+    ? withAnotherSubmission(withLast(job, { rest: [] }), { indexes: rest })
+    : job;
 }
 
 function refuse(job: JobRecord, failure: Failure): JobRecord {
@@ -78,10 +95,14 @@ function answered(
   switch (outcome.kind) {
     case 'refused':
       return refuse(job, outcome.failure);
+    case 'parent-gone':
     case 'over-limit': {
       // Nothing was created, so nothing need be remembered of it.
       const next = withAnotherSubmission(job, {
-        reason: `At the site’s limit of queued jobs; it goes in when there is room (${outcome.reason})`,
+        reason:
+          outcome.kind === 'over-limit'
+            ? `At the site’s limit of queued jobs; it goes in when there is room (${outcome.reason})`
+            : null,
       });
       return { ...next, submissions: next.submissions.toSpliced(-2, 1) };
     }
@@ -130,6 +151,16 @@ function whileUnconfirmed(job: JobRecord, event: HandoverEvent): JobRecord {
   }
 }
 
+/** Only the latest wrapper is shown, and a sweep without a scheduler has one for each row. */
+function withoutOldWrapper(job: JobRecord): JobRecord {
+  const previous = job.submissions.at(-2);
+  if (!previous?.sent) return job;
+  return {
+    ...job,
+    submissions: job.submissions.with(-2, { ...previous, sent: { ...previous.sent, wrapper: '' } }),
+  };
+}
+
 export function handOver(job: JobRecord, event: HandoverEvent, now: number): JobRecord {
   const { phase, reason } = lastSubmission(job);
   if (event.kind === 'answered') {
@@ -148,7 +179,8 @@ export function handOver(job: JobRecord, event: HandoverEvent, now: number): Job
     case 'blocked':
       return withLast(job, { phase: 'blocked', reason: event.reason });
     case 'sending':
-      return withLast(job, {
+      return withLast(withoutOldWrapper(job), {
+        ...event.planned,
         phase: 'sending',
         reason: null,
         sent: { at: now, command: event.command, wrapper: event.wrapper },

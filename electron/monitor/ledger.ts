@@ -122,22 +122,30 @@ export class Ledger {
     return this.#store.summaries(ENDED_JOBS_IN_SNAPSHOT).map(asOfNow);
   }
 
-  add(jobs: NewJob[]): JobRecord[] {
+  /** `along` is applied in the same transaction. */
+  add(jobs: NewJob[], along: Entry[] = []): JobRecord[] {
     const blank = {
       createdAt: Date.now(),
       stop: null,
+      taskStop: null,
       finished: null,
       results: null,
       dismissed: false,
       deletion: null,
     };
     const records = jobs.map((job) => ({ id: ++this.#lastId, ...blank, ...job }));
-    this.#commit(records.map((record) => ({ record, previous: null })));
+    this.#commit([...records.map((record) => ({ record, previous: null })), ...this.#changes(along)]);
     return records;
   }
 
   /** Applies all entries in one transaction, and returns how many jobs changed. */
   record(entries: Entry[]): number {
+    const changes = this.#changes(entries);
+    this.#commit(changes);
+    return changes.length;
+  }
+
+  #changes(entries: Entry[]): { record: JobRecord; previous: JobRecord }[] {
     const now = Date.now();
     const changes = new Map<number, { record: JobRecord; previous: JobRecord }>();
     for (const { id, evidence } of entries) {
@@ -147,8 +155,7 @@ export class Ledger {
       const record = advance(current, evidence, now);
       if (record !== current) changes.set(id, { record, previous: change?.previous ?? current });
     }
-    this.#commit([...changes.values()]);
-    return changes.size;
+    return [...changes.values()];
   }
 
   /** From memory only. */

@@ -42,7 +42,9 @@ export function applyListing(
   const keyOf = ({ job, submission }: Tracked): string => `${job.id}/${submission.number}`;
   const unreadableWords = new Set(listing.unreadable.join(' ').match(/\d+/g));
   const accountable = expected.filter(
-    ({ submission }) => submission.phase === 'accepted' && !unreadableWords.has(submission.schedulerId ?? ''),
+    ({ submission }) =>
+      submission.phase === 'accepted' &&
+      !unreadableWords.has(/\d+/.exec(submission.schedulerId ?? '')?.[0] ?? ''),
   );
   const absent = new Map(accountable.map((tracked) => [keyOf(tracked), tracked]));
 

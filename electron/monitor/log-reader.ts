@@ -3,7 +3,7 @@ import { isFinal, type LogChunk } from '../../shared/job.ts';
 import { formatRanges, includesIndex, unionOf } from '../../shared/ranges.ts';
 import { quote } from '../../shared/shell.ts';
 import type { JobRecord } from '../store/records.ts';
-import { logPath, type Site } from './site.ts';
+import { logContext, logPath, type Site, targetOf } from './site.ts';
 import { type Part, partsOf, publicId } from './summary.ts';
 
 const CHUNK_BYTES = 512 * 1024;
@@ -60,14 +60,28 @@ export async function readLog(
     return { ...empty, notice: explainAbsence(job, part, path) };
 
   const kept = job.own && job.finished && !part.indexes ? keptLogPath(job, stream) : path;
+  const peek =
+    task && (!job.own || job.own.request.staging) && status.state === 'running'
+      ? site.scheduler.peekLog?.(
+          targetOf(site, submission.server),
+          logContext(site, submission, task),
+          stream,
+        )
+      : undefined;
   const { bytes } = await site.link.run({
     purpose: 'Read a log',
+    schedulerCalls: peek ? 1 : 0,
     script: [
       `file=${quote(path)} which=original`,
       `kept=${quote(kept)}`,
       '[ -e "$file" ] || file=$kept which=kept',
       // And once it has ended, a later job may write over that file.
       ...(hasOwnName ? [] : ['[ ! -f "$kept" ] || [ ! "$file" -nt "$kept" ] || file=$kept which=kept']),
+      ...(peek
+        ? [
+            `[ -s "$file" ] || { file=$(mktemp) && trap 'rm -f "$file"' EXIT && { ${peek}\n} >"$file"; } || exit 0`,
+          ]
+        : []),
       '[ -f "$file" ] || exit 0',
       '[ -r "$file" ] || { echo closed; exit; }',
       `size=$(($(wc -c <"$file"))) start=${options.offset}`,

@@ -3,7 +3,7 @@ import { type Asker, Pacing, type PollResult } from './pacing.ts';
 import { Poll } from './poll.ts';
 import { emptyInbox, reportEntries } from './reports.ts';
 import type { Site } from './site.ts';
-import { hasEnded, lastSubmission } from './summary.ts';
+import { hasEnded } from './summary.ts';
 
 const INBOX_INTERVAL_MS = 2000;
 const PROCESS_INTERVAL_MS = 1000;
@@ -45,6 +45,11 @@ export class Monitor {
 
   get isChecking(): boolean {
     return this.#site.scheduler.info.hasQueue && (this.#current !== null || this.#waiters.length > 0);
+  }
+
+  /** Whether a job may be sent to that server now. */
+  reaches(server: string | null): boolean {
+    return server === null ? this.isFresh : this.hasPolled && this.poll.otherServers[server] !== false;
   }
 
   resume(): void {
@@ -106,7 +111,9 @@ export class Monitor {
 
   #hasOwnLiveJobs(): boolean {
     const { ledger, record } = this.#site;
-    return ledger.recent(record.name).some((job) => job.own && !hasEnded(job) && lastSubmission(job).sent);
+    return ledger
+      .recent(record.name)
+      .some((job) => job.own && !hasEnded(job) && job.submissions.some(({ sent }) => sent));
   }
 
   async #cycle(): Promise<void> {
@@ -125,11 +132,11 @@ export class Monitor {
     const startedAt = Date.now();
     try {
       await this.#hooks.beforePoll();
-      const changes = await this.poll.run();
-      this.#site.update({ checkedAt: startedAt });
-      this.error = null;
-      this.isFresh = this.#isActive;
-      await this.#hooks.afterGoodPoll();
+      const { changes, fault } = await this.poll.run();
+      if (!fault) this.#site.update({ checkedAt: startedAt });
+      this.error = fault;
+      this.isFresh = this.#isActive && !fault;
+      if (!fault) await this.#hooks.afterGoodPoll();
       return { outcome: changes > 0 ? 'changed' : 'quiet', busyMs: this.poll.busyMs };
     } catch (error) {
       const failure = toFailure(error);

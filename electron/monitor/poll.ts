@@ -1,4 +1,5 @@
-import { messageOf } from '../../shared/failure.ts';
+import type { Cluster } from '../../shared/cluster.ts';
+import { type Failure, JobdeckError, messageOf, toFailure } from '../../shared/failure.ts';
 import type { Query } from '../../shared/shell.ts';
 import type { Listing } from '../schedulers/scheduler.ts';
 import type { TaskRecord } from '../store/records.ts';
@@ -7,8 +8,8 @@ import { inspectFiles } from './inspection.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { applyListing, liveByServer } from './listings.ts';
 import { clockIn, PRINT_CLOCK } from './reports.ts';
-import { handleOf, type Site } from './site.ts';
-import { isDueForAnotherLook, nextSearchAt, type Patience } from './task-facts.ts';
+import { handleOf, type Site, targetOf } from './site.ts';
+import { hasVerdict, isDueForAnotherLook, nextSearchAt, type Patience } from './task-facts.ts';
 import { statusOf } from './task-status.ts';
 
 /** A job stuck in its epilogue must not keep us asking early for ever. */
@@ -32,6 +33,7 @@ export class Poll {
   readonly accounting: AccountingReader;
   /** How long the scheduler has been kept busy by the current poll. */
   busyMs = 0;
+  otherServers: Cluster['otherServers'] = {};
   #searchedAt = 0;
 
   constructor(site: Site) {
@@ -43,39 +45,64 @@ export class Poll {
     return { accounting: this.accounting.status, lagSeconds: this.#site.record.settings.lagSeconds };
   }
 
-  /** Throws if the queue gave no good listing. Returns how many jobs changed. */
-  async run(): Promise<number> {
+  /** Throws if no server gave a good listing. `fault` is the default server's, where another did answer. */
+  async run(): Promise<{ changes: number; fault: Failure | null }> {
     const site = this.#site;
-    this.busyMs = 0;
-    let changes = 0;
-    let clusterNow = Date.now();
-    for (const [server, live] of liveByServer(site)) {
-      const query = site.scheduler.listQueue(server, live.map(handleOf));
-      if (!query) continue;
-      const topic = server === null ? 'the queue' : `the queue of ${server}`;
-      try {
-        const answer = await this.#timed(site.link.query(withClock(query)));
-        const applied = applyListing(site, topic, server, answer.listing, live);
-        clusterNow = answer.clusterNow;
-        changes += applied.changes;
-        const strays = applied.strays.map(({ schedulerId }) => ({
-          schedulerId,
-          token: null,
-          directory: null,
+    const started = performance.now();
+    const looks = await Promise.all(
+      Array.from(liveByServer(site), async ([server, live]) => {
+        const look = await this.#listQueue(server, live).catch((error: unknown) => ({
+          fault: toFailure(error),
         }));
-        if (strays.length > 0) await site.link.run(site.scheduler.cancel(server, strays));
-      } catch (error) {
-        if (server === null) throw error;
-        site.warn(topic, `Jobs sent on to ${server} show their last known state. ${messageOf(error)}`);
-      }
-    }
+        return {
+          server,
+          changes: 0,
+          clusterNow: Date.now(),
+          fault: null,
+          ...look,
+          ms: performance.now() - started,
+        };
+      }),
+    );
+    const answered = looks.filter(({ fault }) => !fault);
+    // One server that hangs must not slow down the polls of another.
+    this.busyMs = Math.max(...(answered.length > 0 ? answered : looks).map(({ ms }) => ms));
+    this.#noteOtherServers(looks);
+    const { fault, clusterNow } = looks[0]!;
+    if (fault && answered.length === 0) throw new JobdeckError(fault);
+    let changes = answered.reduce((sum, look) => sum + look.changes, 0);
 
     await this.#inspect(() => false);
     const queueMs = this.busyMs;
     changes += await this.#timed(this.accounting.read(clusterNow));
     // Accounting backs off by itself; its outage must not slow down the queue's polls too.
     if (this.accounting.status === 'failing') this.busyMs = queueMs;
-    return changes + (await this.#searchForMissing());
+    return { changes: changes + (await this.#searchForMissing()), fault };
+  }
+
+  async #listQueue(server: string | null, live: Tracked[]): Promise<{ changes: number; clusterNow: number }> {
+    const site = this.#site;
+    const target = targetOf(site, server);
+    const open = live.filter(({ submission: { tasks } }) => tasks.length === 0 || !tasks.every(hasVerdict));
+    const query = site.scheduler.listQueue(target, open.map(handleOf));
+    if (!query) return { changes: 0, clusterNow: Date.now() };
+    const { listing, clusterNow } = await site.link.query(withClock(query));
+    const topic = server === null ? 'the queue' : `the queue of ${server}`;
+    const { changes, strays } = applyListing(site, topic, server, listing, live);
+    const handles = strays.map(({ schedulerId }) => ({ schedulerId, token: null, directory: null }));
+    if (handles.length > 0) await site.link.run(site.scheduler.cancel(target, handles));
+    return { changes, clusterNow };
+  }
+
+  #noteOtherServers(looks: { server: string | null; fault: Failure | null }[]): void {
+    const others = looks.filter(({ server }) => server !== null);
+    this.otherServers = Object.fromEntries(others.map(({ server, fault }) => [String(server), !fault]));
+    const faults = others.flatMap(({ server, fault }) =>
+      fault && fault.code !== 'unreachable'
+        ? `Jobs sent on to ${server} show their last known state. ${fault.message}`
+        : [],
+    );
+    this.#site.warn('other servers', faults.join(' ') || null);
   }
 
   /** When one of our jobs next needs an answer that the regular interval would bring too late. */

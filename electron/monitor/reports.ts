@@ -7,7 +7,8 @@ import type { TaskReport } from './submission-facts.ts';
 
 // The final dot tells a whole line from one still being written.
 const REPORT_LINE =
-  /^report (\S+) (\S+) (-|\d+) (\d+) (\S+) (\d+)(?: (\d+) (exit|signal) (\d+) (-|guard|signal))? \.$/gm;
+  /^report (\S+) (\S+) (-|\d+) (\d+) (\S+) (\d+)(?: (\d+) (exit|signal) (\d+) (-|guard|signal|parent))? \.$/gm;
+const STOPPERS = ['guard', 'signal', 'parent'] as const;
 const NOTES_PER_LOOK = 2000;
 
 /** Commands that print reports start with this, so that their age can be told whatever our own clock says. */
@@ -26,7 +27,7 @@ export function parseReports(stdout: string): (TaskReport & { token: string })[]
             at: Number(ended) * 1000,
             exitCode: how === 'exit' ? Number(code) : null,
             signal: how === 'signal' ? Number(code) : null,
-            stoppedBy: stoppedBy === 'guard' || stoppedBy === 'signal' ? stoppedBy : null,
+            stoppedBy: STOPPERS.find((word) => word === stoppedBy) ?? null,
           }
         : null;
       return {

@@ -1,8 +1,8 @@
 import { unionOf } from '../../shared/ranges.ts';
-import type { RetryCause } from '../../shared/request.ts';
+import type { Resources, RetryCause } from '../../shared/request.ts';
 import type { JobRecord } from '../store/records.ts';
 import { withAnotherSubmission } from './handover.ts';
-import { lastSubmission, type Part, partsOfSubmission } from './summary.ts';
+import { lastSubmission, type Part, partsOf } from './summary.ts';
 
 /** Null for what must never be retried, `unknown` above all: that job may still be running. */
 function causeOf({ status, task }: Part): RetryCause | null {
@@ -16,8 +16,8 @@ function causeOf({ status, task }: Part): RetryCause | null {
 export function retryIfAsked(job: JobRecord): JobRecord {
   const retry = job.own?.request.retry;
   const last = lastSubmission(job);
-  if (!retry || job.stop || last.retries >= retry.times) return job;
-  const parts = partsOfSubmission(job, last);
+  if (!retry || job.stop || last.phase !== 'accepted' || last.retries >= retry.times) return job;
+  const parts = partsOf(job);
   // Whoever cancels an array from a terminal does not want part of it back.
   if (parts.some(({ status }) => status.state === 'cancelled')) return job;
   const failed = parts.filter((part) => retry.on.some((cause) => cause === causeOf(part)));
@@ -29,18 +29,35 @@ export function retryIfAsked(job: JobRecord): JobRecord {
       : undefined;
   const walltimeSeconds = grown(last.description.limitSeconds, 'timed_out', retry.timeFactor);
   const memoryMb = grown(last.description.memoryMb, 'out_of_memory', retry.memoryFactor);
-  return withAnotherSubmission(job, {
-    retries: last.retries + 1,
-    indexes: last.indexes && unionOf(failed.flatMap(({ indexes }) => indexes ?? [])),
-    resources: {
-      ...last.resources,
-      ...(walltimeSeconds && { walltimeSeconds }),
-      ...(memoryMb && { memoryMb }),
-    },
-    description: {
-      ...last.description,
-      ...(walltimeSeconds && { limitSeconds: walltimeSeconds }),
-      ...(memoryMb && { memoryMb }),
-    },
+  return runAgain(job, failed, {
+    ...(walltimeSeconds && { walltimeSeconds }),
+    ...(memoryMb && { memoryMb }),
   });
+}
+
+/** What a rerun takes: everything, or what is known not to have succeeded. */
+export function partsToRerun(job: JobRecord, failedOnly: boolean): Part[] {
+  return partsOf(job).filter(
+    ({ status: { state } }) => !failedOnly || (state !== 'succeeded' && state !== 'unknown'),
+  );
+}
+
+export function runAgain(job: JobRecord, parts: Part[], changed: Resources): JobRecord {
+  const last = lastSubmission(job);
+  const { memoryMb: _perNode, memoryPerCpuMb: _perCpu, ...kept } = last.resources;
+  const asksForMemory = changed.memoryMb ?? changed.memoryPerCpuMb;
+  return withAnotherSubmission(
+    { ...job, stop: null, taskStop: null },
+    {
+      retries: last.retries + 1,
+      indexes: last.indexes && unionOf(parts.flatMap(({ indexes }) => indexes ?? [])),
+      // The two ways to ask for memory exclude each other.
+      resources: { ...(asksForMemory ? kept : last.resources), ...changed },
+      description: {
+        ...last.description,
+        ...(changed.walltimeSeconds && { limitSeconds: changed.walltimeSeconds }),
+        ...(changed.memoryMb && { memoryMb: changed.memoryMb }),
+      },
+    },
+  );
 }

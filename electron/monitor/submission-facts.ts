@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Description, LogVerdict, Report, SchedulerRow } from '../../shared/evidence.ts';
 import type { Ranges } from '../../shared/ranges.ts';
 import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
+import { ownNumbers } from './numbering.ts';
 import {
   newTask,
   type Patience,
@@ -40,6 +41,8 @@ export function newSubmission(
     retries: 0,
     resources: {},
     indexes: null,
+    schedulerIndexes: fields.indexes ?? null,
+    rest: [],
     sent: null,
     notBefore: null,
     doubt: null,
@@ -75,9 +78,11 @@ function describe(submission: SubmissionRecord, rows: SchedulerRow[]): Descripti
     return limitSeconds === known.limitSeconds ? known : { ...known, limitSeconds };
   }
   const merged = {
-    ...told,
-    throttle: told.throttle ?? known.throttle,
-    logs: submission.token ? known.logs : told.logs,
+    ...known,
+    ...Object.fromEntries(Object.entries(told).filter(([, value]) => value !== null)),
+    limitSeconds: told.limitSeconds,
+    // Some schedulers take only part of a name, and start a job elsewhere than our wrapper then runs it.
+    ...(submission.token && { name: known.name, workdir: known.workdir, logs: known.logs }),
   };
   return isDeepStrictEqual(merged, known) ? known : merged;
 }
@@ -91,7 +96,7 @@ function withRows(
   // Latest attempt first: only then are the other rows of a task known to be of earlier ones.
   const latestFirst = rows.toSorted((a, b) => (b.sighting.queuedAt ?? 0) - (a.sighting.queuedAt ?? 0));
   const updates = latestFirst.map(({ indexes, sighting }) => ({
-    indexes,
+    indexes: ownNumbers(submission, indexes),
     change: (task: TaskRecord) => withSighting(task, sighting, now),
   }));
   const next = withTasks(

@@ -1,8 +1,14 @@
 // Derives what users see of a job from its record.
 import { elapsedAt, isFinal, type Job, type JobState } from '../../shared/job.ts';
-import { countOf, type Ranges, subtract, unionOf } from '../../shared/ranges.ts';
+import { countOf, intersect, type Ranges, subtract, unionOf } from '../../shared/ranges.ts';
 import { plural } from '../../shared/words.ts';
-import type { JobRecord, SubmissionPhase, SubmissionRecord, TaskRecord } from '../store/records.ts';
+import type {
+  JobRecord,
+  StopRecord,
+  SubmissionPhase,
+  SubmissionRecord,
+  TaskRecord,
+} from '../store/records.ts';
 import { type Outcome, outcome, statusOf, type TaskStatus } from './task-status.ts';
 
 /** Tasks that share a status. `task` is null until their submission has been accepted. */
@@ -30,7 +36,16 @@ const ARRAY_PRECEDENCE: readonly JobState[] = [
   'failed', 'out_of_memory', 'timed_out', 'cancelled', 'unknown', 'skipped', 'succeeded',
 ];
 
-const NOT_STARTED = { startedAt: null, endedAt: null, elapsedSeconds: null, runningSince: null, hosts: null };
+const MAX_TASK_WARNINGS = 3;
+const NOT_STARTED = {
+  startedAt: null,
+  endedAt: null,
+  elapsedSeconds: null,
+  runningSince: null,
+  hosts: null,
+  cpuSeconds: null,
+  peakMemoryMb: null,
+};
 
 export function lastSubmission(job: JobRecord): SubmissionRecord {
   return job.submissions.at(-1)!;
@@ -44,46 +59,75 @@ export function iso(instant: number | null | undefined): string | null {
   return instant == null ? null : new Date(instant).toISOString();
 }
 
+/** The wish to stop that covers all of these tasks, if any. */
+export function stopOf({ stop, taskStop }: JobRecord, indexes: Ranges | null): StopRecord | null {
+  return taskStop && indexes && subtract(indexes, taskStop.indexes).length === 0 ? taskStop : stop;
+}
+
+function unsentParts(job: JobRecord, submission: SubmissionRecord, state: JobState): Part[] {
+  const { reason, sent, rest, phase } = submission;
+  const part = (indexes: Ranges | null, result: Outcome, stop = job.stop): Part => {
+    const endedAt = isFinal(result.state) ? (stop?.at ?? sent?.at ?? job.createdAt) : null;
+    return { indexes, status: { ...result, ...NOT_STARTED, endedAt }, submission, task: null };
+  };
+  if (!submission.indexes) return [part(null, outcome(state, reason))];
+  const all = unionOf([...submission.indexes, ...rest]);
+  const { taskStop } = job;
+  // Tasks that may have reached the scheduler are cancelled only once it says so.
+  const isInDoubt = phase === 'sending' || phase === 'unconfirmed' || phase === 'lost';
+  const stopped = intersect(isInDoubt ? rest : all, taskStop?.indexes ?? []);
+  return [
+    part(subtract(all, stopped), outcome(state, reason)),
+    ...(taskStop ? [part(stopped, outcome(taskStop.state, taskStop.reason), taskStop)] : []),
+  ].filter(({ indexes }) => indexes?.length);
+}
+
 export function partsOfSubmission(job: JobRecord, submission: SubmissionRecord): Part[] {
-  const { phase, indexes } = submission;
+  const { phase } = submission;
   if (phase === 'abandoned') return [];
-  if (phase === 'accepted') {
-    const context = { isOwn: job.own !== null, stop: job.stop };
-    return submission.tasks.map((task) => ({
-      indexes: task.indexes,
-      status: statusOf(task, context),
-      submission,
-      task,
-    }));
+  if (phase !== 'accepted') {
+    const isSkipped = phase === 'withdrawn' && job.stop?.state === 'skipped';
+    return unsentParts(job, submission, isSkipped ? 'skipped' : PHASE_STATES[phase]);
   }
-  const result = outcome(PHASE_STATES[phase], submission.reason);
-  const endedAt = isFinal(result.state) ? (job.stop?.at ?? submission.sent?.at ?? job.createdAt) : null;
-  return [{ indexes, status: { ...result, ...NOT_STARTED, endedAt }, submission, task: null }];
+  return submission.tasks.map((task) => ({
+    indexes: task.indexes,
+    status: statusOf(task, { isOwn: job.own !== null, stop: stopOf(job, task.indexes) }),
+    submission,
+    task,
+  }));
 }
 
 /** Each task as its latest submission has it. */
 export function partsOf(job: JobRecord): Part[] {
   const last = lastSubmission(job);
-  let parts = partsOfSubmission(job, last);
-  if (last.indexes === null) return parts;
-  for (const submission of job.submissions.slice(0, -1).toReversed()) {
-    const covered = unionOf(parts.flatMap((part) => part.indexes ?? []));
-    const older = partsOfSubmission(job, submission).map((part) => ({
-      ...part,
-      indexes: subtract(part.indexes ?? [], covered),
-    }));
-    parts = parts.concat(older.filter((part) => part.indexes.length > 0));
+  if (last.indexes === null) return partsOfSubmission(job, last);
+  const parts: Part[] = [];
+  let covered: Ranges = [];
+  for (const submission of job.submissions.toReversed()) {
+    const own = partsOfSubmission(job, submission);
+    for (const part of own) {
+      const indexes = subtract(part.indexes ?? [], covered);
+      if (indexes.length > 0) parts.push({ ...part, indexes });
+    }
+    covered = unionOf([...covered, ...own.flatMap((part) => part.indexes ?? [])]);
   }
   return parts;
 }
 
-function extreme(
+/** The submissions that the scheduler has, with tasks that have not ended. Oldest first. */
+export function liveSubmissions(job: JobRecord): SubmissionRecord[] {
+  const live = partsOf(job).filter(({ task, status }) => task && !isFinal(status.state));
+  return [...new Set(live.map(({ submission }) => submission))].toSorted((a, b) => a.number - b.number);
+}
+
+function combined(
   parts: Part[],
-  field: 'startedAt' | 'endedAt' | 'elapsedSeconds' | 'runningSince',
+  field: 'startedAt' | 'endedAt' | 'elapsedSeconds' | 'runningSince' | 'cpuSeconds' | 'peakMemoryMb',
   pick: (a: number, b: number) => number,
 ): number | null {
   return parts.reduce<number | null>(
-    (best, { status }) => (status[field] === null ? best : pick(best ?? status[field], status[field])),
+    (sofar, { status }) =>
+      status[field] === null || sofar === null ? (sofar ?? status[field]) : pick(sofar, status[field]),
     null,
   );
 }
@@ -99,11 +143,13 @@ function arrayStatus(job: JobRecord, parts: Part[], counts: NonNullable<Job['tas
   return {
     ...result,
     reason: isMixed ? [unsuccessful, result.reason].filter(Boolean).join(': ') : result.reason,
-    startedAt: extreme(parts, 'startedAt', Math.min),
-    endedAt: isFinal(state) ? extreme(parts, 'endedAt', Math.max) : null,
-    elapsedSeconds: extreme(parts, 'elapsedSeconds', Math.max),
-    runningSince: extreme(parts, 'runningSince', Math.min),
+    startedAt: combined(parts, 'startedAt', Math.min),
+    endedAt: isFinal(state) ? combined(parts, 'endedAt', Math.max) : null,
+    elapsedSeconds: combined(parts, 'elapsedSeconds', Math.max),
+    runningSince: combined(parts, 'runningSince', Math.min),
     hosts: null,
+    cpuSeconds: combined(parts, 'cpuSeconds', (a, b) => a + b),
+    peakMemoryMb: combined(parts, 'peakMemoryMb', Math.max),
   };
 }
 
@@ -137,9 +183,10 @@ function derive(job: JobRecord): Job {
     origin: job.own ? 'jobdeck' : 'outside',
     schedulerId: schedulerIds[0] ?? null,
     schedulerIds,
+    server: last.server,
     ...description,
     ...status,
-    submittedAt: iso(job.own ? job.createdAt : last.notBefore),
+    submittedAt: iso(job.own ? job.createdAt : job.submissions[0]!.notBefore),
     startedAt: iso(status.startedAt),
     endedAt: iso(status.endedAt),
     runningSince: iso(status.runningSince),
@@ -148,7 +195,9 @@ function derive(job: JobRecord): Job {
     cancelRequested: job.stop !== null && !isFinal(status.state),
     needsDecision: last.phase === 'unconfirmed' && last.doubt?.needsDecision === true,
     dismissed: job.dismissed,
-    warnings: job.finished?.warnings ?? [],
+    warnings: [...new Set(parts.flatMap(({ task }) => task?.sighting?.warning ?? []))]
+      .slice(0, MAX_TASK_WARNINGS)
+      .concat(job.finished?.warnings ?? []),
   };
 }
 

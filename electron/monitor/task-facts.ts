@@ -84,6 +84,13 @@ function withEarlierAttempt(task: TaskRecord, sighting: Sighting): TaskRecord {
   return { ...task, earlierAttempts: attempts.toSorted((a, b) => a.startedAt - b.startedAt) };
 }
 
+/** Queue and accounting may each measure what the other does not. A live job's usage would change at every poll. */
+function withUsage(sighting: Sighting, other: Sighting | null): Sighting {
+  const measured = (field: 'cpuSeconds' | 'peakMemoryMb'): number | null =>
+    isEnding(sighting) ? (sighting[field] ?? other?.[field] ?? null) : null;
+  return { ...sighting, cpuSeconds: measured('cpuSeconds'), peakMemoryMb: measured('peakMemoryMb') };
+}
+
 function adopt(task: TaskRecord, sighting: Sighting, now: number): TaskRecord {
   let { runningSince } = task;
   if (sighting.state === 'running') {
@@ -93,6 +100,7 @@ function adopt(task: TaskRecord, sighting: Sighting, now: number): TaskRecord {
     // It ticks locally; storing it would rewrite every running job at every poll.
     sighting = { ...sighting, elapsedSeconds: null };
   }
+  sighting = withUsage(sighting, task.sighting);
   const missing = sighting.source === 'queue' ? null : task.missing;
   if (
     runningSince === task.runningSince &&
@@ -118,7 +126,8 @@ function withSameAttempt(task: TaskRecord, known: Sighting, next: Sighting, now:
       return known.restarts && next.startedAt !== known.startedAt ? withEarlierAttempt(task, next) : task;
     }
     // The queue's account of the same ending is the more exact.
-    if (known.source === 'queue' && known.state === next.state && !next.interruption) return task;
+    if (known.source === 'queue' && known.state === next.state && !next.interruption)
+      return adopt(task, withUsage(known, next), now);
     return adopt(task, { ...next, restarts: known.restarts }, now);
   }
   if (

@@ -17,6 +17,8 @@ export interface TaskStatus extends Outcome {
   elapsedSeconds: number | null;
   runningSince: number | null;
   hosts: string | null;
+  cpuSeconds: number | null;
+  peakMemoryMb: number | null;
 }
 
 export interface TaskContext {
@@ -58,7 +60,11 @@ function byExit({ exitCode, signal }: Exit): Outcome {
   return { state: 'failed', reason, exitCode, signal };
 }
 
-const STOPPED_BY_GUARD = outcome('timed_out', 'Stopped by its run-time guard');
+/** The endings that only the wrapper can tell of. */
+function byWrapper(end: Report['end']): Outcome | null {
+  if (end?.stoppedBy === 'guard') return outcome('timed_out', 'Stopped by its run-time guard');
+  return end?.stoppedBy === 'parent' ? outcome('skipped', 'A job that it needs did not succeed') : null;
+}
 
 /** A failure is shown only once our own record has had its say, as accounting may garble the code. */
 export function awaitsInspection(task: TaskRecord, isOwn: boolean): boolean {
@@ -82,8 +88,7 @@ function byVerdict(
   if (awaitsInspection(task, isOwn)) return outcome('finishing', 'Reading its exit record');
   if (state === 'failed' && task.logVerdict?.state === 'out_of_memory')
     return outcome('out_of_memory', task.logVerdict.reason);
-  if (end?.stoppedBy === 'guard') return STOPPED_BY_GUARD;
-  if (end && end.exitCode !== 0) return byExit(end);
+  if (end && end.exitCode !== 0) return byWrapper(end) ?? byExit(end);
   if (state === 'succeeded') return byExit({ exitCode: 0, signal: null });
   return sighting.reason === null ? byExit(sighting) : outcome('failed', sighting.reason);
 }
@@ -95,14 +100,14 @@ function withoutVerdict(
   end: Report['end'],
   stop: StopRecord | null,
 ): Outcome {
-  const stopped = stop?.sentAt ? outcome(stop.state, stop.reason) : null;
+  // A scheduler may remove the child of a failed job by itself.
+  const stopped = stop && (stop.sentAt || stop.state === 'skipped') ? outcome(stop.state, stop.reason) : null;
   if (task.logVerdict)
     return (
       (task.logVerdict.state === 'cancelled' && stopped) ||
       outcome(task.logVerdict.state, task.logVerdict.reason)
     );
-  if (end?.stoppedBy === 'guard') return STOPPED_BY_GUARD;
-  if (end && end.stoppedBy === null) return byExit(end);
+  if (end && end.stoppedBy !== 'signal') return byWrapper(end) ?? byExit(end);
   if (stopped && (end || !hasStarted)) return stopped;
   if (!end) return outcome('unknown', 'It is gone, and left no record of how it ended');
   return end.exitCode === 0
@@ -148,5 +153,7 @@ export function statusOf(task: TaskRecord, context: TaskContext): TaskStatus {
     elapsedSeconds: isRunning ? null : (sighting?.elapsedSeconds ?? reportedSeconds),
     runningSince: isRunning ? task.runningSince : null,
     hosts: sighting?.hosts ?? report?.host ?? null,
+    cpuSeconds: sighting?.cpuSeconds ?? null,
+    peakMemoryMb: sighting?.peakMemoryMb ?? null,
   };
 }

@@ -3,18 +3,23 @@ import { direct } from './direct/index.ts';
 import type { Scheduler } from './scheduler.ts';
 import { slurm } from './slurm/index.ts';
 
+/** In the order of detection. Slurm is first, as its sites often install look-alikes of qsub and bsub. */
 export const schedulers: readonly Scheduler[] = [slurm, direct];
 
 /** What the built-in cluster uses. */
 export const withoutScheduler: Scheduler = direct;
 
-export function schedulerOfKind(kind: string): Scheduler {
-  const found = schedulers.find(({ info }) => info.kind === kind);
-  if (found) return found;
+/** The driver of that kind, then the other dialects of the family of that name. */
+export function schedulersNamed(name: string): [Scheduler, ...Scheduler[]] {
+  const [first, ...others] = [
+    ...schedulers.filter(({ info }) => info.kind === name),
+    ...schedulers.filter(({ info }) => info.kind !== name && info.family === name),
+  ];
+  if (first) return [first, ...others];
   const kinds = schedulers.map(({ info }) => info.kind).join(', ');
   throw problem(
     'invalid',
-    `Jobdeck has no driver for the scheduler “${kind}”.`,
+    `Jobdeck has no driver for the scheduler “${name}”.`,
     `Choose one of: ${kinds}.`,
     'scheduler',
   );

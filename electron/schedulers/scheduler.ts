@@ -1,13 +1,11 @@
-import type { ClusterChoices, SchedulerInfo } from '../../shared/cluster.ts';
-import type {
-  Description,
-  LogPatterns,
-  LogVerdict,
-  SchedulerRow,
-  SubmitOutcome,
-} from '../../shared/evidence.ts';
+import type { Capacity, ClusterChoices, OtherJob } from '../../shared/capacity.ts';
+import type { JobAction, SchedulerInfo } from '../../shared/cluster.ts';
+import type { Description, LogVerdict, SchedulerRow, SubmitOutcome } from '../../shared/evidence.ts';
+import type { Failure } from '../../shared/failure.ts';
+import type { JobChange, WaitDetails } from '../../shared/job.ts';
 import type { Ranges } from '../../shared/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/request.ts';
+import type { ScriptReading } from '../../shared/script-reading.ts';
 import type { Command, Output, Query } from '../../shared/shell.ts';
 
 export interface Listing {
@@ -16,18 +14,45 @@ export interface Listing {
   unreadable: string[];
 }
 
+/** What a probe learns at each login. */
+export interface Installation {
+  version: string;
+  /** The driver's own facts about the site, such as whether it keeps history. The user's settings override them. */
+  traits: Record<string, string>;
+}
+
+/** Whom a command is for. */
+export interface Target extends Installation {
+  user: string;
+  /** Null for the one that the login node talks to by default. */
+  server: string | null;
+}
+
 /** How to reach one submission. */
 export interface Handle {
   schedulerId: string | null;
   /** Null for submissions made outside Jobdeck, as is `directory`. */
   token: string | null;
   directory: string | null;
+  /** Set when only these tasks of an array are meant, by the scheduler's numbers. */
+  indexes?: Ranges;
+}
+
+/** A submission of ours that was live at the last poll, on the same server. */
+export interface Parent {
+  schedulerId: string;
+  needs: 'succeeded' | 'ended';
+  /** Null unless it is an array. */
+  taskCount: number | null;
+  directory: string;
 }
 
 export interface PlanInput {
   /** With the script as it will be submitted. */
   request: JobRequest;
+  /** Only those that `info.fields` lists. */
   resources: Resources;
+  target: Target;
   token: string;
   /** The job's folder, and this submission's directory inside it. */
   folder: string;
@@ -35,30 +60,44 @@ export interface PlanInput {
   /** Where the submit command runs. */
   workdir: string;
   wrapperPath: string;
-  /** Set when only these tasks of an array are to run again. */
-  indexes: Ranges | null;
+  /** Replaces the script's own array, if it has one. It may hold a single task. */
+  array: { indexes: Ranges; throttle: number | null } | null;
+  after: Parent[];
 }
 
 export interface SubmitPlan {
   argv: string[];
+  /** A file for the submit command's standard input. */
+  stdin?: string;
   /** Variables from the user's profile that would derail the submit command. */
   unset: string[];
   /** Directives for the top of the wrapper. */
   header: string[];
-  /** Shell expressions by which the running wrapper learns who it is. */
+  /** Shell lines that the wrapper runs first, such as changing folder or opening the log. */
+  prelude?: string[];
+  /** The words before the script's interpreter, as shell text: an MPI or container launcher. */
+  launcher?: string;
+  /** Shell expressions by which the running wrapper learns who it is. `task` is `-` outside an array. */
   identity: { id: string; task: string; restarts: string };
   /** More files for the submission's directory, by name. */
   files: Record<string, string>;
   /** What the user should know before submitting. */
   notes: string[];
   description: Description & { workdir: string };
+  /** The scheduler's numbers for its tasks; null unless it is an array. */
   indexes: Ranges | null;
-  /** Another of the site's servers, where the script names one. */
+  /** Another of the site's servers, where the request names one. */
   server: string | null;
-  /** Scheduler ids that must have succeeded. */
+  /** Scheduler ids that the script's own directives need to have succeeded. */
   parents: string[];
   /** Jobs that share this share the site's submit limits. */
   limitGroup: string;
+}
+
+/** What the scheduler says of a job that it is only shown. */
+export interface Trial {
+  refusal: Failure | null;
+  estimatedStartAt: number | null;
 }
 
 export interface LogContext {
@@ -70,28 +109,62 @@ export interface LogContext {
   hosts: string | null;
 }
 
-export type AccountingSelection = { endedSince: number } | { ids: string[] };
+export interface ArrayRules {
+  /** Where an array that Jobdeck numbers itself begins. */
+  firstIndex: number;
+  /** False if it takes only one unbroken range, in which case it is always given one from `firstIndex`. */
+  takesLists: boolean;
+  /** Holds the task's index in a running job. */
+  taskVariable: string;
+  /** The highest index that the site allows. */
+  maxIndex(site: Installation): number;
+}
 
-/**
- * A driver builds commands and reads replies; it does no I/O.
- * `server` is null for the one that the login node talks to by default.
- */
+export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
+
+/** A driver builds commands and reads replies; it does no I/O. An absent member is something the scheduler lacks. */
 export interface Scheduler {
   info: SchedulerInfo;
-  /** Gives the version, or null where this scheduler is not installed. */
-  probe(): Query<string | null>;
+  /** Null where this scheduler, in this dialect, is not installed. It must work while the daemons are down. */
+  probe(): Query<Installation | null>;
+
   /** All of the user's jobs in one command. Null when there can be none to ask about. */
-  listQueue(server: string | null, live: Handle[]): Query<Listing> | null;
-  /** Absent where there is no such thing; the query gives null where the site has switched it off. */
-  accounting?(selection: AccountingSelection, server: string | null, version: string): Query<Listing | null>;
+  listQueue(target: Target, live: Handle[]): Query<Listing> | null;
+  /** The query gives null where the site has switched history off. */
+  accounting?(target: Target, selection: AccountingSelection): Query<Listing | null>;
+
   /** Throws for a request that it cannot express. */
   plan(input: PlanInput): SubmitPlan;
+  arrays?: ArrayRules;
+  /** `loose` if a child may start after a parent that failed; the wrapper then checks the parents' records. */
+  dependencies?: 'strict' | 'loose';
   /** The driver's own files in a submission's directory that can go once the job has ended. */
   temporaryFiles: string[];
   readSubmitReply(reply: Output): SubmitOutcome;
-  cancel(server: string | null, jobs: Handle[]): Command;
-  hold?(server: string | null, jobs: Handle[], held: boolean): Command;
-  expandLogPattern(pattern: LogPatterns['stdout'], context: LogContext): string;
+  /** Creates no job and leaves no file. */
+  trial?(input: PlanInput): Query<Trial>;
+  /** Null for a script with none of this scheduler's directives. */
+  readScript?(script: string): ScriptReading | null;
+  /** Null for text that is no destination of this scheduler. */
+  readDestination?(text: string): Resources | null;
+
+  /** Exits with 0 if the scheduler was reached, also where some of the jobs had ended. */
+  cancel(target: Target, jobs: Handle[]): Command;
+  /** For `info.actions`. Exits with 0 only if it was done. */
+  control?(target: Target, action: JobAction, jobs: Handle[]): Command;
+  /** For `info.changes`. Exits with 0 only if it was done. */
+  change?(target: Target, job: Handle, change: JobChange): Command;
+
+  expandLogPattern(pattern: string, context: LogContext): string;
+  /** A shell command that prints the log of a running job whose file is delivered only at the end. */
+  peekLog?(target: Target, context: LogContext, stream: 'stdout' | 'stderr'): string;
   verdictInLog?(tail: string, taskId: string): LogVerdict | null;
-  choices?(): Query<ClusterChoices>;
+  /** Null where the scheduler no longer has it. */
+  fetchScript?(target: Target, job: Handle): Query<string | null>;
+  whyWaiting?(target: Target, job: Handle): Query<WaitDetails>;
+
+  choices?(target: Target): Query<ClusterChoices>;
+  capacity?(target: Target): Query<Capacity>;
+  /** Other users' live jobs; in every queue where `queue` is null. */
+  listOthers?(target: Target, queue: string | null): Query<OtherJob[]>;
 }

@@ -57,10 +57,15 @@ export interface SubmissionRecord {
   refusal: Failure | null;
   schedulerId: string | null;
   server: string | null;
-  /** Retries before this one. */
+  /** Retries and reruns before this one. */
   retries: number;
   resources: Resources;
+  /** The job's tasks that it runs. Null outside arrays, and for an outside array, whose tasks are learnt as they show. */
   indexes: Ranges | null;
+  /** The scheduler's numbers for `indexes`, in the same order. Null where a plain job runs the one task. */
+  schedulerIndexes: Ranges | null;
+  /** Tasks that did not fit in, and that the next submission takes once this one is accepted. */
+  rest: Ranges;
   description: Description;
   sent: { at: number; command: string; wrapper: string } | null;
   /** On the cluster's clock: a record of this id submitted earlier belongs to an older job. */
@@ -72,7 +77,7 @@ export interface SubmissionRecord {
 
 /** Our wish to end a job. It is stored, so that it survives a restart or a lost link. */
 export interface StopRecord {
-  state: 'cancelled' | 'failed';
+  state: 'cancelled' | 'failed' | 'skipped';
   reason: string;
   at: number;
   sentAt: number | null;
@@ -87,6 +92,8 @@ export interface JobRecord {
   /** Never empty. */
   submissions: SubmissionRecord[];
   stop: StopRecord | null;
+  /** The same wish for some of an array's tasks. */
+  taskStop: (StopRecord & { indexes: Ranges }) | null;
   /** Set once the files of an ended job have been checked and its temporary ones removed. */
   finished: { warnings: string[] } | null;
   results: Json;

@@ -1,11 +1,14 @@
 import { messageOf } from '../../shared/failure.ts';
+import { isFinal } from '../../shared/job.ts';
+import { intersect, unionOf } from '../../shared/ranges.ts';
 import { complaint } from '../../shared/shell.ts';
 import type { Tracked } from '../monitor/ledger.ts';
 import { liveByServer } from '../monitor/listings.ts';
 import type { Monitor } from '../monitor/monitor.ts';
-import { handleOf, type Site } from '../monitor/site.ts';
+import { schedulerNumbers } from '../monitor/numbering.ts';
+import { handleOf, type Site, targetOf } from '../monitor/site.ts';
 import { partsOfSubmission } from '../monitor/summary.ts';
-import { isFinal } from '../../shared/job.ts';
+import type { Handle } from '../schedulers/scheduler.ts';
 
 /** A job still alive in a poll this long after its cancel was not reached by it. */
 const RESEND_AFTER_MS = 10_000;
@@ -30,17 +33,30 @@ export class Canceller {
     return (this.#current = this.#current.then(send, send));
   }
 
-  #isDue({ job, submission }: Tracked): boolean {
-    if (!job.stop || submission.phase !== 'accepted') return false;
+  /** What to cancel of this submission now, if anything. */
+  #due(tracked: Tracked): (Tracked & { handle: Handle })[] {
+    const { job, submission } = tracked;
+    const stop = job.stop ?? job.taskStop;
+    if (!stop || submission.phase !== 'accepted') return [];
+    const chosen = job.stop ? null : job.taskStop!.indexes;
     // One that has left the queue is not cancelled by id, which may be another job's by now.
     const listed = partsOfSubmission(job, submission).filter(
-      ({ status, task }) => !isFinal(status.state) && !task?.missing,
+      ({ status, task, indexes }) =>
+        !isFinal(status.state) && !task?.missing && (!chosen || intersect(indexes ?? [], chosen).length > 0),
     );
-    if (job.stop.sentAt === null) return listed.length > 0;
-    return (
-      listed.some(({ status }) => status.state !== 'finishing') &&
-      (this.#site.record.checkedAt ?? 0) > job.stop.sentAt + RESEND_AFTER_MS
-    );
+    const isDue =
+      stop.sentAt === null || (submission.sent?.at ?? 0) > stop.sentAt
+        ? listed.length > 0
+        : listed.some(({ status }) => status.state !== 'finishing') &&
+          (this.#site.record.checkedAt ?? 0) > stop.sentAt + RESEND_AFTER_MS;
+    if (!isDue) return [];
+    const tasks = chosen && intersect(unionOf(listed.flatMap(({ indexes }) => indexes ?? [])), chosen);
+    return [
+      {
+        ...tracked,
+        handle: { ...handleOf(tracked), indexes: schedulerNumbers(submission, tasks) ?? undefined },
+      },
+    ];
   }
 
   async #sendDue(): Promise<void> {
@@ -48,15 +64,20 @@ export class Canceller {
     // After a failure, the next try waits for a poll, and so shares its back-off.
     if (!this.#monitor.hasPolled || this.#failedAt >= this.#monitor.lastPollEnd) return;
     for (const [server, live] of liveByServer(site)) {
-      const due = live.filter((tracked) => this.#isDue(tracked));
+      const due = live.flatMap((tracked) => this.#due(tracked));
       while (due.length > 0) await this.#send(server, due.splice(0, JOBS_PER_COMMAND));
     }
   }
 
-  async #send(server: string | null, due: Tracked[]): Promise<void> {
+  async #send(server: string | null, due: (Tracked & { handle: Handle })[]): Promise<void> {
     const site = this.#site;
     const fault = await site.link
-      .run(site.scheduler.cancel(server, due.map(handleOf)))
+      .run(
+        site.scheduler.cancel(
+          targetOf(site, server),
+          due.map(({ handle }) => handle),
+        ),
+      )
       .then((output) => (output.status === 0 ? null : complaint(output)), messageOf);
     site.warn('cancel', fault && `A cancel has not gone through yet and will be sent again. ${fault}`);
     if (fault) this.#failedAt = Date.now();

@@ -53,6 +53,8 @@ jd_reclaim() {
 # Races the wrapper for the file `pending`. Without that file, nothing has been handed over yet,
 # and a request that is still writing will find `closed`.
 jd_revoke() {
+  # A node with a disk of its own would never see the revocation.
+  [ ! -e "$1/unshared" ] || { echo "claim $2 stuck"; return; }
   [ -e "$1/pending" ] || [ -e "$1/started" ] || : >"$1/closed"
   if [ -e "$1/pending" ]; then
     mv "$1/pending" "$1/revoked"

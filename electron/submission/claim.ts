@@ -42,13 +42,14 @@ function logFolders({ plan, workdir, folder }: Prepared): string[] {
 
 export function submitCommand(site: Site, prepared: Prepared, request: JobRequest): Command {
   const { plan, folder, directory, token, submitFrom, workdir } = prepared;
-  const { script: _script, ...restOfRequest } = request;
+  const { script: _script, sweep, ...others } = request;
+  const restOfRequest = { ...others, sweep: sweep && { ...sweep, rows: undefined } };
   const create = [
     ...(submitFrom.create ? [submitFrom.path] : []),
     ...(request.createWorkdir ? [workdir] : []),
   ];
   const unprepared = '{ echo "claim $1 unprepared"; return 1; }';
-  const files = { ...plan.files, 'wrapper.sh': prepared.wrapper };
+  const files = { ...prepared.files, 'wrapper.sh': prepared.wrapper };
   const script = [
     FUNCTIONS,
     'jd_check() {',
@@ -63,6 +64,8 @@ export function submitCommand(site: Site, prepared: Prepared, request: JobReques
       writeOnce(`${folder}/script`, prepared.script, directory),
       writeOnce(`${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`, directory),
       ...Object.entries(files).map(([name, content]) => writeFile(`${directory}/${name}`, content)),
+      // Some schedulers run it in place rather than from a copy.
+      commandLine(['chmod', 'u+x', `${directory}/wrapper.sh`]),
     ].join(' &&\n'),
     '}',
     ...plan.unset.map((name) => `unset ${name}`),

@@ -4,8 +4,9 @@ import type { HandoverEvent } from '../monitor/handover.ts';
 import { type Entry, handover } from '../monitor/ledger.ts';
 import type { Monitor } from '../monitor/monitor.ts';
 import type { Site } from '../monitor/site.ts';
-import { hasEnded, lastSubmission } from '../monitor/summary.ts';
+import { hasEnded, lastSubmission, liveSubmissions } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
+import { precedence, skipEntries } from './after.ts';
 import { answerIn, submitCommand } from './claim.ts';
 import { unmetParent } from './parents.ts';
 import { prepare, type Prepared } from './prepare.ts';
@@ -45,6 +46,7 @@ export class Dispatcher {
   /** `obstacle` is why the cluster cannot be reached, if that is known. */
   pump(obstacle: string | null): void {
     const { ledger, record } = this.#site;
+    ledger.record(skipEntries(this.#site, ledger.recent(record.name)));
     const live = ledger.recent(record.name).filter((job) => !hasEnded(job));
     const idle = Map.groupBy(
       live.filter((job) => job.own && !this.#inFlight.has(job.id)),
@@ -55,19 +57,23 @@ export class Dispatcher {
     );
     const handedOver = live.filter((job) => lastSubmission(job).phase === 'accepted').length;
     const isRecovering = this.#lastUnansweredAt > (record.checkedAt ?? 0);
-    let used = live.reduce((sum, job) => sum + (this.#occupies(job) ? this.#weight(job) : 0), 0);
+    let used = live.reduce((sum, job) => sum + this.#occupied(job), 0);
 
     for (const job of idle.get('waiting') ?? []) {
-      used += this.#weight(job);
+      const { server } = lastSubmission(job);
       const ownReason = this.#parentReason(job) ?? this.#siteLimitReason(job, handedOver);
+      const needed = ownReason ? 0 : this.#occupied(job, 1) - this.#occupied(job);
+      used += needed;
+      const outage = obstacle ?? (isRecovering ? 'Waiting for the scheduler to answer again' : null);
+      const isReached = this.#monitor.reaches(server);
       const reason =
-        obstacle ??
-        (isRecovering ? 'Waiting for the scheduler to answer again' : (ownReason ?? this.#capReason(used)));
-      if (ownReason) used -= this.#weight(job);
+        (server === null ? outage : isReached ? null : (outage ?? `Waiting for ${server} to answer`)) ??
+        ownReason ??
+        (needed > 0 ? this.#capReason(used) : null);
       if (reason !== lastSubmission(job).reason) entries.push(handover(job, { kind: 'delayed', reason }));
       if (
         reason === null &&
-        this.#monitor.isFresh &&
+        isReached &&
         this.#inFlight.size < (this.#siteLimits.size > 0 ? 1 : MAX_IN_FLIGHT)
       )
         this.#start(job, handedOver);
@@ -84,15 +90,16 @@ export class Dispatcher {
     return record.settings.maxActiveJobs ?? (scheduler.info.hasQueue ? Infinity : (record.host?.cpus ?? 1));
   }
 
-  #occupies(job: JobRecord): boolean {
-    const { phase } = lastSubmission(job);
-    return job.own !== null && (this.#inFlight.has(job.id) || (phase !== 'waiting' && phase !== 'blocked'));
-  }
-
-  #weight(job: JobRecord): number {
+  /** Its share of the cap, with `more` further submissions. In a queue, all the pieces of an array are one job. */
+  #occupied(job: JobRecord, more = 0): number {
+    if (!job.own) return 0;
+    const { phase, resources } = lastSubmission(job);
+    const isGoingIn =
+      phase === 'sending' || phase === 'unconfirmed' || (phase === 'waiting' && this.#inFlight.has(job.id));
+    const count = liveSubmissions(job).length + Number(isGoingIn) + more;
     return this.#site.scheduler.info.hasQueue
-      ? 1
-      : Math.min(this.#cap, lastSubmission(job).resources.cpus ?? 1);
+      ? Math.min(1, count)
+      : count * Math.min(this.#cap, resources.cpus ?? 1);
   }
 
   #capReason(used: number): string | null {
@@ -104,7 +111,9 @@ export class Dispatcher {
 
   #parentReason(job: JobRecord): string | null {
     const awaited = this.#awaitingNews.get(job.id);
-    return awaited?.checkedAt === this.#site.record.checkedAt ? awaited.reason : null;
+    if (awaited?.checkedAt === this.#site.record.checkedAt) return awaited.reason;
+    const turn = precedence(this.#site, job);
+    return 'reason' in turn ? turn.reason : null;
   }
 
   #siteLimitReason(job: JobRecord, liveJobs: number): string | null {
@@ -132,9 +141,14 @@ export class Dispatcher {
   async #send(job: JobRecord, liveJobs: number): Promise<void> {
     const site = this.#site;
     const note = (event: HandoverEvent): boolean => site.ledger.record([handover(job, event)]) > 0;
+    const turn = precedence(site, job);
+    if ('reason' in turn) return;
     let prepared: Prepared;
     try {
-      prepared = prepare(site, job.own!, lastSubmission(job));
+      prepared = prepare(site, job.own!, lastSubmission(job), {
+        ...turn,
+        cancelled: job.taskStop?.indexes ?? [],
+      });
     } catch (error) {
       note({ kind: 'answered', outcome: { kind: 'refused', failure: toFailure(error) }, clusterTime: null });
       return;
@@ -153,7 +167,13 @@ export class Dispatcher {
     } else this.#awaitingNews.delete(job.id);
     if (obstacle) return void note(obstacle);
     // Committed before anything is sent. It is turned down if a cancel came first.
-    if (!note({ kind: 'sending', command: prepared.command, wrapper: prepared.wrapper })) return;
+    const { command, wrapper, piece, plan } = prepared;
+    const planned = { ...piece, description: plan.description, server: plan.server };
+    if (
+      site.ledger.get(job.id)?.taskStop !== job.taskStop ||
+      !note({ kind: 'sending', command, wrapper, planned })
+    )
+      return;
 
     const event = await site.link.run(submitCommand(site, prepared, job.own!.request)).then(
       (output) => answerIn(site, output, prepared.token, prepared.workdir),
@@ -171,6 +191,11 @@ export class Dispatcher {
       this.#siteLimits.set(limitGroup, { reason, retryAt: Date.now() + LIMIT_RETRY_MS, liveJobs });
       return;
     }
+    if (outcome?.kind === 'parent-gone')
+      this.#awaitingNews.set(job.id, {
+        reason: `Waiting to learn what became of a parent (${outcome.reason})`,
+        checkedAt: this.#site.record.checkedAt,
+      });
     this.#limitGroups.delete(job.id);
     if (outcome?.kind === 'accepted') this.#siteLimits.delete(limitGroup);
     if (!outcome || (outcome.kind === 'unclear' && outcome.transient)) this.#lastUnansweredAt = Date.now();

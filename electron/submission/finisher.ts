@@ -4,7 +4,7 @@ import { awaitsFinishing, type Entry, handover } from '../monitor/ledger.ts';
 import { keptLogPath } from '../monitor/log-reader.ts';
 import { inboxFolder, logPath, type Site, submissionDirectory } from '../monitor/site.ts';
 import { hasEnded, lastSubmission, partsOf, summarize } from '../monitor/summary.ts';
-import type { JobRecord } from '../store/records.ts';
+import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { printResults, RESULTS_FUNCTION, resultsIn } from './results.ts';
 
 const JOBS_PER_COMMAND = 50;
@@ -12,7 +12,7 @@ const KEPT_LOG_BYTES = 1024 * 1024;
 const RETRY_MS = 15_000;
 
 /** The markers `started` and `revoked` stay: they are what keeps a late copy from running. */
-const TEMPORARY_FILES = ['reply.out', 'reply.err', 'reply.status', 'wrapper.sh', 'partial'];
+const TEMPORARY_FILES = ['reply.out', 'reply.err', 'reply.status', 'wrapper.sh', 'partial', 'rows'];
 
 // Listing a folder first refreshes what NFS remembers of it.
 const FUNCTIONS = `${RESULTS_FUNCTION}
@@ -28,6 +28,23 @@ interface Expectation {
 export function declaredOutputs(job: JobRecord): string[] {
   const { workdir } = lastSubmission(job).description;
   return job.own?.request.outputs.map((path) => posix.resolve(workdir ?? '/', path)) ?? [];
+}
+
+function removal(folder: string, submissions: SubmissionRecord[]): string {
+  const claims = submissions
+    .filter(({ phase }) => phase === 'abandoned')
+    .map((claim) => posix.basename(submissionDirectory(folder, claim)));
+  if (claims.length === 0) return commandLine(['rm', '-rf', folder]);
+  const others = commandLine([
+    'find',
+    `${folder}/.`,
+    '!',
+    '-name',
+    '.',
+    '-prune',
+    ...claims.flatMap((name) => ['!', '-name', name]),
+  ]);
+  return `[ ! -d ${quote(folder)} ] || ${others} -exec rm -rf {} +`;
 }
 
 /** Looks after the folders of ended jobs: checks what they left, keeps their logs, tidies up, and deletes on request. */
@@ -84,10 +101,10 @@ export class Finisher {
   async #remove(jobs: JobRecord[]): Promise<void> {
     const site = this.#site;
     jobs.forEach((job) => this.#postpone(job));
-    // rm removes a symbolic link, never what it points to.
+    // rm removes a symbolic link, never what it points to. Claims stay where a delayed request may yet come.
     const lines = jobs.flatMap(({ own, submissions }) =>
       own && submissions.some(({ sent }) => sent)
-        ? [`${commandLine(['rm', '-rf', own.folder])} || status=1`, this.#removeNotes(own.key)]
+        ? [`${removal(own.folder, submissions)} || status=1`, this.#removeNotes(own.key)]
         : [],
     );
     const output =

@@ -5,7 +5,7 @@ import { logPath, type Site } from '../monitor/site.ts';
 import { hasEnded, partsOf, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { declaredOutputs } from './finisher.ts';
-import { guardsOf } from './prepare.ts';
+import { guardsOf } from './wrapper.ts';
 
 /** Keeps the command short for large arrays, where the running tasks come first. */
 const MAX_TASKS_MEASURED = 1000;

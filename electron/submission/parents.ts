@@ -14,6 +14,10 @@ export interface Obstacle {
   reason: string;
 }
 
+export function hasOldNews({ record }: Site): boolean {
+  return Date.now() - (record.checkedAt ?? 0) > STILL_KNOWN_MS;
+}
+
 /** Ids get reused, and the one that is meant is the latest. */
 function latestWithId(site: Site, id: string, server: string | null): Tracked | undefined {
   const submittedAt = ({ submission }: Tracked): number => submission.notBefore ?? submission.sent?.at ?? 0;
@@ -34,8 +38,7 @@ function obstacleIn(site: Site, { job, submission }: Tracked): Obstacle | null {
       reason: `It needs ${parent} to succeed, but that job’s outcome is: ${outcome}`,
     };
   }
-  const isOldNews = Date.now() - (site.record.checkedAt ?? 0) > STILL_KNOWN_MS;
-  return parts.some(({ status, task }) => !isFinal(status.state) && (isOldNews || task?.missing))
+  return parts.some(({ status, task }) => !isFinal(status.state) && (hasOldNews(site) || task?.missing))
     ? { kind: 'delayed', reason: `Waiting to learn what became of ${parent}` }
     : null;
 }

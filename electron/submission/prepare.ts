@@ -2,32 +2,28 @@
 import { posix } from 'node:path';
 import { tokenOf } from '../../shared/evidence.ts';
 import { problem } from '../../shared/failure.ts';
-import { countOf } from '../../shared/ranges.ts';
-import type { Guards, JobRequest, ResourceField, SubmissionPreview } from '../../shared/request.ts';
+import { parseRanges, type Ranges } from '../../shared/ranges.ts';
+import type { JobRequest, SubmissionPreview, Sweep } from '../../shared/request.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import { localShellPath } from '../connection/local.ts';
-import { inboxFolder, remotePath, rootFolder, type Site, submissionDirectory } from '../monitor/site.ts';
-import type { SubmitPlan } from '../schedulers/scheduler.ts';
+import type { Piece } from '../monitor/handover.ts';
+import { isRenumbered } from '../monitor/numbering.ts';
+import { remotePath, rootFolder, type Site, submissionDirectory, targetOf } from '../monitor/site.ts';
+import type { Parent, PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
-import { interpreterOf, mendScript } from './script.ts';
-import wrapperBody from './wrapper.sh?raw';
-
-/** Larger arrays would flood the inbox; their tasks are learnt from the scheduler alone. */
-const MAX_TASKS_WITH_NOTES = 200;
-
-const RESOURCE_NAMES: Record<ResourceField, string> = {
-  queue: 'a queue',
-  account: 'an account',
-  walltimeSeconds: 'a walltime',
-  cpus: 'CPUs',
-  memoryMb: 'memory',
-  gpus: 'GPUs',
-};
+import { nextPiece } from './piece.ts';
+import { mendScript } from './script.ts';
+import { refuseSharedLogs, refuseUnsupported } from './unsupported.ts';
+import { renderWrapper, rowsFile } from './wrapper.ts';
 
 type Own = NonNullable<JobRecord['own']>;
 
 export interface Prepared extends SubmissionPreview {
+  input: PlanInput;
   plan: SubmitPlan;
+  piece: Piece;
+  /** For the submission's directory, besides the wrapper. */
+  files: Record<string, string>;
   token: string;
   directory: string;
   /** Where the submit command runs, and whether it may be created. */
@@ -36,10 +32,6 @@ export interface Prepared extends SubmissionPreview {
 
 export function ownPart(site: Site, key: string, request: JobRequest): Own {
   return { key, folder: posix.join(rootFolder(site), 'jobs', key), request };
-}
-
-export function guardsOf(site: Site, request: JobRequest): Guards {
-  return { ...site.record.settings.guards, ...request.guards };
 }
 
 function submitFolder(site: Site, { workdir, source, createWorkdir }: JobRequest): Prepared['submitFrom'] {
@@ -59,42 +51,21 @@ function submitFolder(site: Site, { workdir, source, createWorkdir }: JobRequest
   return { path: posix.join(site.host.home, 'jobdeck', project), create: true };
 }
 
-function refuseUnsupported(
-  { scheduler, record }: Site,
-  { resources }: Pick<SubmissionRecord, 'resources'>,
-): void {
-  const field = (Object.keys(RESOURCE_NAMES) as ResourceField[]).find(
-    (name) => resources[name] !== undefined && !scheduler.info.fields[name],
+function rowsToRun({ rows, only }: Sweep): Ranges {
+  const chosen = parseRanges(only?.replaceAll(' ', '') ?? `1-${rows.length}`);
+  if (chosen && chosen[0]![0] >= 1 && chosen.at(-1)![1] <= rows.length) return chosen;
+  throw problem(
+    'invalid',
+    `“${only}” is not a choice among rows 1 to ${rows.length}.`,
+    'Write it like 1-3 or 2,7,10-20.',
+    'only',
   );
-  if (field)
-    throw problem(
-      'invalid',
-      `Jobs on ${record.name} cannot ask for ${RESOURCE_NAMES[field]}.`,
-      'Leave it out, or choose another cluster.',
-      field,
-    );
 }
 
-function renderWrapper(
-  site: Site,
-  own: Own,
-  { plan, script, token, directory }: Pick<Prepared, 'plan' | 'script' | 'token' | 'directory'>,
-): string {
-  const dropsNotes = site.scheduler.info.hasQueue && countOf(plan.indexes ?? []) <= MAX_TASKS_WITH_NOTES;
-  const { id, task, restarts } = plan.identity;
-  return [
-    '#!/bin/bash',
-    ...plan.header,
-    '',
-    '# Written by Jobdeck: runs your script, and records when, where and how it ended.',
-    `jd_script() { exec ${commandLine([...interpreterOf(script), `${own.folder}/script`])} "$@"; }`,
-    `jd_directory=${quote(directory)}`,
-    `jd_inbox=${quote(dropsNotes ? inboxFolder(site) : '')}`,
-    `jd_token=${token} jd_id="${id}" jd_task="${task}" jd_restarts="${restarts}"`,
-    `jd_guard_seconds=${guardsOf(site, own.request).maxRunSeconds ?? 0}`,
-    `export JOBDECK_RESULTS=${quote(`${own.folder}/results.json`)}`,
-    wrapperBody.replace(/^ *# shellcheck.*\n/gm, ''),
-  ].join('\n');
+/** What the job's other submissions and its parents mean for this one. */
+export interface Circumstances {
+  after: Parent[];
+  cancelled: Ranges;
 }
 
 /** Throws for a request that cannot be submitted. */
@@ -102,27 +73,56 @@ export function prepare(
   site: Site,
   own: Own,
   submission: Pick<SubmissionRecord, 'number' | 'resources' | 'indexes' | 'retries'>,
+  { after, cancelled }: Circumstances,
 ): Prepared {
-  refuseUnsupported(site, submission);
+  const { scheduler } = site;
+  const { resources, indexes } = submission;
+  refuseUnsupported(site, own.request, resources);
   const { script, notes } = mendScript(own.request.script);
+  // A file's name may hold a newline, which has no place in a job's.
+  const request = {
+    ...own.request,
+    script,
+    fileName: own.request.fileName?.replace(/\p{Cc}/gu, ' ') || undefined,
+  };
   const token = tokenOf(own.key, submission.number);
   const directory = submissionDirectory(own.folder, submission);
-  const submitFrom = submitFolder(site, own.request);
-  const plan = site.scheduler.plan({
-    // A file's name may hold a newline, which has no place in a job's.
-    request: {
-      ...own.request,
-      script,
-      fileName: own.request.fileName?.replace(/\p{Cc}/gu, ' ') || undefined,
-    },
-    resources: submission.resources,
+  const submitFrom = submitFolder(site, request);
+  const asWritten: PlanInput = {
+    request,
+    resources,
+    target: targetOf(site, null),
     token,
     folder: own.folder,
     directory,
     workdir: submitFrom.path,
     wrapperPath: `${directory}/wrapper.sh`,
-    indexes: submission.retries > 0 ? submission.indexes : null,
-  });
+    array: null,
+    after,
+  };
+  const written = scheduler.plan(asWritten);
+  const { sweep } = request;
+  if (sweep && written.indexes)
+    throw problem(
+      'invalid',
+      'The script asks for an array of its own, and the sheet would make another.',
+      'Remove the script’s array directive.',
+      'script',
+    );
+
+  const isAsWritten = !sweep && (!indexes || (submission.retries === 0 && cancelled.length === 0));
+  const piece =
+    indexes && !isAsWritten
+      ? nextPiece(indexes, cancelled, scheduler.arrays, asWritten.target, Boolean(sweep))
+      : { indexes: written.indexes, schedulerIndexes: written.indexes, rest: [] };
+  const throttle = sweep?.throttle ?? written.description.throttle;
+  const input =
+    isAsWritten || !piece.schedulerIndexes
+      ? asWritten
+      : { ...asWritten, array: { indexes: piece.schedulerIndexes, throttle } };
+  const plan = input === asWritten ? written : scheduler.plan(input);
+  if (sweep && input.array) refuseSharedLogs(site, plan, piece.rest.length > 0 || isRenumbered(piece));
+
   const { name, workdir } = plan.description;
   if (`${workdir}/`.startsWith(`${rootFolder(site)}/`)) {
     throw problem(
@@ -132,21 +132,27 @@ export function prepare(
       'workdir',
     );
   }
+  const rows = rowsFile(site, request, piece);
   return {
     name,
     workdir,
     folder: own.folder,
-    command: `cd ${quote(submitFrom.path)} && ${commandLine(plan.argv)}`,
-    wrapper: renderWrapper(site, own, { plan, script, token, directory }),
+    command: `cd ${quote(submitFrom.path)} && ${commandLine(plan.argv)}${plan.stdin ? ` <${quote(plan.stdin)}` : ''}`,
+    wrapper: renderWrapper(site, input, plan, rows),
     script,
     notes: [...notes, ...plan.notes],
-    plan,
+    input,
+    plan: { ...plan, description: { ...plan.description, throttle } },
+    piece,
+    files: { ...plan.files, ...(rows && { rows }), ...(request.staging && { unshared: '' }) },
     token,
     directory,
     submitFrom,
   };
 }
 
-export function prepareFirst(site: Site, own: Own): Prepared {
-  return prepare(site, own, { number: 1, resources: own.request.resources, indexes: null, retries: 0 });
+export function prepareFirst(site: Site, own: Own, after: Parent[] = []): Prepared {
+  const { resources, sweep } = own.request;
+  const indexes = sweep ? rowsToRun(sweep) : null;
+  return prepare(site, own, { number: 1, resources, indexes, retries: 0 }, { after, cancelled: [] });
 }

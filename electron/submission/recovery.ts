@@ -66,7 +66,7 @@ export class Recovery {
       const reason =
         word === 'started'
           ? 'It did start, but neither the scheduler nor its own record tells more. Sending it again would run it twice.'
-          : 'It cannot be found, and its folder cannot be written to stop a late start. Sending it again might run it twice.';
+          : 'It cannot be found, and a late start cannot be ruled out. Sending it again might run it twice.';
       return handover(job, { kind: 'undecidable', reason });
     });
     // A job that has started is adopted from its own record, and its verdict here then falls away.

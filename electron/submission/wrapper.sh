@@ -7,7 +7,7 @@ if [ -e "$jd_directory/revoked" ]; then
   echo "Jobdeck gave up on this submission before it started, so the script was not run." >&2
   exit 1
 fi
-[ -d "$jd_directory" ] || echo "This node cannot see $jd_directory. Choose a job folder on shared storage." >&2
+[ -d "$jd_files" ] || echo "This node cannot see $jd_directory. Choose a job folder on shared storage." >&2
 
 jd_start="report $jd_token $jd_id $jd_task $jd_restarts $(uname -n) $(date +%s)"
 jd_report() {
@@ -15,6 +15,11 @@ jd_report() {
   [ -z "$jd_inbox" ] || echo "$2 ." >"$jd_inbox/$jd_token.$jd_task.$jd_restarts.$1"
 } 2>/dev/null
 jd_report start "$jd_start"
+if ! jd_may_start; then
+  echo "A job that this one needs did not succeed, so the script was not run." >&2
+  jd_report end "$jd_start $(date +%s) exit 1 parent"
+  exit 1
+fi
 
 jd_signals='HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU URG'
 jd_caught='' jd_stopped_by=-
@@ -118,6 +123,7 @@ if [ "$jd_stopped_by" = guard ]; then
   echo "Jobdeck stopped this job at its run-time guard of $jd_guard_seconds s." >&2
   jd_how='signal 15' jd_status=143
 fi
+jd_afterwards
 jd_report end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
 
 if [ "${jd_how% *}" = signal ]; then

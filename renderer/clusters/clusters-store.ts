@@ -1,5 +1,6 @@
 import { create } from 'zustand';
-import type { Cluster, SchedulerInfo } from '../../shared/cluster.ts';
+import { type Cluster, isStale, type SchedulerInfo } from '../../shared/cluster.ts';
+import type { Job } from '../../shared/job.ts';
 import { useEngine } from '../engine/engine-store.ts';
 
 interface ClustersState {
@@ -15,15 +16,19 @@ export function useCluster(name: string | null): Cluster | undefined {
   return useClusters(({ clusters }) => clusters.find((cluster) => cluster.name === name));
 }
 
+export type JobPlace = Pick<Job, 'cluster' | 'server'>;
+
 /** Null while the cluster is up to date; else the instant up to which its jobs are known, where their clocks stop. */
-export function clockStopOf(clusters: Cluster[], name: string, isCutOff: boolean): number | null {
-  const cluster = clusters.find((candidate) => candidate.name === name);
-  return cluster && (cluster.stale || isCutOff) && cluster.checkedAt ? Date.parse(cluster.checkedAt) : null;
+export function clockStopOf(clusters: Cluster[], job: JobPlace, isCutOff: boolean): number | null {
+  const cluster = clusters.find((candidate) => candidate.name === job.cluster);
+  return cluster && (isStale(cluster, job.server) || isCutOff) && cluster.checkedAt
+    ? Date.parse(cluster.checkedAt)
+    : null;
 }
 
-export function useStaleSince(name: string): number | null {
+export function useStaleSince(job: JobPlace): number | null {
   const isCutOff = useEngine(({ status }) => status === 'lost');
-  return useClusters(({ clusters }) => clockStopOf(clusters, name, isCutOff));
+  return useClusters(({ clusters }) => clockStopOf(clusters, job, isCutOff));
 }
 
 export function openClusterDialog(editing: Cluster | null): void {

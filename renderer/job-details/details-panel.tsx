@@ -69,7 +69,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           {(job.state === 'running' || tab === 'ports') && <Tabs.Tab value="ports">Ports</Tabs.Tab>}
         </Tabs.List>
         <Tabs.Panel value="tasks">
-          {details && <TaskTable cluster={job.cluster} tasks={details.tasks} showLog={showLog} />}
+          {details && <TaskTable job={job} tasks={details.tasks} showLog={showLog} />}
         </Tabs.Panel>
         <Tabs.Panel value="log">
           <LogView

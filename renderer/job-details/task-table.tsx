@@ -1,18 +1,18 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/duration.ts';
-import { MAX_LISTED_TASKS, type Task } from '../../shared/job.ts';
+import { type Job, MAX_LISTED_TASKS, type Task } from '../../shared/job.ts';
 import { useElapsed } from '../jobs/walltime.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 
 interface TaskTableProps {
-  cluster: string;
+  job: Job;
   tasks: Task[];
   showLog: (index: number) => void;
 }
 
-function TaskRow({ cluster, task, showLog }: Omit<TaskTableProps, 'tasks'> & { task: Task }): ReactElement {
-  const elapsed = useElapsed(cluster, task);
+function TaskRow({ job, task, showLog }: Omit<TaskTableProps, 'tasks'> & { task: Task }): ReactElement {
+  const elapsed = useElapsed(job, task);
   const { index, indexes } = task;
   return (
     <tr onClick={() => index !== null && showLog(index)}>

@@ -1,7 +1,19 @@
 import { Button } from '@mantine/core';
-import { Ban, Eye, EyeOff, type LucideIcon, Pause, Play, Trash2 } from 'lucide-react';
+import {
+  Ban,
+  CirclePause,
+  Eraser,
+  Eye,
+  EyeOff,
+  ListRestart,
+  type LucideIcon,
+  Pause,
+  Play,
+  Trash2,
+} from 'lucide-react';
 import type { ReactElement } from 'react';
-import { isFinal, type Job } from '../../shared/job.ts';
+import type { JobAction } from '../../shared/cluster.ts';
+import { isFinal, type Job, type JobState } from '../../shared/job.ts';
 import { plural } from '../../shared/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
@@ -11,7 +23,7 @@ import { attempt } from '../ui/notice.tsx';
 interface Action {
   label: string;
   Icon: LucideIcon;
-  appliesTo: (job: Job, canHold: boolean) => boolean;
+  appliesTo: (job: Job, offered: JobAction[]) => boolean;
   run: (ids: string[]) => void;
 }
 
@@ -37,6 +49,27 @@ function remove(ids: string[]): void {
   });
 }
 
+function control(action: JobAction, label: string, Icon: LucideIcon, states: JobState[]): Action {
+  const send = (ids: string[]): Promise<unknown> => api.controlJobs({ ids, action });
+  return {
+    label,
+    Icon,
+    appliesTo: (job, offered) =>
+      offered.includes(action) &&
+      job.schedulerId !== null &&
+      states.some((state) => job.state === state || job.taskCounts?.[state]),
+    run: (ids) =>
+      action === 'requeue'
+        ? confirmFirst({
+            title: `Requeue ${plural(ids.length, 'job')}?`,
+            text: 'A running job is stopped, and later starts again from the beginning.',
+            confirmLabel: 'Requeue',
+            action: () => send(ids),
+          })
+        : attempt(send(ids)),
+  };
+}
+
 const ACTIONS: Action[] = [
   {
     label: 'Cancel',
@@ -44,18 +77,12 @@ const ACTIONS: Action[] = [
     appliesTo: (job) => !isFinal(job.state) && !job.cancelRequested,
     run: cancel,
   },
-  {
-    label: 'Hold',
-    Icon: Pause,
-    appliesTo: (job, canHold) => canHold && job.state === 'queued',
-    run: (ids) => attempt(api.holdJobs({ ids, held: true })),
-  },
-  {
-    label: 'Release',
-    Icon: Play,
-    appliesTo: (job, canHold) => canHold && job.state === 'held',
-    run: (ids) => attempt(api.holdJobs({ ids, held: false })),
-  },
+  control('hold', 'Hold', Pause, ['queued']),
+  control('release', 'Release', Play, ['held']),
+  control('suspend', 'Suspend', CirclePause, ['running']),
+  control('resume', 'Resume', Play, ['suspended']),
+  control('requeue', 'Requeue', ListRestart, ['running', 'suspended']),
+  control('clear', 'Clear error', Eraser, ['blocked']),
   {
     label: 'Dismiss',
     Icon: EyeOff,
@@ -97,11 +124,11 @@ export function ActionButton({
 /** Each action is offered if it fits some of the jobs, and acts on those alone. */
 export function JobActions({ jobs }: { jobs: Job[] }): ReactElement {
   const clusters = useClusters((state) => state.clusters);
-  const holding = new Set(clusters.flatMap(({ name, scheduler }) => (scheduler.canHold ? [name] : [])));
+  const offered = new Map(clusters.map(({ name, scheduler }) => [name, scheduler.actions]));
   return (
     <>
       {ACTIONS.map(({ label, Icon, appliesTo, run }) => {
-        const ids = jobs.filter((job) => appliesTo(job, holding.has(job.cluster))).map(({ id }) => id);
+        const ids = jobs.filter((job) => appliesTo(job, offered.get(job.cluster) ?? [])).map(({ id }) => id);
         return (
           ids.length > 0 && (
             <ActionButton key={label} Icon={Icon} onClick={() => run(ids)}>

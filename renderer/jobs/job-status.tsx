@@ -5,7 +5,7 @@ import { StateBadge } from '../ui/state-badge.tsx';
 import { STATE_LOOKS } from '../ui/states.ts';
 
 export function JobStateBadge({ job }: { job: Job }): ReactElement {
-  const isStale = useStaleSince(job.cluster) !== null;
+  const isStale = useStaleSince(job) !== null;
   // Ours alone until it is handed over, so no poll could make it stale.
   return <StateBadge state={job.state} stale={isStale && !isFinal(job.state) && job.schedulerId !== null} />;
 }

@@ -93,7 +93,7 @@ function Bars({ jobs, width }: { jobs: Job[]; width: number }): ReactElement {
   const now = useClock((clock) => (jobs.some(({ runningSince }) => runningSince) ? clock.now : 0));
   const clusters = useClusters((state) => state.clusters);
   const isCutOff = useEngine(({ status }) => status === 'lost');
-  const data = jobs.map((job) => usageOf(job, clockStopOf(clusters, job.cluster, isCutOff) ?? now));
+  const data = jobs.map((job) => usageOf(job, clockStopOf(clusters, job, isCutOff) ?? now));
   return (
     <BarChart
       data={data}

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/duration.ts';
 import { elapsedAt, isFinal, type Job } from '../../shared/job.ts';
-import { useStaleSince } from '../clusters/clusters-store.ts';
+import { type JobPlace, useStaleSince } from '../clusters/clusters-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { STATE_LOOKS, type Tone } from '../ui/states.ts';
 
@@ -11,8 +11,8 @@ export const WARNING_SHARE = 0.9;
 type Run = Pick<Job, 'elapsedSeconds' | 'runningSince'>;
 
 /** Ticks while the job runs, and stops where its cluster went stale. */
-export function useElapsed(cluster: string, run: Run): number | null {
-  const staleSince = useStaleSince(cluster);
+export function useElapsed(job: JobPlace, run: Run): number | null {
+  const staleSince = useStaleSince(job);
   return useClock(({ now }) => elapsedAt(run, staleSince ?? now));
 }
 
@@ -21,7 +21,7 @@ export function walltimeTone({ state }: Job, share: number): Tone {
 }
 
 export function Walltime({ job }: { job: Job }): ReactElement {
-  const elapsed = useElapsed(job.cluster, job);
+  const elapsed = useElapsed(job, job);
   return (
     <span className="numeric">
       {elapsed === null ? <span className="muted">–</span> : formatDuration(elapsed)}

@@ -3,7 +3,6 @@ import type { SchedulerInfo } from '../../shared/cluster.ts';
 import {
   type JobRequest,
   type JobRequestInput,
-  type ResourceField,
   RETRY_CAUSES,
   type RetryCause,
 } from '../../shared/request.ts';
@@ -20,6 +19,8 @@ import {
   sizeText,
   type ValueKind,
 } from '../ui/typed-values.ts';
+
+type ResourceField = 'queue' | 'account' | 'walltimeSeconds' | 'cpus' | 'memoryMb' | 'gpus';
 
 export interface Draft
   extends Record<ResourceField, string>, Pick<JobRequest, 'script' | 'fileName' | 'source'> {

@@ -30,6 +30,7 @@ export function waitingJob({ indexes = null, request = {} } = {}) {
     own: { key: KEY, folder: '/home/ada/job', request: requestSchema.parse({ script: 'true', ...request }) },
     submissions: [newSubmission({ number: 1, token: tokenOf(KEY, 1), description: DESCRIPTION, indexes })],
     stop: null,
+    taskStop: null,
     finished: null,
     results: null,
     dismissed: false,
@@ -66,6 +67,9 @@ export function row(source, state, { indexes = null, token = null, description =
       elapsedSeconds: null,
       hosts: null,
       taskId: null,
+      cpuSeconds: null,
+      peakMemoryMb: null,
+      warning: null,
       ...sighting,
     },
   };

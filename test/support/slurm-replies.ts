@@ -22,8 +22,9 @@ export const queueLine = (fields) =>
 export const accountingLine = (fields) =>
   line(ACCOUNTING_COLUMNS, { JobIDRaw: Number.parseInt(fields.JobID), ...fields });
 
-export const readQueue = (output) => slurm.listQueue(null, []).parse(output);
-export const readAccounting = (output) => slurm.accounting({ ids: ['1'] }, null, '24.11').parse(output);
+export const target = (server = null) => ({ server, user: 'ada', version: '24.11', traits: {} });
+export const readQueue = (output) => slurm.listQueue(target(), []).parse(output);
+export const readAccounting = (output) => slurm.accounting(target(), { ids: ['1'] }).parse(output);
 
 /** What the recordings' commands asked for, under the driver's names. */
 const RECORDED_COLUMNS = {

@@ -1,5 +1,6 @@
 import { commandLine, complaint, withoutComments } from '../../../shared/shell.ts';
 import { problem } from '../../../shared/failure.ts';
+import { newDescription } from '../rows.ts';
 import type { Handle, PlanInput, Scheduler, SubmitPlan } from '../scheduler.ts';
 import { readListing } from './listing.ts';
 import processes from './processes.sh?raw';
@@ -16,7 +17,7 @@ function forEach(shellFunction: string, jobs: Handle[]): string {
 }
 
 function plan({ request, resources, token, folder, directory, workdir, wrapperPath }: PlanInput): SubmitPlan {
-  const log = `${folder}/output.log`;
+  const log = `${request.sweep ? directory : folder}/output.log`;
   return {
     argv: [
       'bash',
@@ -35,18 +36,13 @@ function plan({ request, resources, token, folder, directory, workdir, wrapperPa
     notes: /^#(SBATCH|PBS|BSUB)/m.test(request.script)
       ? ['There is no scheduler here, so the script’s directives have no effect.']
       : [],
-    description: {
+    description: newDescription({
       name: request.name ?? request.fileName ?? 'job',
-      queue: null,
-      account: null,
       workdir,
       cpus: resources.cpus ?? 1,
-      memoryMb: null,
-      gpus: null,
       limitSeconds: resources.walltimeSeconds ?? null,
-      throttle: null,
       logs: { stdout: log, stderr: null },
-    },
+    }),
     indexes: null,
     server: null,
     parents: [],
@@ -58,17 +54,23 @@ function plan({ request, resources, token, folder, directory, workdir, wrapperPa
 export const direct: Scheduler = {
   info: {
     kind: 'direct',
+    family: 'direct',
     label: 'No scheduler',
-    fields: { walltimeSeconds: 'Walltime', cpus: 'Slots' },
-    canHold: false,
+    fields: { walltimeSeconds: 'Walltime', cpus: 'Slots', apptainerImage: 'Apptainer image' },
+    actions: [],
+    changes: [],
+    mpiLauncher: null,
+    staging: [],
+    directivePrefix: null,
+    traits: [],
     hasQueue: false,
   },
   probe: () => ({
     purpose: 'Look for bash',
     script: 'echo "$BASH_VERSION"',
-    parse: ({ stdout }) => stdout.trim(),
+    parse: ({ stdout }) => ({ version: stdout.trim(), traits: {} }),
   }),
-  listQueue: (_server, live) =>
+  listQueue: (_target, live) =>
     live.length === 0
       ? null
       : {
@@ -91,7 +93,7 @@ export const direct: Scheduler = {
       ? { kind: 'accepted', schedulerId: pid, server: null }
       : { kind: 'unclear', reason: complaint(reply), transient: false };
   },
-  cancel: (_server, jobs) => ({
+  cancel: (_target, jobs) => ({
     purpose: 'Cancel jobs',
     script: `${FUNCTIONS}${forEach('jd_cancel', jobs)}\nwait`,
   }),

@@ -1,5 +1,6 @@
 import type { Sighting } from '../../../shared/evidence.ts';
 import { nonEmptyLines } from '../../../shared/shell.ts';
+import { endingOf, newSighting } from '../rows.ts';
 import type { Listing } from '../scheduler.ts';
 
 /** `detail` is the host, the time now or the time of the end, as `jd_look` prints it for this state. */
@@ -21,9 +22,7 @@ function meaningOf(
     case 'timed_out':
       return { ...ended, state: 'timed_out', reason: 'Reached its time limit' };
     case 'exited':
-      // The wrapper's own record tells `exit 137` from SIGKILL; without a record it was the signal.
-      if (status > 128 && status < 160) return { ...ended, state: 'failed', signal: status - 128 };
-      return { ...ended, state: status === 0 ? 'succeeded' : 'failed', exitCode: status };
+      return { ...ended, ...endingOf(status) };
     default:
       return null;
   }
@@ -39,22 +38,7 @@ export function readListing(stdout: string): Listing {
       listing.unreadable.push(line);
       continue;
     }
-    const sighting: Sighting = {
-      source: 'queue',
-      state: null,
-      reason: null,
-      exitCode: null,
-      signal: null,
-      interruption: null,
-      restarts: 0,
-      queuedAt: null,
-      startedAt: Number(started) * 1000,
-      endedAt: null,
-      elapsedSeconds: null,
-      hosts: null,
-      taskId: null,
-      ...meaning,
-    };
+    const sighting = newSighting('queue', { restarts: 0, startedAt: Number(started) * 1000, ...meaning });
     listing.rows.push({ schedulerId: pid, token, indexes: null, sighting, description: null });
   }
   return listing;

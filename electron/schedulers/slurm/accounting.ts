@@ -1,8 +1,8 @@
 import { parseClock } from '../../../shared/duration.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
-import type { AccountingSelection, Listing } from '../scheduler.ts';
+import type { AccountingSelection, Listing, Target } from '../scheduler.ts';
+import { tokenIn } from '../token.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, serverOption } from './commands.ts';
-import { tokenIn } from './fields.ts';
 import { optionsInSubmitLine } from './options.ts';
 import { toRows } from './rows.ts';
 import { meaningOf } from './states.ts';
@@ -25,9 +25,8 @@ function selectionOptions(selection: AccountingSelection): string[] {
 }
 
 export function accounting(
+  { server, version }: Target,
   selection: AccountingSelection,
-  server: string | null,
-  version: string,
 ): Query<Listing | null> {
   const hasSubmitLine = Number.parseFloat(version) >= 21.08;
   const columns = ACCOUNTING_COLUMNS.filter((column) => hasSubmitLine || column !== 'SubmitLine');

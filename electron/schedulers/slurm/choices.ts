@@ -1,4 +1,4 @@
-import type { ClusterChoices } from '../../../shared/cluster.ts';
+import { type ClusterChoices, NO_CHOICES } from '../../../shared/capacity.ts';
 import type { Query } from '../../../shared/shell.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer } from './commands.ts';
 import { limitOf } from './fields.ts';
@@ -12,12 +12,17 @@ export function choices(): Query<ClusterChoices> {
     parse: (output) => {
       const stdout = requireAnswer('sinfo', output);
       return {
+        ...NO_CHOICES,
         queues: Array.from(
           stdout.matchAll(/^partition (\S+?)(\*?) (\S+)$/gm),
           ([, name = '', star, limit = '']) => ({
             name,
             isDefault: star === '*',
+            isOpen: true,
             maxSeconds: limitOf(limit),
+            maxCpus: null,
+            maxMemoryMb: null,
+            maxNodes: null,
           }),
         ),
         accounts: [...new Set(Array.from(stdout.matchAll(/^account (\S+)$/gm), ([, name = '']) => name))],

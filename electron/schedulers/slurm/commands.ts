@@ -1,5 +1,5 @@
-import { problem } from '../../../shared/failure.ts';
-import { complaint, type Output } from '../../../shared/shell.ts';
+import type { Output } from '../../../shared/shell.ts';
+import { commandFailed } from '../replies.ts';
 
 /** Variables such as SQUEUE_PARTITION in a user's profile would silently hide jobs. */
 export const CLEAN_ENVIRONMENT = [
@@ -22,11 +22,5 @@ export function requireAnswer(program: string, output: Output): string {
       .split('\n')
       .some((line) => /^(slurm_\w+|s\w+: error)/.test(line) && COMMUNICATION_FAULT.test(line));
   if (output.status === 0 && !faulted) return output.stdout;
-  throw problem(
-    'scheduler',
-    `${program} failed: ${complaint(output)}`,
-    output.status === 127
-      ? 'Add a setup line such as `module load slurm` to the cluster’s settings.'
-      : 'Slurm may be down or busy. If this lasts, try the command in a terminal and tell the cluster’s support.',
-  );
+  throw commandFailed('Slurm', program, output);
 }

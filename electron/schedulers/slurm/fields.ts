@@ -9,21 +9,9 @@ export function textOf(field: string): string | null {
   return MISSING.has(field) ? null : field;
 }
 
-export function instantOf(epochSeconds: string): number | null {
-  return /^[1-9]\d*$/.test(epochSeconds) ? Number(epochSeconds) * 1000 : null;
-}
-
 /** As `--time` takes it, where a bare number is minutes. Words such as UNLIMITED, and 0, are no limit. */
 export function limitOf(field: string): number | null {
   return (/^\d+$/.test(field) ? Number(field) * 60 : parseClock(field)) || null;
-}
-
-export function tokenComment(token: string): string {
-  return `jobdeck:${token}`;
-}
-
-export function tokenIn(text: string): string | null {
-  return /\bjobdeck:([0-9a-f]{16}-\d+)/.exec(text)?.[1] ?? null;
 }
 
 export function arrayOf(text: string): { indexes: Ranges; throttle: number | null } | null {

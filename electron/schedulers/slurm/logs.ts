@@ -1,4 +1,5 @@
 import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
+import { firstHost } from '../../../shared/hosts.ts';
 import type { LogContext } from '../scheduler.ts';
 
 /** What %a gives outside an array. */
@@ -11,10 +12,6 @@ export function logPatterns(
 ): LogPatterns {
   const stdout = output || (isArray ? 'slurm-%A_%a.out' : 'slurm-%j.out');
   return { stdout, stderr: error && error !== stdout ? error : null };
-}
-
-function firstHost(hosts: string): string {
-  return hosts.replace(/\[(\d+)[^\]]*\]/g, '$1').split(/[,.]/)[0] ?? '';
 }
 
 /** Follows "filename pattern" in https://slurm.schedmd.com/sbatch.html. */
@@ -31,7 +28,13 @@ export function expandLogPattern(
     n: '0',
     t: '0',
   };
-  const texts: Record<string, string> = { '%': '%', N: firstHost(hosts ?? ''), s: 'batch', u: user, x: name };
+  const texts: Record<string, string> = {
+    '%': '%',
+    N: firstHost(hosts ?? '').replace(/\..*/, ''),
+    s: 'batch',
+    u: user,
+    x: name,
+  };
   return pattern.replace(
     /%(\d*)(.)/g,
     (placeholder, width: string, letter: string) =>

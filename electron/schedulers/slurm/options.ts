@@ -1,4 +1,5 @@
 // Reads the sbatch options that Jobdeck needs to know of. All others pass through to sbatch unread.
+import { splitWords } from '../directives.ts';
 
 const SHORT_NAMES: Record<string, string> = {
   a: 'array',
@@ -68,15 +69,6 @@ export function optionsInSubmitLine(line: string): Map<string, string> {
     return word.startsWith('--wrap') || !(word.startsWith('-') || isValue);
   });
   return readOptions(end < 0 ? words : words.slice(0, end));
-}
-
-function splitWords(text: string): string[] {
-  const words: string[] = [];
-  for (const [word] of text.matchAll(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'#\\])+|#.*/g)) {
-    if (word.startsWith('#')) break;
-    words.push(word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
-  }
-  return words;
 }
 
 function foreignOptions(line: string): [string, string][] {

@@ -4,7 +4,8 @@ import { problem } from '../../../shared/failure.ts';
 import { formatRanges } from '../../../shared/ranges.ts';
 import { parseMegabytes } from '../../../shared/size.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
-import { arrayOf, limitOf, tokenComment } from './fields.ts';
+import { tokenLabel } from '../token.ts';
+import { arrayOf, limitOf } from './fields.ts';
 import { logPatterns } from './logs.ts';
 import { readDirectives } from './options.ts';
 
@@ -28,7 +29,7 @@ function requiredParents(dependency: string): string[] {
     .filter((id) => /^\d+$/.test(id));
 }
 
-export function plan({ request, resources, token, workdir, wrapperPath, indexes }: PlanInput): SubmitPlan {
+export function plan({ request, resources, token, workdir, wrapperPath, ...input }: PlanInput): SubmitPlan {
   const { lines, options, ignoredLines } = readDirectives(request.script);
   const unusable = UNUSABLE_OPTIONS.find((name) => options.has(name));
   if (unusable)
@@ -39,7 +40,7 @@ export function plan({ request, resources, token, workdir, wrapperPath, indexes 
       'script',
     );
 
-  const array = arrayOf(options.get('array') ?? '');
+  const array = input.array ?? arrayOf(options.get('array') ?? '');
   if (options.has('array') && !array) {
     throw problem(
       'invalid',
@@ -66,10 +67,16 @@ export function plan({ request, resources, token, workdir, wrapperPath, indexes 
     'cpus-per-task': resources.cpus,
     mem: resources.memoryMb && `${resources.memoryMb}M`,
     gres: resources.gpus && `gpu:${resources.gpus}`,
-    array: indexes && formatRanges(indexes) + (array?.throttle ? `%${array.throttle}` : ''),
+    array: input.array && formatRanges(input.array.indexes) + (array?.throttle ? `%${array.throttle}` : ''),
+    dependency:
+      input.after.length > 0
+        ? input.after
+            .map(({ needs, schedulerId }) => `${needs === 'ended' ? 'afterany' : 'afterok'}:${schedulerId}`)
+            .join(',')
+        : null,
     chdir: request.workdir && options.has('chdir') ? workdir : null,
     // On the command line, the token also reaches accounting, as part of SubmitLine.
-    comment: [options.get('comment'), tokenComment(token)].filter(Boolean).join(' '),
+    comment: [options.get('comment'), tokenLabel(token)].filter(Boolean).join(' '),
   };
   return {
     argv: [
@@ -98,7 +105,7 @@ export function plan({ request, resources, token, workdir, wrapperPath, indexes 
       throttle: array?.throttle ?? null,
       logs,
     },
-    indexes: indexes ?? array?.indexes ?? null,
+    indexes: array?.indexes ?? null,
     server: clusters ?? null,
     parents: requiredParents(options.get('dependency') ?? ''),
     limitGroup: [clusters, queue, account, options.get('qos')].join('/'),

@@ -1,8 +1,9 @@
 import { parseClock } from '../../../shared/duration.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
-import type { Listing } from '../scheduler.ts';
+import type { Listing, Target } from '../scheduler.ts';
+import { tokenIn } from '../token.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, serverOption } from './commands.ts';
-import { textOf, tokenIn } from './fields.ts';
+import { textOf } from './fields.ts';
 import { toRows } from './rows.ts';
 import { meaningOf } from './states.ts';
 import { readTable } from './table.ts';
@@ -21,7 +22,7 @@ function chosenLog(field: string, workdir: string): string | undefined {
   return /^slurm-\d+\.out$/.test(path) ? undefined : (textOf(path) ?? undefined);
 }
 
-export function listQueue(server: string | null): Query<Listing> {
+export function listQueue({ server }: Target): Query<Listing> {
   const format = QUEUE_COLUMNS.map((column) => `${column}:$s`).join(',');
   const squeue = commandLine([
     'squeue',

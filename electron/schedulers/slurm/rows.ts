@@ -1,6 +1,7 @@
 import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
 import { isFinal } from '../../../shared/job.ts';
-import { instantOf, jobIdOf, limitOf, resourcesOf, textOf } from './fields.ts';
+import { instantOf, newSighting } from '../rows.ts';
+import { jobIdOf, limitOf, resourcesOf, textOf } from './fields.ts';
 import { logPatterns } from './logs.ts';
 import type { meaningOf } from './states.ts';
 
@@ -49,8 +50,7 @@ export function toRows(fields: RowFields): SchedulerRow[] | null {
     throttle: id.throttle,
     logs: logPatterns(fields.stdout, fields.stderr, id.indexes !== null),
   };
-  const sighting: Sighting = {
-    source: fields.source,
+  const sighting = newSighting(fields.source, {
     ...fields.meaning,
     restarts: fields.restarts,
     queuedAt: instantOf(fields.submit),
@@ -59,6 +59,6 @@ export function toRows(fields: RowFields): SchedulerRow[] | null {
     elapsedSeconds: hasStarted ? fields.elapsedSeconds : null,
     hosts: hasStarted ? hosts : null,
     taskId: hasStarted ? fields.rawId : null,
-  };
+  });
   return [{ schedulerId: id.schedulerId, token: fields.token, indexes: id.indexes, sighting, description }];
 }

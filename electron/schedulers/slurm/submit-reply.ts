@@ -1,11 +1,11 @@
 import type { SubmitOutcome } from '../../../shared/evidence.ts';
-import { problem } from '../../../shared/failure.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
+import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 
 const SUBMIT_LIMIT = /(Max|Grp)Submit\w*Limit|MaxSubmitJobs?Per/;
 
-const REFUSALS: [pattern: RegExp, nextStep: string, field?: string][] = [
+const REFUSALS: Refusal[] = [
   [
     /invalid partition|no partition specified/i,
     'Choose one of the cluster’s partitions; `sinfo -s` lists them.',
@@ -90,11 +90,5 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   );
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (SUBMIT_LIMIT.test(stderr)) return { kind: 'over-limit', reason: said };
-
-  const refusal = REFUSALS.find(([pattern]) => pattern.test(stderr));
-  if (!refusal) return { kind: 'unclear', reason: said, transient: false };
-  return {
-    kind: 'refused',
-    failure: problem('refused', `Slurm refused the job: ${said}.`, refusal[1], refusal[2]).failure,
-  };
+  return refusalOrDoubt('Slurm', REFUSALS, stderr, said);
 }

@@ -1,5 +1,5 @@
-import { problem } from '../../../shared/failure.ts';
 import type { SchedulerRow } from '../../../shared/evidence.ts';
+import { notAListing } from '../replies.ts';
 import type { Listing } from '../scheduler.ts';
 
 /** Ends every field. Unlike `|` it does not occur in names. */
@@ -40,12 +40,6 @@ export function readTable<Field extends string>(
     if (rows) listing.rows.push(...rows);
     else listing.unreadable.push(fields.join('|'));
   }
-  if (listing.rows.length === 0 && listing.unreadable[0]) {
-    throw problem(
-      'scheduler',
-      `${program} printed something that is not a list of jobs: ${listing.unreadable[0].slice(0, 200)}`,
-      `Check with \`type ${program}\` whether your profile or the site replaces it with a wrapper.`,
-    );
-  }
+  if (listing.rows.length === 0 && listing.unreadable[0]) throw notAListing(program, listing.unreadable[0]);
   return listing;
 }

@@ -56,7 +56,7 @@ function siteWith(job, accounting = () => []) {
     record,
     ledger,
     host: { schedulerVersion: '22.05' },
-    scheduler: { accounting: (selection) => selection },
+    scheduler: { accounting: (_target, selection) => selection },
     link: { query: async (selection) => ({ rows: accounting(selection), unreadable: [] }) },
     update: (change) => Object.assign(record, change),
     warn: () => {},

@@ -227,7 +227,7 @@ describe.concurrent('records', () => {
   test('that cannot be written do not fail the job or clutter its log', async () => {
     const { job } = await app.start(bash('#SBATCH --hold', 'echo fine'));
     chmodSync(join(await recordOf(job), '..'), 0o500);
-    await app.api.holdJobs({ ids: [job.id], held: false });
+    await app.api.controlJobs({ ids: [job.id], action: 'release' });
     expect(await app.ended(job)).toMatchObject({ state: 'succeeded' });
     expect(await app.log(job)).toBe('fine\n');
     expect(existsSync(await recordOf(job))).toBe(false);

@@ -107,11 +107,11 @@ describe.concurrent('outcomes', () => {
   test('a job is held and released', async () => {
     const { job: gate, folder } = await app.start(bash(awaitFile('go')));
     const { job } = await app.start(bash(`#SBATCH -d afterok:${gate.schedulerId}`, 'true'));
-    await app.api.holdJobs({ ids: [job.id], held: true });
+    await app.api.controlJobs({ ids: [job.id], action: 'hold' });
     folder.write('go');
     await app.ended(gate);
     await app.reaches(job, { state: 'held', reason: 'Held by you' });
-    await app.api.holdJobs({ ids: [job.id], held: false });
+    await app.api.controlJobs({ ids: [job.id], action: 'release' });
     expect(await app.ended(job)).toMatchObject({ state: 'succeeded' });
   });
 
@@ -433,7 +433,7 @@ describe.concurrent('refusals', () => {
 
   test('the form is offered the partitions and accounts', async () => {
     const { queues, accounts } = await app.api.clusterChoices({ cluster: 'lab' });
-    expect(queues).toEqual([
+    expect(queues).toMatchObject([
       { name: 'batch', isDefault: true, maxSeconds: 172_800 },
       { name: 'gpu', isDefault: false, maxSeconds: 43_200 },
       { name: 'scavenge', isDefault: false, maxSeconds: null },

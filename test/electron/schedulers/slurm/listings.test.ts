@@ -20,7 +20,7 @@ const byName = (rows) =>
 
 describe.for(VERSIONS)('replies recorded from Slurm %s', (version) => {
   test('the version is read', () => {
-    expect(slurm.probe().parse(recorded(version, 'version'))).toMatch(`${version}.`);
+    expect(slurm.probe().parse(recorded(version, 'version')).version).toMatch(`${version}.`);
   });
 
   test('the queue’s states and reasons are told apart, and estimates are not taken for times', () => {

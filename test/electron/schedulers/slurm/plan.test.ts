@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
+import { parseRanges } from '../../../../shared/ranges.ts';
 import { requestSchema } from '../../../../shared/request.ts';
 
-function plan(header, { resources = {}, indexes = null, ...request } = {}) {
+function plan(header, { resources = {}, array = null, ...request } = {}) {
   return slurm.plan({
     request: requestSchema.parse({ script: `#!/bin/bash\n${header}\ntrue\n`, ...request }),
     resources,
-    indexes,
+    array,
+    after: [],
     token: '0123456789abcdef-1',
     workdir: '/data',
     wrapperPath: '/jobs/wrapper.sh',
@@ -41,15 +43,9 @@ test('the user’s comment is kept beside the token', () => {
   expect(plan('#SBATCH --comment=mine').argv).toContain('--comment=mine jobdeck:0123456789abcdef-1');
 });
 
-test('a retry of some tasks keeps the throttle', () => {
-  expect(
-    plan('#SBATCH -a 1-9%2', {
-      indexes: [
-        [2, 3],
-        [7, 7],
-      ],
-    }).argv,
-  ).toContain('--array=2-3,7%2');
+test('a given array replaces the script’s own', () => {
+  const array = { indexes: parseRanges('2-3,7'), throttle: 2 };
+  expect(plan('#SBATCH -a 1-9', { array }).argv).toContain('--array=2-3,7%2');
 });
 
 test('directives for PBS count, unless Slurm’s own say otherwise', () => {

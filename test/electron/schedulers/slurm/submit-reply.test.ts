@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
-import { recorded, reply, VERSIONS } from '../../../support/slurm-replies.ts';
+import { recorded, reply, VERSIONS, target } from '../../../support/slurm-replies.ts';
 
 describe.for(VERSIONS)('replies recorded from sbatch %s', (version) => {
   const read = (name) => slurm.readSubmitReply(recorded(version, name));
@@ -62,10 +62,10 @@ describe('made-up replies', () => {
   test('later commands go to the cluster that took the job', () => {
     const jobs = [{ schedulerId: '41002' }];
     const commands = [
-      slurm.listQueue('alpha', jobs),
-      slurm.accounting({ ids: ['41002'] }, 'alpha', '24.11'),
-      slurm.cancel('alpha', jobs),
-      slurm.hold('alpha', jobs, true),
+      slurm.listQueue(target('alpha'), jobs),
+      slurm.accounting(target('alpha'), { ids: ['41002'] }),
+      slurm.cancel(target('alpha'), jobs),
+      slurm.control(target('alpha'), 'hold', jobs),
     ];
     for (const { script } of commands) expect(script).toContain('--clusters=alpha');
   });

@@ -1,0 +1,9 @@
+/** The token as it is put on a job, in whichever field the scheduler keeps. */
+export function tokenLabel(token: string): string {
+  return `jobdeck:${token}`;
+}
+
+/** Also finds it after `jobdeck=`, `jobdeck.` or `jobdeck_`, for fields that may not hold a colon. */
+export function tokenIn(text: string): string | null {
+  return /\bjobdeck[:=._]([0-9a-f]{16}-\d+)/i.exec(text)?.[1] ?? null;
+}

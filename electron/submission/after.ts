@@ -1,0 +1,96 @@
+// What a job's `after` list, and the earlier pieces of its own array, mean for its next submission.
+import { isFinal } from '../../shared/job.ts';
+import { countOf } from '../../shared/ranges.ts';
+import type { Entry } from '../monitor/ledger.ts';
+import { type Site, submissionDirectory } from '../monitor/site.ts';
+import {
+  hasEnded,
+  lastSubmission,
+  liveSubmissions,
+  partsOf,
+  publicId,
+  summarize,
+} from '../monitor/summary.ts';
+import type { Parent } from '../schedulers/scheduler.ts';
+import type { JobRecord, SubmissionRecord } from '../store/records.ts';
+import { hasOldNews } from './parents.ts';
+
+const nameOf = (job: JobRecord): string => `${publicId(job)} (${summarize(job).name})`;
+
+function parentsOf({ ledger }: Site, { own }: JobRecord): JobRecord[] {
+  return own?.request.after.flatMap((id) => ledger.get(Number(id.slice(1))) ?? []) ?? [];
+}
+
+function asParent({ own }: JobRecord, submission: SubmissionRecord, needs: Parent['needs']): Parent {
+  return {
+    schedulerId: submission.schedulerId!,
+    needs,
+    taskCount: submission.schedulerIndexes && countOf(submission.schedulerIndexes),
+    directory: submissionDirectory(own!.folder, submission),
+  };
+}
+
+/** The scheduler can be left to wait for a parent only if all of it is there, and its first failure is final. */
+function canHandOver(site: Site, child: JobRecord, parent: JobRecord): boolean {
+  const { dependencies } = site.scheduler;
+  const { phase, retries, server } = lastSubmission(parent);
+  return (
+    (dependencies === 'strict' ||
+      (dependencies === 'loose' && !child.own?.request.staging && !parent.own?.request.staging)) &&
+    parent.own !== null &&
+    parent.cluster === child.cluster &&
+    server === lastSubmission(child).server &&
+    phase === 'accepted' &&
+    retries >= (parent.own.request.retry?.times ?? 0) &&
+    !parent.stop &&
+    !parent.taskStop &&
+    !hasOldNews(site) &&
+    partsOf(parent).every(
+      ({ status: { state } }) => state === 'succeeded' || (!isFinal(state) && state !== 'finishing'),
+    )
+  );
+}
+
+/** The dependencies to hand to the scheduler, or why the job must wait with us. */
+export function precedence(site: Site, job: JobRecord): { after: Parent[] } | { reason: string } {
+  const after: Parent[] = [];
+  for (const parent of parentsOf(site, job)) {
+    if (summarize(parent).state === 'succeeded') continue;
+    if (hasEnded(parent) || !canHandOver(site, job, parent))
+      return { reason: `Waiting for ${nameOf(parent)} to succeed` };
+    after.push(...liveSubmissions(parent).map((submission) => asParent(parent, submission, 'succeeded')));
+  }
+
+  const { throttle } = lastSubmission(job).description;
+  const earlier = throttle ? liveSubmissions(job) : [];
+  const previous = earlier.at(-1);
+  if (!previous || (!previous.schedulerIndexes && earlier.length < throttle!)) return { after };
+  // Each piece has the whole throttle, so it holds only if the pieces take turns.
+  return site.scheduler.dependencies && previous.schedulerIndexes
+    ? { after: [...after, asParent(job, previous, 'ended')] }
+    : { reason: `At its limit of ${throttle} running at once` };
+}
+
+/** Stops the children of jobs that have ended without success. One that is `unknown` may yet turn out well. */
+export function skipEntries(site: Site, jobs: JobRecord[]): Entry[] {
+  return jobs.flatMap((job): Entry[] => {
+    const failed =
+      job.stop || summarize(job).startedAt
+        ? undefined
+        : parentsOf(site, job).find(
+            (parent) => hasEnded(parent) && !['succeeded', 'unknown'].includes(summarize(parent).state),
+          );
+    return failed
+      ? [
+          {
+            id: job.id,
+            evidence: {
+              kind: 'stop',
+              state: 'skipped',
+              reason: `It needs ${nameOf(failed)}, which did not succeed`,
+            },
+          },
+        ]
+      : [];
+  });
+}

@@ -1,0 +1,74 @@
+// What a scheduler cannot express is refused by name, never dropped.
+import { type JobdeckError, problem } from '../../shared/failure.ts';
+import type { JobRequest, Resources, Staging } from '../../shared/request.ts';
+import { RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/resource-fields.ts';
+import type { Site } from '../monitor/site.ts';
+import type { SubmitPlan } from '../schedulers/scheduler.ts';
+
+/** Without arrays every row is a submission of its own. */
+const MAX_ROWS_WITHOUT_ARRAYS = 10_000;
+
+const STAGING_NOUNS: Record<keyof Staging, string> = {
+  inputs: 'files to be staged in',
+  outputs: 'files to be staged out',
+  host: 'a data host',
+  folder: 'a staging folder',
+};
+
+export function refuseUnsupported(
+  { scheduler, record }: Site,
+  request: JobRequest,
+  resources: Resources,
+): void {
+  const { info } = scheduler;
+  const refusal = (noun: string, field: string): JobdeckError =>
+    problem(
+      'invalid',
+      `Jobs on ${record.name} cannot ask for ${noun}.`,
+      'Leave it out, or choose another cluster.',
+      field,
+    );
+  const field = RESOURCE_NAMES.find((name) => resources[name] !== undefined && !info.fields[name]);
+  if (field) throw refusal(RESOURCE_FIELDS[field].noun, field);
+  if (request.mpi && !info.mpiLauncher) throw refusal('an MPI launch', 'mpi');
+  if (request.staging && info.staging.length === 0) throw refusal('staging', 'staging');
+  const staged = (Object.keys(STAGING_NOUNS) as (keyof Staging)[]).find(
+    (name) => request.staging?.[name]?.length && !info.staging.includes(name),
+  );
+  if (staged) throw refusal(STAGING_NOUNS[staged], 'staging');
+  if (!scheduler.arrays && (request.sweep?.rows.length ?? 0) > MAX_ROWS_WITHOUT_ARRAYS)
+    throw refusal(`more than ${MAX_ROWS_WITHOUT_ARRAYS.toLocaleString('en')} rows`, 'sweep');
+  if (resources.memoryMb && resources.memoryPerCpuMb)
+    throw problem(
+      'invalid',
+      'Memory is asked for both per node and per CPU.',
+      'Leave one of them out.',
+      'memoryPerCpuMb',
+    );
+  if (resources.apptainerImage && resources.shifterImage)
+    throw problem('invalid', 'Two container images are given.', 'Leave one of them out.', 'shifterImage');
+}
+
+/** Rows must not write over each other's logs. Pieces of a split sweep reuse task numbers, and differ only by id. */
+export function refuseSharedLogs({ scheduler }: Site, { description }: SubmitPlan, isSplit: boolean): void {
+  const { stdout, stderr } = description.logs ?? {};
+  for (const pattern of [stdout, stderr]) {
+    if (!pattern || pattern === '/dev/null') continue;
+    const pathOf = (id: number, index: number): string =>
+      scheduler.expandLogPattern(pattern, {
+        schedulerId: `${id}`,
+        taskId: `${id}${index}`,
+        index,
+        name: '',
+        user: '',
+        hosts: null,
+      });
+    if (pathOf(1, 1) !== pathOf(1, 2) && (!isSplit || pathOf(1, 1) !== pathOf(2, 1))) continue;
+    throw problem(
+      'invalid',
+      `Several rows would write to the same log, ${pattern}.`,
+      'Put both the job id and the task index in the log’s name, or remove that directive.',
+      'script',
+    );
+  }
+}

@@ -1,0 +1,19 @@
+import type { Resources } from './request.ts';
+
+/** One directive line of a script. */
+export interface Directive {
+  /** From 1. */
+  line: number;
+  /** Its options that have no neutral form, as written; they stay in the script. */
+  unmapped: string[];
+  /** Why the scheduler would not obey it, if so. */
+  ignoredBecause: string | null;
+}
+
+/** What a script's directives, or an HTCondor submit description, ask for. */
+export interface ScriptReading {
+  name?: string;
+  workdir?: string;
+  resources: Resources;
+  directives: Directive[];
+}
