@@ -4,7 +4,18 @@ import { join } from 'node:path';
 import { labAt } from './lab.ts';
 
 /** One per user of `ownLab`, as test files run side by side. */
-const SLOTS = ['chaos', 'short-chaos', 'protocol', 'lifecycle', 'bad-answers', 'outages', 'polling'];
+const SLOTS = [
+  'chaos',
+  'short-chaos',
+  'protocol',
+  'lifecycle',
+  'bad-answers',
+  'outages',
+  'polling',
+  'sweeps',
+  'stories',
+  'two-nodes',
+];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */
 export function ownLab(name, settings = []) {
