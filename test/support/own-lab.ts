@@ -18,7 +18,7 @@ const SLOTS = [
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */
-export function ownLab(name, settings = []) {
+export function ownLab(name, settings = [], nodes = 1) {
   const slot = SLOTS.indexOf(name);
   if (slot < 0) throw new Error(`Add ${name} to the slots in own-lab.ts.`);
   const lab = labAt(`/tmp/jobdeck-lab-${name}`, 2210 + slot, 17_000 + 10 * slot);
@@ -33,7 +33,7 @@ export function ownLab(name, settings = []) {
       await stop();
       mkdirSync(lab.folder);
       writeFileSync(join(lab.folder, 'extra.conf'), [...settings, ''].join('\n'));
-      await lab.control('up');
+      await lab.control('up', ...(nodes > 1 ? [String(nodes)] : []));
     },
     stop,
     /** A new folder of the lab's user, which goes with the lab. */

@@ -1,31 +1,81 @@
-import { type ClusterChoices, NO_CHOICES } from '../../../shared/capacity.ts';
-import type { Query } from '../../../shared/shell.ts';
-import { CLEAN_ENVIRONMENT, requireAnswer } from './commands.ts';
+import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/capacity.ts';
+import { commandLine, type Query } from '../../../shared/shell.ts';
+import type { Target } from '../scheduler.ts';
+import {
+  BRIEFLY,
+  CLEAN_ENVIRONMENT,
+  requireAnswer,
+  serverOption,
+  tagged,
+  taggedRecords,
+} from './commands.ts';
 import { limitOf } from './fields.ts';
+import { associationsIn, showAssociations } from './limits.ts';
+import { isOpenTo, reservationsIn, showReservations } from './reservations.ts';
 
-export function choices(): Query<ClusterChoices> {
+const PARTITION_COLUMNS = ['name', 'state', 'time', 'size', 'cpuLimit', 'nodes', 'cpus', 'memory'] as const;
+
+/** The controller keeps a copy of the accounts, so sshare answers while accounting is down. */
+export function showShares(server: string | null): string {
+  const options = ['--Users', '--noheader', '--parsable2', '--format=Account,FairShare'];
+  return tagged('share', commandLine(['jd_briefly', 'sshare', ...serverOption(server), ...options]));
+}
+
+export function sharesIn(stdout: string): Map<string, string> {
+  const records = taggedRecords(stdout, 'share', ['account', 'fairShare']);
+  return new Map(records.map(({ account, fairShare }) => [account.trim(), fairShare]));
+}
+
+/** sinfo gives a row for each kind of node in a partition. */
+function partitionsIn(stdout: string): QueueChoice[] {
+  const byName = Map.groupBy(taggedRecords(stdout, 'partition', PARTITION_COLUMNS), ({ name }) => name);
+  return Array.from(byName, ([name, kinds]) => {
+    const { state, time, size, cpuLimit } = kinds[0]!;
+    const largest = (field: 'cpus' | 'memory'): number =>
+      Math.max(...kinds.map((kind) => Number.parseInt(kind[field]) || 0));
+    const nodes = kinds.reduce((sum, kind) => sum + (Number(kind.nodes) || 0), 0);
+    return {
+      name: name.replace(/\*$/, ''),
+      isDefault: name.endsWith('*'),
+      isOpen: state === 'up',
+      maxSeconds: limitOf(time),
+      maxCpus: Math.min(largest('cpus'), Number(cpuLimit) || Infinity) || null,
+      maxMemoryMb: largest('memory') || null,
+      maxNodes: Math.min(nodes, Number(size.split('-').at(-1)) || Infinity) || null,
+    };
+  });
+}
+
+export function choices(target: Target): Query<ClusterChoices> {
+  const { server, user } = target;
+  const format = '--format=partition|%P|%a|%l|%s|%B|%D|%c|%m';
   return {
-    purpose: 'List partitions and accounts',
-    // sshare fails where there is no accounting; the form then takes any account.
-    script: `${CLEAN_ENVIRONMENT}\nsinfo --noheader --format='partition %P %l' || exit\nsshare --Users --noheader --parsable2 --format=Account | sed 's/^ */account /'`,
-    schedulerCalls: 2,
+    purpose: 'List partitions, accounts, QOS and reservations',
+    script: [
+      CLEAN_ENVIRONMENT,
+      BRIEFLY,
+      `${commandLine(['sinfo', ...serverOption(server), '--noheader', '--exact', '--noconvert', format])} || exit`,
+      showShares(server),
+      showAssociations(target),
+      showReservations(server),
+      tagged('groups', 'id -Gn'),
+    ].join('\n'),
+    schedulerCalls: 4,
     parse: (output) => {
       const stdout = requireAnswer('sinfo', output);
+      const associations = associationsIn(stdout, target);
+      const accounts = [
+        ...new Set([...sharesIn(stdout).keys(), ...associations.map(({ account }) => account)]),
+      ];
+      const groups = taggedRecords(stdout, 'groups', ['names'])[0]?.names.split(' ') ?? [];
       return {
         ...NO_CHOICES,
-        queues: Array.from(
-          stdout.matchAll(/^partition (\S+?)(\*?) (\S+)$/gm),
-          ([, name = '', star, limit = '']) => ({
-            name,
-            isDefault: star === '*',
-            isOpen: true,
-            maxSeconds: limitOf(limit),
-            maxCpus: null,
-            maxMemoryMb: null,
-            maxNodes: null,
-          }),
-        ),
-        accounts: [...new Set(Array.from(stdout.matchAll(/^account (\S+)$/gm), ([, name = '']) => name))],
+        queues: partitionsIn(stdout),
+        accounts,
+        qos: [...new Set(associations.flatMap(({ qos }) => qos))],
+        reservations: reservationsIn(stdout)
+          .filter((reservation) => isOpenTo(reservation, user, accounts, groups))
+          .map(({ name }) => name),
       };
     },
   };

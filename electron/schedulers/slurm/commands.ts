@@ -1,5 +1,6 @@
-import type { Output } from '../../../shared/shell.ts';
+import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
 import { commandFailed } from '../replies.ts';
+import { recordOf } from './table.ts';
 
 /** Variables such as SQUEUE_PARTITION in a user's profile would silently hide jobs. */
 export const CLEAN_ENVIRONMENT = [
@@ -12,6 +13,43 @@ export const COMMUNICATION_FAULT =
 
 export function serverOption(server: string | null): string[] {
   return server === null ? [] : [`--clusters=${server}`];
+}
+
+/**
+ * Defines `jd_briefly COMMAND...`, for answers that we can do without.
+ * Slurm's clients wait 10 to 20 s for a controller that hangs, and for accounting without end.
+ */
+export const BRIEFLY = `jd_briefly() {
+  "$@" & local asker=$!
+  (sleep 5 && kill -KILL $asker) >/dev/null & local timer=$!
+  wait $asker; local status=$?
+  kill $timer; return $status
+} 2>/dev/null`;
+
+/** Marks each line of a command's output, so that one script can run several. */
+export function tagged(tag: string, command: string): string {
+  return `${command} | sed 's/^/${tag}|/'`;
+}
+
+/** The lines under a tag, as records. Those that lack a field are noise. */
+export function taggedRecords<Field extends string>(
+  stdout: string,
+  tag: string,
+  columns: readonly Field[],
+): Record<Field, string>[] {
+  return nonEmptyLines(stdout)
+    .map((line) => line.split('|'))
+    .filter((fields) => fields[0] === tag && fields.length > columns.length)
+    .map((fields) => recordOf(columns, fields.slice(1)));
+}
+
+/** The lines under a tag, from `scontrol --oneliner show`. */
+export function taggedSettings(stdout: string, tag: string): Partial<Record<string, string>>[] {
+  return nonEmptyLines(stdout)
+    .filter((line) => line.startsWith(`${tag}|`) && line.includes('='))
+    .map((line) =>
+      Object.fromEntries(Array.from(line.matchAll(/(\w+)=(\S*)/g), ([, key, value]) => [key, value])),
+    );
 }
 
 /** Returns stdout. Text on stderr is a failure only if it is Slurm's own and says that it got no answer. */

@@ -2,12 +2,17 @@ import { formatRanges } from '../../../shared/ranges.ts';
 import { commandLine } from '../../../shared/shell.ts';
 import type { Handle, Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
+import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
-import { CLEAN_ENVIRONMENT, requireAnswer, serverOption } from './commands.ts';
+import { CLEAN_ENVIRONMENT, serverOption } from './commands.ts';
+import { PREFIX } from './header.ts';
 import { expandLogPattern, verdictInLog } from './logs.ts';
 import { plan } from './plan.ts';
+import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
+import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { trial } from './trial.ts';
 
 const idsOf = (jobs: Handle[]): string[] =>
   jobs.flatMap(({ schedulerId, indexes }) =>
@@ -23,29 +28,42 @@ export const slurm: Scheduler = {
       queue: 'Partition',
       account: 'Account',
       walltimeSeconds: 'Walltime',
-      cpus: 'CPUs',
-      memoryMb: 'Memory',
-      gpus: 'GPUs',
+      nodes: 'Nodes',
+      tasks: 'Tasks',
+      cpus: 'CPUs per task',
+      memoryMb: 'Memory per node',
+      memoryPerCpuMb: 'Memory per CPU',
+      gpus: 'GPUs per node',
+      constraint: 'Constraint',
+      qos: 'QOS',
+      reservation: 'Reservation',
+      nice: 'Nice',
+      startAt: 'Begin',
+      mail: 'Mail',
       apptainerImage: 'Apptainer image',
+      shifterImage: 'Shifter image',
+      options: 'More sbatch options',
     },
     actions: ['hold', 'release'],
     changes: [],
-    mpiLauncher: null,
+    mpiLauncher: 'srun',
     staging: [],
-    directivePrefix: '#SBATCH',
-    traits: [],
+    directivePrefix: PREFIX,
+    traits: [
+      {
+        key: 'account',
+        label: 'Account',
+        hint: 'Charged for jobs that name none, instead of your default account.',
+      },
+      {
+        key: 'maxArraySize',
+        label: 'MaxArraySize',
+        hint: 'One more than the highest array index. Read from Slurm where left empty.',
+      },
+    ],
     hasQueue: true,
   },
-  probe: () => ({
-    purpose: 'Look for Slurm',
-    script:
-      'command -v squeue >/dev/null || exit 0\nsbatch --version && { scontrol show config | grep ^MaxArraySize; true; }',
-    parse: (output) => {
-      const version = /^slurm\S* (\d[\d.]*)/m.exec(requireAnswer('sbatch', output))?.[1];
-      const maxArraySize = /^MaxArraySize\s*= (\d+)/m.exec(output.stdout)?.[1];
-      return version ? { version, traits: { ...(maxArraySize && { maxArraySize }) } } : null;
-    },
-  }),
+  probe,
   listQueue,
   accounting,
   plan,
@@ -53,11 +71,14 @@ export const slurm: Scheduler = {
     firstIndex: 1,
     takesLists: true,
     taskVariable: 'SLURM_ARRAY_TASK_ID',
-    maxIndex: ({ traits }) => Number(traits.maxArraySize ?? 1001) - 1,
+    maxIndex: ({ traits }) =>
+      (/^\d+$/.test(traits.maxArraySize ?? '') ? Number(traits.maxArraySize) : 1001) - 1,
   },
   dependencies: 'strict',
   temporaryFiles: [],
   readSubmitReply,
+  trial,
+  readScript,
   cancel: ({ server }, jobs) => ({
     purpose: 'Cancel jobs',
     script: `${CLEAN_ENVIRONMENT}\n${commandLine(['scancel', ...serverOption(server), ...idsOf(jobs)])}`,
@@ -72,4 +93,5 @@ export const slurm: Scheduler = {
   expandLogPattern,
   verdictInLog,
   choices,
+  capacity,
 };

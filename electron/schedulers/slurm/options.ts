@@ -1,15 +1,20 @@
 // Reads the sbatch options that Jobdeck needs to know of. All others pass through to sbatch unread.
-import { splitWords } from '../directives.ts';
+import { lookUp } from '../rows.ts';
 
 const SHORT_NAMES: Record<string, string> = {
   a: 'array',
   A: 'account',
+  b: 'begin',
   c: 'cpus-per-task',
+  C: 'constraint',
   d: 'dependency',
   D: 'chdir',
   e: 'error',
+  G: 'gpus',
   J: 'job-name',
   M: 'clusters',
+  n: 'ntasks',
+  N: 'nodes',
   o: 'output',
   p: 'partition',
   q: 'qos',
@@ -24,85 +29,68 @@ const LONG_NAMES: [name: string, shortest: string][] = [
   ['chdir', 'ch'],
   ['clusters', 'cluster'],
   ['comment', 'com'],
+  ['constraint', 'constr'],
+  ['cpus-per-task', 'cpus-per-t'],
   ['dependency', 'dep'],
   ['error', 'er'],
   ['job-name', 'job'],
+  ['mail-type', 'mail-t'],
+  ['mail-user', 'mail-u'],
+  ['mem-per-cpu', 'mem-per-c'],
   ['output', 'ou'],
   ['partition', 'part'],
+  ['qos', 'qo'],
+  ['reservation', 'reser'],
 ];
 
-const WITHOUT_VALUE = new Set(['wait', 'test-only']);
+/** The common options that never take the next word as their value. */
+const SWITCH =
+  /^(-[HkOQsWv]|--(parsable|hold|quiet|wait|test-only|verbose|exclusive|nice|ignore-pbs|(no-)?requeue))$/;
 
-/** The common options that the script's name may follow directly. */
-const SWITCH = /^(-[HQWv]|--(parsable|hold|quiet|wait|verbose|exclusive|(no-)?requeue))$/;
+/** Starts the next component of a heterogeneous job. */
+export const NEXT_COMPONENT = /^(hetjob|packjob)$/i;
 
-/** What sbatch makes of directives written for PBS and LSF, where it decides a job's name, logs or tasks. */
-const FOREIGN_NAMES: Record<string, Record<string, string>> = {
-  '#PBS': { '-N': 'job-name', '-o': 'output', '-e': 'error', '-t': 'array', '-J': 'array' },
-  '#BSUB': { '-J': 'job-name', '-o': 'output', '-e': 'error', '-cwd': 'chdir' },
-};
+export interface Option {
+  /** The long name; for a word that is no option, that word. */
+  name: string;
+  value: string;
+  /** As written. */
+  words: string[];
+}
 
-export function readOptions(words: string[]): Map<string, string> {
-  const options = new Map<string, string>();
-  words.forEach((word, position) => {
-    const [, long, longValue, short = '', shortValue] =
-      /^--([\w-]+)(?:=(.*))?$|^-(\w)(.+)?$/.exec(word) ?? [];
+export function parseOptions(words: string[]): Option[] {
+  const options: Option[] = [];
+  for (let position = 0; position < words.length; position++) {
+    const word = words[position]!;
+    const [, long, longValue, short, shortValue] = /^--([\w-]+)(?:=(.*))?$|^-(\w)(.+)?$/s.exec(word) ?? [];
     const name = long
       ? (LONG_NAMES.find(([full, shortest]) => full.startsWith(long) && long.startsWith(shortest))?.[0] ??
         long)
-      : SHORT_NAMES[short];
-    if (name)
-      options.set(
-        name,
-        WITHOUT_VALUE.has(name) ? '' : (longValue ?? shortValue ?? words[position + 1] ?? ''),
-      );
-  });
+      : (lookUp(SHORT_NAMES, short ?? '') ?? word);
+    const value = longValue ?? shortValue;
+    const next = words[position + 1];
+    const takesNext =
+      Boolean(long ?? short) &&
+      value === undefined &&
+      !SWITCH.test(word) &&
+      next !== undefined &&
+      !next.startsWith('-');
+    options.push(
+      takesNext ? { name, value: next, words: [word, next] } : { name, value: value ?? '', words: [word] },
+    );
+    if (takesNext) position++;
+  }
   return options;
+}
+
+/** The last of each wins. */
+export function valuesOf(options: Option[]): Map<string, string> {
+  return new Map(options.map(({ name, value }) => [name, value]));
 }
 
 /** Accounting keeps the command without its quotes; from the script or --wrap on, `-o` is another program's. */
 export function optionsInSubmitLine(line: string): Map<string, string> {
-  const words = line.split(' ').slice(1);
-  const end = words.findIndex((word, position) => {
-    const previous = words[position - 1] ?? '';
-    const isValue = /^(-\w|--[\w-]+)$/.test(previous) && !SWITCH.test(previous);
-    return word.startsWith('--wrap') || !(word.startsWith('-') || isValue);
-  });
-  return readOptions(end < 0 ? words : words.slice(0, end));
-}
-
-function foreignOptions(line: string): [string, string][] {
-  const [prefix = ''] = /^#[A-Z]+/.exec(line) ?? [];
-  const words = splitWords(line.slice(prefix.length));
-  return words.flatMap((word, position): [string, string][] => {
-    const name = word.startsWith('-') && FOREIGN_NAMES[prefix]?.[word];
-    const value = words[position + 1];
-    return name && value ? [[name, value]] : [];
-  });
-}
-
-interface Directives {
-  /** The lines that sbatch would obey, which include those written for PBS and LSF. */
-  lines: string[];
-  /** Of the first component, where the job is heterogeneous. */
-  options: Map<string, string>;
-  /** `#SBATCH` lines after the first command, which sbatch ignores. */
-  ignoredLines: string[];
-}
-
-export function readDirectives(script: string): Directives {
-  const all = script.split('\n');
-  const firstCommand = all.findIndex((line) => !/^\s*(#|$)/.test(line));
-  const headerLength = firstCommand < 0 ? all.length : firstCommand;
-  const lines = all.slice(0, headerLength).filter((line) => /^#(SBATCH|PBS|BSUB|DW|BB)/.test(line));
-  const words = lines.flatMap((line) =>
-    line.startsWith('#SBATCH') ? splitWords(line.slice('#SBATCH'.length)) : [],
-  );
-  const nextComponent = words.findIndex((word) => word === 'hetjob' || word === 'packjob');
-  const own = readOptions(nextComponent < 0 ? words : words.slice(0, nextComponent));
-  return {
-    lines,
-    options: new Map([...(own.has('ignore-pbs') ? [] : lines.flatMap(foreignOptions)), ...own]),
-    ignoredLines: all.slice(headerLength).filter((line) => line.startsWith('#SBATCH')),
-  };
+  const options = parseOptions(line.split(' ').slice(1));
+  const end = options.findIndex(({ name, words }) => name === 'wrap' || !words[0]!.startsWith('-'));
+  return valuesOf(end < 0 ? options : options.slice(0, end));
 }

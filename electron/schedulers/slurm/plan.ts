@@ -1,113 +1,152 @@
 import { posix } from 'node:path';
-import { formatClock } from '../../../shared/duration.ts';
+import type { Description } from '../../../shared/evidence.ts';
 import { problem } from '../../../shared/failure.ts';
 import { formatRanges } from '../../../shared/ranges.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
+import type { Resources } from '../../../shared/request.ts';
+import { directiveLines } from '../directives.ts';
+import { cannotExpress } from '../replies.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenLabel } from '../token.ts';
-import { arrayOf, limitOf } from './fields.ts';
+import { type Fallback, fallbackAccount, fallbackPartition } from './defaults.ts';
+import { dependencyFlags, requiredParents } from './dependencies.ts';
+import { arrayOf } from './fields.ts';
+import { type Header, PREFIX, readHeader, withoutOptions } from './header.ts';
 import { logPatterns } from './logs.ts';
-import { readDirectives } from './options.ts';
+import { type Flags, resourceFlags, resourcesIn, rivalsOf } from './resources.ts';
 
 /** With these sbatch would not return a job id at once, or not run the script. */
 const UNUSABLE_OPTIONS = ['wait', 'test-only', 'wrap'];
-
-/** sbatch refuses these beside --mem, where any other directive gives way to a flag. */
-const RIVAL_OF_MEM = /\s--mem-per-[cg]pu(=|\s+)\S+/g;
 
 /** Slurm fills in placeholders after joining the working folder to the pattern, so a % in the folder is escaped. */
 function logFlag(pattern: string | null, workdir: string): string | null {
   return pattern && workdir.includes('%') ? posix.resolve(workdir.replaceAll('%', '%%'), pattern) : pattern;
 }
 
-/** The ids in `afterok:1:2,afterany:3` that must succeed. With `?`, any one condition is enough, so none must. */
-function requiredParents(dependency: string): string[] {
-  if (dependency.includes('?')) return [];
-  return dependency
-    .split(',')
-    .flatMap((condition) => (condition.startsWith('afterok:') ? condition.split(':') : []))
-    .filter((id) => /^\d+$/.test(id));
+function refuseUnusable({ options }: Header): void {
+  const unusable = UNUSABLE_OPTIONS.find((name) => options.has(name));
+  if (!unusable) return;
+  throw problem(
+    'invalid',
+    `Jobdeck cannot submit a script with #SBATCH --${unusable}.`,
+    'Remove that line.',
+    'script',
+  );
 }
 
-export function plan({ request, resources, token, workdir, wrapperPath, ...input }: PlanInput): SubmitPlan {
-  const { lines, options, ignoredLines } = readDirectives(request.script);
-  const unusable = UNUSABLE_OPTIONS.find((name) => options.has(name));
-  if (unusable)
-    throw problem(
-      'invalid',
-      `Jobdeck cannot submit a script with #SBATCH --${unusable}.`,
-      'Remove that line.',
-      'script',
-    );
-
+function arrayFor(input: PlanInput, { options, components }: Header): PlanInput['array'] {
   const array = input.array ?? arrayOf(options.get('array') ?? '');
-  if (options.has('array') && !array) {
+  if (options.has('array') && !array)
     throw problem(
       'invalid',
       `“${options.get('array')}” is not a list of array indexes.`,
       'Write it like --array=1-100, 0-90:10 or 1,4,9%2.',
       'script',
     );
-  }
+  if (array && components > 1)
+    throw cannotExpress(
+      'Slurm',
+      'an array of heterogeneous jobs',
+      'Remove the hetjob lines, or submit each job by itself.',
+      'script',
+    );
+  return array;
+}
+
+function launcherFor({ request, resources }: PlanInput, { components }: Header): string {
+  // srun 22.05 does not inherit the CPUs per task, and after --export=NONE it would drop the job's variables.
+  const shape =
+    components > 1
+      ? `--het-group=0-${components - 1}`
+      : '${SLURM_CPUS_PER_TASK:+--cpus-per-task="$SLURM_CPUS_PER_TASK"}';
+  return [
+    ...(request.mpi ? [`srun --kill-on-bad-exit=1 --export=ALL ${shape}`] : []),
+    ...(resources.shifterImage ? ['shifter'] : []),
+  ].join(' ');
+}
+
+/** Until the queue tells what Slurm made of it. */
+function expectedSize(
+  form: Resources,
+  { options }: Header,
+): Pick<Description, 'cpus' | 'memoryMb' | 'gpus' | 'limitSeconds'> {
+  const { cpus, tasks, nodes, gpus, memoryMb, walltimeSeconds } = {
+    ...resourcesIn(options).resources,
+    ...form,
+  };
+  const taskCount = tasks ?? (nodes ?? 1) * (Number(options.get('ntasks-per-node')) || 1);
+  return {
+    cpus: cpus || taskCount > 1 ? (cpus ?? 1) * taskCount : null,
+    memoryMb: form.memoryPerCpuMb ? null : (memoryMb ?? null),
+    gpus: gpus ? gpus * (nodes ?? 1) : null,
+    limitSeconds: walltimeSeconds ?? null,
+  };
+}
+
+export function plan(input: PlanInput): SubmitPlan {
+  const { request, resources, workdir } = input;
+  const header = readHeader(request.script, resources.options);
+  const { options } = header;
+  refuseUnusable(header);
+  const array = arrayFor(input, header);
   const name = request.name ?? options.get('job-name') ?? request.fileName ?? 'job';
   const logs = logPatterns(options.get('output'), options.get('error'), array !== null);
-  const clusters = options.get('clusters');
-  const queue = resources.queue ?? options.get('partition') ?? null;
-  const account = resources.account ?? options.get('account') ?? null;
   const runsIn = request.workdir ? workdir : posix.resolve(workdir, options.get('chdir') ?? '.');
+  const dependency = options.get('dependency') ?? '';
+  const rivals = rivalsOf(resources);
+  const launcher = launcherFor(input, header);
+
+  const clusters = options.get('clusters');
+  // What the probe learnt is true only of the cluster that we signed in to.
+  const traits = clusters ? {} : input.target.traits;
+  const named = (value: string | undefined): Fallback | null => (value ? { expected: value } : null);
+  const queue = named(resources.queue ?? options.get('partition')) ?? fallbackPartition(traits);
+  const account = named(resources.account ?? options.get('account')) ?? fallbackAccount(traits);
 
   // Flags, not directives: SBATCH_* variables in a profile beat directives, and lose to flags.
-  const flags: Record<string, string | number | null | undefined> = {
+  const flags: Flags = {
     output: logFlag(logs.stdout, runsIn),
     error: logFlag(logs.stderr, runsIn),
     'job-name': name,
-    partition: resources.queue,
-    account: resources.account,
-    time: resources.walltimeSeconds && formatClock(resources.walltimeSeconds),
-    'cpus-per-task': resources.cpus,
-    mem: resources.memoryMb && `${resources.memoryMb}M`,
-    gres: resources.gpus && `gpu:${resources.gpus}`,
+    ...resourceFlags({ account: account.flag, ...resources }, options),
     array: input.array && formatRanges(input.array.indexes) + (array?.throttle ? `%${array.throttle}` : ''),
-    dependency:
-      input.after.length > 0
-        ? input.after
-            .map(({ needs, schedulerId }) => `${needs === 'ended' ? 'afterany' : 'afterok'}:${schedulerId}`)
-            .join(',')
-        : null,
+    ...dependencyFlags(input.after, dependency),
     chdir: request.workdir && options.has('chdir') ? workdir : null,
     // On the command line, the token also reaches accounting, as part of SubmitLine.
-    comment: [options.get('comment'), tokenLabel(token)].filter(Boolean).join(' '),
+    comment: [options.get('comment'), tokenLabel(input.token)].filter(Boolean).join(' '),
   };
   return {
     argv: [
       'sbatch',
       '--parsable',
       ...Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}=${value}`] : [])),
-      wrapperPath,
+      input.wrapperPath,
       ...request.args,
     ],
-    unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', 'SLURM_CLUSTERS'],
-    header: resources.memoryMb ? lines.map((line) => line.replace(RIVAL_OF_MEM, '')) : lines,
+    unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', 'SLURM_CLUSTERS', ...rivals.variables],
+    header: [...header.lines.map((line) => withoutOptions(line, rivals.options)), ...header.laterLines],
+    ...(launcher && { launcher }),
     identity: array
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
     files: {},
-    notes: ignoredLines.map((line) => `Slurm ignores “${line.trim()}”, as it comes after the first command.`),
+    notes: [
+      ...directiveLines(request.script, PREFIX)
+        .filter(({ isLate }) => isLate)
+        .map(({ text }) => `Slurm ignores “${text.trim()}”, as it comes after the first command.`),
+      ...[queue, account].flatMap(({ note }) => note ?? []),
+    ],
     description: {
       name,
-      queue,
-      account,
+      queue: queue.expected,
+      account: account.expected,
       workdir: runsIn,
-      cpus: resources.cpus ?? (Number(options.get('cpus-per-task')) || null),
-      memoryMb: resources.memoryMb ?? parseMegabytes(options.get('mem') ?? ''),
-      gpus: resources.gpus ?? null,
-      limitSeconds: resources.walltimeSeconds ?? limitOf(options.get('time') ?? ''),
+      ...expectedSize(resources, header),
       throttle: array?.throttle ?? null,
       logs,
     },
     indexes: array?.indexes ?? null,
     server: clusters ?? null,
-    parents: requiredParents(options.get('dependency') ?? ''),
-    limitGroup: [clusters, queue, account, options.get('qos')].join('/'),
+    parents: requiredParents(dependency),
+    limitGroup: [clusters, queue.expected, account.expected, resources.qos ?? options.get('qos')].join('/'),
   };
 }

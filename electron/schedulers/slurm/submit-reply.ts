@@ -17,7 +17,18 @@ const REFUSALS: Refusal[] = [
     'account',
   ],
   [/not permitted to use this partition|partition not available/i, 'Choose another partition.', 'queue'],
-  [/invalid qos/i, 'Correct or remove the script’s --qos line.', 'script'],
+  [/invalid qos/i, 'Choose a QOS (--qos) that your account may use in this partition, or none.', 'qos'],
+  [
+    /reservation is invalid|access denied to requested reservation|reservation (is )?not usable/i,
+    'Choose a reservation that is open to you; `scontrol show reservation` lists them.',
+    'reservation',
+  ],
+  [/invalid feature/i, 'Choose among the nodes’ features; `sinfo -o %f` lists them.', 'constraint'],
+  [
+    /unrecognized option .--image/,
+    'This cluster has no Shifter. Use an Apptainer image instead.',
+    'shifterImage',
+  ],
   [
     /time limit is invalid|MaxWallDuration/i,
     'Ask for a shorter walltime, or a partition that allows more.',
@@ -51,11 +62,7 @@ const REFUSALS: Refusal[] = [
     'Check the ids in --dependency: Slurm no longer knows one of them, or it failed.',
     'script',
   ],
-  [
-    /invalid (feature|license|wckey|node name)|reservation is invalid|access denied to requested reservation/i,
-    'Correct that #SBATCH line.',
-    'script',
-  ],
+  [/invalid (license|wckey|node name)/i, 'Correct that #SBATCH line.', 'script'],
   [
     /No cluster '.*' known by database/,
     'Correct the script’s --clusters line; `sacctmgr list clusters` lists them.',
@@ -81,12 +88,17 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   const said =
     nonEmptyLines(stderr)
       .filter((line) => !line.startsWith('Try "sbatch --help"'))
-      .map((line) => line.replace(/^sbatch: ((error|fatal): )?(Batch job submission failed: )?|\.$/g, ''))
+      .map((line) =>
+        line.replace(
+          /^sbatch: ((error|fatal): )?(Batch job submission failed: )?|^allocation failure: |\.$/g,
+          '',
+        ),
+      )
       .join('. ')
       .slice(-800) || `sbatch ended with status ${status} and gave no job id`;
   // Only sbatch's last word counts: it may have failed to reach one controller and then been refused by another.
   const transient = COMMUNICATION_FAULT.test(
-    nonEmptyLines(stderr).findLast((line) => line.startsWith('sbatch:')) ?? '',
+    nonEmptyLines(stderr).findLast((line) => /^(sbatch|allocation failure):/.test(line)) ?? '',
   );
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (SUBMIT_LIMIT.test(stderr)) return { kind: 'over-limit', reason: said };

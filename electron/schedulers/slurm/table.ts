@@ -25,6 +25,15 @@ function splitRecords(stdout: string, width: number): string[][] {
   return records;
 }
 
+export function recordOf<Field extends string>(
+  columns: readonly Field[],
+  fields: string[],
+): Record<Field, string> {
+  const record = {} as Record<Field, string>;
+  columns.forEach((column, position) => (record[column] = fields[position] ?? ''));
+  return record;
+}
+
 /** `toRow` gives null for a record it cannot read, and an empty list for one that adds nothing. */
 export function readTable<Field extends string>(
   program: string,
@@ -34,9 +43,7 @@ export function readTable<Field extends string>(
 ): Listing {
   const listing: Listing = { rows: [], unreadable: [] };
   for (const fields of splitRecords(stdout, columns.length)) {
-    const record = {} as Record<Field, string>;
-    columns.forEach((column, position) => (record[column] = fields[position] ?? ''));
-    const rows = fields.length === columns.length + 1 ? toRows(record) : null;
+    const rows = fields.length === columns.length + 1 ? toRows(recordOf(columns, fields)) : null;
     if (rows) listing.rows.push(...rows);
     else listing.unreadable.push(fields.join('|'));
   }

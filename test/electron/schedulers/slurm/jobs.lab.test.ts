@@ -375,19 +375,13 @@ describe.concurrent('refusals', () => {
   test.for([
     ['partition', { resources: { queue: 'nope' } }, /invalid partition specified: nope/, /sinfo/, 'queue'],
     ['account', { resources: { account: 'nope' } }, /Invalid account/, /sshare/, 'account'],
-    [
-      'GPU count',
-      { resources: { gpus: 2 }, script: bash('#SBATCH --gpus=1', 'true') },
-      /gres/,
-      /GPUs/,
-      'gpus',
-    ],
+    ['GPU count', { script: bash('#SBATCH --gpus=1 --gres=gpu:2', 'true') }, /gres/, /GPUs/, 'gpus'],
     // Slurm does not say which of the numbers is too large.
     ['node size', { resources: { gpus: 9 } }, /node configuration is not available/, /GPUs/, undefined],
     ['memory', { resources: { memoryMb: 9_000_000 } }, /Memory specification/, /less memory/, 'memoryMb'],
     ['option', { script: bash('#SBATCH --nope', 'true') }, /'--nope'/, /#SBATCH line/, 'script'],
     ['time', { script: bash('#SBATCH -t soon', 'true') }, /Invalid --time/, /#SBATCH line/, 'script'],
-    ['QOS', { script: bash('#SBATCH -q nope', 'true') }, /Invalid qos/, /--qos/, 'script'],
+    ['QOS', { script: bash('#SBATCH -q nope', 'true') }, /Invalid qos/, /--qos/, 'qos'],
     ['cluster', { script: bash('#SBATCH -M nope', 'true') }, /nope/, /--clusters/, 'script'],
     ['working folder', { workdir: '/no/such' }, /\/no\/such does not exist/, /Create it/, 'workdir'],
   ])(

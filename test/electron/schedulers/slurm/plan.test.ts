@@ -2,13 +2,15 @@ import { expect, test } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
 import { parseRanges } from '../../../../shared/ranges.ts';
 import { requestSchema } from '../../../../shared/request.ts';
+import { target } from '../../../support/slurm-replies.ts';
 
-function plan(header, { resources = {}, array = null, ...request } = {}) {
+function plan(header, { resources = {}, array = null, after = [], traits = {}, ...request } = {}) {
   return slurm.plan({
     request: requestSchema.parse({ script: `#!/bin/bash\n${header}\ntrue\n`, ...request }),
     resources,
     array,
-    after: [],
+    after,
+    target: { ...target(), traits },
     token: '0123456789abcdef-1',
     workdir: '/data',
     wrapperPath: '/jobs/wrapper.sh',

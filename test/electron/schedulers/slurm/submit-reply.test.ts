@@ -18,10 +18,10 @@ describe.for(VERSIONS)('replies recorded from sbatch %s', (version) => {
   test.for([
     ['account', 'account'],
     ['partition', 'queue'],
-    ['qos', 'script'],
+    ['qos', 'qos'],
     ['gres', undefined],
     ['memory', 'memoryMb'],
-    ['constraint', 'script'],
+    ['constraint', 'constraint'],
     ['time', 'script'],
     ['option', 'script'],
     ['array', 'script'],
