@@ -1,8 +1,8 @@
 import { mkdtempSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** Inside the temporary home of setup.ts, so private to us and removed with it. */
+/** Inside the temporary home of setup.ts, where there is one, so that it is removed with it. */
 export function scratchFolder() {
-  return mkdtempSync(join(homedir(), 'scratch-'));
+  return mkdtempSync(join(process.env.JOBDECK_TEST_HOME ?? tmpdir(), 'scratch-'));
 }

@@ -1,0 +1,4 @@
+import { lab } from '../support/lab.ts';
+import { conformance } from './suite.ts';
+
+conformance({ connection: lab.connection, scheduler: 'direct', maxActiveJobs: 32 });
