@@ -9,6 +9,7 @@ import { Clusters } from './engine/clusters.ts';
 import { connectionCalls } from './engine/connection-calls.ts';
 import { controlCalls } from './engine/control-calls.ts';
 import { openDoor } from './engine/door.ts';
+import { fileCalls } from './engine/file-calls.ts';
 import { jobCalls } from './engine/job-calls.ts';
 import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
@@ -134,6 +135,7 @@ export class Engine {
       ...connectionCalls(context),
       ...submitCalls(context),
       ...portCalls(context),
+      ...fileCalls(context),
       ...jobCalls(context),
       ...controlCalls(context),
       watch: () => {

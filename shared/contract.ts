@@ -12,6 +12,7 @@ import {
 } from './cluster.ts';
 import type { ConnectionCheck } from './connection-check.ts';
 import type { Failure } from './failure.ts';
+import { fileContract } from './file-contract.ts';
 import type { Job, JobDetails, LogChunk } from './job.ts';
 import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
@@ -111,6 +112,8 @@ export const contract = {
   deleteJobs: returns<null>()({ ids }),
   /** For a job with `needsDecision`. */
   decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
+
+  ...fileContract,
 
   listPorts: returns<JobPorts>()({ id }),
   /** Open until the job ends or this client goes. */

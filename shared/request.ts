@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jobFilesSchema } from './files.ts';
 
 export const MAX_SCRIPT_BYTES = 1024 * 1024;
 
@@ -141,6 +142,7 @@ export const requestSchema = z.strictObject({
   modules: z.array(singleLine).max(100, 'must be at most 100 modules').default([]),
   /** Our ids of jobs that must have succeeded first. */
   after: z.array(singleLine).max(100, 'must be at most 100 jobs').default([]),
+  files: jobFilesSchema.optional(),
   staging: stagingSchema.optional(),
   sweep: sweepSchema.optional(),
 });

@@ -4,6 +4,7 @@ import type { ReactElement } from 'react';
 import { ActivityView } from '../activity/activity-view.tsx';
 import { ClusterDialog } from '../clusters/cluster-dialog.tsx';
 import { useEngine } from '../engine/engine-store.ts';
+import { FilePicker } from '../files/file-picker.tsx';
 import { JobsView } from '../jobs/jobs-view.tsx';
 import { PromptDialog } from '../prompts/prompt-dialog.tsx';
 import { SubmitView } from '../submit/submit-view.tsx';
@@ -48,6 +49,7 @@ export function App(): ReactElement {
         <View />
       </main>
       <ClusterDialog />
+      <FilePicker />
       <ConfirmDialog />
       <PromptDialog />
     </div>
