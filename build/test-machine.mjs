@@ -1,10 +1,25 @@
 // Sets this machine up for the tests, and says which suites it cannot run.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { project, SetupError, step } from './toolchain.mjs';
 
-const LAB = path.join(project, 'test', 'lab', 'slurm-lab');
+/** @param {string} label @param {string} file */
+const labNamed = (label, file) => ({ label, script: path.join(project, 'test', 'lab', file) });
+const SLURM_LAB = labNamed('Slurm', 'slurm-lab');
+const CHROOT_LABS = [labNamed('Grid Engine', 'sge-lab'), labNamed('HTCondor', 'condor-lab')];
+const CHROOT_PACKAGES = ['mmdebstrap', 'socat', 'iproute2', 'openssh-client', 'procps'];
+const SSH_PACKAGES = [
+  'libpam-oath',
+  'zsh',
+  'tcsh',
+  'fish',
+  'openssl',
+  'socat',
+  'krb5-kdc',
+  'krb5-admin-server',
+  'krb5-user',
+];
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe', 'msedge.exe'];
 
 const isRootOnDebian = () =>
@@ -27,39 +42,53 @@ function skip(suites, cause) {
   return `Skipped: ${suites}, as ${cause}.`;
 }
 
-/** @param {{ browser: boolean }} needs
+/** @param {string} doing @param {string[]} packages */
+function install(doing, packages) {
+  step(doing, 'bash', [SLURM_LAB.script, 'install', ...packages]);
+}
+
+/** @param {{ browser: boolean, onlySlurm?: boolean }} needs @returns {() => void} stops the labs that were not up before */
+function startLabs(needs) {
+  const chrootLabs = needs.onlySlurm ? [] : CHROOT_LABS;
+  const labs = [SLURM_LAB, ...chrootLabs];
+  const ours = labs.filter(({ script }) => spawnSync('bash', [script, 'status']).status !== 0);
+  const stopOurs = () => {
+    const failed = ours.filter(
+      ({ script }) => spawnSync('bash', [script, 'down'], { stdio: ['ignore', 2, 2] }).status !== 0,
+    );
+    if (failed.length > 0)
+      throw new SetupError(`Not stopped: ${failed.map(({ script }) => script).join(', ')}. See above.`);
+  };
+  try {
+    if (chrootLabs.length > 0) install('Checking the packages for the labs', CHROOT_PACKAGES);
+    // These have their own Debian, so they can be built while this one installs. The `up` below waits for them.
+    for (const { script } of chrootLabs) spawn('bash', [script, 'up'], { stdio: 'ignore' }).unref();
+    if (needs.browser && !findBrowser()) install('Installing Chromium', ['chromium']);
+    install('Checking the packages for the SSH tests', SSH_PACKAGES);
+    for (const { label, script } of labs) step(`Starting the ${label} lab`, 'bash', [script, 'up']);
+  } catch (error) {
+    stopOurs();
+    throw error;
+  }
+  return stopOurs;
+}
+
+/** @param {{ browser: boolean, onlySlurm?: boolean }} needs
  * @returns {{ env: NodeJS.ProcessEnv, skipped: string[], tearDown: () => void }} */
 export function prepareMachine(needs) {
+  const hasLabs = isRootOnDebian();
+  const tearDown = hasLabs ? startLabs(needs) : () => {};
   /** @type {NodeJS.ProcessEnv} */
-  const env = {};
+  const env = hasLabs ? { JOBDECK_TEST_LAB: '1' } : {};
   const skipped = [];
   if (needs.browser) {
-    if (!findBrowser() && isRootOnDebian()) step('Installing Chromium', 'bash', [LAB, 'install', 'chromium']);
     env.JOBDECK_TEST_BROWSER = findBrowser();
     if (!env.JOBDECK_TEST_BROWSER)
       skipped.push(skip('the end-to-end tests', 'no Chromium was found (set JOBDECK_TEST_BROWSER)'));
   }
-  if (!isRootOnDebian()) {
-    skipped.push(skip('the tests against real Slurm and sshd (*.lab.*)', 'the lab needs root on Debian'));
-    return { env, skipped, tearDown: () => {} };
-  }
-  const wasUp = spawnSync('bash', [LAB, 'status']).status === 0;
-  const sshPackages = [
-    'libpam-oath',
-    'zsh',
-    'tcsh',
-    'fish',
-    'openssl',
-    'socat',
-    'krb5-kdc',
-    'krb5-admin-server',
-    'krb5-user',
-  ];
-  step('Checking the packages for the SSH tests', 'bash', [LAB, 'install', ...sshPackages]);
-  step('Starting the Slurm lab', 'bash', [LAB, 'up']);
-  return {
-    env: { ...env, JOBDECK_TEST_LAB: '1' },
-    skipped,
-    tearDown: () => (wasUp ? undefined : step('Stopping the Slurm lab', 'bash', [LAB, 'down'])),
-  };
+  if (!hasLabs)
+    skipped.push(
+      skip('the tests against real schedulers and sshd (*.lab.*)', 'the labs need root on Debian'),
+    );
+  return { env, skipped, tearDown };
 }
