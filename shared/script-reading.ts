@@ -17,3 +17,10 @@ export interface ScriptReading {
   resources: Resources;
   directives: Directive[];
 }
+
+/** A reading, and whose words the script is written in. */
+export interface AttributedReading extends ScriptReading {
+  schedulerLabel: string;
+  /** The chosen cluster obeys the directives itself. Otherwise only what the request repeats has any effect. */
+  isNative: boolean;
+}

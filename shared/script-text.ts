@@ -12,10 +12,11 @@ export function refuseLargeScript(bytes: number): void {
   );
 }
 
+/** A byte-order mark is kept, so that the checks can tell of it. */
 export function decodeScript(bytes: Uint8Array, fileName: string): string {
   refuseLargeScript(bytes.length);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
     throw problem(
       'invalid',
@@ -24,4 +25,9 @@ export function decodeScript(bytes: Uint8Array, fileName: string): string {
       'script',
     );
   }
+}
+
+/** A lone CR inside an otherwise Unix file is the script's own business, such as a progress bar. */
+export function withUnixLineEndings(script: string): string {
+  return script.replace(script.includes('\n') ? /(?<!\r)\r+\n/g : /\r/g, '\n');
 }

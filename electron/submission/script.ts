@@ -1,37 +1,63 @@
 import { problem } from '../../shared/failure.ts';
+import type { ScriptReading } from '../../shared/script-reading.ts';
 import { refuseLargeScript } from '../../shared/script-text.ts';
+import type { Scheduler } from '../schedulers/scheduler.ts';
+import { type Mend, tidy } from './tidy.ts';
 
-/** The copy to submit, with notes on what was changed in it. */
-export function mendScript(original: string): { script: string; notes: string[] } {
+const NOT_SCRIPTS: [sign: RegExp, message: string, nextStep: string][] = [
+  [
+    // oxlint-disable-next-line no-control-regex
+    /\0/,
+    'The script holds NUL bytes, so it is a program or was saved as UTF-16.',
+    'Save it as UTF-8 text, or call the program from a script.',
+  ],
+  [/^\s*\{\\rtf/, 'The script was saved as rich text (RTF).', 'Save it as plain text.'],
+  [/^\s*<(!doctype html|html)\b/i, 'This is a web page, not a script.', 'Download the raw file instead.'],
+];
+
+/** Whether the scheduler reads more than comments in it, as in an HTCondor submit description. */
+export function isDescription(text: string, reading: ScriptReading | null | undefined): boolean {
+  const lines = text.split('\n');
+  return Boolean(
+    reading?.directives.some(
+      ({ line, ignoredBecause }) => !ignoredBecause && /^\s*[^#\s]/.test(lines[line - 1] ?? ''),
+    ),
+  );
+}
+
+type Reader = Pick<Scheduler, 'readScript'>;
+
+/** The script with its lines still in place, and all that the submitted copy changes. Throws for what is no script. */
+export function examineScript(
+  original: string,
+  readers: readonly Reader[],
+): { text: string; script: string; mends: Mend[] } {
   refuseLargeScript(Buffer.byteLength(original));
-  if (original.includes('\0')) {
-    throw problem(
-      'invalid',
-      'The script holds NUL bytes, so it is a program or was saved as UTF-16.',
-      'Save it as UTF-8 text, or call the program from a script.',
-      'script',
-    );
-  }
-  let script = original.replace(/^\uFEFF/, '');
-  if (/^\s*(#!.*)?\s*$/.test(script))
+  for (const [sign, message, nextStep] of NOT_SCRIPTS)
+    if (sign.test(original)) throw problem('invalid', message, nextStep, 'script');
+  const { text, mends } = tidy(original);
+  if (/^(#!.*)?$/.test(text.trim()))
     throw problem('invalid', 'The script is empty.', 'Write the commands that the job should run.', 'script');
 
-  const notes: string[] = [];
-  const mend = (mended: string, note: string): void => {
-    if (mended !== script) notes.push(note);
-    script = mended;
-  };
-  // A lone CR inside an otherwise Unix file is the script's own business, such as a progress bar.
-  mend(
-    script.replace(script.includes('\n') ? /\r+\n/g : /\r/g, '\n'),
-    'Line endings were changed to LF in the submitted copy.',
-  );
-  mend(script.replace(/^\s+(?=#!)/, ''), 'Blank space before #! was removed in the submitted copy.');
-  mend(
-    /^#![ \t]*\S/.test(script) ? script : `#!/bin/bash\n${script}`,
-    'The script has no #! line, so the submitted copy starts with #!/bin/bash.',
-  );
-  return { script: script.endsWith('\n') ? script : `${script}\n`, notes };
+  let script = text.replace(/^\s+(?=#!)/, '');
+  if (script !== text)
+    mends.push({ line: 1, message: 'Blank space before #! was removed in the submitted copy.' });
+  if (!/^#![ \t]*\S/.test(script)) {
+    script = `#!/bin/bash\n${script}`;
+    // To a submit description the line is a comment.
+    if (!readers.some((reader) => isDescription(text, reader.readScript?.(text))))
+      mends.push({
+        line: 1,
+        message: 'The script has no #! line, so the submitted copy starts with #!/bin/bash.',
+      });
+  }
+  return { text, script: script.endsWith('\n') ? script : `${script}\n`, mends };
+}
+
+/** The copy to submit, with notes on what was changed in it. */
+export function mendScript(original: string, scheduler: Reader = {}): { script: string; notes: string[] } {
+  const { script, mends } = examineScript(original, [scheduler]);
+  return { script, notes: [...new Set(mends.map(({ message }) => message))] };
 }
 
 /** The program and its one optional argument, split as Linux does. Naming them works where home is mounted noexec. */

@@ -1,0 +1,97 @@
+// Directives that would have no effect.
+import { describeResource, OWN_WORDED } from '../../../shared/carry-over.ts';
+import type { Resources } from '../../../shared/request.ts';
+import { RESOURCE_NAMES } from '../../../shared/resource-fields.ts';
+import type { Problem } from '../../../shared/script-check.ts';
+import type { Scheduler } from '../../schedulers/scheduler.ts';
+import { isDescription } from '../script.ts';
+import type { ScriptLine } from '../shell-lines.ts';
+import { lineOf, type Reading } from './readings.ts';
+
+export function ignoredDirectives({ directives, scheduler }: Reading): Problem[] {
+  return directives.flatMap(({ line, ignoredBecause }) =>
+    ignoredBecause === null
+      ? []
+      : {
+          line,
+          severity: 'warning',
+          message: `${scheduler.info.label} ignores this line: ${ignoredBecause.replace(/\.$/, '')}.`,
+          topic: 'directive',
+        },
+  );
+}
+
+/** The same letters in another case or order, or with one of a long word missing or added. */
+function resembles(word: string, meant: string): boolean {
+  const sorted = (text: string): string => text.toUpperCase().split('').toSorted().join('');
+  const lacksOne = (short: string, long: string): boolean =>
+    long.split('').some((_, at) => long.slice(0, at) + long.slice(at + 1) === short);
+  const upper = word.toUpperCase();
+  return (
+    sorted(word) === sorted(meant) || (meant.length > 4 && (lacksOne(upper, meant) || lacksOne(meant, upper)))
+  );
+}
+
+/** Lines that were meant as directives, and that no scheduler takes for one. `##` is how people switch one off. */
+export function misspeltDirectives(
+  lines: ScriptLine[],
+  schedulers: readonly Scheduler[],
+  readings: Reading[],
+): Problem[] {
+  const known = new Set(readings.flatMap(({ directives }) => directives.map(({ line }) => line)));
+  const prefixes = [...new Set(schedulers.flatMap(({ info }) => info.directivePrefix ?? []))];
+  return lines.flatMap(({ number, text, code, isComment }) => {
+    if (known.has(number) || !(isComment || code.startsWith(text.slice(0, 3)))) return [];
+    const [, start = '', word = '', options] =
+      /^(\s*(?:#!?\s*)?([A-Za-z]{3,8}|\$))(\s+--?[A-Za-z].*)/.exec(text) ?? [];
+    const prefix = options && prefixes.find((candidate) => resembles(word, candidate.slice(1)));
+    // Without a #, a lower-case word is the scheduler's own command.
+    if (!prefix || start === prefix || (!isComment && word !== prefix.slice(1))) return [];
+    return {
+      line: number,
+      severity: isComment ? 'warning' : 'error',
+      message: `This line is ${isComment ? 'ignored' : 'run as a command'}: a directive starts with exactly ${prefix}, in the first column.`,
+      topic: 'directive',
+      fix: prefix + options,
+    };
+  });
+}
+
+/** What a script written for another scheduler asks for, and the request does not. */
+export function notCarriedOver(
+  text: string,
+  reading: Reading,
+  resources: Resources,
+  cluster: string,
+): Problem[] {
+  const { label } = reading.scheduler.info;
+  const obeyed = reading.directives.filter(({ ignoredBecause }) => ignoredBecause === null);
+  if (isDescription(text, reading))
+    return [
+      {
+        line: null,
+        severity: 'error',
+        message: `This is a submit description for ${label}, which ${cluster} cannot run. Replace it with the script that it names.`,
+        topic: 'directive',
+      },
+    ];
+  const lost = (line: number | null, what: string): Problem => ({
+    line,
+    severity: 'warning',
+    message: `Not carried over from ${label} to ${cluster}: ${what}.`,
+    topic: 'carry-over',
+  });
+  return [
+    ...RESOURCE_NAMES.flatMap((field) => {
+      const value = reading.resources[field];
+      if (value === undefined || (resources[field] !== undefined && !OWN_WORDED.includes(field))) return [];
+      return lost(
+        lineOf(text, reading, (read) => read.resources[field]),
+        describeResource(field, value),
+      );
+    }),
+    ...obeyed.flatMap(({ line, unmapped }) =>
+      unmapped.length > 0 ? lost(line, `\`${unmapped.join(' ')}\``) : [],
+    ),
+  ];
+}

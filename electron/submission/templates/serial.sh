@@ -1,0 +1,5 @@
+#!/bin/bash
+set -euo pipefail
+
+echo "Started on $(uname -n) in $PWD"
+"${PROGRAM/#\~/$HOME}" "$@"
