@@ -84,11 +84,12 @@ function withEarlierAttempt(task: TaskRecord, sighting: Sighting): TaskRecord {
   return { ...task, earlierAttempts: attempts.toSorted((a, b) => a.startedAt - b.startedAt) };
 }
 
-/** Queue and accounting may each measure what the other does not. A live job's usage would change at every poll. */
+/** Queue and accounting may each know what the other does not. A live job's usage would change at every poll. */
 function withUsage(sighting: Sighting, other: Sighting | null): Sighting {
   const measured = (field: 'cpuSeconds' | 'peakMemoryMb'): number | null =>
     isEnding(sighting) ? (sighting[field] ?? other?.[field] ?? null) : null;
-  return { ...sighting, cpuSeconds: measured('cpuSeconds'), peakMemoryMb: measured('peakMemoryMb') };
+  const hosts = sighting.hosts ?? (isEnding(sighting) ? (other?.hosts ?? null) : null);
+  return { ...sighting, hosts, cpuSeconds: measured('cpuSeconds'), peakMemoryMb: measured('peakMemoryMb') };
 }
 
 function adopt(task: TaskRecord, sighting: Sighting, now: number): TaskRecord {

@@ -30,14 +30,14 @@ function writeOnce(path: string, content: string, directory: string): string {
   return `{ [ -e ${quote(path)} ] || { ${writeFile(partial, content)} && ${commandLine(['mv', partial, path])}; }; }`;
 }
 
-/** A job whose log folder is missing dies at once, or loses its output. */
+/** A job whose log folder is missing dies at once, or loses its output. Our own folders come with the claim. */
 function logFolders({ plan, workdir, folder }: Prepared): string[] {
   const { stdout, stderr } = plan.description.logs ?? {};
   const folders = [stdout, stderr].flatMap((pattern) => (pattern ? [posix.dirname(pattern)] : []));
   return folders
     .filter((path) => !path.includes('%'))
     .map((path) => posix.resolve(workdir, path))
-    .filter((path) => path !== workdir && path !== folder);
+    .filter((path) => path !== workdir && !`${path}/`.startsWith(`${folder}/`));
 }
 
 export function submitCommand(site: Site, prepared: Prepared, request: JobRequest): Command {

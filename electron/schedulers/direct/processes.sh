@@ -60,9 +60,9 @@ jd_look() {
   if [ "$host" != "$jd_here" ]; then
     state="elsewhere $host"
   elif jd_alive "$supervisor" "$supervisor_birth"; then
-    state="running $jd_now"
+    state="running $jd_now $host"
   elif jd_alive "$job" "$job_birth"; then
-    state="running $jd_now"
+    state="running $jd_now $host"
     if [ "$limit" -gt 0 ] && [ $((jd_now - started)) -gt "$limit" ]; then jd_stop_orphan "$1" "$2" "$job" timed_out & fi
   else
     { read -r state <"$1/stopped"; } 2>/dev/null
