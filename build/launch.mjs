@@ -69,7 +69,8 @@ function start(node, args) {
   return runJobdeck(node, ['serve', ...args]);
 }
 
-/** @param {string} node @param {{ browser: boolean }} needs @param {(env: NodeJS.ProcessEnv) => string[][]} suites */
+/** @param {string} node @param {{ browser: boolean, onlySlurm?: boolean }} needs
+ * @param {(env: NodeJS.ProcessEnv) => string[][]} suites */
 async function runSuites(node, needs, suites) {
   ensureBundle(node, 'engine');
   if (needs.browser) ensureBundle(node, 'page');
@@ -114,7 +115,7 @@ const TASKS = {
     ]),
   chaos: (node, args) => {
     process.env.JOBDECK_REQUIRE_LAB = '1';
-    return runSuites(node, { browser: false }, () => [
+    return runSuites(node, { browser: false, onlySlurm: true }, () => [
       [node, '--experimental-strip-types', 'test/chaos/run.ts', ...args],
     ]);
   },

@@ -10,6 +10,7 @@ import { connectionCalls } from './engine/connection-calls.ts';
 import { controlCalls } from './engine/control-calls.ts';
 import { openDoor } from './engine/door.ts';
 import { fileCalls } from './engine/file-calls.ts';
+import { formCalls } from './engine/form-calls.ts';
 import { jobCalls } from './engine/job-calls.ts';
 import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
@@ -20,6 +21,7 @@ import { schedulers } from './schedulers/registry.ts';
 import { ClusterStore } from './store/cluster-store.ts';
 import { type Db, openDatabase } from './store/database.ts';
 import { lockFolder } from './store/folder-lock.ts';
+import { FormStore } from './store/form-store.ts';
 import { JobStore } from './store/job-store.ts';
 
 /** Called when a client asks the engine to quit; may throw to refuse. */
@@ -133,6 +135,7 @@ export class Engine {
     return {
       ...clusterCalls(context),
       ...connectionCalls(context),
+      ...formCalls(context, new FormStore(this.#db)),
       ...submitCalls(context),
       ...portCalls(context),
       ...fileCalls(context),

@@ -13,6 +13,7 @@ import {
 import type { ConnectionCheck } from './connection-check.ts';
 import type { Failure } from './failure.ts';
 import { fileContract } from './file-contract.ts';
+import { formContract } from './form-calls.ts';
 import type { Job, JobDetails, LogChunk } from './job.ts';
 import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
@@ -70,6 +71,7 @@ export const contract = {
   clusterCapacity: returns<Capacity>()({ cluster }),
   readClusterScript: returns<{ script: string; folder: string }>()({ cluster, path: singleLine }),
 
+  ...formContract,
   preview: returns<SubmissionPreview>()(submission),
   /** Returns once the job is handed over, refused, or has a reason to wait. */
   submit: returns<Submitted>()(submission),

@@ -1,11 +1,13 @@
 import { Command } from 'commander';
 import { errorCode, toFailure } from '../../shared/failure.ts';
 import { version } from '../../package.json';
+import { addCheckCommand } from './check-command.ts';
 import { addClusterCommands } from './cluster-commands.ts';
 import { addEngineCommands } from './engine-commands.ts';
 import { addJobCommands } from './job-commands.ts';
 import { printFailure } from './output.ts';
 import { addSubmitCommand } from './submit-command.ts';
+import { addTemplateCommands } from './template-commands.ts';
 
 const program = new Command('jobdeck')
   .description('Submit and watch batch jobs on clusters, over one SSH login.')
@@ -13,6 +15,8 @@ const program = new Command('jobdeck')
   .showHelpAfterError('Add --help to see the options.');
 addClusterCommands(program);
 addSubmitCommand(program);
+addCheckCommand(program);
+addTemplateCommands(program);
 addJobCommands(program);
 addEngineCommands(program);
 

@@ -54,7 +54,7 @@ function causesOption(text: string): RetryCause[] {
 
 type Script = Pick<JobRequestInput, 'script' | 'source'>;
 
-async function readHere(path: string, folder: string): Promise<Script> {
+export async function readHere(path: string, folder: string): Promise<Script> {
   const bytes = await buffer(createReadStream(path, { end: MAX_SCRIPT_BYTES })).catch((error: unknown) => {
     throw problem(
       'invalid',
@@ -66,7 +66,11 @@ async function readHere(path: string, folder: string): Promise<Script> {
 }
 
 /** A file on this computer if there is one, else on the cluster. */
-async function readScript(api: Api, path: string, { cluster, onCluster }: SubmitOptions): Promise<Script> {
+export async function readScript(
+  api: Api,
+  path: string,
+  { cluster, onCluster }: Pick<SubmitOptions, 'cluster' | 'onCluster'>,
+): Promise<Script> {
   const isLocal = (await api.listClusters({ cluster }))[0]?.settings.connection.kind === 'local';
   if (isLocal || (!onCluster && existsSync(path)))
     return readHere(path, isLocal ? process.cwd() : dirname(resolve(path)));

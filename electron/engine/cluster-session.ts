@@ -149,6 +149,11 @@ export class ClusterSession implements Site {
     if (this.link.state === 'connected' && !this.record.host) await this.#survey();
   }
 
+  /** What `choices` has learnt, for those who must not ask. */
+  get knownChoices(): ClusterChoices {
+    return this.#choices ?? NO_CHOICES;
+  }
+
   /** Asked once per login, however often the form is opened. */
   async choices(): Promise<ClusterChoices> {
     const query = this.scheduler.choices?.(targetOf(this, null));

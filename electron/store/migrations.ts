@@ -9,6 +9,18 @@ export const MIGRATIONS: readonly string[] = [
     facts TEXT NOT NULL
   ) STRICT;
 
+  CREATE TABLE drafts (
+    id TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    saved_at TEXT NOT NULL,
+    content TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE templates (
+    name TEXT PRIMARY KEY,
+    facts TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     cluster TEXT NOT NULL REFERENCES clusters ON DELETE CASCADE,

@@ -78,7 +78,7 @@ export function prepare(
   const { scheduler } = site;
   const { resources, indexes } = submission;
   refuseUnsupported(site, own.request, resources);
-  const { script, notes } = mendScript(own.request.script);
+  const { script, notes } = mendScript(own.request.script, scheduler);
   // A file's name may hold a newline, which has no place in a job's.
   const request = {
     ...own.request,

@@ -1,0 +1,140 @@
+import { NO_CHOICES } from '../../shared/capacity.ts';
+import { clusterLabel } from '../../shared/cluster.ts';
+import type { Handlers } from '../../shared/contract.ts';
+import { JobdeckError, problem } from '../../shared/failure.ts';
+import type { formContract } from '../../shared/form-calls.ts';
+import { inOrder } from '../../shared/script-check.ts';
+import { refuseLargeScript } from '../../shared/script-text.ts';
+import {
+  findTemplate,
+  type ListedTemplate,
+  refuseLargeTemplate,
+  requireTemplate,
+  templateFileText,
+} from '../../shared/template.ts';
+import { schedulers } from '../schedulers/registry.ts';
+import type { FormStore } from '../store/form-store.ts';
+import { checkOnCluster } from '../submission/checks/check-on-cluster.ts';
+import { checkScript, failureAsProblem } from '../submission/checks/check-script.ts';
+import { attributed, readingsOf } from '../submission/checks/readings.ts';
+import { copyOutsideJob } from '../submission/job-copy.ts';
+import { ownPart, type Prepared, prepareFirst } from '../submission/prepare.ts';
+import { SHIPPED_TEMPLATES } from '../submission/templates/shipped.ts';
+import { tidy } from '../submission/tidy.ts';
+import type { CallContext } from './call-context.ts';
+
+export function formCalls(
+  { clusters, ledger, ask }: CallContext,
+  store: FormStore,
+): Pick<Handlers, keyof typeof formContract> {
+  const listTemplates = (): ListedTemplate[] => [
+    ...store.templates().map((template) => ({ ...template, isShipped: false })),
+    ...SHIPPED_TEMPLATES.map((template) => ({ ...template, isShipped: true })),
+  ];
+
+  return {
+    readDirectives({ cluster, script }) {
+      refuseLargeScript(Buffer.byteLength(script));
+      const { scheduler } = clusters.get(cluster);
+      const [reading] = readingsOf(tidy(script).text, schedulers, scheduler);
+      return reading ? attributed(reading, scheduler) : null;
+    },
+
+    readDestination({ cluster, text }) {
+      for (const scheduler of [clusters.get(cluster).scheduler, ...schedulers]) {
+        const resources = scheduler.readDestination?.(text);
+        if (resources) return { family: scheduler.info.family, resources };
+      }
+      throw problem(
+        'invalid',
+        `“${text}” is not a destination that Jobdeck can read.`,
+        'Give a queue’s name, or an address such as pbs://server/queue/-l walltime=01:00:00.',
+        'queue',
+      );
+    },
+
+    async checkRequest({ cluster, key, request, askCluster }) {
+      const session = clusters.get(cluster);
+      if (askCluster) await session.signIn(ask);
+      // The lists only add to the checks, so a scheduler that is down does not stop the others.
+      const choices = askCluster ? await session.choices().catch(() => NO_CHOICES) : session.knownChoices;
+      const { scheduler, record } = session;
+      const problems = checkScript(request, schedulers, {
+        label: clusterLabel(record.name),
+        scheduler,
+        choices,
+      });
+      if (!record.host || problems.some(({ field }) => field === 'script')) return { problems, trial: null };
+      let prepared: Prepared;
+      try {
+        request.after.forEach((id) => ledger.require(id));
+        prepared = prepareFirst(session, ownPart(session, key, request));
+      } catch (error) {
+        if (!(error instanceof JobdeckError)) throw error;
+        return { problems: [failureAsProblem(error.failure, 'request'), ...problems], trial: null };
+      }
+      if (!askCluster) return { problems, trial: null };
+      const asked = await checkOnCluster(session, prepared, request.script);
+      return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial };
+    },
+
+    async copyJob({ id }) {
+      const job = ledger.require(id);
+      if (job.own) return { cluster: job.cluster, request: job.own.request, notes: [] };
+      const session = clusters.get(job.cluster);
+      await session.signIn(ask);
+      return copyOutsideJob(session, job);
+    },
+
+    listDrafts: () => store.drafts(),
+    readDraft({ id }) {
+      const content = store.draft(id);
+      if (content) return content;
+      throw problem('not-found', 'That draft has been submitted or deleted.', 'Choose another.');
+    },
+    saveDraft({ id, title, content }) {
+      store.saveDraft(id, title, content);
+      return null;
+    },
+    deleteDraft({ id }) {
+      store.deleteDraft(id);
+      return null;
+    },
+
+    listTemplates,
+    saveTemplate({ template, replace }) {
+      refuseLargeTemplate(Buffer.byteLength(templateFileText(template)));
+      const same = findTemplate(listTemplates(), template.name);
+      if (same && (same.isShipped || !replace))
+        throw problem(
+          'invalid',
+          `There is already a template “${same.name}”.`,
+          same.isShipped ? 'Choose another name.' : 'Choose another name, or replace it.',
+          'name',
+        );
+      // These belong to one submission, and mean nothing later or on another computer.
+      const {
+        source: _source,
+        resources: { startAt: _startAt, ...resources },
+        ...request
+      } = template.request;
+      store.saveTemplate({
+        ...template,
+        name: same?.name ?? template.name,
+        request: { ...request, resources, after: [] },
+      });
+      return null;
+    },
+    deleteTemplate({ name }) {
+      const template = requireTemplate(listTemplates(), name);
+      if (template.isShipped)
+        throw problem(
+          'invalid',
+          `“${template.name}” comes with Jobdeck.`,
+          'Only your own templates can be removed.',
+        );
+      store.deleteTemplate(template.name);
+      return null;
+    },
+  };
+}
