@@ -119,6 +119,16 @@ export class Link {
     return query.parse(await this.run(query));
   }
 
+  /** For the pieces of a file, which would push everything else out of the activity log. */
+  async runUnlisted(command: Command): Promise<RawOutput> {
+    return this.#requests.add(async () => this.#connected().shell.run(command));
+  }
+
+  /** Null where the transport has no second channel. */
+  async openSftp(): Promise<Duplex | null> {
+    return this.#connected().transport.openSftp?.() ?? null;
+  }
+
   async dial(host: string, port: number): Promise<Duplex> {
     return this.#connected().transport.dial(host, port);
   }

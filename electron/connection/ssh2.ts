@@ -46,6 +46,12 @@ function dial(client: Client, host: string, port: number): Promise<Duplex> {
   );
 }
 
+function openSftp(client: Client): Promise<Duplex> {
+  return new Promise((resolve, reject) =>
+    client.subsys('sftp', (error, stream) => (error ? reject(error) : resolve(stream))),
+  );
+}
+
 /** The clients of one route, which stand and fall together. */
 class Chain {
   readonly #attempt: LoginAttempt;
@@ -174,6 +180,7 @@ export async function openSsh2(
         stderr: channel.stderr,
         closed: chain.closed,
         dial: async (host, port) => dial(client, host, port),
+        openSftp: () => openSftp(client),
         destroy: () => chain.destroy(),
       });
     });

@@ -11,6 +11,8 @@ export interface Transport {
   closed: Promise<string>;
   /** Connects to a port as seen from the other end, over the same login. */
   dial(host: string, port: number): Promise<Duplex>;
+  /** Starts the server's SFTP program over the same login. A refusal is a rejection, or a stream that ends. */
+  openSftp?(): Promise<Duplex>;
   /** Drops the link at once, also when it is dead. */
   destroy(): void;
 }
