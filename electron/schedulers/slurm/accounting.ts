@@ -3,15 +3,18 @@ import { commandLine, type Query } from '../../../shared/shell.ts';
 import type { AccountingSelection, Listing, Target } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, serverOption } from './commands.ts';
+import { type ComponentRow, joinComponents } from './heterogeneous.ts';
 import { optionsInSubmitLine } from './options.ts';
-import { toRows } from './rows.ts';
+import { toRow } from './rows.ts';
 import { meaningOf } from './states.ts';
 import { readTable } from './table.ts';
+import { type Step, usageOf } from './usage.ts';
 
 // prettier-ignore
 export const ACCOUNTING_COLUMNS = [
   'JobID', 'JobIDRaw', 'State', 'ExitCode', 'Submit', 'Start', 'End', 'Elapsed', 'Timelimit', 'Partition',
-  'Account', 'NodeList', 'ReqTRES', 'WorkDir', 'JobName', 'SubmitLine',
+  'Account', 'NodeList', 'ReqTRES', 'TotalCPU', 'MaxRSS', 'NNodes', 'TRESUsageInTot', 'WorkDir', 'JobName',
+  'SubmitLine',
 ] as const;
 
 /** Naming the states is the only way to get jobs that were cancelled before they could start. */
@@ -20,8 +23,55 @@ const ENDED_STATES = 'BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO';
 function selectionOptions(selection: AccountingSelection): string[] {
   if ('ids' in selection) return [`--jobs=${selection.ids.join(',')}`];
   // Without a start, sacct begins at midnight; without an end, --state finds nothing.
-  const start = new Date(selection.endedSince).toISOString().slice(0, 19);
-  return [`--starttime=${start}`, '--endtime=now', `--state=${ENDED_STATES}`];
+  const timeOf = (instant: number): string => new Date(instant).toISOString().slice(0, 19);
+  const end = selection.endedBefore === undefined ? 'now' : timeOf(selection.endedBefore);
+  return [`--starttime=${timeOf(selection.endedSince)}`, `--endtime=${end}`, `--state=${ENDED_STATES}`];
+}
+
+type Column = (typeof ACCOUNTING_COLUMNS)[number];
+
+function jobRow(record: Record<Column, string>, submitLine: string): ComponentRow | null {
+  const options = optionsInSubmitLine(submitLine);
+  return toRow({
+    source: 'accounting',
+    id: record.JobID,
+    rawId: record.JobIDRaw,
+    token: tokenIn(submitLine),
+    meaning: meaningOf(record.State, record.ExitCode),
+    restarts: null,
+    submit: record.Submit,
+    start: record.Start,
+    end: record.End,
+    elapsedSeconds: parseClock(record.Elapsed),
+    limit: record.Timelimit,
+    partition: record.Partition,
+    account: record.Account,
+    nodes: record.NodeList,
+    tres: record.ReqTRES,
+    workdir: record.WorkDir,
+    name: record.JobName,
+    stdout: options.get('output'),
+    stderr: options.get('error'),
+  });
+}
+
+/** Each attempt of a job is followed by its steps. */
+function readListing(stdout: string, columns: Column[]): Listing {
+  const attempts: { rawId: string; row: ComponentRow; steps: Step[] }[] = [];
+  const { unreadable } = readTable('sacct', stdout, columns, (record) => {
+    const [rawId = '', step] = record.JobIDRaw.split('.');
+    if (step === undefined) {
+      const row = jobRow(record, columns.includes('SubmitLine') ? record.SubmitLine : '');
+      return row && attempts.push({ rawId, row, steps: [] });
+    }
+    const attempt = attempts.at(-1);
+    return attempt?.rawId === rawId ? attempt.steps.push(record) : null;
+  });
+  const rows = attempts.map(({ row, steps }) => ({
+    ...row,
+    sighting: { ...row.sighting, ...usageOf(steps) },
+  }));
+  return { rows: joinComponents(rows), unreadable };
 }
 
 export function accounting(
@@ -33,7 +83,7 @@ export function accounting(
   const sacct = commandLine([
     'sacct',
     ...serverOption(server),
-    '--allocations',
+    '--noconvert',
     '--duplicates',
     '--noheader',
     '--parsable',
@@ -47,31 +97,7 @@ export function accounting(
     schedulerCalls: 1,
     parse: (output) => {
       if (output.status === 127 || /accounting storage is disabled/i.test(output.stderr)) return null;
-      return readTable('sacct', requireAnswer('sacct', output), columns, (record) => {
-        const submitLine = hasSubmitLine ? record.SubmitLine : '';
-        const options = optionsInSubmitLine(submitLine);
-        return toRows({
-          source: 'accounting',
-          id: record.JobID,
-          rawId: record.JobIDRaw,
-          token: tokenIn(submitLine),
-          meaning: meaningOf(record.State, record.ExitCode),
-          restarts: null,
-          submit: record.Submit,
-          start: record.Start,
-          end: record.End,
-          elapsedSeconds: parseClock(record.Elapsed),
-          limit: record.Timelimit,
-          partition: record.Partition,
-          account: record.Account,
-          nodes: record.NodeList,
-          tres: record.ReqTRES,
-          workdir: record.WorkDir,
-          name: record.JobName,
-          stdout: options.get('output'),
-          stderr: options.get('error'),
-        });
-      });
+      return readListing(requireAnswer('sacct', output), columns);
     },
   };
 }

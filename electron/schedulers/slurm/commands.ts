@@ -1,5 +1,7 @@
+import { formatRanges } from '../../../shared/ranges.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
 import { commandFailed } from '../replies.ts';
+import type { Handle } from '../scheduler.ts';
 import { recordOf } from './table.ts';
 
 /** Variables such as SQUEUE_PARTITION in a user's profile would silently hide jobs. */
@@ -13,6 +15,12 @@ export const COMMUNICATION_FAULT =
 
 export function serverOption(server: string | null): string[] {
   return server === null ? [] : [`--clusters=${server}`];
+}
+
+export function idsOf(jobs: Handle[]): string[] {
+  return jobs.flatMap(({ schedulerId, indexes }) =>
+    schedulerId === null ? [] : indexes ? `${schedulerId}_[${formatRanges(indexes)}]` : schedulerId,
+  );
 }
 
 /**

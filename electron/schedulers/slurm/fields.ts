@@ -24,8 +24,8 @@ interface JobId {
   schedulerId: string;
   indexes: Ranges | null;
   throttle: number | null;
-  /** A later component of a heterogeneous job, which the first one stands for. */
-  isFollower: boolean;
+  /** Which part of a heterogeneous job it is, from 0. */
+  component: number | null;
 }
 
 /** Reads `12`, `12_3`, `12_[4-9%2]` and `12+1`. */
@@ -34,7 +34,7 @@ export function jobIdOf(field: string): JobId | null {
   if (!schedulerId) return null;
   const tasks = task ?? range;
   const array = tasks === undefined ? { indexes: null, throttle: null } : arrayOf(tasks);
-  return array && { schedulerId, ...array, isFollower: Number(component) > 0 };
+  return array && { schedulerId, ...array, component: component ? Number(component) : null };
 }
 
 /** Reads `cpu=4,mem=4G,node=1,gres/gpu=2`. Memory is per node, as --mem takes it when a retry asks for more. */

@@ -1,23 +1,19 @@
-import { formatRanges } from '../../../shared/ranges.ts';
-import { commandLine } from '../../../shared/shell.ts';
-import type { Handle, Scheduler } from '../scheduler.ts';
+import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
-import { CLEAN_ENVIRONMENT, serverOption } from './commands.ts';
+import { cancel, change, control } from './control.ts';
+import { fetchScript } from './fetch-script.ts';
 import { PREFIX } from './header.ts';
 import { expandLogPattern, verdictInLog } from './logs.ts';
+import { listOthers } from './others.ts';
 import { plan } from './plan.ts';
 import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
 import { trial } from './trial.ts';
-
-const idsOf = (jobs: Handle[]): string[] =>
-  jobs.flatMap(({ schedulerId, indexes }) =>
-    schedulerId === null ? [] : indexes ? `${schedulerId}_[${formatRanges(indexes)}]` : schedulerId,
-  );
+import { whyWaiting } from './why-waiting.ts';
 
 export const slurm: Scheduler = {
   info: {
@@ -44,8 +40,9 @@ export const slurm: Scheduler = {
       shifterImage: 'Shifter image',
       options: 'More sbatch options',
     },
-    actions: ['hold', 'release'],
-    changes: [],
+    // Only an administrator may suspend a job.
+    actions: ['hold', 'release', 'requeue'],
+    changes: ['walltimeSeconds', 'throttle'],
     mpiLauncher: 'srun',
     staging: [],
     directivePrefix: PREFIX,
@@ -79,19 +76,14 @@ export const slurm: Scheduler = {
   readSubmitReply,
   trial,
   readScript,
-  cancel: ({ server }, jobs) => ({
-    purpose: 'Cancel jobs',
-    script: `${CLEAN_ENVIRONMENT}\n${commandLine(['scancel', ...serverOption(server), ...idsOf(jobs)])}`,
-    timeoutSeconds: 120,
-    schedulerCalls: 1,
-  }),
-  control: ({ server }, action, jobs) => ({
-    purpose: action === 'hold' ? 'Hold jobs' : 'Release jobs',
-    script: `${CLEAN_ENVIRONMENT}\n${commandLine(['scontrol', ...serverOption(server), action === 'hold' ? 'uhold' : 'release', idsOf(jobs).join(',')])}`,
-    schedulerCalls: 1,
-  }),
+  cancel,
+  control,
+  change,
   expandLogPattern,
   verdictInLog,
+  fetchScript,
+  whyWaiting,
   choices,
   capacity,
+  listOthers,
 };

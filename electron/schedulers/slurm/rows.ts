@@ -1,7 +1,8 @@
-import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
+import type { Description, Sighting } from '../../../shared/evidence.ts';
 import { isFinal } from '../../../shared/job.ts';
 import { instantOf, newSighting } from '../rows.ts';
 import { jobIdOf, limitOf, resourcesOf, textOf } from './fields.ts';
+import type { ComponentRow } from './heterogeneous.ts';
 import { logPatterns } from './logs.ts';
 import type { meaningOf } from './states.ts';
 
@@ -28,12 +29,11 @@ export interface RowFields {
   stderr: string | undefined;
 }
 
-export function toRows(fields: RowFields): SchedulerRow[] | null {
+export function toRow(fields: RowFields): ComponentRow | null {
   const id = jobIdOf(fields.id);
   if (!id) return null;
   // A plain job has one id. Two show that stray digits ran into the row, which would make it another job's.
   if (/^\d+$/.test(fields.id) && fields.id !== fields.rawId) return null;
-  if (id.isFollower) return [];
 
   const { state, interruption } = fields.meaning;
   const hosts = textOf(fields.nodes);
@@ -60,5 +60,6 @@ export function toRows(fields: RowFields): SchedulerRow[] | null {
     hosts: hasStarted ? hosts : null,
     taskId: hasStarted ? fields.rawId : null,
   });
-  return [{ schedulerId: id.schedulerId, token: fields.token, indexes: id.indexes, sighting, description }];
+  const { schedulerId, indexes, component } = id;
+  return { schedulerId, token: fields.token, indexes, sighting, description, component };
 }

@@ -1,6 +1,8 @@
 import type { Sighting } from '../../../shared/evidence.ts';
 import type { JobState } from '../../../shared/job.ts';
+import { lookUp, unknownState } from '../rows.ts';
 import { exitOf, textOf } from './fields.ts';
+import { whyPending } from './reasons.ts';
 
 type Meaning = Pick<Sighting, 'state' | 'reason' | 'exitCode' | 'signal' | 'interruption'>;
 
@@ -31,45 +33,12 @@ const STATES: Record<string, [JobState, reason?: string, interruption?: Sighting
   CANCELLED: ['cancelled'],
 };
 
-const PENDING_REASONS: Record<string, [JobState, string]> = {
-  Priority: ['queued', 'Jobs of higher priority are ahead of it'],
-  Resources: ['queued', 'Waiting for free resources'],
-  BeginTime: ['queued', 'Waiting for its start time'],
-  Dependency: ['queued', 'Waiting for another job'],
-  JobArrayTaskLimit: ['queued', 'At the array’s limit of running tasks'],
-  JobHeldUser: ['held', 'Held by you'],
-  JobHeldAdmin: ['held', 'Held by an administrator'],
-  JobHoldMaxRequeue: ['held', 'Requeued too often'],
-  DependencyNeverSatisfied: ['blocked', 'Depends on a job that did not end as required'],
-  PartitionTimeLimit: ['blocked', 'Asks for more time than the partition allows'],
-  PartitionConfig: ['blocked', 'Asks for more than the partition has'],
-  BadConstraints: ['blocked', 'No node meets its constraints'],
-  InvalidAccount: ['blocked', 'Its account is not valid'],
-  InvalidQOS: ['blocked', 'Its QOS is not valid'],
-};
-
-function whyPending(field: string, dependency: string | null): Pick<Meaning, 'state' | 'reason'> {
-  const reason = textOf(field);
-  if (reason === null) return { state: 'queued', reason };
-  const known = Object.hasOwn(PENDING_REASONS, reason) ? PENDING_REASONS[reason] : undefined;
-  if (known)
-    return {
-      state: known[0],
-      reason: reason.startsWith('Dependency') && dependency ? `${known[1]}: ${dependency}` : known[1],
-    };
-  if (/\bheld\b/.test(reason)) return { state: 'held', reason };
-  if (/^(QOS|Assoc)Max\w+PerJob(Limit)?$/.test(reason))
-    return { state: 'blocked', reason: `Asks for more than one job may have (${reason})` };
-  return { state: 'queued', reason };
-}
-
 /** The state decides: Slurm gives cancelled and timed-out jobs an exit code of 0. */
 export function meaningOf(stateField: string, exitField: string, reason = '', dependency = ''): Meaning {
   const [word = ''] = stateField.split(' ');
-  const known = Object.hasOwn(STATES, word) ? STATES[word] : undefined;
+  const known = lookUp(STATES, word);
   const meaning: Meaning = {
-    state: known?.[0] ?? null,
-    reason: known ? (known[1] ?? null) : `Slurm reports the state ${stateField}, which Jobdeck does not know`,
+    ...(known ? { state: known[0], reason: known[1] ?? null } : unknownState('Slurm', stateField)),
     exitCode: null,
     signal: null,
     interruption: known?.[2] ?? null,

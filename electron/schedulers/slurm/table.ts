@@ -1,11 +1,10 @@
-import type { SchedulerRow } from '../../../shared/evidence.ts';
 import { notAListing } from '../replies.ts';
-import type { Listing } from '../scheduler.ts';
 
 /** Ends every field. Unlike `|` it does not occur in names. */
 export const SEPARATOR = '\x1f';
 
-const ROW_START = new RegExp(`^\\d[^${SEPARATOR}]*${SEPARATOR}\\d+${SEPARATOR}`);
+/** An id, then a job's or a step's raw id. */
+const ROW_START = new RegExp(`^\\d[^${SEPARATOR}]*${SEPARATOR}\\d+(\\.[\\w+]+)?${SEPARATOR}`);
 
 /** Names and command lines may hold newlines, so a record runs until it has all its fields. */
 function splitRecords(stdout: string, width: number): string[][] {
@@ -34,19 +33,20 @@ export function recordOf<Field extends string>(
   return record;
 }
 
-/** `toRow` gives null for a record it cannot read, and an empty list for one that adds nothing. */
-export function readTable<Field extends string>(
+/** `toRow` gives null for a record that it cannot read. */
+export function readTable<Field extends string, Row>(
   program: string,
   stdout: string,
   columns: readonly Field[],
-  toRows: (record: Record<Field, string>) => SchedulerRow[] | null,
-): Listing {
-  const listing: Listing = { rows: [], unreadable: [] };
+  toRow: (record: Record<Field, string>) => Row | null,
+): { rows: Row[]; unreadable: string[] } {
+  const rows: Row[] = [];
+  const unreadable: string[] = [];
   for (const fields of splitRecords(stdout, columns.length)) {
-    const rows = fields.length === columns.length + 1 ? toRows(recordOf(columns, fields)) : null;
-    if (rows) listing.rows.push(...rows);
-    else listing.unreadable.push(fields.join('|'));
+    const row = fields.length === columns.length + 1 ? toRow(recordOf(columns, fields)) : null;
+    if (row) rows.push(row);
+    else unreadable.push(fields.join('|'));
   }
-  if (listing.rows.length === 0 && listing.unreadable[0]) throw notAListing(program, listing.unreadable[0]);
-  return listing;
+  if (rows.length === 0 && unreadable[0]) throw notAListing(program, unreadable[0]);
+  return { rows, unreadable };
 }
