@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
-import { apiOver, createClient } from '../../shared/client.ts';
+import { apiOver, createClient, engineGone } from '../../shared/client.ts';
 import type { Api } from '../../shared/contract.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
 import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
@@ -8,6 +8,7 @@ import { lockFolder } from '../store/folder-lock.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { dialEngine } from '../web/engine-address.ts';
 import { startBackgroundEngine } from './background-engine.ts';
+import { printFailure } from './output.ts';
 import { terminalAsk } from './terminal-prompts.ts';
 
 const START_MS = 60_000;
@@ -59,26 +60,48 @@ export async function withEngine(
       closed: new Promise((resolve) => socket.once('close', resolve)),
     };
   };
-  let line = await open();
+  let line = Promise.resolve(await open());
+  let isDone = false;
+  const ports: Parameters<Api['openPort']>[0][] = [];
+  const reopen = async (): Promise<Line> => {
+    await sleep(HAND_OVER_PAUSE_MS);
+    if (isDone) throw engineGone();
+    const next = await open();
+    // A port lives in the engine that opened it.
+    for (const port of ports)
+      await next.api.openPort(port).catch((error: unknown) => printFailure(toFailure(error)));
+    return next;
+  };
   const api = apiOver(async (name, input) => {
     for (let reconnects = 0; ; reconnects++) {
+      const used = line;
+      const { api: engine, closed } = await used;
       try {
-        return await line.api[name](input);
+        return await engine[name](input);
       } catch (error) {
         if (
           toFailure(error).code !== 'engine-gone' ||
           reconnects === MAX_RECONNECTS ||
-          (await line.closed) === QUIT_CLOSE_CODE
+          (await closed) === QUIT_CLOSE_CODE
         )
           throw error;
-        await sleep(HAND_OVER_PAUSE_MS);
-        line = await open();
+        // Calls that were cut together share the next line: a second one would keep this process alive.
+        if (line === used) line = reopen();
       }
     }
   });
+  const openPort: Api['openPort'] = async (request) => {
+    const opened = await api.openPort(request);
+    ports.push({ ...request, localPort: opened.localPort });
+    return opened;
+  };
   try {
-    await work(api);
+    await work({ ...api, openPort });
   } finally {
-    line.socket.terminate();
+    isDone = true;
+    await line.then(
+      ({ socket }) => socket.terminate(),
+      () => {},
+    );
   }
 }
