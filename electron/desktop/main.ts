@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { app, BrowserWindow, dialog, powerMonitor } from 'electron';
 import { clusterLabel } from '../../shared/cluster.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
+import { terminalEnvironment } from '../connection/terminal-environment.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { type EngineHost, takeOverEngine } from '../web/engine-host.ts';
 import { keychain } from './keychain.ts';
@@ -43,7 +44,8 @@ async function start(folder: string): Promise<void> {
   if (!app.requestSingleInstanceLock()) return app.quit();
   registerPageScheme();
 
-  await app.whenReady();
+  const [environment] = await Promise.all([terminalEnvironment(process.env), app.whenReady()]);
+  Object.assign(process.env, environment);
   const host = await takeOverEngine(folder, refuseQuit, keychain);
   servePage();
   showWindow(host);
