@@ -7,8 +7,9 @@ import { type Command, complaint, type Query } from '../../shared/shell.ts';
 import type { ActivityLog } from './activity-log.ts';
 import { openLocal } from './local.ts';
 import { LoginAttempt, needsSignIn } from './login-attempt.ts';
-import { connectionLost, type RawOutput, RemoteShell } from './remote-shell.ts';
+import { connectionLost, type RawOutput, RemoteShell, startScript } from './remote-shell.ts';
 import type { Secrets } from './secret-vault.ts';
+import { NoCommonAlgorithm } from './ssh-failures.ts';
 import { openSsh } from './ssh.ts';
 import type { Transport } from './transport.ts';
 
@@ -39,6 +40,8 @@ export class Link {
   #retryTimer: NodeJS.Timeout | undefined;
   #failures = 0;
   #isClosed = false;
+  /** Learnt from the server, where the configuration could not tell. */
+  #reasonForOpenSsh: string | null = null;
   /** The last login prompted, or let the server lead. */
   needsPerson: boolean;
   state: LinkState = 'offline';
@@ -90,20 +93,7 @@ export class Link {
   async run(command: Command): Promise<RawOutput> {
     return this.#requests.add(async () => {
       const { shell } = this.#connected();
-      const startedAt = Date.now();
-      const record = (ok: boolean, result: string): void =>
-        this.#options.activity.record(
-          {
-            cluster: this.#options.cluster,
-            purpose: command.purpose,
-            startedAt: new Date(startedAt).toISOString(),
-            milliseconds: Date.now() - startedAt,
-            ok,
-            result,
-            schedulerCalls: command.schedulerCalls ?? 0,
-          },
-          command.script,
-        );
+      const record = this.#startRecord(command);
       try {
         const output = await shell.run(command);
         record(output.status === 0, output.status === 0 ? 'OK' : complaint(output));
@@ -153,6 +143,25 @@ export class Link {
     return connection.kind === 'local' || (connection.reconnect && !this.needsPerson);
   }
 
+  /** Returns the function that ends this command's entry in the activity log. */
+  #startRecord({ purpose, script, schedulerCalls = 0 }: Command): (ok: boolean, result: string) => void {
+    const { activity, cluster } = this.#options;
+    const startedAt = Date.now();
+    return (ok, result) =>
+      activity.record(
+        {
+          cluster,
+          purpose,
+          startedAt: new Date(startedAt).toISOString(),
+          milliseconds: Date.now() - startedAt,
+          ok,
+          result,
+          schedulerCalls,
+        },
+        script,
+      );
+  }
+
   /** Work that meets a closed link fails as unreachable, whatever closed it; the cluster's own error says more. */
   #connected(): { transport: Transport; shell: RemoteShell } {
     if (this.#open) return this.#open;
@@ -169,13 +178,17 @@ export class Link {
     const attempt = new LoginAttempt(ask, secrets);
     this.#abortOpening = () => attempt.fail(notConnected(cluster));
     try {
-      const transport = await attempt.run(() => openSsh(connection, attempt, folder));
+      const transport = await attempt.run(() => openSsh(connection, attempt, folder, this.#reasonForOpenSsh));
       activity.recordLogin(cluster);
       this.needsPerson = attempt.needsPerson;
       return transport;
     } catch (error) {
       this.needsPerson ||= attempt.needsPerson;
-      throw error;
+      if (!(error instanceof NoCommonAlgorithm) || connection.transport !== 'auto') throw error;
+      this.#reasonForOpenSsh = 'the server’s algorithms';
+      // Starting again is free, unless a jump host has already asked for something.
+      if (attempt.needsPerson || this.#isClosed) throw error;
+      return this.#reach(ask);
     }
   }
 
@@ -183,15 +196,22 @@ export class Link {
     if (this.#isClosed) throw notConnected(this.#options.cluster);
     clearTimeout(this.#retryTimer);
     this.#set('connecting', this.error);
+    const { connection, setup } = this.#options.settings;
+    const record = this.#startRecord({
+      purpose: connection.kind === 'ssh' ? 'Sign in and start the shell' : 'Start the shell',
+      script: startScript(setup),
+    });
     try {
       const transport = await this.#reach(ask);
       this.#abortOpening = () => transport.destroy();
       if (this.#isClosed) transport.destroy();
-      const shell = await RemoteShell.open(transport, this.#options.settings.setup).catch((error: unknown) =>
+      const shell = await RemoteShell.open(transport, setup).catch((error: unknown) =>
         Promise.reject(atStep('shell', error)),
       );
       this.#open = { transport, shell };
+      record(true, 'OK');
     } catch (error) {
+      record(false, messageOf(error));
       this.#lose(toFailure(error));
       throw error;
     } finally {

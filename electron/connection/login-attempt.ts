@@ -1,5 +1,5 @@
 import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
-import type { Ask, Prompt, PromptAnswer } from '../../shared/prompt.ts';
+import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
 import type { Secrets } from './secret-vault.ts';
 
 /** Long enough for a slow server, or for a tap on a phone. */
@@ -27,6 +27,10 @@ export class LoginAttempt {
   readonly #typed = new Map<string, string | null>();
   /** Set while the last answer given came from the keychain. */
   #lastKeptId: string | null = null;
+  /** Kept secrets that the user then typed differently. */
+  readonly #outdated = new Set<string>();
+  /** The last question answered, if it was for a code. */
+  #lastCodeQuestion: string | null = null;
   #silence: NodeJS.Timeout | undefined;
   #isInteractive = false;
 
@@ -63,6 +67,7 @@ export class LoginAttempt {
     this.#expectProgress();
     try {
       const result = await Promise.race([this.#failure.promise, login()]);
+      this.#outdated.forEach((id) => this.#secrets.forget(id));
       for (const [id, secret] of this.#typed) {
         if (secret !== null) await this.#secrets.keep(id, secret).catch(() => this.#typed.set(id, null));
       }
@@ -102,20 +107,34 @@ export class LoginAttempt {
   ): Promise<string[]> {
     if (id !== null && id === this.#lastKeptId) this.#secrets.forget(id);
     const isRepeat = id !== null && this.#asked.has(id);
+    const question = [prompt.title, ...prompt.questions.map(({ text }) => splitQuestion(text).label)].join(
+      '\n',
+    );
+    const warning = this.#whyAskedAgain(isRepeat, question);
+    this.#lastCodeQuestion = id === null ? question : null;
     if (id === null) this.noteInteractive();
     else this.#asked.add(id);
     const kept = id !== null && !isRepeat ? await this.#secrets.get(id) : null;
     this.#lastKeptId = kept === null ? null : id;
     if (kept !== null) return [kept];
 
-    const instructions = [isRepeat && 'That was not accepted. Try again.', prompt.instructions]
-      .filter(Boolean)
-      .join('\n');
+    const instructions = [warning, prompt.instructions].filter(Boolean).join('\n');
     const canKeep = id !== null && (await this.#secrets.canKeep());
     const answer = await this.#prompt({ kind: 'secret', ...prompt, instructions, canKeep });
     if (!answer) throw this.#declined(prompt.title);
     if (id !== null) this.#typed.set(id, (canKeep && answer.keep && answer.answers[0]) || null);
+    // A server that asks for the code whatever the password was does not say which one it refused.
+    if (isRepeat && (await this.#secrets.get(id)) !== answer.answers[0]) this.#outdated.add(id);
     return answer.answers;
+  }
+
+  #whyAskedAgain(isRepeatedSecret: boolean, question: string): string | null {
+    if (isRepeatedSecret)
+      return `${this.#lastCodeQuestion ? 'The password or the second factor' : 'That'} was not accepted. Try again.`;
+    // A menu also comes back after a choice such as “send me a code”.
+    return question === this.#lastCodeQuestion
+      ? 'That did not complete the login. The server asks again.'
+      : null;
   }
 
   #declined(title: string): JobdeckError {

@@ -114,6 +114,10 @@ export async function openOpenSsh(
   const options = [
     'RemoteCommand=none',
     'ClearAllForwardings=yes',
+    // An OpenSSH before 8.7 would refuse these names, and does not list them.
+    ...(hop.option('sessiontype')
+      ? ['SessionType=default', 'StdinNull=no', 'ForkAfterAuthentication=no']
+      : []),
     // It also covers the wait for the server's greeting, which behind a proxy may be a wait for a person.
     ...(route.length > 1 || hop.proxyCommand ? [] : [`ConnectTimeout=${REACH_SECONDS}`]),
     // Being a master is how ports are opened later without a second login.

@@ -9,7 +9,7 @@ export interface Forward {
   close(): void;
 }
 
-type Line = Pick<Link, 'dial' | 'run'>;
+export type Line = Pick<Link, 'dial' | 'run'>;
 
 /** OpenSSH does not pass on why a forward failed, so the login node itself tries the port. */
 async function explainRefusal(link: Line, host: string, port: number): Promise<JobdeckError> {

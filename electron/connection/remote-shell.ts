@@ -17,6 +17,22 @@ const PROBE_SECONDS = 5;
 const HEARTBEAT_SECONDS = 60;
 const REMOTE_IDLE_SECONDS = 900;
 
+/** Every shell can read this line, and only bash has `shopt`. */
+const BECOME_BASH = 'shopt >/dev/null || exec bash';
+
+/** What a login runs before its first request, for people to read. */
+export function startScript(setup: string | undefined): string {
+  const body = (source: string): string => source.replace(/^# shellcheck.*\n/, '');
+  return [
+    'bash -l',
+    BECOME_BASH,
+    '',
+    body(loginEnvironment),
+    ...(setup ? ['# The setup line', setup, ''] : []),
+    body(runtime),
+  ].join('\n');
+}
+
 export interface RawOutput extends Output {
   bytes: Buffer;
 }
@@ -142,7 +158,7 @@ export class RemoteShell {
   async #start(setup: string | undefined): Promise<void> {
     // A profile may swallow a line of input, or replace bash with another shell.
     await this.#startStep('a', `echo ${this.#mark} 0 a`, true);
-    this.#transport.stdin.write('test -n "$BASH_VERSION" || exec bash\n');
+    this.#transport.stdin.write(`${BECOME_BASH}\n`);
     await this.#startStep('b', `echo ${this.#mark} 0 b`, true);
     this.#transport.stdin.write(withoutComments(loginEnvironment));
     if (setup) {
@@ -155,13 +171,17 @@ export class RemoteShell {
         const said = complaint({ status: Number(status), stdout: this.#reader.takeNoise(), stderr: '' });
         throw problem(
           'shell',
-          `The setup line failed: ${said}`,
+          `The setup line failed: ${said.replaceAll(/-?bash: (eval: )?line \d+: /g, '')}`,
           'Try the line in a terminal on the cluster, and correct it.',
           'setup',
         );
       }
     }
-    await this.#startStep('.', `${withoutComments(runtime)}jd_serve ${this.#mark} ${REMOTE_IDLE_SECONDS}`);
+    // Aliases such as `rm -i` would be built into our own code as it is read.
+    await this.#startStep(
+      '.',
+      `\\unalias -a\n${withoutComments(runtime)}jd_serve ${this.#mark} ${REMOTE_IDLE_SECONDS}`,
+    );
   }
 
   async #startStep(kind: string, lines: string, repeat = false): Promise<string> {
@@ -180,7 +200,9 @@ export class RemoteShell {
     throw problem(
       'unreachable',
       `The login shell did not start (${outcome}).${said && ` It said: ${said}`}`,
-      'Check that `bash -l` works there, and that neither your profile nor the setup line ends the shell.',
+      outcome.startsWith('no answer')
+        ? 'Check that your profile and the setup line finish without a terminal. Start another shell only in a terminal, as in `[[ $- == *i* ]] && exec fish`.'
+        : 'Check that `bash -l` works there, and that neither your profile nor the setup line ends the shell.',
     );
   }
 

@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
+import { devNull, homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { SshTarget } from '../../shared/cluster.ts';
 import { errorCode, messageOf, problem } from '../../shared/failure.ts';
+import { commandLine } from '../../shared/shell.ts';
 
 export type Destination = Pick<SshTarget, 'host' | 'user' | 'port' | 'identityFile' | 'sshConfigFile'>;
 
@@ -87,7 +88,7 @@ async function askOpenSsh(destination: Destination): Promise<Map<string, string[
       throw problem(
         'invalid',
         `The SSH configuration could not be read: ${said}`,
-        `Correct it until \`ssh -G ${destination.host}\` works.`,
+        `Correct it until \`${commandLine(['ssh', '-G', ...(destination.sshConfigFile ? configArguments(destination) : []), destination.host])}\` works.`,
         'sshConfigFile',
       );
     }
@@ -103,6 +104,14 @@ function agentSocket(configured: string | undefined): string | undefined {
 }
 
 async function resolveHop(destination: Destination): Promise<Hop> {
+  const [, bareHost, typedPort] = /^([^:]+):(\d+)$/.exec(destination.host) ?? [];
+  if (typedPort)
+    throw problem(
+      'invalid',
+      `A host name cannot hold a port, as ${destination.host} does.`,
+      `Give ${bareHost} as the host and ${typedPort} as the port.`,
+      'host',
+    );
   const chosenKey = destination.identityFile && expandHome(destination.identityFile);
   if (chosenKey && !existsSync(chosenKey)) {
     throw problem(
@@ -132,7 +141,8 @@ async function resolveHop(destination: Destination): Promise<Hop> {
   const expand = (path: string): string =>
     expandHome(fill(path).replace(/\$\{(\w+)\}/g, (variable, name: string) => process.env[name] ?? variable));
   // The list is joined by spaces, which a path may also hold.
-  const paths = (list: string): string[] => list.split(/ (?=[~/]|[A-Za-z]:|__PROGRAMDATA__)/).map(expand);
+  const paths = (list: string): string[] =>
+    list === 'none' ? [devNull] : list.split(/ (?=[~/]|[A-Za-z]:|__PROGRAMDATA__)/).map(expand);
 
   const identities = chosenKey
     ? [chosenKey]

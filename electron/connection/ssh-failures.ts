@@ -1,5 +1,5 @@
 // The same fault reads the same, whichever transport met it.
-import { type JobdeckError, problem } from '../../shared/failure.ts';
+import { JobdeckError, problem } from '../../shared/failure.ts';
 
 export function noSuchHost(hostname: string): JobdeckError {
   return problem(
@@ -26,6 +26,18 @@ export function notReached(hostname: string, cause: string): JobdeckError {
     'Check the host and port, and whether it needs a VPN or a jump host.',
     'host',
   );
+}
+
+/** The server and the built-in client have no algorithm in common, so no login was tried. */
+export class NoCommonAlgorithm extends JobdeckError {
+  constructor(hostname: string, cause: string) {
+    super({
+      code: 'sign-in',
+      step: 'reach',
+      message: `The built-in SSH client cannot talk to ${hostname}: ${cause}.`,
+      nextStep: 'Choose System OpenSSH as the SSH client (--transport openssh).',
+    });
+  }
 }
 
 export function jumpRefused(hostname: string, cause: string): JobdeckError {

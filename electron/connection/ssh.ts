@@ -1,4 +1,4 @@
-// Chooses the transport before connecting. There is no falling back, as a failed login may count against the user.
+// Chooses the transport before connecting. There is no falling back after a failed login, which may count against the user.
 import type { SshTarget } from '../../shared/cluster.ts';
 import { readKnownKeys } from './known-hosts.ts';
 import type { LoginAttempt } from './login-attempt.ts';
@@ -18,6 +18,26 @@ async function usesKerberos(hop: Hop): Promise<boolean> {
       () => false,
     )
   );
+}
+
+/** Settings that ssh2 has no counterpart for, each with the values that leave ssh's ordinary way in place. */
+const OPENSSH_SETTINGS: Record<string, string[]> = {
+  AddressFamily: ['any'],
+  BindAddress: [],
+  BindInterface: [],
+  HostbasedAuthentication: ['no'],
+  NoHostAuthenticationForLocalhost: ['no'],
+  PreferredAuthentications: [],
+  ProxyUseFdpass: ['no'],
+  SetEnv: [],
+  VerifyHostKeyDNS: ['no', 'false'],
+};
+
+function settingThatSsh2Lacks(hop: Hop): string | undefined {
+  return Object.entries(OPENSSH_SETTINGS).find(([name, ordinary]) => {
+    const value = hop.option(name.toLowerCase());
+    return value !== undefined && !ordinary.includes(value);
+  })?.[0];
 }
 
 /** What this hop needs that ssh2 lacks, if anything. */
@@ -43,6 +63,8 @@ async function whatSsh2Lacks(hop: Hop): Promise<string | null> {
   if (hop.option('pkcs11provider')) return 'a smart card';
   if (hop.option('knownhostscommand') ?? hop.option('revokedhostkeys'))
     return 'the way host keys are checked';
+  const setting = settingThatSsh2Lacks(hop);
+  if (setting) return `${setting} in your SSH configuration`;
   return (await usesKerberos(hop)) ? 'Kerberos' : null;
 }
 
@@ -55,10 +77,15 @@ export async function reasonForOpenSsh(route: Hop[]): Promise<string | null> {
   return null;
 }
 
-/** `folder` is private and holds the helper through which OpenSSH prompts. */
-export async function openSsh(target: SshTarget, attempt: LoginAttempt, folder: string): Promise<Transport> {
+/** `folder` is private and holds the helper through which OpenSSH prompts. `knownReason` chooses OpenSSH. */
+export async function openSsh(
+  target: SshTarget,
+  attempt: LoginAttempt,
+  folder: string,
+  knownReason: string | null,
+): Promise<Transport> {
   const route = await resolveRoute(target);
-  const reason = target.transport === 'auto' ? await reasonForOpenSsh(route) : null;
+  const reason = target.transport === 'auto' ? (knownReason ?? (await reasonForOpenSsh(route))) : null;
   attempt.over.throwIfAborted();
   const usesOpenSsh = target.transport === 'openssh' || reason !== null;
   const transport = await (usesOpenSsh

@@ -52,6 +52,7 @@ export class Ssh2Login {
   readonly #tried = new Set<string>();
   readonly #unusableKeys: string[] = [];
   #allowed: string[] = [];
+  #banner = '';
 
   constructor(hop: Hop, attempt: LoginAttempt) {
     this.#hop = hop;
@@ -64,6 +65,17 @@ export class Ssh2Login {
     const offer = await this.#offers.next();
     if (offer.done) throw this.#refusal();
     return offer.value;
+  }
+
+  /** Sites explain there what to type, so it comes with the first question. */
+  showBanner(text: string): void {
+    this.#banner = text.replaceAll('\r', '').trimEnd();
+  }
+
+  #instructions(...parts: string[]): string {
+    const text = [this.#banner, ...parts].filter(Boolean).join('\n');
+    this.#banner = '';
+    return text;
   }
 
   #may(method: string): boolean {
@@ -182,7 +194,7 @@ export class Ssh2Login {
       const isPassword = questions.length === 1 && asksForPassword(questions[0]!.text);
       this.#attempt
         .answers(
-          { title, instructions: [name, instructions].filter(Boolean).join('\n'), questions },
+          { title, instructions: this.#instructions(name, instructions), questions },
           isPassword ? passwordId : null,
         )
         .then(finish)
@@ -197,7 +209,7 @@ export class Ssh2Login {
         if (!serverAsks) tries--;
       } else if (this.#may('password') && this.#attempt.canAnswer) {
         const [password = ''] = await this.#attempt.answers(
-          { title, instructions: '', questions: [{ text: 'Password', echo: false }] },
+          { title, instructions: this.#instructions(), questions: [{ text: 'Password', echo: false }] },
           passwordId,
         );
         this.#tried.add('your password');

@@ -8,7 +8,14 @@ import { type Carrier, startCarrier, streamOf } from './child-process.ts';
 import { checkHostKey, readKnownKeys } from './known-hosts.ts';
 import type { LoginAttempt } from './login-attempt.ts';
 import type { Hop } from './ssh-config.ts';
-import { connectionRefused, jumpRefused, noSuchHost, notReached, tooManyKeys } from './ssh-failures.ts';
+import {
+  connectionRefused,
+  jumpRefused,
+  NoCommonAlgorithm,
+  noSuchHost,
+  notReached,
+  tooManyKeys,
+} from './ssh-failures.ts';
 import { Ssh2Login } from './ssh2-login.ts';
 import { KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
 
@@ -35,7 +42,8 @@ function explain(error: Error, { hostname, port }: Hop): JobdeckError {
   if (/^(ENOTFOUND|EAI_AGAIN)$/.test(errorCode(error))) return noSuchHost(hostname);
   if (errorCode(error) === 'ECONNREFUSED') return connectionRefused(hostname, port);
   if (/too many authentication failures/i.test(error.message)) return tooManyKeys(hostname);
-  return notReached(hostname, error.message);
+  const mismatch = /^Handshake failed: (no matching .*)/.exec(error.message)?.[1];
+  return mismatch ? new NoCommonAlgorithm(hostname, mismatch) : notReached(hostname, error.message);
 }
 
 function dial(client: Client, host: string, port: number): Promise<Duplex> {
@@ -121,6 +129,7 @@ class Chain {
         ).unref();
     // An unreachable agent is reported as an error, yet the login goes on.
     client.on('error', (error) => void (error.level === 'agent' || lose(error)));
+    client.on('banner', (text) => login.showBanner(text));
     client.on('close', () => void lose(new Error('the server closed the connection')));
     client.connect({
       ...config,

@@ -2,7 +2,7 @@ import type { Handlers } from '../../shared/contract.ts';
 import { problem } from '../../shared/failure.ts';
 import { firstHost } from '../../shared/hosts.ts';
 import type { JobPorts } from '../../shared/ports.ts';
-import { type Forward, forwardPort } from '../connection/port-forward.ts';
+import { type Forward, forwardPort, type Line } from '../connection/port-forward.ts';
 import { hasEnded, partsOf, publicId } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
@@ -26,7 +26,7 @@ export function portCalls({
     throw problem(
       'invalid',
       `Job ${publicId(job)} is not running on any node.`,
-      'Wait until it has started.',
+      hasEnded(job) ? 'It has ended. Submit it again.' : 'Wait until it has started.',
     );
   }
 
@@ -49,10 +49,14 @@ export function portCalls({
     async openPort({ id, port, localPort }) {
       const job = ledger.require(id);
       const host = hostOf(job);
-      const session = clusters.get(job.cluster);
-      await session.signIn(ask);
+      await clusters.get(job.cluster).signIn(ask);
       close(id, port);
-      const forward = await forwardPort(session.link, host, port, localPort);
+      // Looked up for each connection: new settings replace the link, and a requeue may move the job.
+      const line: Line = {
+        run: (command) => clusters.get(job.cluster).link.run(command),
+        dial: async () => clusters.get(job.cluster).link.dial(hostOf(ledger.require(id)), port),
+      };
+      const forward = await forwardPort(line, host, port, localPort);
       close(id, port);
       forwards.set(keyOf(id, port), { id, port, forward });
       void jobWhen(ledger, job, hasEnded, gone).then(() => close(id, port));

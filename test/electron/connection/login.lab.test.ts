@@ -64,6 +64,40 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     const { server, user } = await serverAndUser(t, transport, KEY_AND_CODE);
     await user.add(['000000', server.nextCode]);
     t.expect([user.prompts.length, server.count('^Connection from'), server.logins()]).toEqual([2, 1, 1]);
+    t.expect(user.prompts[1].instructions).toContain('The server asks again');
+  });
+
+  test('the server’s banner comes with its first question, and a wrong code is not blamed on the password', async (t) => {
+    const { server, user } = await serverAndUser(t, transport, {
+      settings: ({ path }) => [
+        `Banner ${path('banner')}`,
+        'KbdInteractiveAuthentication yes',
+        'PubkeyAuthentication no',
+      ],
+      factors: ['password', 'code'],
+    });
+    server.write('banner', 'Use your campus password.');
+    await user.add([PASSWORD, '000000', PASSWORD, server.nextCode]);
+    t.expect(user.prompts.map(({ instructions }) => instructions)).toEqual([
+      'Use your campus password.',
+      '',
+      'The password or the second factor was not accepted. Try again.',
+      '',
+    ]);
+  });
+
+  test('Activity lists each login, failed ones too, with what it ran', async (t) => {
+    const { user } = await serverAndUser(t, transport);
+    await user.failToAdd([], { setup: 'modul load slurm' });
+    await user.add([], { setup: 'export SITE=alpha' });
+    const logins = (await user.api.activity({ cluster: 'site' })).entries.filter(({ purpose }) =>
+      purpose.startsWith('Sign in'),
+    );
+    t.expect(logins).toMatchObject([
+      { ok: true },
+      { ok: false, result: 'The setup line failed: modul: command not found' },
+    ]);
+    t.expect(await user.api.activityCommand({ entry: logins[0].id })).toMatch(/^bash -l.*export SITE=alpha/s);
   });
 
   test('a password is asked for again after a slip, and given up after three', async (t) => {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { describe, test } from 'vitest';
 import { serverAndUser } from '../../support/sign-in.ts';
-import { keygen, newKey, publicKey, startAgent } from '../../support/sshd.ts';
+import { keygen, newKey, PASSWORD, publicKey, startAgent } from '../../support/sshd.ts';
 
 const TRUSTS_AUTHORITY = { settings: ({ path }) => [`TrustedUserCAKeys ${newKey(path('authority'))}.pub`] };
 
@@ -64,6 +64,39 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
     t.expect(await howConnected(user)).toContain('because of the format of a key');
   });
 
+  test.for([
+    ['KexAlgorithms sntrup761x25519-sha512@openssh.com'],
+    ['Ciphers aes256-ctr', 'MACs umac-128-etm@openssh.com'],
+  ])('a server that insists on %s', async (settings, t) => {
+    const { server, user } = await serverAndUser(t, 'auto', { settings });
+    t.expect(await user.failToAdd([], { connection: { transport: 'builtin' } })).toMatchObject({
+      step: 'reach',
+      nextStep: t.expect.stringContaining('Choose System OpenSSH'),
+    });
+    await user.add();
+    t.expect(await howConnected(user)).toContain('because of the server’s algorithms');
+    t.expect(server.logins()).toBe(1);
+  });
+
+  test('PreferredAuthentications keeps an agent’s keys from using up the tries', async (t) => {
+    const { server, user } = await serverAndUser(t, 'auto', {
+      settings: ['MaxAuthTries 2', 'PasswordAuthentication yes'],
+    });
+    const keys = [1, 2, 3].map((number) => newKey(server.path(`other${number}`)));
+    server.configure(
+      `IdentityAgent ${await startAgent(t.onTestFinished, server.path('agent'), keys)}`,
+      'PreferredAuthentications password',
+    );
+    await user.add([PASSWORD]);
+    t.expect(await howConnected(user)).toContain('because of PreferredAuthentications');
+  });
+
+  test('SetEnv reaches the shell', async (t) => {
+    const { server, user } = await serverAndUser(t, 'auto', { settings: ['AcceptEnv PROJECT'] });
+    server.configure(`IdentityFile ${server.key}`, 'SetEnv PROJECT=p42');
+    t.expect((await user.add([], { setup: 'test "$PROJECT" = p42' })).link).toBe('connected');
+  });
+
   test('a ControlMaster that is open is used, and left open', async (t) => {
     const { server, user } = await serverAndUser(t, 'auto');
     server.configure(
@@ -94,6 +127,9 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
       'ControlPersist yes',
       `ControlPath ${server.path('master')}`,
       'LogLevel QUIET',
+      'SessionType none',
+      'StdinNull yes',
+      'ForkAfterAuthentication yes',
     );
     t.expect((await user.add()).link).toBe('connected');
     t.expect(existsSync(server.path('master'))).toBe(false);

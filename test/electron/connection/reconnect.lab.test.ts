@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test } from 'vitest';
 import { startRelay } from '../../support/relay.ts';
@@ -88,6 +90,25 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     await t.expect.poll(() => user.cluster('site')).toMatchObject({ link: 'signed-out', hasSecrets: false });
     await wouldHaveRetried();
     t.expect(server.count('^Failed password')).toBe(1);
+  });
+
+  test('a kept password is dropped once another has worked, where the server asks for the code either way', async (t) => {
+    const { server, user } = await serverAndUser(t, transport, PASSWORD_AND_CODE, { keychain });
+    await user.add([kept(PASSWORD), server.nextCode]);
+    const signInAgain = async (...replies) => {
+      server.cutLogins();
+      await t.expect.poll(user.link).toBe('signed-out');
+      user.replies.push(...replies);
+      await user.api.signIn({ cluster: 'site' });
+      return (await user.cluster('site')).hasSecrets;
+    };
+    t.expect(await signInAgain('000000', PASSWORD, server.nextCode)).toBe(true);
+    server.write('pam', readFileSync(server.path('pam'), 'utf8').replace('requisite', 'required'));
+    server.write(
+      'shadow',
+      `grace:${execFileSync('openssl', ['passwd', '-6', 'changed']).toString().trim()}:20000::::::`,
+    );
+    t.expect(await signInAgain(server.nextCode, 'changed', server.nextCode)).toBe(false);
   });
 
   test('a kept passphrase unlocks its key unasked', async (t) => {

@@ -50,6 +50,12 @@ test('login noise and a profile that reads input or sets options do not reach re
   });
 });
 
+test('a profile’s aliases and its own versions of standard commands do not reach replies', async () => {
+  const profile = `shopt -s expand_aliases; alias head='head -v' printf='echo alias'; cd() { builtin cd "$@" && ls; }`;
+  const { run } = await openShell({ profile });
+  expect((await run('cd / && printf clean')).stdout).toBe('clean');
+});
+
 test('the setup line runs once, and its functions and variables reach every request', async () => {
   const count = join(scratchFolder(), 'count');
   const { run } = await openShell({
@@ -60,10 +66,12 @@ test('the setup line runs once, and its functions and variables reach every requ
 });
 
 test('a failing setup line is reported with what it said', async () => {
-  expect(await failureOf(openShell({ setup: 'no-such-module load slurm' }))).toMatchObject({
-    field: 'setup',
-    message: expect.stringContaining('no-such-module: command not found'),
-  });
+  expect(await failureOf(openShell({ profile: 'set -e', setup: 'no-such-module load slurm' }))).toMatchObject(
+    {
+      field: 'setup',
+      message: expect.stringContaining('no-such-module: command not found'),
+    },
+  );
 });
 
 test('a slow request does not hold up a quick one', async () => {

@@ -101,8 +101,8 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     t.expect(await runs(user, "greet '$it'")).toBe('hello! $it\n');
   });
 
-  test('a profile that replaces bash with zsh still works', async (t) => {
-    const { user } = await serverAndUser(t, transport, { files: { '.bash_profile': 'exec zsh' } });
+  test.for(['zsh', 'tcsh'])('a profile that replaces bash with %s still works', async (shell, t) => {
+    const { user } = await serverAndUser(t, transport, { files: { '.bash_profile': `exec ${shell}` } });
     await user.add();
     t.expect(await runs(user, 'echo fine')).toBe('fine\n');
   });
@@ -161,11 +161,16 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     t.expect(echoed.map((bytes, index) => bytes.equals(payloads[index]))).toEqual([true, true, true]);
     t.expect([localPort === port, server.logins()]).toEqual([false, 1]);
 
+    const { settings } = await user.cluster('site');
+    await user.api.updateCluster({ cluster: 'site', settings: { ...settings, setup: 'true' } });
+    t.expect(String(await echoThrough(localPort, 'over the new login'))).toBe('over the new login');
+
     await user.api.cancelJobs({ ids: [job.id] });
     await user.ended(job);
     await t
       .expect(once(connect({ host: '127.0.0.1', port: localPort }), 'connect'))
       .rejects.toThrow('ECONNREFUSED');
+    t.expect((await failureOf(user.api.openPort({ id: job.id, port }))).nextStep).toContain('It has ended');
   });
 
   test('a site that forbids forwarding is said to', async (t) => {

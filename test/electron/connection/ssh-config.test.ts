@@ -77,7 +77,21 @@ test('a configuration that ssh rejects is reported with its line', async () => {
   expect(await failureOf(resolveRoute({ host: 'a', sshConfigFile: inSsh('broken') }))).toMatchObject({
     field: 'sshConfigFile',
     message: expect.stringContaining('line 2'),
+    nextStep: expect.stringContaining(`ssh -G -F ${inSsh('broken')} a`),
   });
+});
+
+test('a port typed after the host is named as such', async () => {
+  expect(await failureOf(resolveRoute({ host: '127.0.0.1:2222' }))).toMatchObject({
+    field: 'host',
+    nextStep: 'Give 127.0.0.1 as the host and 2222 as the port.',
+  });
+});
+
+test('`UserKnownHostsFile none` names no file to write', async () => {
+  writeFileSync(inSsh('forgetful'), 'UserKnownHostsFile none\n');
+  const [hop] = await resolveRoute({ host: 'a', sshConfigFile: inSsh('forgetful') });
+  expect(hop.knownHostsFiles[0]).toBe('/dev/null');
 });
 
 test('on Windows, the user’s connection sharing is switched off for every hop', async () => {
