@@ -1,14 +1,15 @@
 import { create } from 'zustand';
+import type { ActivityEntry } from '../../shared/activity.ts';
 
 interface ActivityState {
   /** Empty shows every cluster. */
   cluster: string;
   schedulerOnly: boolean;
-  openEntryId: number | null;
+  openEntry: ActivityEntry | null;
 }
 
 export const useActivity = create<ActivityState>(() => ({
   cluster: '',
   schedulerOnly: false,
-  openEntryId: null,
+  openEntry: null,
 }));

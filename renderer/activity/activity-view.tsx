@@ -1,5 +1,5 @@
 import './activity.css';
-import { Modal, NativeSelect, Switch } from '@mantine/core';
+import { Modal, NativeSelect, Stack, Switch } from '@mantine/core';
 import { Check, Terminal, X } from 'lucide-react';
 import { type ReactElement, useCallback } from 'react';
 import type { ActivityEntry } from '../../shared/activity.ts';
@@ -9,7 +9,7 @@ import { api } from '../engine/engine-store.ts';
 import { useAnswer } from '../engine/use-answer.ts';
 import { exactTime } from '../ui/clock.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
-import { FailureNotice } from '../ui/notice.tsx';
+import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 import { useActivity } from './activity-store.ts';
@@ -19,8 +19,8 @@ const REFRESH_MS = 2000;
 
 const HEADER = (
   <>
-    <th style={{ width: 90 }}>Time</th>
-    <th style={{ width: 124 }}>Cluster</th>
+    <th style={{ width: 84 }}>Time</th>
+    <th style={{ width: 116 }}>Cluster</th>
     <th>Command</th>
     <th style={{ width: 120 }} className="right">
       Scheduler calls
@@ -28,27 +28,19 @@ const HEADER = (
     <th style={{ width: 96 }} className="right">
       Duration
     </th>
-    <th style={{ width: '24%' }}>Result</th>
+    <th style={{ width: '18%' }}>Result</th>
   </>
 );
 
-function renderEntry({
-  id,
-  startedAt,
-  cluster,
-  purpose,
-  schedulerCalls,
-  milliseconds,
-  ok,
-  result,
-}: ActivityEntry): ReactElement {
+function renderEntry(entry: ActivityEntry): ReactElement {
+  const { id, startedAt, cluster, purpose, schedulerCalls, milliseconds, ok, result } = entry;
   const Icon = ok ? Check : X;
   return (
-    <tr key={id} onClick={() => useActivity.setState({ openEntryId: id })}>
+    <tr key={id} onClick={() => useActivity.setState({ openEntry: entry })}>
       <td className="muted numeric">{exactTime(startedAt)}</td>
       <td>{clusterLabel(cluster)}</td>
       <td>
-        <button type="button" className="plain-button">
+        <button type="button" className="plain-button activity-command" title={purpose}>
           {purpose}
         </button>
       </td>
@@ -61,23 +53,33 @@ function renderEntry({
   );
 }
 
-function CommandDialog({ entry }: { entry: number }): ReactElement {
-  const { value, failure } = useAnswer(useCallback(() => api.activityCommand({ entry }), [entry]));
+function CommandDialog({ entry }: { entry: ActivityEntry }): ReactElement {
+  const { id, purpose, cluster, startedAt, milliseconds, ok, result } = entry;
+  const { value, failure } = useAnswer(useCallback(() => api.activityCommand({ entry: id }), [id]));
   return (
     <Modal
       opened
       size={820}
       title="Exactly what ran"
-      onClose={() => useActivity.setState({ openEntryId: null })}
+      onClose={() => useActivity.setState({ openEntry: null })}
     >
-      {failure && <FailureNotice failure={failure} />}
-      {value !== null && <CodeBlock title="Command" text={value} />}
+      <Stack gap="sm">
+        <p>
+          <b>{purpose}</b>{' '}
+          <span className="muted numeric">
+            · {clusterLabel(cluster)} · {exactTime(startedAt)} · {milliseconds.toLocaleString()} ms
+          </span>
+        </p>
+        {!ok && <Notice tone="warn">{result}</Notice>}
+        {failure && <FailureNotice failure={failure} />}
+        {value !== null && <CodeBlock title="Command" text={value} />}
+      </Stack>
     </Modal>
   );
 }
 
 export function ActivityView(): ReactElement {
-  const { cluster: chosen, schedulerOnly, openEntryId } = useActivity();
+  const { cluster: chosen, schedulerOnly, openEntry } = useActivity();
   const cluster = useCluster(chosen)?.name;
   const clusters = useClusters((state) => state.clusters).map(({ name }) => ({
     value: name,
@@ -92,9 +94,7 @@ export function ActivityView(): ReactElement {
       <header className="view-header">
         <div>
           <h1>Activity</h1>
-          <p className="muted clipped">
-            Every command that Jobdeck has run since it started. Choose one to read it.
-          </p>
+          <p className="muted clipped">The latest commands that Jobdeck has run. Choose one to read it.</p>
         </div>
         <Switch
           label="Scheduler calls only"
@@ -122,7 +122,7 @@ export function ActivityView(): ReactElement {
           />
         )}
       </div>
-      {openEntryId !== null && <CommandDialog entry={openEntryId} />}
+      {openEntry && <CommandDialog entry={openEntry} />}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import './prompts.css';
 import { Button, Checkbox, Group, Modal, PasswordInput, Stack, TextInput } from '@mantine/core';
 import { Fragment, type ReactElement, useState } from 'react';
 import { type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
@@ -28,6 +29,24 @@ function HostKeyQuestion({ prompt, answer }: Props<'host-key'>): ReactElement {
   );
 }
 
+function ServerText({ text }: { text: string }): ReactElement {
+  if (!text.includes('\n')) return <p>{text}</p>;
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a long banner must scroll by keyboard
+    <pre className="server-text" tabIndex={0}>
+      {text}
+    </pre>
+  );
+}
+
+/** Whether the server sent lines of its own that need a terminal's width. */
+function isWide(prompt: Prompt): boolean {
+  if (prompt.kind !== 'secret') return false;
+  return [prompt.instructions, ...prompt.questions.map(({ text }) => splitQuestion(text).preamble)].some(
+    (text) => text.includes('\n') && /.{56}/.test(text),
+  );
+}
+
 function SecretQuestions({ prompt, answer }: Props<'secret'>): ReactElement {
   const [answers, setAnswers] = useState(prompt.questions.map(() => ''));
   const [keep, setKeep] = useState(false);
@@ -39,13 +58,13 @@ function SecretQuestions({ prompt, answer }: Props<'secret'>): ReactElement {
       }}
     >
       <Stack gap="sm" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
-        {prompt.instructions && <p>{prompt.instructions}</p>}
+        {prompt.instructions && <ServerText text={prompt.instructions} />}
         {prompt.questions.map(({ text, echo }, position) => {
           const Input = echo ? TextInput : PasswordInput;
           const { preamble, label } = splitQuestion(text);
           return (
             <Fragment key={position}>
-              {preamble && <p>{preamble}</p>}
+              {preamble && <ServerText text={preamble} />}
               <Input
                 label={label}
                 value={answers[position]}
@@ -89,7 +108,8 @@ export function PromptDialog(): ReactElement | null {
     <Modal
       key={id}
       opened
-      size={480}
+      size={isWide(prompt) ? 660 : 480}
+      classNames={{ content: 'prompt-dialog' }}
       zIndex={300}
       closeOnClickOutside={false}
       onClose={() => answer(null)}
