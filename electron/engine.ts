@@ -15,6 +15,7 @@ import { jobCalls } from './engine/job-calls.ts';
 import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
 import { submitCalls } from './engine/submit-calls.ts';
+import { taskCalls } from './engine/task-calls.ts';
 import { Ledger } from './monitor/ledger.ts';
 import { hasEnded } from './monitor/summary.ts';
 import { schedulers } from './schedulers/registry.ts';
@@ -141,6 +142,7 @@ export class Engine {
       ...fileCalls(context),
       ...jobCalls(context),
       ...controlCalls(context),
+      ...taskCalls(context),
       watch: () => {
         this.#publisher.add(client);
         return {

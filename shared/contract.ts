@@ -18,6 +18,7 @@ import type { Job, JobDetails, LogChunk } from './job.ts';
 import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
 import { resourcesSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
+import { taskContract } from './tasks.ts';
 
 export interface Snapshot {
   clusters: Cluster[];
@@ -116,6 +117,8 @@ export const contract = {
   decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
 
   ...fileContract,
+
+  ...taskContract,
 
   listPorts: returns<JobPorts>()({ id }),
   /** Open until the job ends or this client goes. */

@@ -44,6 +44,8 @@ export interface Job {
   /** Null for the one that the login node talks to by default. */
   server: string | null;
   name: string;
+  /** The workflow run and step that it belongs to, if any. */
+  partOf: NonNullable<JobRequest['partOf']> | null;
   state: JobState;
   reason: string | null;
   exitCode: number | null;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jobFilesSchema } from './files.ts';
+import { isActiveVariable } from './variables.ts';
 
 export const MAX_SCRIPT_BYTES = 1024 * 1024;
 
@@ -89,7 +90,14 @@ export const MAX_SWEEP_ROWS = 200_000;
 /** One task for each row, which gets its cells as environment variables. Rows count from 1. */
 const sweepSchema = z
   .strictObject({
-    columns: z.array(variableName).min(1, 'must name at least one column'),
+    columns: z
+      .array(
+        variableName.refine(
+          (name) => !isActiveVariable(name),
+          'must not name a variable that the shell or the scheduler acts on',
+        ),
+      )
+      .min(1, 'must name at least one column'),
     rows: z
       .array(z.array(anyText))
       .min(1, 'must hold at least one row')
@@ -145,6 +153,8 @@ export const requestSchema = z.strictObject({
   files: jobFilesSchema.optional(),
   staging: stagingSchema.optional(),
   sweep: sweepSchema.optional(),
+  /** Set on the jobs of a workflow. */
+  partOf: z.strictObject({ run: singleLine, workflow: singleLine, step: singleLine }).optional(),
 });
 
 export type Resources = z.output<typeof resourcesSchema>;

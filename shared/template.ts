@@ -2,19 +2,16 @@ import { z } from 'zod';
 import { problem } from './failure.ts';
 import { type JobRequest, requestSchema, singleLine, variableName } from './request.ts';
 import { formatBytes } from './size.ts';
+import { isActiveVariable } from './variables.ts';
 
 const FORMAT = 'jobdeck-template';
 const VERSION = 1;
 export const MAX_TEMPLATE_BYTES = 4 * 1024 * 1024;
 
-/** A shell or the loader acts on these, so their value would not stay text. */
-const ACTIVE_VARIABLE =
-  /^(PATH|HOME|IFS|ENV|CDPATH|PS[0-4]|PROMPT_COMMAND|SHELLOPTS|BASH\w*|(DY)?LD_\w+|JOBDECK_\w+)$/;
-
 /** Becomes a field of the form. The script gets its value as the environment variable `name`. */
 const parameterSchema = z.strictObject({
   name: variableName.refine(
-    (name) => !ACTIVE_VARIABLE.test(name),
+    (name) => !isActiveVariable(name),
     'must not be a variable that the shell acts on',
   ),
   label: singleLine.optional(),

@@ -20,6 +20,9 @@ const REMOTE_IDLE_SECONDS = 900;
 /** Every shell can read this line, and only bash has `shopt`. */
 const BECOME_BASH = 'shopt >/dev/null || exec bash';
 
+/** Aliases such as `rm -i` would be built into our own code as it is read. */
+const DROP_ALIASES = '\\unalias -a';
+
 /** What a login runs before its first request, for people to read. */
 export function startScript(setup: string | undefined): string {
   const body = (source: string): string => source.replace(/^# shellcheck.*\n/, '');
@@ -29,7 +32,9 @@ export function startScript(setup: string | undefined): string {
     '',
     body(loginEnvironment),
     ...(setup ? ['# The setup line', setup, ''] : []),
+    DROP_ALIASES,
     body(runtime),
+    `jd_serve RANDOM_MARK ${REMOTE_IDLE_SECONDS}`,
   ].join('\n');
 }
 
@@ -177,10 +182,9 @@ export class RemoteShell {
         );
       }
     }
-    // Aliases such as `rm -i` would be built into our own code as it is read.
     await this.#startStep(
       '.',
-      `\\unalias -a\n${withoutComments(runtime)}jd_serve ${this.#mark} ${REMOTE_IDLE_SECONDS}`,
+      `${DROP_ALIASES}\n${withoutComments(runtime)}jd_serve ${this.#mark} ${REMOTE_IDLE_SECONDS}`,
     );
   }
 

@@ -185,6 +185,7 @@ function derive(job: JobRecord): Job {
     schedulerIds,
     server: last.server,
     ...description,
+    partOf: job.own?.request.partOf ?? null,
     ...status,
     submittedAt: iso(job.own ? job.createdAt : job.submissions[0]!.notBefore),
     startedAt: iso(status.startedAt),

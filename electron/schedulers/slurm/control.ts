@@ -57,9 +57,14 @@ export function change(target: Target, job: Handle, { walltimeSeconds, throttle 
     ...(walltimeSeconds ? [`TimeLimit=${formatClock(walltimeSeconds)}`] : []),
     ...(throttle ? [`ArrayTaskThrottle=${throttle}`] : []),
   ]);
+  const why = 'only an administrator may give a running job more time';
   return {
     purpose: 'Change a job',
-    script: `${CLEAN_ENVIRONMENT}\n${scontrol(target, words)}`,
+    script: [
+      CLEAN_ENVIRONMENT,
+      `(${scontrol(target, words)}) 2>&1 | sed 's/permission denied/& (${why})/' >&2`,
+      'exit ${PIPESTATUS[0]}',
+    ].join('\n'),
     schedulerCalls: 1,
   };
 }

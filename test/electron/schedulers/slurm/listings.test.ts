@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { jobIdOf, resourcesOf } from '../../../../electron/schedulers/slurm/fields.ts';
+import { expandHosts } from '../../../../electron/schedulers/slurm/hostlist.ts';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
 import { JobdeckError } from '../../../../shared/failure.ts';
 import { countOf } from '../../../../shared/ranges.ts';
@@ -157,6 +158,67 @@ describe('made-up replies', () => {
       Dependency: 'afterok:41005(failed)',
     });
     expect(sighting).toMatchObject({ state: 'blocked', reason: expect.stringContaining('41005') });
+  });
+
+  test.for([
+    ['QOSMaxCpuPerUserLimit', 'queued', 'It would take you over the CPUs that its QOS allows one user'],
+    ['AssocGrpGRES', 'queued', 'It would go over the GPUs that its account allows in all'],
+    ['AssocGrpCPUMinutesLimit', 'queued', 'What is left of the budget of its account does not cover it'],
+    ['MaxMemoryPerAccount', 'queued', 'It would take its account over the memory that its QOS allows'],
+    ['QOSMaxWallDurationPerJobLimit', 'blocked', 'Asks for more time than its QOS allows one job'],
+    ['QOSMinGRES', 'blocked', 'Asks for less than its QOS requires'],
+  ])('the limit %s is put in words', ([Reason, state, words]) => {
+    expect(queued({ State: 'PENDING', Reason }).sighting).toMatchObject({
+      state,
+      reason: `${words} (${Reason})`,
+    });
+  });
+
+  test('a reason that is not known is shown as it is', () => {
+    expect(queued({ State: 'PENDING', Reason: 'Novel' }).sighting).toMatchObject({
+      state: 'queued',
+      reason: 'Novel',
+    });
+  });
+
+  test('a component that cannot start blocks its heterogeneous job', () => {
+    const stdout =
+      queueLine({ JobArrayID: '7+1', JobID: '8', State: 'PENDING', Reason: 'PartitionTimeLimit' }) +
+      queueLine({ JobArrayID: '7+0', State: 'PENDING', Reason: 'None' });
+    expect(readQueue(reply(stdout)).rows).toMatchObject([
+      { schedulerId: '7', sighting: { state: 'blocked' } },
+    ]);
+  });
+
+  const step = (name, fields) =>
+    accountingLine({ JobID: `7.${name}`, JobIDRaw: `7.${name}`, End: '1798214500', NNodes: '1', ...fields });
+  test.for([
+    [
+      'tasks that share nodes',
+      step('batch', { TotalCPU: '00:00.500', MaxRSS: '2048K' }) +
+        step('0', {
+          TotalCPU: '1-00:00:00',
+          MaxRSS: '100M',
+          NNodes: '2',
+          TRESUsageInTot: 'cpu=1,mem=800M,vmem=9G',
+        }),
+      [86_400.5, 400],
+    ],
+    [
+      'a step not yet filed',
+      step('batch', { TotalCPU: '00:01.000' }) + step('0', { End: 'Unknown' }),
+      [null, null],
+    ],
+    ['a site that measures nothing', step('batch', { TotalCPU: '00:00:00' }), [null, null]],
+  ])('usage with %s', ([, steps, expected]) => {
+    const { rows } = readAccounting(reply(accountingLine({ JobID: '7', State: 'COMPLETED' }) + steps));
+    expect(rows.map(({ sighting }) => [sighting.cpuSeconds, sighting.peakMemoryMb])).toEqual([expected]);
+  });
+
+  test('host lists are expanded', () => {
+    expect(expandHosts('gpu[09-10,12],r[1-2]n[1-2],login')).toEqual(
+      'gpu09 gpu10 gpu12 r1n1 r1n2 r2n1 r2n2 login'.split(' '),
+    );
   });
 
   test('a throttled array’s rows share one id', () => {

@@ -1,21 +1,9 @@
 import { expect, test } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
 import { parseRanges } from '../../../../shared/ranges.ts';
-import { requestSchema } from '../../../../shared/request.ts';
-import { target } from '../../../support/slurm-replies.ts';
+import { planInput } from '../../../support/slurm-replies.ts';
 
-function plan(header, { resources = {}, array = null, after = [], traits = {}, ...request } = {}) {
-  return slurm.plan({
-    request: requestSchema.parse({ script: `#!/bin/bash\n${header}\ntrue\n`, ...request }),
-    resources,
-    array,
-    after,
-    target: { ...target(), traits },
-    token: '0123456789abcdef-1',
-    workdir: '/data',
-    wrapperPath: '/jobs/wrapper.sh',
-  });
-}
+const plan = (header, request) => slurm.plan(planInput(header, request));
 
 test('directives are read in all their spellings, and the last one wins', () => {
   const { description } = plan(
@@ -81,4 +69,81 @@ test.for([
     hosts: 'gpu[01-03],cpu9',
   };
   expect(slurm.expandLogPattern(pattern, context)).toBe(path);
+});
+
+test.for([
+  ['--gres=gpu:a100:1,scratch:10G', '--gres=gpu:a100:2,scratch:10G', '#SBATCH --gres=gpu:a100:1,scratch:10G'],
+  ['--gres=scratch:10G', '--gres=gpu:2,scratch:10G', '#SBATCH --gres=scratch:10G'],
+  ['-G h100:4 -J "a b"', '--gres=gpu:h100:2', '#SBATCH -J "a b"'],
+  ['--gpus-per-task 1', '--gres=gpu:2', '#SBATCH'],
+])('two GPUs in the form change only the number in %s', ([written, flag, line]) => {
+  const { argv, header } = plan(`#SBATCH ${written}`, { resources: { gpus: 2 } });
+  expect([argv.filter((word) => word.startsWith('--gres')), header]).toEqual([[flag], [line]]);
+});
+
+test('the script’s choice of when to send mail stands', () => {
+  const mailFlags = (header) =>
+    plan(header, { resources: { mail: 'a@b.org' } }).argv.filter((word) => word.startsWith('--mail'));
+  expect(mailFlags('#SBATCH --mail-type=ALL')).toEqual(['--mail-user=a@b.org']);
+  expect(mailFlags('')).toEqual(['--mail-user=a@b.org', '--mail-type=END,FAIL']);
+});
+
+test('more options are read as the script’s own are, and belong to the first component', () => {
+  const { header, description } = plan('#SBATCH -o a.log --mem=1G\n#SBATCH hetjob\n#SBATCH --mem=2G', {
+    resources: { options: '-o b.log\r\n#SBATCH --exclusive', memoryPerCpuMb: 100 },
+  });
+  expect(header).toEqual([
+    '#SBATCH -o a.log',
+    '#SBATCH -o b.log',
+    '#SBATCH --exclusive',
+    '#SBATCH hetjob',
+    '#SBATCH --mem=2G',
+  ]);
+  expect(description.logs.stdout).toBe('b.log');
+  expect(() => plan('', { resources: { options: '--wait' } })).toThrow(/cannot submit/);
+});
+
+// As Shifter's manual has it; no Shifter was at hand.
+test('a Shifter image is named to sbatch, and entered by each task', () => {
+  const { argv, launcher } = plan('', { mpi: true, resources: { shifterImage: 'docker:ubuntu:24.04' } });
+  expect(argv).toContain('--image=docker:ubuntu:24.04');
+  expect(launcher).toMatch(/^srun .* shifter$/);
+});
+
+const after = [
+  { schedulerId: '7', needs: 'succeeded' },
+  { schedulerId: '8', needs: 'ended' },
+];
+
+test('parents are added to the script’s own dependency', () => {
+  expect(plan('#SBATCH -d singleton', { after }).argv).toContain(
+    '--dependency=singleton,afterok:7,afterany:8',
+  );
+});
+
+test.for([
+  ['#SBATCH -d afterok:1?afterok:2', { after }, /any one condition/],
+  ['#SBATCH -a 1-2\n#SBATCH hetjob', {}, /array of heterogeneous jobs/],
+])('what Slurm cannot express is refused by name: %j', ([header, request, message]) => {
+  expect(() => plan(header, request)).toThrow(message);
+});
+
+test.for([
+  ['a default of the site', '', { defaultAccount: 'site', recentAccount: 'old' }, undefined, 0],
+  [
+    'the script’s own',
+    '#SBATCH -A mine',
+    { defaultAccount: '', recentAccount: 'old', account: 'set' },
+    undefined,
+    0,
+  ],
+  ['the cluster’s setting', '', { defaultAccount: 'site', account: 'set' }, '--account=set', 0],
+  ['only a recent one', '', { defaultAccount: '', recentAccount: 'old' }, '--account=old', 1],
+  ['none to guess', '', { defaultAccount: '', recentAccount: '' }, undefined, 1],
+  ['nothing learnt', '', {}, undefined, 0],
+  ['another cluster', '#SBATCH -M other', { defaultAccount: '', recentAccount: 'old' }, undefined, 0],
+])('the account, given %s', ([, header, traits, flag, noteCount]) => {
+  const { argv, notes } = plan(header, { traits });
+  expect(argv.find((word) => word.startsWith('--account'))).toBe(flag);
+  expect(notes).toHaveLength(noteCount);
 });

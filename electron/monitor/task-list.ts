@@ -1,0 +1,114 @@
+import { csvText } from '../../shared/csv.ts';
+import { problem } from '../../shared/failure.ts';
+import { elapsedAt, isFinal } from '../../shared/job.ts';
+import { countOf, formatRanges, indexesIn, unionOf } from '../../shared/ranges.ts';
+import { type SweepTask, type TaskFilter, type TaskPage, TASKS_PER_PAGE } from '../../shared/tasks.ts';
+import type { JobRecord } from '../store/records.ts';
+import { taskOf } from './details.ts';
+import { iso, type Part, partsOf, publicId } from './summary.ts';
+
+const MAX_CAUSES = 8;
+
+interface Match {
+  index: number;
+  part: Part;
+  cells: string[];
+}
+
+const columnsOf = ({ own }: JobRecord): string[] => own?.request.sweep?.columns ?? [];
+
+function cellTest(job: JobRecord, term: string): (cells: string[]) => boolean {
+  const [, name, value] = /^(\w+)=(.*)$/s.exec(term) ?? [];
+  if (name === undefined)
+    return (cells) => cells.some((cell) => cell.toLowerCase().includes(term.toLowerCase()));
+  const columns = columnsOf(job);
+  const column = columns.indexOf(name);
+  if (column >= 0) return (cells) => cells[column] === value;
+  throw problem(
+    'invalid',
+    `Job ${publicId(job)} has no parameter ${name}.`,
+    `Its parameters are: ${columns.join(', ') || 'none'}.`,
+    'where',
+  );
+}
+
+function matches(job: JobRecord, { state, reason, where }: TaskFilter): Match[] {
+  const parts = partsOf(job);
+  if (!parts[0]?.indexes)
+    throw problem('invalid', `Job ${publicId(job)} has no tasks.`, 'Only arrays and sweeps do.');
+  const tests = where.map((term) => cellTest(job, term));
+  const rows = job.own?.request.sweep?.rows;
+  return parts
+    .filter(
+      ({ status }) => (state ?? status.state) === status.state && (reason ?? status.reason) === status.reason,
+    )
+    .flatMap((part) =>
+      indexesIn(part.indexes!).map((index) => ({ index, part, cells: rows?.[index - 1] ?? [] })),
+    )
+    .filter(({ cells }) => tests.every((test) => test(cells)))
+    .toSorted((a, b) => a.index - b.index);
+}
+
+function causesOf(job: JobRecord): TaskPage['causes'] {
+  const unsuccessful = partsOf(job).filter(
+    ({ status }) => isFinal(status.state) && status.state !== 'succeeded' && status.reason,
+  );
+  return Array.from(
+    Map.groupBy(unsuccessful, ({ status }) => `${status.state} ${status.reason}`).values(),
+    (parts) => ({
+      state: parts[0]!.status.state,
+      reason: parts[0]!.status.reason!,
+      count: parts.reduce((sum, { indexes }) => sum + countOf(indexes!), 0),
+    }),
+  )
+    .toSorted((a, b) => b.count - a.count)
+    .slice(0, MAX_CAUSES);
+}
+
+function sweepTask({ index, part, cells }: Match): SweepTask {
+  return { ...taskOf({ ...part, indexes: [[index, index]] }), index, cells };
+}
+
+export function taskPage(job: JobRecord, filter: TaskFilter, offset: number): TaskPage {
+  const found = matches(job, filter);
+  const live = found.filter(({ part }) => !isFinal(part.status.state));
+  return {
+    columns: columnsOf(job),
+    tasks: found.slice(offset, offset + TASKS_PER_PAGE).map(sweepTask),
+    total: found.length,
+    live: { tasks: formatRanges(unionOf(live.map(({ index }) => [index, index]))), count: live.length },
+    causes: causesOf(job),
+  };
+}
+
+// A parameter's name holds no space, so these cannot repeat one.
+// prettier-ignore
+const OUTCOME_COLUMNS = ['task state', 'task reason', 'exit code', 'scheduler id', 'task hosts', 'started at', 'ended at', 'elapsed seconds', 'CPU seconds', 'peak memory MB'];
+
+export function tasksCsv(job: JobRecord, filter: TaskFilter): string {
+  const now = Date.now();
+  return csvText([
+    ['task number', ...columnsOf(job), ...OUTCOME_COLUMNS],
+    ...matches(job, filter).map((match) => {
+      const task = sweepTask(match);
+      const { startedAt, endedAt } = match.part.status;
+      const outcome = [
+        task.state,
+        task.reason,
+        task.exitCode,
+        task.schedulerId,
+        task.hosts,
+        iso(startedAt),
+        iso(endedAt),
+      ];
+      return [
+        task.index,
+        ...task.cells,
+        ...outcome,
+        elapsedAt(task, now),
+        task.cpuSeconds,
+        task.peakMemoryMb,
+      ];
+    }),
+  ]);
+}

@@ -1,0 +1,57 @@
+// Splits CSV and TSV text into cells, none of which is converted.
+import Papa from 'papaparse';
+import { MAX_SWEEP_ROWS } from '../../shared/request.ts';
+import { refuseManyRows, sheetProblem } from '../../shared/sweep.ts';
+
+const DELIMITERS = ['\t', ';', ',', '|'];
+const SAMPLED_ROWS = 100;
+/** Leaves room for titles and headers; blank rows are not counted. */
+const SLACK_ROWS = 100;
+
+/** In how many rows the delimiter gives the commonest width, then that width. A header holds it too, but a title need not. */
+function fitOf(text: string, delimiter: string): [rows: number, width: number] {
+  const { data } = Papa.parse<string[]>(text, {
+    delimiter,
+    newline: '\n',
+    preview: SAMPLED_ROWS,
+    skipEmptyLines: true,
+  });
+  const byWidth = Map.groupBy(
+    data.filter((row) => row.length > 1),
+    (row) => row.length,
+  );
+  const fits = Array.from(byWidth, ([width, rows]): [number, number] => [rows.length, width]);
+  const [best = [0, 0]] = fits.toSorted((a, b) => b[0] - a[0] || b[1] - a[1]);
+  // In a file of one column, a few cells may hold a semicolon or a bar.
+  return delimiter !== ',' && (data[0]?.length ?? 0) < 2 && best[0] * 2 <= data.length ? [0, 0] : best;
+}
+
+function delimiterOf(text: string): string {
+  const fits = DELIMITERS.map((delimiter) => ({ delimiter, fit: fitOf(text, delimiter) })).filter(
+    ({ fit }) => fit[0] > 0,
+  );
+  return fits.toSorted((a, b) => b.fit[0] - a.fit[0] || b.fit[1] - a.fit[1])[0]?.delimiter ?? ',';
+}
+
+export function delimitedCells(original: string): string[][] {
+  const unixText = original.replace(/\r+\n?/g, '\n');
+  // Excel's way to name the delimiter. The line is blanked, so that rows keep their numbers.
+  const [hint = '', named] = /^sep=(.)(?=\n)/i.exec(unixText) ?? [];
+  const text = unixText.slice(hint.length);
+  const rows: string[][] = [];
+  let filled = 0;
+  Papa.parse<string[]>(text, {
+    delimiter: named ?? delimiterOf(text),
+    newline: '\n',
+    step: ({ data, errors }) => {
+      if (errors.length > 0)
+        throw sheetProblem(
+          `Row ${rows.length + 1} has a quotation mark that is not closed, or text after a closing one.`,
+          'Put the whole cell in quotation marks, and double those inside it.',
+        );
+      rows.push(data);
+      if (data.some(Boolean) && ++filled > MAX_SWEEP_ROWS + SLACK_ROWS) refuseManyRows(filled);
+    },
+  });
+  return rows;
+}

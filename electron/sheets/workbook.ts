@@ -1,0 +1,48 @@
+// Gives the cells of an xlsx workbook's first filled sheet as text.
+import readWorkbook, { type CellValue } from 'read-excel-file/universal';
+import { messageOf } from '../../shared/failure.ts';
+import { sheetProblem } from '../../shared/sweep.ts';
+
+/** A time without a date is stored as a fraction of a day at the turn of 1900. */
+const FIRST_REAL_DAY = Date.UTC(1900, 0, 1);
+
+/** Whole numbers keep every digit. Others get the 15 that a spreadsheet shows, which hides binary rounding. */
+function numberText(stored: string): string {
+  return /^-?\d+$/.test(stored) ? stored : String(Number(Number(stored).toPrecision(15)));
+}
+
+function dateText(date: Date): string {
+  const instant = Math.round(date.getTime() / 1000) * 1000;
+  const [day = '', time = ''] = new Date(instant).toISOString().slice(0, 19).split('T');
+  if (instant < FIRST_REAL_DAY) return time;
+  return time === '00:00:00' ? day : `${day}T${time}`;
+}
+
+function cellText(cell: CellValue<string> | null): string {
+  if (cell instanceof Date) return dateText(cell);
+  return typeof cell === 'boolean' ? String(cell).toUpperCase() : typeof cell === 'string' ? cell : '';
+}
+
+export async function workbookCells(
+  bytes: Uint8Array,
+  fileName: string,
+): Promise<{ cells: string[][]; notes: string[] }> {
+  const sheets = await readWorkbook(bytes, { trim: false, parseNumber: numberText }).catch(
+    (error: unknown) => {
+      throw sheetProblem(
+        `${fileName} could not be read as an xlsx workbook (${messageOf(error)}).`,
+        'Save it as xlsx without a password, or as CSV UTF-8.',
+      );
+    },
+  );
+  const [first, ...others] = sheets.filter(({ data }) => data.length > 0);
+  return {
+    cells: first?.data.map((row) => row.map(cellText)) ?? [],
+    notes:
+      others.length > 0
+        ? [
+            `Only the sheet “${first?.sheet}” was read, not ${others.map(({ sheet }) => `“${sheet}”`).join(', ')}.`,
+          ]
+        : [],
+  };
+}

@@ -1,0 +1,43 @@
+// The tasks of an array, one by one, with a sweep's parameters.
+import { z } from 'zod';
+import { id, returns } from './call.ts';
+import { JOB_STATES, type JobState, type Task } from './job.ts';
+import { MAX_SHEET_BYTES, type Sheet } from './sweep.ts';
+
+export const TASKS_PER_PAGE = 1000;
+
+const taskFilterSchema = z.strictObject({
+  state: z.enum(JOB_STATES).optional(),
+  /** Exactly this reason, as `causes` lists it. */
+  reason: z.string().optional(),
+  /** Each must hold: `name=value` for a parameter's exact value, or text that occurs in any of them. */
+  where: z.array(z.string()).default([]),
+});
+
+export type TaskFilter = z.output<typeof taskFilterSchema>;
+
+export interface SweepTask extends Task {
+  index: number;
+  /** In the order of `columns`. */
+  cells: string[];
+}
+
+export interface TaskPage {
+  columns: string[];
+  tasks: SweepTask[];
+  /** How many match, on all pages. */
+  total: number;
+  /** Of those that match, the ones that have not ended, as `cancelTasks` takes them. */
+  live: { tasks: string; count: number };
+  /** Why the job's tasks ended without success, the commonest first. */
+  causes: { state: JobState; reason: string; count: number }[];
+}
+
+const filter = taskFilterSchema.default({ where: [] });
+
+export const taskContract = {
+  readSheet: returns<Sheet>()({ fileName: z.string(), base64: z.string().max(MAX_SHEET_BYTES * 2) }),
+  listTasks: returns<TaskPage>()({ id, filter, offset: z.int().min(0).default(0) }),
+  /** Parameters, outcome and usage as CSV. */
+  exportTasks: returns<string>()({ id, filter }),
+};
