@@ -81,6 +81,8 @@ export interface TransferProgress {
   /** Different files of the same name that were not replaced: how many, and the first few. */
   conflicts: number;
   conflictNames: string[];
+  /** Declared outputs that were not there. */
+  missing: string[];
   /** What was left out or renamed, and why. */
   notes: string[];
   /** What has carried bytes to or from the cluster. */
@@ -102,14 +104,41 @@ export interface Transfer extends TransferProgress {
   createdAt: string;
 }
 
+export const NO_PROGRESS: TransferProgress = {
+  stage: 'comparing',
+  files: 0,
+  filesDone: 0,
+  bytes: 0,
+  bytesDone: 0,
+  unchanged: 0,
+  conflicts: 0,
+  conflictNames: [],
+  missing: [],
+  notes: [],
+  via: null,
+};
+
 export const UPLOADING_REASON = 'Uploading its inputs';
 
 export function isUnderWay({ state }: Pick<Transfer, 'state'>): boolean {
   return state === 'waiting' || state === 'running';
 }
 
+/** A backslash separates only in a Windows path; elsewhere it may be part of a name. */
+function namesIn(path: string): string[] {
+  return path.split(/^([A-Za-z]:|\\)/.test(path) ? /[\\/]/ : '/').filter(Boolean);
+}
+
 export function lastName(path: string): string {
-  return path.split(/^([A-Za-z]:|\\)/.test(path) ? /[\\/]/ : '/').findLast(Boolean) ?? path;
+  return namesIn(path).at(-1) ?? path;
+}
+
+/** An input below `base` keeps its path from there, so that a script finds it under the same name. */
+export function inputFrom(from: string, base: string | undefined): TransferItem {
+  const [names, above] = [namesIn(from), namesIn(base ?? '')];
+  const isBelow =
+    above.length > 0 && names.length > above.length && above.every((name, at) => name === names[at]);
+  return { from, to: names.slice(isBelow ? above.length : -1).join('/') };
 }
 
 export function someOf(names: string[], count = names.length): string {
@@ -119,7 +148,7 @@ export function someOf(names: string[], count = names.length): string {
 }
 
 export function describeTransfer(transfer: Transfer): string {
-  const { state, stage, files, filesDone, bytes, bytesDone, unchanged, conflicts } = transfer;
+  const { state, stage, files, filesDone, bytes, bytesDone, unchanged, conflicts, missing } = transfer;
   if (state === 'waiting') return transfer.reason ?? 'Waiting';
   if (state === 'failed') return transfer.failure?.message ?? 'Failed';
   if (state === 'cancelled') return `Cancelled${filesDone > 0 ? ` after ${plural(filesDone, 'file')}` : ''}`;
@@ -128,6 +157,7 @@ export function describeTransfer(transfer: Transfer): string {
       files > 0 ? `Copied ${plural(files, 'file')} (${formatBytes(bytes)})` : 'Nothing to copy',
       ...(unchanged > 0 ? [`${unchanged.toLocaleString('en')} already there`] : []),
       ...(conflicts > 0 ? [`not replaced: ${someOf(transfer.conflictNames, conflicts)}`] : []),
+      ...(missing.length > 0 ? [`not found: ${someOf(missing.map(lastName))}`] : []),
     ].join('; ');
   if (stage === 'comparing') return 'Comparing with what is there';
   return [

@@ -11,12 +11,18 @@ class Line {
   #held = null;
   #repliesPass = true;
 
-  constructor(client, port) {
+  constructor(client, port, speed) {
     this.#client = client;
     this.#server = connect({ host: '127.0.0.1', port, noDelay: true });
     for (const socket of [client, this.#server]) socket.on('error', () => {});
     client.on('data', (bytes) => (this.#held ? this.#held.push(bytes) : this.#server.write(bytes)));
     this.#server.on('data', (bytes) => this.#repliesPass && client.write(bytes));
+    for (const socket of [client, this.#server])
+      socket.on('data', ({ length }) => {
+        if (!speed.bytesPerSecond) return;
+        socket.pause();
+        setTimeout(() => socket.resume(), (1000 * length) / speed.bytesPerSecond);
+      });
     client.on('close', () => this.#held || this.#server.end());
     this.#server.on('close', () => this.#repliesPass && client.end());
   }
@@ -49,9 +55,10 @@ class Line {
 /** A loopback TCP relay to a lab's sshd that breaks as networks do. Its SSH configuration goes into `folder`. */
 export async function startRelay(lab, folder) {
   const lines = [];
+  const speed = { bytesPerSecond: null };
   let isRefusing = false;
   const server = createServer({ noDelay: true }, (client) =>
-    isRefusing ? client.destroy() : lines.push(new Line(client, lab.sshPort)),
+    isRefusing ? client.destroy() : lines.push(new Line(client, lab.sshPort, speed)),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
@@ -73,6 +80,10 @@ export async function startRelay(lab, folder) {
     block() {
       isRefusing = true;
       cut();
+    },
+    /** In each direction; null lifts the limit. */
+    throttle(bytesPerSecond) {
+      speed.bytesPerSecond = bytesPerSecond;
     },
     mend() {
       isRefusing = false;

@@ -1,0 +1,50 @@
+import type { Transfer, TransferProgress } from '../../shared/files.ts';
+import type { ClusterRecord } from '../store/records.ts';
+import { ClusterSide, type FileLink } from './cluster-side.ts';
+import { ComputerSide } from './computer-side.ts';
+import { Copy, type TransferWatch } from './copy.ts';
+import { computerPath } from './listing.ts';
+import type { TransferSpec } from './plan.ts';
+
+export interface TransferSite {
+  readonly record: Pick<ClusterRecord, 'name' | 'settings'>;
+  readonly link: FileLink;
+}
+
+async function transfer(
+  { record, link }: TransferSite,
+  direction: Transfer['direction'],
+  spec: TransferSpec,
+  watch: TransferWatch,
+): Promise<TransferProgress> {
+  const signal = watch.signal ?? new AbortController().signal;
+  const computer = new ComputerSide(signal);
+  // On Windows only the local shell knows what its own paths mean.
+  if (record.settings.connection.kind === 'local' && process.platform !== 'win32')
+    return new Copy(computer, computer, spec, watch).run();
+  const cluster = new ClusterSide(link, record.name, signal);
+  const [from, to] = direction === 'upload' ? [computer, cluster] : [cluster, computer];
+  const onProgress = (progress: TransferProgress): void =>
+    watch.onProgress?.({ ...progress, via: cluster.via });
+  const progress = await new Copy(from, to, spec, { ...watch, onProgress }).run().finally(cluster.close);
+  return { ...progress, via: cluster.via };
+}
+
+/** Copies files and folders of this computer into a folder on the cluster, given by its absolute path. */
+export function upload(
+  site: TransferSite,
+  spec: TransferSpec,
+  watch: TransferWatch = {},
+): Promise<TransferProgress> {
+  const items = spec.items.map((item) => ({ ...item, from: computerPath(item.from) }));
+  return transfer(site, 'upload', { ...spec, items }, watch);
+}
+
+/** Copies files and folders of the cluster, given by their absolute paths, into a folder on this computer. */
+export function download(
+  site: TransferSite,
+  spec: TransferSpec,
+  watch: TransferWatch = {},
+): Promise<TransferProgress> {
+  return transfer(site, 'download', { ...spec, folder: computerPath(spec.folder) }, watch);
+}
