@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { schedulersNamed } from '../../electron/schedulers/registry.ts';
 import { JobdeckError } from '../../shared/failure.ts';

@@ -210,7 +210,7 @@ function arrays(site) {
       attempts: 2,
       taskCounts: { succeeded: 3 },
     });
-    expect(lines(await folder.read('runs'))).toEqual([...all, '2'].toSorted());
+    expect(lines(await folder.read('runs'))).toEqual([...all, '2'].toSorted((a, b) => a.localeCompare(b)));
   });
 }
 
