@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import { addCheckCommand } from './check-command.ts';
 import { addClusterCommands } from './cluster-commands.ts';
 import { addEngineCommands } from './engine-commands.ts';
+import { addFileCommands } from './file-commands.ts';
 import { addJobCommands } from './job-commands.ts';
 import { printFailure } from './output.ts';
 import { addSubmitCommand } from './submit-command.ts';
@@ -18,6 +19,7 @@ addSubmitCommand(program);
 addCheckCommand(program);
 addTemplateCommands(program);
 addJobCommands(program);
+addFileCommands(program);
 addEngineCommands(program);
 
 // As in `jobdeck logs j1 | head`.

@@ -15,6 +15,7 @@ import {
 import { decodeScript } from '../../shared/script-text.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
+import { type FileOptions, filesFrom, submitWithInputs, withFileOptions } from './job-file-options.ts';
 import {
   countOption,
   durationOption,
@@ -26,7 +27,7 @@ import {
 } from './option-values.ts';
 import { describeJob, type JsonOption, print, printNotice } from './output.ts';
 
-interface SubmitOptions extends JsonOption, GuardOptions {
+interface SubmitOptions extends JsonOption, FileOptions, GuardOptions {
   cluster: string;
   onCluster?: boolean;
   name?: string;
@@ -112,6 +113,7 @@ function submit(path: string, args: string[], options: SubmitOptions): Promise<v
       createWorkdir,
       resources: { queue, account, walltimeSeconds: time, cpus, memoryMb: memory, gpus },
       outputs: options.output,
+      files: filesFrom(options),
       guards: guardsFrom(options),
       retry: retryFrom(options),
     };
@@ -126,7 +128,7 @@ function submit(path: string, args: string[], options: SubmitOptions): Promise<v
         ),
       );
     }
-    const { job, refusal, notes } = await api.submit(input);
+    const { job, refusal, notes } = await submitWithInputs(api, input);
     notes.forEach(printNotice);
     if (job.state === 'waiting') printTroubles(await api.listClusters({ cluster }));
     if (options.json || !refusal) print(options, job, () => describeJob(job));
@@ -137,8 +139,7 @@ function submit(path: string, args: string[], options: SubmitOptions): Promise<v
 export function addSubmitCommand(program: Command): void {
   const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   withGuardOptions(
-    program
-      .command('submit <script> [arguments...]')
+    withFileOptions(program.command('submit <script> [arguments...]'))
       .description(
         'submit a script from this computer or from the cluster; put -- before arguments that start with a dash',
       )

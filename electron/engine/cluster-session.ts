@@ -16,6 +16,7 @@ import type { ClusterRecord } from '../store/records.ts';
 import { Canceller } from '../submission/canceller.ts';
 import { Dispatcher } from '../submission/dispatcher.ts';
 import { Finisher } from '../submission/finisher.ts';
+import { JobFiles } from '../submission/job-files.ts';
 import { enforceOutputLimits, outputLimitOf } from '../submission/output-guard.ts';
 import { Recovery } from '../submission/recovery.ts';
 import { survey } from './survey.ts';
@@ -42,6 +43,7 @@ export class ClusterSession implements Site {
   readonly monitor: Monitor;
   readonly canceller: Canceller;
   readonly finisher = new Finisher(this);
+  readonly files = new JobFiles(this);
   readonly #context: SessionContext;
   readonly #dispatcher: Dispatcher;
   readonly #warnings = new Map<string, string>();
@@ -88,6 +90,7 @@ export class ClusterSession implements Site {
 
   /** Work that stops when the engine does. */
   get hasWaitingWork(): boolean {
+    if (this.files.hasWaitingWork) return true;
     return this.ledger.recent(this.record.name).some((job) => {
       if (hasEnded(job)) return false;
       const { phase, retries } = lastSubmission(job);
@@ -171,7 +174,9 @@ export class ClusterSession implements Site {
   /** Sends what can go now, and brings up to date why the rest waits. */
   dispatch(): void {
     const fault = this.link.error ?? this.monitor.error;
-    if (!this.#isClosed) this.#dispatcher.pump(fault && `Waiting until ${this.record.name} can be reached`);
+    if (this.#isClosed) return;
+    this.files.pump();
+    this.#dispatcher.pump(fault && `Waiting until ${this.record.name} can be reached`);
   }
 
   /** Has the queues look for work, once however often it is called. */
@@ -188,7 +193,9 @@ export class ClusterSession implements Site {
     this.#isClosed = true;
     clearInterval(this.#tick);
     clearImmediate(this.#nudge);
-    const lastWork = this.#dispatcher.drain().then(() => this.canceller.flush());
+    const lastWork = Promise.all([this.#dispatcher.drain(), this.files.transfers.close()]).then(() =>
+      this.canceller.flush(),
+    );
     await Promise.race([lastWork.catch(() => {}), sleep(DRAIN_MS, undefined, { ref: false })]);
     const paused = this.monitor.pause();
     await this.link.close();

@@ -4,7 +4,7 @@ import type { Job } from '../../shared/job.ts';
 import { intersect, parseRanges, type Ranges, unionOf } from '../../shared/ranges.ts';
 import { CANCEL, type Evidence } from '../monitor/advance.ts';
 import { detailsOf } from '../monitor/details.ts';
-import { handover } from '../monitor/ledger.ts';
+import { awaitsFetching, handover } from '../monitor/ledger.ts';
 import { readLog } from '../monitor/log-reader.ts';
 import { asOfNow, hasEnded, partsOf, publicId, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -37,6 +37,11 @@ async function readEarlyResults(session: ClusterSession, job: JobRecord): Promis
   const read = resultsIn(stdout, job);
   if (read && 'results' in read)
     session.ledger.record([{ id: job.id, evidence: { kind: 'results', ...read } }]);
+}
+
+/** Whoever waits for a job goes on to read the outputs that it fetches. */
+function isOver(job: JobRecord): boolean {
+  return hasEnded(job) && !awaitsFetching(job);
 }
 
 function chosenTasks(job: JobRecord, tasks: string): Ranges {
@@ -84,7 +89,7 @@ export function jobCalls({ clusters, ledger, ask, gone }: CallContext): Calls {
       return detailsOf(ledger.require(id));
     },
 
-    waitForJob: async ({ id }) => current(await jobWhen(ledger, ledger.require(id), hasEnded, gone)),
+    waitForJob: async ({ id }) => current(await jobWhen(ledger, ledger.require(id), isOver, gone)),
 
     async readLog({ id, ...options }) {
       const session = clusters.get(ledger.require(id).cluster);

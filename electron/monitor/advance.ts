@@ -20,6 +20,8 @@ export type Evidence =
   /** Another job has taken over its submissions. */
   | { kind: 'merged' }
   | { kind: 'finished'; warnings: string[] }
+  | { kind: 'uploaded' }
+  | { kind: 'fetched'; warnings: string[] }
   | { kind: 'results'; results: Json }
   | { kind: 'dismiss'; dismissed: boolean }
   | { kind: 'delete' }
@@ -107,6 +109,10 @@ function apply(job: JobRecord, evidence: Evidence, now: number): JobRecord {
       return withLast(erase(job), { phase: 'lost', schedulerId: null, tasks: [] });
     case 'finished':
       return hasEnded(job) ? { ...job, finished: { warnings: evidence.warnings } } : job;
+    case 'uploaded':
+      return { ...job, uploaded: true };
+    case 'fetched':
+      return job.finished ? { ...job, finished: { ...job.finished, fetchWarnings: evidence.warnings } } : job;
     case 'results':
       return job.deletion || isDeepStrictEqual(job.results, evidence.results)
         ? job

@@ -40,9 +40,17 @@ export function awaitsFinishing(job: JobRecord): boolean {
   );
 }
 
+/** A job that never ran has left nothing, and files of the same names would be another job's. */
+export function awaitsFetching(job: JobRecord): boolean {
+  if (!job.own?.request.files?.fetchTo || job.finished?.fetchWarnings || job.deletion) return false;
+  const { state, startedAt } = summarize(job);
+  return job.own.request.outputs.length > 0 && hasEnded(job) && (startedAt !== null || state === 'succeeded');
+}
+
 /** When the job ended; null while it is live or leaves us work to do. */
 function settledAt(job: JobRecord): number | null {
-  if (!hasEnded(job) || awaitsFinishing(job) || job.deletion === 'requested') return null;
+  if (!hasEnded(job) || awaitsFinishing(job) || awaitsFetching(job) || job.deletion === 'requested')
+    return null;
   const { endedAt } = summarize(job);
   if (endedAt) return Date.parse(endedAt);
   return lastSubmission(job).tasks.reduce(

@@ -198,7 +198,7 @@ function derive(job: JobRecord): Job {
     dismissed: job.dismissed,
     warnings: [...new Set(parts.flatMap(({ task }) => task?.sighting?.warning ?? []))]
       .slice(0, MAX_TASK_WARNINGS)
-      .concat(job.finished?.warnings ?? []),
+      .concat(job.finished?.warnings ?? [], job.finished?.fetchWarnings ?? []),
   };
 }
 

@@ -95,7 +95,13 @@ export interface JobRecord {
   /** The same wish for some of an array's tasks. */
   taskStop: (StopRecord & { indexes: Ranges }) | null;
   /** Set once the files of an ended job have been checked and its temporary ones removed. */
-  finished: { warnings: string[] } | null;
+  finished: {
+    warnings: string[];
+    /** Set once fetching its outputs has been tried. */
+    fetchWarnings?: string[];
+  } | null;
+  /** Its inputs have reached the cluster. */
+  uploaded?: true;
   results: Json;
   dismissed: boolean;
   /** The row stays, so that the scheduler's records do not bring the job back. */

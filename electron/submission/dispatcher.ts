@@ -8,6 +8,7 @@ import { hasEnded, lastSubmission, liveSubmissions } from '../monitor/summary.ts
 import type { JobRecord } from '../store/records.ts';
 import { precedence, skipEntries } from './after.ts';
 import { answerIn, submitCommand } from './claim.ts';
+import { inputsReason } from './job-files.ts';
 import { unmetParent } from './parents.ts';
 import { prepare, type Prepared } from './prepare.ts';
 
@@ -61,7 +62,8 @@ export class Dispatcher {
 
     for (const job of idle.get('waiting') ?? []) {
       const { server } = lastSubmission(job);
-      const ownReason = this.#parentReason(job) ?? this.#siteLimitReason(job, handedOver);
+      const ownReason =
+        inputsReason(job) ?? this.#parentReason(job) ?? this.#siteLimitReason(job, handedOver);
       const needed = ownReason ? 0 : this.#occupied(job, 1) - this.#occupied(job);
       used += needed;
       const outage = obstacle ?? (isRecovering ? 'Waiting for the scheduler to answer again' : null);

@@ -1,0 +1,138 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import type { Api } from '../../shared/contract.ts';
+import { JobdeckError, problem } from '../../shared/failure.ts';
+import { describeTransfer, type Existing, type FolderEntry, type Transfer } from '../../shared/files.ts';
+import { randomKey } from '../../shared/request.ts';
+import { formatBytes } from '../../shared/size.ts';
+import { withEngine } from './engine-client.ts';
+import { type JsonOption, print, printNotice, table } from './output.ts';
+import { followTransfer } from './transfer-progress.ts';
+
+interface ClusterOptions extends JsonOption {
+  cluster: string;
+}
+
+interface CopyOptions extends JsonOption {
+  to?: string;
+  overwrite?: boolean;
+  keepExisting?: boolean;
+}
+
+/** On a local connection a path means what it does in this terminal. */
+async function clusterPaths(api: Api, cluster: string, paths: string[]): Promise<string[]> {
+  const isLocal = (await api.listClusters({ cluster }))[0]?.settings.connection.kind === 'local';
+  return isLocal ? paths.map((path) => (path.startsWith('~') ? path : resolve(path))) : paths;
+}
+
+function entryRow({ name, kind, bytes, modifiedAt }: FolderEntry): string[] {
+  const modified = new Date(modifiedAt).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
+  return [kind === 'file' ? formatBytes(bytes) : '-', modified, kind === 'folder' ? `${name}/` : name];
+}
+
+function list(folder: string, { cluster, ...options }: ClusterOptions): Promise<void> {
+  return withEngine(async (api) => {
+    const [path] = await clusterPaths(api, cluster, [folder]);
+    const listing = await api.listFolder({ cluster, path });
+    if (listing.omitted > 0)
+      printNotice(`${listing.omitted.toLocaleString('en')} more entries are not shown.`);
+    print(options, listing, () =>
+      listing.entries.length > 0
+        ? `${listing.path}\n${table([['SIZE', 'MODIFIED', 'NAME'], ...listing.entries.map(entryRow)])}`
+        : `${listing.path} is empty.`,
+    );
+  });
+}
+
+function copy(
+  options: CopyOptions,
+  start: (api: Api, common: { key: string; existing: Existing }) => Promise<Transfer>,
+): Promise<void> {
+  return withEngine(async (api) => {
+    const existing = options.overwrite ? 'replace' : options.keepExisting ? 'keep' : 'refuse';
+    const started = await start(api, { key: randomKey(), existing });
+    const cancel = (): Promise<unknown> => api.cancelTransfer({ transfer: started.id }).catch(() => {});
+    process.once('SIGINT', () => void cancel());
+    const ended = await followTransfer(api, started).catch(async (error: unknown) => {
+      await cancel();
+      throw error;
+    });
+    if (options.json || !ended.failure) print(options, ended, () => describeTransfer(ended));
+    if (ended.failure) throw new JobdeckError(ended.failure);
+    if (ended.state === 'cancelled') process.exitCode = 130;
+    else if (ended.missing.length > 0)
+      throw problem('not-found', `Not every output is on ${ended.cluster}.`, 'The job’s log may tell why.');
+  });
+}
+
+function listTransfers(options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const transfers = await api.listTransfers({});
+    const rows = transfers.map((transfer) => {
+      const { id, cluster, job, direction, state, folder } = transfer;
+      return [id, cluster, job ?? '-', direction, state, folder, describeTransfer(transfer)];
+    });
+    print(options, { transfers }, () =>
+      rows.length > 0
+        ? table([['ID', 'CLUSTER', 'JOB', 'DIRECTION', 'STATE', 'TO', 'PROGRESS'], ...rows])
+        : 'No transfers since the engine started.',
+    );
+  });
+}
+
+export function addFileCommands(program: Command): void {
+  const files = program.command('files').description('list, upload and download files');
+  const command = (usage: string, description: string): Command =>
+    files.command(usage).description(description).option('--json', 'print JSON');
+  const copyCommand = (usage: string, description: string): Command =>
+    command(usage, description)
+      .option('--overwrite', 'replace files that differ')
+      .addOption(
+        new Option('--keep-existing', 'leave files that differ, and copy the rest').conflicts('overwrite'),
+      );
+
+  command('list', 'list a folder on a cluster')
+    .alias('ls')
+    .argument('[folder]', 'relative to your home there', '.')
+    .option('--cluster <name>', 'whose folder', LOCAL_CLUSTER)
+    .action(list);
+  copyCommand('upload <paths...>', 'copy files and folders of this computer to a cluster')
+    .requiredOption('--cluster <name>', 'where to')
+    .option('--to <folder>', 'the folder there, made if missing (default: your home)')
+    .action((paths: string[], { cluster, ...options }: CopyOptions & ClusterOptions) =>
+      copy(options, async (api, common) => {
+        const [folder = '~'] = await clusterPaths(api, cluster, [options.to ?? '~']);
+        return api.upload({
+          ...common,
+          cluster,
+          items: paths.map((path) => ({ from: resolve(path) })),
+          folder,
+        });
+      }),
+    );
+  copyCommand('download <paths...>', 'copy files and folders of a cluster to this computer')
+    .requiredOption('--cluster <name>', 'where from')
+    .option('--to <folder>', 'the folder here, made if missing (default: the current one)')
+    .action((typed: string[], { cluster, ...options }: CopyOptions & ClusterOptions) =>
+      copy(options, async (api, common) => {
+        const paths = await clusterPaths(api, cluster, typed);
+        return api.download({ ...common, cluster, paths, folder: resolve(options.to ?? '.') });
+      }),
+    );
+  copyCommand('fetch <id>', 'download a job’s declared outputs')
+    .option('--to <folder>', 'the folder here (default: the job’s --fetch-to, or else the current one)')
+    .action((id: string, options: CopyOptions) =>
+      copy(options, async (api, common) => {
+        const declared = options.to ? undefined : (await api.showJob({ id })).request?.files?.fetchTo;
+        return api.fetchOutputs({ ...common, id, folder: declared ?? resolve(options.to ?? '.') });
+      }),
+    );
+  command('transfers', 'list the transfers under way and the latest that have ended').action(listTransfers);
+  command('cancel <transfer>', 'stop a transfer').action((transfer: string, options: JsonOption) =>
+    withEngine(async (api) => {
+      const ended = await api.cancelTransfer({ transfer });
+      print(options, ended, () => describeTransfer(ended));
+    }),
+  );
+}

@@ -1,0 +1,55 @@
+// The part of `jobdeck submit` that moves files.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Api, Submitted } from '../../shared/contract.ts';
+import { problem } from '../../shared/failure.ts';
+import { inputFrom, type JobFiles, UPLOADING_REASON } from '../../shared/files.ts';
+import { followTransfer } from './transfer-progress.ts';
+
+export interface FileOptions {
+  input?: string[];
+  output?: string[];
+  fetchTo?: string;
+  overwrite?: boolean;
+}
+
+export function withFileOptions(command: Command): Command {
+  return command
+    .option(
+      '--input <path>',
+      'a file or folder of this computer to upload to the working folder first (repeatable)',
+      (path: string, earlier?: string[]) => [...(earlier ?? []), path],
+    )
+    .option('--fetch-to <folder>', 'download the declared outputs to this folder when the job ends')
+    .option('--overwrite', 'let inputs and fetched outputs replace files that differ');
+}
+
+export function filesFrom({
+  input = [],
+  output,
+  fetchTo,
+  overwrite = false,
+}: FileOptions): JobFiles | undefined {
+  const missing = input.find((path) => !existsSync(path));
+  if (missing !== undefined)
+    throw problem('not-found', `The input “${missing}” is not on this computer.`, 'Check the path.');
+  if (fetchTo !== undefined && !output)
+    throw problem('invalid', 'There is nothing to fetch.', 'Name what the job leaves with --output PATH.');
+  if (input.length === 0 && fetchTo === undefined) return undefined;
+  return {
+    inputs: input.map((path) => inputFrom(resolve(path), process.cwd())),
+    fetchTo: fetchTo === undefined ? undefined : resolve(fetchTo),
+    overwrite,
+  };
+}
+
+/** As `api.submit`, but sees the inputs up first. Interrupting it leaves the upload to the engine. */
+export async function submitWithInputs(api: Api, input: Parameters<Api['submit']>[0]): Promise<Submitted> {
+  const submitted = await api.submit(input);
+  if (submitted.job.reason !== UPLOADING_REASON) return submitted;
+  const [transfer] = await api.listTransfers({ job: submitted.job.id });
+  if (transfer) await followTransfer(api, transfer);
+  // The same key gives the same job, as it is by now.
+  return api.submit(input);
+}

@@ -1,0 +1,180 @@
+import { posix } from 'node:path';
+import { type Failure, problem, toFailure } from '../../shared/failure.ts';
+import {
+  type Existing,
+  isUnderWay,
+  someOf,
+  staysInside,
+  type Transfer,
+  UPLOADING_REASON,
+} from '../../shared/files.ts';
+import { awaitsFetching, handover } from '../monitor/ledger.ts';
+import type { Site } from '../monitor/site.ts';
+import { hasEnded, lastSubmission, publicId } from '../monitor/summary.ts';
+import type { JobRecord } from '../store/records.ts';
+import { computerPath } from '../transfer/listing.ts';
+import { type Order, type QueueSite, TransferQueue } from '../transfer/transfer-queue.ts';
+import { declaredOutputs } from './finisher.ts';
+import { prepareFirst } from './prepare.ts';
+
+/** A rerun uploads only what never got there: the first run may have changed its inputs. */
+function needsInputs(job: JobRecord): boolean {
+  return (
+    Boolean(job.own?.request.files?.inputs.length) && !job.uploaded && lastSubmission(job).phase === 'waiting'
+  );
+}
+
+/** Why a job cannot be handed over yet, as far as its files go. */
+export function inputsReason(job: JobRecord): string | null {
+  return needsInputs(job) ? UPLOADING_REASON : null;
+}
+
+/** Each output keeps its path below the working folder. */
+export function outputsOrder(job: JobRecord, key: string, folder: string, existing: Existing): Order {
+  const { workdir } = lastSubmission(job).description;
+  const items = declaredOutputs(job).map((from) => {
+    const inside = posix.relative(workdir ?? '/', from);
+    return { from, to: staysInside(inside) ? inside : undefined };
+  });
+  return {
+    key,
+    direction: 'download',
+    job: publicId(job),
+    items,
+    folder: computerPath(folder),
+    createFolder: true,
+    existing,
+    mayBeMissing: true,
+  };
+}
+
+function fetchWarnings({ state, failure, folder, conflicts, conflictNames, notes }: Transfer): string[] {
+  if (state === 'cancelled') return ['Fetching its outputs was cancelled.'];
+  if (failure) return [`Its outputs were not all fetched. ${failure.message} ${failure.nextStep}`];
+  const kept = `Not fetched, as ${folder} already has a different one: ${someOf(conflictNames, conflicts)}.`;
+  return [...(conflicts > 0 ? [kept] : []), ...notes];
+}
+
+/** Uploads jobs' inputs and fetches their outputs. What is due follows from the stored jobs, also after a restart. */
+export class JobFiles {
+  readonly #site: Site;
+  readonly transfers: TransferQueue;
+  /** Transfers whose end is yet to be recorded, by id. */
+  readonly #followed = new Map<string, { job: number; isDue: (job: JobRecord) => boolean }>();
+
+  constructor(site: Site & QueueSite) {
+    this.#site = site;
+    this.transfers = new TransferQueue(site);
+  }
+
+  get hasWaitingWork(): boolean {
+    const { ledger, record } = this.#site;
+    return (
+      this.transfers.isBusy ||
+      ledger
+        .recent(record.name)
+        .some((job) => (hasEnded(job) ? awaitsFetching(job) : job.own?.request.files?.fetchTo))
+    );
+  }
+
+  /** For a transfer that the user asks for. One that brings a job's outputs replaces the job's word on fetching. */
+  start(order: Order): Transfer {
+    const { ledger } = this.#site;
+    const transfer = this.transfers.start(order);
+    const job = order.job && order.direction === 'download' ? ledger.require(order.job) : null;
+    if (job?.finished?.fetchWarnings)
+      this.#afterEnd(order.key, (ended) => ended.state === 'done' && this.#recordFetch(job, ended));
+    return transfer;
+  }
+
+  pump(): void {
+    const { ledger, record } = this.#site;
+    for (const [id, { job, isDue }] of this.#followed) {
+      const [current, transfer] = [ledger.get(job), this.transfers.get(id)];
+      if (transfer && isUnderWay(transfer) && !(current && isDue(current))) void this.transfers.cancel(id);
+    }
+    for (const job of ledger.recent(record.name)) {
+      if (needsInputs(job)) this.#upload(job);
+      else if (job.finished && awaitsFetching(job)) this.#fetch(job);
+    }
+    this.transfers.pump();
+  }
+
+  #upload(job: JobRecord): void {
+    const own = job.own!;
+    const key = `${own.key}-inputs`;
+    if (this.#followed.has(key)) return;
+    const { inputs, overwrite } = own.request.files!;
+    try {
+      const { workdir, submitFrom } = prepareFirst(this.#site, own);
+      const order: Order = {
+        key,
+        direction: 'upload',
+        job: publicId(job),
+        items: inputs,
+        folder: workdir,
+        createFolder: own.request.createWorkdir || (submitFrom.create && submitFrom.path === workdir),
+        existing: overwrite ? 'replace' : 'refuse',
+      };
+      this.#follow(job, order, needsInputs, ({ state, failure }) => {
+        if (state === 'done') this.#site.ledger.record([{ id: job.id, evidence: { kind: 'uploaded' } }]);
+        else
+          this.#refuse(
+            job,
+            failure ??
+              problem('refused', 'The upload was cancelled.', 'Run the job again to upload them.').failure,
+          );
+      });
+    } catch (error) {
+      this.#refuse(job, toFailure(error));
+    }
+  }
+
+  #refuse(job: JobRecord, cause: Failure): void {
+    const failure = { ...cause, message: `Its inputs were not uploaded. ${cause.message}` };
+    this.#site.ledger.record([
+      handover(job, { kind: 'answered', outcome: { kind: 'refused', failure }, clusterTime: null }),
+    ]);
+  }
+
+  #fetch(job: JobRecord): void {
+    const { key, request } = job.own!;
+    if (this.#followed.has(`${key}-outputs`)) return;
+    const { fetchTo, overwrite } = request.files!;
+    const { number } = lastSubmission(job);
+    const isDue = (now: JobRecord): boolean => awaitsFetching(now) && lastSubmission(now).number === number;
+    this.#follow(
+      job,
+      outputsOrder(job, `${key}-outputs`, fetchTo!, overwrite ? 'replace' : 'keep'),
+      isDue,
+      (transfer) => this.#recordFetch(job, transfer),
+    );
+  }
+
+  #recordFetch({ id }: JobRecord, transfer: Transfer): void {
+    this.#site.ledger.record([{ id, evidence: { kind: 'fetched', warnings: fetchWarnings(transfer) } }]);
+  }
+
+  #follow(
+    job: JobRecord,
+    order: Order,
+    isDue: (job: JobRecord) => boolean,
+    settle: (ended: Transfer) => void,
+  ): void {
+    this.#followed.set(order.key, { job: job.id, isDue });
+    this.transfers.start({ ...order, outlivesEngine: true });
+    this.#afterEnd(order.key, (transfer) => {
+      this.#followed.delete(order.key);
+      const current = this.#site.ledger.get(job.id);
+      if (current && isDue(current)) settle(transfer);
+    });
+  }
+
+  #afterEnd(id: string, record: (ended: Transfer) => unknown): void {
+    this.transfers
+      .ended(id)
+      .then(record)
+      // What could not be stored is still due, and is tried again at the next tick.
+      .catch((error: unknown) => console.error('The end of a transfer could not be recorded:', error));
+  }
+}
