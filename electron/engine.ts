@@ -4,6 +4,7 @@ import type { Channel, ClientFunctions, Handlers } from '../shared/contract.ts';
 import { ActivityLog } from './connection/activity-log.ts';
 import { type Keychain, SecretVault } from './connection/secret-vault.ts';
 import { watchForWake } from './connection/wake-watch.ts';
+import { answerCalls } from './engine/answer-calls.ts';
 import { clusterCalls } from './engine/cluster-calls.ts';
 import { Clusters } from './engine/clusters.ts';
 import { connectionCalls } from './engine/connection-calls.ts';
@@ -143,6 +144,7 @@ export class Engine {
       ...jobCalls(context),
       ...controlCalls(context),
       ...taskCalls(context),
+      ...answerCalls(context),
       watch: () => {
         this.#publisher.add(client);
         return {

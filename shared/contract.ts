@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Activity } from './activity.ts';
+import { answerContract } from './answers.ts';
 import { cluster, id, returns, submission } from './call.ts';
 import type { Capacity, ClusterChoices } from './capacity.ts';
 import {
@@ -80,6 +81,8 @@ export const contract = {
   rerun: returns<Submitted>()({
     id,
     failedOnly: z.boolean().default(false),
+    /** Only these, such as `4,10-20`. */
+    tasks: z.string().optional(),
     resources: resourcesSchema.default({}),
   }),
 
@@ -119,6 +122,7 @@ export const contract = {
   ...fileContract,
 
   ...taskContract,
+  ...answerContract,
 
   listPorts: returns<JobPorts>()({ id }),
   /** Open until the job ends or this client goes. */

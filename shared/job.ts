@@ -33,6 +33,21 @@ export function isFinal(state: JobState): boolean {
   return finalStates.has(state);
 }
 
+/** It went wrong, as opposed to being called off or lost from sight. */
+export function isFailure(state: JobState): boolean {
+  return state === 'failed' || state === 'timed_out' || state === 'out_of_memory';
+}
+
+/** It has been asked for, and is neither running nor over. */
+export function isWaiting(state: JobState): boolean {
+  return state === 'waiting' || state === 'queued' || state === 'held' || state === 'blocked';
+}
+
+/** It has failed, or some of its tasks have. */
+export function hasFailures({ state, taskCounts }: Pick<Job, 'state' | 'taskCounts'>): boolean {
+  return isFailure(state) || JOB_STATES.some((candidate) => isFailure(candidate) && taskCounts?.[candidate]);
+}
+
 /** Times are ISO 8601 instants. Scripts read this as JSON, so fields may be added but never changed. */
 export interface Job {
   /** Ours, such as `j12`: unlike a scheduler's id it is never reused. */

@@ -1,15 +1,15 @@
 // The tasks of an array, one by one, with a sweep's parameters.
 import { z } from 'zod';
 import { id, returns } from './call.ts';
-import { JOB_STATES, type JobState, type Task } from './job.ts';
+import { JOB_STATES, type Task } from './job.ts';
 import { MAX_SHEET_BYTES, type Sheet } from './sweep.ts';
 
 export const TASKS_PER_PAGE = 1000;
 
 const taskFilterSchema = z.strictObject({
   state: z.enum(JOB_STATES).optional(),
-  /** Exactly this reason, as `causes` lists it. */
-  reason: z.string().optional(),
+  /** A list such as `4,10-20`. */
+  tasks: z.string().optional(),
   /** Each must hold: `name=value` for a parameter's exact value, or text that occurs in any of them. */
   where: z.array(z.string()).default([]),
 });
@@ -29,8 +29,6 @@ export interface TaskPage {
   total: number;
   /** Of those that match, the ones that have not ended, as `cancelTasks` takes them. */
   live: { tasks: string; count: number };
-  /** Why the job's tasks ended without success, the commonest first. */
-  causes: { state: JobState; reason: string; count: number }[];
 }
 
 const filter = taskFilterSchema.default({ where: [] });

@@ -8,8 +8,16 @@ import {
 } from '../../shared/cluster.ts';
 import { CHECK_STEPS, type ConnectionCheck, connectionCheck } from '../../shared/connection-check.ts';
 import { JobdeckError, problem, toFailure } from '../../shared/failure.ts';
+import { schedulers } from '../schedulers/registry.ts';
 import { withEngine } from './engine-client.ts';
-import { countOption, type GuardOptions, guardsFrom, portOption, withGuardOptions } from './option-values.ts';
+import {
+  assignmentsOption,
+  countOption,
+  type GuardOptions,
+  guardsFrom,
+  portOption,
+  withGuardOptions,
+} from './option-values.ts';
 import { type JsonOption, print, printFailure, printNotice, table } from './output.ts';
 
 interface AddOptions extends JsonOption, GuardOptions {
@@ -25,6 +33,9 @@ interface AddOptions extends JsonOption, GuardOptions {
   poll?: number;
   manual?: boolean;
   setup?: string;
+  prologue?: string;
+  epilogue?: string;
+  trait?: Record<string, string>;
   maxJobs?: number;
   lag?: number;
   jobsFolder?: string;
@@ -91,6 +102,9 @@ function add(name: string, options: AddOptions): Promise<void> {
   const settings: ClusterSettingsInput = {
     connection: connectionFrom(options),
     setup: options.setup,
+    prologue: options.prologue,
+    epilogue: options.epilogue,
+    traits: options.trait,
     pollSeconds: options.manual ? null : options.poll,
     maxActiveJobs: options.maxJobs,
     lagSeconds: options.lag,
@@ -155,10 +169,20 @@ export function addClusterCommands(program: Command): void {
       )
       .addOption(new Option('--transport <client>', 'SSH client (default: auto)').choices(SSH_TRANSPORTS))
       .option('--no-reconnect', 'sign in only when you run a command or ask in the app')
-      .option('--scheduler <kind>', 'slurm, or direct for plain processes (default: detect)')
+      .option(
+        '--scheduler <kind>',
+        `one of ${schedulers.map(({ info }) => info.kind).join(', ')}; direct is plain processes (default: detect)`,
+      )
       .option('--poll <seconds>', 'time between queue queries (default: 60; at least 5)', countOption)
       .addOption(new Option('--manual', 'query the queue only when asked').conflicts('poll'))
       .option('--setup <line>', 'shell line to run once after login, such as "module load slurm"')
+      .option('--prologue <lines>', 'shell lines that each job runs before its script')
+      .option('--epilogue <lines>', 'shell lines that each job runs after its script')
+      .option(
+        '--trait <NAME=VALUE>',
+        'a fact about the site that cannot be detected (repeatable)',
+        assignmentsOption,
+      )
       .option(
         '--max-jobs <count>',
         'most jobs of ours in the queue; without a scheduler, the slots',

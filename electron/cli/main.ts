@@ -3,12 +3,15 @@ import { errorCode, toFailure } from '../../shared/failure.ts';
 import { version } from '../../package.json';
 import { addCheckCommand } from './check-command.ts';
 import { addClusterCommands } from './cluster-commands.ts';
+import { addControlCommands } from './control-commands.ts';
 import { addEngineCommands } from './engine-commands.ts';
 import { addFileCommands } from './file-commands.ts';
 import { addJobCommands } from './job-commands.ts';
 import { printFailure } from './output.ts';
 import { addSubmitCommand } from './submit-command.ts';
+import { addTaskCommands } from './task-commands.ts';
 import { addTemplateCommands } from './template-commands.ts';
+import { addWhyCommand } from './why-command.ts';
 
 const program = new Command('jobdeck')
   .description('Submit and watch batch jobs on clusters, over one SSH login.')
@@ -19,6 +22,9 @@ addSubmitCommand(program);
 addCheckCommand(program);
 addTemplateCommands(program);
 addJobCommands(program);
+addWhyCommand(program);
+addTaskCommands(program);
+addControlCommands(program);
 addFileCommands(program);
 addEngineCommands(program);
 

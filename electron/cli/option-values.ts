@@ -25,6 +25,16 @@ export const durationOption = reader(
 );
 export const sizeOption = reader(parseMegabytes, 'Write it like 4G or 500M; a bare number is megabytes.');
 
+export function repeatedOption(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function assignmentsOption(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write it like NAME=VALUE.');
+  return { ...earlier, [name]: value };
+}
+
 export interface GuardOptions {
   maxRunTime?: number;
   maxOutput?: number;

@@ -1,12 +1,12 @@
 import type { Handlers } from '../../shared/contract.ts';
 import { problem } from '../../shared/failure.ts';
 import type { Job } from '../../shared/job.ts';
-import { intersect, parseRanges, type Ranges, unionOf } from '../../shared/ranges.ts';
 import { CANCEL, type Evidence } from '../monitor/advance.ts';
 import { detailsOf } from '../monitor/details.ts';
 import { awaitsFetching, handover } from '../monitor/ledger.ts';
 import { readLog } from '../monitor/log-reader.ts';
-import { asOfNow, hasEnded, partsOf, publicId, summarize } from '../monitor/summary.ts';
+import { asOfNow, hasEnded, summarize } from '../monitor/summary.ts';
+import { chosenTasks } from '../monitor/task-list.ts';
 import type { JobRecord } from '../store/records.ts';
 import { printResults, RESULTS_FUNCTION, resultsIn } from '../submission/results.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
@@ -42,18 +42,6 @@ async function readEarlyResults(session: ClusterSession, job: JobRecord): Promis
 /** Whoever waits for a job goes on to read the outputs that it fetches. */
 function isOver(job: JobRecord): boolean {
   return hasEnded(job) && !awaitsFetching(job);
-}
-
-function chosenTasks(job: JobRecord, tasks: string): Ranges {
-  const all = unionOf(partsOf(job).flatMap(({ indexes }) => indexes ?? []));
-  const chosen = intersect(all, parseRanges(tasks) ?? []);
-  if (chosen.length > 0) return chosen;
-  throw problem(
-    'invalid',
-    `Job ${publicId(job)} has no tasks “${tasks}”.`,
-    'Name tasks of an array, like 4 or 10-20,31.',
-    'tasks',
-  );
 }
 
 export function jobCalls({ clusters, ledger, ask, gone }: CallContext): Calls {

@@ -3,9 +3,10 @@ import type { Handlers, Submitted } from '../../shared/contract.ts';
 import { problem } from '../../shared/failure.ts';
 import { unionOf } from '../../shared/ranges.ts';
 import { advance } from '../monitor/advance.ts';
-import { partsToRerun } from '../monitor/retry.ts';
+import { partsToRerun, type RerunChoice } from '../monitor/retry.ts';
 import { newSubmission } from '../monitor/submission-facts.ts';
 import { asOfNow, hasEnded, lastSubmission, summarize } from '../monitor/summary.ts';
+import { chosenTasks } from '../monitor/task-list.ts';
 import type { JobRecord } from '../store/records.ts';
 import { ownPart, prepare, prepareFirst } from '../submission/prepare.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
@@ -23,7 +24,7 @@ function hasFirstAnswer(job: JobRecord): boolean {
   return phase !== 'sending';
 }
 
-function refuseRerun(job: JobRecord, id: string, failedOnly: boolean): void {
+function refuseRerun(job: JobRecord, id: string, choice: RerunChoice): void {
   if (!job.own)
     throw problem(
       'invalid',
@@ -32,7 +33,7 @@ function refuseRerun(job: JobRecord, id: string, failedOnly: boolean): void {
     );
   if (!hasEnded(job))
     throw problem('invalid', `Job ${id} has not ended.`, 'Wait for it, or cancel it first.');
-  if (partsToRerun(job, failedOnly).length === 0)
+  if (partsToRerun(job, choice).length === 0)
     throw problem(
       'invalid',
       `Nothing of job ${id} is known to have failed.`,
@@ -93,11 +94,12 @@ export function submitCalls({
       return firstAnswer(session, job, notes);
     },
 
-    async rerun({ id, failedOnly, resources }) {
+    async rerun({ id, failedOnly, tasks, resources }) {
       const job = ledger.require(id);
       const session = clusters.get(job.cluster);
-      refuseRerun(job, id, failedOnly);
-      const evidence = { kind: 'rerun', failedOnly, resources } as const;
+      const choice = { failedOnly, tasks: tasks === undefined ? undefined : chosenTasks(job, tasks) };
+      refuseRerun(job, id, choice);
+      const evidence = { kind: 'rerun', ...choice, resources } as const;
       // A request that cannot be submitted must not cost the job its outcome.
       const { notes } = prepare(session, job.own!, lastSubmission(advance(job, evidence, Date.now())), {
         after: [],

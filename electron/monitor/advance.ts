@@ -4,7 +4,7 @@ import { type Ranges, subtract, unionOf } from '../../shared/ranges.ts';
 import { requestSchema, type Resources } from '../../shared/request.ts';
 import type { JobRecord, StopRecord } from '../store/records.ts';
 import { handOver, type HandoverEvent, withLast, withNextPiece } from './handover.ts';
-import { partsToRerun, retryIfAsked, runAgain } from './retry.ts';
+import { partsToRerun, type RerunChoice, retryIfAsked, runAgain } from './retry.ts';
 import { type Observation, observe } from './submission-facts.ts';
 import { hasEnded, lastSubmission, summarize } from './summary.ts';
 import { sameOr } from './task-set.ts';
@@ -16,7 +16,7 @@ export type Evidence =
   | ({ kind: 'stop' } & Pick<StopRecord, 'state' | 'reason'>)
   | { kind: 'stop-tasks'; indexes: Ranges }
   | { kind: 'stop-sent' }
-  | { kind: 'rerun'; failedOnly: boolean; resources: Resources }
+  | ({ kind: 'rerun'; resources: Resources } & RerunChoice)
   /** Another job has taken over its submissions. */
   | { kind: 'merged' }
   | { kind: 'finished'; warnings: string[] }
@@ -104,7 +104,7 @@ function apply(job: JobRecord, evidence: Evidence, now: number): JobRecord {
         : job;
     }
     case 'rerun':
-      return hasEnded(job) ? runAgain(job, partsToRerun(job, evidence.failedOnly), evidence.resources) : job;
+      return hasEnded(job) ? runAgain(job, partsToRerun(job, evidence), evidence.resources) : job;
     case 'merged':
       return withLast(erase(job), { phase: 'lost', schedulerId: null, tasks: [] });
     case 'finished':

@@ -1,4 +1,4 @@
-import { unionOf } from '../../shared/ranges.ts';
+import { intersect, type Ranges, unionOf } from '../../shared/ranges.ts';
 import type { Resources, RetryCause } from '../../shared/request.ts';
 import type { JobRecord } from '../store/records.ts';
 import { withAnotherSubmission } from './handover.ts';
@@ -35,11 +35,18 @@ export function retryIfAsked(job: JobRecord): JobRecord {
   });
 }
 
-/** What a rerun takes: everything, or what is known not to have succeeded. */
-export function partsToRerun(job: JobRecord, failedOnly: boolean): Part[] {
-  return partsOf(job).filter(
-    ({ status: { state } }) => !failedOnly || (state !== 'succeeded' && state !== 'unknown'),
-  );
+export interface RerunChoice {
+  /** Only what is known not to have succeeded. */
+  failedOnly: boolean;
+  /** Only among these tasks of an array. */
+  tasks?: Ranges;
+}
+
+export function partsToRerun(job: JobRecord, { failedOnly, tasks }: RerunChoice): Part[] {
+  return partsOf(job)
+    .filter(({ status: { state } }) => !failedOnly || (state !== 'succeeded' && state !== 'unknown'))
+    .map((part) => (tasks ? { ...part, indexes: intersect(part.indexes ?? [], tasks) } : part))
+    .filter(({ indexes }) => indexes?.length !== 0);
 }
 
 export function runAgain(job: JobRecord, parts: Part[], changed: Resources): JobRecord {

@@ -1,13 +1,18 @@
 import { csvText } from '../../shared/csv.ts';
 import { problem } from '../../shared/failure.ts';
 import { elapsedAt, isFinal } from '../../shared/job.ts';
-import { countOf, formatRanges, indexesIn, unionOf } from '../../shared/ranges.ts';
+import {
+  formatRanges,
+  indexesIn,
+  intersect,
+  parseRanges,
+  type Ranges,
+  unionOf,
+} from '../../shared/ranges.ts';
 import { type SweepTask, type TaskFilter, type TaskPage, TASKS_PER_PAGE } from '../../shared/tasks.ts';
 import type { JobRecord } from '../store/records.ts';
 import { taskOf } from './details.ts';
 import { iso, type Part, partsOf, publicId } from './summary.ts';
-
-const MAX_CAUSES = 8;
 
 interface Match {
   index: number;
@@ -16,6 +21,19 @@ interface Match {
 }
 
 const columnsOf = ({ own }: JobRecord): string[] => own?.request.sweep?.columns ?? [];
+
+/** Those of the job's tasks that a list such as `4,10-20` names. */
+export function chosenTasks(job: JobRecord, tasks: string): Ranges {
+  const all = unionOf(partsOf(job).flatMap(({ indexes }) => indexes ?? []));
+  const chosen = intersect(all, parseRanges(tasks) ?? []);
+  if (chosen.length > 0) return chosen;
+  throw problem(
+    'invalid',
+    `Job ${publicId(job)} has no tasks “${tasks}”.`,
+    'Name tasks of an array, like 4 or 10-20,31.',
+    'tasks',
+  );
+}
 
 function cellTest(job: JobRecord, term: string): (cells: string[]) => boolean {
   const [, name, value] = /^(\w+)=(.*)$/s.exec(term) ?? [];
@@ -32,37 +50,24 @@ function cellTest(job: JobRecord, term: string): (cells: string[]) => boolean {
   );
 }
 
-function matches(job: JobRecord, { state, reason, where }: TaskFilter): Match[] {
+function matches(job: JobRecord, { state, tasks, where }: TaskFilter): Match[] {
   const parts = partsOf(job);
   if (!parts[0]?.indexes)
     throw problem('invalid', `Job ${publicId(job)} has no tasks.`, 'Only arrays and sweeps do.');
+  const chosen = tasks === undefined ? null : chosenTasks(job, tasks);
   const tests = where.map((term) => cellTest(job, term));
   const rows = job.own?.request.sweep?.rows;
   return parts
-    .filter(
-      ({ status }) => (state ?? status.state) === status.state && (reason ?? status.reason) === status.reason,
-    )
+    .filter(({ status }) => (state ?? status.state) === status.state)
     .flatMap((part) =>
-      indexesIn(part.indexes!).map((index) => ({ index, part, cells: rows?.[index - 1] ?? [] })),
+      indexesIn(chosen ? intersect(part.indexes!, chosen) : part.indexes!).map((index) => ({
+        index,
+        part,
+        cells: rows?.[index - 1] ?? [],
+      })),
     )
     .filter(({ cells }) => tests.every((test) => test(cells)))
     .toSorted((a, b) => a.index - b.index);
-}
-
-function causesOf(job: JobRecord): TaskPage['causes'] {
-  const unsuccessful = partsOf(job).filter(
-    ({ status }) => isFinal(status.state) && status.state !== 'succeeded' && status.reason,
-  );
-  return Array.from(
-    Map.groupBy(unsuccessful, ({ status }) => `${status.state} ${status.reason}`).values(),
-    (parts) => ({
-      state: parts[0]!.status.state,
-      reason: parts[0]!.status.reason!,
-      count: parts.reduce((sum, { indexes }) => sum + countOf(indexes!), 0),
-    }),
-  )
-    .toSorted((a, b) => b.count - a.count)
-    .slice(0, MAX_CAUSES);
 }
 
 function sweepTask({ index, part, cells }: Match): SweepTask {
@@ -77,7 +82,6 @@ export function taskPage(job: JobRecord, filter: TaskFilter, offset: number): Ta
     tasks: found.slice(offset, offset + TASKS_PER_PAGE).map(sweepTask),
     total: found.length,
     live: { tasks: formatRanges(unionOf(live.map(({ index }) => [index, index]))), count: live.length },
-    causes: causesOf(job),
   };
 }
 

@@ -17,7 +17,7 @@ import { hasOldNews } from './parents.ts';
 
 const nameOf = (job: JobRecord): string => `${publicId(job)} (${summarize(job).name})`;
 
-function parentsOf({ ledger }: Site, { own }: JobRecord): JobRecord[] {
+export function parentsOf({ ledger }: Site, { own }: JobRecord): JobRecord[] {
   return own?.request.after.flatMap((id) => ledger.get(Number(id.slice(1))) ?? []) ?? [];
 }
 

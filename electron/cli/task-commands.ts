@@ -1,0 +1,106 @@
+// Sheets, and the tasks of sweeps and arrays.
+import { type Command, Option } from 'commander';
+import type { Api } from '../../shared/contract.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import { problem } from '../../shared/failure.ts';
+import { elapsedAt, JOB_STATES } from '../../shared/job.ts';
+import type { SweepTask, TaskFilter } from '../../shared/tasks.ts';
+import { plural } from '../../shared/words.ts';
+import { withEngine } from './engine-client.ts';
+import { repeatedOption } from './option-values.ts';
+import { type JsonOption, print, printNotice, table } from './output.ts';
+import { readSheetFile } from './request-options.ts';
+
+const PREVIEWED_ROWS = 20;
+
+interface TasksOptions extends JsonOption, Partial<TaskFilter> {
+  csv?: boolean;
+  cancel?: boolean;
+}
+
+async function sheet(path: string, options: JsonOption): Promise<void> {
+  const { columns, rows } = await readSheetFile(path);
+  const shown = rows.slice(0, PREVIEWED_ROWS).map((cells, position) => [String(position + 1), ...cells]);
+  print(
+    options,
+    { columns, rows },
+    () => `${table([['ROW', ...columns], ...shown])}\n${plural(rows.length, 'row')} in all.`,
+  );
+}
+
+async function allTasks(
+  api: Api,
+  id: string,
+  filter: Partial<TaskFilter>,
+): Promise<{ columns: string[]; tasks: SweepTask[] }> {
+  const found: SweepTask[] = [];
+  for (;;) {
+    const { columns, tasks: page, total } = await api.listTasks({ id, filter, offset: found.length });
+    found.push(...page);
+    if (found.length >= total) return { columns, tasks: found };
+  }
+}
+
+async function cancelMatching(
+  api: Api,
+  id: string,
+  filter: Partial<TaskFilter>,
+  options: JsonOption,
+): Promise<void> {
+  const { live } = await api.listTasks({ id, filter });
+  if (live.count === 0)
+    throw problem('not-found', `No live task of ${id} matches.`, 'Leave out --cancel to see what does.');
+  await api.cancelTasks({ id, tasks: live.tasks });
+  print(options, { cancelled: live.tasks }, () => `Cancelling ${plural(live.count, 'task')}.`);
+}
+
+function tasks(
+  id: string,
+  { state, where, tasks: chosen, csv, cancel, ...options }: TasksOptions,
+): Promise<void> {
+  const filter = { state, where, tasks: chosen };
+  return withEngine(async (api) => {
+    const [cluster] = await api.refresh({ cluster: (await api.showJob({ id })).cluster });
+    if (cluster?.error) printNotice(`These are the last known states. ${cluster.error.message}`);
+    if (cancel) return cancelMatching(api, id, filter, options);
+    if (csv) return void process.stdout.write(await api.exportTasks({ id, filter }));
+    const found = await allTasks(api, id, filter);
+    const row = (task: SweepTask): string[] => {
+      const seconds = elapsedAt(task, Date.now());
+      return [
+        String(task.index),
+        ...task.cells,
+        task.state,
+        seconds === null ? '-' : formatDuration(seconds),
+        task.reason ?? '',
+      ];
+    };
+    print(options, found, () =>
+      table([['TASK', ...found.columns, 'STATE', 'USED', 'REASON'], ...found.tasks.map(row)]),
+    );
+  });
+}
+
+export function addTaskCommands(program: Command): void {
+  program
+    .command('sheet <file>')
+    .description('show how a CSV, TSV or xlsx file is read')
+    .option('--json', 'print JSON')
+    .action(sheet);
+  program
+    .command('tasks <id>')
+    .description('list, export or cancel the tasks of a sweep or an array')
+    .addOption(new Option('--state <state>', 'only tasks in this state').choices(JOB_STATES))
+    .option(
+      '--where <NAME=VALUE>',
+      'only tasks with this parameter, or with this text in any (repeatable)',
+      repeatedOption,
+    )
+    .option('--tasks <list>', 'only these, such as 4,10-20')
+    .addOption(
+      new Option('--csv', 'print parameters, outcome and usage as CSV').conflicts(['json', 'cancel']),
+    )
+    .option('--cancel', 'cancel those that match')
+    .option('--json', 'print JSON')
+    .action(tasks);
+}

@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { describeFix, type FailureCause, type WaitExplanation } from '../../shared/answers.ts';
+import { hasFailures, isWaiting } from '../../shared/job.ts';
+import { plural } from '../../shared/words.ts';
+import { withEngine } from './engine-client.ts';
+import { describeJob, type JsonOption, print } from './output.ts';
+
+function waitLines({ estimatedStartAt, findings, parents }: WaitExplanation): string[] {
+  return [
+    ...parents.map(({ id, name, state }) => `It needs ${id} ${name}, which is ${state}.`),
+    ...findings,
+    ...(estimatedStartAt
+      ? [`The scheduler expects a start at ${new Date(estimatedStartAt).toLocaleString()}.`]
+      : []),
+  ];
+}
+
+function causeLines({ title, isGuess, advice, lines, tasks, count, fix }: FailureCause): string[] {
+  return [
+    `\n${title}${isGuess ? ' (a guess)' : ''}${tasks ? `: ${plural(count, 'task')}, ${tasks}` : ''}`,
+    [advice, fix && `Try ${describeFix(fix)}.`].filter(Boolean).join(' '),
+    ...lines.map((line) => `  | ${line.replaceAll('\t', '    ')}`),
+  ].filter(Boolean);
+}
+
+function why(id: string, options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    await api.refresh({ cluster: (await api.showJob({ id })).cluster });
+    const job = await api.showJob({ id });
+    const waiting = isWaiting(job.state) ? await api.whyWaiting({ id }) : null;
+    const failed = hasFailures(job) ? await api.whyFailed({ id }) : null;
+    print(options, { id, state: job.state, reason: job.reason, waiting, failed }, () =>
+      [
+        describeJob(job),
+        ...(waiting ? waitLines(waiting) : []),
+        ...(failed?.causes.flatMap(causeLines) ?? []),
+        failed?.notice,
+      ]
+        .filter(Boolean)
+        .join('\n'),
+    );
+  });
+}
+
+export function addWhyCommand(program: Command): void {
+  program
+    .command('why <id>')
+    .description('say why a job is waiting, or why it failed')
+    .option('--json', 'print JSON')
+    .action(why);
+}
