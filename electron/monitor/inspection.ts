@@ -23,7 +23,7 @@ function commandsFor(site: Site, { submission, task, directory }: Target, positi
   if (task.indexes && index === null) return [commandLine(['jd_records', directory])];
   // Without cgroups, only the log tells a memory kill from any other SIGKILL.
   const needsLog = site.scheduler.verdictInLog && (!hasVerdict(task) || task.sighting?.signal === 9);
-  const log = needsLog ? logPath(site, submission, task, 'stderr') : null;
+  const log = needsLog ? logPath(site, submission, task, site.scheduler.verdictStream ?? 'stderr') : null;
   return [
     commandLine(['jd_record', `${directory}/record.${index ?? '-'}`]),
     ...(log ? [commandLine(['jd_log', position, log])] : []),
@@ -52,7 +52,9 @@ async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
       const taskId = target.task.sighting?.taskId ?? target.submission.schedulerId ?? '';
       return {
         indexes: target.task.indexes,
-        logVerdict: site.scheduler.verdictInLog?.(tails.get(target) ?? '', taskId) ?? null,
+        logVerdict:
+          site.scheduler.verdictInLog?.(tails.get(target) ?? '', taskId, soleIndex(target.task.indexes)) ??
+          null,
       };
     });
     return observed(group[0]!, { kind: 'inspected', tasks });

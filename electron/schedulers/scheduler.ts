@@ -114,6 +114,8 @@ export interface ArrayRules {
   firstIndex: number;
   /** False if it takes only one unbroken range, in which case it is always given one from `firstIndex`. */
   takesLists: boolean;
+  /** Where a list of indexes must be shorter than most schedulers take. */
+  maxListedSpans?: number;
   /** Holds the task's index in a running job. */
   taskVariable: string;
   /** The highest index that the site allows. */
@@ -158,7 +160,9 @@ export interface Scheduler {
   expandLogPattern(pattern: string, context: LogContext): string;
   /** A shell command that prints the log of a running job whose file is delivered only at the end. */
   peekLog?(target: Target, context: LogContext, stream: 'stdout' | 'stderr'): string;
-  verdictInLog?(tail: string, taskId: string): LogVerdict | null;
+  verdictInLog?(tail: string, taskId: string, index: number | null): LogVerdict | null;
+  /** The log that gets the scheduler's last words, if not standard error. */
+  verdictStream?: 'stdout';
   /** Null where the scheduler no longer has it. */
   fetchScript?(target: Target, job: Handle): Query<string | null>;
   whyWaiting?(target: Target, job: Handle): Query<WaitDetails>;

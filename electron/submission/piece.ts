@@ -25,7 +25,9 @@ export function nextPiece(
   const rest = subtract(tasks, indexes);
   if (!rules || maxIndex < rules.firstIndex) return { indexes, schedulerIndexes: null, rest };
   const keepsNumbers =
-    rules.takesLists && indexes.length <= MAX_LISTED_SPANS && indexes.at(-1)![1] <= maxIndex;
+    rules.takesLists &&
+    indexes.length <= (rules.maxListedSpans ?? MAX_LISTED_SPANS) &&
+    indexes.at(-1)![1] <= maxIndex;
   return {
     indexes,
     schedulerIndexes: keepsNumbers ? indexes : [[rules.firstIndex, rules.firstIndex + countOf(indexes) - 1]],
