@@ -81,6 +81,13 @@ export interface Job {
   /** Measured once it has ended; null where the scheduler does not tell. For an array, the sum and the highest. */
   cpuSeconds: number | null;
   peakMemoryMb: number | null;
+  /** CPU time used over CPU time held, as a share of 1; null where it was not measured. */
+  cpuEfficiency: number | null;
+  /** Held, whether used or not, by all of its tasks and attempts that have stopped. */
+  cpuHours: number | null;
+  gpuHours: number | null;
+  /** From reaching the scheduler's queue to starting. For an array, the shortest. */
+  waitSeconds: number | null;
   /** While running: the instant on this computer's clock from which the elapsed time counts. */
   runningSince: string | null;
   taskCounts: Partial<Record<JobState, number>> | null;
@@ -92,6 +99,8 @@ export interface Job {
   /** Unconfirmed, and neither finding nor revoking the submission was possible. */
   needsDecision: boolean;
   dismissed: boolean;
+  tags: string[];
+  note: string | null;
   warnings: string[];
 }
 

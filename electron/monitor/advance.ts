@@ -24,6 +24,7 @@ export type Evidence =
   | { kind: 'fetched'; warnings: string[] }
   | { kind: 'results'; results: Json }
   | { kind: 'dismiss'; dismissed: boolean }
+  | ({ kind: 'annotate' } & Pick<JobRecord, 'tags' | 'note'>)
   | { kind: 'delete' }
   | { kind: 'folder-removed' };
 
@@ -119,6 +120,8 @@ function apply(job: JobRecord, evidence: Evidence, now: number): JobRecord {
         : { ...job, results: evidence.results };
     case 'dismiss':
       return job.dismissed === evidence.dismissed ? job : { ...job, dismissed: evidence.dismissed };
+    case 'annotate':
+      return { ...job, tags: evidence.tags ?? job.tags, note: evidence.note ?? job.note };
     case 'delete':
       return job.deletion ? job : { ...withStop(job, CANCEL, now), deletion: 'requested' };
     case 'folder-removed':

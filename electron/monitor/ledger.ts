@@ -8,7 +8,7 @@ import type { Observation } from './submission-facts.ts';
 import { asOfNow, hasEnded, lastSubmission, publicId, summarize } from './summary.ts';
 
 export const DAY_MS = 86_400_000;
-const ENDED_JOBS_IN_SNAPSHOT = 10_000;
+const ENDED_JOBS_IN_SNAPSHOT = 2000;
 
 export interface Entry {
   id: number;
@@ -130,8 +130,28 @@ export class Ledger {
     return this.#store.summaries(ENDED_JOBS_IN_SNAPSHOT).map(asOfNow);
   }
 
+  /** The latest ended jobs of this name, newest first. */
+  latestRuns(cluster: string, name: string, limit: number): Job[] {
+    return this.#store.latestRuns(cluster, name, limit);
+  }
+
   /** `along` is applied in the same transaction. */
   add(jobs: NewJob[], along: Entry[] = []): JobRecord[] {
+    const records = this.#numbered(jobs);
+    this.#commit([...records.map((record) => ({ record, previous: null })), ...this.#changes(along)]);
+    return records;
+  }
+
+  /** Like `add`, but those that ended before `before` go to SQLite alone: they are news to nobody. */
+  archive(jobs: NewJob[], before: number): void {
+    const { old = [], recent = [] } = Object.groupBy(this.#numbered(jobs), (record) =>
+      (settledAt(record) ?? Infinity) < before ? 'old' : 'recent',
+    );
+    this.#save(old.map((record) => ({ record, previous: null })));
+    this.#commit(recent.map((record) => ({ record, previous: null })));
+  }
+
+  #numbered(jobs: NewJob[]): JobRecord[] {
     const blank = {
       createdAt: Date.now(),
       stop: null,
@@ -141,9 +161,7 @@ export class Ledger {
       dismissed: false,
       deletion: null,
     };
-    const records = jobs.map((job) => ({ id: ++this.#lastId, ...blank, ...job }));
-    this.#commit([...records.map((record) => ({ record, previous: null })), ...this.#changes(along)]);
-    return records;
+    return jobs.map((job) => ({ id: ++this.#lastId, ...blank, ...job }));
   }
 
   /** Applies all entries in one transaction, and returns how many jobs changed. */
@@ -178,8 +196,7 @@ export class Ledger {
     for (const job of this.recent(cluster)) this.#recent.delete(job.id);
   }
 
-  #commit(changes: { record: JobRecord; previous: JobRecord | null }[]): void {
-    if (changes.length === 0) return;
+  #save(changes: { record: JobRecord; previous: JobRecord | null }[]): void {
     this.#store.save(
       changes.map((change) => ({
         ...change,
@@ -187,6 +204,11 @@ export class Ledger {
         settledAt: settledAt(change.record),
       })),
     );
+  }
+
+  #commit(changes: { record: JobRecord; previous: JobRecord | null }[]): void {
+    if (changes.length === 0) return;
+    this.#save(changes);
     const records = changes.map(({ record }) => record);
     for (const record of records) this.#recent.set(record.id, record);
     for (const listener of this.#listeners) listener(records);

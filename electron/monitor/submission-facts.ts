@@ -74,8 +74,14 @@ function describe(submission: SubmissionRecord, rows: SchedulerRow[]): Descripti
   const listed = rows.filter(({ sighting }) => sighting.source === 'queue');
   const told = (listed.find(({ description }) => description?.throttle) ?? listed[0])?.description;
   if (!told) {
-    const limitSeconds = known.limitSeconds ?? rows[0]?.description?.limitSeconds ?? null;
-    return limitSeconds === known.limitSeconds ? known : { ...known, limitSeconds };
+    // A short job may never be seen in the queue, and its script may leave these to the site's defaults.
+    const gaps = (['limitSeconds', 'queue', 'account', 'cpus', 'memoryMb', 'gpus'] as const).flatMap(
+      (field) => {
+        const value = rows[0]?.description?.[field] ?? null;
+        return known[field] === null && value !== null ? [[field, value] as const] : [];
+      },
+    );
+    return gaps.length === 0 ? known : { ...known, ...Object.fromEntries(gaps) };
   }
   const merged = {
     ...known,

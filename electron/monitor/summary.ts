@@ -9,6 +9,7 @@ import type {
   SubmissionRecord,
   TaskRecord,
 } from '../store/records.ts';
+import { consumptionOf } from './consumption.ts';
 import { type Outcome, outcome, statusOf, type TaskStatus } from './task-status.ts';
 
 /** Tasks that share a status. `task` is null until their submission has been accepted. */
@@ -187,6 +188,12 @@ function derive(job: JobRecord): Job {
     ...description,
     partOf: job.own?.request.partOf ?? null,
     ...status,
+    ...consumptionOf(
+      parts,
+      job.submissions.length === 1
+        ? parts
+        : job.submissions.flatMap((submission) => partsOfSubmission(job, submission)),
+    ),
     submittedAt: iso(job.own ? job.createdAt : job.submissions[0]!.notBefore),
     startedAt: iso(status.startedAt),
     endedAt: iso(status.endedAt),
@@ -196,6 +203,8 @@ function derive(job: JobRecord): Job {
     cancelRequested: job.stop !== null && !isFinal(status.state),
     needsDecision: last.phase === 'unconfirmed' && last.doubt?.needsDecision === true,
     dismissed: job.dismissed,
+    tags: job.tags ?? [],
+    note: job.note || null,
     warnings: [...new Set(parts.flatMap(({ task }) => task?.sighting?.warning ?? []))]
       .slice(0, MAX_TASK_WARNINGS)
       .concat(job.finished?.warnings ?? [], job.finished?.fetchWarnings ?? []),

@@ -1,7 +1,8 @@
 import type { Statement } from 'better-sqlite3';
-import type { Job } from '../../shared/job.ts';
+import { isFinal, type Job } from '../../shared/job.ts';
 import { requestSchema } from '../../shared/request.ts';
 import { type Db, read, write } from './database.ts';
+import { historyRow, SAVE_HISTORY_ROW } from './history-row.ts';
 import type { AttemptRecord, JobRecord, SubmissionRecord, TaskRecord } from './records.ts';
 
 export interface JobWrite {
@@ -55,6 +56,17 @@ export class JobStore {
         limit,
       ),
     ];
+    return read(this.#db, () => stored.map((summary) => JSON.parse(summary) as Job));
+  }
+
+  /** The latest ended jobs of this name, newest first. */
+  latestRuns(cluster: string, name: string, limit: number): Job[] {
+    const stored = this.#column<string>(
+      'SELECT summary FROM history JOIN jobs ON id = job WHERE name = ? AND history.cluster = ? ORDER BY ended_at DESC LIMIT ?',
+      name,
+      cluster,
+      limit,
+    );
     return read(this.#db, () => stored.map((summary) => JSON.parse(summary) as Job));
   }
 
@@ -130,6 +142,10 @@ export class JobStore {
       );
     if (own && own !== previous?.own)
       this.#run('UPDATE jobs SET own = ? WHERE id = ?', JSON.stringify(own), record.id);
+    if (isFinal(summary.state) && !record.deletion) {
+      const endedAt = summary.endedAt ? Date.parse(summary.endedAt) : (settledAt ?? Date.now());
+      this.#run(SAVE_HISTORY_ROW, ...historyRow(record.id, endedAt, summary));
+    } else if (previous) this.#run('DELETE FROM history WHERE job = ?', record.id);
 
     const before = new Map(previous?.submissions.map((submission) => [submission.number, submission]));
     for (const submission of submissions) {

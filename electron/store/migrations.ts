@@ -35,6 +35,50 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX jobs_by_settled_at ON jobs (settled_at);
 
+  -- Derived: a narrow row for each ended job, stored in order of time, for searches and charts.
+  CREATE TABLE history (
+    ended_at INTEGER NOT NULL,
+    job INTEGER NOT NULL UNIQUE REFERENCES jobs ON DELETE CASCADE,
+    search TEXT NOT NULL,
+    state TEXT NOT NULL,
+    cluster TEXT NOT NULL,
+    name TEXT NOT NULL,
+    queue TEXT,
+    account TEXT,
+    workflow TEXT,
+    scheduler_number REAL,
+    is_array INTEGER NOT NULL,
+    exit_code INTEGER,
+    submitted_at INTEGER,
+    started_at INTEGER,
+    wait_seconds REAL,
+    elapsed_seconds REAL,
+    limit_seconds REAL,
+    cpus REAL,
+    memory_mb REAL,
+    gpus REAL,
+    cpu_hours REAL,
+    gpu_hours REAL,
+    cpu_efficiency REAL,
+    memory_efficiency REAL,
+    PRIMARY KEY (ended_at, job)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX history_by_name ON history (name, ended_at, job, cluster);
+
+  -- The span of a cluster's accounting that has been imported, on its clock.
+  CREATE TABLE imports (
+    cluster TEXT PRIMARY KEY COLLATE NOCASE REFERENCES clusters ON DELETE CASCADE,
+    wanted_since INTEGER NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL
+  ) STRICT;
+
+  -- Saved views, chosen columns and when the overview was last seen, as JSON.
+  CREATE TABLE dashboard (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE submissions (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     number INTEGER NOT NULL,

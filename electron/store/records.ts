@@ -104,6 +104,8 @@ export interface JobRecord {
   uploaded?: true;
   results: Json;
   dismissed: boolean;
+  tags?: string[];
+  note?: string;
   /** The row stays, so that the scheduler's records do not bring the job back. */
   deletion: 'requested' | 'done' | null;
 }
