@@ -150,6 +150,10 @@ export const requestSchema = z.strictObject({
   modules: z.array(singleLine).max(100, 'must be at most 100 modules').default([]),
   /** Our ids of jobs that must have succeeded first. */
   after: z.array(singleLine).max(100, 'must be at most 100 jobs').default([]),
+  /** Our ids of jobs that must have ended first, in whatever way. */
+  afterEnded: z.array(singleLine).max(100, 'must be at most 100 jobs').optional(),
+  /** Receives the log, under the scheduler's usual name, unless the script names one. Relative to the working folder. */
+  logFolder: singleLine.optional(),
   files: jobFilesSchema.optional(),
   staging: stagingSchema.optional(),
   sweep: sweepSchema.optional(),

@@ -17,8 +17,12 @@ import { hasOldNews } from './parents.ts';
 
 const nameOf = (job: JobRecord): string => `${publicId(job)} (${summarize(job).name})`;
 
-export function parentsOf({ ledger }: Site, { own }: JobRecord): JobRecord[] {
-  return own?.request.after.flatMap((id) => ledger.get(Number(id.slice(1))) ?? []) ?? [];
+export function parentsOf(
+  { ledger }: Site,
+  { own }: JobRecord,
+  list: 'after' | 'afterEnded' = 'after',
+): JobRecord[] {
+  return own?.request[list]?.flatMap((id) => ledger.get(Number(id.slice(1))) ?? []) ?? [];
 }
 
 function asParent({ own }: JobRecord, submission: SubmissionRecord, needs: Parent['needs']): Parent {
@@ -31,7 +35,7 @@ function asParent({ own }: JobRecord, submission: SubmissionRecord, needs: Paren
 }
 
 /** The scheduler can be left to wait for a parent only if all of it is there, and its first failure is final. */
-function canHandOver(site: Site, child: JobRecord, parent: JobRecord): boolean {
+function canHandOver(site: Site, child: JobRecord, parent: JobRecord, needs: Parent['needs']): boolean {
   const { dependencies } = site.scheduler;
   const { phase, retries, server } = lastSubmission(parent);
   return (
@@ -45,9 +49,10 @@ function canHandOver(site: Site, child: JobRecord, parent: JobRecord): boolean {
     !parent.stop &&
     !parent.taskStop &&
     !hasOldNews(site) &&
-    partsOf(parent).every(
-      ({ status: { state } }) => state === 'succeeded' || (!isFinal(state) && state !== 'finishing'),
-    )
+    (needs === 'ended' ||
+      partsOf(parent).every(
+        ({ status: { state } }) => state === 'succeeded' || (!isFinal(state) && state !== 'finishing'),
+      ))
   );
 }
 
@@ -56,9 +61,14 @@ export function precedence(site: Site, job: JobRecord): { after: Parent[] } | { 
   const after: Parent[] = [];
   for (const parent of parentsOf(site, job)) {
     if (summarize(parent).state === 'succeeded') continue;
-    if (hasEnded(parent) || !canHandOver(site, job, parent))
+    if (hasEnded(parent) || !canHandOver(site, job, parent, 'succeeded'))
       return { reason: `Waiting for ${nameOf(parent)} to succeed` };
     after.push(...liveSubmissions(parent).map((submission) => asParent(parent, submission, 'succeeded')));
+  }
+  for (const parent of parentsOf(site, job, 'afterEnded')) {
+    if (hasEnded(parent)) continue;
+    if (!canHandOver(site, job, parent, 'ended')) return { reason: `Waiting for ${nameOf(parent)} to end` };
+    after.push(...liveSubmissions(parent).map((submission) => asParent(parent, submission, 'ended')));
   }
 
   const { throttle } = lastSubmission(job).description;

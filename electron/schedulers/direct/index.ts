@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { commandLine, complaint, withoutComments } from '../../../shared/shell.ts';
 import { problem } from '../../../shared/failure.ts';
 import { newDescription } from '../rows.ts';
@@ -17,7 +18,9 @@ function forEach(shellFunction: string, jobs: Handle[]): string {
 }
 
 function plan({ request, resources, token, folder, directory, workdir, wrapperPath }: PlanInput): SubmitPlan {
-  const log = `${request.sweep ? directory : folder}/output.log`;
+  const log = request.logFolder
+    ? posix.resolve(workdir, request.logFolder, `${token}.log`)
+    : `${request.sweep ? directory : folder}/output.log`;
   return {
     argv: [
       'bash',

@@ -9,8 +9,9 @@ export function logPatterns(
   output: string | undefined,
   error: string | undefined,
   isArray: boolean,
+  folder?: string,
 ): LogPatterns {
-  const stdout = output || (isArray ? 'slurm-%A_%a.out' : 'slurm-%j.out');
+  const stdout = output || `${folder ? `${folder}/` : ''}${isArray ? 'slurm-%A_%a.out' : 'slurm-%j.out'}`;
   return { stdout, stderr: error && error !== stdout ? error : null };
 }
 

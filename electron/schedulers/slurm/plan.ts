@@ -89,7 +89,7 @@ export function plan(input: PlanInput): SubmitPlan {
   refuseUnusable(header);
   const array = arrayFor(input, header);
   const name = request.name ?? options.get('job-name') ?? request.fileName ?? 'job';
-  const logs = logPatterns(options.get('output'), options.get('error'), array !== null);
+  const logs = logPatterns(options.get('output'), options.get('error'), array !== null, request.logFolder);
   const runsIn = request.workdir ? workdir : posix.resolve(workdir, options.get('chdir') ?? '.');
   const dependency = options.get('dependency') ?? '';
   const rivals = rivalsOf(resources);
