@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Handlers, Submitted } from '../../shared/contract.ts';
 import { problem } from '../../shared/failure.ts';
-import { unionOf } from '../../shared/ranges.ts';
 import { advance } from '../monitor/advance.ts';
 import { partsToRerun, type RerunChoice } from '../monitor/retry.ts';
-import { newSubmission } from '../monitor/submission-facts.ts';
 import { asOfNow, hasEnded, lastSubmission, summarize } from '../monitor/summary.ts';
 import { chosenTasks } from '../monitor/task-list.ts';
 import type { JobRecord } from '../store/records.ts';
+import { enqueue } from '../submission/enqueue.ts';
 import { ownPart, prepare, prepareFirst } from '../submission/prepare.ts';
 import { type CallContext, jobWhen } from './call-context.ts';
 import type { ClusterSession } from './cluster-session.ts';
@@ -79,18 +78,7 @@ export function submitCalls({
       const session = clusters.get(cluster);
       request.after.forEach((id) => ledger.require(id));
       if (!session.record.host) await trySignIn(session);
-      const own = ownPart(session, key, request);
-      const { plan, piece, token, notes } = prepareFirst(session, own);
-      const first = newSubmission({
-        number: 1,
-        token,
-        description: plan.description,
-        server: plan.server,
-        indexes: piece.indexes && unionOf([...piece.indexes, ...piece.rest]),
-        resources: request.resources,
-      });
-      const job =
-        ledger.withKey(key) ?? ledger.add([{ cluster: session.record.name, own, submissions: [first] }])[0]!;
+      const { job, notes } = enqueue(session, key, request);
       return firstAnswer(session, job, notes);
     },
 

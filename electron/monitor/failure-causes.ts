@@ -80,7 +80,9 @@ async function readLogs(site: Site, job: JobRecord, failed: Part[]): Promise<str
     const tails = batch[0].indexes ? await taskTails(site, batch) : [await loneTail(site, job, batch[0])];
     batch.forEach((part, position) => {
       // A log that is not there may yet show on a slow file system.
-      if (tails[position]?.trim()) findings.set(part.task!, findingOf(part, tails[position]));
+      const isSettled = Date.now() - part.task!.changedAt > site.record.settings.lagSeconds * 1000;
+      const tail = tails[position] ?? '';
+      if (isSettled || tail.trim()) findings.set(part.task!, findingOf(part, tail));
     });
   } catch (error) {
     return `The logs could not be read. ${toFailure(error).message}`;
