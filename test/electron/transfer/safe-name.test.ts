@@ -23,9 +23,9 @@ test.for(['..', '../x', 'a/../../x', '/etc/x', '', 'a//b', '.'])('%j is no name 
   expect([safeName(name, 'linux'), safeName(name, 'win32')]).toEqual([null, null]);
 });
 
-test('no name leaves a Windows folder', () => {
+test('no name leaves a Windows folder', async () => {
   const piece = fc.constantFrom('..', '.', '/', '\\', ' ', 'C:', 'a', '?', 'nul');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
       const name = safeName(pieces.join(''), 'win32');
       fc.pre(name !== null);

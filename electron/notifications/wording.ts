@@ -1,0 +1,60 @@
+import { clusterLabel } from '../../shared/cluster.ts';
+import { groupTitle, type NotificationKind } from '../../shared/desk.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import { someOf } from '../../shared/files.ts';
+import { elapsedAt, type Job, type JobState } from '../../shared/job.ts';
+import { plural } from '../../shared/words.ts';
+import type { NewNotification } from '../store/desk-store.ts';
+
+/** More jobs than this at once, of one kind, make one notification. */
+const MAX_APART = 3;
+
+const ENDINGS: Partial<Record<JobState, string>> = {
+  timed_out: 'ran out of time',
+  out_of_memory: 'ran out of memory',
+  cancelled: 'was cancelled',
+  skipped: 'was skipped',
+  unknown: 'is gone, and how it ended is unknown',
+};
+
+export function kindOfEnd({ state }: Job): NotificationKind {
+  return ['succeeded', 'cancelled', 'skipped'].includes(state) ? 'ended' : 'failed';
+}
+
+function describeEnd({ state, reason, taskCounts, elapsedSeconds }: Job): string | null {
+  if (state !== 'succeeded') return reason;
+  if (taskCounts) return plural(taskCounts.succeeded ?? 0, 'task');
+  return elapsedSeconds === null ? null : `Took ${formatDuration(elapsedSeconds)}`;
+}
+
+function describeTimeLeft(job: Job, now: number): string {
+  const limit = job.limitSeconds!;
+  const left = formatDuration(Math.max(0, limit - elapsedAt(job, now)!));
+  return `${job.taskCounts ? 'A task has ' : ''}${left} left of ${formatDuration(limit)}`;
+}
+
+function notificationOf(kind: NotificationKind, jobs: Job[], now: number): NewNotification {
+  const job = jobs[0]!;
+  const { name, state, partOf } = job;
+  const places = someOf([...new Set(jobs.map(({ cluster }) => clusterLabel(cluster)))]);
+  const [title, ...facts] =
+    jobs.length > 1
+      ? [groupTitle(kind, jobs.length), someOf([...new Set(jobs.map((each) => each.name))])]
+      : kind === 'time'
+        ? [`${name} is nearly out of time`, describeTimeLeft(job, now)]
+        : [`${name} ${ENDINGS[state] ?? state}`, describeEnd(job), partOf && `Workflow ${partOf.workflow}`];
+  return {
+    kind,
+    state: jobs.every((other) => other.state === state) ? state : null,
+    title,
+    body: [...facts, places].filter(Boolean).join(' · '),
+    jobIds: jobs.map(({ id }) => id),
+    createdAt: new Date(now).toISOString(),
+  };
+}
+
+export function notificationsOf(kind: NotificationKind, jobs: Job[], now: number): NewNotification[] {
+  return (jobs.length > MAX_APART ? [jobs] : jobs.map((job) => [job])).map((group) =>
+    notificationOf(kind, group, now),
+  );
+}
