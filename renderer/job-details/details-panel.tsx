@@ -1,48 +1,85 @@
 import './details.css';
 import { Group, Tabs } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
-import { Pencil, X } from 'lucide-react';
+import { Maximize2, Minimize2, Pencil, RotateCw, X } from 'lucide-react';
 import { type ReactElement, useCallback, useState } from 'react';
 import { clusterLabel } from '../../shared/cluster.ts';
-import type { Job } from '../../shared/job.ts';
+import { hasFailures, isFinal, isWaiting, type Job, type JobDetails } from '../../shared/job.ts';
+import { RerunDialog } from '../answers/rerun-dialog.tsx';
+import { WhyFailed } from '../answers/why-failed.tsx';
+import { WhyWaiting } from '../answers/why-waiting.tsx';
 import { api } from '../engine/engine-store.ts';
 import { useAnswer } from '../engine/use-answer.ts';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
 import { openJob } from '../shell/navigation-store.ts';
 import { editCopyOf } from '../submit/draft-store.ts';
+import { ALL_TASKS, TasksView } from '../tasks/tasks-view.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
 import { JobFacts } from './job-facts.tsx';
 import { JobNotices } from './job-notices.tsx';
 import { LogView } from './log-view.tsx';
 import { PortsView } from './ports-view.tsx';
-import { TaskTable } from './task-table.tsx';
 
 function closeUnlessInDialog(event: KeyboardEvent): void {
   if (!(event.target instanceof Element && event.target.closest('[role=dialog]'))) openJob(null);
 }
 
+/** The one question that the job raises, if any. A refusal is explained in the header. */
+function questionOf(job: Job): 'Why failed' | 'Why waiting' | null {
+  if (hasFailures(job) && job.schedulerId !== null) return 'Why failed';
+  return isWaiting(job.state) ? 'Why waiting' : null;
+}
+
+function ScriptPage({ request, command, wrapper }: JobDetails): ReactElement {
+  return (
+    <>
+      {request && <CodeBlock title="Script" text={request.script} />}
+      {command && <CodeBlock title="Submit command" text={command} />}
+      {wrapper && <CodeBlock title="Wrapper" text={wrapper} />}
+    </>
+  );
+}
+
 export function DetailsPanel({ job }: { job: Job }): ReactElement {
-  const [tab, setTab] = useState<string | null>(job.taskCounts ? 'tasks' : 'log');
+  const question = questionOf(job);
+  const mainTab = job.taskCounts ? 'tasks' : 'log';
+  // Someone who is reading a live log stays there when the job fails.
+  const [chosenTab, setTab] = useState<string | null>(
+    question && (!job.taskCounts || isFinal(job.state)) ? question : mainTab,
+  );
+  const tab = chosenTab?.startsWith('Why') && chosenTab !== question ? mainTab : chosenTab;
+  const [taskQuery, setTaskQuery] = useState(ALL_TASKS);
+  const [isWide, setWide] = useState(false);
+  const [isRerunning, setRerunning] = useState(false);
   const [task, setTask] = useState<number>();
   // Asked again whenever the job changes.
   const { value: details } = useAnswer(useCallback(() => api.showJob({ id: job.id }), [job]));
   useHotkeys([['Escape', closeUnlessInDialog]]);
   const request = details?.request;
   const logTask = task ?? details?.tasks.find(({ index }) => index !== null)?.index ?? undefined;
-  const showLog = (index: number): void => {
+  const showLog = (index?: number): void => {
     setTask(index);
     setTab('log');
   };
+  const showTasks = (tasks: string): void => {
+    setTaskQuery({ ...ALL_TASKS, layout: taskQuery.layout, tasks });
+    setTab('tasks');
+  };
   return (
-    <section className="card details" aria-label="Job details">
+    <section className="card details" aria-label="Job details" data-wide={isWide || undefined}>
       <header>
         <div className="details-title">
           <h2 className="clipped" title={job.name}>
             {job.name}
           </h2>
           <JobStateBadge job={job} />
+          <IconButton
+            Icon={isWide ? Minimize2 : Maximize2}
+            label={isWide ? 'Show the table too' : 'Fill the window'}
+            onClick={() => setWide(!isWide)}
+          />
           <IconButton Icon={X} label="Close details" onClick={() => openJob(null)} />
         </div>
         <p className="muted numeric">
@@ -50,8 +87,13 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
             .filter(Boolean)
             .join(' · ')}
         </p>
-        <JobNotices job={job} refusal={details?.refusal ?? null} />
+        <JobNotices job={job} refusal={details?.refusal ?? null} repeatsReason={tab !== 'Why waiting'} />
         <Group gap={6} mt={2}>
+          {request && isFinal(job.state) && (
+            <ActionButton Icon={RotateCw} onClick={() => setRerunning(true)}>
+              Rerun…
+            </ActionButton>
+          )}
           <JobActions jobs={[job]} />
           {request && (
             <ActionButton Icon={Pencil} onClick={() => editCopyOf(job, request)}>
@@ -62,14 +104,21 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
       </header>
       <Tabs value={tab} onChange={setTab} keepMounted={false}>
         <Tabs.List>
+          {question && <Tabs.Tab value={question}>{question}</Tabs.Tab>}
           {job.taskCounts && <Tabs.Tab value="tasks">Tasks</Tabs.Tab>}
           <Tabs.Tab value="log">{logTask === undefined ? 'Log' : `Log of task ${logTask}`}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>
           {job.origin === 'jobdeck' && <Tabs.Tab value="script">Script</Tabs.Tab>}
           {(job.state === 'running' || tab === 'ports') && <Tabs.Tab value="ports">Ports</Tabs.Tab>}
         </Tabs.List>
+        <Tabs.Panel value="Why waiting" className="scrolls details-page" tabIndex={0}>
+          <WhyWaiting key={`${job.state} ${job.reason}`} job={job} />
+        </Tabs.Panel>
+        <Tabs.Panel value="Why failed" className="scrolls details-page" tabIndex={0}>
+          <WhyFailed job={job} showLog={showLog} showTasks={showTasks} />
+        </Tabs.Panel>
         <Tabs.Panel value="tasks">
-          {details && <TaskTable job={job} tasks={details.tasks} showLog={showLog} />}
+          <TasksView job={job} query={taskQuery} setQuery={setTaskQuery} showLog={showLog} />
         </Tabs.Panel>
         <Tabs.Panel value="log">
           <LogView
@@ -83,14 +132,13 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           <JobFacts job={job} details={details} />
         </Tabs.Panel>
         <Tabs.Panel value="script" className="scrolls details-page">
-          {request && <CodeBlock title="Script" text={request.script} />}
-          {details?.command && <CodeBlock title="Submit command" text={details.command} />}
-          {details?.wrapper && <CodeBlock title="Wrapper" text={details.wrapper} />}
+          {details && <ScriptPage {...details} />}
         </Tabs.Panel>
         <Tabs.Panel value="ports" className="scrolls details-page">
           <PortsView key={job.state} id={job.id} />
         </Tabs.Panel>
       </Tabs>
+      {isRerunning && <RerunDialog job={job} close={() => setRerunning(false)} />}
     </section>
   );
 }

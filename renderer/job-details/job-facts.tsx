@@ -1,7 +1,8 @@
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { formatDuration } from '../../shared/duration.ts';
-import type { Job, JobDetails } from '../../shared/job.ts';
+import { isFinal, type Job, type JobDetails } from '../../shared/job.ts';
 import { formatMegabytes } from '../../shared/size.ts';
+import { formatShare, memoryEfficiencyOf } from '../../shared/usage.ts';
 import { plural } from '../../shared/words.ts';
 import { describeTasks } from '../jobs/job-status.tsx';
 import { Walltime } from '../jobs/walltime.tsx';
@@ -17,6 +18,15 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
     job.memoryMb && formatMegabytes(job.memoryMb),
     job.gpus && plural(job.gpus, 'GPU'),
   ];
+  const measured = (
+    amount: number | null,
+    format: (amount: number) => string,
+    share: number | null,
+    of: string,
+  ): string | null => {
+    if (amount === null) return isFinal(job.state) && job.startedAt ? 'Not measured' : null;
+    return share === null ? format(amount) : `${format(amount)}, ${formatShare(share)} ${of}`;
+  };
   return [
     ['Walltime', <Walltime key="walltime" job={job} />],
     ['Exit code', job.exitCode],
@@ -35,6 +45,11 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
     ['Queue', job.queue],
     ['Account', job.account],
     ['Resources', resources.filter(Boolean).join(', ')],
+    ['CPU time', measured(job.cpuSeconds, formatDuration, job.cpuEfficiency, 'of what it held')],
+    [
+      'Peak memory',
+      measured(job.peakMemoryMb, formatMegabytes, memoryEfficiencyOf(job), 'of what it asked for'),
+    ],
     ['Hosts', job.hosts],
     ['Working folder', job.workdir && <code key="workdir">{job.workdir}</code>],
     ['Job folder', folder && <code key="folder">{folder}</code>],

@@ -22,8 +22,15 @@ function Decision({ job }: { job: Job }): ReactElement {
   );
 }
 
+interface JobNoticesProps {
+  job: Job;
+  refusal: Failure | null;
+  /** False where the reason stands right below. */
+  repeatsReason: boolean;
+}
+
 /** Why the job is as it is, and what to do about it. */
-export function JobNotices({ job, refusal }: { job: Job; refusal: Failure | null }): ReactElement {
+export function JobNotices({ job, refusal, repeatsReason }: JobNoticesProps): ReactElement {
   if (job.needsDecision) return <Decision job={job} />;
   if (refusal) return <FailureNotice failure={refusal} />;
   if (job.state === 'blocked') {
@@ -35,7 +42,7 @@ export function JobNotices({ job, refusal }: { job: Job; refusal: Failure | null
   }
   return (
     <>
-      {job.reason && <p>{job.reason}</p>}
+      {repeatsReason && job.reason && <p>{job.reason}</p>}
       {job.cancelRequested && (
         <p className="muted">
           Cancelling. If the cluster is out of reach, the cancel goes as soon as it is back.

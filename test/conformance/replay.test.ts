@@ -63,8 +63,8 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
       }
     });
 
-    test('crashes no parser when any stretch of a reply is replaced', () => {
-      fc.assert(
+    test('crashes no parser when any stretch of a reply is replaced', async () => {
+      await fc.assert(
         fc.property(
           fc.constantFrom(...queries),
           fc.nat(),
@@ -85,8 +85,8 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
       );
     });
 
-    test('loses no job silently, and invents no ending, when a listing is cut short', () => {
-      fc.assert(
+    test('loses no job silently, and invents no ending, when a listing is cut short', async () => {
+      await fc.assert(
         fc.property(fc.constantFrom(...listings), fc.nat(), fc.nat(), (call, a, b) => {
           const { stdout } = call.output;
           const cutAt = (length) => answerTo(make(call), { ...call.output, stdout: stdout.slice(0, length) });
@@ -105,9 +105,9 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
       );
     });
 
-    test('loses no job silently when other programs print between its lines', () => {
+    test('loses no job silently when other programs print between its lines', async () => {
       const noise = fc.array(fc.tuple(fc.nat(), fc.constantFrom(...NOISE)), { minLength: 1, maxLength: 5 });
-      fc.assert(
+      await fc.assert(
         fc.property(fc.constantFrom(...listings), noise, (call, insertions) => {
           const lines = call.output.stdout.split('\n');
           for (const [at, text] of insertions) lines.splice(at % (lines.length + 1), 0, text);

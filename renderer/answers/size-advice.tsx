@@ -1,0 +1,106 @@
+import './answers.css';
+import { Button, Group, Popover } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { type ReactElement, type ReactNode, useCallback } from 'react';
+import { formatDuration } from '../../shared/duration.ts';
+import type { Resources } from '../../shared/request.ts';
+import type { SizeAdvice as Advice, Suggestion } from '../../shared/right-size.ts';
+import { formatMegabytes } from '../../shared/size.ts';
+import { plural } from '../../shared/words.ts';
+import { useCluster } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
+import { shortTime } from '../ui/clock.ts';
+import { StateBadge } from '../ui/state-badge.tsx';
+
+type Format = (amount: number) => string;
+
+interface SizeAdviceProps {
+  cluster: string;
+  /** The name that the job will have. */
+  name: string;
+  apply: (resources: Pick<Resources, 'walltimeSeconds' | 'memoryMb'>) => void;
+}
+
+function usedOf(used: number | null, limit: number | null, format: Format): string {
+  return `${used === null ? 'not measured' : format(used)}${limit === null ? '' : ` of ${format(limit)}`}`;
+}
+
+function basis({ runId, needed, isLowerBound }: Suggestion, format: Format): string {
+  return isLowerBound
+    ? `${runId} was cut off, and needed at least ${format(needed)}`
+    : `${runId} needed the most, ${format(needed)}`;
+}
+
+function Evidence({ runs, walltimeSeconds, memoryMb }: Advice): ReactElement {
+  return (
+    <div className="size-evidence">
+      <table className="numeric" aria-label="Earlier runs">
+        <thead>
+          <tr>
+            <th>Run</th>
+            <th>Ended</th>
+            <th>State</th>
+            <th>Time</th>
+            <th>Memory</th>
+          </tr>
+        </thead>
+        <tbody>
+          {runs.map((run) => (
+            <tr key={run.id}>
+              <td>{run.id}</td>
+              <td>{run.endedAt && shortTime(run.endedAt)}</td>
+              <td>
+                <StateBadge state={run.state} />
+              </td>
+              <td>{usedOf(run.elapsedSeconds, run.limitSeconds, formatDuration)}</td>
+              <td>{usedOf(run.peakMemoryMb, run.memoryMb, formatMegabytes)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {walltimeSeconds && <p>Time: {basis(walltimeSeconds, formatDuration)}.</p>}
+      {memoryMb && <p>Memory: {basis(memoryMb, formatMegabytes)}.</p>}
+      <p className="muted">
+        The suggestion is a quarter more than that, or twice a limit that was hit, rounded up.
+      </p>
+    </div>
+  );
+}
+
+/** Shows nothing until a job of this name has run on the cluster. */
+export function SizeAdvice({ cluster, name, apply }: SizeAdviceProps): ReactNode {
+  const [settledName] = useDebouncedValue(name, 250);
+  const { value: advice } = useAnswer(
+    useCallback(() => api.adviseSize({ cluster, name: settledName }), [cluster, settledName]),
+  );
+  const takesMemory = useCluster(cluster)?.scheduler.fields.memoryMb !== undefined;
+  const walltimeSeconds = advice?.walltimeSeconds?.amount;
+  const memoryMb = takesMemory ? advice?.memoryMb?.amount : undefined;
+  if (!advice || !(walltimeSeconds ?? memoryMb)) return null;
+  const amounts = [walltimeSeconds && formatDuration(walltimeSeconds), memoryMb && formatMegabytes(memoryMb)]
+    .filter(Boolean)
+    .join(' and ');
+  return (
+    <Group component="section" className="size-advice" gap={6} aria-label="Suggested size">
+      <Popover position="bottom-end" shadow="md">
+        <Popover.Target>
+          <button type="button" className="plain-button answer-link">
+            From {plural(advice.runs.length, 'earlier run')}
+          </button>
+        </Popover.Target>
+        <Popover.Dropdown>
+          <Evidence {...advice} />
+        </Popover.Dropdown>
+      </Popover>
+      <Button
+        size="compact-xs"
+        variant="default"
+        ml="auto"
+        onClick={() => apply({ walltimeSeconds, memoryMb })}
+      >
+        Use {amounts}
+      </Button>
+    </Group>
+  );
+}

@@ -1,0 +1,81 @@
+import './answers.css';
+import { type ReactElement, useCallback, useEffect, useState } from 'react';
+import type { WaitExplanation } from '../../shared/answers.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import type { Job } from '../../shared/job.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
+import { openJob } from '../shell/navigation-store.ts';
+import { shortTime, useClock } from '../ui/clock.ts';
+import { FailureNotice } from '../ui/notice.tsx';
+import { StateBadge } from '../ui/state-badge.tsx';
+
+/** Stepping through a list of jobs must not ask the scheduler about each. */
+const LINGER_MS = 700;
+
+function Estimate({ at }: { at: number }): ReactElement {
+  const left = useClock(({ now }) =>
+    at - now < 60_000 ? 'any moment now' : `in ${formatDuration((at - now) / 1000)}`,
+  );
+  return (
+    <p>
+      <b>Expected to start {left}</b>, at {shortTime(new Date(at).toISOString())}.{' '}
+      <span className="muted">This is the scheduler’s estimate, and moves as other jobs come and go.</span>
+    </p>
+  );
+}
+
+function Explanation({
+  estimatedStartAt,
+  findings,
+  parents,
+  job,
+}: WaitExplanation & { job: Job }): ReactElement {
+  return (
+    <>
+      {parents.map(({ id, name, state }) => (
+        <p key={id}>
+          It needs{' '}
+          <button type="button" className="plain-button answer-link" onClick={() => openJob(id)}>
+            {name} ({id})
+          </button>{' '}
+          <StateBadge state={state} />
+        </p>
+      ))}
+      {findings.map((finding) => (
+        <p key={finding}>{finding}</p>
+      ))}
+      {estimatedStartAt !== null ? (
+        <Estimate at={estimatedStartAt} />
+      ) : (
+        job.state === 'queued' && (
+          <p className="muted">The scheduler gives no estimate of when it will start.</p>
+        )
+      )}
+    </>
+  );
+}
+
+/** Asks once; give it a key that changes with the job's state and reason. */
+export function WhyWaiting({ job }: { job: Job }): ReactElement {
+  const { id } = job;
+  const [hasLingered, setLingered] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setLingered(true), LINGER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const { value, failure } = useAnswer(
+    useCallback(async () => (hasLingered ? api.whyWaiting({ id }) : null), [id, hasLingered]),
+  );
+  return (
+    <section className="answer" aria-label="Why it is waiting">
+      <h3>{job.reason ?? 'The scheduler gives no reason yet'}</h3>
+      {failure && <FailureNotice failure={failure} />}
+      {value ? (
+        <Explanation {...value} job={job} />
+      ) : (
+        !failure && <p className="muted">Asking for details…</p>
+      )}
+    </section>
+  );
+}
