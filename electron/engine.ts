@@ -9,19 +9,23 @@ import { clusterCalls } from './engine/cluster-calls.ts';
 import { Clusters } from './engine/clusters.ts';
 import { connectionCalls } from './engine/connection-calls.ts';
 import { controlCalls } from './engine/control-calls.ts';
+import { deskCalls } from './engine/desk-calls.ts';
 import { openDoor } from './engine/door.ts';
 import { fileCalls } from './engine/file-calls.ts';
 import { formCalls } from './engine/form-calls.ts';
 import { jobCalls } from './engine/job-calls.ts';
+import { logCalls } from './engine/log-calls.ts';
 import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
 import { submitCalls } from './engine/submit-calls.ts';
 import { taskCalls } from './engine/task-calls.ts';
 import { Ledger } from './monitor/ledger.ts';
 import { hasEnded } from './monitor/summary.ts';
+import { Notifier } from './notifications/notifier.ts';
 import { schedulers } from './schedulers/registry.ts';
 import { ClusterStore } from './store/cluster-store.ts';
 import { type Db, openDatabase } from './store/database.ts';
+import { DeskStore } from './store/desk-store.ts';
 import { lockFolder } from './store/folder-lock.ts';
 import { FormStore } from './store/form-store.ts';
 import { JobStore } from './store/job-store.ts';
@@ -37,6 +41,7 @@ export class Engine {
   readonly #stopWakeWatch: () => void;
   readonly #ledger: Ledger;
   readonly #clusters: Clusters;
+  readonly #notifier: Notifier;
   readonly #activity = new ActivityLog();
   readonly #publisher = new Publisher(() => this.#clusters.views());
   #clientCount = 0;
@@ -62,6 +67,12 @@ export class Engine {
         onChange: () => this.#publisher.changed(),
       },
       { activity: this.#activity, folder, vault: new SecretVault(folder, keychain) },
+    );
+    this.#notifier = new Notifier(
+      new DeskStore(db),
+      this.#ledger,
+      () => this.#clusters.views(),
+      (desk) => this.#publisher.watchers.forEach((watcher) => watcher.changed({ desk })),
     );
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#ledger.subscribe((jobs) => {
@@ -121,6 +132,7 @@ export class Engine {
   close(): Promise<void> {
     this.#stopWakeWatch();
     this.#closing ??= this.#clusters.close().finally(() => {
+      this.#notifier.close();
       this.#db.close();
       this.#unlock();
     });
@@ -142,6 +154,8 @@ export class Engine {
       ...portCalls(context),
       ...fileCalls(context),
       ...jobCalls(context),
+      ...logCalls(context),
+      ...deskCalls(this.#notifier),
       ...controlCalls(context),
       ...taskCalls(context),
       ...answerCalls(context),
@@ -151,6 +165,7 @@ export class Engine {
           clusters: this.#clusters.views(),
           jobs: this.#ledger.snapshot(),
           schedulers: schedulers.map(({ info }) => info),
+          desk: this.#notifier.desk,
         };
       },
       activity: ({ cluster, schedulerOnly }) =>

@@ -12,10 +12,12 @@ import {
   sshTargetSchema,
 } from './cluster.ts';
 import type { ConnectionCheck } from './connection-check.ts';
+import { type Desk, deskContract } from './desk.ts';
 import type { Failure } from './failure.ts';
 import { fileContract } from './file-contract.ts';
 import { formContract } from './form-calls.ts';
-import type { Job, JobDetails, LogChunk } from './job.ts';
+import type { Job, JobDetails } from './job.ts';
+import { logContract } from './logs.ts';
 import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
 import { resourcesSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
@@ -25,6 +27,7 @@ export interface Snapshot {
   clusters: Cluster[];
   jobs: Job[];
   schedulers: SchedulerInfo[];
+  desk: Desk;
 }
 
 export interface Changes {
@@ -32,6 +35,7 @@ export interface Changes {
   clusters?: Cluster[];
   jobs?: Job[];
   removedJobIds?: string[];
+  desk?: Desk;
 }
 
 export interface Submitted {
@@ -90,13 +94,7 @@ export const contract = {
   listJobs: returns<Job[]>()({ cluster: cluster.optional() }),
   showJob: returns<JobDetails>()({ id }),
   waitForJob: returns<Job>()({ id }),
-  /** A negative offset counts from the end. */
-  readLog: returns<LogChunk>()({
-    id,
-    task: z.int().min(0).optional(),
-    stream: z.enum(['stdout', 'stderr']).default('stdout'),
-    offset: z.int().default(0),
-  }),
+  ...logContract,
   cancelJobs: returns<Job[]>()({ ids }),
   /** `tasks` is a list such as `4,10-20`. */
   cancelTasks: returns<Job>()({ id, tasks: z.string() }),
@@ -120,6 +118,7 @@ export const contract = {
   decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
 
   ...fileContract,
+  ...deskContract,
 
   ...taskContract,
   ...answerContract,

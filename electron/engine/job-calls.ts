@@ -4,7 +4,6 @@ import type { Job } from '../../shared/job.ts';
 import { CANCEL, type Evidence } from '../monitor/advance.ts';
 import { detailsOf } from '../monitor/details.ts';
 import { awaitsFetching, handover } from '../monitor/ledger.ts';
-import { readLog } from '../monitor/log-reader.ts';
 import { asOfNow, hasEnded, summarize } from '../monitor/summary.ts';
 import { chosenTasks } from '../monitor/task-list.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -17,7 +16,6 @@ type Calls = Pick<
   | 'listJobs'
   | 'showJob'
   | 'waitForJob'
-  | 'readLog'
   | 'cancelJobs'
   | 'cancelTasks'
   | 'dismissJobs'
@@ -78,12 +76,6 @@ export function jobCalls({ clusters, ledger, ask, gone }: CallContext): Calls {
     },
 
     waitForJob: async ({ id }) => current(await jobWhen(ledger, ledger.require(id), isOver, gone)),
-
-    async readLog({ id, ...options }) {
-      const session = clusters.get(ledger.require(id).cluster);
-      await session.settled();
-      return readLog(session, ledger.require(id), options);
-    },
 
     async cancelJobs({ ids }) {
       const jobs = requireAll(ids);

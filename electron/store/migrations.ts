@@ -21,6 +21,17 @@ export const MIGRATIONS: readonly string[] = [
     facts TEXT NOT NULL
   ) STRICT;
 
+  CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE notifications (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    is_read INTEGER NOT NULL DEFAULT 0,
+    facts TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     cluster TEXT NOT NULL REFERENCES clusters ON DELETE CASCADE,

@@ -3,6 +3,7 @@ import type { Changes, Channel } from '../../shared/contract.ts';
 import type { DesktopBridge } from '../../shared/desktop-bridge.ts';
 import { socketChannel } from '../../shared/socket-channel.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
+import { useDesk } from '../desk/desk-store.ts';
 import { applyJobChanges, replaceJobs } from '../jobs/jobs-store.ts';
 import { ask } from '../prompts/prompts-store.ts';
 import { useEngine } from './engine-store.ts';
@@ -15,14 +16,16 @@ declare global {
 
 const RECONNECT_MS = 1500;
 
-function changed({ clusters, jobs = [], removedJobIds = [] }: Changes): void {
+function changed({ clusters, jobs = [], removedJobIds = [], desk }: Changes): void {
+  if (desk) useDesk.setState(desk);
   if (clusters) useClusters.setState({ clusters });
   if (jobs.length + removedJobIds.length > 0) applyJobChanges(jobs, removedJobIds);
 }
 
 async function converse(channel: Channel): Promise<void> {
   const client = createClient(channel, { changed, ask });
-  const { clusters, schedulers, jobs } = await client.watch({});
+  const { clusters, schedulers, jobs, desk } = await client.watch({});
+  useDesk.setState(desk);
   useClusters.setState({ clusters, schedulers });
   replaceJobs(jobs);
   useEngine.setState({ client, status: 'ready', hasSnapshot: true });
