@@ -15,6 +15,8 @@ export interface Sighting {
   interruption: 'node' | 'preempted' | 'requeued' | null;
   /** Null where the source does not count requeues. */
   restarts: number | null;
+  /** Set where a requeue is not counted and keeps the submit time, so that only the start tells attempts apart. */
+  isDatedByStart?: true;
   queuedAt: number | null;
   startedAt: number | null;
   endedAt: number | null;

@@ -163,8 +163,8 @@ function countTasks(parts: Part[]): Job['taskCounts'] {
 }
 
 function countAttempts(job: JobRecord, parts: Part[]): number {
-  const requeues = ({ earlierAttempts, sighting }: TaskRecord): number =>
-    Math.max(earlierAttempts.length, sighting?.restarts ?? 0);
+  const requeues = ({ earlierAttempts, sighting, report }: TaskRecord): number =>
+    Math.max(earlierAttempts.length, sighting?.restarts ?? report?.restarts ?? 0);
   const mostRequeues = parts.reduce((most, { task }) => Math.max(most, task ? requeues(task) : 0), 0);
   return 1 + lastSubmission(job).retries + mostRequeues;
 }

@@ -65,9 +65,18 @@ export function isSought(task: TaskRecord): boolean {
   return task.missing !== null && !task.missing.concluded && !hasVerdict(task);
 }
 
+/** The job that had started waits again, or has started anew. */
+function hasBegunAgain(next: Sighting, { startedAt, endedAt }: Sighting): boolean {
+  if (!next.isDatedByStart || next.source !== 'queue' || startedAt === null) return false;
+  return next.startedAt === null
+    ? next.state === 'queued' || next.state === 'held'
+    : next.startedAt > startedAt && next.startedAt >= (endedAt ?? 0);
+}
+
 /** Above 0 if `next` is of a later attempt. A requeue raises the count, and moves the submit time. */
 function compareAttempts(next: Sighting, known: Sighting): number {
   if (next.restarts !== null && known.restarts !== null) return next.restarts - known.restarts;
+  if (hasBegunAgain(next, known)) return 1;
   return next.queuedAt !== null && known.queuedAt !== null ? next.queuedAt - known.queuedAt : 0;
 }
 

@@ -84,7 +84,7 @@ export function recordDrivers(siteOf) {
     novelties.forEach((novelty) => seen.add(novelty));
     const facts =
       output || method === 'readSubmitReply' ? factsOf(method, output ? answer : made) : undefined;
-    calls.push({ kind, method, args, command: commandOf(method, made), output, facts });
+    calls.push({ kind, method, at: Date.now(), args, command: commandOf(method, made), output, facts });
   }
 
   for (const driver of schedulers) {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { schedulersNamed } from '../../electron/schedulers/registry.ts';
 import { JobdeckError } from '../../shared/failure.ts';
 import { isFinal } from '../../shared/job.ts';
@@ -46,9 +46,13 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
     const listings = queries.filter(({ method, facts }) => isListing(method) && facts?.length > 0);
 
     if (!existsSync(join(import.meta.dirname, `${kind}.lab.test.ts`)))
-      test('is of the commands that the driver sends today', () => {
-        for (const call of calls)
+      test('is of the commands that the driver sends today', ({ onTestFinished }) => {
+        onTestFinished(() => vi.useRealTimers());
+        for (const call of calls) {
+          // A command may depend on whether its start time has passed.
+          if (call.at) vi.setSystemTime(call.at);
           expect(asStored(commandOf(call.method, make(call))), call.method).toEqual(call.command ?? null);
+        }
       });
 
     test('reads as it did when the scenarios passed', () => {
