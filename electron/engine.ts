@@ -10,6 +10,8 @@ import { Clusters } from './engine/clusters.ts';
 import { connectionCalls } from './engine/connection-calls.ts';
 import { controlCalls } from './engine/control-calls.ts';
 import { deskCalls } from './engine/desk-calls.ts';
+import { dashboardCalls } from './engine/dashboard-calls.ts';
+import { Dashboard } from './engine/dashboard.ts';
 import { openDoor } from './engine/door.ts';
 import { fileCalls } from './engine/file-calls.ts';
 import { formCalls } from './engine/form-calls.ts';
@@ -42,6 +44,7 @@ export class Engine {
   readonly #ledger: Ledger;
   readonly #clusters: Clusters;
   readonly #notifier: Notifier;
+  readonly #dashboard: Dashboard;
   readonly #activity = new ActivityLog();
   readonly #publisher = new Publisher(() => this.#clusters.views());
   #clientCount = 0;
@@ -74,6 +77,7 @@ export class Engine {
       () => this.#clusters.views(),
       (desk) => this.#publisher.watchers.forEach((watcher) => watcher.changed({ desk })),
     );
+    this.#dashboard = new Dashboard(db, this.#clusters);
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#ledger.subscribe((jobs) => {
       this.#publisher.changed(jobs);
@@ -131,11 +135,14 @@ export class Engine {
 
   close(): Promise<void> {
     this.#stopWakeWatch();
-    this.#closing ??= this.#clusters.close().finally(() => {
-      this.#notifier.close();
-      this.#db.close();
-      this.#unlock();
-    });
+    this.#closing ??= this.#dashboard
+      .close()
+      .then(() => this.#clusters.close())
+      .finally(() => {
+        this.#notifier.close();
+        this.#db.close();
+        this.#unlock();
+      });
     return this.#closing;
   }
 
@@ -157,6 +164,7 @@ export class Engine {
       ...logCalls(context),
       ...deskCalls(this.#notifier),
       ...controlCalls(context),
+      ...dashboardCalls(context, this.#dashboard),
       ...taskCalls(context),
       ...answerCalls(context),
       watch: () => {

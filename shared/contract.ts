@@ -13,6 +13,7 @@ import {
 } from './cluster.ts';
 import type { ConnectionCheck } from './connection-check.ts';
 import { type Desk, deskContract } from './desk.ts';
+import { dashboardContract } from './dashboard.ts';
 import type { Failure } from './failure.ts';
 import { fileContract } from './file-contract.ts';
 import { formContract } from './form-calls.ts';
@@ -117,6 +118,7 @@ export const contract = {
   /** For a job with `needsDecision`. */
   decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
 
+  ...dashboardContract,
   ...fileContract,
   ...deskContract,
 

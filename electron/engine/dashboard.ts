@@ -1,0 +1,54 @@
+import { HistoryImport } from '../monitor/history-import.ts';
+import { DashboardStore } from '../store/dashboard-store.ts';
+import type { Db } from '../store/database.ts';
+import { HistoryStore } from '../store/history-store.ts';
+import type { ClusterSession } from './cluster-session.ts';
+import type { Clusters } from './clusters.ts';
+
+const TICK_MS = 1000;
+
+/** What the dashboard's calls share between clients: history's readers, and each cluster's import. */
+export class Dashboard {
+  readonly store: DashboardStore;
+  readonly history: HistoryStore;
+  readonly #clusters: Clusters;
+  readonly #imports = new WeakMap<ClusterSession, HistoryImport>();
+  readonly #stepping = new Set<ClusterSession>();
+  #tick: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(db: Db, clusters: Clusters) {
+    this.store = new DashboardStore(db);
+    this.history = new HistoryStore(db);
+    this.#clusters = clusters;
+  }
+
+  importOf(session: ClusterSession): HistoryImport {
+    const isActive = (): boolean => !this.#isClosed && this.#clusters.all().includes(session);
+    const known = this.#imports.get(session) ?? new HistoryImport(session, this.store, isActive);
+    this.#imports.set(session, known);
+    return known;
+  }
+
+  /** Imports wait until someone has asked for one, so an engine that only serves scripts makes none. */
+  startImporting(): void {
+    if (!this.#isClosed) this.#tick ??= setInterval(() => this.#stepAll(), TICK_MS);
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    clearInterval(this.#tick);
+    return this.history.close();
+  }
+
+  /** An import never signs in, and gives way to polls. */
+  #stepAll(): void {
+    for (const session of this.#clusters.all()) {
+      if (!session.monitor.isFresh || session.monitor.isChecking || this.#stepping.has(session)) continue;
+      this.#stepping.add(session);
+      void this.importOf(session)
+        .step()
+        .finally(() => this.#stepping.delete(session));
+    }
+  }
+}

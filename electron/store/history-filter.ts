@@ -1,0 +1,56 @@
+// Turns a filter into SQL. Whatever a user typed travels as a parameter.
+import {
+  type HistoryFilter,
+  type Measure,
+  MEASURES,
+  OUTCOME_STATES,
+  OUTCOMES,
+} from '../../shared/history.ts';
+import { searchWords } from '../../shared/job-search.ts';
+
+/** Charts count by these and filters test them, so a mark leads to exactly its jobs. */
+export const MEASURE_SQL: Record<Measure, string> = {
+  ended: 'ended_at',
+  elapsed: 'elapsed_seconds',
+  limit: 'limit_seconds',
+  walltimeShare: 'round(100 * elapsed_seconds / limit_seconds)',
+  cpuEfficiency: 'round(100 * cpu_efficiency)',
+  memoryEfficiency: 'round(100 * memory_efficiency)',
+};
+
+const hasOutcome = (outcome: keyof typeof OUTCOME_STATES): string =>
+  `state IN ('${OUTCOME_STATES[outcome].join("', '")}')`;
+
+export const OUTCOME_SQL = `CASE ${OUTCOMES.map((outcome) => `WHEN ${hasOutcome(outcome)} THEN '${outcome}'`).join(' ')} END`;
+export const COUNTS_SQL = OUTCOMES.map(
+  (outcome) => `count(*) FILTER (WHERE ${hasOutcome(outcome)}) AS ${outcome}`,
+).join(', ');
+
+export interface Selection {
+  /** Ends with a condition, so that more can follow after AND. */
+  from: string;
+  values: unknown[];
+}
+
+export function selectionOf(filter: HistoryFilter): Selection {
+  const conditions = ['1'];
+  const values: unknown[] = [];
+  const where = (condition: string, value: unknown): void => {
+    if (value === undefined) return;
+    conditions.push(condition);
+    values.push(value);
+  };
+  for (const column of ['cluster', 'name', 'queue', 'account'] as const)
+    where(`${column} IS ?`, filter[column]);
+  if (filter.outcome) conditions.push(hasOutcome(filter.outcome));
+  if (filter.started) conditions.push('started_at IS NOT NULL');
+  for (const measure of MEASURES) {
+    const range = filter.ranges?.[measure];
+    if (range === null) conditions.push(`${MEASURE_SQL[measure]} IS NULL`);
+    where(`${MEASURE_SQL[measure]} >= ?`, range?.from);
+    where(`${MEASURE_SQL[measure]} < ?`, range?.below);
+  }
+  for (const word of searchWords(filter.search ?? '')) where('instr(search, ?)', word);
+
+  return { from: `history WHERE ${conditions.join(' AND ')}`, values };
+}
