@@ -1,0 +1,57 @@
+import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/capacity.ts';
+import { commandLine, type Query } from '../../../shared/shell.ts';
+import type { Target } from '../scheduler.ts';
+import { inSections, requireAnswer, sectionOf } from './commands.ts';
+import type { Dialect } from './dialect.ts';
+import { limitsIn } from './limits.ts';
+
+/** Each queue's name and its part of `bqueues -l`. */
+export function queuesIn(text: string): { name: string; details: string }[] {
+  return text
+    .split(/^QUEUE: /m)
+    .slice(1)
+    .map((details) => ({ name: details.split(/\s/, 1)[0]!, details }));
+}
+
+export function listQueues({ user }: Target): string {
+  return commandLine(['bqueues', '-l', '-u', user]);
+}
+
+function toChoice({ name, details }: { name: string; details: string }): QueueChoice {
+  const limits = limitsIn(
+    details.replace(/^DEFAULT LIMITS:[^]*?(?=^MAXIMUM LIMITS:|^SCHEDULING PARAMETERS)/m, ''),
+  );
+  return {
+    name,
+    isDefault: /This is (the|one of the) default queue/.test(details.replace(/\s+/g, ' ')),
+    isOpen: /\bOpen:/.test(details),
+    maxSeconds: limits.seconds,
+    maxCpus: limits.slots,
+    maxMemoryMb: limits.memoryMb,
+    maxNodes: null,
+  };
+}
+
+/** Projects are free text to LSF, so there is no list of them. */
+export function choices(dialect: Dialect, target: Target): Query<ClusterChoices> {
+  const commands = {
+    queues: listQueues(target),
+    ...(dialect.isIbm && { classes: 'bsla', reservations: 'brsvs -w' }),
+  };
+  return {
+    purpose: 'List queues',
+    script: inSections(commands),
+    schedulerCalls: Object.keys(commands).length,
+    parse: (output) => {
+      const stdout = requireAnswer(dialect, 'bqueues', output);
+      const names = (section: string, pattern: RegExp): string[] =>
+        Array.from(sectionOf(stdout, section).matchAll(pattern), ([, name = '']) => name);
+      return {
+        ...NO_CHOICES,
+        queues: queuesIn(sectionOf(stdout, 'queues')).map(toChoice),
+        qos: names('classes', /^SERVICE CLASS NAME: *(\S+)/gm),
+        reservations: names('reservations', /^(\S+) +(?:user|group) /gm),
+      };
+    },
+  };
+}

@@ -1,0 +1,44 @@
+// What is asked about one job, when the user wants to know.
+import type { WaitDetails } from '../../../shared/job.ts';
+import { commandLine, type Query } from '../../../shared/shell.ts';
+import { commandFailed } from '../replies.ts';
+import type { Handle } from '../scheduler.ts';
+import { CLEAN_ENVIRONMENT, NO_JOBS } from './commands.ts';
+import type { Dialect } from './dialect.ts';
+import { fieldIn, readRecords } from './long-format.ts';
+
+const MAX_FINDINGS = 12;
+
+export function whyWaiting({ label }: Dialect, { schedulerId }: Handle): Query<WaitDetails> {
+  return {
+    purpose: 'Ask why a job waits',
+    // With -p the reasons name their hosts.
+    script: `${CLEAN_ENVIRONMENT}\ndate +'Year %Y'\n${commandLine(['bjobs', '-p', '-UF', schedulerId ?? ''])}`,
+    maxBytes: 64 * 1024 * 1024,
+    schedulerCalls: 1,
+    parse: (output) => {
+      const isGone = NO_JOBS.test(output.stderr) || /is not found/.test(output.stderr);
+      if (output.status !== 0 && !isGone) throw commandFailed(label, 'bjobs', output);
+      const { records } = readRecords(output.stdout, Number(/^Year (\d+)/m.exec(output.stdout)?.[1]));
+      const waiting = records.filter(({ header }) => fieldIn(header, 'Status')?.startsWith('P'));
+      const condition = fieldIn(waiting[0]?.submitted.text ?? '', 'Dependency Condition');
+      const findings = new Set([
+        ...waiting.flatMap(({ reasons }) => reasons.map((reason) => `${reason.slice(0, 300)}.`)),
+        ...(condition ? [`It waits for ${condition}.`] : []),
+      ]);
+      const estimate = waiting[0]?.events.find(({ text }) => /will (be )?start/i.test(text));
+      return { estimatedStartAt: estimate?.at ?? null, findings: [...findings].slice(0, MAX_FINDINGS) };
+    },
+  };
+}
+
+/** Only recent fix packs of LSF 10 have -script; elsewhere it fails, which means there is none to be had. */
+export function fetchScript({ schedulerId }: Handle): Query<string | null> {
+  return {
+    purpose: 'Fetch a job’s script',
+    script: `${CLEAN_ENVIRONMENT}\n${commandLine(['bjobs', '-script', schedulerId ?? ''])}`,
+    schedulerCalls: 1,
+    parse: ({ status, stdout }) =>
+      status === 0 && stdout.trim() !== '' && !NO_JOBS.test(stdout) ? stdout : null,
+  };
+}

@@ -1,0 +1,81 @@
+import type { Scheduler } from '../scheduler.ts';
+import { arrayRules } from './arrays.ts';
+import { capacity } from './capacity.ts';
+import { choices } from './choices.ts';
+import { ACTIONS, cancel, change, control } from './control.ts';
+import { fetchScript, whyWaiting } from './details.ts';
+import { type Dialect, IBM, OPENLAVA } from './dialect.ts';
+import { accounting, listQueue } from './listings.ts';
+import { expandLogPattern, peekLog, verdictInLog } from './logs.ts';
+import { MEMORY_TRAITS } from './memory.ts';
+import { listOthers } from './others.ts';
+import { plan } from './plan.ts';
+import { probe } from './probe.ts';
+import { readScript } from './read-script.ts';
+import { readSubmitReply } from './submit-reply.ts';
+
+function driver(dialect: Dialect): Scheduler {
+  const { kind, isIbm } = dialect;
+  return {
+    info: {
+      kind,
+      family: 'lsf',
+      label: isIbm ? 'IBM Spectrum LSF' : 'OpenLava / volclava',
+      fields: {
+        queue: 'Queue',
+        account: 'Project',
+        walltimeSeconds: 'Run limit',
+        nodes: 'Hosts',
+        tasks: 'Tasks',
+        cpus: 'Slots per task',
+        memoryMb: 'Memory per host',
+        memoryPerCpuMb: 'Memory per slot',
+        ...(isIbm && { gpus: 'GPUs per host', qos: 'Service class', reservation: 'Advance reservation' }),
+        constraint: 'Host selection',
+        startAt: 'Begin time',
+        mail: 'Mail to',
+        apptainerImage: 'Apptainer image',
+        options: 'More bsub options',
+      },
+      actions: ACTIONS,
+      changes: ['walltimeSeconds', 'throttle'],
+      mpiLauncher: 'mpirun',
+      staging: [],
+      directivePrefix: '#BSUB',
+      traits: [
+        ...MEMORY_TRAITS,
+        {
+          key: 'mpiLauncher',
+          label: 'MPI launcher',
+          hint: 'Replaces mpirun and its options, such as “jsrun -n $JOBDECK_TASKS”. $JOBDECK_HOSTFILE lists each task’s host.',
+        },
+      ],
+      hasQueue: true,
+    },
+    probe: () => probe(dialect),
+    listQueue: (target) => listQueue(dialect, target),
+    accounting: (target, selection) => accounting(dialect, target, selection),
+    plan: (input) => plan(dialect, input),
+    arrays: arrayRules(dialect),
+    dependencies: isIbm ? 'strict' : 'loose',
+    temporaryFiles: [],
+    readSubmitReply: (reply) => readSubmitReply(dialect, reply),
+    readScript: (script) => readScript(dialect, script),
+    cancel: (_, jobs) => cancel(jobs),
+    control: (_, action, jobs) => control(action, jobs),
+    change: (_, job, changes) => change(job, changes),
+    expandLogPattern,
+    peekLog,
+    verdictInLog,
+    verdictStream: 'stdout',
+    ...(isIbm && { fetchScript: (_, job) => fetchScript(job) }),
+    whyWaiting: (_, job) => whyWaiting(dialect, job),
+    choices: (target) => choices(dialect, target),
+    capacity: (target) => capacity(dialect, target),
+    listOthers: (target, queue) => listOthers(dialect, target, queue),
+  };
+}
+
+/** Written from IBM's manuals; it has never run against IBM's LSF. */
+export const lsf = driver(IBM);
+export const openlava = driver(OPENLAVA);

@@ -1,0 +1,66 @@
+import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
+import { quote } from '../../../shared/shell.ts';
+import type { LogContext, Target } from '../scheduler.ts';
+import { CLEAN_ENVIRONMENT } from './commands.ts';
+import { causeIn, exitIn, isAtRunLimit, AT_RUN_LIMIT, type Meaning } from './states.ts';
+import { readStamp } from './times.ts';
+
+/** In a folder, LSF names the file after the job. */
+export function logPatterns(output: string, error: string | undefined, stem = '%J'): LogPatterns {
+  const stdout = output.replace(/\/$/, `/${stem}.out`);
+  const stderr = error?.replace(/\/$/, `/${stem}.err`);
+  return { stdout, stderr: stderr && stderr !== stdout ? stderr : null };
+}
+
+export function expandLogPattern(pattern: string, { schedulerId, index }: LogContext): string {
+  return pattern.replaceAll('%J', schedulerId).replaceAll('%I', String(index ?? 0));
+}
+
+/** The same path as a word for the running job's shell. */
+export function pathInJob(pattern: string): string {
+  const variables: Record<string, string> = { '%J': '"$LSB_JOBID"', '%I': '"${LSB_JOBINDEX:-0}"' };
+  return pattern
+    .split(/(%[JI])/)
+    .map((part, position) => (position % 2 === 1 ? variables[part] : part && quote(part)))
+    .join('');
+}
+
+/** bpeek prints both streams, each under a banner, with an empty line between them. */
+export function peekLog(_: Target, { schedulerId, index }: LogContext, stream: 'stdout' | 'stderr'): string {
+  const choose = [
+    '/^<< output from std(out|err) >>$/ { if ($4 == "stderr") current = "stderr"; blank = blank && current != "stderr"; next }',
+    'current != wanted { next }',
+    'blank { print "" }',
+    '{ blank = $0 == "" } !blank',
+  ].join('\n');
+  const job = quote(index === null ? schedulerId : `${schedulerId}[${index}]`);
+  return `${CLEAN_ENVIRONMENT}\nbpeek ${job} | awk -v current=stdout -v wanted=${stream} ${quote(choose)}`;
+}
+
+function meaningOfReport(report: string): Meaning | null {
+  const when = (label: string): number | null =>
+    readStamp(new RegExp(`^${label} at (.*)`, 'm').exec(report)?.[1] ?? '', 0);
+  // Between the two rules stands the job's own text.
+  const ending = /^-{60}\n(?:[^]*?\n)?-{60}\n([^]*?)^Resource usage summary/m.exec(report)?.[1] ?? '';
+  if (!/^(Exited|TERM_)/m.test(ending)) return null;
+  const exit = exitIn(ending);
+  const elapsedSeconds = ((when('Results reported') ?? 0) - (when('Started') ?? Infinity)) / 1000;
+  const namesCauses = report.includes(' in cluster <');
+  return causeIn(ending) ?? (!namesCauses && isAtRunLimit(exit, elapsedSeconds, null) ? AT_RUN_LIMIT : exit);
+}
+
+/** Reads the report that LSF adds to the output file. It names the job, as a log may be shared or appended to. */
+export function verdictInLog(tail: string, taskId: string, index: number | null = null): LogVerdict | null {
+  const job = index === null ? taskId : `${parseInt(taskId)}[${index}]`;
+  const report = tail.split(/^Subject: Job /m).findLast((part) => part.startsWith(`${job}: `));
+  const { state, reason, interruption, exitCode, signal } = meaningOfReport(report ?? '') ?? {};
+  if (interruption === 'requeued') return null;
+  if (state === 'timed_out' || state === 'out_of_memory' || state === 'cancelled' || state === 'failed')
+    return {
+      state,
+      reason:
+        reason ??
+        `Its job report says it ${signal ? `was killed by signal ${signal}` : `exited with ${exitCode ?? 'a failure'}`}`,
+    };
+  return null;
+}

@@ -1,0 +1,61 @@
+// What the wrapper does on the node before it starts the script.
+import type { LogPatterns } from '../../../shared/evidence.ts';
+import { commandLine, quote } from '../../../shared/shell.ts';
+import type { PlanInput } from '../scheduler.ts';
+import { pathInJob } from './logs.ts';
+
+/** Spreads the ranks as the slots were given: LSB_MCPU_HOSTS is `host slots host slots …`. */
+function machineFile({ resources }: PlanInput): string[] {
+  const perTask = resources.cpus ?? 1;
+  const ranks = `{ for (i = 1; i < NF; i += 2) for (n = ${perTask}; n <= $(i + 1); n += ${perTask}) print $i }`;
+  return [
+    `export JOBDECK_HOSTFILE="$jd_submission/hosts.$LSB_JOBINDEX"`,
+    `echo "$LSB_MCPU_HOSTS" | awk ${quote(ranks)} >"$JOBDECK_HOSTFILE" || exit`,
+    'export JOBDECK_TASKS=$(($(wc -l <"$JOBDECK_HOSTFILE")))',
+  ];
+}
+
+export function launcher({ target }: PlanInput): string {
+  return target.traits.mpiLauncher ?? 'mpirun -np "$JOBDECK_TASKS" -machinefile "$JOBDECK_HOSTFILE"';
+}
+
+export interface Surroundings {
+  /** May hold placeholders, as may the logs. */
+  runsIn: string;
+  logs: LogPatterns;
+  overwritten: (keyof LogPatterns)[];
+  isArray: boolean;
+  /** bsub ran in UTC, and the job has inherited that. */
+  restoresZone: boolean;
+}
+
+export function prelude(
+  input: PlanInput,
+  { runsIn, logs, overwritten, isArray, restoresZone }: Surroundings,
+): string[] {
+  const { request, directory, target } = input;
+  const { timeZone } = target.traits;
+  const folder = runsIn === input.workdir ? quote(runsIn) : pathInJob(runsIn);
+  const open = (stream: keyof LogPatterns, redirection: string): string[] => {
+    const path = pathInJob(logs[stream] ?? '');
+    return path
+      ? [
+          ...(overwritten.includes(stream) ? [`: >${path}`] : []),
+          `exec ${redirection}${path}${logs.stderr ? '' : ' 2>&1'}`,
+        ]
+      : [];
+  };
+  return [
+    'unset LSB_NTRIES',
+    ...(restoresZone ? [timeZone ? `export TZ=${quote(timeZone)}` : 'unset TZ'] : []),
+    '# LSF would run the job in /tmp if its folder were missing, and keep its output back until the end.',
+    `${runsIn === input.workdir ? '' : `mkdir -p ${folder} && `}cd ${folder} || exit`,
+    ...open('stdout', '>>'),
+    ...open('stderr', '2>>'),
+    ...(request.args.length > 0 ? [commandLine(['set', '--', ...request.args])] : []),
+    `jd_submission=${quote(directory)}`,
+    '# LSF does not count requeues; each earlier start left a line of eight words.',
+    `jd_earlier=$(awk 'NF == 8 { n++ } END { print n + 0 }' "$jd_submission/record.${isArray ? '$LSB_JOBINDEX' : '-'}" 2>/dev/null)`,
+    ...(request.mpi ? machineFile(input) : []),
+  ];
+}

@@ -1,0 +1,153 @@
+// Turns the long format's records into rows.
+import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
+import { unionOf } from '../../../shared/ranges.ts';
+import { newDescription, newSighting } from '../rows.ts';
+import type { Target } from '../scheduler.ts';
+import { tokenIn } from '../token.ts';
+import type { Dialect } from './dialect.ts';
+import { logPatterns } from './logs.ts';
+import { fieldIn, type JobEvent, type JobRecord, slotsByHost } from './long-format.ts';
+import { isPerSlot } from './memory.ts';
+import { reservedMemoryIn } from './requirements.ts';
+import {
+  AT_MEMORY_LIMIT,
+  AT_RUN_LIMIT,
+  causeIn,
+  exitIn,
+  isAtRunLimit,
+  liveMeaning,
+  type Meaning,
+} from './states.ts';
+
+export interface Reading {
+  dialect: Dialect;
+  target: Target;
+  source: Sighting['source'];
+  home: string;
+  now: number;
+}
+
+interface Attempt {
+  events: JobEvent[];
+  start: JobEvent | undefined;
+  end: JobEvent | undefined;
+  slots: Map<string, number>;
+  limitSeconds: number | null;
+  isOverMemory: boolean;
+}
+
+const START = /^(?:started|dispatched|the [\w -]+ command is started)\b[^<]*((?:<[^<>]+> ?)+)/i;
+const END = /^(Done successfully|Exited|Completed <|Termination request issued)/;
+/** bkill sends INT, TERM and KILL in turn, and so do brequeue and a memory limit. */
+const SIGNALS_OF_BKILL = new Set<number | null | undefined>([2, 9, 15]);
+
+function lastAttempt({ events: all, limits, peakMemoryMb }: JobRecord): Attempt {
+  const events = all.slice(all.findLastIndex(({ text }) => /^pending/i.test(text)) + 1);
+  const start = events.find(({ text }) => START.test(text));
+  return {
+    events,
+    start,
+    end: events.find(({ text }) => END.test(text)),
+    slots: slotsByHost(START.exec(start?.text ?? '')?.[1] ?? ''),
+    limitSeconds: limits.seconds,
+    isOverMemory: (peakMemoryMb ?? 0) >= (limits.memoryMb ?? Infinity),
+  };
+}
+
+function endedMeaning({ dialect, source, target }: Reading, attempt: Attempt, end: JobEvent): Meaning {
+  const { events, start, limitSeconds } = attempt;
+  if (/^(Done|Completed <done>)/.test(end.text)) return { state: 'succeeded', exitCode: 0 };
+  // The start's own words hold paths of the user's.
+  const story = events.flatMap(({ text }) => (text.includes('CWD <') ? [] : text)).join('\n');
+  const cause = causeIn(story);
+  if (cause) return cause;
+  const exit = exitIn(story);
+  if (!start) return { state: 'cancelled', reason: 'Cancelled before it started' };
+  if (dialect.isIbm) return exit;
+  if (isAtRunLimit(exit, (end.at - start.at) / 1000, limitSeconds)) return AT_RUN_LIMIT;
+  const mayBeKilled = SIGNALS_OF_BKILL.has(exit.signal) || !(exit.signal ?? exit.exitCode);
+  // OpenLava does not say that it killed a job for its memory; only the figures tell.
+  if (mayBeKilled && attempt.isOverMemory && target.traits.enforcesMemory === 'yes') return AT_MEMORY_LIMIT;
+  return mayBeKilled && source === 'queue' && target.traits.history === 'yes'
+    ? { state: 'finishing', reason: 'It was stopped; asking the history why' }
+    : exit;
+}
+
+function memoryOf({ target: { traits } }: Reading, record: JobRecord, slotsPerHost: number): number | null {
+  const asked = reservedMemoryIn(fieldIn(record.submitted.text, 'Requested Resources') ?? '', traits);
+  if (asked) return asked.megabytes * (asked.isPerSlot ? slotsPerHost : 1);
+  const { memoryMb } = record.limits;
+  return memoryMb && memoryMb * (isPerSlot(traits, 'limit') ? slotsPerHost : 1);
+}
+
+function describe(reading: Reading, record: JobRecord, { events, slots }: Attempt): Description {
+  const { header, submitted, index } = record;
+  const asked = (label: string): string | undefined => fieldIn(submitted.text, label) ?? undefined;
+  const ranIn = events.map(({ text }) => fieldIn(text, 'Execution CWD')).find(Boolean);
+  const counts = [...slots.values()];
+  const cpus =
+    counts.reduce((sum, count) => sum + count, 0) ||
+    Number(/, (\d+)(?:-\d+)? (?:Task\(s\)|Processors Requested)/.exec(submitted.text)?.[1] ?? 1);
+  const output = asked('Output File(?: \\(overwrite\\))?');
+  // OpenLava's bhist takes the %I in a path for a format of printf.
+  const isGarbled = !reading.dialect.isIbm && reading.source === 'accounting' && index !== null;
+  const project = fieldIn(header, 'Project');
+  return newDescription({
+    name: record.name ?? fieldIn(header, 'Command(?: ?\\(Spooled\\))?')?.slice(0, 100) ?? record.id,
+    queue: fieldIn(header, 'Queue') ?? asked('to Queue') ?? null,
+    account: project === 'default' ? null : project,
+    workdir:
+      (ranIn ?? asked('Specified CWD') ?? asked('CWD'))?.replace(/^\$HOME/, () => reading.home) ?? null,
+    cpus,
+    memoryMb: memoryOf(reading, record, counts.length > 0 ? Math.max(...counts) : cpus),
+    gpus: Number(/\bnum=(\d+)/.exec(asked('Requested GPU') ?? '')?.[1]) || null,
+    limitSeconds: record.limits.seconds,
+    logs: output && !isGarbled ? logPatterns(output, asked('Error File(?: \\(overwrite\\))?')) : null,
+  });
+}
+
+/** Null for a record that lacks what its state promises; `'live'` for one in the history that has not ended. */
+export function toRow(reading: Reading, record: JobRecord): SchedulerRow | 'live' | null {
+  const attempt = lastAttempt(record);
+  const status = fieldIn(record.header, 'Status');
+  const isLive = status !== null && status !== 'DONE' && status !== 'EXIT';
+  const end = isLive ? undefined : attempt.end;
+  if (reading.source === 'accounting' && !end && (isLive || status === null)) return 'live';
+  const meaning = isLive
+    ? liveMeaning(reading.dialect, status, record.reasons)
+    : end && endedMeaning(reading, attempt, end);
+  if (!meaning) return null;
+  const startedAt = attempt.start?.at ?? null;
+  const cpuSeconds = /CPU time used is ([\d.]+)/.exec(end?.text ?? '')?.[1];
+  const until = end?.at ?? reading.now;
+  return {
+    schedulerId: record.id,
+    token: tokenIn(record.header),
+    indexes: record.index === null ? null : [[record.index, record.index]],
+    sighting: newSighting(reading.source, {
+      isDatedByStart: true,
+      queuedAt: record.submitted.at,
+      startedAt,
+      endedAt: end?.at ?? null,
+      elapsedSeconds:
+        startedAt === null || meaning.state === 'suspended' ? null : Math.max(0, (until - startedAt) / 1000),
+      hosts: [...attempt.slots.keys()].join(',') || null,
+      taskId: record.index !== null && startedAt !== null ? `${record.id}[${record.index}]` : null,
+      cpuSeconds: cpuSeconds ? Number(cpuSeconds) : null,
+      peakMemoryMb: record.peakMemoryMb,
+      ...meaning,
+    }),
+    description: describe(reading, record, attempt),
+  };
+}
+
+/** LSF lists every task of an array; those that have not started, and are alike, become one row. */
+export function foldTasks(rows: SchedulerRow[]): SchedulerRow[] {
+  const alike = Map.groupBy(rows, (row) =>
+    row.indexes && row.sighting.startedAt === null ? row.schedulerId + JSON.stringify(row.sighting) : row,
+  );
+  return Array.from(alike.values(), (group) => {
+    const first = group[0]!;
+    return { ...first, indexes: first.indexes && unionOf(group.flatMap(({ indexes }) => indexes ?? [])) };
+  });
+}
