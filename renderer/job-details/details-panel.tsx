@@ -27,9 +27,9 @@ function closeUnlessInDialog(event: KeyboardEvent): void {
 }
 
 /** The one question that the job raises, if any. A refusal is explained in the header. */
-function questionOf(job: Job): 'Why failed' | 'Why waiting' | null {
-  if (hasFailures(job) && job.schedulerId !== null) return 'Why failed';
-  return isWaiting(job.state) ? 'Why waiting' : null;
+function questionOf(job: Job): 'why-failed' | 'why-waiting' | null {
+  if (hasFailures(job) && job.schedulerId !== null) return 'why-failed';
+  return isWaiting(job.state) ? 'why-waiting' : null;
 }
 
 function ScriptPage({ request, command, wrapper }: JobDetails): ReactElement {
@@ -49,7 +49,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
   const [chosenTab, setTab] = useState<string | null>(
     question && (!job.taskCounts || isFinal(job.state)) ? question : mainTab,
   );
-  const tab = chosenTab?.startsWith('Why') && chosenTab !== question ? mainTab : chosenTab;
+  const tab = chosenTab?.startsWith('why') && chosenTab !== question ? mainTab : chosenTab;
   const [taskQuery, setTaskQuery] = useState(ALL_TASKS);
   const [isWide, setWide] = useState(false);
   const [isRerunning, setRerunning] = useState(false);
@@ -87,7 +87,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
             .filter(Boolean)
             .join(' · ')}
         </p>
-        <JobNotices job={job} refusal={details?.refusal ?? null} repeatsReason={tab !== 'Why waiting'} />
+        <JobNotices job={job} refusal={details?.refusal ?? null} repeatsReason={tab !== 'why-waiting'} />
         <Group gap={6} mt={2}>
           {request && isFinal(job.state) && (
             <ActionButton Icon={RotateCw} onClick={() => setRerunning(true)}>
@@ -104,17 +104,19 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
       </header>
       <Tabs value={tab} onChange={setTab} keepMounted={false}>
         <Tabs.List>
-          {question && <Tabs.Tab value={question}>{question}</Tabs.Tab>}
+          {question && (
+            <Tabs.Tab value={question}>{question === 'why-failed' ? 'Why failed' : 'Why waiting'}</Tabs.Tab>
+          )}
           {job.taskCounts && <Tabs.Tab value="tasks">Tasks</Tabs.Tab>}
           <Tabs.Tab value="log">{logTask === undefined ? 'Log' : `Log of task ${logTask}`}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>
           {job.origin === 'jobdeck' && <Tabs.Tab value="script">Script</Tabs.Tab>}
           {(job.state === 'running' || tab === 'ports') && <Tabs.Tab value="ports">Ports</Tabs.Tab>}
         </Tabs.List>
-        <Tabs.Panel value="Why waiting" className="scrolls details-page" tabIndex={0}>
+        <Tabs.Panel value="why-waiting" className="scrolls details-page" tabIndex={0}>
           <WhyWaiting key={`${job.state} ${job.reason}`} job={job} />
         </Tabs.Panel>
-        <Tabs.Panel value="Why failed" className="scrolls details-page" tabIndex={0}>
+        <Tabs.Panel value="why-failed" className="scrolls details-page" tabIndex={0}>
           <WhyFailed job={job} showLog={showLog} showTasks={showTasks} />
         </Tabs.Panel>
         <Tabs.Panel value="tasks">

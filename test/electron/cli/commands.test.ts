@@ -1,23 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { newUser } from '../../support/cli-user.ts';
 import { commandLineFor } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { isRunning } from '../../support/processes.ts';
-
-function newUser(files = {}, dataName = 'data') {
-  const cwd = scratchFolder();
-  const data = join(cwd, dataName);
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
-  const cli = commandLineFor(data, { cwd });
-  onTestFinished(() => cli.run('quit'));
-  return {
-    ...cli,
-    cwd,
-    data,
-    enginePid: () => JSON.parse(readFileSync(join(data, 'engine.json'), 'utf8')).pid,
-  };
-}
 
 const GATED = 'echo before; until [ -e gate ]; do sleep 0.1; done; echo after';
 

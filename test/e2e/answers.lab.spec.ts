@@ -1,0 +1,106 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { randomKey } from '../../shared/request.ts';
+import { lab } from '../support/lab.ts';
+import { button, details, expectAccessible, field, fill, row, test } from './support/fixtures.ts';
+
+const { expect } = test;
+
+const TRIAL = `#!/bin/bash
+echo "training with rate $rate and batch $batch"
+case $rate-$batch in
+  *-512) perl -e 'vec($x, 150 * 2**20, 8) = 1; sleep 6' ;;
+  1e-1-*) python3 -c 'float("loss is NaN")' ;;
+esac
+`;
+
+test('why is it waiting, why did it fail, and what should I ask for next time', async ({
+  launch,
+  cli,
+  home,
+}) => {
+  const [name, late] = ['tune', 'late'].map((word) => `${word}-${randomKey().slice(0, 6)}`);
+  const workdir = await lab.workdir();
+  writeFileSync(join(home, 'trial.sh'), TRIAL);
+  const { page } = await launch();
+  await cli.json('cluster', 'add', 'Lab', '--host', 'lab', '--ssh-config', lab.sshConfigFile, '--poll', '5');
+  const submit = (...options) =>
+    cli.json('submit', 'trial.sh', '--cluster', 'Lab', '--workdir', workdir, '--time', '1h', ...options);
+  await submit(
+    '--name',
+    name,
+    '--memory',
+    '100M',
+    '--param',
+    'rate=1e-1,1e-2,1e-3',
+    '--param',
+    'batch=64,512',
+  );
+  const waiting = await submit('--name', late, '--scheduler-options=--begin=now+2hours');
+  const open = async (jobName) => {
+    await button(page, 'Lab')
+      .or(page.getByRole('button', { name: /^Lab \d/ }))
+      .click();
+    await field(page, 'Search jobs').fill(jobName);
+    await button(row(page, jobName), jobName).click();
+  };
+  const tab = (label) => details(page).getByRole('tab', { name: label });
+
+  await test.step('a waiting job gives its reason and the estimate', async () => {
+    await open(late);
+    await expect(page.getByRole('region', { name: 'Why it is waiting' })).toContainText(
+      /start time.*Expected to start in 1h 5\dm/,
+    );
+    await expectAccessible(page);
+    await page.screenshot({ path: test.info().outputPath('waiting.png') });
+    await cli.json('cancel', waiting.id);
+  });
+
+  await test.step('a sweep’s failures are grouped by cause, and guesses are labelled', async () => {
+    await open(name);
+    await expect(details(page)).toContainText('4 of 6 tasks did not succeed');
+    await tab('Why failed').click();
+    const memory = page.getByRole('region', { name: 'Out of memory' });
+    const raised = page.getByRole('region', { name: 'The program raised ValueError' });
+    await expect(memory).toContainText('3 tasks');
+    await expect(memory).not.toContainText('A guess');
+    await expect(raised).toContainText(/A guess.*Traceback.*loss is NaN/s);
+    await expectAccessible(page);
+    await page.screenshot({ path: test.info().outputPath('failed.png') });
+    await button(memory, 'Show tasks').click();
+    await expect(page.getByRole('table', { name: 'Tasks' }).getByRole('row')).toHaveText([
+      /batch/,
+      /1e-1512/,
+      /1e-2512/,
+      /1e-3512/,
+    ]);
+    await button(page, 'One cause').click();
+    await page.screenshot({ path: test.info().outputPath('tasks.png') });
+  });
+
+  await test.step('one click reruns those that ran out of memory, with more', async () => {
+    await tab('Why failed').click();
+    await button(page, 'Rerun 3 with 200 MB of memory').click();
+    await tab('Tasks').click();
+    await details(page).getByText('Grid').click();
+    await expect(details(page).getByRole('button', { name: /^Task \d · Succeeded/ })).toHaveCount(5);
+    await button(page, 'Task 1 · Failed · rate=1e-1 batch=64 · Exit code 1').focus();
+    await page.keyboard.press('ArrowRight');
+    await expect(button(page, 'Task 2 · Succeeded · rate=1e-1 batch=512')).toBeFocused();
+    await expectAccessible(page);
+    await page.screenshot({ path: test.info().outputPath('grid.png') });
+    await field(page, 'Filter by parameter').fill('rate=1e-3');
+    await expect(details(page).getByText('2 tasks', { exact: true })).toBeVisible();
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      button(page, 'Export tasks as CSV').click(),
+    ]);
+    expect(readFileSync(await download.path(), 'utf8')).toMatch(
+      /\r\n5,1e-3,64,succeeded,.*\r\n6,1e-3,512,succeeded,.*,1[5-9]\d\r\n$/,
+    );
+    await button(page, 'Rerun…').click();
+    await expect(page.getByLabel('Only the 1 task that did not succeed')).toBeChecked();
+    await page.screenshot({ path: test.info().outputPath('rerun.png'), animations: 'disabled' });
+    await button(page, 'Go back').click();
+  });
+});

@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { randomKey } from '../../../shared/request.ts';
+import { eventually, labForFile, openSite } from '../../support/site.ts';
+
+const lab = labForFile('sweeps', ['MaxArraySize=6']);
+
+async function sweep(site, name, body, count, throttle) {
+  const rows = Array.from({ length: count }, (_, row) => [`s${row + 1}`]);
+  const request = {
+    ...site.request(name, `echo $sample >>${name}.rows; echo $sample; ${body}`),
+    sweep: { columns: ['sample'], rows, throttle },
+  };
+  return { ...(await site.api.submit({ cluster: 'lab', key: randomKey(), request })), samples: rows.flat() };
+}
+
+test.concurrent(
+  'a sweep is split at the site’s limit, and its one throttle holds with Jobdeck closed',
+  async (context) => {
+    const site = await openSite(lab, context);
+    const counted =
+      'gate closed; mkdir -p now; : >now/$sample; ls now | wc -l >>counts; sleep 0.5; rm now/$sample';
+    const { job, samples } = await sweep(site, 'split', counted, 14, 3);
+    const { schedulerIds } = await site.reaches('split', {
+      schedulerIds: [expect.any(String), expect.any(String), expect.any(String)],
+    });
+    await site.stop();
+    site.open('closed');
+    await eventually(async () => expect(await lab.admin('squeue', '-h', '--name=split')).toBe(''));
+    expect(site.lines('split.rows').toSorted()).toEqual(samples.toSorted());
+    expect(Math.max(...site.lines('counts').map(Number))).toBeLessThanOrEqual(3);
+
+    await site.start();
+    await site.reaches('split', { state: 'succeeded', taskCounts: { succeeded: 14 }, schedulerIds });
+    const { base64 } = await site.api.readLog({ id: job.id, task: 13 });
+    expect(Buffer.from(base64, 'base64').toString()).toBe('s13\n');
+  },
+);
+
+test.concurrent('across pieces, tasks are cancelled and rerun by their row', async (context) => {
+  const site = await openSite(lab, context);
+  const { job, samples } = await sweep(site, 'pieces', 'gate go; [ $sample != s9 ] || ! mkdir tried', 12);
+  await site.reaches('pieces', { taskCounts: { running: 12 } });
+  await site.api.cancelTasks({ id: job.id, tasks: '2,12' });
+  await site.reaches('pieces', { taskCounts: { running: 10, cancelled: 2 } });
+  site.open('go');
+  await site.reaches('pieces', { state: 'failed', taskCounts: { succeeded: 9, failed: 1, cancelled: 2 } });
+
+  await site.api.rerun({ id: job.id, failedOnly: true, resources: { walltimeSeconds: 420 } });
+  await site.reaches('pieces', { state: 'succeeded', limitSeconds: 420, taskCounts: { succeeded: 12 } });
+  expect(site.lines('pieces.rows').toSorted()).toEqual([...samples, 's2', 's9', 's12'].toSorted());
+});
