@@ -136,7 +136,9 @@ function withSameAttempt(task: TaskRecord, known: Sighting, next: Sighting, now:
       return known.restarts && next.startedAt !== known.startedAt ? withEarlierAttempt(task, next) : task;
     }
     // The queue's account of the same ending is the more exact.
-    if (known.source === 'queue' && known.state === next.state && !next.interruption)
+    const isSameEnding =
+      known.state === next.state || (known.state === 'out_of_memory' && next.state === 'failed');
+    if (known.source === 'queue' && isSameEnding && !next.interruption)
       return adopt(task, withUsage(known, next), now);
     return adopt(task, { ...next, restarts: known.restarts }, now);
   }
