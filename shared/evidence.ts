@@ -36,6 +36,8 @@ export interface Sighting {
 export interface LogPatterns {
   stdout: string;
   stderr: string | null;
+  /** The files arrive only when the job has ended. */
+  arriveLate?: boolean;
 }
 
 /** What is true of a whole submission. */

@@ -67,7 +67,9 @@ export async function withLog(
 
   const kept = job.own && job.finished && !part.indexes ? keptLogPath(job, stream) : path;
   const peek =
-    task && (!job.own || job.own.request.staging) && status.state === 'running'
+    task &&
+    (!job.own || job.own.request.staging || submission.description.logs?.arriveLate) &&
+    status.state === 'running'
       ? site.scheduler.peekLog?.(
           targetOf(site, submission.server),
           logContext(site, submission, task),

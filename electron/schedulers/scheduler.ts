@@ -79,6 +79,8 @@ export interface SubmitPlan {
   launcher?: string;
   /** Shell expressions by which the running wrapper learns who it is. `task` is `-` outside an array. */
   identity: { id: string; task: string; restarts: string };
+  /** The node may not see the login node's disk, though the request asks for no staging. */
+  isUnshared?: boolean;
   /** More files for the submission's directory, by name. */
   files: Record<string, string>;
   /** What the user should know before submitting. */

@@ -144,7 +144,7 @@ export function prepare(
     input,
     plan: { ...plan, description: { ...plan.description, throttle } },
     piece,
-    files: { ...plan.files, ...(rows && { rows }), ...(request.staging && { unshared: '' }) },
+    files: { ...plan.files, ...(rows && { rows }), ...((request.staging ?? plan.isUnshared) && { unshared: '' }) },
     token,
     directory,
     submitFrom,

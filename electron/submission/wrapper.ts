@@ -98,7 +98,8 @@ export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, ro
   const { id, task, restarts } = plan.identity;
   const { epilogue } = site.record.settings;
   const dropsNotes = site.scheduler.info.hasQueue && countOf(plan.indexes ?? []) <= MAX_TASKS_WITH_NOTES;
-  const scriptFolder = request.staging ? '"$jd_files"' : quote(folder);
+  const isUnshared = request.staging ?? plan.isUnshared;
+  const scriptFolder = isUnshared ? '"$jd_files"' : quote(folder);
   const command = [
     ...(plan.launcher ? [plan.launcher] : []),
     ...container(resources, scriptFolder),
@@ -107,7 +108,7 @@ export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, ro
   ];
   const endLines = [
     ...(epilogue ? [`(${commandLine(['eval', epilogue])})`] : []),
-    ...(request.staging ? ['rm -rf "$jd_files"'] : []),
+    ...(isUnshared ? ['rm -rf "$jd_files"'] : []),
   ];
   return [
     '#!/bin/bash',
@@ -120,7 +121,7 @@ export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, ro
     `jd_token=${token} jd_id="${id}" jd_task="${task}" jd_restarts="${restarts}"`,
     `jd_guard_seconds=${guardsOf(site, request).maxRunSeconds ?? 0}`,
     `export JOBDECK_RESULTS=${quote(`${folder}/results.json`)}`,
-    ...(request.staging ? carriedFiles({ script: request.script, rows }) : ['jd_files=$jd_directory']),
+    ...(isUnshared ? carriedFiles({ script: request.script, rows }) : ['jd_files=$jd_directory']),
     ...(rows ? [included(rowReader)] : []),
     ...parentLines(site, input),
     'jd_script() {',
