@@ -12,6 +12,7 @@ const REQUEUE_SHOWS_WITHIN_MS = 15_000;
 const ELAPSED_TOLERANCE_MS = 20_000;
 /** Beyond this, a scheduler's own authentication fails. */
 const NODE_CLOCK_TOLERANCE_MS = 300_000;
+const START_TOLERANCE_MS = 3000;
 const WAIT_FOR_FAILING_ACCOUNTING_SECONDS = 900;
 
 export interface Patience {
@@ -77,13 +78,27 @@ function hasBegunAgain(next: Sighting, { startedAt, endedAt }: Sighting): boolea
 function compareAttempts(next: Sighting, known: Sighting): number {
   if (next.restarts !== null && known.restarts !== null) return next.restarts - known.restarts;
   if (hasBegunAgain(next, known)) return 1;
-  return next.queuedAt !== null && known.queuedAt !== null ? next.queuedAt - known.queuedAt : 0;
+  const isQueuedAnew =
+    next.startedAt !== known.startedAt && (next.queuedAt ?? -Infinity) >= (known.startedAt ?? Infinity);
+  if (isQueuedAnew && next.source === 'queue' && known.source === 'queue') return 1;
+  const since = (time: 'queuedAt' | 'startedAt'): number =>
+    next[time] !== null && known[time] !== null ? next[time] - known[time] : 0;
+  // Grid Engine may run a job again under the same submit time.
+  const areRecords = next.source === 'accounting' && known.source === 'accounting';
+  return (
+    since('queuedAt') || (areRecords && (next.interruption || known.interruption) ? since('startedAt') : 0)
+  );
 }
 
 function withEarlierAttempt(task: TaskRecord, sighting: Sighting): TaskRecord {
   const { startedAt, endedAt, hosts } = sighting;
   if (startedAt === null) return task;
-  const known = task.earlierAttempts.find((attempt) => attempt.startedAt === startedAt);
+  // The queue, which tells no end, may date a start a little before accounting does.
+  const known = task.earlierAttempts.find(
+    (attempt) =>
+      Math.abs(attempt.startedAt - startedAt) <=
+      ((attempt.endedAt === null) === (endedAt === null) ? 0 : START_TOLERANCE_MS),
+  );
   if (known && (known.endedAt !== null || endedAt === null)) return task;
   const outcome = endedAt === null ? 'Requeued' : (sighting.reason ?? 'Ended, then requeued');
   const attempts: AttemptRecord[] = [
@@ -133,7 +148,11 @@ function withSameAttempt(task: TaskRecord, known: Sighting, next: Sighting, now:
   if (next.source === 'accounting') {
     // While the queue lists the job, only the queue knows whether an interruption was the end.
     if (next.interruption && known.source === 'queue' && task.missing === null) {
-      return known.restarts && next.startedAt !== known.startedAt ? withEarlierAttempt(task, next) : task;
+      const isPast =
+        known.restarts === null
+          ? next.interruption === 'requeued'
+          : known.restarts > 0 && next.startedAt !== known.startedAt;
+      return isPast ? withEarlierAttempt(task, next) : task;
     }
     // The queue's account of the same ending is the more exact.
     const isSameEnding =

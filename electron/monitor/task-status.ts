@@ -81,7 +81,9 @@ function byVerdict(
   { isOwn, stop }: TaskContext,
 ): Outcome {
   const state = sighting.state ?? 'unknown';
-  if (state === 'cancelled' && stop) return outcome(stop.state, stop.reason);
+  // Grid Engine's accounting shows a cancel as any other SIGKILL.
+  const isKilledByUs = state === 'failed' && sighting.signal === 9 && !end && stop?.sentAt;
+  if (stop && (state === 'cancelled' || isKilledByUs)) return outcome(stop.state, stop.reason);
   // Time, memory, a failed node and cancellation all beat the exit code.
   if ((state !== 'succeeded' && state !== 'failed') || sighting.interruption)
     return outcome(state, sighting.reason);
@@ -108,7 +110,7 @@ function withoutVerdict(
       outcome(task.logVerdict.state, task.logVerdict.reason)
     );
   if (end && end.stoppedBy !== 'signal') return byWrapper(end) ?? byExit(end);
-  if (stopped && (end || !hasStarted)) return stopped;
+  if (stopped && (end || !hasStarted || task.sighting?.signal === 9)) return stopped;
   if (!end) return outcome('unknown', 'It is gone, and left no record of how it ended');
   return end.exitCode === 0
     ? outcome('unknown', 'It was told to stop and then exited with 0; no record says why')
@@ -126,6 +128,8 @@ function outcomeOf(
   if (task.missing?.concluded)
     return withoutVerdict(task, Boolean(report ?? sighting?.startedAt), end, context.stop);
   if (sighting?.interruption) return outcome('finishing', `${sighting.reason}; it may run again`);
+  // A script may end in a way that leaves its job in an error state.
+  if (sighting?.state === 'blocked' && !task.missing) return outcome('blocked', sighting.reason);
   if (end)
     return {
       ...byExit(end),

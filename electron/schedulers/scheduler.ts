@@ -77,7 +77,9 @@ export interface SubmitPlan {
   prelude?: string[];
   /** The words before the script's interpreter, as shell text: an MPI or container launcher. */
   launcher?: string;
-  /** Shell expressions by which the running wrapper learns who it is. `task` is `-` outside an array. */
+  /** Replaces the script's #! line, where a directive names the interpreter. */
+  interpreter?: string;
+  /** Shell expressions by which the running wrapper learns who it is. `task` is `-` outside an array. With `restarts` empty it counts its own starts. */
   identity: { id: string; task: string; restarts: string };
   /** The node may not see the login node's disk, though the request asks for no staging. */
   isUnshared?: boolean;
@@ -154,6 +156,8 @@ export interface Scheduler {
 
   /** Exits with 0 if the scheduler was reached, also where some of the jobs had ended. */
   cancel(target: Target, jobs: Handle[]): Command;
+  /** What the reply to a cancel says became of the jobs, where no later query will tell. */
+  readCancelReply?(reply: Output): SchedulerRow[];
   /** For `info.actions`. Exits with 0 only if it was done. */
   control?(target: Target, action: JobAction, jobs: Handle[]): Command;
   /** For `info.changes`. Exits with 0 only if it was done. */

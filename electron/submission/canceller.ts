@@ -3,7 +3,7 @@ import { isFinal } from '../../shared/job.ts';
 import { intersect, unionOf } from '../../shared/ranges.ts';
 import { complaint } from '../../shared/shell.ts';
 import type { Tracked } from '../monitor/ledger.ts';
-import { liveByServer } from '../monitor/listings.ts';
+import { applyListing, liveByServer } from '../monitor/listings.ts';
 import type { Monitor } from '../monitor/monitor.ts';
 import { schedulerNumbers } from '../monitor/numbering.ts';
 import { handleOf, type Site, targetOf } from '../monitor/site.ts';
@@ -78,7 +78,11 @@ export class Canceller {
           due.map(({ handle }) => handle),
         ),
       )
-      .then((output) => (output.status === 0 ? null : complaint(output)), messageOf);
+      .then((output) => {
+        const rows = site.scheduler.readCancelReply?.(output) ?? [];
+        if (rows.length > 0) applyListing(site, 'a cancel’s reply', server, { rows, unreadable: [] }, []);
+        return output.status === 0 ? null : complaint(output);
+      }, messageOf);
     site.warn('cancel', fault && `A cancel has not gone through yet and will be sent again. ${fault}`);
     if (fault) this.#failedAt = Date.now();
     else site.ledger.record(due.map(({ job }) => ({ id: job.id, evidence: { kind: 'stop-sent' } })));

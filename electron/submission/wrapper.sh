@@ -9,6 +9,7 @@ if [ -e "$jd_directory/revoked" ]; then
 fi
 [ -d "$jd_files" ] || echo "This node cannot see $jd_directory. Choose a job folder on shared storage." >&2
 
+[ -n "$jd_restarts" ] || jd_restarts=$(($(awk 'NF == 8' "$jd_directory/record.$jd_task" 2>/dev/null | wc -l)))
 jd_start="report $jd_token $jd_id $jd_task $jd_restarts $(uname -n) $(date +%s)"
 jd_report() {
   echo "$2 ." >>"$jd_directory/record.$jd_task"

@@ -103,7 +103,7 @@ export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, ro
   const command = [
     ...(plan.launcher ? [plan.launcher] : []),
     ...container(resources, scriptFolder),
-    commandLine(interpreterOf(request.script)),
+    commandLine(plan.interpreter ? [plan.interpreter] : interpreterOf(request.script)),
     `${scriptFolder}/script`,
   ];
   const endLines = [
