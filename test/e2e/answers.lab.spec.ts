@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomKey } from '../../shared/request.ts';
 import { lab } from '../support/lab.ts';
-import { button, details, expectAccessible, field, fill, row, test } from './support/fixtures.ts';
+import { button, details, expectAccessible, field, table, test } from './support/fixtures.ts';
 
 const { expect } = test;
 
@@ -42,7 +42,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
       .or(page.getByRole('button', { name: /^Lab \d/ }))
       .click();
     await field(page, 'Search jobs').fill(jobName);
-    await button(row(page, jobName), jobName).click();
+    await table(page).getByText(jobName).click();
   };
   const tab = (label) => details(page).getByRole('tab', { name: label });
 
