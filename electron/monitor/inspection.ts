@@ -4,7 +4,7 @@ import { commandLine } from '../../shared/shell.ts';
 import type { JobRecord, TaskRecord } from '../store/records.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { PRINT_CLOCK, reportEntries } from './reports.ts';
-import { logPath, type Site, submissionDirectory, trackedIn } from './site.ts';
+import { logContext, logPath, type Site, submissionDirectory, trackedIn } from './site.ts';
 import { hasEnded, summarize } from './summary.ts';
 import { hasVerdict } from './task-facts.ts';
 import { awaitsInspection } from './task-status.ts';
@@ -50,11 +50,10 @@ async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
   const inspections = [...Map.groupBy(targets, ({ submission }) => submission).values()].map((group) => {
     const tasks = group.map((target) => {
       const taskId = target.task.sighting?.taskId ?? target.submission.schedulerId ?? '';
+      const { index } = logContext(site, target.submission, target.task);
       return {
         indexes: target.task.indexes,
-        logVerdict:
-          site.scheduler.verdictInLog?.(tails.get(target) ?? '', taskId, soleIndex(target.task.indexes)) ??
-          null,
+        logVerdict: site.scheduler.verdictInLog?.(tails.get(target) ?? '', taskId, index) ?? null,
       };
     });
     return observed(group[0]!, { kind: 'inspected', tasks });

@@ -66,12 +66,12 @@ export function isSought(task: TaskRecord): boolean {
   return task.missing !== null && !task.missing.concluded && !hasVerdict(task);
 }
 
-/** The job that had started waits again, or has started anew. */
+/** The job that had started waits again, or has started after it ended. A start alone also moves after a pre-execution command. */
 function hasBegunAgain(next: Sighting, { startedAt, endedAt }: Sighting): boolean {
   if (!next.isDatedByStart || next.source !== 'queue' || startedAt === null) return false;
   return next.startedAt === null
     ? next.state === 'queued' || next.state === 'held'
-    : next.startedAt > startedAt && next.startedAt >= (endedAt ?? 0);
+    : next.startedAt > (endedAt ?? Infinity);
 }
 
 /** Above 0 if `next` is of a later attempt. A requeue raises the count, and moves the submit time. */

@@ -118,11 +118,13 @@ export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, ro
     ...(plan.prelude ?? []),
     `jd_directory=${quote(directory)}`,
     `jd_inbox=${quote(dropsNotes ? inboxFolder(site) : '')}`,
-    `jd_token=${token} jd_id="${id}" jd_task="${task}" jd_restarts="${restarts}"`,
+    `jd_token=${token} jd_id="${id}" jd_task="${task}"`,
     `jd_guard_seconds=${guardsOf(site, request).maxRunSeconds ?? 0}`,
     `export JOBDECK_RESULTS=${quote(`${folder}/results.json`)}`,
     ...(isUnshared ? carriedFiles({ script: request.script, rows }) : ['jd_files=$jd_directory']),
     ...(rows ? [included(rowReader)] : []),
+    // After the row, so that a driver can count the starts in this task's record.
+    `jd_restarts="${restarts}"`,
     ...parentLines(site, input),
     'jd_script() {',
     ...[
