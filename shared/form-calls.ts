@@ -1,6 +1,7 @@
 // The contract's calls for the submission form.
 import { z } from 'zod';
 import { cluster, id, returns, submission } from './call.ts';
+import { computerPathSchema } from './files.ts';
 import { type JobRequest, keySchema, type Resources, singleLine } from './request.ts';
 import type { CheckReport } from './script-check.ts';
 import type { AttributedReading } from './script-reading.ts';
@@ -22,7 +23,11 @@ export interface JobCopy {
   notes: string[];
 }
 
+const draftContent = z.record(z.string(), z.unknown());
+
 export const formContract = {
+  /** Needs no shell, which Windows may lack. */
+  readComputerScript: returns<{ script: string; folder: string }>()({ path: computerPathSchema }),
   /** Null for a script without directives. Nothing is contacted. */
   readDirectives: returns<AttributedReading | null>()({ cluster, script: z.string() }),
   /** Turns an address such as `pbs://server/queue/-l …` into resources, in the words of `family`. */
@@ -38,7 +43,9 @@ export const formContract = {
   saveDraft: returns<null>()({
     id: keySchema,
     title: z.string(),
-    content: z.record(z.string(), z.unknown()),
+    content: draftContent,
+    /** The large part of the content, which stays as it is when left out. */
+    attachment: draftContent.optional(),
   }),
   deleteDraft: returns<null>()({ id: keySchema }),
 

@@ -1,3 +1,4 @@
+import type { Failure } from './failure.ts';
 import type { ResourceField } from './request.ts';
 
 /** `error`: the job would be refused, never start, or very likely fail. `info`: already taken care of. */
@@ -21,6 +22,12 @@ export interface CheckReport {
   problems: Problem[];
   /** The scheduler's dry run; null where none was made. */
   trial: { accepted: boolean; estimatedStartAt: string | null } | null;
+  /** Where the job would run, if that is known. */
+  workdir?: string;
+}
+
+export function failureAsProblem({ message, nextStep, field }: Failure, topic: Problem['topic']): Problem {
+  return { line: null, severity: 'error', message: `${message} ${nextStep}`, topic, ...(field && { field }) };
 }
 
 /** The gravest first, then by line. */

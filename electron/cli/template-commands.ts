@@ -1,9 +1,7 @@
-import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { fitTo } from '../../shared/carry-over.ts';
 import { clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { JobdeckError, messageOf, problem } from '../../shared/failure.ts';
+import { problem } from '../../shared/failure.ts';
 import { randomKey } from '../../shared/request.ts';
 import {
   MAX_TEMPLATE_BYTES,
@@ -13,8 +11,10 @@ import {
   type Template,
   templateFileText,
 } from '../../shared/template.ts';
+import { readUserFile } from '../transfer/user-files.ts';
 import { withEngine } from './engine-client.ts';
-import { describeJob, type JsonOption, print, printNotice, table } from './output.ts';
+import { type JsonOption, print, printNotice, table } from './output.ts';
+import { printSubmitted } from './submit-command.ts';
 
 function valuesFrom({ name, parameters }: Template, assignments: string[]): Record<string, string> {
   const names = parameters.map((parameter) => parameter.name);
@@ -46,10 +46,7 @@ function submit(
       environment: [...template.request.environment, ...values],
     });
     for (const part of leftOut) printNotice(`Not carried over to ${clusterLabel(cluster)}: ${part}.`);
-    const { job, refusal, notes } = await api.submit({ cluster, key: randomKey(), request });
-    notes.forEach(printNotice);
-    if (options.json || !refusal) print(options, job, () => describeJob(job));
-    if (refusal) throw new JobdeckError(refusal);
+    await printSubmitted(api, options, await api.submit({ cluster, key: randomKey(), request }));
   });
 }
 
@@ -57,14 +54,7 @@ async function importFile(
   path: string,
   { name, replace }: { name?: string; replace?: boolean },
 ): Promise<void> {
-  const bytes = await buffer(createReadStream(path, { end: MAX_TEMPLATE_BYTES })).catch((error: unknown) => {
-    throw problem(
-      'invalid',
-      `${path} could not be read: ${messageOf(error)}`,
-      'Name a template file that you may read.',
-    );
-  });
-  const read = readTemplateFile(bytes, path);
+  const read = readTemplateFile(await readUserFile(path, MAX_TEMPLATE_BYTES, 'template'), path);
   const template = { ...read, name: name ?? read.name };
   await withEngine((api) => api.saveTemplate({ template, replace }));
   printNotice(`Imported “${template.name}”.`);

@@ -1,10 +1,12 @@
+import { dirname } from 'node:path';
 import { NO_CHOICES } from '../../shared/capacity.ts';
 import { clusterLabel } from '../../shared/cluster.ts';
 import type { Handlers } from '../../shared/contract.ts';
 import { JobdeckError, problem } from '../../shared/failure.ts';
 import type { formContract } from '../../shared/form-calls.ts';
-import { inOrder } from '../../shared/script-check.ts';
-import { refuseLargeScript } from '../../shared/script-text.ts';
+import { MAX_SCRIPT_BYTES } from '../../shared/request.ts';
+import { failureAsProblem, inOrder } from '../../shared/script-check.ts';
+import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
 import {
   findTemplate,
   type ListedTemplate,
@@ -15,12 +17,14 @@ import {
 import { schedulers } from '../schedulers/registry.ts';
 import type { FormStore } from '../store/form-store.ts';
 import { checkOnCluster } from '../submission/checks/check-on-cluster.ts';
-import { checkScript, failureAsProblem } from '../submission/checks/check-script.ts';
+import { checkScript } from '../submission/checks/check-script.ts';
 import { attributed, readingsOf } from '../submission/checks/readings.ts';
 import { copyOutsideJob } from '../submission/job-copy.ts';
 import { ownPart, type Prepared, prepareFirst } from '../submission/prepare.ts';
 import { SHIPPED_TEMPLATES } from '../submission/templates/shipped.ts';
 import { tidy } from '../submission/tidy.ts';
+import { computerPath } from '../transfer/listing.ts';
+import { readUserFile } from '../transfer/user-files.ts';
 import type { CallContext } from './call-context.ts';
 
 export function formCalls(
@@ -33,6 +37,12 @@ export function formCalls(
   ];
 
   return {
+    async readComputerScript({ path }) {
+      const file = computerPath(path);
+      const bytes = await readUserFile(file, MAX_SCRIPT_BYTES, 'script');
+      return { script: decodeScript(bytes, file), folder: dirname(file) };
+    },
+
     readDirectives({ cluster, script }) {
       refuseLargeScript(Buffer.byteLength(script));
       const { scheduler } = clusters.get(cluster);
@@ -73,9 +83,10 @@ export function formCalls(
         if (!(error instanceof JobdeckError)) throw error;
         return { problems: [failureAsProblem(error.failure, 'request'), ...problems], trial: null };
       }
-      if (!askCluster) return { problems, trial: null };
+      const { workdir } = prepared;
+      if (!askCluster) return { problems, trial: null, workdir };
       const asked = await checkOnCluster(session, prepared, request.script);
-      return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial };
+      return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial, workdir };
     },
 
     async copyJob({ id }) {
@@ -92,8 +103,8 @@ export function formCalls(
       if (content) return content;
       throw problem('not-found', 'That draft has been submitted or deleted.', 'Choose another.');
     },
-    saveDraft({ id, title, content }) {
-      store.saveDraft(id, title, content);
+    saveDraft({ id, title, content, attachment }) {
+      store.saveDraft(id, title, content, attachment);
       return null;
     },
     deleteDraft({ id }) {
@@ -115,6 +126,7 @@ export function formCalls(
       // These belong to one submission, and mean nothing later or on another computer.
       const {
         source: _source,
+        files: _files,
         resources: { startAt: _startAt, ...resources },
         ...request
       } = template.request;

@@ -2,6 +2,9 @@ import type { DraftContent, DraftSummary } from '../../shared/form-calls.ts';
 import { type Template, templateSchema } from '../../shared/template.ts';
 import { type Db, read, write } from './database.ts';
 
+/** Ends the id of the row with a draft's attachment, which a keystroke then need not write again. */
+const ATTACHED = '+';
+
 /** Drafts and the user's templates. */
 export class FormStore {
   readonly #db: Db;
@@ -11,32 +14,31 @@ export class FormStore {
   }
 
   drafts(): DraftSummary[] {
-    const select = 'SELECT id, title, saved_at AS savedAt FROM drafts ORDER BY saved_at DESC, rowid DESC';
+    const select = `SELECT id, title, saved_at AS savedAt FROM drafts
+      WHERE id NOT LIKE '%${ATTACHED}' ORDER BY saved_at DESC, rowid DESC`;
     return read(this.#db, () => this.#db.prepare<[], DraftSummary>(select).all());
   }
 
   draft(id: string): DraftContent | null {
     return read(this.#db, () => {
-      const content = this.#db
-        .prepare<[string], string>('SELECT content FROM drafts WHERE id = ?')
-        .pluck()
-        .get(id);
-      return content === undefined ? null : (JSON.parse(content) as DraftContent);
+      const select = this.#db.prepare<[string], string>('SELECT content FROM drafts WHERE id = ?').pluck();
+      const content = select.get(id);
+      if (content === undefined) return null;
+      return { ...JSON.parse(content), ...JSON.parse(select.get(id + ATTACHED) ?? '{}') } as DraftContent;
     });
   }
 
-  saveDraft(id: string, title: string, content: DraftContent): void {
-    this.#run(
-      'REPLACE INTO drafts VALUES (?, ?, ?, ?)',
-      id,
-      title,
-      new Date().toISOString(),
-      JSON.stringify(content),
-    );
+  saveDraft(id: string, title: string, content: DraftContent, attachment?: DraftContent): void {
+    write(this.#db, () => {
+      const replace = this.#db.prepare('REPLACE INTO drafts VALUES (?, ?, ?, ?)');
+      const savedAt = new Date().toISOString();
+      replace.run(id, title, savedAt, JSON.stringify(content));
+      if (attachment) replace.run(id + ATTACHED, '', savedAt, JSON.stringify(attachment));
+    });
   }
 
   deleteDraft(id: string): void {
-    this.#run('DELETE FROM drafts WHERE id = ?', id);
+    this.#run('DELETE FROM drafts WHERE id IN (?, ?)', id, id + ATTACHED);
   }
 
   templates(): Template[] {

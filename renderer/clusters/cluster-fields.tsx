@@ -1,5 +1,5 @@
-import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
-import type { ReactElement } from 'react';
+import { Checkbox, NativeSelect, SimpleGrid, Textarea, TextInput } from '@mantine/core';
+import type { ReactElement, ReactNode } from 'react';
 import type { Cluster, SshTransport } from '../../shared/cluster.ts';
 import type { Failure } from '../../shared/failure.ts';
 import { fieldBinder, MoreFields } from '../ui/form-fields.tsx';
@@ -70,6 +70,7 @@ function ConnectionOptions({ form, change, failure, editing }: ClusterFieldsProp
           disabled={editing !== null}
           data={[{ value: '', label: 'Detect' }, ...schedulers]}
           {...field('scheduler')}
+          onChange={(event) => change({ scheduler: event.currentTarget.value, traits: {} })}
         />
         <TextInput
           label="Setup line"
@@ -148,6 +149,54 @@ function Limits({ form, change, failure, editing }: ClusterFieldsProps): ReactEl
   );
 }
 
+function AroundJobs({ form, change, failure }: ClusterFieldsProps): ReactElement {
+  const field = fieldBinder(form, change, failure);
+  return (
+    <MoreFields title="Prologue and epilogue" mustShow={Boolean(form.prologue || form.epilogue)}>
+      <Textarea
+        label="Prologue"
+        className="code-input"
+        autosize
+        minRows={2}
+        {...field(
+          'prologue',
+          undefined,
+          'Shell lines before each job’s script. If the last fails, so does the job.',
+        )}
+      />
+      <Textarea
+        label="Epilogue"
+        className="code-input"
+        autosize
+        minRows={2}
+        {...field('epilogue', undefined, 'Shell lines after it, also when it has failed')}
+      />
+    </MoreFields>
+  );
+}
+
+/** What was detected at the last login shows in an empty field. */
+function Traits({ form, change, failure, editing }: ClusterFieldsProps): ReactNode {
+  const scheduler = useClusters(({ schedulers }) => schedulers.find(({ kind }) => kind === form.scheduler));
+  if (!scheduler?.traits.length) return null;
+  return (
+    <MoreFields title={`${scheduler.label} at this site`} mustShow={Object.keys(form.traits).length > 0}>
+      {scheduler.traits.map(({ key, label, hint }) => (
+        <TextInput
+          key={key}
+          label={label}
+          description={hint}
+          placeholder={editing?.host?.traits[key]}
+          spellCheck={false}
+          error={failure?.field === key}
+          value={form.traits[key] ?? ''}
+          onChange={(event) => change({ traits: { ...form.traits, [key]: event.currentTarget.value } })}
+        />
+      ))}
+    </MoreFields>
+  );
+}
+
 export function ClusterFields(props: ClusterFieldsProps): ReactElement {
   const { form, change, failure, editing } = props;
   const field = fieldBinder(form, change, failure);
@@ -162,6 +211,8 @@ export function ClusterFields(props: ClusterFieldsProps): ReactElement {
       </SimpleGrid>
       <ConnectionOptions {...props} />
       <Limits {...props} />
+      <AroundJobs {...props} />
+      <Traits {...props} />
     </>
   );
 }

@@ -31,6 +31,9 @@ export interface ClusterForm {
   keepTemporaryFiles: boolean;
   maxRunSeconds: string;
   maxOutputMb: string;
+  prologue: string;
+  epilogue: string;
+  traits: Record<string, string>;
 }
 
 export function formOf(cluster: Cluster | null): ClusterForm {
@@ -56,6 +59,9 @@ export function formOf(cluster: Cluster | null): ClusterForm {
     keepTemporaryFiles: settings?.keepTemporaryFiles ?? false,
     maxRunSeconds: durationText(settings?.guards.maxRunSeconds),
     maxOutputMb: sizeText(settings?.guards.maxOutputMb),
+    prologue: settings?.prologue ?? '',
+    epilogue: settings?.epilogue ?? '',
+    traits: settings?.traits ?? {},
   };
 }
 
@@ -100,5 +106,8 @@ export function settingsOf(form: ClusterForm): ClusterSettingsInput {
       maxRunSeconds: optionalValue(DURATION, form.maxRunSeconds, 'maxRunSeconds'),
       maxOutputMb: optionalValue(SIZE, form.maxOutputMb, 'maxOutputMb'),
     },
+    prologue: optionalText(form.prologue),
+    epilogue: optionalText(form.epilogue),
+    traits: Object.fromEntries(Object.entries(form.traits).filter(([, value]) => value.trim() !== '')),
   };
 }

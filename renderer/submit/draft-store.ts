@@ -1,93 +1,131 @@
-import { notifications } from '@mantine/notifications';
+// The open draft. Once changed it is saved as it is typed, until it is submitted or deleted.
 import { create } from 'zustand';
-import { LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/cluster.ts';
+import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
 import { type Failure, toFailure } from '../../shared/failure.ts';
-import type { Job } from '../../shared/job.ts';
-import { type JobRequest, randomKey } from '../../shared/request.ts';
-import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
+import { randomKey } from '../../shared/request.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
-import { revealJob } from '../jobs/jobs-store.ts';
 import { useNavigation } from '../shell/navigation-store.ts';
-import { type Draft, draftOf, requestOf } from './draft.ts';
+import { attempt } from '../ui/notice.tsx';
+import { type Draft, draftOf, draftSchema, titleOf } from './draft.ts';
+
+const SAVE_AFTER_MS = 300;
+
+export type FormTab = 'script' | 'sweep' | 'environment' | 'files' | 'exact';
 
 interface DraftState {
+  id: string;
   draft: Draft;
-  /** Changes only once the engine has answered, so sending twice cannot make two jobs. */
-  key: string;
+  saving: 'untouched' | 'pending' | 'saved' | 'failed';
+  /** Of the last attempt to open or submit something. */
   failure: Failure | null;
-  isSubmitting: boolean;
-  /** The user has chosen a cluster or submitted to one. */
-  hasCluster: boolean;
+  tab: FormTab;
+  /** The form has been shown since the page was loaded. */
+  hasStarted: boolean;
 }
 
 export const useDraft = create<DraftState>(() => ({
-  draft: draftOf(LOCAL_CLUSTER, {
-    script: '#!/bin/bash\nset -euo pipefail\n\necho "Running on $(hostname)"\n',
-  }),
-  key: randomKey(),
+  id: randomKey(),
+  draft: draftSchema.parse({ cluster: LOCAL_CLUSTER }),
+  saving: 'untouched',
   failure: null,
-  isSubmitting: false,
-  hasCluster: false,
+  tab: 'script',
+  hasStarted: false,
 }));
 
+let timer: ReturnType<typeof setTimeout> | undefined;
+/** A sheet can be megabytes long, so it is sent only when it has changed. */
+let savedSheet: Draft['sheet'] = null;
+
+export async function saveDraftNow(): Promise<void> {
+  clearTimeout(timer);
+  const { id, draft, saving } = useDraft.getState();
+  if (saving === 'untouched' || saving === 'saved') return;
+  const { sheet, ...content } = draft;
+  const attachment = sheet === savedSheet ? undefined : { sheet };
+  const outcome = await api.saveDraft({ id, title: titleOf(draft), content, attachment }).then(
+    () => 'saved' as const,
+    () => 'failed' as const,
+  );
+  const now = useDraft.getState();
+  if (now.id === id && outcome === 'saved') savedSheet = sheet;
+  if (now.draft === draft) useDraft.setState({ saving: outcome });
+}
+
 export function changeDraft(change: Partial<Draft>): void {
-  useDraft.setState(({ draft, hasCluster }) => ({
-    draft: { ...draft, ...change },
-    hasCluster: hasCluster || 'cluster' in change,
-  }));
+  useDraft.setState(({ draft }) => ({ draft: { ...draft, key: randomKey(), ...change }, saving: 'pending' }));
+  clearTimeout(timer);
+  timer = setTimeout(() => void saveDraftNow(), SAVE_AFTER_MS);
 }
 
-/** Opens the form with what was last typed. Without a cluster in view, the one added last is the likeliest. */
-export function startNewJob(cluster: string | null): void {
-  const likeliest = useDraft.getState().hasCluster ? undefined : useClusters.getState().clusters.at(-1)?.name;
-  const chosen = cluster ?? likeliest;
-  if (chosen) useDraft.setState(({ draft }) => ({ draft: { ...draft, cluster: chosen } }));
-  useNavigation.setState({ view: 'submit' });
+export function chooseCluster(cluster: string): void {
+  const { draft, saving } = useDraft.getState();
+  if (cluster === draft.cluster) return;
+  useDraft.setState({ failure: null });
+  // That alone does not make a draft worth keeping.
+  if (saving === 'untouched') useDraft.setState({ draft: { ...draft, cluster, key: randomKey() } });
+  else changeDraft({ cluster });
 }
 
-export function editCopyOf(job: Job, request: JobRequest): void {
+/** The draft that was open stays in the list. */
+export function replaceDraft(draft: Draft, savedAs?: string): void {
+  void saveDraftNow();
+  savedSheet = savedAs ? draft.sheet : null;
   useDraft.setState({
-    draft: draftOf(job.cluster, request),
-    key: randomKey(),
+    id: savedAs ?? randomKey(),
+    draft,
+    saving: savedAs ? 'saved' : 'untouched',
     failure: null,
-    hasCluster: true,
+    tab: 'script',
+    hasStarted: true,
   });
+}
+
+export function startBlankDraft(): void {
+  replaceDraft(draftSchema.parse({ cluster: useDraft.getState().draft.cluster }));
+}
+
+export async function openDraft(id: string): Promise<void> {
+  await saveDraftNow();
+  replaceDraft(draftSchema.parse(await api.readDraft({ id })), id);
+}
+
+export async function deleteDraft(id: string): Promise<void> {
+  if (id === useDraft.getState().id) {
+    useDraft.setState({ saving: 'untouched' });
+    startBlankDraft();
+  }
+  await api.deleteDraft({ id });
+}
+
+/** For what the user does in the form, whose failure is shown above it. */
+export async function inForm(action: () => Promise<unknown>): Promise<void> {
+  useDraft.setState({ failure: null });
+  await action().catch((error: unknown) => useDraft.setState({ failure: toFailure(error) }));
+}
+
+async function resume(): Promise<void> {
+  useDraft.setState({ hasStarted: true });
+  chooseCluster(useClusters.getState().clusters.at(-1)?.name ?? LOCAL_CLUSTER);
+  const [latest] = await api.listDrafts({});
+  if (latest) await openDraft(latest.id);
+}
+
+/** Opens the form with what was last typed, also before a restart. Failing that, the cluster added last is the likeliest. */
+export function startNewJob(cluster: string | null): void {
+  const show = (): void => {
+    if (cluster) chooseCluster(cluster);
+    useNavigation.setState({ view: 'submit' });
+  };
+  if (useDraft.getState().hasStarted) show();
+  else attempt(resume().finally(show));
+}
+
+export function editCopyOf(job: { cluster: string }, request: Parameters<typeof draftOf>[2]): void {
+  replaceDraft(draftOf(job.cluster, '', request));
   useNavigation.setState({ view: 'submit' });
 }
 
-export async function loadScriptFile(file: File): Promise<void> {
-  try {
-    refuseLargeScript(file.size);
-    changeDraft({
-      script: decodeScript(new Uint8Array(await file.arrayBuffer()), file.name),
-      fileName: file.name,
-      source: undefined,
-    });
-    useDraft.setState({ failure: null });
-  } catch (error) {
-    useDraft.setState({ failure: toFailure(error) });
-  }
-}
-
-export async function submitDraft(scheduler: SchedulerInfo, createWorkdir = false): Promise<void> {
-  const { draft, key, isSubmitting } = useDraft.getState();
-  if (isSubmitting) return;
-  useDraft.setState({ isSubmitting: true, failure: null, hasCluster: true });
-  try {
-    const { job, refusal, notes } = await api.submit({
-      cluster: draft.cluster,
-      key,
-      request: { ...requestOf(draft, scheduler), createWorkdir },
-    });
-    useDraft.setState({ key: randomKey(), failure: refusal });
-    if (refusal) return;
-    revealJob(job);
-    for (const message of notes)
-      notifications.show({ message, autoClose: 10_000, closeButtonProps: { 'aria-label': 'Close' } });
-  } catch (error) {
-    useDraft.setState({ failure: toFailure(error) });
-  } finally {
-    useDraft.setState({ isSubmitting: false });
-  }
+export function showTab(tab: FormTab): void {
+  useDraft.setState({ tab });
 }

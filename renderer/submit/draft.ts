@@ -1,104 +1,139 @@
-// The submission form as typed, and its conversion to and from a request.
-import type { SchedulerInfo } from '../../shared/cluster.ts';
+// The submission form as typed, which need not make a valid request yet.
+import { z } from 'zod';
+import { OWN_WORDED } from '../../shared/carry-over.ts';
 import {
-  type JobRequest,
   type JobRequestInput,
+  randomKey,
+  requestSchema,
+  type ResourceField,
   RETRY_CAUSES,
-  type RetryCause,
 } from '../../shared/request.ts';
-import { nonEmptyLines } from '../../shared/shell.ts';
-import {
-  COUNT,
-  DURATION,
-  durationText,
-  FACTOR,
-  numberText,
-  optionalText,
-  optionalValue,
-  SIZE,
-  sizeText,
-  type ValueKind,
-} from '../ui/typed-values.ts';
+import { RESOURCE_NAMES } from '../../shared/resource-fields.ts';
+import { templateSchema } from '../../shared/template.ts';
+import { durationText, numberText, sizeText } from '../ui/typed-values.ts';
+import { textOf } from './field-values.ts';
 
-type ResourceField = 'queue' | 'account' | 'walltimeSeconds' | 'cpus' | 'memoryMb' | 'gpus';
+const FIRST_SCRIPT = '#!/bin/bash\nset -euo pipefail\n\necho "Running on $(hostname)"\n';
 
-export interface Draft
-  extends Record<ResourceField, string>, Pick<JobRequest, 'script' | 'fileName' | 'source'> {
-  cluster: string;
-  name: string;
-  workdir: string;
-  /** One per line, as are `outputs`. */
-  args: string;
-  outputs: string;
-  maxRunSeconds: string;
-  maxOutputMb: string;
-  times: string;
-  retryOn: RetryCause[];
-  timeFactor: string;
-  memoryFactor: string;
+const text = z.string().default('');
+const flag = z.boolean().default(false);
+const texts = z.array(z.string()).default([]);
+const textsByName = z.record(z.string(), z.string()).default({});
+
+/** Saved as it is, so fields may be added, with a default, but never changed. */
+export const draftSchema = z.object({
+  /** Stays until the draft is changed or the engine has answered, so sending it twice cannot make two jobs. */
+  key: z.string().default(randomKey),
+  cluster: z.string(),
+  script: z.string().default(FIRST_SCRIPT),
+  fileName: z.string().optional(),
+  source: requestSchema.shape.source,
+  /** The cluster that a source on a cluster lies on. */
+  sourceCluster: text,
+  /** By `slotOf`. A field without an entry shows what the script's directives say. */
+  typed: textsByName,
+  mpi: flag,
+  /** One per line, as are the outputs and the staged files. */
+  args: text,
+  modules: text,
+  environment: z.array(z.object({ name: text, value: text, prepend: flag })).default([]),
+  after: texts,
+  parameters: templateSchema.shape.parameters,
+  values: textsByName,
+  template: text,
+
+  sweepKind: z.enum(['none', 'grid', 'list', 'sheet']).default('none'),
+  grid: text,
+  sheet: z
+    .custom<{ title: string; columns: string[]; rows: string[][]; notes: string[] } | null>()
+    .default(null),
+  only: text,
+  throttle: text,
+
+  uploads: z.array(z.object({ from: z.string(), to: text })).default([]),
+  outputs: text,
+  fetchTo: text,
+  overwrite: flag,
+  isStaged: flag,
+  stageIn: text,
+  stageOut: text,
+  stageHost: text,
+  stageFolder: text,
+
+  maxRunSeconds: text,
+  maxOutputMb: text,
+  times: text,
+  retryOn: z.array(z.enum(RETRY_CAUSES)).default([...RETRY_CAUSES]),
+  timeFactor: text,
+  memoryFactor: text,
+  /** What could not be recovered from the job that this is a copy of. */
+  notes: texts,
+});
+
+export type Draft = z.output<typeof draftSchema>;
+
+/** What a script's directives can fill in. */
+export type Fillable = ResourceField | 'name' | 'workdir';
+export const FILLABLE: Fillable[] = ['name', 'workdir', ...RESOURCE_NAMES];
+
+export const isOwnWorded = (field: Fillable): boolean => OWN_WORDED.some((name) => name === field);
+
+/** Text in one scheduler's syntax is kept apart from another's, and is there again on the way back. */
+export function slotOf(field: Fillable, family: string): string {
+  return isOwnWorded(field) ? `${family}:${field}` : field;
 }
 
-export function draftOf(cluster: string, request: JobRequestInput): Draft {
-  const { script, fileName, source, resources = {}, guards = {}, retry } = request;
-  return {
+export function typedOf(
+  { name, workdir, resources }: Pick<JobRequestInput, 'name' | 'workdir' | 'resources'>,
+  family: string,
+): Draft['typed'] {
+  const values = { name, workdir, ...resources };
+  return Object.fromEntries(
+    FILLABLE.flatMap((field) => {
+      const value = values[field];
+      return value === undefined ? [] : [[slotOf(field, family), textOf(field, value)]];
+    }),
+  );
+}
+
+export function draftOf(cluster: string, family: string, request: JobRequestInput): Draft {
+  const { script, fileName, source, guards = {}, retry, sweep, files, staging } = request;
+  return draftSchema.parse({
     cluster,
     script,
     fileName,
     source,
-    name: request.name ?? '',
-    workdir: request.workdir ?? '',
-    args: request.args?.join('\n') ?? '',
-    outputs: request.outputs?.join('\n') ?? '',
-    queue: resources.queue ?? '',
-    account: resources.account ?? '',
-    walltimeSeconds: durationText(resources.walltimeSeconds),
-    cpus: numberText(resources.cpus),
-    memoryMb: sizeText(resources.memoryMb),
-    gpus: numberText(resources.gpus),
+    sourceCluster: cluster,
+    typed: typedOf(request, family),
+    mpi: request.mpi,
+    // The last line break is what tells an empty last argument from none.
+    args: request.args?.join('\n').concat(request.args.at(-1) === '' ? '\n' : ''),
+    modules: request.modules?.join(' '),
+    environment: request.environment,
+    after: request.after,
+    sweepKind: sweep && 'sheet',
+    sheet: sweep && { title: 'Copied rows', columns: sweep.columns, rows: sweep.rows, notes: [] },
+    only: sweep?.only,
+    throttle: numberText(sweep?.throttle),
+    uploads: files?.inputs,
+    outputs: request.outputs?.join('\n'),
+    fetchTo: files?.fetchTo,
+    overwrite: files?.overwrite,
+    isStaged: staging !== undefined,
+    stageIn: staging?.inputs?.join('\n'),
+    stageOut: staging?.outputs?.join('\n'),
+    stageHost: staging?.host,
+    stageFolder: staging?.folder,
     maxRunSeconds: durationText(guards.maxRunSeconds),
     maxOutputMb: sizeText(guards.maxOutputMb),
     times: numberText(retry?.times),
-    retryOn: retry?.on ?? [...RETRY_CAUSES],
+    retryOn: retry?.on,
     timeFactor: numberText(retry?.timeFactor),
     memoryFactor: numberText(retry?.memoryFactor),
-  };
+  });
 }
 
-/** Throws for a field that cannot be read. Fields that the form hides for this scheduler are left out. */
-export function requestOf(draft: Draft, { fields }: SchedulerInfo): JobRequestInput {
-  const value = (
-    kind: ValueKind,
-    field: ResourceField | 'maxRunSeconds' | 'maxOutputMb' | 'times' | 'timeFactor' | 'memoryFactor',
-  ): number | undefined => optionalValue(kind, draft[field], field);
-  const amount = (kind: ValueKind, field: ResourceField): number | undefined =>
-    fields[field] ? value(kind, field) : undefined;
-  const text = (field: ResourceField): string | undefined =>
-    fields[field] ? optionalText(draft[field]) : undefined;
-  const times = value(COUNT, 'times');
-  return {
-    script: draft.script,
-    fileName: draft.fileName,
-    source: draft.source,
-    name: optionalText(draft.name),
-    workdir: optionalText(draft.workdir),
-    args: draft.args === '' ? [] : draft.args.replace(/\n$/, '').split('\n'),
-    outputs: nonEmptyLines(draft.outputs),
-    resources: {
-      queue: text('queue'),
-      account: text('account'),
-      walltimeSeconds: amount(DURATION, 'walltimeSeconds'),
-      cpus: amount(COUNT, 'cpus'),
-      memoryMb: amount(SIZE, 'memoryMb'),
-      gpus: amount(COUNT, 'gpus') || undefined,
-    },
-    guards: { maxRunSeconds: value(DURATION, 'maxRunSeconds'), maxOutputMb: value(SIZE, 'maxOutputMb') },
-    retry: times
-      ? {
-          times,
-          on: draft.retryOn,
-          timeFactor: value(FACTOR, 'timeFactor'),
-          memoryFactor: value(FACTOR, 'memoryFactor'),
-        }
-      : undefined,
-  };
+export function titleOf({ typed, fileName, script }: Draft): string {
+  const command = script.split('\n').findLast((line) => /^\s*[^#\s]/.test(line));
+  return (typed.name?.trim() || fileName || command?.trim() || 'Untitled').slice(0, 80);
 }

@@ -6,21 +6,20 @@ import { useAnswer } from '../engine/use-answer.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
+import { currentRequest } from './checks-store.ts';
 import { useDraft } from './draft-store.ts';
-import { requestOf } from './draft.ts';
 
 /** Byte for byte what Submit will send: the draft's key fixes the job's folder and token beforehand. */
 export function ExactSubmission({ scheduler }: { scheduler: SchedulerInfo }): ReactElement {
-  const key = useDraft((state) => state.key);
   const [draft] = useDebouncedValue(
     useDraft((state) => state.draft),
     150,
   );
   const { value: preview, failure } = useAnswer(
-    useCallback(
-      async () => api.preview({ cluster: draft.cluster, key, request: requestOf(draft, scheduler) }),
-      [draft, key, scheduler],
-    ),
+    useCallback(async () => {
+      const { request } = await currentRequest(draft, scheduler);
+      return api.preview({ cluster: draft.cluster, key: draft.key, request });
+    }, [draft, scheduler]),
   );
   if (failure) return <FailureNotice failure={failure} />;
   if (!preview) return <Placeholder />;

@@ -1,178 +1,117 @@
-import { Autocomplete, Checkbox, NativeSelect, SimpleGrid, Stack, Textarea, TextInput } from '@mantine/core';
-import { type ReactElement, useCallback } from 'react';
+import { MultiSelect, NativeSelect, Stack, TextInput } from '@mantine/core';
+import type { ReactElement, ReactNode } from 'react';
+import type { ClusterChoices } from '../../shared/capacity.ts';
 import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { RETRY_CAUSES, type RetryCause } from '../../shared/request.ts';
+import { isFinal } from '../../shared/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
-import { fieldBinder, MoreFields } from '../ui/form-fields.tsx';
-import { GuardFields } from '../ui/guard-fields.tsx';
-import { DURATION, SIZE } from '../ui/typed-values.ts';
-import { changeDraft, useDraft } from './draft-store.ts';
+import { useJobs } from '../jobs/jobs-store.ts';
+import { MoreFields } from '../ui/form-fields.tsx';
+import { useChecks, useFaults } from './checks-store.ts';
+import { changeDraft, chooseCluster, useDraft } from './draft-store.ts';
+import { FolderInput } from './folder-input.tsx';
+import { typeInto, useFillable } from './form-field.ts';
+import { ResourceFields, ResourceInput, useIsInUse } from './resource-fields.tsx';
+import { RetryFields } from './retry-fields.tsx';
 
-const CAUSE_LABELS: Record<RetryCause, string> = {
-  exit: 'An error',
-  node: 'A failed node',
-  timed_out: 'A time-out',
-  out_of_memory: 'Out of memory',
-};
-const EXTRA_FIELDS = [
-  'args',
-  'outputs',
-  'maxRunSeconds',
-  'maxOutputMb',
-  'times',
-  'timeFactor',
-  'memoryFactor',
-] as const;
+const MAX_JOBS_OFFERED = 50;
 
-function ResourceFields({ cluster }: { cluster: Cluster }): ReactElement {
-  const { draft, failure } = useDraft();
-  const field = fieldBinder(draft, changeDraft, failure);
-  const { fields, hasQueue } = cluster.scheduler;
-  const { name, link } = cluster;
-  // The lists only help: any name can be typed, also while the cluster is out of reach.
-  const { value: choices } = useAnswer(
-    useCallback(
-      async () => (link === 'connected' ? api.clusterChoices({ cluster: name }) : null),
-      [name, link],
-    ),
-  );
-  const queues = choices?.queues ?? [];
-  const defaultQueue = queues.find(({ isDefault }) => isDefault);
-  const queue = draft.queue.trim()
-    ? queues.find((candidate) => candidate.name === draft.queue.trim())
-    : defaultQueue;
+function ParameterFields(): ReactNode {
+  const { parameters, values, template } = useDraft((state) => state.draft);
+  const isAtFault = useFaults();
+  if (parameters.length === 0) return null;
   return (
-    <SimpleGrid cols={2} spacing="sm">
-      {fields.queue && (
-        <Autocomplete
-          label={fields.queue}
-          placeholder={defaultQueue?.name ?? 'Default'}
-          data={queues.map((choice) => choice.name)}
-          {...field(
-            'queue',
-            undefined,
-            queue?.maxSeconds ? `Up to ${formatDuration(queue.maxSeconds)}` : undefined,
-          )}
-          onChange={(value) => changeDraft({ queue: value })}
-        />
-      )}
-      {fields.account && (
-        <Autocomplete
-          label={fields.account}
-          placeholder="Default"
-          data={choices?.accounts}
-          {...field('account')}
-          onChange={(account) => changeDraft({ account })}
-        />
-      )}
-      {fields.walltimeSeconds && (
-        <TextInput
-          label={fields.walltimeSeconds}
-          placeholder={hasQueue ? 'Default' : 'No limit'}
-          {...field('walltimeSeconds', DURATION, 'Such as 90m or 2h30')}
-        />
-      )}
-      {fields.memoryMb && (
-        <TextInput
-          label={fields.memoryMb}
-          placeholder="Default"
-          {...field('memoryMb', SIZE, 'Per node, such as 4G')}
-        />
-      )}
-      {fields.cpus && (
-        <TextInput label={fields.cpus} placeholder="1" inputMode="numeric" {...field('cpus')} />
-      )}
-      {fields.gpus && (
-        <TextInput label={fields.gpus} placeholder="0" inputMode="numeric" {...field('gpus')} />
-      )}
-    </SimpleGrid>
+    <fieldset className="parameters">
+      <legend>{template} template</legend>
+      {parameters.map(({ name, label = name, help, choices, required, default: usual }) => {
+        const props = {
+          label,
+          name: `parameter:${name}`,
+          description: help ?? `The script reads it as $${name}`,
+          value: Object.hasOwn(values, name) ? values[name] : usual,
+          error: isAtFault(`parameter:${name}`),
+          onChange: (event: { currentTarget: { value: string } }) =>
+            changeDraft({ values: { ...values, [name]: event.currentTarget.value } }),
+        };
+        const offered = new Set([required ? usual : '', usual, ...choices]);
+        return choices.length > 0 ? (
+          <NativeSelect key={name} {...props} data={[...offered]} />
+        ) : (
+          <TextInput key={name} {...props} spellCheck={false} />
+        );
+      })}
+    </fieldset>
   );
 }
 
-function ExtraFields({ cluster }: { cluster: Cluster }): ReactElement {
-  const { draft, failure } = useDraft();
-  const field = fieldBinder(draft, changeDraft, failure);
+function AfterField(): ReactElement {
+  const after = useDraft(({ draft }) => draft.after);
+  const jobs = useJobs((state) => state.jobs);
+  const live = [...jobs.values()].filter(({ state }) => !isFinal(state)).map(({ id }) => id);
+  const data = [...new Set([...after, ...live.toReversed()])].map((id) => ({
+    value: id,
+    label: `${jobs.get(id)?.name ?? 'Job'} (${id})`,
+  }));
   return (
-    <MoreFields
-      title="Arguments, guards and retries"
-      mustShow={EXTRA_FIELDS.some((name) => draft[name] !== '')}
-    >
-      <Textarea
-        label="Arguments"
-        rows={2}
-        {...field('args', undefined, 'One per line, passed exactly as typed')}
-      />
-      <Textarea
-        label="Declared outputs"
-        rows={2}
-        {...field('outputs', undefined, 'Files or folders it should leave, one per line')}
-      />
-      <GuardFields field={field} defaults={cluster.settings.guards} />
-      <TextInput
-        label="Retries"
-        placeholder="0"
-        inputMode="numeric"
-        {...field('times', undefined, 'Submitted again while Jobdeck is open')}
-      />
-      {Number(draft.times) > 0 && (
-        <>
-          <Checkbox.Group
-            label="Retry after"
-            value={draft.retryOn}
-            onChange={(retryOn) => changeDraft({ retryOn })}
-          >
-            <SimpleGrid cols={2} spacing={6} mt={6}>
-              {RETRY_CAUSES.map((cause) => (
-                <Checkbox key={cause} size="xs" radius="sm" value={cause} label={CAUSE_LABELS[cause]} />
-              ))}
-            </SimpleGrid>
-          </Checkbox.Group>
-          <SimpleGrid cols={2} spacing="sm">
-            <TextInput
-              label="Walltime factor"
-              placeholder="1"
-              {...field('timeFactor', undefined, 'After a time-out')}
-            />
-            {cluster.scheduler.fields.memoryMb && (
-              <TextInput
-                label="Memory factor"
-                placeholder="1"
-                {...field('memoryFactor', undefined, 'After out of memory')}
-              />
-            )}
-          </SimpleGrid>
-        </>
-      )}
-    </MoreFields>
+    <MultiSelect
+      label="Start after"
+      description="Only if all of them succeed"
+      inputWrapperOrder={['label', 'input', 'description']}
+      placeholder={after.length > 0 ? undefined : 'No other job'}
+      nothingFoundMessage="No such job is waiting or running"
+      searchable
+      hidePickedOptions
+      limit={MAX_JOBS_OFFERED}
+      data={data}
+      value={after}
+      onChange={(ids) => changeDraft({ after: ids })}
+    />
   );
 }
 
-export function RequestFields({ cluster }: { cluster: Cluster }): ReactElement {
-  const { draft, failure } = useDraft();
-  const field = fieldBinder(draft, changeDraft, failure);
+export function RequestFields({
+  cluster,
+  choices,
+}: {
+  cluster: Cluster;
+  choices: ClusterChoices;
+}): ReactElement {
+  const { scheduler } = cluster;
+  const fileName = useDraft(({ draft }) => draft.fileName);
+  const hasParents = useDraft(({ draft }) => draft.after.length > 0);
+  const workdir = useChecks((state) => state.workdir);
+  const field = useFillable(scheduler);
+  const isTimed = useIsInUse(scheduler, ['startAt', 'mail']);
   const clusters = useClusters((state) => state.clusters).map(({ name }) => ({
     value: name,
     label: clusterLabel(name),
   }));
   return (
     <Stack gap="sm">
-      <NativeSelect label="Cluster" data={clusters} {...field('cluster')} />
-      <TextInput label="Name" placeholder={draft.fileName ?? 'job'} {...field('name')} />
-      <TextInput
+      <div className="field-grid">
+        <NativeSelect
+          label="Cluster"
+          data={clusters}
+          value={cluster.name}
+          onChange={(event) => chooseCluster(event.currentTarget.value)}
+        />
+        <TextInput label="Name" {...field('name', fileName ?? 'job')} />
+      </div>
+      <FolderInput
         label="Working folder"
-        placeholder={draft.source ? 'As before' : '~/jobdeck'}
-        {...field('workdir')}
+        cluster={cluster.name}
+        {...field('workdir', workdir)}
+        onPick={(path) => typeInto('workdir', scheduler.family, path)}
       />
-      <ResourceFields cluster={cluster} />
-      {cluster.scheduler.hasQueue && (
-        <p className="muted form-hint">
-          An empty field leaves the choice to the script’s own directives, then to the cluster.
-        </p>
-      )}
-      <ExtraFields cluster={cluster} />
+      <ParameterFields />
+      <ResourceFields cluster={cluster} choices={choices} />
+      <MoreFields title={scheduler.fields.mail ? 'Start and mail' : 'Start'} mustShow={isTimed || hasParents}>
+        <AfterField />
+        <div className="field-grid">
+          <ResourceInput field="startAt" scheduler={scheduler} />
+          <ResourceInput field="mail" scheduler={scheduler} />
+        </div>
+      </MoreFields>
+      <RetryFields cluster={cluster} />
     </Stack>
   );
 }

@@ -1,6 +1,8 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
 import { shell } from '@codemirror/legacy-modes/mode/shell';
+import { type Diagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
+import { EditorState, type Text, Transaction } from '@codemirror/state';
 import {
   EditorView,
   highlightActiveLineGutter,
@@ -10,7 +12,12 @@ import {
 } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactElement, useEffect, useRef } from 'react';
-import { changeDraft, useDraft } from './draft-store.ts';
+import type { Problem } from '../../shared/script-check.ts';
+import { withUnixLineEndings } from '../../shared/script-text.ts';
+import { useChecks } from './checks-store.ts';
+import { changeDraft, showTab, useDraft } from './draft-store.ts';
+
+const OPENED = 'opened';
 
 const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: 'var(--muted)' },
@@ -33,44 +40,93 @@ const look = EditorView.theme({
     background: 'var(--surface)',
     border: 'none',
     color: 'var(--muted)',
-    paddingLeft: '10px',
+    paddingLeft: '4px',
     paddingRight: '6px',
   },
   '.cm-activeLineGutter': { background: 'none', color: 'var(--mantine-color-text)' },
 });
 
+let editor: EditorView | null = null;
+
+/** Until it is edited, the draft keeps the file's own line endings, and the checks can tell of them. */
+const asShown = (script: string): string => withUnixLineEndings(script.replace(/^\uFEFF+/, ''));
+
+export function goToLine(line: number): void {
+  showTab('script');
+  requestAnimationFrame(() => {
+    const anchor = editor?.state.doc.line(Math.min(line, editor.state.doc.lines)).from ?? 0;
+    editor?.dispatch({ selection: { anchor }, scrollIntoView: true });
+    editor?.focus();
+  });
+}
+
+export function replaceLine(line: number, insert: string): void {
+  if (!editor) return;
+  const { from, to } = editor.state.doc.line(line);
+  editor.dispatch({ changes: { from, to, insert } });
+}
+
+function diagnosticsOf(problems: Problem[], doc: Text): Diagnostic[] {
+  return problems.flatMap(({ line, severity, message }) => {
+    if (!line || line > doc.lines) return [];
+    const { from, to } = doc.line(line);
+    return { from, to, severity, message };
+  });
+}
+
+function mount(parent: HTMLElement): () => void {
+  let known = useDraft.getState().draft.script;
+  const view = new EditorView({
+    parent,
+    doc: asShown(known),
+    extensions: [
+      lintGutter(),
+      lineNumbers(),
+      highlightActiveLineGutter(),
+      highlightSpecialChars({ addSpecialChars: /[\r\u00A0\u2007\u202F]/ }),
+      // As for the shell, and so for the checks, a lone CR ends no line.
+      EditorState.lineSeparator.of('\n'),
+      EditorView.clipboardInputFilter.of(withUnixLineEndings),
+      history(),
+      // Mod-Enter submits the form.
+      keymap.of([...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'), ...historyKeymap]),
+      StreamLanguage.define(shell),
+      syntaxHighlighting(colours),
+      look,
+      EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
+      EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+        if (docChanged && !transactions.some((change) => change.isUserEvent(OPENED)))
+          changeDraft({ script: (known = state.doc.toString()) });
+      }),
+    ],
+  });
+  editor = view;
+  const mark = ({ problems, checked } = useChecks.getState()): void => {
+    if (checked?.script === known)
+      view.dispatch(setDiagnostics(view.state, diagnosticsOf(problems, view.state.doc)));
+  };
+  mark();
+  const stops = [
+    useChecks.subscribe((now, before) => now.problems !== before.problems && mark(now)),
+    // An opened file replaces the text as one step that can be undone.
+    useDraft.subscribe(({ draft: { script } }) => {
+      if (script === known) return;
+      known = script;
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert: asShown(script) },
+        annotations: Transaction.userEvent.of(OPENED),
+      });
+    }),
+  ];
+  return () => {
+    stops.forEach((stop) => stop());
+    view.destroy();
+    editor = null;
+  };
+}
+
 export function ScriptEditor(): ReactElement {
   const parent = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    let known = useDraft.getState().draft.script;
-    const view = new EditorView({
-      parent: parent.current!,
-      doc: known,
-      extensions: [
-        lineNumbers(),
-        highlightActiveLineGutter(),
-        highlightSpecialChars(),
-        history(),
-        // Mod-Enter submits the form.
-        keymap.of([...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'), ...historyKeymap]),
-        StreamLanguage.define(shell),
-        syntaxHighlighting(colours),
-        look,
-        EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
-        EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) changeDraft({ script: (known = state.doc.toString()) });
-        }),
-      ],
-    });
-    // An opened file replaces the text as one step that can be undone.
-    const unsubscribe = useDraft.subscribe(({ draft: { script } }) => {
-      if (script !== known)
-        view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: (known = script) } });
-    });
-    return () => {
-      unsubscribe();
-      view.destroy();
-    };
-  }, []);
+  useEffect(() => mount(parent.current!), []);
   return <div ref={parent} className="script-editor" />;
 }

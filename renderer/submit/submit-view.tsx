@@ -1,78 +1,190 @@
 import './submit.css';
-import { Button, FileButton, Tabs } from '@mantine/core';
+import { Button, Tabs } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
-import { FolderOpen, Send } from 'lucide-react';
-import { type ReactElement, useEffect } from 'react';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import { Send } from 'lucide-react';
+import { type ReactElement, type ReactNode, useCallback, useEffect, useMemo } from 'react';
+import { type ClusterChoices, NO_CHOICES } from '../../shared/capacity.ts';
+import { type Cluster, clusterLabel, LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/cluster.ts';
+import { countOf, parseRanges } from '../../shared/ranges.ts';
+import { nonEmptyLines } from '../../shared/shell.ts';
+import type { Sheet } from '../../shared/sweep.ts';
+import { plural } from '../../shared/words.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
 import { FailureNotice } from '../ui/notice.tsx';
-import { changeDraft, loadScriptFile, submitDraft, useDraft } from './draft-store.ts';
+import { ChecksPanel } from './checks-panel.tsx';
+import { checkDraft, dryRun, useChecks } from './checks-store.ts';
+import { argumentsOf, sheetOf } from './draft-request.ts';
+import { chooseCluster, type FormTab, showTab, useDraft } from './draft-store.ts';
+import { DropArea } from './drop-area.tsx';
+import { EnvironmentPanel } from './environment-panel.tsx';
 import { ExactSubmission } from './exact-submission.tsx';
+import { FilesPanel } from './files-panel.tsx';
+import { FormHeader } from './form-header.tsx';
 import { RequestFields } from './request-fields.tsx';
 import { ScriptEditor } from './script-editor.tsx';
+import { CHECKS, submitDraft, useSubmitting } from './submitting.ts';
+import { SweepPanel } from './sweep-panel.tsx';
 
-function SubmitForm({ cluster }: { cluster: Cluster }): ReactElement {
+const CHECK_AFTER_MS = 300;
+
+/** The lists only help: any name can be typed, also while the cluster is out of reach. */
+function useChoices({ name, link }: Cluster): ClusterChoices {
+  const { value } = useAnswer(
+    useCallback(
+      async () =>
+        link === 'connected' ? { name, choices: await api.clusterChoices({ cluster: name }) } : null,
+      [name, link],
+    ),
+  );
+  return value?.name === name ? value.choices : NO_CHOICES;
+}
+
+/** The checks tell why parameters cannot be read. */
+function useSheet(): Sheet | null {
+  const { sweepKind, grid, sheet } = useDraft((state) => state.draft);
+  return useMemo(() => {
+    try {
+      return sheetOf({ sweepKind, grid, sheet });
+    } catch {
+      return null;
+    }
+  }, [sweepKind, grid, sheet]);
+}
+
+function LastFailure({ scheduler }: { scheduler: SchedulerInfo }): ReactNode {
   const failure = useDraft((state) => state.failure);
-  const isSubmitting = useDraft((state) => state.isSubmitting);
-  const submit = (createWorkdir = false): void => void submitDraft(cluster.scheduler, createWorkdir);
-  useHotkeys([['mod+Enter', () => submit()]], [], true);
-  const createFolder = failure?.code === 'no-workdir' && (
-    <Button size="xs" variant="default" onClick={() => submit(true)}>
-      Create it and submit
+  const options = useSubmitting((state) => state.options);
+  if (!failure) return null;
+  const again = (label: string, more: typeof options): ReactElement => (
+    <Button size="xs" variant="default" onClick={() => void submitDraft(scheduler, { ...options, ...more })}>
+      {label}
     </Button>
   );
+  const action =
+    failure.code === 'no-workdir'
+      ? again('Create it and submit', { createWorkdir: true })
+      : failure.field === CHECKS && again('Submit anyway', { despiteErrors: true });
+  return <FailureNotice failure={failure} action={action} />;
+}
+
+/** The count shows what a tab holds while another is open. */
+function CountedTab({ value, label, count }: { value: FormTab; label: string; count: number }): ReactElement {
   return (
-    <div className="view">
-      <header className="view-header">
-        <div>
-          <h1>New job</h1>
-          <p className="muted">Write or open a script, say what it needs, and submit.</p>
-        </div>
-        {/* Cleared on each use, so that the same file can be opened again after a change. */}
-        <FileButton
-          onChange={(file) => file && void loadScriptFile(file)}
-          inputProps={{ 'aria-label': 'Script file', onClick: (event) => (event.currentTarget.value = '') }}
-        >
-          {(props) => (
-            <Button size="xs" variant="default" leftSection={<FolderOpen size={14} aria-hidden />} {...props}>
-              Open script…
-            </Button>
-          )}
-        </FileButton>
-      </header>
-      {failure && <FailureNotice failure={failure} action={createFolder} />}
-      <div className="submit-body">
-        <div className="card">
-          <Tabs defaultValue="script" keepMounted={false}>
-            <Tabs.List>
-              <Tabs.Tab value="script">Editor</Tabs.Tab>
-              <Tabs.Tab value="exact">Exact submission</Tabs.Tab>
-            </Tabs.List>
-            <Tabs.Panel value="script">
-              <ScriptEditor />
-            </Tabs.Panel>
-            <Tabs.Panel value="exact" className="scrolls exact-submission">
-              <ExactSubmission scheduler={cluster.scheduler} />
-            </Tabs.Panel>
-          </Tabs>
-        </div>
+    <Tabs.Tab value={value}>
+      {label} {count > 0 && <span className="tab-count numeric">{count.toLocaleString('en')}</span>}
+    </Tabs.Tab>
+  );
+}
+
+function Workspace({ cluster, sheet }: { cluster: Cluster; sheet: Sheet | null }): ReactElement {
+  const { draft, tab } = useDraft();
+  const { scheduler } = cluster;
+  const { modules, typed } = draft;
+  const settings = [...argumentsOf(draft.args), ...draft.environment, ...(modules.match(/\S+/g) ?? [])];
+  const images = [typed.apptainerImage, typed.shifterImage].filter(Boolean);
+  const staged = draft.isStaged ? [draft.stageIn, draft.stageOut] : [];
+  const files = [...draft.uploads, ...[draft.outputs, ...staged].flatMap(nonEmptyLines)];
+  return (
+    <div className="card">
+      {/* The editor stays, with its undo history, while another tab is open. */}
+      <Tabs
+        value={tab}
+        onChange={(value) => showTab(value as FormTab)}
+        keepMounted={false}
+        keepMountedMode="display-none"
+      >
+        <Tabs.List>
+          <Tabs.Tab value="script">Editor</Tabs.Tab>
+          <CountedTab value="sweep" label="Sweep" count={sheet?.rows.length ?? 0} />
+          <CountedTab value="environment" label="Environment" count={settings.length + images.length} />
+          <CountedTab value="files" label="Files" count={files.length} />
+          <Tabs.Tab value="exact">Exact submission</Tabs.Tab>
+        </Tabs.List>
+        <Tabs.Panel value="script" keepMounted>
+          <ScriptEditor />
+        </Tabs.Panel>
+        <Tabs.Panel value="sweep" className="scrolls">
+          <SweepPanel sheet={sheet} scheduler={scheduler} />
+        </Tabs.Panel>
+        <Tabs.Panel value="environment" className="scrolls form-page">
+          <EnvironmentPanel cluster={cluster} />
+        </Tabs.Panel>
+        <Tabs.Panel value="files" className="scrolls form-page">
+          <FilesPanel scheduler={scheduler} />
+        </Tabs.Panel>
+        <Tabs.Panel value="exact" className="scrolls exact-submission">
+          <ExactSubmission scheduler={scheduler} />
+        </Tabs.Panel>
+      </Tabs>
+      <ChecksPanel scheduler={scheduler} />
+    </div>
+  );
+}
+
+function Footer({
+  cluster: { name, scheduler },
+  sheet,
+}: {
+  cluster: Cluster;
+  sheet: Sheet | null;
+}): ReactElement {
+  const { isBusy, options } = useSubmitting();
+  const isAskingCluster = useChecks((state) => state.isAskingCluster);
+  const only = parseRanges(useDraft(({ draft }) => draft.only).replaceAll(' ', ''));
+  const tasks = sheet && plural(only ? countOf(only) : sheet.rows.length, 'task');
+  useHotkeys(
+    [['mod+Enter', () => !document.querySelector('[role=dialog]') && void submitDraft(scheduler)]],
+    [],
+    true,
+  );
+  return (
+    <footer>
+      <Button variant="default" px="sm" loading={isAskingCluster} onClick={() => void dryRun(scheduler)}>
+        Dry run
+      </Button>
+      <Button
+        flex={1}
+        px="sm"
+        loading={isBusy && !options.isTrial}
+        leftSection={<Send size={15} aria-hidden />}
+        onClick={() => void submitDraft(scheduler)}
+      >
+        <span className="clipped">{tasks ? `Submit ${tasks}` : `Submit to ${clusterLabel(name)}`}</span>
+      </Button>
+    </footer>
+  );
+}
+
+function SubmitForm({ cluster }: { cluster: Cluster }): ReactElement {
+  const { id, draft } = useDraft();
+  const choices = useChoices(cluster);
+  const sheet = useSheet();
+  // Each poll brings a new copy of the cluster, which is no reason to check again.
+  const facts = JSON.stringify([cluster.scheduler, cluster.settings, cluster.host]);
+  useEffect(() => {
+    const [scheduler] = JSON.parse(facts) as [SchedulerInfo];
+    const timer = setTimeout(
+      () => void checkDraft(scheduler),
+      useChecks.getState().checked ? CHECK_AFTER_MS : 0,
+    );
+    return () => clearTimeout(timer);
+  }, [draft, choices, facts]);
+  return (
+    <DropArea>
+      <FormHeader cluster={cluster} />
+      <LastFailure scheduler={cluster.scheduler} />
+      <div className="submit-body" key={id}>
+        <Workspace cluster={cluster} sheet={sheet} />
         <section className="card" aria-label="Request">
           <div className="scrolls request-fields">
-            <RequestFields cluster={cluster} />
+            <RequestFields cluster={cluster} choices={choices} />
           </div>
-          <footer>
-            <Button
-              fullWidth
-              loading={isSubmitting}
-              leftSection={<Send size={15} aria-hidden />}
-              onClick={() => submit()}
-            >
-              Submit to {clusterLabel(cluster.name)}
-            </Button>
-          </footer>
+          <Footer cluster={cluster} sheet={sheet} />
         </section>
       </div>
-    </div>
+    </DropArea>
   );
 }
 
@@ -80,7 +192,7 @@ export function SubmitView(): ReactElement | undefined {
   const cluster = useCluster(useDraft(({ draft }) => draft.cluster));
   const isGone = cluster === undefined;
   useEffect(() => {
-    if (isGone) changeDraft({ cluster: LOCAL_CLUSTER });
+    if (isGone) chooseCluster(LOCAL_CLUSTER);
   }, [isGone]);
   return cluster && <SubmitForm cluster={cluster} />;
 }

@@ -98,7 +98,8 @@ test('a job shows its results, and can be copied, dismissed, restored and delete
     '\uFEFF#!/bin/bash\r\necho "{\\"accuracy\\": 0.93}" >"$JOBDECK_RESULTS"\r\n',
   );
   await button(page, 'New job').click();
-  await page.getByLabel('Script file').setInputFiles(join(home, 'windows.sh'));
+  await button(page, 'Open script…').click();
+  await page.getByRole('dialog').getByText('windows.sh').dblclick();
   await expect(field(page, 'Script')).toContainText('accuracy');
   await button(page, 'Submit to This computer').click();
   await expect(row(page, 'windows.sh')).toContainText('Succeeded');

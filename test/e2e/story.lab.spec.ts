@@ -78,9 +78,9 @@ test('a newcomer runs the example, adds a Slurm cluster, submits, watches, cance
       Partition: 'gpu',
       Account: 'biology',
       Walltime: '10m',
-      CPUs: '2',
-      Memory: '1G',
-      GPUs: '1',
+      'CPUs per task': '2',
+      'Memory per node': '1G',
+      'GPUs per node': '1',
     });
     await page.getByRole('tab', { name: 'Exact submission' }).click();
     await expect(page.getByRole('region', { name: 'Submit command' })).toContainText('--gres=gpu:1');
@@ -106,7 +106,7 @@ test('a newcomer runs the example, adds a Slurm cluster, submits, watches, cance
   });
 
   await test.step('another job is cancelled', async () => {
-    const plain = { Partition: '', GPUs: '' };
+    const plain = { 'Working folder': workdir };
     await submit(page, { ...plain, Name: overnight, Script: waitFor('morning') });
     await submit(page, { ...plain, Name: doomed, Script: 'sleep 600' });
     await expect(details(page)).toContainText('Running');
@@ -208,8 +208,8 @@ test('an array shows its tasks and their logs, and Activity shows what was asked
   await submit(page, { Name: `array-${randomKey()}`, Script: script, 'Working folder': await lab.workdir() });
   await expect(details(page)).toContainText('1 of 3 tasks did not succeed');
   await expect(page.getByRole('table', { name: 'Tasks' }).locator('.state')).toHaveText([
-    'Failed',
     'Succeeded',
+    'Failed',
     'Succeeded',
   ]);
   await button(page, 'Log of task 3').click();

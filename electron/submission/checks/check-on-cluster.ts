@@ -1,13 +1,12 @@
 // The checks that ask the cluster: one look at folders, and the scheduler's dry run.
 import { toFailure } from '../../../shared/failure.ts';
-import type { CheckReport, Problem } from '../../../shared/script-check.ts';
+import { type CheckReport, failureAsProblem, type Problem } from '../../../shared/script-check.ts';
 import { quote } from '../../../shared/shell.ts';
 import { remotePath, type Site } from '../../monitor/site.ts';
 import { iso } from '../../monitor/summary.ts';
 import type { Prepared } from '../prepare.ts';
 import { scriptLines } from '../shell-lines.ts';
 import { tidy } from '../tidy.ts';
-import { failureAsProblem } from './check-script.ts';
 
 const MAX_FOLDERS = 20;
 

@@ -1,8 +1,8 @@
 // Every check that needs no connection.
 import type { ClusterChoices } from '../../../shared/capacity.ts';
-import { type Failure, JobdeckError } from '../../../shared/failure.ts';
+import { JobdeckError } from '../../../shared/failure.ts';
 import type { JobRequest } from '../../../shared/request.ts';
-import { inOrder, type Problem } from '../../../shared/script-check.ts';
+import { failureAsProblem, inOrder, type Problem } from '../../../shared/script-check.ts';
 import type { Scheduler } from '../../schedulers/scheduler.ts';
 import { examineScript, isDescription } from '../script.ts';
 import { isShellScript, type ScriptLine, scriptLines } from '../shell-lines.ts';
@@ -20,10 +20,6 @@ export interface Destination {
 }
 
 type Checked = Pick<JobRequest, 'script' | 'resources' | 'mpi'>;
-
-export function failureAsProblem({ message, nextStep, field }: Failure, topic: Problem['topic']): Problem {
-  return { line: null, severity: 'error', message: `${message} ${nextStep}`, topic, ...(field && { field }) };
-}
 
 function commandProblems(lines: ScriptLine[], { mpi }: Checked, launcher: string | null): Problem[] {
   if (lines.every(({ text, isComment }) => isComment || text.trim() === ''))

@@ -1,0 +1,122 @@
+// What the engine makes of the draft: the script's directives, the checks, and the dry run.
+import { create } from 'zustand';
+import { clusterLabel, type SchedulerInfo } from '../../shared/cluster.ts';
+import { toFailure } from '../../shared/failure.ts';
+import type { JobRequestInput } from '../../shared/request.ts';
+import { type CheckReport, failureAsProblem, inOrder, type Problem } from '../../shared/script-check.ts';
+import type { AttributedReading } from '../../shared/script-reading.ts';
+import { api } from '../engine/engine-store.ts';
+import { requestOf, withFewRows } from './draft-request.ts';
+import { inForm, useDraft } from './draft-store.ts';
+import type { Draft } from './draft.ts';
+
+interface ChecksState extends CheckReport {
+  reading: AttributedReading | null;
+  /** What the findings are about; null until the first are in. */
+  checked: Draft | null;
+  /** They include what only the cluster can tell. */
+  isFromCluster: boolean;
+  isAskingCluster: boolean;
+}
+
+const UNCHECKED = {
+  reading: null,
+  checked: null,
+  problems: [],
+  trial: null,
+  workdir: undefined,
+  isFromCluster: false,
+};
+
+export const useChecks = create<ChecksState>(() => ({ ...UNCHECKED, isAskingCluster: false }));
+
+useDraft.subscribe(({ id }, before) => {
+  if (id !== before.id) useChecks.setState(UNCHECKED);
+});
+
+const isOpen = (draft: Draft): boolean => useDraft.getState().draft === draft;
+
+/** The directives are read again each time, as the last keystroke may have changed one. */
+export async function currentRequest(
+  draft: Draft,
+  scheduler: SchedulerInfo,
+): Promise<ReturnType<typeof requestOf>> {
+  const reading = await api.readDirectives({ cluster: draft.cluster, script: draft.script });
+  const now = useDraft.getState().draft;
+  if (now.script === draft.script && now.cluster === draft.cluster) useChecks.setState({ reading });
+  return requestOf(draft, scheduler, reading);
+}
+
+function formProblems(
+  draft: Draft,
+  { sweep, script, files, outputs }: JobRequestInput,
+  leftOut: string[],
+): Problem[] {
+  const found = (severity: Problem['severity'], message: string, field?: string): Problem[] => [
+    { line: null, severity, message, topic: 'request', field },
+  ];
+  const isSweepUnused = sweep && !new RegExp(`\\b(JOBDECK_ROW|${sweep.columns.join('|')})\\b`).test(script);
+  return [
+    ...leftOut.flatMap((part) =>
+      found('warning', `Not carried over to ${clusterLabel(draft.cluster)}: ${part}.`),
+    ),
+    ...(isSweepUnused
+      ? found(
+          'warning',
+          `The script names none of the sweep’s variables, such as \`"$${sweep.columns[0]}"\`.`,
+          'script',
+        )
+      : []),
+    ...(files?.fetchTo && !outputs?.length
+      ? found('warning', 'No outputs are declared, so nothing would be fetched.', 'outputs')
+      : []),
+    ...draft.notes.flatMap((note) => found('info', note)),
+  ];
+}
+
+async function reportOn(draft: Draft, scheduler: SchedulerInfo, askCluster: boolean): Promise<CheckReport> {
+  const { cluster, key } = draft;
+  const { request, leftOut } = await currentRequest(draft, scheduler);
+  const asked = askCluster ? request : withFewRows(request);
+  const report = await api.checkRequest({ cluster, key, request: asked, askCluster });
+  return { ...report, problems: inOrder([...report.problems, ...formProblems(draft, request, leftOut)]) };
+}
+
+/** While a field cannot be read, the script's own lines are still checked. */
+async function reportDespite(error: unknown, { cluster, key, script }: Draft): Promise<CheckReport> {
+  const ofScript = await api.checkRequest({ cluster, key, request: { script } }).catch(() => null);
+  const lines = ofScript?.problems.filter(
+    ({ line, topic }) => line && (topic === 'text' || topic === 'directive'),
+  );
+  return { problems: [failureAsProblem(toFailure(error), 'request'), ...(lines ?? [])], trial: null };
+}
+
+/** Contacts no cluster. */
+export async function checkDraft(scheduler: SchedulerInfo): Promise<Problem[]> {
+  const { draft } = useDraft.getState();
+  const report = await reportOn(draft, scheduler, false).catch((error: unknown) =>
+    reportDespite(error, draft),
+  );
+  const { checked, isFromCluster } = useChecks.getState();
+  if (isOpen(draft) && !(isFromCluster && checked === draft))
+    useChecks.setState({ ...report, checked: draft, isFromCluster: false });
+  return report.problems;
+}
+
+export async function dryRun(scheduler: SchedulerInfo): Promise<void> {
+  const { draft } = useDraft.getState();
+  useChecks.setState({ isAskingCluster: true });
+  await inForm(async () => {
+    const report = await reportOn(draft, scheduler, true);
+    if (isOpen(draft)) useChecks.setState({ ...report, checked: draft, isFromCluster: true });
+  });
+  useChecks.setState({ isAskingCluster: false });
+}
+
+/** Tells whether an error, of the checks or of the last submission, names that field. */
+export function useFaults(): (field: string) => boolean {
+  const failure = useDraft((state) => state.failure);
+  const problems = useChecks((state) => state.problems);
+  return (field) =>
+    failure?.field === field || problems.some((found) => found.severity === 'error' && found.field === field);
+}

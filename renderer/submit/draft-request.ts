@@ -1,0 +1,181 @@
+// Turns the form into a request for one cluster.
+import { describeResource, fitTo, OWN_WORDED } from '../../shared/carry-over.ts';
+import { clusterLabel, type SchedulerInfo } from '../../shared/cluster.ts';
+import { describeIssue } from '../../shared/contract.ts';
+import { JobdeckError, problem } from '../../shared/failure.ts';
+import { parseRanges } from '../../shared/ranges.ts';
+import { type JobRequestInput, requestSchema, type Sweep, variableName } from '../../shared/request.ts';
+import type { AttributedReading } from '../../shared/script-reading.ts';
+import { nonEmptyLines } from '../../shared/shell.ts';
+import { gridSheet, type Sheet, sheetProblem } from '../../shared/sweep.ts';
+import { parameterVariables } from '../../shared/template.ts';
+import { COUNT, DURATION, FACTOR, optionalText, optionalValue, SIZE } from '../ui/typed-values.ts';
+import { type Draft, FILLABLE, type Fillable, isOwnWorded, slotOf } from './draft.ts';
+import { valueOf } from './field-values.ts';
+
+const RIVALS: Partial<Record<Fillable, Fillable>> = {
+  memoryMb: 'memoryPerCpuMb',
+  memoryPerCpuMb: 'memoryMb',
+};
+
+export const isOffered = (field: Fillable, { fields }: SchedulerInfo): boolean =>
+  field === 'name' || field === 'workdir' || fields[field] !== undefined;
+
+/** What the script's directives put in a field. Either way of asking for memory replaces the other. */
+export function scriptValue(
+  field: Fillable,
+  typed: Draft['typed'],
+  reading: AttributedReading | null,
+): string | number | undefined {
+  if (!reading || (!reading.isNative && isOwnWorded(field)) || typed[RIVALS[field] ?? '']?.trim())
+    return undefined;
+  return field === 'name' || field === 'workdir' ? reading[field] : reading.resources[field];
+}
+
+function filledIn(
+  { typed }: Draft,
+  scheduler: SchedulerInfo,
+  reading: AttributedReading | null,
+): Pick<JobRequestInput, 'name' | 'workdir' | 'resources'> {
+  const read = (field: Fillable): string | number | undefined => {
+    const text = typed[slotOf(field, scheduler.family)];
+    const written = scriptValue(field, typed, reading);
+    // A scheduler reads its own directives, with every nicety that the form has no field for.
+    if (text === undefined) return !reading?.isNative && isOffered(field, scheduler) ? written : undefined;
+    try {
+      const value = valueOf(field, text);
+      const isNone = value === 0 && (field === 'gpus' || field === 'nice') && !(reading?.isNative && written);
+      return isNone ? undefined : value;
+    } catch (error) {
+      // A field that is not shown could not be corrected.
+      if (isOffered(field, scheduler)) throw error;
+      return undefined;
+    }
+  };
+  const entries = FILLABLE.map((field) => [field, read(field)]).filter(([, value]) => value !== undefined);
+  const { name, workdir, ...resources } = Object.fromEntries(entries);
+  return { name, workdir, resources };
+}
+
+/** Null where there is no sweep, or nothing of it yet. Throws for parameters that cannot be read. */
+export function sheetOf({
+  sweepKind,
+  grid,
+  sheet,
+}: Pick<Draft, 'sweepKind' | 'grid' | 'sheet'>): Sheet | null {
+  if (sweepKind === 'none') return null;
+  if (sweepKind === 'sheet') return sheet;
+  return grid.trim() === '' ? null : gridSheet(nonEmptyLines(grid), sweepKind === 'list');
+}
+
+function sweepOf(draft: Draft): Sweep | undefined {
+  if (draft.sweepKind === 'none') return undefined;
+  const sheet = sheetOf(draft);
+  if (!sheet) throw sheetProblem('The sweep has no rows yet.', 'Give it some, or choose “One job”.');
+  const { columns, rows } = sheet;
+  const only = optionalText(draft.only.replaceAll(' ', ''));
+  const chosen = only && parseRanges(only);
+  if (only && !(chosen && chosen[0]![0] >= 1 && chosen.at(-1)![1] <= rows.length))
+    throw problem(
+      'invalid',
+      `“${only}” is not a choice among rows 1 to ${rows.length}.`,
+      'Write it like 1-3 or 2,7,10-20.',
+      'only',
+    );
+  return { columns, rows, only, throttle: optionalValue(COUNT, draft.throttle, 'throttle') || undefined };
+}
+
+function variablesOf({ environment }: Draft): Draft['environment'] {
+  return environment
+    .filter(({ name, value }) => name.trim() !== '' || value !== '')
+    .map((variable) => {
+      const { data: name, error } = variableName.safeParse(variable.name.trim());
+      if (name) return { ...variable, name };
+      const message = `The variable name “${variable.name}” ${error?.issues[0]?.message}.`;
+      throw problem('invalid', message, 'Rename or remove it.', 'environment');
+    });
+}
+
+export const argumentsOf = (args: string): string[] =>
+  args === '' ? [] : args.replace(/\n$/, '').split('\n');
+
+const isSourceElsewhere = ({ source, sourceCluster, cluster }: Draft): boolean =>
+  source?.side === 'cluster' && sourceCluster !== cluster;
+
+/** All that was asked for, whether or not this scheduler can express it. Throws for a field that cannot be read. */
+export function neutralRequest(
+  draft: Draft,
+  scheduler: SchedulerInfo,
+  reading: AttributedReading | null,
+): JobRequestInput {
+  const times = optionalValue(COUNT, draft.times, 'times');
+  const inputs = draft.uploads.map(({ from, to }) => ({ from, to: optionalText(to) }));
+  const fetchTo = optionalText(draft.fetchTo);
+  return {
+    script: draft.script,
+    fileName: draft.fileName,
+    source: isSourceElsewhere(draft) ? undefined : draft.source,
+    ...filledIn(draft, scheduler, reading),
+    mpi: draft.mpi,
+    args: argumentsOf(draft.args),
+    modules: draft.modules.match(/\S+/g) ?? [],
+    environment: [...variablesOf(draft), ...parameterVariables(draft.parameters, draft.values)],
+    after: draft.after,
+    sweep: sweepOf(draft),
+    outputs: nonEmptyLines(draft.outputs),
+    files: inputs.length > 0 || fetchTo ? { inputs, fetchTo, overwrite: draft.overwrite } : undefined,
+    staging: draft.isStaged
+      ? {
+          inputs: nonEmptyLines(draft.stageIn),
+          outputs: nonEmptyLines(draft.stageOut),
+          host: optionalText(draft.stageHost),
+          folder: optionalText(draft.stageFolder),
+        }
+      : undefined,
+    guards: {
+      maxRunSeconds: optionalValue(DURATION, draft.maxRunSeconds, 'maxRunSeconds'),
+      maxOutputMb: optionalValue(SIZE, draft.maxOutputMb, 'maxOutputMb'),
+    },
+    retry: times
+      ? {
+          times,
+          on: draft.retryOn,
+          timeFactor: optionalValue(FACTOR, draft.timeFactor, 'timeFactor'),
+          memoryFactor: optionalValue(FACTOR, draft.memoryFactor, 'memoryFactor'),
+        }
+      : undefined,
+  };
+}
+
+/** Two rows tell a check as much as 200,000. */
+export function withFewRows(request: JobRequestInput): JobRequestInput {
+  const { sweep } = request;
+  return { ...request, sweep: sweep && { ...sweep, rows: sweep.rows.slice(0, 2), only: undefined } };
+}
+
+function otherSchedulersWords({ typed }: Draft, { family }: SchedulerInfo): string[] {
+  return Object.entries(typed).flatMap(([slot, text]) => {
+    const field = OWN_WORDED.find((name) => slot.endsWith(`:${name}`));
+    return field && slot !== slotOf(field, family) && text.trim() ? describeResource(field, text.trim()) : [];
+  });
+}
+
+/** The request for the draft's cluster, and in words what of the form does not carry over to it. */
+export function requestOf(
+  draft: Draft,
+  scheduler: SchedulerInfo,
+  reading: AttributedReading | null,
+): { request: JobRequestInput; leftOut: string[] } {
+  const { request, leftOut } = fitTo(scheduler, neutralRequest(draft, scheduler, reading));
+  const { error } = requestSchema.safeParse(withFewRows(request));
+  if (error) throw new JobdeckError(describeIssue(error));
+  const folder = `the script’s folder on ${clusterLabel(draft.sourceCluster)} (${draft.source?.folder})`;
+  return {
+    request,
+    leftOut: [
+      ...leftOut,
+      ...otherSchedulersWords(draft, scheduler),
+      ...(isSourceElsewhere(draft) && !request.workdir ? [folder] : []),
+    ],
+  };
+}

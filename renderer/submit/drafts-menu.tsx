@@ -1,0 +1,66 @@
+import { Button, Menu } from '@mantine/core';
+import { Check, FilePlus2, Files, Trash2 } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import type { DraftSummary } from '../../shared/form-calls.ts';
+import { api } from '../engine/engine-store.ts';
+import { shortTime } from '../ui/clock.ts';
+import { confirmFirst } from '../ui/confirm.tsx';
+import { deleteDraft, inForm, openDraft, saveDraftNow, startBlankDraft, useDraft } from './draft-store.ts';
+
+function discard(id: string): void {
+  confirmFirst({
+    title: 'Delete this draft?',
+    text: 'What you typed is lost. A script file that you opened is not touched.',
+    confirmLabel: 'Delete draft',
+    action: () => deleteDraft(id),
+  });
+}
+
+export function DraftsMenu(): ReactElement {
+  const openId = useDraft(({ id }) => id);
+  const isUntouched = useDraft(({ saving }) => saving === 'untouched');
+  const [drafts, setDrafts] = useState<DraftSummary[]>([]);
+  const list = async (): Promise<void> => {
+    await saveDraftNow();
+    setDrafts(await api.listDrafts({}));
+  };
+  return (
+    <Menu
+      position="bottom-end"
+      width={300}
+      shadow="md"
+      withInitialFocusPlaceholder={false}
+      onOpen={() => void inForm(list)}
+    >
+      <Menu.Target>
+        <Button size="xs" variant="default" leftSection={<Files size={14} aria-hidden />}>
+          Drafts
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown className="drafts-menu">
+        <Menu.Item leftSection={<FilePlus2 size={14} aria-hidden />} onClick={startBlankDraft}>
+          Start a blank job
+        </Menu.Item>
+        <Menu.Item
+          leftSection={<Trash2 size={14} aria-hidden />}
+          disabled={isUntouched}
+          onClick={() => discard(openId)}
+        >
+          Delete this draft…
+        </Menu.Item>
+        {drafts.length > 0 && <Menu.Divider />}
+        {drafts.map(({ id, title, savedAt }) => (
+          <Menu.Item
+            key={id}
+            aria-current={id === openId}
+            leftSection={<Check size={14} aria-hidden opacity={id === openId ? 1 : 0} />}
+            rightSection={<small className="muted numeric">{shortTime(savedAt)}</small>}
+            onClick={() => void inForm(() => openDraft(id))}
+          >
+            {title}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

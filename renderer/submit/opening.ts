@@ -1,0 +1,107 @@
+// The ways into the form: a script, a sheet, a template, a destination, a job.
+import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import { problem } from '../../shared/failure.ts';
+import { lastName } from '../../shared/files.ts';
+import { isFinal, type Job } from '../../shared/job.ts';
+import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
+import { refuseLargeSheet } from '../../shared/sweep.ts';
+import { readTemplateFile, refuseLargeTemplate, type Template } from '../../shared/template.ts';
+import { useClusters } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { pickPaths } from '../files/file-picker.tsx';
+import { useJobs } from '../jobs/jobs-store.ts';
+import { useNavigation } from '../shell/navigation-store.ts';
+import { changeDraft, replaceDraft, showTab, useDraft } from './draft-store.ts';
+import { type Draft, draftOf, typedOf } from './draft.ts';
+
+function familyOf(cluster: string): string {
+  return useClusters.getState().clusters.find(({ name }) => name === cluster)?.scheduler.family ?? '';
+}
+
+const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
+
+async function takeScript(
+  opened: Pick<Draft, 'script' | 'fileName' | 'source' | 'sourceCluster'>,
+): Promise<void> {
+  const { cluster } = useDraft.getState().draft;
+  const reading = await api.readDirectives({ cluster, script: opened.script });
+  // What the script says replaces what was typed before.
+  const written = reading ? typedOf(reading, familyOf(cluster)) : {};
+  const kept = Object.entries(useDraft.getState().draft.typed).filter(([slot]) => !(slot in written));
+  changeDraft({ ...opened, typed: Object.fromEntries(kept), notes: [] });
+  showTab('script');
+}
+
+export async function pickScript(cluster: string): Promise<void> {
+  const [path] = await pickPaths({ cluster, choose: 'file', title: 'Open a script', confirmLabel: 'Open' });
+  if (!path) return;
+  const side = cluster === LOCAL_CLUSTER ? 'computer' : 'cluster';
+  const { script, folder } = await (side === 'computer'
+    ? api.readComputerScript({ path })
+    : api.readClusterScript({ cluster, path }));
+  await takeScript({ script, fileName: lastName(path), source: { side, folder }, sourceCluster: cluster });
+}
+
+function base64Of(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.addEventListener('load', () => resolve((reader.result as string).replace(/^[^,]*,?/, '')));
+    reader.addEventListener('error', () => reject(reader.error));
+    reader.readAsDataURL(file);
+  });
+}
+
+export async function openSheet(file: File): Promise<void> {
+  refuseLargeSheet(file.size);
+  const sheet = await api.readSheet({ fileName: file.name, base64: await base64Of(file) });
+  changeDraft({ sweepKind: 'sheet', sheet: { ...sheet, title: file.name }, only: '' });
+  showTab('sweep');
+}
+
+export function openTemplate({ name, parameters, request }: Template): void {
+  const { cluster } = useDraft.getState().draft;
+  replaceDraft({ ...draftOf(cluster, familyOf(cluster), request), parameters, template: name });
+}
+
+export async function templateIn(file: File): Promise<Template> {
+  refuseLargeTemplate(file.size);
+  const template = readTemplateFile(await bytesOf(file), file.name);
+  // Somebody else's file must not choose what is read from or written to this computer.
+  return { ...template, request: { ...template.request, files: undefined, source: undefined } };
+}
+
+/** A script first, so that a sheet dropped with it ends up in view. */
+export async function openDropped(files: File[]): Promise<void> {
+  const isSheet = ({ name }: File): boolean => /\.(csv|tsv|xls[xm]?|ods)$/i.test(name);
+  const [file, ...moreScripts] = files.filter((dropped) => !isSheet(dropped));
+  const [sheet, ...moreSheets] = files.filter(isSheet);
+  if (moreScripts.length + moreSheets.length > 0)
+    throw problem('invalid', 'A job takes one script and one sheet.', 'Add other files under Files.');
+  if (file && /\.json$/i.test(file.name)) openTemplate(await templateIn(file));
+  else if (file) {
+    refuseLargeScript(file.size);
+    const script = decodeScript(await bytesOf(file), file.name);
+    await takeScript({ script, fileName: file.name, source: undefined, sourceCluster: '' });
+  }
+  if (sheet) await openSheet(sheet);
+}
+
+/** Spreads an address such as `pbs://server/queue/-l …` over the fields. */
+export async function openDestination(text: string): Promise<void> {
+  const { family, resources } = await api.readDestination({
+    cluster: useDraft.getState().draft.cluster,
+    text,
+  });
+  changeDraft({
+    typed: { ...useDraft.getState().draft.typed, queue: '', ...typedOf({ resources }, family) },
+  });
+}
+
+/** Opens any job, ours or not, as a new draft. Rejects where its script cannot be had. */
+export async function openAsDraft({ id }: Pick<Job, 'id'>): Promise<void> {
+  const { cluster, request, notes } = await api.copyJob({ id });
+  const { jobs } = useJobs.getState();
+  const after = request.after.filter((parent) => !isFinal(jobs.get(parent)?.state ?? 'unknown'));
+  replaceDraft({ ...draftOf(cluster, familyOf(cluster), { ...request, after }), notes });
+  useNavigation.setState({ view: 'submit' });
+}

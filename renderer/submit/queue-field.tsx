@@ -1,0 +1,103 @@
+import { Autocomplete } from '@mantine/core';
+import { type ClipboardEvent, type ReactElement, useCallback, useState } from 'react';
+import type { NodeCapacity, QueueChoice } from '../../shared/capacity.ts';
+import type { Cluster } from '../../shared/cluster.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import { formatMegabytes } from '../../shared/size.ts';
+import { plural } from '../../shared/words.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
+import { inForm } from './draft-store.ts';
+import { typeInto, useFillable } from './form-field.ts';
+import { openDestination } from './opening.ts';
+
+const isDestination = (text: string): boolean => /^\s*[\w+-]+:\/\//.test(text);
+
+function limitsOf({ isOpen, maxSeconds, maxNodes, maxCpus, maxMemoryMb }: QueueChoice): string {
+  const perNode = [maxCpus && plural(maxCpus, 'CPU'), maxMemoryMb && formatMegabytes(maxMemoryMb)].filter(
+    Boolean,
+  );
+  const limits = [
+    maxSeconds && formatDuration(maxSeconds),
+    maxNodes && plural(maxNodes, 'node'),
+    perNode.length > 0 && `${perNode.join(' and ')} per node`,
+  ].filter(Boolean);
+  return [!isOpen && 'Closed', limits.length > 0 && `Up to ${limits.join(', ')}`].filter(Boolean).join(' · ');
+}
+
+function freeIn({ name }: QueueChoice, all: NodeCapacity[]): string {
+  const nodes = all.filter(({ queues }) => queues.includes(name));
+  const share = (noun: string, of: (node: NodeCapacity) => { free: number; total: number }[]): string => {
+    const total = nodes.flatMap(of).reduce((sum, part) => sum + part.total, 0);
+    const free = nodes
+      .flatMap((node) => (node.isUp ? of(node) : []))
+      .reduce((sum, part) => sum + part.free, 0);
+    return total > 0 ? `${free.toLocaleString('en')} of ${plural(total, noun)}` : '';
+  };
+  const shares = [
+    share('CPU', ({ cpus, freeCpus }) => [{ total: cpus, free: freeCpus }]),
+    share('GPU', ({ gpus }) => gpus),
+  ];
+  return shares.some(Boolean) ? `${shares.filter(Boolean).join(' and ')} free` : '';
+}
+
+/** The whole list stays on offer once one of its names is in the field. */
+export function matching<Option extends { value: string }>(options: Option[], search: string): Option[] {
+  const typed = search.trim().toLowerCase();
+  const isChosen = options.some(({ value }) => value.toLowerCase() === typed);
+  return options.filter(({ value }) => isChosen || value.toLowerCase().includes(typed));
+}
+
+export function QueueField({ cluster, queues }: { cluster: Cluster; queues: QueueChoice[] }): ReactElement {
+  const { name, link, scheduler } = cluster;
+  const [looks, setLooks] = useState(0);
+  // Asked when the form or the list is opened, and never on a timer.
+  const { value: capacity } = useAnswer(
+    useCallback(
+      async () => (link === 'connected' && looks >= 0 ? api.clusterCapacity({ cluster: name }) : null),
+      [name, link, looks],
+    ),
+  );
+  const usual = queues.find(({ isDefault }) => isDefault);
+  const field = useFillable(scheduler)('queue', usual?.name ?? 'Default');
+  const facts = (queue: QueueChoice | undefined, origin?: string): ReactElement[] =>
+    [origin, queue && limitsOf(queue), queue && freeIn(queue, capacity?.nodes ?? [])].flatMap((fact) =>
+      fact ? (
+        <span key={fact} className="queue-fact">
+          {fact}
+        </span>
+      ) : (
+        []
+      ),
+    );
+  const named = (text: string): QueueChoice | undefined => queues.find((queue) => queue.name === text.trim());
+  const chosenFacts = facts(named(field.value.trim() || (field.placeholder ?? '')), field.description);
+  const onPaste = (event: ClipboardEvent): void => {
+    const text = event.clipboardData.getData('text');
+    if (!isDestination(text)) return;
+    event.preventDefault();
+    void inForm(() => openDestination(text));
+  };
+  return (
+    <Autocomplete
+      {...field}
+      className="wide"
+      label={scheduler.fields.queue}
+      description={chosenFacts.length > 0 ? chosenFacts : undefined}
+      data={queues.map((queue) => queue.name)}
+      filter={({ options, search }) => matching(options as { value: string; label: string }[], search)}
+      maxDropdownHeight={320}
+      renderOption={({ option: { value } }) => (
+        <div>
+          <strong className="queue-name">{value}</strong>
+          {value === usual?.name && <span className="muted"> default</span>}
+          <small className="muted">{facts(named(value))}</small>
+        </div>
+      )}
+      onDropdownOpen={() => setLooks(looks + 1)}
+      onChange={(text) => typeInto('queue', scheduler.family, text)}
+      onPaste={onPaste}
+      onBlur={() => isDestination(field.value) && void inForm(() => openDestination(field.value))}
+    />
+  );
+}

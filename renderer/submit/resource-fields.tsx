@@ -1,0 +1,138 @@
+import { Autocomplete, Checkbox, Textarea, TextInput } from '@mantine/core';
+import type { ReactElement, ReactNode } from 'react';
+import type { ClusterChoices } from '../../shared/capacity.ts';
+import type { Cluster, SchedulerInfo } from '../../shared/cluster.ts';
+import type { ResourceField, Resources } from '../../shared/request.ts';
+import { SizeAdvice } from '../answers/size-advice.tsx';
+import { MoreFields } from '../ui/form-fields.tsx';
+import { useFaults } from './checks-store.ts';
+import { changeDraft, useDraft } from './draft-store.ts';
+import { typedOf } from './draft.ts';
+import { kindOf } from './field-values.ts';
+import { typeInto, useFillable } from './form-field.ts';
+import { matching, QueueField } from './queue-field.tsx';
+
+const HELP: Partial<Record<ResourceField, [placeholder: string, hint?: string]>> = {
+  walltimeSeconds: ['Default', 'Such as 90m or 2h30'],
+  memoryMb: ['Default', 'Such as 4G or 4000 MB'],
+  memoryPerCpuMb: ['Default', 'Instead of per node'],
+  nodes: ['1'],
+  tasks: ['1'],
+  cpus: ['1'],
+  gpus: ['0'],
+  constraint: ['Any node'],
+  reservation: ['None'],
+  nice: ['0', 'Lets other jobs go first'],
+  startAt: ['2030-01-31 18:00', 'Not before, on your clock'],
+  mail: ['Nobody', 'Told when it ends or fails'],
+  apptainerImage: ['None', 'A .sif file on the cluster, or a docker:// address'],
+  shifterImage: ['None'],
+  options: ['', 'One per line, as in a directive'],
+};
+
+const MAIN: ResourceField[] = ['cpus', 'gpus', 'nodes', 'tasks', 'account'];
+const MORE: ResourceField[] = [
+  'memoryPerCpuMb',
+  'qos',
+  'parallelEnvironment',
+  'reservation',
+  'nice',
+  'constraint',
+  'options',
+];
+
+interface InputProps {
+  field: ResourceField;
+  scheduler: SchedulerInfo;
+  /** Offered, but any name can be typed: sites grant more than they list. */
+  names?: string[];
+}
+
+/** Nothing where the scheduler cannot express it. */
+export function ResourceInput({ field, scheduler, names }: InputProps): ReactNode {
+  const isUnlimited = field === 'walltimeSeconds' && !scheduler.hasQueue;
+  const [placeholder, hint] = HELP[field] ?? ['Default'];
+  const label = scheduler.fields[field];
+  const props = { label, ...useFillable(scheduler)(field, isUnlimited ? 'No limit' : placeholder, hint) };
+  if (!label) return null;
+  if (kindOf(field) === 'lines') return <Textarea {...props} className="wide code-input" rows={2} />;
+  if (!names?.length)
+    return <TextInput {...props} inputMode={kindOf(field) === 'count' ? 'numeric' : undefined} />;
+  return (
+    <Autocomplete
+      {...props}
+      data={[...new Set(names)]}
+      filter={({ options, search }) => matching(options as { value: string; label: string }[], search)}
+      onChange={(text) => typeInto(field, scheduler.family, text)}
+    />
+  );
+}
+
+/** Whether any of these holds something or is at fault, and so must not be folded away. */
+export function useIsInUse(scheduler: SchedulerInfo, fields: ResourceField[]): boolean {
+  const bind = useFillable(scheduler);
+  return fields.some((field) => scheduler.fields[field] && (bind(field).value !== '' || bind(field).error));
+}
+
+function Advice({ cluster }: { cluster: Cluster }): ReactNode {
+  const { typed, fileName } = useDraft((state) => state.draft);
+  const name = useFillable(cluster.scheduler)('name').value.trim() || fileName;
+  const apply = (resources: Resources): void => {
+    const { memoryPerCpuMb: _perCpu, ...others } = typed;
+    const kept = resources.memoryMb ? others : typed;
+    changeDraft({ typed: { ...kept, ...typedOf({ resources }, cluster.scheduler.family) } });
+  };
+  return name && <SizeAdvice cluster={cluster.name} name={name} apply={apply} />;
+}
+
+export function ResourceFields({
+  cluster,
+  choices,
+}: {
+  cluster: Cluster;
+  choices: ClusterChoices;
+}): ReactElement {
+  const { scheduler } = cluster;
+  const { fields, mpiLauncher } = scheduler;
+  const mpi = useDraft(({ draft }) => draft.mpi);
+  const isAtFault = useFaults();
+  const names: Partial<Record<ResourceField, string[]>> = {
+    account: choices.accounts,
+    qos: choices.qos,
+    reservation: choices.reservations,
+    parallelEnvironment: choices.parallelEnvironments,
+  };
+  // Where memory goes only by the CPU, that is the main way to ask for it.
+  const memory = fields.memoryMb ? 'memoryMb' : 'memoryPerCpuMb';
+  const more = MORE.filter((field) => fields[field] && field !== memory);
+  const isMoreInUse = useIsInUse(scheduler, more);
+  const inputs = (shown: ResourceField[]): ReactElement[] =>
+    shown.map((field) => (
+      <ResourceInput key={field} field={field} scheduler={scheduler} names={names[field]} />
+    ));
+  return (
+    <>
+      <div className="field-grid">
+        {fields.queue && <QueueField key={cluster.name} cluster={cluster} queues={choices.queues} />}
+        {inputs(['walltimeSeconds', memory])}
+        <Advice cluster={cluster} />
+        {inputs(MAIN)}
+      </div>
+      {mpiLauncher && (
+        <Checkbox
+          name="mpi"
+          label={`Start the script once per task, with ${mpiLauncher.split(' ')[0]}`}
+          radius="sm"
+          checked={mpi}
+          error={isAtFault('mpi')}
+          onChange={(event) => changeDraft({ mpi: event.currentTarget.checked })}
+        />
+      )}
+      {more.length > 0 && (
+        <MoreFields title="More resources" mustShow={isMoreInUse}>
+          <div className="field-grid">{inputs(more)}</div>
+        </MoreFields>
+      )}
+    </>
+  );
+}

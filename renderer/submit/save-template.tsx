@@ -1,0 +1,121 @@
+import { Button, Checkbox, Group, Stack, TextInput } from '@mantine/core';
+import { type ReactElement, useState } from 'react';
+import type { SchedulerInfo } from '../../shared/cluster.ts';
+import { type Failure, toFailure } from '../../shared/failure.ts';
+import { findTemplate } from '../../shared/template.ts';
+import { api } from '../engine/engine-store.ts';
+import { useAnswer } from '../engine/use-answer.ts';
+import { fieldBinder } from '../ui/form-fields.tsx';
+import { FailureNotice } from '../ui/notice.tsx';
+import { optionalText } from '../ui/typed-values.ts';
+import { neutralRequest } from './draft-request.ts';
+import { useDraft } from './draft-store.ts';
+import { RowList } from './row-list.tsx';
+
+interface ParameterRow extends Record<'name' | 'label' | 'default' | 'choices', string> {
+  help?: string;
+  required: boolean;
+}
+
+interface TemplateForm {
+  name: string;
+  description: string;
+  parameters: ParameterRow[];
+}
+
+const COLUMNS = { name: 'Variable', label: 'Label', default: 'Default', choices: 'Choices' };
+const BLANK: ParameterRow = { name: '', label: '', default: '', choices: '', required: false };
+
+const listTemplates = (): ReturnType<typeof api.listTemplates> => api.listTemplates({});
+
+/** What the parameters hold now becomes their default. */
+function formOfDraft(): TemplateForm {
+  const { typed, parameters, values } = useDraft.getState().draft;
+  return {
+    name: typed.name ?? '',
+    description: '',
+    parameters: parameters.map((parameter) => ({
+      ...parameter,
+      label: parameter.label ?? '',
+      default: Object.hasOwn(values, parameter.name) ? values[parameter.name]! : parameter.default,
+      choices: parameter.choices.join(', '),
+    })),
+  };
+}
+
+async function save(form: TemplateForm, scheduler: SchedulerInfo, replace: boolean): Promise<void> {
+  const parameters = form.parameters.map((row) => ({
+    ...row,
+    name: row.name.trim(),
+    label: optionalText(row.label),
+    choices: row.choices.split(',').flatMap((choice) => optionalText(choice) ?? []),
+  }));
+  const request = neutralRequest({ ...useDraft.getState().draft, parameters: [] }, scheduler, null);
+  const template = { name: form.name, description: optionalText(form.description), parameters, request };
+  await api.saveTemplate({ template, replace });
+}
+
+export function SaveTemplate({
+  scheduler,
+  onDone,
+}: {
+  scheduler: SchedulerInfo;
+  onDone: () => void;
+}): ReactElement {
+  const [form, setForm] = useState(formOfDraft);
+  const [failure, setFailure] = useState<Failure | null>(null);
+  const change = (part: Partial<TemplateForm>): void => setForm({ ...form, ...part });
+  const field = fieldBinder(form, change, null);
+  const replaces = findTemplate(useAnswer(listTemplates).value ?? [], form.name)?.isShipped === false;
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        save(form, scheduler, replaces).then(onDone, (error: unknown) => setFailure(toFailure(error)));
+      }}
+    >
+      <Stack gap="sm">
+        <div className="field-grid">
+          <TextInput label="Template name" {...field('name')} />
+          <TextInput label="Description" {...field('description')} />
+        </div>
+        <RowList
+          title="Parameters"
+          hint="Each becomes a field of the form, and reaches the script as that variable. Separate choices with commas."
+          noun="parameter"
+          rows={form.parameters}
+          onChange={(parameters) => change({ parameters })}
+          addLabel="Add a parameter"
+          onAdd={() => change({ parameters: [...form.parameters, BLANK] })}
+          renderRow={(row, changeRow, place) => (
+            <>
+              {Object.entries(COLUMNS).map(([column, title]) => (
+                <TextInput
+                  key={column}
+                  flex={1}
+                  aria-label={`${title} of ${place}`}
+                  placeholder={title}
+                  {...fieldBinder(row, changeRow, null)(column as keyof typeof COLUMNS)}
+                />
+              ))}
+              <Checkbox
+                size="xs"
+                radius="sm"
+                label="Required"
+                checked={row.required}
+                onChange={(event) => changeRow({ required: event.currentTarget.checked })}
+              />
+            </>
+          )}
+        />
+        {failure && <FailureNotice failure={failure} />}
+        <Group justify="flex-end" gap="xs">
+          <Button variant="default" onClick={onDone}>
+            Back
+          </Button>
+          <Button type="submit">{replaces ? 'Replace template' : 'Save template'}</Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}

@@ -1,0 +1,75 @@
+import { notifications } from '@mantine/notifications';
+import { create } from 'zustand';
+import type { SchedulerInfo } from '../../shared/cluster.ts';
+import { JobdeckError, problem } from '../../shared/failure.ts';
+import { formatRanges, parseRanges, sliceRanges } from '../../shared/ranges.ts';
+import type { JobRequestInput } from '../../shared/request.ts';
+import { plural } from '../../shared/words.ts';
+import { api } from '../engine/engine-store.ts';
+import { revealJob } from '../jobs/jobs-store.ts';
+import { attempt } from '../ui/notice.tsx';
+import { checkDraft, currentRequest } from './checks-store.ts';
+import { changeDraft, deleteDraft, inForm, useDraft } from './draft-store.ts';
+
+export const TRIAL_ROWS = 3;
+/** The `field` of the failure that the user may overrule. */
+export const CHECKS = 'checks';
+
+interface SubmitOptions {
+  /** Only the first few rows of the sweep, keeping the draft. */
+  isTrial?: boolean;
+  despiteErrors?: boolean;
+  createWorkdir?: boolean;
+}
+
+/** `options` are those of the last attempt, which a failure's own button adds to. */
+export const useSubmitting = create<{ isBusy: boolean; options: SubmitOptions }>(() => ({
+  isBusy: false,
+  options: {},
+}));
+
+function firstRowsOf(request: JobRequestInput): JobRequestInput {
+  const { sweep } = request;
+  const chosen = sweep && parseRanges(sweep.only ?? `1-${sweep.rows.length}`);
+  return chosen
+    ? { ...request, sweep: { ...sweep, only: formatRanges(sliceRanges(chosen, 0, TRIAL_ROWS)) } }
+    : request;
+}
+
+async function refuseErrors(scheduler: SchedulerInfo): Promise<void> {
+  const errors = (await checkDraft(scheduler)).filter(({ severity }) => severity === 'error');
+  if (errors.length === 0) return;
+  const message = `Not submitted: the checks found ${plural(errors.length, 'error')}.`;
+  throw problem('invalid', message, 'See the list under Checks.', CHECKS);
+}
+
+async function send(
+  scheduler: SchedulerInfo,
+  { isTrial, despiteErrors, createWorkdir }: SubmitOptions,
+): Promise<void> {
+  const { id, draft } = useDraft.getState();
+  const { request } = await currentRequest(draft, scheduler);
+  if (!despiteErrors) await refuseErrors(scheduler);
+  const { job, refusal, notes } = await api.submit({
+    cluster: draft.cluster,
+    // A trial whose answer was lost must not be taken for the whole sweep.
+    key: isTrial ? draft.key.slice(8) + draft.key.slice(0, 8) : draft.key,
+    request: { ...(isTrial ? firstRowsOf(request) : request), createWorkdir },
+  });
+  const now = useDraft.getState();
+  const isChangedMeanwhile = now.id === id && now.draft !== draft;
+  if (!refusal && !isTrial && !isChangedMeanwhile) attempt(deleteDraft(id));
+  // The key is spent.
+  else if (now.id === id) changeDraft({});
+  if (refusal) throw new JobdeckError(refusal);
+  revealJob(job);
+  for (const message of [...notes, ...(isTrial ? ['The whole sweep is waiting under “New job”.'] : [])])
+    notifications.show({ message, autoClose: 10_000, closeButtonProps: { 'aria-label': 'Close' } });
+}
+
+export async function submitDraft(scheduler: SchedulerInfo, options: SubmitOptions = {}): Promise<void> {
+  if (useSubmitting.getState().isBusy) return;
+  useSubmitting.setState({ isBusy: true, options });
+  await inForm(() => send(scheduler, options));
+  useSubmitting.setState({ isBusy: false });
+}

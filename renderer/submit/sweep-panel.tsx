@@ -1,0 +1,194 @@
+import { Button, FileButton, SegmentedControl, Textarea, TextInput } from '@mantine/core';
+import { FileSpreadsheet, FlaskConical, Grid3x3 } from 'lucide-react';
+import { type CSSProperties, type ReactElement, useMemo, useState } from 'react';
+import type { SchedulerInfo } from '../../shared/cluster.ts';
+import { rowCommand, type Sheet } from '../../shared/sweep.ts';
+import { plural } from '../../shared/words.ts';
+import { CopyIconButton } from '../ui/icon-button.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+import { VirtualTable } from '../ui/virtual-table.tsx';
+import { argumentsOf } from './draft-request.ts';
+import { changeDraft, inForm, useDraft } from './draft-store.ts';
+import type { Draft } from './draft.ts';
+import { useDraftField } from './form-field.ts';
+import { openSheet } from './opening.ts';
+import { submitDraft, TRIAL_ROWS, useSubmitting } from './submitting.ts';
+
+const KINDS: { value: Draft['sweepKind']; label: string }[] = [
+  { value: 'none', label: 'One job' },
+  { value: 'grid', label: 'Grid' },
+  { value: 'list', label: 'List' },
+  { value: 'sheet', label: 'Sheet' },
+];
+
+const HINTS = {
+  none: 'Run the script once for each combination of parameters, or each row of a sheet. Every value reaches it as a variable.',
+  grid: 'Every combination of the values becomes a task.',
+  list: 'The first values make one task, the second values the next, and so on.',
+  sheet: 'Open or drop a CSV, TSV or xlsx file. Each row becomes a task, and each column a variable.',
+};
+
+function SheetButton(): ReactElement {
+  const [isReading, setReading] = useState(false);
+  const open = async (file: File): Promise<void> => {
+    setReading(true);
+    await inForm(() => openSheet(file));
+    setReading(false);
+  };
+  return (
+    <FileButton
+      accept=".csv,.tsv,.txt,.xlsx"
+      onChange={(file) => file && void open(file)}
+      // Cleared on each use, so that the same file can be opened again after a change.
+      inputProps={{ 'aria-label': 'Sheet file', onClick: (event) => (event.currentTarget.value = '') }}
+    >
+      {(props) => (
+        <Button
+          size="xs"
+          variant="default"
+          loading={isReading}
+          leftSection={<FileSpreadsheet size={14} aria-hidden />}
+          {...props}
+        >
+          Open sheet…
+        </Button>
+      )}
+    </FileButton>
+  );
+}
+
+function Rows({ sheet }: { sheet: Sheet }): ReactElement {
+  const { columns, rows } = sheet;
+  const { fileName, args } = useDraft((state) => state.draft);
+  const [wanted, setWanted] = useState(1);
+  const chosen = Math.min(wanted, rows.length);
+  const command = rowCommand(sheet, chosen, [`./${fileName ?? 'script'}`, ...argumentsOf(args)]);
+  const numbers = useMemo(() => rows.map((_, position) => position + 1), [rows]);
+  return (
+    <div className="sweep-rows" style={{ '--columns': columns.length } as CSSProperties}>
+      <VirtualTable
+        label="Rows"
+        header={['Row', ...columns].map((name, position) => (
+          <th key={position} title={name}>
+            {name}
+          </th>
+        ))}
+        rows={numbers}
+        renderRow={(row) => (
+          <tr
+            key={row}
+            aria-rowindex={row + 1}
+            data-open={row === chosen || undefined}
+            onClick={() => setWanted(row)}
+          >
+            <td>
+              <button
+                type="button"
+                className="plain-button muted numeric"
+                aria-label={`Command of row ${row}`}
+              >
+                {row}
+              </button>
+            </td>
+            {rows[row - 1]!.map((cell, column) => (
+              <td key={column} title={cell}>
+                {cell}
+              </td>
+            ))}
+          </tr>
+        )}
+      />
+      <section className="row-command" aria-label="Row’s command">
+        <span className="muted numeric">Row {chosen}</span>
+        <code>{command}</code>
+        <CopyIconButton text={command} what="the row’s command" />
+      </section>
+    </div>
+  );
+}
+
+function Scope({ rowCount, scheduler }: { rowCount: number; scheduler: SchedulerInfo }): ReactElement {
+  const field = useDraftField();
+  const { isBusy, options } = useSubmitting();
+  return (
+    <div className="sweep-scope">
+      <TextInput size="xs" label="Rows to run" placeholder={`1-${rowCount}`} {...field('only')} />
+      <TextInput
+        size="xs"
+        label="Most at once"
+        placeholder="No limit"
+        inputMode="numeric"
+        {...field('throttle')}
+      />
+      {rowCount > TRIAL_ROWS && (
+        <Button
+          size="xs"
+          variant="default"
+          loading={isBusy && options.isTrial}
+          leftSection={<FlaskConical size={14} aria-hidden />}
+          onClick={() => void submitDraft(scheduler, { isTrial: true })}
+        >
+          Try the first {TRIAL_ROWS}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** `sheet` is null while there are no rows, or none that can be read. */
+export function SweepPanel({
+  sheet,
+  scheduler,
+}: {
+  sheet: Sheet | null;
+  scheduler: SchedulerInfo;
+}): ReactElement {
+  const kind = useDraft(({ draft }) => draft.sweepKind);
+  const title = useDraft(({ draft }) => draft.sheet?.title);
+  const field = useDraftField();
+  const isTyped = kind === 'grid' || kind === 'list';
+  return (
+    <>
+      <div className="sweep-source">
+        <div>
+          <SegmentedControl
+            size="xs"
+            aria-label="Kind of sweep"
+            data={KINDS}
+            value={kind}
+            onChange={(sweepKind) => changeDraft({ sweepKind })}
+          />
+          {!isTyped && <SheetButton />}
+        </div>
+        {isTyped && (
+          <Textarea
+            aria-label="Parameters"
+            className="code-input"
+            placeholder={'rate = 0.1, 0.01, 0.001\nseed = 1..3'}
+            autosize
+            minRows={2}
+            maxRows={6}
+            {...field('grid', undefined, HINTS[kind])}
+            name="sweep"
+          />
+        )}
+        {kind === 'sheet' && sheet && (
+          <p className="form-hint">
+            <strong>{title}</strong>{' '}
+            <span className="muted">
+              {[`${plural(sheet.rows.length, 'row')}.`, ...sheet.notes].join(' ')}
+            </span>
+          </p>
+        )}
+      </div>
+      {sheet ? (
+        <>
+          <Rows sheet={sheet} />
+          <Scope rowCount={sheet.rows.length} scheduler={scheduler} />
+        </>
+      ) : (
+        !isTyped && <Placeholder Icon={kind === 'none' ? Grid3x3 : FileSpreadsheet} text={HINTS[kind]} />
+      )}
+    </>
+  );
+}
