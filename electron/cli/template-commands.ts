@@ -11,7 +11,7 @@ import {
   type Template,
   templateFileText,
 } from '../../shared/template.ts';
-import { readUserFile } from '../transfer/user-files.ts';
+import { readUserFile } from '../store/user-files.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printNotice, table } from './output.ts';
 import { printSubmitted } from './submit-command.ts';

@@ -24,7 +24,7 @@ import { ownPart, type Prepared, prepareFirst } from '../submission/prepare.ts';
 import { SHIPPED_TEMPLATES } from '../submission/templates/shipped.ts';
 import { tidy } from '../submission/tidy.ts';
 import { computerPath } from '../transfer/listing.ts';
-import { readUserFile } from '../transfer/user-files.ts';
+import { readUserFile } from '../store/user-files.ts';
 import type { CallContext } from './call-context.ts';
 
 export function formCalls(
