@@ -27,7 +27,7 @@ const RULES: Rule[] = [
     title: 'Out of GPU memory', advice: 'Use a smaller batch or model, or a GPU with more memory. More of the node’s memory will not help.' },
   { pattern: /java\.lang\.OutOfMemoryError|JavaScript heap out of memory/,
     title: 'The program’s own heap is full', advice: 'Raise its limit (-Xmx for Java), and ask for that much memory and a little more.' },
-  { pattern: /oom[-_ ]kill|\bout of memory\b|MemoryError\b|std::bad_alloc|cannot allocate (?:memory|vector)|memory exhausted/i,
+  { pattern: /oom[-_ ]kill|\bout of memory\b|MemoryError\b|std::bad_alloc|cannot allocate (?:memory|vector)|memory exhausted|exceeded (?:job )?memory limit/i,
     title: 'Out of memory', advice: MORE_MEMORY, needs: 'memory' },
   { pattern: /DUE TO TIME LIMIT|walltime \d+ exceeded limit|TERM_RUNLIMIT/, title: 'Out of time', advice: MORE_TIME, needs: 'time' },
   { pattern: /quota exceeded/i, title: 'Over the disk quota', advice: 'Remove files, or write to a scratch file system. Quotas may limit the number of files too.' },

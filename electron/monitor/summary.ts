@@ -141,9 +141,12 @@ function arrayStatus(job: JobRecord, parts: Part[], counts: NonNullable<Job['tas
   const result: Outcome = { ...outcome(state, null), ...telling };
   const isMixed = isFinal(state) && counts[state] !== total;
   const unsuccessful = `${(total - (counts.succeeded ?? 0)).toLocaleString('en')} of ${plural(total, 'task')} did not succeed`;
+  const hasOneCause = parts.every(
+    ({ status }) => status.state === 'succeeded' || status.reason === result.reason,
+  );
   return {
     ...result,
-    reason: isMixed ? [unsuccessful, result.reason].filter(Boolean).join(': ') : result.reason,
+    reason: isMixed ? [unsuccessful, hasOneCause && result.reason].filter(Boolean).join(': ') : result.reason,
     startedAt: combined(parts, 'startedAt', Math.min),
     endedAt: isFinal(state) ? combined(parts, 'endedAt', Math.max) : null,
     elapsedSeconds: combined(parts, 'elapsedSeconds', Math.max),

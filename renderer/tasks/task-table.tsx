@@ -55,8 +55,8 @@ export function TaskTable({ job, columns, tasks, showLog }: TaskListProps): Reac
   };
   const header = (
     <>
-      <th style={{ width: 68 }}>Task</th>
-      <th style={{ width: 136 }}>State</th>
+      <th style={{ width: 64 }}>Task</th>
+      <th style={{ width: 144 }}>State</th>
       {columns.map((name, column) => (
         <th key={name} style={{ width: widthOf(name, column) }} title={name}>
           {name}
@@ -65,7 +65,7 @@ export function TaskTable({ job, columns, tasks, showLog }: TaskListProps): Reac
       <th style={{ width: 80 }} className="right">
         Used
       </th>
-      <th style={{ width: 200 }}>Detail</th>
+      <th style={{ width: 190 }}>Detail</th>
     </>
   );
   return (
