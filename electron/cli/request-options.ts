@@ -20,7 +20,7 @@ import {
   sizeOption,
 } from './option-values.ts';
 import { printNotice } from './output.ts';
-import { readUserFile } from './user-files.ts';
+import { readUserFile } from '../store/user-files.ts';
 
 function instantOption(text: string): string {
   const instant = parseInstant(text);

@@ -24,7 +24,7 @@ import {
   withSurroundingOptions,
   withSweepOptions,
 } from './request-options.ts';
-import { readUserFile } from './user-files.ts';
+import { readUserFile } from '../store/user-files.ts';
 
 interface SubmitOptions
   extends JsonOption, FileOptions, GuardOptions, RetryOptions, SurroundingOptions, SweepOptions {

@@ -13,10 +13,11 @@ import { useAnswer } from '../engine/use-answer.ts';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
 import { openJob } from '../shell/navigation-store.ts';
-import { editCopyOf } from '../submit/draft-store.ts';
+import { openAsDraft } from '../submit/opening.ts';
 import { ALL_TASKS, TasksView } from '../tasks/tasks-view.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
+import { attempt } from '../ui/notice.tsx';
 import { JobFacts } from './job-facts.tsx';
 import { JobNotices } from './job-notices.tsx';
 import { LogView } from './log-view.tsx';
@@ -95,11 +96,9 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
             </ActionButton>
           )}
           <JobActions jobs={[job]} />
-          {request && (
-            <ActionButton Icon={Pencil} onClick={() => editCopyOf(job, request)}>
-              Edit a copy
-            </ActionButton>
-          )}
+          <ActionButton Icon={Pencil} onClick={() => attempt(openAsDraft(job))}>
+            Edit a copy
+          </ActionButton>
         </Group>
       </header>
       <Tabs value={tab} onChange={setTab} keepMounted={false}>
