@@ -1,0 +1,80 @@
+import type { Scheduler } from '../scheduler.ts';
+import { LABEL } from './ads.ts';
+import { cancel, change, control, OFFERED_ACTIONS } from './control.ts';
+import { accounting, listQueue } from './listings.ts';
+import { expandLogPattern, peekLog } from './logs.ts';
+import { fetchScript, whyWaiting } from './one-job.ts';
+import { plan, TEMPORARY_FILES } from './plan.ts';
+import { capacity, listOthers } from './pool.ts';
+import { probe } from './probe.ts';
+import { readScript } from './read-script.ts';
+import { readSubmitReply, trial } from './submit-reply.ts';
+
+const DEFAULT_JOBS_PER_SUBMISSION = 20_000;
+
+export const htcondor: Scheduler = {
+  info: {
+    kind: 'htcondor',
+    family: 'htcondor',
+    label: LABEL,
+    fields: {
+      account: 'Accounting group',
+      walltimeSeconds: 'Time limit',
+      cpus: 'CPUs',
+      memoryMb: 'Memory',
+      memoryPerCpuMb: 'Memory per CPU',
+      gpus: 'GPUs',
+      constraint: 'Requirements',
+      nice: 'Lower priority by',
+      startAt: 'Start after',
+      mail: 'Notify user',
+      apptainerImage: 'Apptainer image',
+      options: 'More submit commands',
+    },
+    actions: OFFERED_ACTIONS,
+    changes: ['walltimeSeconds', 'throttle'],
+    mpiLauncher: null,
+    staging: ['inputs', 'outputs'],
+    directivePrefix: null,
+    traits: [
+      {
+        key: 'sharedFileSystem',
+        label: 'Shared file system',
+        hint: 'Type no if the nodes do not see the login node’s files. Every job then uses file transfer.',
+      },
+      {
+        key: 'maxArraySize',
+        label: 'Jobs per submission',
+        hint: 'Larger sweeps are split. Read from HTCondor where left empty.',
+      },
+    ],
+    hasQueue: true,
+  },
+  probe,
+  listQueue,
+  accounting,
+  plan,
+  arrays: {
+    firstIndex: 0,
+    takesLists: false,
+    taskVariable: 'JOBDECK_TASK',
+    maxIndex: ({ traits }) =>
+      (/^[1-9]\d*$/.test(traits.maxArraySize ?? '')
+        ? Number(traits.maxArraySize)
+        : DEFAULT_JOBS_PER_SUBMISSION) - 1,
+  },
+  dependencies: 'strict',
+  temporaryFiles: TEMPORARY_FILES,
+  readSubmitReply,
+  trial,
+  readScript,
+  cancel,
+  control,
+  change,
+  expandLogPattern,
+  peekLog,
+  fetchScript,
+  whyWaiting,
+  capacity,
+  listOthers,
+};

@@ -1,0 +1,85 @@
+// What JobStatus and the reasons beside it mean.
+import type { Sighting } from '../../../shared/evidence.ts';
+import type { JobState } from '../../../shared/job.ts';
+import { lookUp } from '../rows.ts';
+
+export type Meaning = Pick<Sighting, 'state' | 'reason'> & Partial<Pick<Sighting, 'exitCode' | 'signal'>>;
+
+export const IDLE = '1';
+export const REMOVED = '3';
+export const COMPLETED = '4';
+export const HELD = '5';
+
+/** 6 is a running job whose output is on its way back. */
+export const LIVE_STATES: Record<string, JobState> = {
+  [IDLE]: 'queued',
+  2: 'running',
+  [HELD]: 'held',
+  6: 'running',
+  7: 'suspended',
+};
+
+/** What we have HTCondor write when it removes a job, and read back from its history. */
+export const REMOVAL_REASONS = {
+  timed_out: 'Reached its time limit',
+  out_of_memory: 'Exceeded its memory limit',
+  skipped: 'A job that it needs did not succeed',
+} satisfies Partial<Record<JobState, string>>;
+
+export const DROPPED: Meaning = { state: 'cancelled', reason: 'Cancelled before it started' };
+
+/** Sites hold for memory under several codes, and 34 is HTCondor's own. 1 is a person's hold. */
+export const IS_HELD_FOR_MEMORY =
+  'JobStatus == 5 && HoldReasonCode =!= 1 && (HoldReasonCode =?= 34 || regexp("(exceed|over|used).*memory|memory.*(exceed|limit)", HoldReason, "i") =?= true)';
+
+const MEND_PATH = 'Correct the path or its permissions, then release it.';
+const MORE_TIME = 'Raise its time limit, then release it to start again.';
+
+// https://htcondor.readthedocs.io/en/latest/codes-other-values/hold-reason-codes.html
+const HOLD_ADVICE: Record<string, string> = {
+  6: 'Check that the program is executable and starts with a #! line, then release it.',
+  7: MEND_PATH,
+  8: MEND_PATH,
+  12: 'An output could not be copied back; the script may not have written it. Releasing runs it again.',
+  13: 'An input could not be copied to the node. Put it in place, then release it.',
+  14: MEND_PATH,
+  46: MORE_TIME,
+  47: MORE_TIME,
+};
+
+const withoutStop = (text: string): string => text.trim().replace(/\.$/, '');
+
+export function holdReason(code: string | undefined, said: string | undefined): string {
+  const by = /^via condor_hold \(by user (.+)\)$/.exec(said ?? '')?.[1];
+  const reason = by ? `Held by ${by}` : withoutStop(said ?? 'Held, with no reason given');
+  const advice = lookUp(HOLD_ADVICE, code ?? '');
+  return advice ? `${reason}. ${advice}` : reason;
+}
+
+export function memoryHoldReason(said: string | undefined, id: string, askedMb: number | null): string {
+  const more = askedMb ? `${askedMb * 2}` : 'MB';
+  return `${withoutStop(said ?? 'Held for its use of memory')}. Cancel it and run it again with more memory, or release it after \`condor_qedit ${id} RequestMemory ${more}\`.`;
+}
+
+/** Someone else's policy, which either says so or quotes an expression about the running time alone. */
+function isTimeLimit(said: string): boolean {
+  if (said.includes('(by user ') || said.includes('||')) return false;
+  return said.includes('evaluated to TRUE')
+    ? /JobCurrentStart|RemoteWallClockTime|JobStatus == 2\b.*EnteredCurrentStatus/.test(said)
+    : /(wall|run) ?(clock )?time/i.test(said) && /exceed/i.test(said);
+}
+
+export function removal(said: string | undefined): Meaning {
+  const ours = Object.entries(REMOVAL_REASONS).find(([, reason]) => said?.startsWith(reason));
+  if (ours) return { state: ours[0] as JobState, reason: ours[1] };
+  const by = /^via condor_rm \(by user (.+)\)$/.exec(said ?? '')?.[1];
+  if (by || !said) return { state: 'cancelled', reason: by ? `Removed by ${by}` : 'Removed' };
+  return { state: isTimeLimit(said) ? 'timed_out' : 'cancelled', reason: withoutStop(said) };
+}
+
+/** Status 4 is any job that ended by itself, well or badly. */
+export function completion(exitCode: number | null, signal: number | null): Meaning {
+  if (signal !== null) return { state: 'failed', reason: null, signal };
+  if (exitCode === null) return { state: 'unknown', reason: 'HTCondor recorded no exit code' };
+  return { state: exitCode === 0 ? 'succeeded' : 'failed', reason: null, exitCode };
+}
