@@ -1,0 +1,37 @@
+import type { Output } from '../../../shared/shell.ts';
+import { commandFailed } from '../replies.ts';
+import type { Handle } from '../scheduler.ts';
+
+export const LABEL = 'Grid Engine';
+
+/** Its clients print times without a zone, in that of TZ. */
+export const PLAIN_OUTPUT = 'export TZ=UTC LC_ALL=C SGE_SINGLE_LINE=1';
+
+/** Debian's clients set SGE_ROOT for themselves. */
+export const COMMON_FOLDER = '${SGE_ROOT:-/var/lib/gridengine}/${SGE_CELL:-default}/common';
+
+export const COMMUNICATION_FAULT =
+  /commlib error|unable to (send message to|contact) qmaster|failed receiving gdi|got (send|read|select) error/i;
+
+/** `7`, or `7.1-3` and `7.9` for some of its tasks. */
+export function idsOf(jobs: Handle[]): string[] {
+  return jobs.flatMap(({ schedulerId, indexes }) =>
+    schedulerId === null
+      ? []
+      : (indexes?.map(([first, last]) => `${schedulerId}.${first}-${last}`) ?? schedulerId),
+  );
+}
+
+export function requireAnswer(program: string, output: Output): string {
+  if (output.status === 0) return output.stdout;
+  throw commandFailed(LABEL, program, output);
+}
+
+/** Heads the next part of the output, so that one script can run several commands. */
+export function section(name: string): string {
+  return `printf '\\n== ${name} ==\\n'`;
+}
+
+export function sectionOf(stdout: string, name: string): string {
+  return stdout.split(`\n== ${name} ==\n`)[1]?.split(/\n== \w+ ==\n/)[0] ?? '';
+}

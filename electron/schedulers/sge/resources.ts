@@ -1,0 +1,101 @@
+// The neutral resources in qsub's words.
+import { type JobdeckError, problem } from '../../../shared/failure.ts';
+import type { Resources } from '../../../shared/request.ts';
+import { cannotExpress } from '../replies.ts';
+import { LABEL } from './commands.ts';
+import { environmentIn, type Option } from './options.ts';
+import { gpuComplex, isOneHost, memoryComplex, type Traits } from './site.ts';
+
+export interface Slots {
+  /** Null for a job of one slot outside any parallel environment. */
+  environment: string | null;
+  count: number;
+  cpusPerTask: number;
+  /** The request decides them, not the script. */
+  isRequested: boolean;
+}
+
+function noEnvironment(): JobdeckError {
+  return problem(
+    'invalid',
+    'More than one slot needs a parallel environment, and Jobdeck knows of none that fits.',
+    'Name one; `qconf -spl` lists them.',
+    'parallelEnvironment',
+  );
+}
+
+export function slotsFor(
+  { tasks, cpus, parallelEnvironment }: Resources,
+  options: Option[],
+  traits: Traits,
+): Slots {
+  const written = environmentIn(options);
+  const cpusPerTask = cpus ?? 1;
+  const count = tasks || cpus ? (tasks ?? 1) * cpusPerTask : (written?.slots ?? 1);
+  const usual =
+    (tasks ?? 1) > 1 ? traits.mpiEnvironment || traits.threadsEnvironment : traits.threadsEnvironment;
+  const environment = parallelEnvironment ?? written?.name ?? (count > 1 ? usual : null);
+  if (environment !== null && !environment) throw noEnvironment();
+  // A script's range of slots stays for as long as the request only repeats it.
+  const isRequested = environment !== null && (environment !== written?.name || count !== written.slots);
+  return { environment, count, cpusPerTask, isRequested };
+}
+
+function isSpread({ environment, count }: Slots, traits: Traits): boolean {
+  return environment !== null && count > 1 && !isOneHost(environment, traits);
+}
+
+function memoryRequest({ memoryMb, memoryPerCpuMb }: Resources, slots: Slots, traits: Traits): string[] {
+  const { name, isPerSlot } = memoryComplex(traits);
+  if (memoryPerCpuMb) return [`${name}=${memoryPerCpuMb * (isPerSlot ? 1 : slots.count)}M`];
+  if (!memoryMb) return [];
+  if (isPerSlot && isSpread(slots, traits))
+    throw cannotExpress(
+      LABEL,
+      `memory per host in the parallel environment ${slots.environment}, which may spread a job over hosts`,
+      'Ask for memory per slot instead.',
+      'memoryMb',
+    );
+  return [`${name}=${Math.ceil(memoryMb / (isPerSlot ? slots.count : 1))}M`];
+}
+
+function gpuRequest({ gpus }: Resources, slots: Slots, traits: Traits): string[] {
+  if (!gpus) return [];
+  const complex = gpuComplex(traits);
+  if (!complex)
+    throw problem(
+      'invalid',
+      'Jobdeck found no resource for GPUs on this cluster.',
+      'Name it in the cluster’s settings; `qconf -sc` lists the resources.',
+      'gpus',
+    );
+  const share = complex.isPerSlot ? gpus / slots.count : gpus;
+  if (Number.isInteger(share)) return [`${complex.name}=${share}`];
+  throw cannotExpress(
+    LABEL,
+    `${gpus} GPUs for ${slots.count} slots, as this cluster counts ${complex.name} per slot`,
+    'Ask for a multiple of the slots, or write the site’s own request under the qsub options.',
+    'gpus',
+  );
+}
+
+/** As flags, these beat the script's directives; -l does so resource by resource. */
+export function resourceFlags(resources: Resources, slots: Slots, traits: Traits): string[][] {
+  const { queue, account, walltimeSeconds, constraint, reservation, nice, mail } = resources;
+  const requests = [
+    ...(walltimeSeconds ? [`h_rt=${walltimeSeconds}`] : []),
+    ...memoryRequest(resources, slots, traits),
+    ...gpuRequest(resources, slots, traits),
+    ...(constraint ? [constraint] : []),
+  ];
+  return [
+    queue && ['-q', queue],
+    account && ['-P', account],
+    slots.isRequested && ['-pe', slots.environment!, `${slots.count}`],
+    requests.length > 0 && ['-l', requests.join()],
+    reservation && ['-ar', reservation],
+    nice && ['-p', `-${nice}`],
+    mail && ['-M', mail],
+    mail && ['-m', 'ea'],
+  ].filter((flag) => Array.isArray(flag));
+}

@@ -1,0 +1,141 @@
+import { expect, test } from 'vitest';
+import { sge } from '../../../../electron/schedulers/sge/index.ts';
+import { requestSchema } from '../../../../shared/request.ts';
+import { failureOf } from '../../../support/engine.ts';
+
+const SITE = {
+  home: '/home/grace',
+  threadsEnvironment: 'smp',
+  mpiEnvironment: 'mpi',
+  oneHostEnvironments: 'smp',
+  gpuResource: 'gpu',
+  tokenInAccount: 'yes',
+};
+
+function plan(directives, { traits, ...given } = {}) {
+  const request = requestSchema.parse({ script: `#!/bin/bash\n${directives}\ntrue\n`, ...given });
+  const planned = sge.plan({
+    request,
+    resources: request.resources,
+    target: { user: 'grace', server: null, version: '8.1.9', traits: { ...SITE, ...traits } },
+    token: '0123456789abcdef-1',
+    folder: '/jobs/a',
+    directory: '/jobs/a/1',
+    workdir: '/work',
+    wrapperPath: '/jobs/a/1/wrapper.sh',
+    array: null,
+    after: [],
+  });
+  return { ...planned, command: planned.argv.join(' ') };
+}
+
+test.for([
+  [{ cpus: 4, memoryMb: 4000 }, {}, '-pe smp 4 -l h_vmem=1000M'],
+  [{ tasks: 4, cpus: 2, memoryPerCpuMb: 100 }, {}, '-pe mpi 8 -l h_vmem=100M'],
+  [{ cpus: 4, memoryPerCpuMb: 100 }, { memoryResource: 'mem', perJobResources: 'mem' }, '-l mem=400M'],
+  [{ cpus: 2, gpus: 4 }, {}, '-l gpu=2'],
+  [{ parallelEnvironment: 'orte' }, {}, '-pe orte 1'],
+  [{ constraint: 'arch=lx*', reservation: '7', mail: 'me' }, {}, '-l arch=lx* -ar 7 -M me -m ea'],
+])('%j becomes flags', ([resources, traits, flags]) => {
+  expect(plan('', { resources, traits }).command).toContain(flags);
+});
+
+test.for([
+  ['', { resources: { cpus: 2 }, traits: { threadsEnvironment: '' } }, 'parallelEnvironment'],
+  ['', { resources: { tasks: 4, memoryMb: 100 } }, 'memoryMb'],
+  ['', { resources: { cpus: 4, gpus: 1 } }, 'gpus'],
+  ['', { resources: { gpus: 1 }, traits: { gpuResource: '' } }, 'gpus'],
+  ['', { resources: { options: '-sync y' } }, 'options'],
+  ['#$ -b y', {}, 'script'],
+  ['#$ -t 0-3', {}, 'script'],
+  ['#$ -t 1,3,5', {}, 'script'],
+  ['ls\n#$(old command)', {}, 'script'],
+])('“%s” with %j is refused by name', async ([directives, request, field]) => {
+  expect(await failureOf((async () => plan(directives, request))())).toMatchObject({
+    code: 'invalid',
+    field,
+  });
+});
+
+test('directives anywhere in the script are kept, unless the request replaces them', () => {
+  const { header, description, command } = plan(
+    '#$ -cwd -q a.q -v A="b c" # why\nls\n#$ -pe mpi 4-8 -soft -q b.q -wd $HOME/run',
+    {
+      resources: { queue: 'c.q', tasks: 4, options: '-l h_rt=1:0:0' },
+    },
+  );
+  expect(header.map((line) => line.replace('#$jobdeck ', ''))).toEqual([
+    '-v "A=b c"',
+    '-pe mpi 4-8',
+    '-soft -q b.q -hard',
+    '-l h_rt=1:0:0',
+  ]);
+  expect(command).not.toContain('-pe');
+  expect(description).toMatchObject({
+    queue: 'c.q',
+    cpus: 4,
+    limitSeconds: 3600,
+    workdir: '/home/grace/run',
+  });
+});
+
+test('the account string carries the token only where nobody else uses it', () => {
+  expect(plan('').command).toContain('-A jobdeck.');
+  for (const { command } of [plan('#$ -A budget'), plan('', { traits: { tokenInAccount: 'no' } })]) {
+    expect(command).not.toContain('-A');
+    expect(command).toContain('-ac jobdeck=');
+  }
+});
+
+test.for([
+  ['align.sh', 'align.sh'],
+  ['1 größe: a/b', '_1_gr_e_a_b'],
+  ['all', '_all'],
+])('the name %s is given as %s', ([name, given]) => {
+  expect(plan('', { name })).toMatchObject({
+    command: expect.stringContaining(`-N ${given} `),
+    description: { name },
+  });
+});
+
+test('the log is where a default request file puts it, unless the script says otherwise', () => {
+  const traits = { defaultLogOptions: '-j y -o $HOME/logs/' };
+  expect(plan('', { traits }).description.logs).toEqual({ stdout: '/home/grace/logs/job.o%j', stderr: null });
+  expect(plan('#$ -o 5%.log -j n', { traits }).description.logs).toEqual({
+    stdout: '5%%.log',
+    stderr: 'job.e%j',
+  });
+});
+
+test('an MPI job starts one process for each rank', () => {
+  expect(plan('', { mpi: true, resources: { tasks: 4, cpus: 2 } }).launcher).toBe(
+    'mpirun -np $((NSLOTS / 2))',
+  );
+});
+
+test('a script is read into a request, and what has no neutral form is named', () => {
+  const script = [
+    '#$ -N map -cwd -pe smp 4',
+    '#$ -l h_rt=2:00:00,h_vmem=2G,scratch=9G',
+    ' #$ -q a.q',
+    '#$ -P bio -m e -M me -V',
+  ];
+  expect(sge.readScript(script.join('\n'))).toEqual({
+    name: 'map',
+    resources: {
+      parallelEnvironment: 'smp',
+      cpus: 4,
+      walltimeSeconds: 7200,
+      memoryPerCpuMb: 2048,
+      account: 'bio',
+      mail: 'me',
+    },
+    directives: [
+      { line: 1, unmapped: [], ignoredBecause: null },
+      { line: 2, unmapped: ['-l scratch=9G'], ignoredBecause: null },
+      { line: 3, unmapped: [], ignoredBecause: 'it is indented' },
+      { line: 4, unmapped: ['-V'], ignoredBecause: null },
+    ],
+  });
+  expect(sge.readScript('#SBATCH -t 5\n#$(old command)\n')).toBeNull();
+});
