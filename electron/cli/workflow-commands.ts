@@ -1,0 +1,243 @@
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import type { Api } from '../../shared/contract.ts';
+import { problem, toFailure } from '../../shared/failure.ts';
+import { randomKey } from '../../shared/request.ts';
+import { plural } from '../../shared/words.ts';
+import { hasRunEnded, type Run, type RunTask, TASK_STATES, type TaskState } from '../../shared/workflow.ts';
+import { withEngine } from './engine-client.ts';
+import { type JsonOption, print, printFailure, printNotice } from './output.ts';
+import {
+  describeRun,
+  eventsBetween,
+  forecastReport,
+  progressLines,
+  runReport,
+  runTable,
+  taskTable,
+} from './workflow-output.ts';
+
+/** Without --wait, how long a run may stand still before the command leaves it to the engine. */
+const PATIENCE_MS = 120_000;
+
+interface FollowOptions extends JsonOption {
+  wait?: boolean;
+  events?: boolean;
+}
+
+interface RunFlags extends FollowOptions {
+  cluster: string;
+  detach?: boolean;
+  dryRun?: boolean;
+  workdir?: string;
+  set?: Record<string, string>;
+  force?: string[];
+  forceAll?: boolean;
+  accept?: string[];
+  acceptAll?: boolean;
+}
+
+function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^(\w+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write it like genome=hg38.');
+  return { ...earlier, [name]: value! };
+}
+
+/** Tells of changes until `isEnough`, or until nothing has changed for `patienceMs`. */
+async function follow(
+  api: Api,
+  first: Run,
+  { events }: FollowOptions,
+  isEnough: (run: Run) => boolean,
+  patienceMs?: number,
+): Promise<Run> {
+  for (let [before, run]: [Run | null, Run] = [null, first], movedAt = Date.now(); ;) {
+    const happened = eventsBetween(before, run);
+    if (events) for (const event of happened) console.log(JSON.stringify(event));
+    else if (patienceMs === undefined) progressLines(before, run).forEach(printNotice);
+    if (happened.length > 0 || run.reason?.startsWith('Uploading')) movedAt = Date.now();
+    if (hasRunEnded(run) || isEnough(run) || Date.now() - movedAt > (patienceMs ?? Infinity)) return run;
+    before = run;
+    const { promise: quiet, resolve: giveUp } = Promise.withResolvers<Run>();
+    const timer = patienceMs === undefined ? undefined : setTimeout(giveUp, patienceMs + 1, run);
+    run = await Promise.race([api.showRun({ id: run.id, revision: run.revision }), quiet]).finally(() =>
+      clearTimeout(timer),
+    );
+  }
+}
+
+function farewell(run: Run): string {
+  const watch = `Watch it with \`jobdeck workflow show ${run.id} --wait\`.`;
+  const isAllWithScheduler = run.handedOver && run.counts.waiting + run.counts.ready === 0;
+  return isAllWithScheduler
+    ? `The scheduler has all of it, so this computer may be switched off. ${watch}`
+    : `It moves on while Jobdeck runs on this computer. ${watch}`;
+}
+
+async function seeOff(api: Api, started: Run, options: FollowOptions): Promise<void> {
+  started.notices.forEach(printNotice);
+  const isUnderWay = (run: Run): boolean =>
+    run.state === 'paused' ||
+    ((run.handedOver || !run.detached) && run.steps.some(({ jobs }) => jobs.length > 0));
+  const run = await ((options.wait ?? options.events)
+    ? follow(api, started, options, () => false)
+    : follow(api, started, options, isUnderWay, PATIENCE_MS));
+  if (!options.events)
+    print(options, run, () => (hasRunEnded(run) ? runReport(run) : `${describeRun(run)}\n${farewell(run)}`));
+  if ((hasRunEnded(run) && run.state !== 'succeeded') || run.counts.failed > 0) process.exitCode = 1;
+}
+
+function runFile(file: string, flags: RunFlags): Promise<void> {
+  const { cluster, detach, workdir } = flags;
+  const options = {
+    path: resolve(file),
+    cluster,
+    detach,
+    workdir,
+    env: flags.set,
+    force: flags.forceAll ? ['*'] : flags.force,
+    accept: flags.acceptAll ? ['*'] : flags.accept,
+  };
+  return withEngine(async (api) => {
+    if (!flags.dryRun) return seeOff(api, await api.runWorkflow({ key: randomKey(), ...options }), flags);
+    const forecast = await api.planWorkflow(options);
+    forecast.notices.forEach(printNotice);
+    print(flags, forecast, () => forecastReport(forecast));
+  });
+}
+
+async function showTasks(
+  api: Api,
+  id: string,
+  step: string,
+  options: JsonOption & { state?: TaskState },
+): Promise<void> {
+  const tasks: RunTask[] = [];
+  for (let total = 1; tasks.length < total;) {
+    const page = await api.listRunTasks({
+      id,
+      step,
+      state: options.state,
+      offset: tasks.length,
+      limit: 1000,
+    });
+    tasks.push(...page.tasks);
+    total = page.total;
+  }
+  print(options, { tasks }, () => taskTable(tasks));
+}
+
+function show(id: string, options: FollowOptions & { step?: string; state?: TaskState }): Promise<void> {
+  return withEngine(async (api) => {
+    const { cluster, state } = await api.showRun({ id });
+    const isFollowed = options.wait ?? options.events;
+    // What is stored is worth showing without the cluster, and a wait outlasts an outage.
+    if (!hasRunEnded({ state }))
+      await (isFollowed ? api.signIn({ cluster }) : api.refresh({ cluster })).catch((error: unknown) =>
+        printFailure(toFailure(error)),
+      );
+    if (options.step !== undefined) return showTasks(api, id, options.step, options);
+    const run = await api.showRun({ id });
+    return isFollowed ? seeOff(api, run, options) : print(options, run, () => runReport(run));
+  });
+}
+
+function check(file: string, options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const path = resolve(file);
+    const text = await api.readWorkflow({ path });
+    if (text === null) throw problem('not-found', `There is no file ${path}.`, 'Check the path.');
+    const checked = await api.checkWorkflow({ path, text });
+    const lines = checked.problems.map(
+      ({ line, severity, message }) => `${file}:${line}: ${severity}: ${message}`,
+    );
+    print(
+      options,
+      checked,
+      () => lines.join('\n') || `${checked.name}: ${plural(checked.steps.length, 'step')}, and no problems.`,
+    );
+    if (checked.problems.some(({ severity }) => severity === 'error')) process.exitCode = 1;
+  });
+}
+
+function withFollowOptions(command: Command): Command {
+  return command
+    .option('--wait', 'show progress until it ends; exits with 0 only if it succeeded')
+    .addOption(new Option('--events', 'wait, and print each change as a line of JSON').conflicts('json'))
+    .option('--json', 'print JSON');
+}
+
+export function addWorkflowCommands(program: Command): void {
+  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  withFollowOptions(
+    program
+      .command('run <workflow>')
+      .description('run a workflow file, reusing what is up to date')
+      .option('--cluster <name>', 'where to run it', LOCAL_CLUSTER)
+      .option('--detach', 'hand the whole graph to the scheduler, so that it finishes without Jobdeck')
+      .option('--dry-run', 'say what would run and why, and change nothing')
+      .option('--workdir <folder>', 'working folder on the cluster')
+      .option('--set <name=value>', 'replace a value of the file’s env (repeatable)', assignment)
+      .option('--force <step>', 'run this step even if it is up to date (repeatable)', repeated)
+      .option('--force-all', 'run every step')
+      .option('--accept <step>', 'take this step’s existing outputs as its result (repeatable)', repeated)
+      .option('--accept-all', 'the same for every step whose outputs exist'),
+  ).action(runFile);
+
+  const workflow = program.command('workflow').description('check workflow files, and look after their runs');
+  workflow
+    .command('check <workflow>')
+    .description('find mistakes in a workflow file, by line')
+    .option('--json', 'print JSON')
+    .action(check);
+  workflow
+    .command('schema')
+    .description('print the JSON Schema of workflow files, for editors')
+    .action(() =>
+      withEngine(async (api) => console.log(JSON.stringify(await api.workflowSchema({}), null, 2))),
+    );
+  workflow
+    .command('list')
+    .description('list runs, the latest first')
+    .option('--json', 'print JSON')
+    .action((options: JsonOption) =>
+      withEngine(async (api) => {
+        const { runs } = await api.listRuns({});
+        print(options, { runs }, () => (runs.length > 0 ? runTable(runs) : 'No workflow has been run yet.'));
+      }),
+    );
+  withFollowOptions(
+    workflow
+      .command('show <id>')
+      .description('show a run’s steps, what failed, and what did not run because of it'),
+  )
+    .addOption(new Option('--step <name>', 'list this step’s tasks').conflicts(['wait', 'events']))
+    .addOption(new Option('--state <state>', 'with --step, only these').choices(TASK_STATES))
+    .action(show);
+  const controls = [
+    ['pause', 'submit nothing more; running jobs go on'],
+    ['resume', 'go on after a pause'],
+    ['cancel', 'cancel its jobs, and run nothing more'],
+  ] as const;
+  for (const [action, description] of controls)
+    workflow
+      .command(`${action} <id>`)
+      .description(description)
+      .option('--json', 'print JSON')
+      .action((id: string, options: JsonOption) =>
+        withEngine(async (api) => {
+          const run = await api.controlRun({ id, action });
+          print(options, run, () => describeRun(run));
+        }),
+      );
+  withFollowOptions(
+    workflow.command('rerun <id>').description('read the file again, and run what has not succeeded'),
+  ).action((id: string, options: FollowOptions) =>
+    withEngine(async (api) => seeOff(api, await api.rerunWorkflow({ id, key: randomKey() }), options)),
+  );
+  workflow
+    .command('delete <id>')
+    .description('forget an ended run; its jobs and files stay')
+    .action((id: string) => withEngine((api) => api.deleteRun({ id })));
+}

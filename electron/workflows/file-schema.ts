@@ -1,0 +1,157 @@
+// The workflow file as people write it. The JSON Schema is made from this.
+import { z } from 'zod';
+import { parseDuration } from '../../shared/duration.ts';
+import {
+  type ResourceField,
+  resourcesSchema,
+  shellLines,
+  singleLine,
+  wholeNumber,
+} from '../../shared/request.ts';
+import {
+  parseInstant,
+  RESOURCE_FIELDS,
+  RESOURCE_NAMES,
+  type ResourceKind,
+} from '../../shared/resource-fields.ts';
+import { parseMegabytes } from '../../shared/size.ts';
+import { PLACES } from '../../shared/workflow.ts';
+
+export const MAX_STEPS = 2000;
+const DEFAULT_MAX_JOBS = 1000;
+
+/** YAML takes `7` and `true` for more than text. */
+const scalar = z
+  .union(
+    [z.string(), z.number(), z.boolean()],
+    'must be text. Put it in quotes if it holds “: ” or starts with a bracket',
+  )
+  .transform(String);
+const line = scalar.pipe(singleLine);
+const lines = scalar.pipe(shellLines);
+const flag = z.boolean('must be true or false');
+
+function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z
+    .union([z.array(item), item], 'must be text, or a list of texts')
+    .transform((value) => [value].flat() as z.output<Item>[]);
+}
+
+const READERS: Partial<Record<ResourceKind, [read: (text: string) => string | number | null, rule: string]>> =
+  {
+    duration: [parseDuration, 'must be a time such as 90m, 2h30 or 1-12:00:00'],
+    size: [parseMegabytes, 'must be a size such as 4G or 500M'],
+    instant: [parseInstant, 'must be a time such as 2030-01-31 18:00'],
+    count: [(text) => (/^\d+$/.test(text) ? Number(text) : null), 'must be a whole number'],
+  };
+
+/** The file's key for each resource: its command-line flag, with `_` for `-`. */
+export const RESOURCE_KEYS = new Map<ResourceField, string>(
+  RESOURCE_NAMES.filter((field) => field !== 'options').map((field) => [
+    field,
+    RESOURCE_FIELDS[field].flag.replaceAll('-', '_'),
+  ]),
+);
+
+function resource(field: ResourceField): z.ZodType {
+  const { kind, help } = RESOURCE_FIELDS[field];
+  const [read, rule] = READERS[kind] ?? [String, ''];
+  return scalar
+    .refine((text) => read(text) !== null, rule)
+    .transform((text): unknown => read(text))
+    .pipe(resourcesSchema.shape[field])
+    .optional()
+    .describe(help);
+}
+
+const variables = z.record(z.string(), scalar, 'must be names with values, such as { genome: hg38 }');
+export const ADDED_TO = ['env', 'modules', 'setup', 'options'] as const;
+
+const settings = {
+  ...Object.fromEntries(Array.from(RESOURCE_KEYS, ([field, key]) => [key, resource(field)])),
+  retries: wholeNumber(0, 20).optional().describe('How often to try again after a failure'),
+  env: variables.optional().describe('Environment variables'),
+  modules: oneOrMany(line).optional().describe('Environment modules to load'),
+  setup: lines.optional().describe('Shell lines that run before the command'),
+  template: lines
+    .optional()
+    .describe('The script around the command: text that holds {{command}}, or a file that does'),
+  options: z
+    .union(
+      [oneOrMany(lines), z.record(z.string(), oneOrMany(lines))],
+      'must be the scheduler’s options as text, or by scheduler, such as { slurm: --exclusive }',
+    )
+    .optional()
+    .describe('The scheduler’s own options, for all schedulers or by scheduler'),
+  where: z
+    .enum(PLACES, `must be one of ${PLACES.join(', ')}`)
+    .optional()
+    .describe('As a job, on the login node, or on this computer'),
+};
+
+const foreach = z.union(
+  [z.string(), z.array(scalar), z.array(variables), z.record(z.string(), z.union([scalar, z.array(scalar)]))],
+  'must be a sheet’s file name, a list, { name: [values] } or { files: pattern }',
+);
+
+const mapOfKeys = { error: 'must be keys with values' };
+
+export const stepSchema = z.strictObject(
+  {
+    run: lines.optional().describe('The command, run by bash'),
+    script: line.optional().describe('A script file, run with its own interpreter and directives'),
+    needs: oneOrMany(line).optional().describe('Steps that must have succeeded first'),
+    foreach: foreach
+      .optional()
+      .describe('A sheet, a list, { name: [values] }, or { files: pattern, as: name }'),
+    inputs: oneOrMany(line).optional().describe('Files and folders that it reads'),
+    outputs: oneOrMany(line).optional().describe('Files and folders that it must leave'),
+    group: line.optional().describe('Steps of one group share a job'),
+    always: flag.optional().describe('Run it even if nothing has changed'),
+    scratch: flag
+      .optional()
+      .describe('Give it $JOBDECK_SCRATCH, which is removed once the steps that need it have succeeded'),
+    replace: oneOrMany(z.enum(ADDED_TO, `must be among ${ADDED_TO.join(', ')}`))
+      .optional()
+      .describe('Keys that replace the defaults instead of adding to them'),
+    ...settings,
+  },
+  mapOfKeys,
+);
+
+export const defaultsSchema = z.strictObject(settings, mapOfKeys);
+
+export const fileSchema = z
+  .strictObject(
+    {
+      name: line.optional().describe('By default the file’s name'),
+      description: lines.optional(),
+      folder: line.optional().describe('The working folder on a cluster reached by SSH'),
+      max_jobs: wholeNumber(1, 1_000_000)
+        .default(DEFAULT_MAX_JOBS)
+        .describe('The most tasks queued or running at once'),
+      on_failure: z
+        .enum(['continue', 'stop'], 'must be continue or stop')
+        .default('continue')
+        .describe('Whether other branches go on after a failure'),
+      env: variables.optional().describe('Environment variables of every step'),
+      upload: oneOrMany(line)
+        .optional()
+        .describe('More files and folders that the steps need on the cluster'),
+      defaults: defaultsSchema.optional().describe('Settings of every step'),
+      steps: z.record(
+        z.string(),
+        stepSchema.nullable(),
+        'must be steps by name, such as { first: { run: date } }',
+      ),
+    },
+    mapOfKeys,
+  )
+  .meta({ title: 'Jobdeck workflow' });
+
+export type WorkflowFile = z.output<typeof fileSchema>;
+export type StepEntry = z.output<typeof stepSchema>;
+
+export function jsonSchema(): Record<string, unknown> {
+  return z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7', reused: 'ref' });
+}

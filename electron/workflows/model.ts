@@ -1,0 +1,173 @@
+// A workflow as it is planned. A run stores its plan, so fields may be added but never changed.
+import { createHash } from 'node:crypto';
+import type { Ranges } from '../../shared/ranges.ts';
+import type { Resources } from '../../shared/request.ts';
+import type { StepForecast, StepOutline, Where } from '../../shared/workflow.ts';
+import type { RunOptions } from '../../shared/workflow-contract.ts';
+
+/** The rows that some steps fan out over. */
+export interface RowSet {
+  columns: string[];
+  /** Null until the files have been listed. */
+  rows: string[][] | null;
+  /** For a fan-out over files: their pattern, and the step whose parents make them. */
+  files: { pattern: string; step: number } | null;
+}
+
+export interface Edge {
+  step: number;
+  /** A row needs only the same row of the parent. */
+  isPerRow: boolean;
+}
+
+export interface Step {
+  name: string;
+  line: number;
+  needs: string[];
+  /** What it really waits for: a parent without a command stands for its own parents. */
+  parents: Edge[];
+  /** Its place in `sets`; null for a plain step. */
+  set: number | null;
+  /** Null for a step that just succeeds. */
+  command: string | null;
+  /** The template with the setup and the command in it. */
+  body: string;
+  /** The comment lines at the top of its template and script, where directives stand. */
+  header: string[];
+  env: Record<string, string>;
+  modules: string[];
+  /** Only the row's own variables are left in these paths. */
+  inputs: PathPattern[];
+  outputs: PathPattern[];
+  /** The script files that it names, and a digest of their content. */
+  scripts: { paths: string[]; digest: string };
+  resources: Resources;
+  /** `family` is null for options that apply on every scheduler. */
+  options: { family: string | null; text: string }[];
+  retries: number;
+  group: string | null;
+  where: Where;
+  isAlwaysRun: boolean;
+  hasScratch: boolean;
+}
+
+/** Text, and the numbers of columns whose cells go between. */
+export type PathPattern = (string | number)[];
+
+export interface Workflow {
+  name: string;
+  folder: string | null;
+  maxJobs: number;
+  stopsOnFailure: boolean;
+  upload: string[];
+  /** Parents come first, and the steps of a group follow each other. */
+  steps: Step[];
+  sets: RowSet[];
+}
+
+export interface PlannedStep extends Step {
+  /** Rows count from 1, and a plain step has one. */
+  reused: Ranges;
+  reasons: StepForecast['reasons'];
+  /** For each row, a digest of the inputs that come from this computer. Null where none do; just one for rows not known yet. */
+  uploadDigests: string[] | null;
+  /** It goes in at once, and the scheduler makes it wait. */
+  isHandedOver: boolean;
+}
+
+export interface Place {
+  cluster: string;
+  folder: string;
+  lagSeconds: number;
+}
+
+export interface Plan extends Workflow {
+  steps: PlannedStep[];
+  options: RunOptions;
+  /** Of the file's text. */
+  digest: string;
+  /** When it was planned. Each task's record holds it, which tells whether a parent has run since. */
+  mark: number;
+  /** The mark of the first run in a row of reruns. */
+  firstMark: number;
+  cluster: Place;
+  /** Null if no step runs there. */
+  computer: Place | null;
+  /** The working folder is the one that holds the file. */
+  isInPlace: boolean;
+  uploads: string[];
+  /** Shell lines for each place, to run before the first job. */
+  preparation: { place: Place; lines: string[] }[];
+  notices: string[];
+}
+
+export function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+}
+
+const PLAIN_ROWS: string[][] = [[]];
+export const PLAIN_ID = 'task';
+
+/** A plain step has one row without cells; so has a fan-out, until its rows are known. */
+export function rowsOf(sets: RowSet[], { set }: Pick<Step, 'set'>): string[][] {
+  return (set === null ? null : sets[set]!.rows) ?? PLAIN_ROWS;
+}
+
+export function awaitsRows(sets: RowSet[], { set }: Pick<Step, 'set'>): boolean {
+  return set !== null && sets[set]!.rows === null;
+}
+
+const knownIds = new WeakMap<string[][], string[]>([[PLAIN_ROWS, [PLAIN_ID]]]);
+
+/** A row is known by its cells, so that it stays the same when others are added, removed or sorted. */
+export function idsOf(sets: RowSet[], step: Pick<Step, 'set'>): string[] {
+  const rows = rowsOf(sets, step);
+  let ids = knownIds.get(rows);
+  if (ids) return ids;
+  const seen = new Map<string, number>();
+  ids = rows.map((cells) => {
+    const id = `${cells[0]!.replace(/\W+/g, '_').slice(-24)}-${digestOf(cells)}`.replace(/^-/, '');
+    const repeats = seen.get(id) ?? 0;
+    seen.set(id, repeats + 1);
+    return repeats > 0 ? `${id}-${repeats}` : id;
+  });
+  knownIds.set(rows, ids);
+  return ids;
+}
+
+export function pathsFor(patterns: PathPattern[], cells: string[]): string[] {
+  return patterns.map((pieces) =>
+    pieces.map((piece) => (typeof piece === 'number' ? cells[piece] : piece)).join(''),
+  );
+}
+
+export function placeOf(
+  { cluster, computer }: Pick<Plan, 'cluster' | 'computer'>,
+  { where }: Pick<Step, 'where'>,
+): Place {
+  return (where === 'computer' && computer) || cluster;
+}
+
+/** Holds the records of its tasks, inside the working folder. */
+export function stateFolder({ name }: Pick<Workflow, 'name'>): string {
+  return `.jobdeck/workflows/${/^\w[\w.-]{0,63}$/.test(name) ? name : digestOf(name)}`;
+}
+
+export function outlineOf(sets: RowSet[], step: Step): StepOutline {
+  const { name, line, needs, group, where, set } = step;
+  return {
+    name,
+    line,
+    needs,
+    group,
+    where,
+    isFanOut: set !== null,
+    tasks: awaitsRows(sets, step) ? null : rowsOf(sets, step).length,
+  };
+}
+
+/** The numbers of the steps that share a job: a group, or one step. Steps without a command have none. */
+export function unitsOf(steps: Step[]): number[][] {
+  const numbers = [...steps.keys()].filter((number) => steps[number]!.command !== null);
+  return [...Map.groupBy(numbers, (number) => steps[number]!.group ?? number).values()];
+}

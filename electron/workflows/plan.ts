@@ -1,0 +1,287 @@
+// From a workflow and what its working folder holds, to what a run will do. Nothing is changed here.
+import { posix } from 'node:path';
+import { clusterLabel } from '../../shared/cluster.ts';
+import { problem, toFailure } from '../../shared/failure.ts';
+import { someOf } from '../../shared/files.ts';
+import { randomKey, requestSchema } from '../../shared/request.ts';
+import { RESOURCE_NAMES } from '../../shared/resource-fields.ts';
+import { commandLine, quote } from '../../shared/shell.ts';
+import type { RunOptions } from '../../shared/workflow-contract.ts';
+import type { Site } from '../monitor/site.ts';
+import { ownPart, prepareFirst } from '../submission/prepare.ts';
+import { RESOURCE_KEYS } from './file-schema.ts';
+import { WorkingFolder } from './folder-survey.ts';
+import { hasWork, markHandover } from './handover.ts';
+import { batchRequest, resourcesOf } from './job-request.ts';
+import { describeProblem, invalidWorkflow, loadWorkflow } from './load.ts';
+import {
+  digestOf,
+  idsOf,
+  type PathPattern,
+  pathsFor,
+  type Place,
+  placeOf,
+  type Plan,
+  rowsOf,
+  stateFolder,
+  type Step,
+  unitsOf,
+  type Workflow,
+} from './model.ts';
+import type { ProjectFiles } from './project-files.ts';
+import { type Decision, decideReuse, type Findings, isAmong } from './reuse.ts';
+import { asArgument, recordPath, scratchPath } from './task-records.ts';
+import { rowsOnComputer, Uploads } from './uploads.ts';
+import { suggestion } from './yaml-source.ts';
+
+type Places = Pick<Plan, 'cluster' | 'computer'>;
+
+/** Signs in where that is needed. */
+export type Reach = (cluster: string | null) => Promise<Site>;
+
+function placeOn(site: Site, project: ProjectFiles, workdir: string | undefined): Place {
+  const request = requestSchema.parse({
+    script: 'true',
+    workdir,
+    source: { side: 'computer', folder: project.folder },
+  });
+  const { name, settings } = site.record;
+  return {
+    cluster: name,
+    folder: prepareFirst(site, ownPart(site, randomKey(), request)).workdir,
+    lagSeconds: settings.lagSeconds,
+  };
+}
+
+function refuseUnknownNames({ steps }: Workflow, { force, accept, env }: RunOptions): void {
+  const names = steps.map(({ name }) => name);
+  const step = [...force, ...accept].find((name) => name !== '*' && !names.includes(name));
+  if (step !== undefined) throw problem('invalid', `There is no step “${step}”.`, suggestion(step, names));
+  const variables = [...new Set(steps.flatMap((other) => Object.keys(other.env)))];
+  const variable = Object.keys(env).find((name) => !variables.includes(name));
+  if (variable !== undefined)
+    throw problem(
+      'invalid',
+      `The workflow sets no variable “${variable}”.`,
+      suggestion(variable, variables) || 'Give it a default under env.',
+    );
+}
+
+/** Fits a step to where it runs. */
+function settled(step: Step, site: Site, home: string): Step {
+  const atHome = (patterns: PathPattern[]): PathPattern[] =>
+    patterns.map((pieces) =>
+      pieces.map((piece, at) =>
+        at === 0 && typeof piece === 'string' ? piece.replace(/^~(?=\/)/, () => home) : piece,
+      ),
+    );
+  // Without a scheduler, a job is a process on the login node already.
+  const where = step.where === 'login' && !site.scheduler.info.hasQueue ? 'cluster' : step.where;
+  return { ...step, where, inputs: atHome(step.inputs), outputs: atHome(step.outputs) };
+}
+
+/** Files are made where the first parent runs. */
+export function listingPlace(plan: Places & Pick<Workflow, 'steps'>, number: number): Place {
+  const step = plan.steps[number]!;
+  return placeOf(plan, plan.steps[step.parents[0]?.step ?? number]!);
+}
+
+/** Asks only about the files of tasks that might be reused. */
+async function survey(
+  folder: WorkingFolder,
+  workflow: Workflow,
+  steps: Step[],
+  accept: string[],
+  notices: string[],
+): Promise<Findings> {
+  const { records, warnings } = await folder.records(workflow);
+  notices.push(...warnings);
+  const [inputs, outputs]: [string[], string[]] = [[], []];
+  for (const step of steps) {
+    const own = records.get(step.name);
+    if (!own && !isAmong(accept, step)) continue;
+    const rows = rowsOf(workflow.sets, step);
+    for (const [row, id] of idsOf(workflow.sets, step).entries()) {
+      if (own?.get(id)?.status !== 'done' && !isAmong(accept, step)) continue;
+      inputs.push(...pathsFor(step.inputs, rows[row]!));
+      outputs.push(
+        ...pathsFor(step.outputs, rows[row]!),
+        ...(step.hasScratch ? [scratchPath(workflow, step, id)] : []),
+      );
+    }
+  }
+  const [missing, marks] = await Promise.all([
+    folder.missingAmong(outputs.map(asArgument)),
+    folder.marksOf(inputs.map(asArgument)),
+  ]);
+  return { records, missing, marks };
+}
+
+function rewriteLines(workflow: Workflow, step: Step, { rewrites }: Decision): string[] {
+  if (rewrites.size === 0) return [];
+  const lines = Array.from(rewrites, ([id, text]) => {
+    const path = quote(recordPath(workflow, step, id));
+    return text === null ? `rm -f ${path}` : `printf %s ${quote(text)} >${path}`;
+  });
+  return [commandLine(['mkdir', '-p', posix.dirname(recordPath(workflow, step, 'id'))]), ...lines];
+}
+
+/** What a scheduler cannot express is told before the first job goes in, not when that step's turn comes. */
+function refuseUnsubmittable(plan: Plan, siteOf: (step: Step) => Site): void {
+  const sets = plan.sets.map((set) => ({
+    ...set,
+    rows: set.rows?.slice(0, 1) ?? [set.columns.map(() => 'x')],
+  }));
+  const errors = unitsOf(plan.steps).flatMap((steps) => {
+    const step = plan.steps[steps[0]!]!;
+    if (step.where === 'login') return [];
+    try {
+      const site = siteOf(step);
+      const batch = {
+        number: 1,
+        at: 0,
+        steps,
+        rows: [[1, 1]] as const,
+        after: [],
+        afterEnded: [],
+        unsure: [],
+      };
+      const request = batchRequest(plan, sets, batch, site.scheduler.info, { after: [] });
+      const { indexes } = prepareFirst(site, ownPart(site, randomKey(), request)).plan;
+      if (request.sweep || !indexes) return [];
+      return [
+        { line: step.line, message: `${step.name} asks for an array of its own. Use foreach instead.` },
+      ];
+    } catch (error) {
+      const { message, nextStep } = toFailure(error);
+      return [{ line: step.line, message: `${step.name} cannot be submitted. ${message} ${nextStep}` }];
+    }
+  });
+  if (errors.length > 0) throw invalidWorkflow(plan.options.path, errors);
+}
+
+function siteNotices(plan: Plan, { scheduler: { info }, record }: Site): string[] {
+  const asked = resourcesOf(
+    plan.steps.filter((step) => step.where === 'cluster' && hasWork(plan, step)),
+    info,
+  );
+  const ignored = RESOURCE_NAMES.filter((field) => field in asked && !info.hasQueue && !info.fields[field]);
+  const keys = ignored.map((field) => RESOURCE_KEYS.get(field) ?? field).join(', ');
+  return [
+    ...(ignored.length > 0
+      ? [`${clusterLabel(record.name)} has no scheduler, so these are ignored: ${keys}.`]
+      : []),
+    ...(info.hasQueue && record.settings.pollSeconds === null
+      ? [`${record.name} is only asked when you refresh, so that is when the run moves on.`]
+      : []),
+  ];
+}
+
+/** Throws, with every line at fault, for a workflow that cannot run. `firstMark` is that of the run to go on from. */
+export async function makePlan(
+  options: RunOptions,
+  text: string,
+  reach: Reach,
+  firstMark?: number,
+): Promise<Plan> {
+  const { workflow: written, problems, project } = await loadWorkflow(options.path, text, options.env);
+  if (!written)
+    throw invalidWorkflow(
+      options.path,
+      problems.filter(({ severity }) => severity === 'error'),
+    );
+  refuseUnknownNames(written, options);
+  const notices = problems.map((warning) => describeProblem(options.path, warning));
+
+  const site = await reach(options.cluster);
+  const isLocal = site.record.settings.connection.kind === 'local';
+  const computer = written.steps.some(({ where }) => where === 'computer') ? await reach(null) : null;
+  const places: Places = {
+    cluster: placeOn(site, project, options.workdir ?? (isLocal ? undefined : (written.folder ?? undefined))),
+    computer: computer && placeOn(computer, project, undefined),
+  };
+  const isInPlace = isLocal && places.cluster.folder === placeOn(site, project, undefined).folder;
+  const siteOf = ({ where }: Pick<Step, 'where'>): Site => (where === 'computer' && computer) || site;
+  const folderAt = (place: Place): WorkingFolder =>
+    new WorkingFolder((place === places.cluster ? site : computer!).link, place.folder);
+
+  const workflow = {
+    ...written,
+    steps: written.steps.map((step) => settled(step, site, siteOf(step).host.home)),
+    sets: [...written.sets],
+  };
+  for (const [number, set] of written.sets.entries()) {
+    if (!set.files) continue;
+    const pattern = set.files.pattern.replace(
+      /^~(?=\/)/,
+      () => siteOf(workflow.steps[set.files!.step]!).host.home,
+    );
+    const rows =
+      (isInPlace ? null : rowsOnComputer(workflow, set, project)) ??
+      (await folderAt(listingPlace({ ...workflow, ...places }, set.files.step)).rowsMatching(pattern));
+    workflow.sets[number] = { ...set, files: { ...set.files, pattern }, rows: rows.length > 0 ? rows : null };
+  }
+  const stepsAt = Map.groupBy(workflow.steps, (step) => placeOf(places, step));
+  const findings = new Map<Place, Findings>();
+  for (const [place, steps] of stepsAt)
+    findings.set(place, await survey(folderAt(place), workflow, steps, options.accept, notices));
+
+  const uploads = isInPlace ? null : new Uploads(workflow, project);
+  const signed = workflow.steps.map((step) => ({ ...step, uploadDigests: uploads?.digests(step) ?? null }));
+  const latest = [...findings.values()]
+    .flatMap(({ records }) => [...records.values()])
+    .flatMap((own) => [...own.values()])
+    .reduce((most, { mark }) => Math.max(most, mark), 0);
+  // Later than every record, even if the clock has been set back.
+  const mark = Math.max(Date.now(), latest + 1);
+  const { decisions, sets } = decideReuse({
+    ...options,
+    name: workflow.name,
+    steps: signed,
+    sets: workflow.sets,
+    findingsOf: (step) => findings.get(placeOf(places, step))!,
+    isUploaded: (step, path) => Boolean(uploads?.source(step, path)),
+    firstMark: firstMark ?? mark,
+  });
+  const steps = signed.map((step, number) => {
+    const { reused, reasons } = decisions[number]!;
+    const isRelisted = step.set !== null && sets[step.set]!.rows === null;
+    return {
+      ...step,
+      reused,
+      reasons,
+      isHandedOver: false,
+      uploadDigests: isRelisted ? (step.uploadDigests?.slice(0, 1) ?? null) : step.uploadDigests,
+    };
+  });
+  const unchecked = [...new Set(decisions.flatMap((decision) => decision.unchecked))];
+  if (unchecked.length > 0)
+    notices.push(
+      `These inputs are missing or cannot be read, so their steps run again: ${someOf(unchecked)}.`,
+    );
+
+  const rewritesAt = (place: Place): string[] =>
+    steps.flatMap((step, number) =>
+      placeOf(places, step) === place ? rewriteLines(workflow, step, decisions[number]!) : [],
+    );
+  const plan: Plan = {
+    ...workflow,
+    ...places,
+    steps,
+    sets,
+    options,
+    digest: digestOf(text),
+    mark,
+    firstMark: firstMark ?? mark,
+    isInPlace,
+    uploads: uploads?.needed(steps, sets) ?? [],
+    preparation: Array.from(stepsAt.keys(), (place) => ({
+      place,
+      lines: [commandLine(['mkdir', '-p', stateFolder(workflow)]), ...rewritesAt(place)],
+    })),
+    notices,
+  };
+  notices.push(...siteNotices(plan, site), ...(options.detach ? markHandover(plan, site) : []));
+  refuseUnsubmittable(plan, siteOf);
+  return plan;
+}

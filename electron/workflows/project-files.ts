@@ -1,0 +1,90 @@
+// The files beside a workflow's own, on this computer.
+import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { join, posix, resolve } from 'node:path';
+import { messageOf, problem } from '../../shared/failure.ts';
+import { MAX_TRANSFER_ENTRIES, staysInside } from '../../shared/files.ts';
+import { formatBytes } from '../../shared/size.ts';
+import { tooManyFiles } from '../transfer/side.ts';
+import { digestOf } from './model.ts';
+
+/** Larger files are compared by size and time. steps.sh draws the same line. */
+const MAX_DIGESTED_BYTES = 1024 * 1024;
+const SCRIPT_ENDING = /\.(sh|bash|zsh|csh|py|r|rmd|qmd|pl|jl|rb|awk|m|do|js|lua|tcl|ipynb)$/i;
+
+/** The path in its plain form, if it lies inside the project's folder. */
+export function insidePath(path: string): string | null {
+  const plain = posix.normalize(path).replace(/\/$/, '');
+  return staysInside(plain) && !plain.startsWith('~') ? plain : null;
+}
+
+/** Remembers what it has looked at, as many rows may name one file. */
+export class ProjectFiles {
+  readonly folder: string;
+  readonly #digests = new Map<string, string | null>();
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  stat(path: string): Stats | undefined {
+    try {
+      return statSync(resolve(this.folder, path), { throwIfNoEntry: false });
+    } catch {
+      // A word of a command need not be a possible path.
+      return undefined;
+    }
+  }
+
+  read(path: string, limit: number): Buffer {
+    const stat = this.stat(path);
+    if (!stat?.isFile())
+      throw problem('not-found', `There is no file ${resolve(this.folder, path)}.`, 'Check the path.');
+    if (stat.size > limit)
+      throw problem(
+        'invalid',
+        `${path} is larger than the limit of ${formatBytes(limit)}.`,
+        'Check that it is the right file.',
+      );
+    try {
+      return readFileSync(resolve(this.folder, path));
+    } catch (error) {
+      throw problem('invalid', `${path} could not be read: ${messageOf(error)}.`, 'Check its permissions.');
+    }
+  }
+
+  /** Changes when the file, or anything in the folder, does. Null if there is none. */
+  digest(path: string): string | null {
+    if (!this.#digests.has(path)) this.#digests.set(path, this.#digest(path));
+    return this.#digests.get(path)!;
+  }
+
+  /** The words of a command that name scripts or programs in the project's folder. */
+  scriptsIn(command: string): string[] {
+    const words = command.replace(/^\s*#.*/gm, '').match(/"[^"$`\n]+"|'[^'\n]+'|[^\s;|&<>()"'`=]+/g) ?? [];
+    const paths = words.flatMap((word) => insidePath(word.replace(/^["']|["']$/g, '')) ?? []);
+    const isCalled = (path: string): boolean => command.includes(`./${path}`);
+    return [...new Set(paths)].filter((path) => {
+      const stat = /[./]/.test(path) || isCalled(path) ? this.stat(path) : undefined;
+      if (!stat?.isFile()) return false;
+      return (
+        SCRIPT_ENDING.test(path) ||
+        (posix.extname(path) === '' && (isCalled(path) || (stat.mode & 0o100) !== 0))
+      );
+    });
+  }
+
+  #digest(path: string): string | null {
+    const stat = this.stat(path);
+    if (stat?.isFile())
+      return stat.size > MAX_DIGESTED_BYTES
+        ? `${stat.size}-${stat.mtimeMs}`
+        : createHash('sha256').update(this.read(path, MAX_DIGESTED_BYTES)).digest('hex');
+    if (!stat?.isDirectory()) return null;
+    const names = readdirSync(resolve(this.folder, path), { recursive: true, encoding: 'utf8' }).toSorted();
+    if (names.length > MAX_TRANSFER_ENTRIES) throw tooManyFiles();
+    return digestOf(
+      names.map((name) => [name, this.stat(join(path, name))?.isFile() && this.#digest(join(path, name))]),
+    );
+  }
+}

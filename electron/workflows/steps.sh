@@ -1,0 +1,135 @@
+# shellcheck shell=bash disable=SC2154
+
+# What tells whether files have changed: the checksum of a small one, the time and size of a large one.
+jd_file_marks() {
+  local format=(-f '%m %z %N')
+  ! stat -c %s / >/dev/null 2>&1 || format=(-c '%Y %s %n')
+  find -L "$@" -type f \( -size -2049 -exec cksum {} + -o -exec stat -L "${format[@]}" {} + \)
+}
+
+jd_marks() {
+  local path
+  for path in "$@"; do
+    [ ! -d "$path" ] || printf '%s %s\n' "$(jd_file_marks "$path" | LC_ALL=C sort | cksum)" "$path"
+  done
+  jd_file_marks "$@" -prune
+}
+
+# Waits for files that a shared file system may show late. Listing their folder refreshes what NFS remembers.
+jd_await() {
+  local since=$SECONDS
+  for jd_missing in "$@"; do
+    until [ -e "$jd_missing" ] || { ls "$(dirname "$jd_missing")/" >/dev/null 2>&1; [ -e "$jd_missing" ]; }; do
+      [ $((SECONDS - since)) -lt "$jd_lag_seconds" ] || return 1
+      sleep 1
+    done
+  done
+}
+
+# A task's record says how it ended. A later run reuses the task by it.
+# usage: jd_record STATUS [EXIT_CODE WHY]
+jd_record() {
+  {
+    printf '\ntask %s\n' "$jd_step $JOBDECK_TASK $1 $jd_mark $jd_batch $jd_signature ${2:-0} ${3:-}"
+    [ -z "$jd_input_marks" ] || printf '%s\n' "$jd_input_marks"
+    [ "${#jd_outputs[@]}" = 0 ] || printf 'out %s\n' "${jd_outputs[@]}"
+    echo .
+  } >"$jd_record"
+}
+
+# The scheduler waits only for the end of a parent's array or group, so the parent's own record decides.
+jd_parent_succeeded() {
+  local since=$SECONDS record=$JOBDECK_STATE/$1/tasks/$2
+  until grep -q "^task $1 $2 done $jd_mark " "$record" 2>/dev/null; do
+    ! grep -qE "^task $1 $2 (failed|skipped) $jd_mark " "$record" 2>/dev/null || return 1
+    [ $((SECONDS - since)) -lt "$jd_lag_seconds" ] || return 1
+    sleep 1
+    ls "${record%/*}" >/dev/null 2>&1
+  done
+}
+
+# Variables start with jd_ from here on, as they would hide a column of the same name from the command.
+jd_try() {
+  jd_why='' jd_input_marks=''
+  jd_record started || return
+  if ! jd_await "${jd_inputs[@]}"; then
+    jd_why="Its input ${jd_missing#./} does not exist"
+    return 1
+  fi
+  [ "${#jd_inputs[@]}" = 0 ] || jd_input_marks=$(jd_marks "${jd_inputs[@]}" | sed 's/^/in /')
+  for jd_path in "${jd_outputs[@]}"; do
+    jd_path=${jd_path%/}
+    [ -d "${jd_path%/*}/" ] || mkdir -p "${jd_path%/*}"
+  done
+  [ ! -e "$JOBDECK_RESULTS" ] || rm -f "$JOBDECK_RESULTS"
+  [ -z "$JOBDECK_SCRATCH" ] || { rm -rf "$JOBDECK_SCRATCH" && mkdir -p "$JOBDECK_SCRATCH"; } || return
+  (jd_command) || return
+  jd_await "${jd_outputs[@]}" && return
+  jd_why="It exited with 0, but did not leave its output ${jd_missing#./}"
+  return 1
+}
+
+# usage: jd_run STEP SIGNATURE RETRIES HAS_SCRATCH
+jd_run() {
+  jd_retries=$3
+  jd_step=$1 jd_signature=$2 jd_record=$JOBDECK_STATE/$1/tasks/$JOBDECK_TASK jd_input_marks=''
+  export JOBDECK_STEP=$1 JOBDECK_RESULTS=$jd_record.json JOBDECK_SCRATCH=${4:+$JOBDECK_STATE/$1/scratch/$JOBDECK_TASK}
+  for jd_at in "${!jd_inputs[@]}"; do [[ ${jd_inputs[jd_at]} =~ ^\.?/ ]] || jd_inputs[jd_at]=./${jd_inputs[jd_at]}; done
+  for jd_at in "${!jd_outputs[@]}"; do [[ ${jd_outputs[jd_at]} =~ ^\.?/ ]] || jd_outputs[jd_at]=./${jd_outputs[jd_at]}; done
+  [ -d "${jd_record%/*}" ] || mkdir -p "${jd_record%/*}"
+  for jd_parent in $JOBDECK_PARENTS; do
+    case " $jd_unsure " in *" ${jd_parent%:*} "*) ;; *) continue ;; esac
+    jd_parent_succeeded "${jd_parent%:*}" "$(jd_rows_of "${jd_parent%:*}")" && continue
+    echo "Jobdeck: $1 was not run, as ${jd_parent%:*} did not succeed." >&2
+    jd_record skipped
+    jd_status=${jd_status:-1}
+    return
+  done
+  [ "$JOBDECK_TASK" = task ] || echo "Jobdeck: $1, row $JOBDECK_ROW ($JOBDECK_TASK)" >&2
+  while :; do
+    jd_try
+    jd_code=$?
+    [ "$jd_code" != 0 ] || break
+    echo "Jobdeck: $1 failed. ${jd_why:-Exit code $jd_code}." >&2
+    if [ $((jd_retries--)) -le 0 ]; then
+      jd_record failed "$jd_code" "$jd_why"
+      jd_status=${jd_status:-$jd_code}
+      return
+    fi
+  done
+  [ -z "$jd_job_results" ] || [ ! -f "$JOBDECK_RESULTS" ] || cp "$JOBDECK_RESULTS" "$jd_job_results"
+  jd_record 'done' || jd_status=1
+}
+
+# The tasks of a parent that concern this one.
+jd_rows_of() {
+  case " $JOBDECK_PARENTS " in
+    *" $1:plain "*) echo task ;;
+    *" $1:row "*) echo "$JOBDECK_TASK" ;;
+    *" $1:all "*) cat "$JOBDECK_STATE/$1/rows" ;;
+    *) echo "Jobdeck: $JOBDECK_STEP does not need a step $1." >&2 && return 1 ;;
+  esac
+}
+
+# These three are for the steps' commands, and print one path on each line.
+outputs_of() {
+  local rows row line
+  rows=$(jd_rows_of "$1") || return
+  while read -r row; do
+    while IFS= read -r line; do
+      case $line in
+        'out ./'*) printf '%s\n' "${line#out ./}" ;;
+        'out '*) printf '%s\n' "${line#out }" ;;
+      esac
+    done <"$JOBDECK_STATE/$1/tasks/$row" || return
+  done <<<"$rows"
+}
+
+results_of() { jd_paths_of "$1" tasks .json; }
+scratch_of() { jd_paths_of "$1" scratch ''; }
+
+jd_paths_of() {
+  local rows row
+  rows=$(jd_rows_of "$1") || return
+  while read -r row; do printf '%s\n' "$JOBDECK_STATE/$1/$2/$row$3"; done <<<"$rows"
+}

@@ -1,0 +1,108 @@
+// Which of a workflow's files must travel from this computer to the working folder.
+import { globSync } from 'node:fs';
+import { posix } from 'node:path';
+import { includesIndex } from '../../shared/ranges.ts';
+import {
+  digestOf,
+  pathsFor,
+  type PlannedStep,
+  type RowSet,
+  rowsOf,
+  type Step,
+  type Workflow,
+} from './model.ts';
+import { insidePath, type ProjectFiles } from './project-files.ts';
+import { fileRows } from './row-sets.ts';
+
+function foldersAbove(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === '.' ? [] : [parent, ...foldersAbove(parent)];
+}
+
+export class Uploads {
+  readonly #workflow: Workflow;
+  readonly #project: ProjectFiles;
+  readonly #outputs = new Set<string>();
+  readonly #holdersOfOutputs = new Set<string>();
+  readonly #known = new Map<string, string | null>();
+
+  constructor(workflow: Workflow, project: ProjectFiles) {
+    this.#workflow = workflow;
+    this.#project = project;
+    for (const step of workflow.steps)
+      for (const cells of rowsOf(workflow.sets, step))
+        for (const path of pathsFor(step.outputs, cells).flatMap((output) => insidePath(output) ?? [])) {
+          this.#outputs.add(path);
+          for (const folder of foldersAbove(path)) this.#holdersOfOutputs.add(folder);
+        }
+  }
+
+  /** The plain path of an input that is here, and that no step makes: a run on this computer may have left those too. */
+  source(step: Step, input: string): string | null {
+    if (step.where === 'computer') return null;
+    if (!this.#known.has(input)) {
+      const path = insidePath(input);
+      const isMade =
+        path === null ||
+        this.#holdersOfOutputs.has(path) ||
+        [path, ...foldersAbove(path)].some((part) => this.#outputs.has(part));
+      this.#known.set(
+        input,
+        !isMade && !this.#isListedLater(step, path) && this.#project.stat(path) ? path : null,
+      );
+    }
+    return this.#known.get(input)!;
+  }
+
+  digests(step: Step): string[] | null {
+    const sources = rowsOf(this.#workflow.sets, step).map((cells) => this.#sourcesOf(step, cells));
+    if (sources.every((paths) => paths.length === 0)) return null;
+    return sources.map((paths) =>
+      paths.length > 0 ? digestOf(paths.map((path) => this.#project.digest(path))) : '',
+    );
+  }
+
+  /** For the tasks that are to run. */
+  needed(steps: PlannedStep[], sets: RowSet[]): string[] {
+    const paths = steps.flatMap((step) => {
+      const rows = rowsOf(sets, step).filter((_, row) => !includesIndex(step.reused, row + 1));
+      if (rows.length === 0 || step.command === null || step.where === 'computer') return [];
+      return [
+        ...this.#workflow.upload,
+        ...step.scripts.paths,
+        ...rows.flatMap((cells) => this.#sourcesOf(step, cells)),
+      ];
+    });
+    return [...new Set(paths)];
+  }
+
+  #sourcesOf(step: Step, cells: string[]): string[] {
+    const isListedLater = step.set !== null && cells.length === 0;
+    const inputs = isListedLater
+      ? step.inputs.filter((pieces) => pieces.every((piece) => typeof piece === 'string'))
+      : step.inputs;
+    return pathsFor(inputs, cells).flatMap((input) => this.source(step, input) ?? []);
+  }
+
+  /** The files of a fan-out are its parents' work, if it has any. */
+  #isListedLater(step: Step, path: string): boolean {
+    const { sets, steps } = this.#workflow;
+    const files = step.set === null ? null : sets[step.set]!.files;
+    return (
+      files !== null &&
+      steps[files.step]!.parents.length > 0 &&
+      posix.matchesGlob(path, posix.normalize(files.pattern))
+    );
+  }
+}
+
+/** A fan-out without parents takes the files that match on this computer, if any do. */
+export function rowsOnComputer(
+  { steps }: Workflow,
+  { files }: RowSet,
+  project: ProjectFiles,
+): string[][] | null {
+  if (!files || steps[files.step]!.parents.length > 0 || insidePath(files.pattern) === null) return null;
+  const paths = globSync(files.pattern, { cwd: project.folder }).map((path) => path.replaceAll('\\', '/'));
+  return paths.length > 0 ? fileRows(paths) : null;
+}

@@ -1,0 +1,125 @@
+// Reads the YAML, and knows on which line each key stands.
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type { z } from 'zod';
+import { messageOf } from '../../shared/failure.ts';
+import type { WorkflowProblem } from '../../shared/workflow.ts';
+import { defaultsSchema, fileSchema, stepSchema, type WorkflowFile } from './file-schema.ts';
+
+export type KeyPath = readonly PropertyKey[];
+
+export interface Source {
+  /** Null if it has errors. */
+  file: WorkflowFile | null;
+  problems: WorkflowProblem[];
+  /** The line of the key, or of the nearest one above it that is written. */
+  lineOf(path: KeyPath): number;
+}
+
+/** Other tools' words for ours. */
+// prettier-ignore
+const SYNONYMS = new Map(Object.entries({
+  command: 'run', cmd: 'run', shell: 'run', depends: 'needs', depends_on: 'needs', after: 'needs', requires: 'needs',
+  mem: 'memory', walltime: 'time', partition: 'queue', threads: 'cpus', cores: 'cpus', retry: 'retries', jobs: 'steps',
+  params: 'env', matrix: 'foreach',
+}));
+
+function editDistance(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, column) => column);
+  for (let at = 0; at < from.length; at++) {
+    const next = [at + 1];
+    for (let column = 0; column < to.length; column++)
+      next.push(
+        Math.min(row[column + 1]! + 1, next[column]! + 1, row[column]! + Number(from[at] !== to[column])),
+      );
+    row = next;
+  }
+  return row.at(-1)!;
+}
+
+/** A sentence that offers the nearest of `known`, or else the first few. */
+export function suggestion(word: string, known: string[]): string {
+  const lower = word.toLowerCase();
+  const near = known
+    .filter((other) => Math.abs(other.length - word.length) <= 2)
+    .map((other) => ({ other, distance: editDistance(lower, other.toLowerCase()) }))
+    .filter(({ distance }) => distance <= 2 && distance < word.length)
+    .toSorted((a, b) => a.distance - b.distance)[0]?.other;
+  const meant = known.find((other) => other === SYNONYMS.get(lower)) ?? near;
+  if (meant) return `Did you mean “${meant}”?`;
+  return known.length > 0
+    ? `Choose among ${known.slice(0, 12).join(', ')}${known.length > 12 ? ', …' : '.'}`
+    : '';
+}
+
+function problemsOf(issue: z.core.$ZodIssue): { path: KeyPath; message: string }[] {
+  const { path } = issue;
+  if (issue.code === 'unrecognized_keys') {
+    const { shape } = path.length === 0 ? fileSchema : path[0] === 'defaults' ? defaultsSchema : stepSchema;
+    return issue.keys.map((key) => ({
+      path: [...path, key],
+      message: `“${key}” is not a key ${path.length === 0 ? 'of a workflow' : path[0] === 'defaults' ? 'of the defaults' : 'of a step'}. ${suggestion(key, Object.keys(shape))}`,
+    }));
+  }
+  const key = path.findLast((part) => typeof part === 'string');
+  const subject = key === undefined ? 'A workflow' : `“${key}”`;
+  return [
+    {
+      path,
+      message: `${subject}${issue.message.startsWith('must') ? '' : ' is not valid:'} ${issue.message}.`,
+    },
+  ];
+}
+
+export function readSource(text: string): Source {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
+  const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
+  const lineOf = (path: KeyPath): number => {
+    let [node, offset]: [unknown, number] = [document.contents, 0];
+    for (const part of path) {
+      const pair = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && key.value === part)
+        : undefined;
+      const item: unknown = isSeq(node) && typeof part === 'number' ? node.items[part] : pair?.key;
+      if (!isNode(item)) break;
+      offset = item.range?.[0] ?? offset;
+      node = pair ? pair.value : item;
+    }
+    return lineAt(offset);
+  };
+  const failed = (found: Omit<WorkflowProblem, 'severity'>[]): Source => ({
+    file: null,
+    problems: found.map((one) => ({ ...one, severity: 'error' })),
+    lineOf,
+  });
+
+  // Later errors only follow from the first.
+  const [error] = document.errors;
+  if (error) {
+    const wrong = text.slice(error.pos[0]).split(/[:\n]/, 1)[0];
+    const message =
+      error.code === 'DUPLICATE_KEY'
+        ? `“${wrong}” is given twice.`
+        : error.code === 'MULTIPLE_DOCS'
+          ? 'A second document starts here. Keep one workflow in a file.'
+          : `This is not valid YAML: ${error.message}. A command that holds “: ”, or a comma or bracket inside { }, needs quotes or a “run: |” block.`;
+    return failed([{ line: lineAt(error.pos[0]), message }]);
+  }
+  // Sample 007 and version 1.10 must stay as they are written.
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'number' && node.source !== String(node.value)) node.value = node.source;
+    },
+  });
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: 10_000 });
+  } catch (cause) {
+    return failed([{ line: 1, message: `This is not valid YAML: ${messageOf(cause)}.` }]);
+  }
+  const { data, error: invalid } = fileSchema.safeParse(value ?? {});
+  if (data) return { file: data, problems: [], lineOf };
+  return failed(
+    invalid.issues.flatMap(problemsOf).map(({ path, message }) => ({ line: lineOf(path), message })),
+  );
+}
