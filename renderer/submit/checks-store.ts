@@ -67,6 +67,21 @@ function formProblems(
           'script',
         )
       : []),
+    ...draft.environment.flatMap(({ name, value, prepend }) => {
+      if (name.trim() === 'PATH' && !prepend)
+        return found(
+          'warning',
+          'PATH is replaced, not added to. Choose Prepend to keep the usual commands.',
+          'environment',
+        );
+      return /^~\/|\$[{A-Z]/.test(value)
+        ? found(
+            'warning',
+            `${name} gets \`${value}\` letter for letter. Write a path out in full.`,
+            'environment',
+          )
+        : [];
+    }),
     ...(files?.fetchTo && !outputs?.length
       ? found('warning', 'No outputs are declared, so nothing would be fetched.', 'outputs')
       : []),

@@ -7,7 +7,7 @@ import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { useNavigation } from '../shell/navigation-store.ts';
 import { attempt } from '../ui/notice.tsx';
-import { type Draft, draftOf, draftSchema, titleOf } from './draft.ts';
+import { type Draft, draftSchema, titleOf } from './draft.ts';
 
 const SAVE_AFTER_MS = 300;
 
@@ -52,8 +52,15 @@ export async function saveDraftNow(): Promise<void> {
   if (now.draft === draft) useDraft.setState({ saving: outcome });
 }
 
+addEventListener('pagehide', () => void saveDraftNow());
+
 export function changeDraft(change: Partial<Draft>): void {
-  useDraft.setState(({ draft }) => ({ draft: { ...draft, key: randomKey(), ...change }, saving: 'pending' }));
+  useDraft.setState(({ draft, failure }) => ({
+    draft: { ...draft, key: randomKey(), ...change },
+    saving: 'pending',
+    // The checks follow the typing; what the scheduler said stays to be read.
+    failure: failure?.code === 'invalid' ? null : failure,
+  }));
   clearTimeout(timer);
   timer = setTimeout(() => void saveDraftNow(), SAVE_AFTER_MS);
 }
@@ -119,11 +126,6 @@ export function startNewJob(cluster: string | null): void {
   };
   if (useDraft.getState().hasStarted) show();
   else attempt(resume().finally(show));
-}
-
-export function editCopyOf(job: { cluster: string }, request: Parameters<typeof draftOf>[2]): void {
-  replaceDraft(draftOf(job.cluster, '', request));
-  useNavigation.setState({ view: 'submit' });
 }
 
 export function showTab(tab: FormTab): void {

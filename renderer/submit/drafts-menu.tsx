@@ -26,7 +26,7 @@ export function DraftsMenu(): ReactElement {
   };
   return (
     <Menu
-      position="bottom-end"
+      position="bottom-start"
       width={300}
       shadow="md"
       withInitialFocusPlaceholder={false}

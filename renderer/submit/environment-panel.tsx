@@ -13,7 +13,7 @@ function Variables(): ReactElement {
   return (
     <RowList
       title="Variables"
-      hint="Set after the modules are loaded. A value is taken as typed: ~ and $ are not expanded."
+      hint="Set after the modules are loaded, exactly as typed. Prepend adds a folder to a list such as PATH."
       noun="variable"
       rows={environment}
       onChange={(rows) => changeDraft({ environment: rows })}

@@ -54,7 +54,7 @@ export function useFillable({
       placeholder: applies ?? placeholder,
       onChange: (event: ChangeEvent<{ value: string }>) => typeInto(field, family, event.currentTarget.value),
       error: isAtFault(field),
-      description: [echo, written && own !== written && origin].filter(Boolean).join(' · ') || hint,
+      description: [echo, written && own !== written && origin].filter(Boolean).join('\n') || hint,
       spellCheck: false,
     };
   };

@@ -45,14 +45,14 @@ function OpenScript({ cluster }: { cluster: Cluster }): ReactElement {
 
 export function FormHeader({ cluster }: { cluster: Cluster }): ReactElement {
   const saving = useDraft((state) => state.saving);
-  const fileName = useDraft(({ draft }) => draft.fileName);
+  const origin = useDraft(({ draft }) => draft.fileName ?? (draft.template && `${draft.template} template`));
   const [showsTemplates, setShowsTemplates] = useState(false);
-  const status = saving === 'untouched' && fileName ? null : STATUS[saving];
+  const status = saving === 'untouched' && origin ? null : STATUS[saving];
   return (
     <header className="view-header">
       <div>
         <h1>New job</h1>
-        <p className="muted clipped">{[fileName, status].filter(Boolean).join(' · ')}</p>
+        <p className="muted clipped">{[origin, status].filter(Boolean).join(' · ')}</p>
       </div>
       <DraftsMenu />
       <Button

@@ -86,6 +86,7 @@ export function QueueField({ cluster, queues }: { cluster: Cluster; queues: Queu
       description={chosenFacts.length > 0 ? chosenFacts : undefined}
       data={queues.map((queue) => queue.name)}
       filter={({ options, search }) => matching(options as { value: string; label: string }[], search)}
+      comboboxProps={{ shadow: 'md' }}
       maxDropdownHeight={320}
       renderOption={({ option: { value } }) => (
         <div>

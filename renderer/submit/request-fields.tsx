@@ -53,8 +53,8 @@ function AfterField(): ReactElement {
   }));
   return (
     <MultiSelect
-      label="Start after"
-      description="Only if all of them succeed"
+      label="Wait for jobs"
+      description="It starts only if all of them succeed"
       inputWrapperOrder={['label', 'input', 'description']}
       placeholder={after.length > 0 ? undefined : 'No other job'}
       nothingFoundMessage="No such job is waiting or running"

@@ -30,16 +30,8 @@ const HELP: Partial<Record<ResourceField, [placeholder: string, hint?: string]>>
   options: ['', 'One per line, as in a directive'],
 };
 
-const MAIN: ResourceField[] = ['cpus', 'gpus', 'nodes', 'tasks', 'account'];
-const MORE: ResourceField[] = [
-  'memoryPerCpuMb',
-  'qos',
-  'parallelEnvironment',
-  'reservation',
-  'nice',
-  'constraint',
-  'options',
-];
+const MAIN: ResourceField[] = ['cpus', 'gpus', 'nodes', 'tasks', 'account', 'qos', 'parallelEnvironment'];
+const MORE: ResourceField[] = ['memoryPerCpuMb', 'nice', 'reservation', 'constraint', 'options'];
 
 interface InputProps {
   field: ResourceField;
@@ -61,6 +53,7 @@ export function ResourceInput({ field, scheduler, names }: InputProps): ReactNod
   return (
     <Autocomplete
       {...props}
+      comboboxProps={{ shadow: 'md' }}
       data={[...new Set(names)]}
       filter={({ options, search }) => matching(options as { value: string; label: string }[], search)}
       onChange={(text) => typeInto(field, scheduler.family, text)}

@@ -8,6 +8,7 @@ interface RowListProps<Row> {
   hint: string;
   /** What one row is. */
   noun: string;
+  headings?: string[];
   rows: Row[];
   onChange: (rows: Row[]) => void;
   addLabel: string;
@@ -18,11 +19,18 @@ interface RowListProps<Row> {
 
 /** Rows of inputs that can be added and removed. */
 export function RowList<Row>(props: RowListProps<Row>): ReactElement {
-  const { title, hint, noun, rows, onChange, addLabel, onAdd, renderRow } = props;
+  const { title, hint, noun, headings, rows, onChange, addLabel, onAdd, renderRow } = props;
   return (
     <section className="row-list" aria-label={title}>
       <h3>{title}</h3>
       <p className="muted form-hint">{hint}</p>
+      {headings && rows.length > 0 && (
+        <div className="row-headings" aria-hidden>
+          {headings.map((heading) => (
+            <span key={heading}>{heading}</span>
+          ))}
+        </div>
+      )}
       {rows.map((row, position) => (
         <div key={position}>
           {renderRow(

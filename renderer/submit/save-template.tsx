@@ -83,6 +83,7 @@ export function SaveTemplate({
           title="Parameters"
           hint="Each becomes a field of the form, and reaches the script as that variable. Separate choices with commas."
           noun="parameter"
+          headings={Object.values(COLUMNS)}
           rows={form.parameters}
           onChange={(parameters) => change({ parameters })}
           addLabel="Add a parameter"
@@ -94,7 +95,6 @@ export function SaveTemplate({
                   key={column}
                   flex={1}
                   aria-label={`${title} of ${place}`}
-                  placeholder={title}
                   {...fieldBinder(row, changeRow, null)(column as keyof typeof COLUMNS)}
                 />
               ))}

@@ -87,6 +87,7 @@ function mount(parent: HTMLElement): () => void {
       // As for the shell, and so for the checks, a lone CR ends no line.
       EditorState.lineSeparator.of('\n'),
       EditorView.clipboardInputFilter.of(withUnixLineEndings),
+      EditorView.lineWrapping,
       history(),
       // Mod-Enter submits the form.
       keymap.of([...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'), ...historyKeymap]),

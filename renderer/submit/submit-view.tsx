@@ -87,7 +87,7 @@ function Workspace({ cluster, sheet }: { cluster: Cluster; sheet: Sheet | null }
   const staged = draft.isStaged ? [draft.stageIn, draft.stageOut] : [];
   const files = [...draft.uploads, ...[draft.outputs, ...staged].flatMap(nonEmptyLines)];
   return (
-    <div className="card">
+    <div className="card" data-tab={tab}>
       {/* The editor stays, with its undo history, while another tab is open. */}
       <Tabs
         value={tab}

@@ -45,6 +45,13 @@ const IN_DIRECTIVES: Rule[] = [
 ];
 
 const IN_CODE: Rule[] = [
+  {
+    // oxlint-disable-next-line no-control-regex
+    pattern: /\x1B\[[\d;]*m/g,
+    severity: 'error',
+    describe: () => 'The line holds a terminal’s colour codes, which the shell would take for a command.',
+    plain: () => '',
+  },
   CURLY_QUOTES,
   {
     pattern: new RegExp(`${OPTION_DASHES.source}[\\w-]+`, 'g'),

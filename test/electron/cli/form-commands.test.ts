@@ -1,0 +1,41 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { newUser } from '../../support/cli-user.ts';
+
+function inFolder() {
+  const user = newUser({});
+  return { ...user, write: (name, text) => writeFileSync(join(user.cwd, name), text) };
+}
+
+test('check lists problems by line, fails only for an error, and leaves the file as it is', async () => {
+  const { run, json, write, cwd } = inFolder();
+  const script = '#!/bin/bash\r\n#SBATCH -t 5 --mem=1G\r\necho ok\r\n';
+  write('fine.sh', script);
+  expect(await run('check', 'fine.sh')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^fine.sh:1: info: Windows/),
+  });
+  expect(readFileSync(join(cwd, 'fine.sh'), 'utf8')).toBe(script);
+
+  write('bad.sh', script.replace('ok', '“ok”'));
+  const { status, stdout } = await run('check', 'bad.sh', '--json');
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout).problems[0]).toMatchObject({ line: 3, severity: 'error', fix: 'echo "ok"' });
+
+  write('wide.sh', Buffer.from(`\uFEFF${script}`, 'utf16le'));
+  expect((await json('check', 'wide.sh')).problems).toMatchObject([
+    { message: expect.stringMatching(/not UTF-8/) },
+  ]);
+});
+
+test('an exported template is imported and submitted, its values staying text', async () => {
+  const { run, json, write, cwd } = inFolder();
+  const exported = JSON.parse((await run('template', 'export', 'serial')).stdout);
+  exported.request.script = '#!/bin/bash\necho "$PROGRAM"\n';
+  write('mine.json', JSON.stringify(exported));
+  expect(await run('template', 'import', 'mine.json', '--name', 'Mine')).toMatchObject({ status: 0 });
+  expect((await run('template', 'submit', 'Mine', 'PROGRAMME=x')).stderr).toMatch(/parameters are: PROGRAM/);
+  const job = await json('template', 'submit', 'Mine', 'PROGRAM=$(date) "a"', '--workdir', cwd);
+  expect((await run('logs', job.id, '--follow')).stdout).toBe('$(date) "a"\n');
+});
