@@ -9,22 +9,30 @@ import {
   type LucideIcon,
   Pause,
   Play,
+  RotateCw,
+  Tag,
+  Timer,
   Trash2,
 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { JobAction } from '../../shared/cluster.ts';
+import type { JobAction, SchedulerInfo } from '../../shared/cluster.ts';
+import { problem, toFailure } from '../../shared/failure.ts';
 import { isFinal, type Job, type JobState } from '../../shared/job.ts';
 import { plural } from '../../shared/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { attempt } from '../ui/notice.tsx';
+import { openDialog } from './dialog-store.ts';
+import { changesOf } from './job-changes.ts';
 
 interface Action {
   label: string;
   Icon: LucideIcon;
-  appliesTo: (job: Job, offered: JobAction[]) => boolean;
-  run: (ids: string[]) => void;
+  appliesTo: (job: Job, scheduler: SchedulerInfo | undefined) => boolean;
+  run: (ids: string[], jobs: Job[]) => void;
+  /** The details of a job have their own, fuller way to do this. */
+  isForSelection?: true;
 }
 
 function cancel(ids: string[]): void {
@@ -49,13 +57,43 @@ function remove(ids: string[]): void {
   });
 }
 
+/** One that is refused does not hold up the others. */
+async function rerunAll(jobs: Job[]): Promise<void> {
+  const faults = await Promise.all(
+    jobs.map(({ id, name, state, taskCounts }) =>
+      api
+        .rerun({ id, failedOnly: taskCounts !== null && state !== 'succeeded' })
+        .then(({ refusal }) => refusal, toFailure)
+        .then((failure) => (failure ? [{ name, failure }] : [])),
+    ),
+  );
+  const [first, ...more] = faults.flat();
+  if (!first) return;
+  const { code, message, nextStep } = first.failure;
+  throw problem(
+    code,
+    `${more.length + 1} of ${plural(jobs.length, 'job')} could not be rerun. ${first.name}: ${message}`,
+    nextStep,
+  );
+}
+
+function rerun(_ids: string[], jobs: Job[]): void {
+  const count = plural(jobs.length, 'job');
+  confirmFirst({
+    title: `Rerun ${count}?`,
+    text: 'Each is submitted again as it was, and may overwrite its earlier output. Of an array, only the tasks that did not succeed run again, unless all did.',
+    confirmLabel: `Rerun ${count}`,
+    action: () => rerunAll(jobs),
+  });
+}
+
 function control(action: JobAction, label: string, Icon: LucideIcon, states: JobState[]): Action {
   const send = (ids: string[]): Promise<unknown> => api.controlJobs({ ids, action });
   return {
     label,
     Icon,
-    appliesTo: (job, offered) =>
-      offered.includes(action) &&
+    appliesTo: (job, scheduler) =>
+      scheduler?.actions.includes(action) === true &&
       job.schedulerId !== null &&
       states.some((state) => job.state === state || job.taskCounts?.[state]),
     run: (ids) =>
@@ -83,6 +121,27 @@ const ACTIONS: Action[] = [
   control('resume', 'Resume', Play, ['suspended']),
   control('requeue', 'Requeue', ListRestart, ['running', 'suspended']),
   control('clear', 'Clear error', Eraser, ['blocked']),
+  {
+    label: 'Change limits',
+    Icon: Timer,
+    appliesTo: (job, scheduler) => changesOf(job, scheduler).length > 0,
+    run: (_ids, jobs) => openDialog({ kind: 'change', jobs }),
+  },
+  {
+    label: 'Rerun',
+    Icon: RotateCw,
+    // One whose end nobody saw may still be running.
+    appliesTo: (job) => job.origin === 'jobdeck' && isFinal(job.state) && job.state !== 'unknown',
+    run: rerun,
+    isForSelection: true,
+  },
+  {
+    label: 'Tag',
+    Icon: Tag,
+    appliesTo: () => true,
+    run: (_ids, jobs) => openDialog({ kind: 'tags', jobs }),
+    isForSelection: true,
+  },
   {
     label: 'Dismiss',
     Icon: EyeOff,
@@ -122,21 +181,30 @@ export function ActionButton({
 }
 
 /** Each action is offered if it fits some of the jobs, and acts on those alone. */
-export function JobActions({ jobs }: { jobs: Job[] }): ReactElement {
+export function JobActions({
+  jobs,
+  isSelection = false,
+}: {
+  jobs: Job[];
+  isSelection?: boolean;
+}): ReactElement {
   const clusters = useClusters((state) => state.clusters);
-  const offered = new Map(clusters.map(({ name, scheduler }) => [name, scheduler.actions]));
+  const schedulers = new Map(clusters.map(({ name, scheduler }) => [name, scheduler]));
   return (
     <>
-      {ACTIONS.map(({ label, Icon, appliesTo, run }) => {
-        const ids = jobs.filter((job) => appliesTo(job, offered.get(job.cluster) ?? [])).map(({ id }) => id);
-        return (
-          ids.length > 0 && (
-            <ActionButton key={label} Icon={Icon} onClick={() => run(ids)}>
-              {jobs.length > 1 ? `${label} ${ids.length.toLocaleString()}` : label}
-            </ActionButton>
-          )
-        );
-      })}
+      {ACTIONS.filter(({ isForSelection }) => isSelection || !isForSelection).map(
+        ({ label, Icon, appliesTo, run }) => {
+          const fitting = jobs.filter((job) => appliesTo(job, schedulers.get(job.cluster)));
+          const ids = fitting.map(({ id }) => id);
+          return (
+            ids.length > 0 && (
+              <ActionButton key={label} Icon={Icon} onClick={() => run(ids, fitting)}>
+                {jobs.length > 1 ? `${label} ${ids.length.toLocaleString()}` : label}
+              </ActionButton>
+            )
+          );
+        },
+      )}
     </>
   );
 }

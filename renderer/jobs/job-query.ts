@@ -1,89 +1,104 @@
 // Which jobs the table shows, and in what order.
 import { clusterLabel } from '../../shared/cluster.ts';
+import type { ColumnKey, FilterName } from '../../shared/dashboard.ts';
+import { OUTCOME_STATES } from '../../shared/history.ts';
+import { searchTextOf, searchWords } from '../../shared/job-search.ts';
 import { elapsedAt, type Job, JOB_STATES, type JobState } from '../../shared/job.ts';
+import { memoryEfficiencyOf } from '../../shared/usage.ts';
 
 const inStates =
   (...states: JobState[]) =>
   (job: Job): boolean =>
     !job.dismissed && states.includes(job.state);
 
-export const FILTERS = {
-  all: { label: 'All', test: inStates(...JOB_STATES) },
+export const FILTERS: Record<FilterName, { label: string; test: (job: Job) => boolean }> = {
+  all: { label: 'All', test: (job) => !job.dismissed },
   running: { label: 'Running', test: inStates('running', 'suspended', 'finishing') },
   pending: {
     label: 'Pending',
     test: inStates('waiting', 'submitting', 'unconfirmed', 'queued', 'held', 'blocked'),
   },
-  succeeded: { label: 'Succeeded', test: inStates('succeeded') },
-  problems: {
-    label: 'Problems',
-    test: inStates('failed', 'timed_out', 'out_of_memory', 'unknown', 'blocked', 'unconfirmed'),
-  },
-  cancelled: { label: 'Cancelled', test: inStates('cancelled', 'skipped') },
-  dismissed: { label: 'Dismissed', test: (job: Job): boolean => job.dismissed },
+  succeeded: { label: 'Succeeded', test: inStates(...OUTCOME_STATES.succeeded) },
+  problems: { label: 'Problems', test: inStates(...OUTCOME_STATES.problems, 'blocked', 'unconfirmed') },
+  cancelled: { label: 'Cancelled', test: inStates(...OUTCOME_STATES.cancelled) },
+  dismissed: { label: 'Dismissed', test: (job) => job.dismissed },
 };
 
 type SortValue = string | number | null;
 
-const SORT_VALUES = {
+const instant = (time: string | null): SortValue => (time === null ? null : Date.parse(time));
+const schedulerNumber = (job: Job): number => Number.parseInt(job.schedulerIds.at(-1) ?? '') || 0;
+
+const SORT_VALUES: Record<ColumnKey, (job: Job, now: number) => SortValue> = {
   name: (job) => job.name,
   state: (job) => JOB_STATES.indexOf(job.state),
   reason: (job) => job.reason,
-  schedulerId: (job) => job.schedulerId,
+  schedulerId: (job) => schedulerNumber(job) || null,
   cluster: (job) => clusterLabel(job.cluster),
   queue: (job) => job.queue,
+  account: (job) => job.account,
+  workflow: (job) => job.partOf?.workflow ?? null,
+  hosts: (job) => job.hosts,
+  tags: (job) => job.tags.join(' ') || null,
+  note: (job) => job.note,
+  cpus: (job) => job.cpus,
+  memory: (job) => job.memoryMb,
+  gpus: (job) => job.gpus,
+  exitCode: (job) => job.exitCode,
+  cpuEfficiency: (job) => job.cpuEfficiency,
+  memoryEfficiency: memoryEfficiencyOf,
+  wait: (job) => job.waitSeconds,
   elapsed: (job, now) => elapsedAt(job, now),
-  submitted: (job) => (job.submittedAt === null ? null : Date.parse(job.submittedAt)),
-} satisfies Record<string, (job: Job, now: number) => SortValue>;
+  submitted: (job) => instant(job.submittedAt),
+  started: (job) => instant(job.startedAt),
+  ended: (job) => instant(job.endedAt),
+};
 
-export type FilterName = keyof typeof FILTERS;
-export type SortKey = keyof typeof SORT_VALUES;
+// prettier-ignore
+const GREATEST_FIRST: ColumnKey[] = ['cpus', 'memory', 'gpus', 'wait', 'elapsed', 'submitted', 'started', 'ended'];
 
-export interface Sort {
-  key: SortKey;
+export interface Sort<Key extends ColumnKey = ColumnKey> {
+  key: Key;
   descending: boolean;
 }
 
-const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: 'base' });
+/** After a click on a column's heading. */
+export function nextSort<Key extends ColumnKey>(sort: Sort<Key>, key: Key): Sort<Key> {
+  return { key, descending: sort.key === key ? !sort.descending : GREATEST_FIRST.includes(key) };
+}
 
-/** Every word must occur somewhere in the job. */
+const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: 'base' });
+const searchTexts = new WeakMap<Job, string>();
+
 export function searchJobs(jobs: Job[], search: string): Job[] {
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = searchWords(search);
   if (words.length === 0) return jobs;
   return jobs.filter((job) => {
-    const text = [
-      job.name,
-      job.id,
-      ...job.schedulerIds,
-      job.state.replaceAll('_', ' '),
-      job.reason,
-      clusterLabel(job.cluster),
-      job.queue,
-      job.account,
-      job.hosts,
-    ]
-      .join('\n')
-      .toLowerCase();
+    const text = searchTexts.get(job) ?? searchTextOf(job);
+    searchTexts.set(job, text);
     return words.every((word) => text.includes(word));
   });
 }
 
+/** Collation is slow and names repeat, so each distinct text is ranked once. */
+function ranked(values: SortValue[]): (number | null)[] {
+  const texts = [...new Set(values.filter((value) => typeof value === 'string'))].toSorted(collator.compare);
+  const ranks = new Map(texts.map((text, rank) => [text, rank]));
+  return values.map((value) => (typeof value === 'string' ? ranks.get(value)! : value));
+}
+
 /** Jobs without a value come last either way, and equal ones newest first. */
 export function sortJobs(jobs: Job[], { key, descending }: Sort, now = Date.now()): Job[] {
-  const compare = (a: SortValue, b: SortValue): number => {
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return (
-      (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b))) *
-      (descending ? -1 : 1)
-    );
-  };
+  const values = ranked(jobs.map((job) => SORT_VALUES[key](job, now)));
+  const compare = (a: number | null, b: number | null): number =>
+    a === null || b === null ? Number(a === null) - Number(b === null) : descending ? b - a : a - b;
   return jobs
-    .map((job) => ({ job, value: SORT_VALUES[key](job, now), serial: Number(job.id.slice(1)) }))
-    .toSorted(
-      (a, b) =>
-        compare(a.value, b.value) ||
-        collator.compare(b.job.schedulerId ?? '', a.job.schedulerId ?? '') ||
-        b.serial - a.serial,
-    )
+    .map((job, position) => ({
+      job,
+      value: values[position]!,
+      number: schedulerNumber(job),
+      serial: Number(job.id.slice(1)),
+    }))
+    .toSorted((a, b) => compare(a.value, b.value) || b.number - a.number || b.serial - a.serial)
     .map(({ job }) => job);
 }

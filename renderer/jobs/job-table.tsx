@@ -1,128 +1,187 @@
-import { Checkbox } from '@mantine/core';
-import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react';
-import { memo, type ReactElement, type ReactNode } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
+import './jobs.css';
+import { useElementSize } from '@mantine/hooks';
+import { ArrowDown, ArrowUp, X } from 'lucide-react';
+import {
+  type KeyboardEvent,
+  type ReactElement,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useMemo,
+  useRef,
+} from 'react';
+import type { ColumnKey } from '../../shared/dashboard.ts';
 import type { Job } from '../../shared/job.ts';
-import { openJob, useNavigation } from '../shell/navigation-store.ts';
-import { fullTime, shortTime } from '../ui/clock.ts';
+import { useNavigation } from '../shell/navigation-store.ts';
+import { IconButton } from '../ui/icon-button.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
-import type { SortKey } from './job-query.ts';
-import { JobStateBadge, statusLine } from './job-status.tsx';
-import { selectOnly, sortBy, toggleSelected, useJobs } from './jobs-store.ts';
-import { Walltime } from './walltime.tsx';
+import { JobActions } from './job-actions.tsx';
+import { COLUMNS, fittingColumns, inOrder, SELECT_WIDTH, widthOf } from './job-columns.tsx';
+import type { TableRow } from './job-groups.ts';
+import type { Sort } from './job-query.ts';
+import { cellClass, GroupLine, JobLine, SelectBox } from './job-rows.tsx';
+import { selectOnly, setSelected, useJobs } from './jobs-store.ts';
 
-interface Column {
-  key: SortKey;
-  title: string;
-  cell: (job: Job) => ReactNode;
+const SCROLLBAR_WIDTH = 12;
+
+interface JobTableProps {
+  label: string;
+  /** All that is shown, also inside closed groups. */
+  jobs: Job[];
+  rows: TableRow[];
+  /** Without a choice, as many of `defaultColumns` as fit. */
+  chosenColumns: ColumnKey[] | null;
+  defaultColumns: ColumnKey[];
+  sort: Sort;
+  /** Null for a column that cannot be sorted by. */
+  sorterOf: (key: ColumnKey) => (() => void) | null;
+  /** The table goes back to its top when this changes. */
+  queryKey: string;
+  onNearEnd?: () => void;
+  empty: ReactNode;
+  footer: ReactNode;
 }
 
-function NameCell({ job }: { job: Job }): ReactElement {
-  const tasks = Object.values(job.taskCounts ?? {}).reduce((sum, count) => sum + count, 0);
-  return (
-    <button type="button" className="plain-button job-name" title={job.name}>
-      <span className="clipped">{job.name}</span>
-      {tasks > 0 && <span className="task-total numeric">×{tasks.toLocaleString()}</span>}
-      {job.warnings.length > 0 && <TriangleAlert size={13} aria-label="has warnings" />}
-    </button>
-  );
-}
-
-const COLUMNS: Column[] = [
-  { key: 'name', title: 'Name', cell: (job) => <NameCell job={job} /> },
-  { key: 'state', title: 'State', cell: (job) => <JobStateBadge job={job} /> },
-  { key: 'reason', title: 'Detail', cell: (job) => <span title={statusLine(job)}>{statusLine(job)}</span> },
-  { key: 'cluster', title: 'Cluster', cell: (job) => clusterLabel(job.cluster) },
-  { key: 'schedulerId', title: 'Job id', cell: (job) => job.schedulerIds.at(-1) },
-  { key: 'queue', title: 'Queue', cell: (job) => job.queue },
-  { key: 'elapsed', title: 'Used / limit', cell: (job) => <Walltime job={job} /> },
-  {
-    key: 'submitted',
-    title: 'Submitted',
-    cell: ({ submittedAt }) =>
-      submittedAt && <span title={fullTime(submittedAt)}>{shortTime(submittedAt)}</span>,
-  },
-];
-
-const COLUMNS_OF_ONE_CLUSTER = COLUMNS.filter(({ key }) => key !== 'cluster');
-
-const Row = memo(function Row({ job, columns }: { job: Job; columns: Column[] }): ReactElement {
-  const isOpen = useNavigation(({ openJobId }) => openJobId === job.id);
-  const isSelected = useJobs(({ selectedIds }) => selectedIds.has(job.id));
-  return (
-    // The name is a button, whose click arrives here, so the keyboard can open the job too.
-    <tr
-      data-open={isOpen || undefined}
-      onClick={(event) => !(event.target instanceof HTMLInputElement) && openJob(job.id)}
-    >
-      <td className="column-select">
-        <Checkbox
-          size="xs"
-          radius="sm"
-          aria-label={`Select ${job.name}`}
-          checked={isSelected}
-          onChange={() => toggleSelected(job.id)}
-        />
-      </td>
-      {columns.map(({ key, cell }) => (
-        <td key={key} className={`column-${key}`}>
-          {cell(job)}
-        </td>
-      ))}
-    </tr>
-  );
-});
-
-function Heading({ column: { key, title } }: { column: Column }): ReactElement {
-  const descending = useJobs(({ sort }) => (sort.key === key ? sort.descending : null));
-  const Arrow = descending ? ArrowDown : ArrowUp;
+function Heading({
+  column,
+  sort,
+  onSort,
+}: {
+  column: ColumnKey;
+  sort: Sort;
+  onSort: (() => void) | null;
+}): ReactElement {
+  const { title, width, grows } = COLUMNS[column];
+  const isSorted = sort.key === column;
+  const Arrow = sort.descending ? ArrowDown : ArrowUp;
   return (
     <th
-      className={`column-${key}`}
-      aria-sort={descending === null ? undefined : descending ? 'descending' : 'ascending'}
+      className={cellClass(column)}
+      style={grows ? undefined : { width }}
+      aria-sort={isSorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
     >
-      <button type="button" className="plain-button sort-button" onClick={() => sortBy(key)}>
-        {title}
-        {descending !== null && <Arrow size={12} aria-hidden />}
-      </button>
+      {onSort ? (
+        <button type="button" className="plain-button sort-button" onClick={onSort}>
+          {title}
+          {isSorted && <Arrow size={12} aria-hidden />}
+        </button>
+      ) : (
+        title
+      )}
     </th>
   );
 }
 
+/** Up and down go to the same control of the next row. */
+function moveBetweenRows(event: KeyboardEvent): void {
+  if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
+  const target = event.target as HTMLElement;
+  const row = target.closest('tbody > tr');
+  if (!row) return;
+  event.preventDefault();
+  const next = event.key === 'ArrowDown' ? row.nextElementSibling : row.previousElementSibling;
+  const control =
+    (target.matches('input') && next?.querySelector('input')) ||
+    next?.querySelector<HTMLElement>('.job-name');
+  control?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: 'nearest' });
+}
+
+/** With Shift, everything from the row ticked last. */
+function useSelect(rows: TableRow[]): (job: Job, isSelected: boolean, isRange: boolean) => void {
+  const shown = useRef(rows);
+  const lastId = useRef('');
+  useEffect(() => void (shown.current = rows), [rows]);
+  return useCallback(({ id }, isSelected, isRange) => {
+    const ids = shown.current.flatMap((row) => (row.kind === 'job' ? row.key : []));
+    const [from, to] = [ids.indexOf(lastId.current), ids.indexOf(id)];
+    setSelected(
+      isRange && from >= 0 ? ids.slice(Math.min(from, to), Math.max(from, to) + 1) : [id],
+      isSelected,
+    );
+    lastId.current = id;
+  }, []);
+}
+
+function Footer({ jobs, children }: { jobs: Job[]; children: ReactNode }): ReactElement {
+  const selectedIds = useJobs((state) => state.selectedIds);
+  // Only what is on screen can be acted on.
+  const selected = jobs.filter(({ id }) => selectedIds.has(id));
+  if (selected.length === 0) return <div className="table-footer">{children}</div>;
+  return (
+    <div className="selection-bar" role="toolbar" aria-label="Selected jobs">
+      <IconButton Icon={X} label="Clear selection" onClick={() => selectOnly([])} />
+      <b className="numeric">{selected.length.toLocaleString()} selected</b>
+      <JobActions jobs={selected} isSelection />
+    </div>
+  );
+}
+
 export function JobTable({
+  label,
   jobs,
-  selectedCount,
-  showCluster,
-}: {
-  jobs: Job[];
-  selectedCount: number;
-  showCluster: boolean;
-}): ReactElement {
-  const columns = showCluster ? COLUMNS : COLUMNS_OF_ONE_CLUSTER;
+  rows,
+  chosenColumns,
+  defaultColumns,
+  sort,
+  sorterOf,
+  queryKey,
+  onNearEnd,
+  empty,
+  footer,
+}: JobTableProps): ReactElement {
+  const { ref, width } = useElementSize();
+  const hasDetails = useNavigation(({ openJobId }) => openJobId !== null);
+  const keys = (
+    chosenColumns && !hasDetails
+      ? inOrder(chosenColumns)
+      : fittingColumns(chosenColumns ? inOrder(chosenColumns) : defaultColumns, width - SCROLLBAR_WIDTH)
+  ).join();
+  const columns = useMemo(() => keys.split(',') as ColumnKey[], [keys]);
+  const select = useSelect(rows);
   const header = (
     <>
-      <th className="column-select">
-        <Checkbox
-          size="xs"
-          radius="sm"
-          aria-label="Select all shown"
-          checked={selectedCount === jobs.length}
-          indeterminate={selectedCount > 0 && selectedCount < jobs.length}
-          onChange={() => selectOnly(selectedCount > 0 ? [] : jobs.map(({ id }) => id))}
-        />
+      <th className="column-select" style={{ width: SELECT_WIDTH }}>
+        <SelectBox label="Select all shown" jobs={jobs} />
       </th>
-      {columns.map((column) => (
-        <Heading key={column.key} column={column} />
+      {columns.map((key) => (
+        <Heading key={key} column={key} sort={sort} onSort={sorterOf(key)} />
       ))}
     </>
   );
+  const renderRow = (row: TableRow, position: number): ReactElement =>
+    row.kind === 'group' ? (
+      <GroupLine key={row.key} group={row} columns={columns} position={position} />
+    ) : (
+      <JobLine
+        key={row.key}
+        job={row.job}
+        columns={columns}
+        position={position}
+        isTask={row.kind === 'task'}
+        isNested={row.kind === 'task' || row.isNested === true}
+        showsTasks={row.kind === 'job' ? row.isOpen : undefined}
+        select={select}
+      />
+    );
   return (
-    <VirtualTable
-      label="Jobs"
-      className="job-table"
-      header={header}
-      rows={jobs}
-      renderRow={(job) => <Row key={job.id} job={job} columns={columns} />}
-    />
+    // oxlint-disable-next-line jsx-a11y/no-static-element-interactions -- the keys arrive from the rows' own controls
+    <div className="card" ref={ref} onKeyDown={moveBetweenRows}>
+      {rows.length === 0
+        ? empty
+        : width > 0 && (
+            <VirtualTable
+              label={label}
+              className="job-table"
+              minWidth={chosenColumns && !hasDetails ? widthOf(columns) : undefined}
+              header={header}
+              rows={rows}
+              renderRow={renderRow}
+              scrollKey={queryKey}
+              onNearEnd={onNearEnd}
+            />
+          )}
+      <Footer jobs={jobs}>{footer}</Footer>
+    </div>
   );
 }

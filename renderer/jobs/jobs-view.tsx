@@ -1,118 +1,171 @@
-import './jobs.css';
-import { Button } from '@mantine/core';
-import { RefreshCw, SearchX, Settings, X } from 'lucide-react';
-import { type ReactElement, useDeferredValue, useMemo } from 'react';
+import { ActionIcon, Button, Menu } from '@mantine/core';
+import { useViewportSize } from '@mantine/hooks';
+import { Combine, Download, Ellipsis, RefreshCw, SearchX, Users } from 'lucide-react';
+import { type ReactElement, useCallback, useDeferredValue, useMemo } from 'react';
+import { useShallow } from 'zustand/shallow';
 import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
-import type { Job } from '../../shared/job.ts';
-import { ClusterNotices, ClusterSummary } from '../clusters/cluster-status.tsx';
-import { openClusterDialog, useCluster, useClusters } from '../clusters/clusters-store.ts';
+import type { ColumnKey } from '../../shared/dashboard.ts';
+import type { Job, Task } from '../../shared/job.ts';
+import { plural } from '../../shared/words.ts';
+import { ClusterNotices } from '../clusters/cluster-status.tsx';
+import { useCluster, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
-import { DetailsPanel } from '../job-details/details-panel.tsx';
+import { useAnswer } from '../engine/use-answer.ts';
+import { showHistory } from '../history/history-store.ts';
 import { useNavigation } from '../shell/navigation-store.ts';
-import { IconButton } from '../ui/icon-button.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { JobActions } from './job-actions.tsx';
+import { saveFile } from '../ui/save-file.ts';
+import { ClusterHeader } from './cluster-header.tsx';
+import { openDialog } from './dialog-store.ts';
+import { DisplayMenu } from './display-menu.tsx';
+import { widthOf } from './job-columns.tsx';
+import { jobsCsv } from './job-csv.ts';
 import { JobFilters } from './job-filters.tsx';
+import { rowsOf } from './job-groups.ts';
 import { FILTERS, searchJobs, sortJobs } from './job-query.ts';
 import { JobTable } from './job-table.tsx';
-import { clearFilters, selectOnly, useJobs } from './jobs-store.ts';
+import { clearFilters, sortBy, useJobs, useRecentJobs } from './jobs-store.ts';
 import { NoJobs } from './no-jobs.tsx';
+import { usePreferences } from './preferences-store.ts';
+import { SavedViews } from './saved-views.tsx';
 import { WalltimeChart } from './walltime-chart.tsx';
+import { WithDetails } from './with-details.tsx';
 
-function Header({ chosen, clusters }: { chosen: Cluster | undefined; clusters: Cluster[] }): ReactElement {
-  const isChecking = clusters.some(({ checking }) => checking);
+// prettier-ignore
+const USUAL_COLUMNS: ColumnKey[] = ['name', 'state', 'reason', 'elapsed', 'cluster', 'submitted', 'schedulerId', 'queue'];
+const USUAL_ON_ONE_CLUSTER = USUAL_COLUMNS.filter((key) => key !== 'cluster');
+const SIDEBAR_AND_CHART_WIDTH = 640;
+const NO_TASKS = new Map<string, Task[]>();
+
+function MoreMenu({ clusters, shown }: { clusters: Cluster[]; shown: Job[] }): ReactElement {
+  const queued = clusters.filter(({ scheduler }) => scheduler.hasQueue);
   return (
-    <header className="view-header">
-      <div>
-        <h1>{chosen ? clusterLabel(chosen.name) : 'All jobs'}</h1>
-        <ClusterSummary clusters={clusters} />
-      </div>
-      <Button
-        size="xs"
-        variant="default"
-        leftSection={<RefreshCw size={13} className={isChecking ? 'spins' : undefined} aria-hidden />}
-        onClick={() => attempt(api.refresh({ cluster: chosen?.name }))}
-      >
-        Refresh
-      </Button>
-      {chosen && (
-        <IconButton
-          framed
-          Icon={Settings}
-          label="Cluster settings"
-          onClick={() => openClusterDialog(chosen)}
-        />
-      )}
-    </header>
+    <Menu position="bottom-end" shadow="md" withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <ActionIcon variant="default" size={30} aria-label="More">
+          <Ellipsis size={15} aria-hidden />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item
+          leftSection={<Download size={14} aria-hidden />}
+          onClick={() => saveFile('jobs.csv', jobsCsv(shown))}
+        >
+          Export {plural(shown.length, 'job')} as CSV
+        </Menu.Item>
+        {queued[0] && (
+          <Menu.Item
+            leftSection={<Combine size={14} aria-hidden />}
+            onClick={() => openDialog({ kind: 'follow', cluster: queued[0]!.name })}
+          >
+            Follow jobs as one…
+          </Menu.Item>
+        )}
+        {queued.map(({ name }) => (
+          <Menu.Item
+            key={name}
+            leftSection={<Users size={14} aria-hidden />}
+            onClick={() => openDialog({ kind: 'others', cluster: name, queue: null })}
+          >
+            Other users’ jobs on {clusterLabel(name)}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
   );
 }
 
-function TableCard({ jobs, showCluster }: { jobs: Job[]; showCluster: boolean }): ReactElement {
-  const selectedIds = useJobs((state) => state.selectedIds);
-  // Only what is on screen can be acted on.
-  const selected = jobs.filter(({ id }) => selectedIds.has(id));
-  return (
-    <div className="card">
-      {jobs.length > 0 ? (
-        <JobTable jobs={jobs} selectedCount={selected.length} showCluster={showCluster} />
-      ) : (
-        <Placeholder Icon={SearchX} title="No job matches">
-          <Button size="xs" variant="default" onClick={clearFilters}>
-            Clear search and filter
-          </Button>
-        </Placeholder>
-      )}
-      {selected.length > 0 && (
-        <div className="selection-bar" role="toolbar" aria-label="Selected jobs">
-          <IconButton Icon={X} label="Clear selection" onClick={() => selectOnly([])} />
-          <b className="numeric">{selected.length.toLocaleString()} selected</b>
-          <JobActions jobs={selected} />
-        </div>
-      )}
-    </div>
+/** Asked again whenever one of the opened arrays changes. */
+function useTasksOfOpenArrays(): ReadonlyMap<string, Task[]> {
+  const arrays = useJobs(
+    useShallow(({ jobs, openGroups }) => [...openGroups].flatMap((key) => jobs.get(key) ?? [])),
   );
-}
-
-function useClusterJobs(chosen: string | undefined): Job[] {
-  const jobs = useJobs((state) => state.jobs);
-  // The jobs of a removed cluster go with it.
-  const names = useClusters(({ clusters }) => chosen ?? clusters.map(({ name }) => name).join('\n'));
-  return useMemo(() => {
-    const shown = new Set(names.split('\n'));
-    return [...jobs.values()].filter(({ cluster }) => shown.has(cluster));
-  }, [jobs, names]);
+  const ask = useCallback(async () => {
+    const shown = await Promise.all(arrays.map(({ id }) => api.showJob({ id })));
+    return new Map(shown.map(({ id, tasks }) => [id, tasks]));
+  }, [arrays]);
+  return useAnswer(ask).value ?? NO_TASKS;
 }
 
 export function JobsView(): ReactElement {
-  const { cluster: name, openJobId } = useNavigation();
-  const chosen = useCluster(name);
+  const chosen = useCluster(useNavigation((state) => state.cluster));
+  const hasDetails = useNavigation(({ openJobId }) => openJobId !== null);
   const allClusters = useClusters((state) => state.clusters);
   const clusters = chosen ? [chosen] : allClusters;
-  const jobs = useClusterJobs(chosen?.name);
+  const jobs = useRecentJobs(chosen?.name);
   const filter = useJobs((state) => state.filter);
   const sort = useJobs((state) => state.sort);
+  const openGroups = useJobs((state) => state.openGroups);
   const search = useDeferredValue(useJobs((state) => state.search));
-  const found = useMemo(() => searchJobs(jobs, search), [jobs, search]);
-  const shown = useMemo(() => sortJobs(found.filter(FILTERS[filter].test), sort), [found, filter, sort]);
-  const open = jobs.find(({ id }) => id === openJobId);
+  const grouping = usePreferences((state) => state.grouping ?? 'none');
+  const chosenColumns = usePreferences((state) => state.jobColumns ?? null);
+  const tasks = useTasksOfOpenArrays();
+
+  const sorted = useMemo(() => sortJobs(jobs, sort), [jobs, sort]);
+  const found = useMemo(() => searchJobs(sorted, search), [sorted, search]);
+  const shown = useMemo(() => found.filter(FILTERS[filter].test), [found, filter]);
+  const rows = useMemo(
+    () => rowsOf(shown, grouping, openGroups, tasks),
+    [shown, grouping, openGroups, tasks],
+  );
+  const usualColumns = clusters.length > 1 ? USUAL_COLUMNS : USUAL_ON_ONE_CLUSTER;
+  const leastWidth = chosenColumns ? widthOf(chosenColumns) + SIDEBAR_AND_CHART_WIDTH : 0;
+  const hasRoomForChart = useViewportSize().width >= leastWidth;
+  const lookFurther = (): void => showHistory({ cluster: chosen?.name, search });
+  const isChecking = clusters.some(({ checking }) => checking);
   return (
     <div className="view">
-      <Header chosen={chosen} clusters={clusters} />
+      <ClusterHeader chosen={chosen} clusters={clusters}>
+        {jobs.length > 0 && <SavedViews />}
+        {jobs.length > 0 && <DisplayMenu table="jobColumns" defaultColumns={usualColumns} />}
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<RefreshCw size={13} className={isChecking ? 'spins' : undefined} aria-hidden />}
+          onClick={() => attempt(api.refresh({ cluster: chosen?.name }))}
+        >
+          Refresh
+        </Button>
+        <MoreMenu clusters={clusters} shown={shown} />
+      </ClusterHeader>
       {clusters.map((cluster) => (
         <ClusterNotices key={cluster.name} cluster={cluster} />
       ))}
-      {jobs.length === 0 ? (
+      {jobs.length === 0 && !hasDetails ? (
         <div className="card view">
           <NoJobs cluster={chosen} />
         </div>
       ) : (
         <>
           <JobFilters jobs={found} />
-          <div className="jobs-body" data-details={open ? '' : undefined}>
-            <TableCard jobs={shown} showCluster={clusters.length > 1} />
-            {open ? <DetailsPanel key={open.id} job={open} /> : <WalltimeChart jobs={shown} />}
-          </div>
+          <WithDetails aside={hasRoomForChart && <WalltimeChart jobs={shown} />}>
+            <JobTable
+              label="Jobs"
+              jobs={shown}
+              rows={rows}
+              chosenColumns={chosenColumns}
+              defaultColumns={usualColumns}
+              sort={sort}
+              sorterOf={(key) => () => sortBy(key)}
+              queryKey={JSON.stringify([chosen?.name, filter, search, sort, grouping])}
+              empty={
+                <Placeholder Icon={SearchX} title="No job matches">
+                  <Button size="xs" variant="default" onClick={clearFilters}>
+                    Clear search and filter
+                  </Button>
+                </Placeholder>
+              }
+              footer={
+                <>
+                  <span className="clipped">{plural(shown.length, 'job')}, live or recently ended</span>
+                  <button type="button" className="plain-button text-link" onClick={lookFurther}>
+                    {search ? 'Search all of history' : 'Older jobs'}
+                  </button>
+                </>
+              }
+            />
+          </WithDetails>
         </>
       )}
     </div>

@@ -4,6 +4,7 @@ import type { ReactElement, ReactNode } from 'react';
 import { Bar, BarChart, type BarShapeProps, Tooltip, XAxis, YAxis } from 'recharts';
 import { formatDuration } from '../../shared/duration.ts';
 import { elapsedAt, type Job } from '../../shared/job.ts';
+import { WARNING_SHARE } from '../../shared/usage.ts';
 import { plural } from '../../shared/words.ts';
 import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
 import { useEngine } from '../engine/engine-store.ts';
@@ -11,7 +12,7 @@ import { openJob } from '../shell/navigation-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { STATE_LOOKS } from '../ui/states.ts';
-import { walltimeTone, WARNING_SHARE } from './walltime.tsx';
+import { walltimeTone } from './walltime.tsx';
 
 const ROW_HEIGHT = 40;
 const AXIS_HEIGHT = 26;

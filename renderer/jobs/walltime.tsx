@@ -1,12 +1,10 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/duration.ts';
 import { elapsedAt, isFinal, type Job } from '../../shared/job.ts';
+import { WARNING_SHARE } from '../../shared/usage.ts';
 import { type JobPlace, useStaleSince } from '../clusters/clusters-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { STATE_LOOKS, type Tone } from '../ui/states.ts';
-
-/** From this share of its limit on, a job is in danger. */
-export const WARNING_SHARE = 0.9;
 
 type Run = Pick<Job, 'elapsedSeconds' | 'runningSince'>;
 

@@ -1,24 +1,43 @@
 import './shell.css';
 import { Unplug } from 'lucide-react';
-import type { ReactElement } from 'react';
+import { type ReactElement, useEffect } from 'react';
 import { ActivityView } from '../activity/activity-view.tsx';
+import { CapacityView } from '../capacity/capacity-view.tsx';
+import { ChartsView } from '../charts/charts-view.tsx';
 import { ClusterDialog } from '../clusters/cluster-dialog.tsx';
 import { useEngine } from '../engine/engine-store.ts';
 import { FilePicker } from '../files/file-picker.tsx';
+import { HistoryView } from '../history/history-view.tsx';
+import { useFirstImports } from '../history/use-history.ts';
+import { JobDialogs } from '../jobs/job-dialogs.tsx';
 import { JobsView } from '../jobs/jobs-view.tsx';
+import { loadPreferences } from '../jobs/preferences-store.ts';
+import { OverviewView } from '../overview/overview-view.tsx';
 import { PromptDialog } from '../prompts/prompt-dialog.tsx';
 import { SubmitView } from '../submit/submit-view.tsx';
 import { ConfirmDialog } from '../ui/confirm.tsx';
-import { Notice, WithCode } from '../ui/notice.tsx';
+import { attempt, Notice, WithCode } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { useNavigation } from './navigation-store.ts';
 import { Sidebar } from './sidebar.tsx';
 
-const VIEWS = { jobs: JobsView, submit: SubmitView, activity: ActivityView };
+const VIEWS = {
+  overview: OverviewView,
+  jobs: JobsView,
+  history: HistoryView,
+  charts: ChartsView,
+  cluster: CapacityView,
+  submit: SubmitView,
+  activity: ActivityView,
+};
 
 export function App(): ReactElement {
   const { status, hasSnapshot } = useEngine();
   const View = VIEWS[useNavigation(({ view }) => view)];
+  useFirstImports();
+  useEffect(() => {
+    if (status === 'ready') attempt(loadPreferences());
+  }, [status]);
   if (!hasSnapshot) {
     return (
       <main className="app">
@@ -49,6 +68,7 @@ export function App(): ReactElement {
         <View />
       </main>
       <ClusterDialog />
+      <JobDialogs />
       <FilePicker />
       <ConfirmDialog />
       <PromptDialog />

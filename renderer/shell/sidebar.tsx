@@ -7,6 +7,9 @@ import {
 } from '@mantine/core';
 import {
   Activity,
+  Archive,
+  ChartColumn,
+  Gauge,
   Laptop,
   Layers,
   type LucideIcon,
@@ -23,7 +26,7 @@ import { isFinal } from '../../shared/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { startNewJob } from '../submit/draft-store.ts';
-import { showJobs, useNavigation } from './navigation-store.ts';
+import { showJobs, showView, useNavigation, type View } from './navigation-store.ts';
 
 const SCHEMES: [MantineColorScheme, string, LucideIcon][] = [
   ['light', 'Light', Sun],
@@ -52,6 +55,11 @@ function Item({ Icon, label, isCurrent = false, onClick, children }: ItemProps):
       {children}
     </button>
   );
+}
+
+function ViewItem({ view, ...item }: Pick<ItemProps, 'Icon' | 'label'> & { view: View }): ReactElement {
+  const isCurrent = useNavigation((state) => state.view === view);
+  return <Item {...item} isCurrent={isCurrent} onClick={() => showView(view)} />;
 }
 
 function LiveCount({ count }: { count: number }): ReactNode {
@@ -107,6 +115,7 @@ export function Sidebar(): ReactElement {
         New job
       </Button>
       <div className="scrolls">
+        <ViewItem view="overview" Icon={Gauge} label="Overview" />
         <Item
           Icon={Layers}
           label="All jobs"
@@ -115,19 +124,16 @@ export function Sidebar(): ReactElement {
         >
           <LiveCount count={live.length} />
         </Item>
-        <Item
-          Icon={Activity}
-          label="Activity"
-          isCurrent={view === 'activity'}
-          onClick={() => useNavigation.setState({ view: 'activity' })}
-        />
+        <ViewItem view="history" Icon={Archive} label="History" />
+        <ViewItem view="charts" Icon={ChartColumn} label="Charts" />
+        <ViewItem view="activity" Icon={Activity} label="Activity" />
         <p className="nav-heading">Clusters</p>
         {clusters.map((cluster) => (
           <Item
             key={cluster.name}
             Icon={cluster.settings.connection.kind === 'local' ? Laptop : Server}
             label={clusterLabel(cluster.name)}
-            isCurrent={view === 'jobs' && chosen === cluster.name}
+            isCurrent={(view === 'jobs' || view === 'cluster') && chosen === cluster.name}
             onClick={() => showJobs(cluster.name)}
           >
             <Trouble cluster={cluster} />

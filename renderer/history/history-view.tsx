@@ -1,0 +1,193 @@
+import './history.css';
+import { Button, Pill } from '@mantine/core';
+import { Archive, Download, SearchX } from 'lucide-react';
+import { type ReactElement, useCallback, useMemo, useState } from 'react';
+import type { ColumnKey } from '../../shared/dashboard.ts';
+import { problem } from '../../shared/failure.ts';
+import { HISTORY_SORTS, OUTCOMES } from '../../shared/history.ts';
+import { isFinal } from '../../shared/job.ts';
+import { plural } from '../../shared/words.ts';
+import { api } from '../engine/engine-store.ts';
+import { DisplayMenu } from '../jobs/display-menu.tsx';
+import { jobsCsv } from '../jobs/job-csv.ts';
+import { FilterButton, SearchBox } from '../jobs/job-filters.tsx';
+import { jobRow } from '../jobs/job-groups.ts';
+import { FILTERS, nextSort } from '../jobs/job-query.ts';
+import { JobTable } from '../jobs/job-table.tsx';
+import { useJobs } from '../jobs/jobs-store.ts';
+import { usePreferences } from '../jobs/preferences-store.ts';
+import { WithDetails } from '../jobs/with-details.tsx';
+import { attempt, FailureNotice } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+import { saveFile } from '../ui/save-file.ts';
+import { ClusterSelect } from './cluster-select.tsx';
+import { conditionsOf } from './filter-words.ts';
+import { narrowHistory, useHistory } from './history-store.ts';
+import { ImportMenu, useImportNote } from './import-menu.tsx';
+import { readHistory, useHistoryPages, useHistoryRevision, useLatest } from './use-history.ts';
+
+const MOST_EXPORTED = 100_000;
+// prettier-ignore
+const USUAL_COLUMNS: ColumnKey[] = [
+  'name', 'state', 'ended', 'elapsed', 'cpuEfficiency', 'memoryEfficiency', 'schedulerId', 'cluster', 'reason', 'queue', 'wait', 'account',
+];
+
+async function exportAll(count: number): Promise<void> {
+  if (count > MOST_EXPORTED)
+    throw problem(
+      'invalid',
+      `At most ${plural(MOST_EXPORTED, 'job')} can be exported at once.`,
+      'Choose a cluster or an outcome, or search.',
+    );
+  const { filter, sort } = useHistory.getState();
+  saveFile('history.csv', jobsCsv(await readHistory(filter, sort, MOST_EXPORTED)));
+}
+
+function ExportButton({ count }: { count: number }): ReactElement {
+  const [isBusy, setBusy] = useState(false);
+  const start = (): void => {
+    setBusy(true);
+    attempt(exportAll(count).finally(() => setBusy(false)));
+  };
+  return (
+    <Button
+      size="xs"
+      variant="default"
+      leftSection={<Download size={13} aria-hidden />}
+      loading={isBusy}
+      disabled={count === 0}
+      onClick={start}
+    >
+      Export CSV
+    </Button>
+  );
+}
+
+function sorterOf(column: ColumnKey): (() => void) | null {
+  const key = HISTORY_SORTS.find((candidate) => candidate === column);
+  return key ? () => useHistory.setState(({ sort }) => ({ sort: nextSort(sort, key) })) : null;
+}
+
+function NoHistory({ isNarrowed }: { isNarrowed: boolean }): ReactElement {
+  return isNarrowed ? (
+    <Placeholder Icon={SearchX} title="No job matches">
+      <Button size="xs" variant="default" onClick={() => useHistory.setState({ filter: {} })}>
+        Clear search and filter
+      </Button>
+    </Placeholder>
+  ) : (
+    <Placeholder
+      Icon={Archive}
+      title="No job has ended yet"
+      text="Ended jobs are kept here, with those that a cluster’s accounting remembers."
+    />
+  );
+}
+
+export function HistoryView(): ReactElement {
+  const { filter, sort } = useHistory();
+  const revision = useHistoryRevision();
+  const { value: pages, failure, more } = useHistoryPages(filter, sort, revision);
+  const { value: counts } = useLatest(
+    useCallback(() => api.countHistory({ filter: { ...filter, outcome: undefined } }), [filter]),
+    revision,
+  );
+  const chosenColumns = usePreferences((state) => state.historyColumns ?? null);
+  const known = useJobs((state) => state.jobs);
+  const deletedIds = useJobs((state) => state.deletedIds);
+  // The page hears of a change at once, and the list is read again only later.
+  const jobs = useMemo(
+    () =>
+      (pages?.jobs ?? [])
+        .map((job) => known.get(job.id) ?? job)
+        .filter(({ id, state }) => isFinal(state) && !deletedIds.has(id)),
+    [pages, known, deletedIds],
+  );
+  const rows = useMemo(() => jobs.map(jobRow), [jobs]);
+  const total = counts ? counts.succeeded + counts.problems + counts.cancelled : undefined;
+  const count = (filter.outcome ? counts?.[filter.outcome] : total) ?? jobs.length;
+  const conditions = conditionsOf(filter);
+  const importNote = useImportNote();
+  return (
+    <div className="view">
+      <header className="view-header">
+        <div>
+          <h1>History</h1>
+          <p className="muted clipped">
+            {['Every ended job, kept on this computer', importNote].filter(Boolean).join(' · ')}
+          </p>
+        </div>
+        <ClusterSelect value={filter.cluster} onChange={(cluster) => narrowHistory({ cluster })} />
+        <DisplayMenu table="historyColumns" defaultColumns={USUAL_COLUMNS} />
+        <ImportMenu />
+        <ExportButton count={count} />
+      </header>
+      {failure && <FailureNotice failure={failure} />}
+      <div className="job-filters">
+        <FilterButton
+          label="All"
+          count={total}
+          isChosen={!filter.outcome}
+          onClick={() => narrowHistory({ outcome: undefined })}
+        />
+        {OUTCOMES.map((outcome) => (
+          <FilterButton
+            key={outcome}
+            label={FILTERS[outcome].label}
+            count={counts?.[outcome]}
+            isChosen={filter.outcome === outcome}
+            onClick={() => narrowHistory({ outcome })}
+          />
+        ))}
+        <SearchBox
+          label="Search history"
+          value={filter.search ?? ''}
+          onChange={(search) => narrowHistory({ search })}
+        />
+      </div>
+      {conditions.length > 0 && (
+        <Pill.Group className="conditions">
+          {conditions.map(({ text, without }) => (
+            <Pill
+              key={text}
+              withRemoveButton
+              removeButtonProps={{ 'aria-label': `Remove: ${text}`, 'aria-hidden': false, tabIndex: 0 }}
+              onRemove={() => narrowHistory(without)}
+            >
+              {text}
+            </Pill>
+          ))}
+        </Pill.Group>
+      )}
+      <WithDetails>
+        <JobTable
+          label="History"
+          jobs={jobs}
+          rows={rows}
+          chosenColumns={chosenColumns}
+          defaultColumns={USUAL_COLUMNS}
+          sort={sort}
+          sorterOf={sorterOf}
+          queryKey={pages?.key ?? ''}
+          onNearEnd={jobs.length < count ? more : undefined}
+          empty={
+            pages ? (
+              <NoHistory
+                isNarrowed={
+                  conditions.length > 0 || Boolean(filter.search || filter.outcome || filter.cluster)
+                }
+              />
+            ) : (
+              !failure && <Placeholder />
+            )
+          }
+          footer={
+            jobs.length < count
+              ? `${jobs.length.toLocaleString()} of ${plural(count, 'job')}; scroll for more`
+              : plural(jobs.length, 'job')
+          }
+        />
+      </WithDetails>
+    </div>
+  );
+}

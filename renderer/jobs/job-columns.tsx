@@ -1,0 +1,111 @@
+import type { ReactElement, ReactNode } from 'react';
+import { clusterLabel } from '../../shared/cluster.ts';
+import type { ColumnKey } from '../../shared/dashboard.ts';
+import { formatDuration } from '../../shared/duration.ts';
+import { isFinal, type Job } from '../../shared/job.ts';
+import { formatMegabytes } from '../../shared/size.ts';
+import { formatShare, memoryEfficiencyOf } from '../../shared/usage.ts';
+import { fullTime, shortTime } from '../ui/clock.ts';
+import { JobStateBadge, statusLine } from './job-status.tsx';
+import { Walltime } from './walltime.tsx';
+
+export interface Column {
+  title: string;
+  /** In pixels; the least, for one that `grows`. */
+  width: number;
+  grows?: true;
+  isNumber?: true;
+  cell: (job: Job) => ReactNode;
+}
+
+const text = (value: string | null | undefined): ReactNode => value && <span title={value}>{value}</span>;
+
+function time(title: string, instantOf: (job: Job) => string | null): Column {
+  const cell = (job: Job): ReactNode => {
+    const instant = instantOf(job);
+    return instant && <span title={fullTime(instant)}>{shortTime(instant)}</span>;
+  };
+  return { title, width: 112, isNumber: true, cell };
+}
+
+function efficiency(title: string, shareOf: (job: Job) => number | null): Column {
+  const cell = (job: Job): ReactNode => {
+    const share = shareOf(job);
+    if (share !== null) return formatShare(share);
+    return (
+      isFinal(job.state) &&
+      job.startedAt !== null && (
+        <span className="muted" title="Not measured">
+          n/a
+        </span>
+      )
+    );
+  };
+  return { title, width: 92, isNumber: true, cell };
+}
+
+export function Tags({ tags }: { tags: string[] }): ReactElement {
+  return (
+    <>
+      {tags.map((tag) => (
+        <span key={tag} className="tag">
+          {tag}
+        </span>
+      ))}
+    </>
+  );
+}
+
+/** In the order in which they are shown. The name's cell belongs to the row. */
+export const COLUMNS: Record<ColumnKey, Column> = {
+  name: { title: 'Name', width: 170, grows: true, cell: () => null },
+  state: { title: 'State', width: 134, cell: (job) => <JobStateBadge job={job} /> },
+  reason: { title: 'Detail', width: 140, grows: true, cell: (job) => text(statusLine(job)) },
+  tags: { title: 'Tags', width: 140, cell: (job) => <Tags tags={job.tags} /> },
+  note: { title: 'Note', width: 160, grows: true, cell: (job) => text(job.note) },
+  workflow: { title: 'Workflow', width: 130, cell: (job) => text(job.partOf?.workflow) },
+  cluster: { title: 'Cluster', width: 112, cell: (job) => text(clusterLabel(job.cluster)) },
+  schedulerId: { title: 'Job id', width: 92, cell: (job) => text(job.schedulerIds.at(-1)) },
+  queue: { title: 'Queue', width: 96, cell: (job) => text(job.queue) },
+  account: { title: 'Account', width: 104, cell: (job) => text(job.account) },
+  hosts: { title: 'Nodes', width: 120, cell: (job) => text(job.hosts) },
+  cpus: { title: 'CPUs', width: 68, isNumber: true, cell: (job) => job.cpus?.toLocaleString() },
+  memory: {
+    title: 'Memory',
+    width: 86,
+    isNumber: true,
+    cell: ({ memoryMb }) => memoryMb !== null && formatMegabytes(memoryMb),
+  },
+  gpus: { title: 'GPUs', width: 68, isNumber: true, cell: (job) => job.gpus },
+  exitCode: { title: 'Exit code', width: 90, isNumber: true, cell: (job) => job.exitCode },
+  cpuEfficiency: efficiency('CPU use', (job) => job.cpuEfficiency),
+  memoryEfficiency: { ...efficiency('Memory use', memoryEfficiencyOf), width: 106 },
+  wait: {
+    title: 'Waited',
+    width: 84,
+    isNumber: true,
+    cell: ({ waitSeconds }) => waitSeconds !== null && formatDuration(waitSeconds),
+  },
+  elapsed: { title: 'Used / limit', width: 136, isNumber: true, cell: (job) => <Walltime job={job} /> },
+  submitted: time('Submitted', (job) => job.submittedAt),
+  started: time('Started', (job) => job.startedAt),
+  ended: time('Ended', (job) => job.endedAt),
+};
+
+export const COLUMN_ORDER = Object.keys(COLUMNS) as ColumnKey[];
+export const SELECT_WIDTH = 30;
+
+export function widthOf(keys: ColumnKey[]): number {
+  return keys.reduce((sum, key) => sum + COLUMNS[key].width, SELECT_WIDTH);
+}
+
+export function inOrder(keys: ColumnKey[]): ColumnKey[] {
+  return COLUMN_ORDER.filter((key) => key === 'name' || keys.includes(key));
+}
+
+/** As many of `wanted` as fit, which lists the most telling first. */
+export function fittingColumns(wanted: ColumnKey[], width: number): ColumnKey[] {
+  return inOrder(
+    wanted.filter((_, position) => position < 2 || widthOf(wanted.slice(0, position + 1)) <= width),
+  );
+}

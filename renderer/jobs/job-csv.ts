@@ -1,0 +1,45 @@
+import { csvText } from '../../shared/csv.ts';
+import { elapsedAt, type Job } from '../../shared/job.ts';
+import { memoryEfficiencyOf } from '../../shared/usage.ts';
+
+const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(4)));
+
+/** Numbers carry their unit in the heading, and what is missing is an empty cell. */
+const FIELDS: Record<string, (job: Job, now: number) => string | number | null> = {
+  id: (job) => job.id,
+  cluster: (job) => job.cluster,
+  'scheduler id': (job) => job.schedulerIds.join(' '),
+  name: (job) => job.name,
+  state: (job) => job.state,
+  reason: (job) => job.reason,
+  'exit code': (job) => job.exitCode,
+  tasks: ({ taskCounts }) => taskCounts && Object.values(taskCounts).reduce((sum, count) => sum + count, 0),
+  workflow: (job) => job.partOf?.workflow ?? null,
+  queue: (job) => job.queue,
+  account: (job) => job.account,
+  nodes: (job) => job.hosts,
+  'submitted at': (job) => job.submittedAt,
+  'started at': (job) => job.startedAt,
+  'ended at': (job) => job.endedAt,
+  'waited seconds': (job) => job.waitSeconds,
+  'elapsed seconds': elapsedAt,
+  'limit seconds': (job) => job.limitSeconds,
+  CPUs: (job) => job.cpus,
+  GPUs: (job) => job.gpus,
+  'memory MB': (job) => job.memoryMb,
+  'CPU seconds': (job) => rounded(job.cpuSeconds),
+  'peak memory MB': (job) => job.peakMemoryMb,
+  'CPU efficiency': (job) => rounded(job.cpuEfficiency),
+  'memory efficiency': (job) => rounded(memoryEfficiencyOf(job)),
+  'CPU hours': (job) => rounded(job.cpuHours),
+  'GPU hours': (job) => rounded(job.gpuHours),
+  tags: (job) => job.tags.join(' '),
+  note: (job) => job.note,
+};
+
+/** Without the byte-order mark, Excel garbles every letter beyond ASCII. */
+export function jobsCsv(jobs: Job[], now = Date.now()): string {
+  const cellsOf = (job: Job): (string | number | null)[] =>
+    Object.values(FIELDS).map((valueOf) => valueOf(job, now));
+  return `\uFEFF${csvText([Object.keys(FIELDS), ...jobs.map(cellsOf)])}`;
+}

@@ -1,0 +1,177 @@
+import { Checkbox } from '@mantine/core';
+import { ChevronDown, ChevronRight, StickyNote, TriangleAlert } from 'lucide-react';
+import { memo, type MouseEvent, type ReactElement } from 'react';
+import type { ColumnKey } from '../../shared/dashboard.ts';
+import { type Job, JOB_STATES } from '../../shared/job.ts';
+import { plural } from '../../shared/words.ts';
+import { openJob, useNavigation } from '../shell/navigation-store.ts';
+import { STATE_LOOKS } from '../ui/states.ts';
+import { COLUMNS, Tags } from './job-columns.tsx';
+import type { GroupRow } from './job-groups.ts';
+import { setSelected, toggleGroup, useJobs } from './jobs-store.ts';
+
+export function cellClass(key: ColumnKey): string {
+  return `column-${key}${COLUMNS[key].isNumber ? ' right numeric' : ''}`;
+}
+
+export function SelectBox({ label, jobs }: { label: string; jobs: Job[] }): ReactElement {
+  const selectedIds = useJobs((state) => state.selectedIds);
+  const count = selectedIds.size === 0 ? 0 : jobs.filter(({ id }) => selectedIds.has(id)).length;
+  return (
+    <Checkbox
+      size="xs"
+      radius="sm"
+      aria-label={label}
+      checked={count === jobs.length}
+      indeterminate={count > 0 && count < jobs.length}
+      onChange={() =>
+        setSelected(
+          jobs.map(({ id }) => id),
+          count === 0,
+        )
+      }
+    />
+  );
+}
+
+/** A row's buttons leave their click to the row, so the keyboard does what the mouse does. */
+const unlessOnBox = (action: () => void) => (event: MouseEvent) => {
+  if (!(event.target instanceof HTMLInputElement)) action();
+};
+
+function Chevron({ isOpen }: { isOpen: boolean }): ReactElement {
+  return isOpen ? <ChevronDown size={14} aria-hidden /> : <ChevronRight size={14} aria-hidden />;
+}
+
+export function GroupLine({
+  group,
+  columns,
+  position,
+}: {
+  group: GroupRow;
+  columns: ColumnKey[];
+  position: number;
+}): ReactElement {
+  const byState = Map.groupBy(group.jobs, ({ state }) => state);
+  return (
+    <tr
+      className="group-row"
+      aria-rowindex={position + 2}
+      onClick={unlessOnBox(() => toggleGroup(group.key))}
+    >
+      <td className="column-select">
+        <SelectBox label={`Select all of ${group.title}`} jobs={group.jobs} />
+      </td>
+      <td>
+        <button
+          type="button"
+          className="plain-button job-name"
+          aria-expanded={group.isOpen}
+          title={group.title}
+        >
+          <Chevron isOpen={group.isOpen} />
+          <span className="clipped">{group.title}</span>
+          <span className="task-total numeric">{plural(group.jobs.length, 'job')}</span>
+        </button>
+      </td>
+      {columns.length > 1 && (
+        <td colSpan={columns.length - 1}>
+          {JOB_STATES.filter((state) => byState.has(state)).map((state) => {
+            const { tone, Icon, label } = STATE_LOOKS[state];
+            return (
+              <span key={state} className="state-count numeric" data-tone={tone}>
+                <Icon size={12} strokeWidth={2.6} aria-hidden />
+                {byState.get(state)!.length.toLocaleString()} {label.toLowerCase()}
+              </span>
+            );
+          })}
+        </td>
+      )}
+    </tr>
+  );
+}
+
+interface JobLineProps {
+  job: Job;
+  columns: ColumnKey[];
+  position: number;
+  isTask: boolean;
+  isNested: boolean;
+  /** Undefined unless it is an array that can show its tasks. */
+  showsTasks: boolean | undefined;
+  select: (job: Job, isSelected: boolean, isRange: boolean) => void;
+}
+
+export const JobLine = memo(function JobLine({
+  job,
+  columns,
+  position,
+  isTask,
+  isNested,
+  showsTasks,
+  select,
+}: JobLineProps): ReactElement {
+  const isOpen = useNavigation(({ openJobId }) => !isTask && openJobId === job.id);
+  const isSelected = useJobs(({ selectedIds }) => selectedIds.has(job.id));
+  const tasks = Object.values(job.taskCounts ?? {}).reduce((sum, count) => sum + count, 0);
+  const toggleTasks = (event: MouseEvent): void => {
+    event.stopPropagation();
+    toggleGroup(job.id);
+  };
+  return (
+    <tr
+      data-open={isOpen || undefined}
+      aria-rowindex={position + 2}
+      onClick={unlessOnBox(() => openJob(job.id))}
+    >
+      <td className="column-select">
+        {!isTask && (
+          <Checkbox
+            size="xs"
+            radius="sm"
+            aria-label={`Select ${job.name}`}
+            checked={isSelected}
+            onChange={({ nativeEvent }) => select(job, !isSelected, (nativeEvent as PointerEvent).shiftKey)}
+          />
+        )}
+      </td>
+      <td>
+        <div className="name-cell" data-nested={isNested || undefined}>
+          {showsTasks !== undefined && (
+            <button
+              type="button"
+              className="plain-button expander"
+              aria-label={`Tasks of ${job.name}`}
+              aria-expanded={showsTasks}
+              onClick={toggleTasks}
+            >
+              <Chevron isOpen={showsTasks} />
+            </button>
+          )}
+          <button type="button" className="plain-button job-name" title={job.name}>
+            <span className="clipped">{job.name}</span>
+            {tasks > 0 && <span className="task-total numeric">×{tasks.toLocaleString()}</span>}
+            {job.warnings.length > 0 && (
+              <TriangleAlert size={13} className="has-warnings" aria-label="has warnings" />
+            )}
+          </button>
+          {job.note && !columns.includes('note') && (
+            <span className="has-note" title={job.note}>
+              <StickyNote size={13} aria-label="has a note" />
+            </span>
+          )}
+          {job.tags.length > 0 && !columns.includes('tags') && (
+            <span className="name-tags" title={job.tags.join(', ')}>
+              <Tags tags={job.tags} />
+            </span>
+          )}
+        </div>
+      </td>
+      {columns.slice(1).map((key) => (
+        <td key={key} className={cellClass(key)}>
+          {COLUMNS[key].cell(job)}
+        </td>
+      ))}
+    </tr>
+  );
+});

@@ -1,0 +1,169 @@
+import { CircleCheck, EyeOff, type LucideIcon, Timer } from 'lucide-react';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
+import { formatDuration } from '../../shared/duration.ts';
+import { elapsedAt, isFinal, type Job } from '../../shared/job.ts';
+import { WARNING_SHARE } from '../../shared/usage.ts';
+import { Meter } from '../charts/meter.tsx';
+import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { FILTERS, sortJobs } from '../jobs/job-query.ts';
+import { JobStateBadge, statusLine } from '../jobs/job-status.tsx';
+import { openJob } from '../shell/navigation-store.ts';
+import { useClock } from '../ui/clock.ts';
+import { IconButton } from '../ui/icon-button.tsx';
+import { attempt } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+
+export const MOST_LISTED = 50;
+/** Earlier than the warning, while there is still time to save a checkpoint or ask for more. */
+const CLOSE_SHARE = 0.75;
+const REDRAW_MS = 5000;
+
+interface ListCardProps {
+  title: string;
+  summary: ReactNode;
+  action?: ReactNode;
+  EmptyIcon: LucideIcon;
+  emptyText: string;
+  total: number;
+  children: ReactElement[];
+}
+
+export function ListCard({
+  title,
+  summary,
+  action,
+  EmptyIcon,
+  emptyText,
+  total,
+  children,
+}: ListCardProps): ReactElement {
+  return (
+    <section className="card panel job-list" aria-label={title}>
+      <header>
+        <div>
+          <h2 className="clipped">{title}</h2>
+          <p className="muted clipped">{summary}</p>
+        </div>
+        {action}
+      </header>
+      {children.length === 0 ? (
+        <Placeholder Icon={EmptyIcon} text={emptyText} />
+      ) : (
+        <ul className="line-list scrolls">
+          {children}
+          {total > children.length && (
+            <li className="line muted">and {(total - children.length).toLocaleString()} more</li>
+          )}
+        </ul>
+      )}
+    </section>
+  );
+}
+
+export function JobItem({
+  job,
+  detail,
+  side,
+}: {
+  job: Job;
+  detail: ReactNode;
+  side?: ReactNode;
+}): ReactElement {
+  return (
+    <li>
+      <button type="button" className="plain-button line" onClick={() => openJob(job.id)}>
+        <span className="line-text">
+          <b className="clipped">{job.name}</b> <span className="muted clipped">{detail}</span>
+        </span>
+        {side ?? <JobStateBadge job={job} />}
+      </button>
+    </li>
+  );
+}
+
+/** Those that will not move without help come first, and then failures that have not been dismissed. */
+export function needingMe(jobs: Job[]): Job[] {
+  const isStuck = (job: Job): boolean => job.state === 'blocked' || job.state === 'held' || job.needsDecision;
+  const hasFailed = (job: Job): boolean => isFinal(job.state) && FILTERS.problems.test(job);
+  return [
+    ...sortJobs(
+      jobs.filter((job) => isStuck(job) && !job.cancelRequested),
+      { key: 'submitted', descending: true },
+    ),
+    ...sortJobs(jobs.filter(hasFailed), { key: 'ended', descending: true }),
+  ];
+}
+
+export function NeedsMe({ jobs }: { jobs: Job[] }): ReactElement {
+  const dismiss = (some: Job[]): void =>
+    attempt(api.dismissJobs({ ids: some.map(({ id }) => id), dismissed: true }));
+  const failed = jobs.filter(({ state }) => isFinal(state));
+  return (
+    <ListCard
+      title="Needs you"
+      summary={
+        jobs.length > 0
+          ? `${(jobs.length - failed.length).toLocaleString()} stuck, ${failed.length.toLocaleString()} went wrong this week`
+          : 'Stuck jobs, and this week’s failures'
+      }
+      action={
+        failed.length > 0 && (
+          <IconButton Icon={EyeOff} label="Dismiss the ended ones" onClick={() => dismiss(failed)} />
+        )
+      }
+      EmptyIcon={CircleCheck}
+      emptyText="Nothing needs you."
+      total={jobs.length}
+    >
+      {jobs.slice(0, MOST_LISTED).map((job) => (
+        <JobItem key={job.id} job={job} detail={statusLine(job)} />
+      ))}
+    </ListCard>
+  );
+}
+
+export function CloseToLimit({ jobs }: { jobs: Job[] }): ReactElement {
+  const now = useClock((clock) => clock.now - (clock.now % REDRAW_MS));
+  const clusters = useClusters((state) => state.clusters);
+  const running = useMemo(
+    () => jobs.filter(({ runningSince, limitSeconds }) => runningSince && limitSeconds),
+    [jobs],
+  );
+  const close = running
+    .map((job) => {
+      const staleSince = clockStopOf(clusters, job, false);
+      const used = elapsedAt(job, staleSince ?? now)!;
+      return {
+        job,
+        isStale: staleSince !== null,
+        share: used / job.limitSeconds!,
+        left: Math.max(0, job.limitSeconds! - used),
+      };
+    })
+    .filter(({ share }) => share >= CLOSE_SHARE)
+    .toSorted((a, b) => a.left - b.left);
+  return (
+    <ListCard
+      title="Close to the time limit"
+      summary={`Running jobs past ${CLOSE_SHARE * 100}% of theirs`}
+      EmptyIcon={Timer}
+      emptyText="No job is short of time."
+      total={close.length}
+    >
+      {close.slice(0, MOST_LISTED).map(({ job, isStale, share, left }) => (
+        <JobItem
+          key={job.id}
+          job={job}
+          detail={`${Math.floor(share * 100)}% of ${formatDuration(job.limitSeconds!)}${isStale ? ' when last checked' : ''}`}
+          side={
+            <span className="time-left numeric">
+              {formatDuration(left, left < 3600 ? 1 : 2)} left
+              <Meter share={share} tone={share >= WARNING_SHARE ? 'warn' : undefined} />
+            </span>
+          }
+        />
+      ))}
+    </ListCard>
+  );
+}
