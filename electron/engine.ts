@@ -21,6 +21,7 @@ import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
 import { submitCalls } from './engine/submit-calls.ts';
 import { taskCalls } from './engine/task-calls.ts';
+import { workflowCalls } from './engine/workflow-calls.ts';
 import { Ledger } from './monitor/ledger.ts';
 import { hasEnded } from './monitor/summary.ts';
 import { Notifier } from './notifications/notifier.ts';
@@ -31,6 +32,8 @@ import { DeskStore } from './store/desk-store.ts';
 import { lockFolder } from './store/folder-lock.ts';
 import { FormStore } from './store/form-store.ts';
 import { JobStore } from './store/job-store.ts';
+import { RunStore } from './store/run-store.ts';
+import { Runs } from './workflows/runs.ts';
 
 /** Called when a client asks the engine to quit; may throw to refuse. */
 export type QuitHandler = (handOver: boolean) => void;
@@ -45,6 +48,7 @@ export class Engine {
   readonly #clusters: Clusters;
   readonly #notifier: Notifier;
   readonly #dashboard: Dashboard;
+  readonly #runs: Runs;
   readonly #activity = new ActivityLog();
   readonly #publisher = new Publisher(() => this.#clusters.views());
   #clientCount = 0;
@@ -66,7 +70,7 @@ export class Engine {
       {
         ledger: this.#ledger,
         store: new ClusterStore(db),
-        hasClients: () => this.#clientCount > 0,
+        hasClients: () => this.#clientCount > 0 || this.#runs.clustersWithWaitingWork.length > 0,
         onChange: () => this.#publisher.changed(),
       },
       { activity: this.#activity, folder, vault: new SecretVault(folder, keychain) },
@@ -78,6 +82,7 @@ export class Engine {
       (desk) => this.#publisher.watchers.forEach((watcher) => watcher.changed({ desk })),
     );
     this.#dashboard = new Dashboard(db, this.#clusters);
+    this.#runs = new Runs(new RunStore(db), this.#ledger, this.#clusters);
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#ledger.subscribe((jobs) => {
       this.#publisher.changed(jobs);
@@ -111,7 +116,10 @@ export class Engine {
 
   /** The clusters with work that stops when this engine does. */
   get clustersWithWaitingWork(): string[] {
-    return this.#clusters.all().flatMap((session) => (session.hasWaitingWork ? [session.record.name] : []));
+    const withJobs = this.#clusters.all().filter((session) => session.hasWaitingWork);
+    return [
+      ...new Set([...withJobs.map(({ record }) => record.name), ...this.#runs.clustersWithWaitingWork]),
+    ];
   }
 
   /** Serves one client until its channel closes. One that is not attended starts no login that needs a person. */
@@ -135,6 +143,7 @@ export class Engine {
 
   close(): Promise<void> {
     this.#stopWakeWatch();
+    this.#runs.close();
     this.#closing ??= this.#dashboard
       .close()
       .then(() => this.#clusters.close())
@@ -167,6 +176,7 @@ export class Engine {
       ...dashboardCalls(context, this.#dashboard),
       ...taskCalls(context),
       ...answerCalls(context),
+      ...workflowCalls(context, this.#runs),
       watch: () => {
         this.#publisher.add(client);
         return {

@@ -23,6 +23,7 @@ import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
 import { resourcesSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
 import { taskContract } from './tasks.ts';
+import { workflowContract } from './workflow-contract.ts';
 
 export interface Snapshot {
   clusters: Cluster[];
@@ -77,6 +78,8 @@ export const contract = {
   /** Asks the scheduler, unless it was asked in the last half minute. */
   clusterCapacity: returns<Capacity>()({ cluster }),
   readClusterScript: returns<{ script: string; folder: string }>()({ cluster, path: singleLine }),
+
+  ...workflowContract,
 
   ...formContract,
   preview: returns<SubmissionPreview>()(submission),

@@ -12,6 +12,7 @@ import { addSubmitCommand } from './submit-command.ts';
 import { addTaskCommands } from './task-commands.ts';
 import { addTemplateCommands } from './template-commands.ts';
 import { addWhyCommand } from './why-command.ts';
+import { addWorkflowCommands } from './workflow-commands.ts';
 
 const program = new Command('jobdeck')
   .description('Submit and watch batch jobs on clusters, over one SSH login.')
@@ -26,6 +27,7 @@ addWhyCommand(program);
 addTaskCommands(program);
 addControlCommands(program);
 addFileCommands(program);
+addWorkflowCommands(program);
 addEngineCommands(program);
 
 // As in `jobdeck logs j1 | head`.

@@ -90,6 +90,22 @@ export const MIGRATIONS: readonly string[] = [
     value TEXT NOT NULL
   ) STRICT;
 
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    cluster TEXT NOT NULL REFERENCES clusters ON DELETE CASCADE,
+    -- Null while the workflow runs.
+    summary TEXT,
+    plan TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE run_entries (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    facts TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX run_entries_by_run ON run_entries (run);
+
   CREATE TABLE submissions (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     number INTEGER NOT NULL,
