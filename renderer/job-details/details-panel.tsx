@@ -11,6 +11,7 @@ import { WhyWaiting } from '../answers/why-waiting.tsx';
 import { api } from '../engine/engine-store.ts';
 import { useAnswer } from '../engine/use-answer.ts';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
+import { JobNotes } from '../jobs/job-notes.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
 import { openJob } from '../shell/navigation-store.ts';
 import { openAsDraft } from '../submit/opening.ts';
@@ -130,6 +131,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           />
         </Tabs.Panel>
         <Tabs.Panel value="facts" className="scrolls details-page" tabIndex={0}>
+          <JobNotes job={job} />
           <JobFacts job={job} details={details} />
         </Tabs.Panel>
         <Tabs.Panel value="script" className="scrolls details-page">
