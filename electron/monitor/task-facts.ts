@@ -78,9 +78,6 @@ function hasBegunAgain(next: Sighting, { startedAt, endedAt }: Sighting): boolea
 function compareAttempts(next: Sighting, known: Sighting): number {
   if (next.restarts !== null && known.restarts !== null) return next.restarts - known.restarts;
   if (hasBegunAgain(next, known)) return 1;
-  const isQueuedAnew =
-    next.startedAt !== known.startedAt && (next.queuedAt ?? -Infinity) >= (known.startedAt ?? Infinity);
-  if (isQueuedAnew && next.source === 'queue' && known.source === 'queue') return 1;
   const since = (time: 'queuedAt' | 'startedAt'): number =>
     next[time] !== null && known[time] !== null ? next[time] - known[time] : 0;
   // Grid Engine may run a job again under the same submit time.

@@ -59,8 +59,8 @@ class ArrayTasks {
     });
     // A range row stands for tasks that have not started, and may be older than a task's own row.
     for (const [, task] of singles) {
-      if (!this.#mentioned.has(task))
-        this.#putMentioned(task.sighting?.startedAt || task.report ? task : change(task));
+      const hasStarted = task.sighting?.state !== 'blocked' && (task.sighting?.startedAt || task.report);
+      if (!this.#mentioned.has(task)) this.#putMentioned(hasStarted ? task : change(task));
     }
     const unknown = subtract(indexes, known);
     if (unknown.length > 0) this.#putMentioned(change(newTask(unknown, this.#now)));
