@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatDuration } from './duration.ts';
 import type { Failure } from './failure.ts';
 import { formatBytes } from './size.ts';
 import { plural } from './words.ts';
@@ -98,6 +99,8 @@ export interface Transfer extends TransferProgress {
   sources: string[];
   folder: string;
   state: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled';
+  /** Over the last seconds of copying. */
+  bytesPerSecond: number | null;
   /** Why it waits. */
   reason: string | null;
   failure: Failure | null;
@@ -160,9 +163,11 @@ export function describeTransfer(transfer: Transfer): string {
       ...(missing.length > 0 ? [`not found: ${someOf(missing.map(lastName))}`] : []),
     ].join('; ');
   if (stage === 'comparing') return 'Comparing with what is there';
+  const speed = stage === 'copying' && transfer.bytesPerSecond;
   return [
     `${formatBytes(bytesDone)} of ${formatBytes(bytes)}`,
     ...(files > 1 ? [`${filesDone.toLocaleString('en')} of ${plural(files, 'file')}`] : []),
+    ...(speed ? [`${formatBytes(speed)}/s`, `${formatDuration((bytes - bytesDone) / speed, 1)} left`] : []),
     ...(stage === 'verifying' && bytesDone === bytes ? ['verifying'] : []),
   ].join(', ');
 }

@@ -1,6 +1,7 @@
 import { problem, toFailure } from '../../shared/failure.ts';
 import { isUnderWay, NO_PROGRESS, type Transfer } from '../../shared/files.ts';
 import type { LinkState } from '../../shared/cluster.ts';
+import { speedometer } from './pace.ts';
 import type { TransferSpec } from './plan.ts';
 import { download, type TransferSite, upload } from './transfer.ts';
 
@@ -64,6 +65,7 @@ export class TransferQueue {
       sources: items.map(({ from }) => from),
       folder,
       state: 'waiting',
+      bytesPerSecond: null,
       reason: null,
       failure: null,
       createdAt: new Date().toISOString(),
@@ -143,13 +145,14 @@ export class TransferQueue {
   async #try(entry: Entry, signal: AbortSignal): Promise<void> {
     const update = (change: Partial<Transfer>): void => void (entry.view = { ...entry.view, ...change });
     update({ state: 'running', stage: 'comparing', reason: null });
+    const speedAt = speedometer();
     try {
       const progress = await (entry.order.direction === 'upload' ? upload : download)(
         this.#site,
         entry.order,
         {
           signal,
-          onProgress: update,
+          onProgress: (now) => update({ ...now, bytesPerSecond: speedAt(now.bytesDone) }),
           onInterrupted: (discard) => (entry.discard = discard),
         },
       );

@@ -1,92 +1,97 @@
-import { Button, SegmentedControl } from '@mantine/core';
-import { ArrowDown, FileText } from 'lucide-react';
-import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import './log-view.css';
+import { SegmentedControl } from '@mantine/core';
+import { getHotkeyHandler, useWindowEvent } from '@mantine/hooks';
+import { Download, FileText, Search } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
 import type { Job } from '../../shared/job.ts';
+import type { LogPart, LogSource } from '../../shared/logs.ts';
 import { formatBytes } from '../../shared/size.ts';
-import { CopyIconButton } from '../ui/icon-button.tsx';
-import { FailureNotice } from '../ui/notice.tsx';
+import { TransferList } from '../files/transfer-list.tsx';
+import { download, useTransfers } from '../files/transfers-store.ts';
+import { CopyIconButton, IconButton } from '../ui/icon-button.tsx';
+import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { displayable } from './log-text.ts';
-import { type LogSource, useLog } from './use-log.ts';
+import { LogSearchBar } from './log-search.tsx';
+import { LogText } from './log-text.tsx';
+import { useLog } from './use-log.ts';
 
 const STREAMS: { value: LogSource['stream']; label: string }[] = [
   { value: 'stdout', label: 'Output' },
   { value: 'stderr', label: 'Errors' },
 ];
 
-/** Sticks to the end until the user scrolls away from it. */
-function LogText({ text, preamble }: { text: string; preamble: string | null }): ReactElement {
-  const scroller = useRef<HTMLPreElement>(null);
-  const [isAtEnd, setAtEnd] = useState(true);
-  const shown = useMemo(() => displayable(text), [text]);
-  useLayoutEffect(() => {
-    if (isAtEnd && shown) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, [shown, isAtEnd]);
-  return (
-    <>
-      <pre
-        ref={scroller}
-        className="scrolls log-text"
-        role="log"
-        aria-label="Job log"
-        aria-live="off"
-        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
-        tabIndex={0}
-        onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) =>
-          setAtEnd(scrollHeight - scrollTop - clientHeight < 24)
-        }
-      >
-        {preamble && <span className="muted">{preamble}</span>}
-        {shown}
-      </pre>
-      {!isAtEnd && (
-        <Button
-          className="log-jump"
-          size="compact-sm"
-          leftSection={<ArrowDown size={13} aria-hidden />}
-          onClick={() => setAtEnd(true)}
-        >
-          Jump to end
-        </Button>
-      )}
-    </>
-  );
+const ORIGINS: Record<LogPart['origin'], string | null> = {
+  file: null,
+  kept: 'The log has gone or was written over. This is Jobdeck’s copy of its end.',
+  scheduler: 'The log is still on the node, so the scheduler is asked for it every 20 seconds.',
+};
+
+function Downloading({ id }: { id: string }): ReactElement {
+  return <TransferList transfers={useTransfers().filter((transfer) => transfer.id === id)} />;
 }
 
-export function LogView({
-  job,
-  task,
-  hasSeparateStderr,
-}: {
+interface LogViewProps {
   job: Job;
   task: number | undefined;
   hasSeparateStderr: boolean;
-}): ReactElement {
+}
+
+export function LogView({ job, task, hasSeparateStderr }: LogViewProps): ReactElement {
   const [stream, setStream] = useState<LogSource['stream']>('stdout');
-  const { chunk, text, isPartial, failure } = useLog({ id: job.id, task, stream }, job.startedAt);
-  const hasFile = chunk !== null && chunk.notice === null;
+  const source = { id: job.id, task, stream };
+  const [state, log] = useLog(source, job.state);
+  /** Null while the search is closed. */
+  const [sought, setSought] = useState<string | null>(null);
+  const [transfer, setTransfer] = useState<string>();
+  const { part, failure, wasRewritten } = state;
+  const file = part?.notice === null ? part : null;
+  const openSearch = (): void => {
+    setSought(sought ?? '');
+    document.querySelector<HTMLInputElement>('.log-search input')?.select();
+  };
+  const closeSearch = (): void => {
+    setSought(null);
+    document.querySelector<HTMLElement>('.log-scroller')?.focus();
+  };
+  const onFind = (event: KeyboardEvent): void => {
+    // An open log comes before the table's own search.
+    event.stopPropagation();
+    openSearch();
+  };
+  useWindowEvent('keydown', getHotkeyHandler(file ? [['mod+F', onFind]] : []), { capture: true });
+  const save = async (path: string): Promise<void> =>
+    setTransfer((await download(job.cluster, [path]))?.id ?? transfer);
+  const remark =
+    file && (ORIGINS[file.origin] ?? (wasRewritten && 'The file was cut short or written anew.'));
   return (
     <div className="log-view">
-      {failure && <FailureNotice failure={failure} />}
-      {text !== '' ? (
-        <LogText
-          text={text}
-          preamble={
-            isPartial
-              ? `Only the end is shown. For all of it: jobdeck logs ${job.id}${task === undefined ? '' : ` --task ${task}`}\n\n`
-              : null
-          }
+      {file && sought !== null && (
+        <LogSearchBar
+          key={file.path}
+          source={source}
+          onSought={setSought}
+          onChosen={(offset) => void log.showAround(offset, 'center')}
+          onClose={closeSearch}
         />
+      )}
+      {failure && <FailureNotice failure={failure} />}
+      {remark && <Notice tone="active">{remark}</Notice>}
+      {file && file.size > 0 ? (
+        <LogText state={state} log={log} sought={sought ?? ''} />
       ) : (
         <Placeholder
-          Icon={chunk || failure ? FileText : undefined}
+          Icon={part || failure ? FileText : undefined}
           text={
-            chunk?.notice ??
-            (hasFile ? (chunk.ended ? 'It printed nothing.' : 'It has printed nothing yet.') : undefined)
+            file
+              ? file.ended
+                ? 'It printed nothing.'
+                : 'It has printed nothing yet.'
+              : (part?.notice ?? undefined)
           }
         />
       )}
-      {(hasFile || hasSeparateStderr) && (
+      {transfer && <Downloading id={transfer} />}
+      {(file ?? hasSeparateStderr) && (
         <footer>
           {hasSeparateStderr && (
             <SegmentedControl
@@ -97,14 +102,24 @@ export function LogView({
               onChange={setStream}
             />
           )}
-          {hasFile && (
+          {file && (
             <>
-              {!chunk.ended && !failure && <span className="log-live">Live</span>}
-              <span className="log-path clipped muted" title={chunk.path ?? undefined}>
-                <bdi>{chunk.path}</bdi>
+              {!file.ended && !failure && <span className="log-live">Live</span>}
+              <span className="log-path clipped muted" title={file.path!}>
+                <bdi>{file.path}</bdi>
               </span>
-              <span className="muted numeric">{formatBytes(chunk.size)}</span>
-              <CopyIconButton text={chunk.path ?? ''} what="path" />
+              <span className="muted numeric">{formatBytes(file.size)}</span>
+              <span className="log-buttons">
+                <CopyIconButton text={file.path!} what="path" />
+                <IconButton Icon={Search} label="Search the log" onClick={openSearch} />
+                {file.origin !== 'scheduler' && (
+                  <IconButton
+                    Icon={Download}
+                    label="Download the log"
+                    onClick={() => attempt(save(file.path!))}
+                  />
+                )}
+              </span>
             </>
           )}
         </footer>
