@@ -12,6 +12,8 @@ import {
   toolEnvironment,
 } from './toolchain.mjs';
 
+/** @typedef {import('./test-machine.mjs').Needs} Needs */
+
 const ELECTRON_DOWNLOAD_MS = 300_000;
 
 /** @param {string} command @param {string[]} args @param {import('node:child_process').SpawnOptions} options
@@ -69,7 +71,7 @@ function start(node, args) {
   return runJobdeck(node, ['serve', ...args]);
 }
 
-/** @param {string} node @param {{ browser: boolean, onlySlurm?: boolean }} needs
+/** @param {string} node @param {Needs} needs
  * @param {(env: NodeJS.ProcessEnv) => string[][]} suites */
 async function runSuites(node, needs, suites) {
   ensureBundle(node, 'engine');
@@ -84,6 +86,14 @@ async function runSuites(node, needs, suites) {
   }
   skipped.forEach((line) => console.log(line));
   return worst;
+}
+
+/** @param {string} node @param {string} script @param {string[]} args @param {Needs} needs */
+function runOnSlurm(node, script, args, needs) {
+  process.env.JOBDECK_REQUIRE_LAB = '1';
+  return runSuites(node, { ...needs, onlySlurm: true }, () => [
+    [node, '--experimental-strip-types', script, ...args],
+  ]);
 }
 
 /** @type {Record<string, (node: string, args: string[]) => Promise<number>>} */
@@ -113,12 +123,9 @@ const TASKS = {
           ]
         : []),
     ]),
-  chaos: (node, args) => {
-    process.env.JOBDECK_REQUIRE_LAB = '1';
-    return runSuites(node, { browser: false, onlySlurm: true }, () => [
-      [node, '--experimental-strip-types', 'test/chaos/run.ts', ...args],
-    ]);
-  },
+  chaos: (node, args) => runOnSlurm(node, 'test/chaos/run.ts', args, { browser: false }),
+  bench: (node, args) =>
+    runOnSlurm(node, 'test/bench/run.ts', args, { browser: true, packages: ['sview', 'xvfb', 'xauth'] }),
 };
 
 async function main() {

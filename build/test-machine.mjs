@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { project, SetupError, step } from './toolchain.mjs';
 
+/** @typedef {{ browser: boolean, onlySlurm?: boolean, packages?: string[] }} Needs */
+
 /** @param {string} label @param {string} file */
 const labNamed = (label, file) => ({ label, script: path.join(project, 'test', 'lab', file) });
 const SLURM_LAB = labNamed('Slurm', 'slurm-lab');
@@ -47,7 +49,7 @@ function install(doing, packages) {
   step(doing, 'bash', [SLURM_LAB.script, 'install', ...packages]);
 }
 
-/** @param {{ browser: boolean, onlySlurm?: boolean }} needs @returns {() => void} stops the labs that were not up before */
+/** @param {Needs} needs @returns {() => void} stops the labs that were not up before */
 function startLabs(needs) {
   const chrootLabs = needs.onlySlurm ? [] : CHROOT_LABS;
   const labs = [SLURM_LAB, ...chrootLabs];
@@ -64,7 +66,7 @@ function startLabs(needs) {
     // These have their own Debian, so they can be built while this one installs. The `up` below waits for them.
     for (const { script } of chrootLabs) spawn('bash', [script, 'up'], { stdio: 'ignore' }).unref();
     if (needs.browser && !findBrowser()) install('Installing Chromium', ['chromium']);
-    install('Checking the packages for the SSH tests', SSH_PACKAGES);
+    install('Checking the packages for the tests', needs.packages ?? SSH_PACKAGES);
     for (const { label, script } of labs) step(`Starting the ${label} lab`, 'bash', [script, 'up']);
   } catch (error) {
     stopOurs();
@@ -73,7 +75,7 @@ function startLabs(needs) {
   return stopOurs;
 }
 
-/** @param {{ browser: boolean, onlySlurm?: boolean }} needs
+/** @param {Needs} needs
  * @returns {{ env: NodeJS.ProcessEnv, skipped: string[], tearDown: () => void }} */
 export function prepareMachine(needs) {
   const hasLabs = isRootOnDebian();

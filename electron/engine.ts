@@ -177,15 +177,12 @@ export class Engine {
       ...taskCalls(context),
       ...answerCalls(context),
       ...workflowCalls(context, this.#runs),
-      watch: () => {
-        this.#publisher.add(client);
-        return {
-          clusters: this.#clusters.views(),
-          jobs: this.#ledger.snapshot(),
-          schedulers: schedulers.map(({ info }) => info),
-          desk: this.#notifier.desk,
-        };
-      },
+      watch: () => ({
+        clusters: this.#clusters.views(),
+        jobs: this.#publisher.add(client, this.#ledger.listed()),
+        schedulers: schedulers.map(({ info }) => info),
+        desk: this.#notifier.desk,
+      }),
       activity: ({ cluster, schedulerOnly }) =>
         this.#activity.report(cluster && this.#clusters.get(cluster).record.name, schedulerOnly),
       activityCommand: ({ entry }) => this.#activity.script(entry),

@@ -51,7 +51,7 @@ const port = wholeNumber(1, 65_535);
 
 /** Every call the engine answers, through every door. A new call starts as one line here. */
 export const contract = {
-  /** Returns everything once; `changed` events follow. */
+  /** Returns everything once, but of many jobs only the newest; `changed` events bring the rest, and what changes. */
   watch: returns<Snapshot>()({}),
 
   listClusters: returns<Cluster[]>()({ cluster: cluster.optional() }),

@@ -1,9 +1,19 @@
 import type { Cluster } from '../../shared/cluster.ts';
 import type { Changes, ClientFunctions } from '../../shared/contract.ts';
+import type { Job } from '../../shared/job.ts';
 import { asOfNow, publicId, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 
 const GATHER_MS = 40;
+/** A longer message would hold up the engine while it is written. */
+const JOBS_PER_MESSAGE = 1000;
+
+function nextBatch(jobs: Iterator<Job>): Job[] {
+  const batch: Job[] = [];
+  for (let next = jobs.next(); !next.done; next = jobs.next())
+    if (batch.push(next.value) === JOBS_PER_MESSAGE) break;
+  return batch;
+}
 
 /** Tells watching clients what has changed since their snapshot, a burst at a time. */
 export class Publisher {
@@ -17,10 +27,18 @@ export class Publisher {
     this.#clusters = clusters;
   }
 
-  add(watcher: ClientFunctions): void {
+  /** Returns the first of `jobs`, for the snapshot; the rest follow as changes. */
+  add(watcher: ClientFunctions, jobs: Iterator<Job>): Job[] {
     this.watchers.add(watcher);
     // Its snapshot may differ from what the others were last sent.
     this.#clustersSent = '';
+    const take = (): Job[] => {
+      const batch = nextBatch(jobs);
+      if (batch.length === JOBS_PER_MESSAGE)
+        setTimeout(() => this.watchers.has(watcher) && watcher.changed({ jobs: take() }), GATHER_MS);
+      return batch;
+    };
+    return take();
   }
 
   changed(jobs: JobRecord[] = []): void {
@@ -38,10 +56,10 @@ export class Publisher {
     if (text !== this.#clustersSent) changes.clusters = clusters;
     this.#clustersSent = text;
 
-    const { kept, removed } = Object.groupBy(this.#jobs.values(), ({ deletion }) =>
-      deletion ? 'removed' : 'kept',
-    );
-    this.#jobs.clear();
+    const due = [...this.#jobs.values().take(JOBS_PER_MESSAGE)];
+    const { kept, removed } = Object.groupBy(due, ({ deletion }) => (deletion ? 'removed' : 'kept'));
+    for (const { id } of due) this.#jobs.delete(id);
+    if (this.#jobs.size > 0) this.changed();
     if (kept) changes.jobs = kept.map((job) => asOfNow(summarize(job)));
     if (removed) changes.removedJobIds = removed.map(publicId);
     if (Object.keys(changes).length > 0) this.watchers.forEach((watcher) => watcher.changed(changes));

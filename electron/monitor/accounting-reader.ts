@@ -3,7 +3,7 @@ import { toFailure } from '../../shared/failure.ts';
 import { plural } from '../../shared/words.ts';
 import type { AccountingSelection } from '../schedulers/scheduler.ts';
 import { DAY_MS, type Tracked } from './ledger.ts';
-import { applyListing } from './listings.ts';
+import { applyListing, ListingReader } from './listings.ts';
 import { type Site, targetOf, trackedIn } from './site.ts';
 import { summarize } from './summary.ts';
 import { isSought, type Patience } from './task-facts.ts';
@@ -18,6 +18,7 @@ const IDS_PER_COMMAND = 10_000;
 /** Asks what has ended since the stored mark, and then about whichever missing jobs that did not explain. */
 export class AccountingReader {
   readonly #site: Site;
+  readonly #endings: ListingReader;
   #lastShown: SchedulerRow[] = [];
   #failures = 0;
   #pausedUntil = 0;
@@ -26,6 +27,7 @@ export class AccountingReader {
 
   constructor(site: Site) {
     this.#site = site;
+    this.#endings = new ListingReader(site);
     this.status = site.scheduler.accounting ? 'answered' : 'absent';
   }
 
@@ -58,10 +60,11 @@ export class AccountingReader {
   ): Promise<{ rows: SchedulerRow[]; changes: number } | null> {
     const site = this.#site;
     const query = site.scheduler.accounting?.(targetOf(site, server), selection);
-    const listing = query && (await site.link.query(query));
-    return listing
-      ? { rows: listing.rows, changes: applyListing(site, 'accounting', server, listing, []).changes }
-      : null;
+    const reader = 'ids' in selection ? new ListingReader(site) : this.#endings;
+    const parts = query && (await reader.read(query, await site.link.run(query)));
+    if (!parts) return null;
+    const { changes } = await applyListing(site, 'accounting', server, parts, []);
+    return { rows: parts.flatMap(({ rows }) => rows), changes };
   }
 
   async #readEndings(clusterNow: number): Promise<number> {

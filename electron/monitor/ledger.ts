@@ -82,6 +82,11 @@ export class Ledger {
     return this.#recent.get(id) ?? this.#store.load(id);
   }
 
+  /** Nothing has happened to the job since this record was read. */
+  isCurrent(job: JobRecord): boolean {
+    return this.#recent.get(job.id) === job;
+  }
+
   /** By the id that users see. */
   require(id: string): JobRecord {
     const job = /^j\d{1,15}$/.test(id) ? this.get(Number(id.slice(1))) : null;
@@ -126,8 +131,14 @@ export class Ledger {
       .map((job) => asOfNow(summarize(job)));
   }
 
-  snapshot(): Job[] {
-    return this.#store.summaries(ENDED_JOBS_IN_SNAPSHOT).map(asOfNow);
+  /** What a page lists: recent jobs, the newest first, then the last that ended before. Each is read only when its turn comes. */
+  *listed(): Generator<Job> {
+    for (const id of [...this.#recent.keys()].toReversed()) {
+      const job = this.#recent.get(id);
+      if (job && !job.deletion) yield asOfNow(summarize(job));
+    }
+    for (const job of this.#store.lastEnded(ENDED_JOBS_IN_SNAPSHOT))
+      if (!this.#recent.has(Number(job.id.slice(1)))) yield job;
   }
 
   /** The latest ended jobs of this name, newest first. */

@@ -1,10 +1,15 @@
 import type { SchedulerRow } from '../../shared/evidence.ts';
+import type { Output, Query } from '../../shared/shell.ts';
 import { plural } from '../../shared/words.ts';
 import type { Listing } from '../schedulers/scheduler.ts';
+import type { SubmissionRecord } from '../store/records.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { matchRows } from './matching.ts';
 import { type Site, trackedIn } from './site.ts';
 import { hasEnded } from './summary.ts';
+import { inTurns, slicesOf } from './turns.ts';
+
+const JOBS_PER_WRITE = 50;
 
 /** The submissions that the scheduler may still have, by the server that has them. */
 export function liveByServer({ ledger, record }: Site): Map<string | null, Tracked[]> {
@@ -14,13 +19,24 @@ export function liveByServer({ ledger, record }: Site): Map<string | null, Track
   return new Map([[null, []], ...Map.groupBy(live, ({ submission }) => submission.server)]);
 }
 
-function warnOfStrangeRows(site: Site, topic: string, { rows, unreadable }: Listing): void {
-  const strange = [
+/** Some whole jobs of a listing. */
+interface Part extends Listing {
+  /** Its jobs, once applying it has changed none of them: until one changes, applying it again would do nothing. */
+  settled?: Tracked[];
+}
+
+export interface Applied {
+  changes: number;
+  strays: SchedulerRow[];
+}
+
+function warnOfStrangeRows(site: Site, topic: string, parts: Part[]): void {
+  const strange = parts.flatMap(({ rows, unreadable }) => [
     ...unreadable,
-    ...rows.flatMap(({ schedulerId, sighting }) =>
-      sighting.state === null ? [`${schedulerId}: ${sighting.reason}`] : [],
-    ),
-  ];
+    ...rows
+      .filter(({ sighting }) => sighting.state === null)
+      .map(({ schedulerId, sighting }) => `${schedulerId}: ${sighting.reason}`),
+  ]);
   site.warn(
     topic,
     strange[0]
@@ -29,29 +45,122 @@ function warnOfStrangeRows(site: Site, topic: string, { rows, unreadable }: List
   );
 }
 
+/** The rows of one job stay together, also where its token is on two ids. */
+export function* jobsAtATime(rows: SchedulerRow[]): Generator<SchedulerRow[]> {
+  const idOfToken = new Map(rows.map(({ token, schedulerId }) => [token, schedulerId]));
+  const jobs = Map.groupBy(rows, ({ token, schedulerId }) =>
+    token === null ? schedulerId : idOfToken.get(token),
+  );
+  for (const slice of slicesOf([...jobs.values()], JOBS_PER_WRITE)) yield slice.flat();
+}
+
+const keyOf = ({ job, submission }: Tracked): string => `${job.id}/${submission.number}`;
+
+/** A line that was not understood may be about any job that it names, so those are not taken for gone. */
+function accountable(expected: Tracked[], parts: Part[]): Map<string, Tracked> {
+  const unreadableWords = new Set(
+    parts
+      .flatMap(({ unreadable }) => unreadable)
+      .join(' ')
+      .match(/\d+/g),
+  );
+  const isNamed = ({ schedulerId }: SubmissionRecord): boolean =>
+    unreadableWords.size > 0 && unreadableWords.has(/\d+/.exec(schedulerId ?? '')?.[0] ?? '');
+  return new Map(
+    expected
+      .filter(({ submission }) => submission.phase === 'accepted' && !isNamed(submission))
+      .map((tracked) => [keyOf(tracked), tracked]),
+  );
+}
+
+/** What the same row means may change as time passes. */
+function isTimeless({ sighting }: SchedulerRow): boolean {
+  return sighting.state !== 'running' && sighting.interruption === null;
+}
+
+function* applying(
+  site: Site,
+  server: string | null,
+  parts: Part[],
+  expected: Tracked[],
+): Generator<void, Applied> {
+  const { ledger } = site;
+  const absent = accountable(expected, parts);
+  const applied: Applied = { changes: 0, strays: [] };
+  for (const part of parts) {
+    yield;
+    if (part.settled?.every(({ job }) => ledger.isCurrent(job))) {
+      for (const tracked of part.settled) absent.delete(keyOf(tracked));
+      continue;
+    }
+    const matched: Tracked[] = [];
+    let isSettled = part.rows.every(isTimeless);
+    for (const rows of jobsAtATime(part.rows)) {
+      const { known, outside, strays } = matchRows(site, server, rows);
+      const entries = Array.from(known.values(), ({ rows: own, ...tracked }) => {
+        const complete = absent.delete(keyOf(tracked));
+        matched.push(tracked);
+        // One that was accepted while the listing was on its way has yet to be checked for missing tasks.
+        isSettled &&= complete || hasEnded(tracked.job);
+        return observed(tracked, { kind: 'sighted', rows: own, complete });
+      });
+      const changes = ledger.record(entries) + ledger.add(outside).length;
+      isSettled &&= changes === 0 && strays.length === 0;
+      applied.changes += changes;
+      applied.strays.push(...strays);
+      yield;
+    }
+    part.settled = isSettled ? matched : undefined;
+  }
+  for (const gone of slicesOf([...absent.values()], JOBS_PER_WRITE)) {
+    applied.changes += ledger.record(
+      gone.map((tracked) => observed(tracked, { kind: 'sighted', rows: [], complete: true })),
+    );
+    yield;
+  }
+  return applied;
+}
+
 /** `expected` are submissions accepted before the listing was asked for: those it leaves out have left the queue. */
 export function applyListing(
   site: Site,
   topic: string,
   server: string | null,
-  listing: Listing,
+  parts: Part[],
   expected: Tracked[],
-): { changes: number; strays: SchedulerRow[] } {
-  warnOfStrangeRows(site, topic, listing);
-  const { known, outside, strays } = matchRows(site, server, listing.rows);
-  const keyOf = ({ job, submission }: Tracked): string => `${job.id}/${submission.number}`;
-  const unreadableWords = new Set(listing.unreadable.join(' ').match(/\d+/g));
-  const accountable = expected.filter(
-    ({ submission }) =>
-      submission.phase === 'accepted' &&
-      !unreadableWords.has(/\d+/.exec(submission.schedulerId ?? '')?.[0] ?? ''),
-  );
-  const absent = new Map(accountable.map((tracked) => [keyOf(tracked), tracked]));
+): Promise<Applied> {
+  warnOfStrangeRows(site, topic, parts);
+  return inTurns(applying(site, server, parts, expected));
+}
 
-  const entries = [...known.values()].map((match) =>
-    observed(match, { kind: 'sighted', rows: match.rows, complete: absent.delete(keyOf(match)) }),
-  );
-  for (const tracked of absent.values())
-    entries.push(observed(tracked, { kind: 'sighted', rows: [], complete: true }));
-  return { changes: site.ledger.record(entries) + site.ledger.add(outside).length, strays };
+/** Parses the replies to one repeated question, in parts. A part that reads as it did last time is not parsed again. */
+export class ListingReader {
+  readonly #site: Site;
+  #byText = new Map<string, Part>();
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  /** Null where the query gives that. */
+  async read(query: Query<Listing | null>, output: Output): Promise<Part[] | null> {
+    const texts = output.status === 0 ? (this.#site.scheduler.splitListing?.(output.stdout) ?? []) : [];
+    const known = this.#byText;
+    const parsed = new Map<string, Part>();
+    function* parsing(): Generator<void, boolean> {
+      for (const stdout of texts) {
+        yield;
+        const part = known.get(stdout) ?? query.parse({ ...output, stdout });
+        if (!part) return false;
+        parsed.set(stdout, part);
+      }
+      return parsed.size > 0;
+    }
+    // A part of nothing but strange rows is refused, where the whole would list them as unreadable.
+    const isSplit = await inTurns(parsing()).catch(() => false);
+    this.#byText = parsed;
+    if (isSplit) return [...parsed.values()];
+    const whole = query.parse(output);
+    return whole && [whole];
+  }
 }

@@ -3,7 +3,7 @@ import { parseToken, type SchedulerRow } from '../../shared/evidence.ts';
 import { isFinal } from '../../shared/job.ts';
 import type { SubmissionRecord } from '../store/records.ts';
 import { DAY_MS, type NewJob, type Tracked } from './ledger.ts';
-import { type Site, trackedIn } from './site.ts';
+import type { Site } from './site.ts';
 import { newSubmission, observe } from './submission-facts.ts';
 import { hasEnded, summarize } from './summary.ts';
 
@@ -60,15 +60,11 @@ function outsideJob(site: Site, rows: SchedulerRow[]): NewJob[] {
 
 export function matchRows(site: Site, server: string | null, rows: SchedulerRow[]): Matches {
   const { ledger, record } = site;
-  const recent = trackedIn(ledger.recent(record.name));
-  const byToken = new Map(recent.map((tracked) => [tracked.submission.token, tracked]));
-  const byId = Map.groupBy(recent.toReversed(), ({ submission }) => submission.schedulerId);
   const matches: Matches = { known: new Map(), outside: [], strays: [] };
   const unmatched: SchedulerRow[] = [];
 
   /** `'ignore'` is for our own rows that say nothing about a job of this cluster. */
   const findByToken = (token: string): Tracked | 'ignore' | undefined => {
-    if (byToken.has(token)) return byToken.get(token);
     const job = ledger.withKey(parseToken(token)?.key ?? '');
     if (job?.cluster !== record.name) return undefined;
     const submission = job.submissions.find((candidate) => candidate.token === token);
@@ -81,9 +77,7 @@ export function matchRows(site: Site, server: string | null, rows: SchedulerRow[
       // A row with a token that we do not know comes from another data folder.
       (row.token === null || submission.token === null) &&
       belongs(row, submission, !hasEnded(job) || summarize(job).state === 'unknown');
-    return (
-      byId.get(row.schedulerId)?.find(fits) ?? ledger.withSchedulerId(record.name, row.schedulerId).find(fits)
-    );
+    return ledger.withSchedulerId(record.name, row.schedulerId).find(fits);
   };
 
   for (const row of rows) {

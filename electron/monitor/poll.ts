@@ -1,12 +1,10 @@
 import type { Cluster } from '../../shared/cluster.ts';
 import { type Failure, JobdeckError, messageOf, toFailure } from '../../shared/failure.ts';
-import type { Query } from '../../shared/shell.ts';
-import type { Listing } from '../schedulers/scheduler.ts';
 import type { TaskRecord } from '../store/records.ts';
 import { AccountingReader } from './accounting-reader.ts';
 import { inspectFiles } from './inspection.ts';
 import { observed, type Tracked } from './ledger.ts';
-import { applyListing, liveByServer } from './listings.ts';
+import { applyListing, ListingReader, liveByServer } from './listings.ts';
 import { clockIn, PRINT_CLOCK } from './reports.ts';
 import { handleOf, type Site, targetOf } from './site.ts';
 import { hasVerdict, isDueForAnotherLook, nextSearchAt, type Patience } from './task-facts.ts';
@@ -15,21 +13,10 @@ import { statusOf } from './task-status.ts';
 /** A job stuck in its epilogue must not keep us asking early for ever. */
 const FOLLOW_UP_MS = 300_000;
 
-/** Has the query print the cluster's time first, and takes that line off again. */
-function withClock(query: Query<Listing>): Query<{ listing: Listing; clusterNow: number }> {
-  return {
-    ...query,
-    script: `${PRINT_CLOCK}\n${query.script}`,
-    parse: (output) => ({
-      listing: query.parse({ ...output, stdout: output.stdout.replace(/^now \d*\n/, '') }),
-      clusterNow: clockIn(output.stdout.slice(0, 40)),
-    }),
-  };
-}
-
 /** One look at a cluster: a fixed number of commands, however many jobs there are. */
 export class Poll {
   readonly #site: Site;
+  readonly #readers = new Map<string | null, ListingReader>();
   readonly accounting: AccountingReader;
   /** How long the scheduler has been kept busy by the current poll. */
   busyMs = 0;
@@ -86,9 +73,13 @@ export class Poll {
     const open = live.filter(({ submission: { tasks } }) => tasks.length === 0 || !tasks.every(hasVerdict));
     const query = site.scheduler.listQueue(target, open.map(handleOf));
     if (!query) return { changes: 0, clusterNow: Date.now() };
-    const { listing, clusterNow } = await site.link.query(withClock(query));
+    const output = await site.link.run({ ...query, script: `${PRINT_CLOCK}\n${query.script}` });
+    const clusterNow = clockIn(output.stdout.slice(0, 40));
+    const reader = this.#readers.get(server) ?? new ListingReader(site);
+    this.#readers.set(server, reader);
+    const parts = await reader.read(query, { ...output, stdout: output.stdout.replace(/^now \d*\n/, '') });
     const topic = server === null ? 'the queue' : `the queue of ${server}`;
-    const { changes, strays } = applyListing(site, topic, server, listing, live);
+    const { changes, strays } = await applyListing(site, topic, server, parts!, live);
     const handles = strays.map(({ schedulerId }) => ({ schedulerId, token: null, directory: null }));
     if (handles.length > 0) await site.link.run(site.scheduler.cancel(target, handles));
     return { changes, clusterNow };

@@ -139,6 +139,9 @@ export interface Scheduler {
   /** The query gives null where the site has switched history off. */
   accounting?(target: Target, selection: AccountingSelection): Query<Listing | null>;
 
+  /** Cuts either reply into parts of whole jobs that can be parsed apart. A job stays in the same part from poll to poll. */
+  splitListing?(stdout: string): string[];
+
   /** Throws for a request that it cannot express. */
   plan(input: PlanInput): SubmitPlan;
   arrays?: ArrayRules;

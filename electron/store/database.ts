@@ -27,6 +27,8 @@ export function explainStorageError(error: unknown, path: string): unknown {
   return error;
 }
 
+const MAX_CHECKED_BYTES = 100 * 1024 * 1024;
+
 function damaged(path: string, detail: string): JobdeckError {
   return problem(
     'storage',
@@ -47,6 +49,8 @@ function inspect(path: string, latestVersion: number): void {
         'Update Jobdeck, or set JOBDECK_HOME to another folder.',
       );
     }
+    // Reading all of a long history would delay every start. Damage is then named when it is met.
+    if (statSync(path).size > MAX_CHECKED_BYTES) return;
     const verdict = db.pragma('quick_check(1)', { simple: true }) as string;
     if (verdict !== 'ok') throw damaged(path, verdict.replaceAll('\n', ' '));
   } finally {

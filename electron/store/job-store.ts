@@ -47,15 +47,12 @@ export class JobStore {
     );
   }
 
-  /** Every live job, and the `limit` that ended last. */
-  summaries(limit: number): Job[] {
-    const stored = [
-      ...this.#column<string>('SELECT summary FROM jobs WHERE settled_at IS NULL AND NOT deleted'),
-      ...this.#column<string>(
-        'SELECT summary FROM jobs WHERE settled_at IS NOT NULL AND NOT deleted ORDER BY settled_at DESC LIMIT ?',
-        limit,
-      ),
-    ];
+  /** Newest first. */
+  lastEnded(limit: number): Job[] {
+    const stored = this.#column<string>(
+      'SELECT summary FROM jobs WHERE settled_at IS NOT NULL AND NOT deleted ORDER BY settled_at DESC LIMIT ?',
+      limit,
+    );
     return read(this.#db, () => stored.map((summary) => JSON.parse(summary) as Job));
   }
 

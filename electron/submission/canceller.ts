@@ -78,9 +78,10 @@ export class Canceller {
           due.map(({ handle }) => handle),
         ),
       )
-      .then((output) => {
+      .then(async (output) => {
         const rows = site.scheduler.readCancelReply?.(output) ?? [];
-        if (rows.length > 0) applyListing(site, 'a cancel’s reply', server, { rows, unreadable: [] }, []);
+        if (rows.length > 0)
+          await applyListing(site, 'a cancel’s reply', server, [{ rows, unreadable: [] }], []);
         return output.status === 0 ? null : complaint(output);
       }, messageOf);
     site.warn('cancel', fault && `A cancel has not gone through yet and will be sent again. ${fault}`);

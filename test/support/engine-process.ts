@@ -7,10 +7,10 @@ import { socketChannel } from '../../shared/socket-channel.ts';
 import { CLI } from './cli.ts';
 
 /** The built background engine as a child process, with one client. */
-export async function spawnEngine(folder, changed = () => {}) {
-  const child = spawn(process.execPath, [CLI, 'run-engine'], {
+export async function spawnEngine(folder, changed = () => {}, nodeOptions = []) {
+  const child = spawn(process.execPath, [...nodeOptions, CLI, 'run-engine'], {
     env: { ...process.env, JOBDECK_HOME: folder },
-    stdio: ['ignore', 'inherit', 'inherit'],
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
   });
   const exited = once(child, 'exit');
   let socket;
@@ -20,6 +20,7 @@ export async function spawnEngine(folder, changed = () => {}) {
   }
   return {
     api: createClient(socketChannel(socket), { changed, ask: async () => null }),
+    child,
     exited,
     async kill() {
       child.kill('SIGKILL');

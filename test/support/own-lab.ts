@@ -15,6 +15,7 @@ const SLOTS = [
   'sweeps',
   'stories',
   'two-nodes',
+  'bench',
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */

@@ -15,8 +15,10 @@ class Line {
     this.#client = client;
     this.#server = connect({ host: '127.0.0.1', port, noDelay: true });
     for (const socket of [client, this.#server]) socket.on('error', () => {});
-    client.on('data', (bytes) => (this.#held ? this.#held.push(bytes) : this.#server.write(bytes)));
-    this.#server.on('data', (bytes) => this.#repliesPass && client.write(bytes));
+    const pass = (to, bytes) =>
+      speed.delayMs ? setTimeout(() => to.write(bytes), speed.delayMs) : to.write(bytes);
+    client.on('data', (bytes) => (this.#held ? this.#held.push(bytes) : pass(this.#server, bytes)));
+    this.#server.on('data', (bytes) => this.#repliesPass && pass(client, bytes));
     for (const socket of [client, this.#server])
       socket.on('data', ({ length }) => {
         if (!speed.bytesPerSecond) return;
@@ -53,9 +55,9 @@ class Line {
 }
 
 /** A loopback TCP relay to a lab's sshd that breaks as networks do. Its SSH configuration goes into `folder`. */
-export async function startRelay(lab, folder) {
+export async function startRelay(lab, folder, roundTripMs = 0) {
   const lines = [];
-  const speed = { bytesPerSecond: null };
+  const speed = { bytesPerSecond: null, delayMs: roundTripMs / 2 };
   let isRefusing = false;
   const server = createServer({ noDelay: true }, (client) =>
     isRefusing ? client.destroy() : lines.push(new Line(client, lab.sshPort, speed)),

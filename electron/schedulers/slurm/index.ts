@@ -12,6 +12,7 @@ import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { splitListing } from './table.ts';
 import { trial } from './trial.ts';
 import { whyWaiting } from './why-waiting.ts';
 
@@ -63,6 +64,7 @@ export const slurm: Scheduler = {
   probe,
   listQueue,
   accounting,
+  splitListing,
   plan,
   arrays: {
     firstIndex: 1,

@@ -24,6 +24,24 @@ function splitRecords(stdout: string, width: number): string[][] {
   return records;
 }
 
+const IDS_PER_PART = 256;
+
+/** By ranges of ids, which keeps an array's tasks, a job's steps and a heterogeneous job's components together. */
+export function splitListing(stdout: string): string[] {
+  const parts = new Map<number, string[]>();
+  let lines: string[] = [];
+  for (const line of stdout.split('\n')) {
+    if (ROW_START.test(line)) {
+      const range = Math.floor(Number.parseInt(line) / IDS_PER_PART);
+      // Whatever precedes the first row goes with it.
+      lines = parts.get(range) ?? (parts.size === 0 ? lines : []);
+      parts.set(range, lines);
+    }
+    lines.push(line);
+  }
+  return Array.from(parts.values(), (part) => part.join('\n'));
+}
+
 export function recordOf<Field extends string>(
   columns: readonly Field[],
   fields: string[],

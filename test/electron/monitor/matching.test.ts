@@ -56,13 +56,17 @@ function siteWith(job, accounting = () => []) {
     record,
     ledger,
     host: { schedulerVersion: '22.05' },
-    scheduler: { accounting: (_target, selection) => selection },
-    link: { query: async (selection) => ({ rows: accounting(selection), unreadable: [] }) },
+    scheduler: {
+      accounting: (_target, selection) => ({
+        parse: () => ({ rows: accounting(selection), unreadable: [] }),
+      }),
+    },
+    link: { run: async () => ({ status: 0, stdout: '', stderr: '' }) },
     update: (change) => Object.assign(record, change),
     warn: () => {},
-    see: (...rows) => applyListing(site, 'rows', null, { rows, unreadable: [] }, []),
+    see: (...rows) => applyListing(site, 'rows', null, [{ rows, unreadable: [] }], []),
     list: (...rows) =>
-      applyListing(site, 'rows', null, { rows, unreadable: [] }, liveByServer(site).get(null)),
+      applyListing(site, 'rows', null, [{ rows, unreadable: [] }], liveByServer(site).get(null)),
     jobs: () => ledger.list(),
   };
   return site;
@@ -81,54 +85,54 @@ describe('an old record with a reused id says nothing about a running job', () =
     ['that sbatch confirmed', () => after(acceptedJob(), [accounted(running(TOKEN))])],
     ['that was found by its token', () => after(unconfirmedJob(), [accounted(running(TOKEN))])],
     ['that was found by its own note', () => after(unconfirmedJob(), [reported(null)])],
-  ])('%s', (_how, job) => {
+  ])('%s', async (_how, job) => {
     const site = siteWith(job());
-    site.see(ancientSuccess);
+    await site.see(ancientSuccess);
     expect(site.jobs()).toMatchObject([{ state: 'running', attempts: 1 }]);
   });
 
-  test('that was submitted elsewhere', () => {
+  test('that was submitted elsewhere', async () => {
     const site = siteWith(null);
-    site.list(running(null));
-    site.see(ancientSuccess);
-    site.list(running(null));
+    await site.list(running(null));
+    await site.see(ancientSuccess);
+    await site.list(running(null));
     expect(site.jobs()).toMatchObject([{ origin: 'outside', state: 'running', attempts: 1 }]);
   });
 });
 
-test('a new job with the id of one that ended is another job', () => {
+test('a new job with the id of one that ended is another job', async () => {
   const site = siteWith(acceptedJob());
-  site.list(row('queue', 'succeeded', { token: TOKEN }));
-  site.list(row('queue', 'running', { queuedAt: at(3600) }));
+  await site.list(row('queue', 'succeeded', { token: TOKEN }));
+  await site.list(row('queue', 'running', { queuedAt: at(3600) }));
   expect(site.jobs()).toMatchObject([
     { origin: 'jobdeck', state: 'succeeded' },
     { origin: 'outside', state: 'running' },
   ]);
 });
 
-test('a row with our id and another’s token is another job', () => {
+test('a row with our id and another’s token is another job', async () => {
   const site = siteWith(acceptedJob());
-  site.list(row('queue', 'succeeded', { token: tokenOf('f'.repeat(16), 1) }));
+  await site.list(row('queue', 'succeeded', { token: tokenOf('f'.repeat(16), 1) }));
   expect(site.jobs()).toMatchObject([{ state: 'finishing' }, { origin: 'outside', state: 'succeeded' }]);
 });
 
-test('a live job whose comment was overwritten is still known by its id', () => {
+test('a live job whose comment was overwritten is still known by its id', async () => {
   const site = siteWith(acceptedJob());
-  site.list(row('queue', 'running'));
+  await site.list(row('queue', 'running'));
   expect(site.jobs()).toMatchObject([{ origin: 'jobdeck', state: 'running' }]);
 });
 
-test('a requeue moves the submit time of an outside job without making it another', () => {
+test('a requeue moves the submit time of an outside job without making it another', async () => {
   const site = siteWith(null);
-  site.list(row('queue', 'running', { startedAt: T0 }));
-  site.list(row('queue', 'queued', { queuedAt: at(600), restarts: 1 }));
+  await site.list(row('queue', 'running', { startedAt: T0 }));
+  await site.list(row('queue', 'queued', { queuedAt: at(600), restarts: 1 }));
   expect(site.jobs()).toMatchObject([{ state: 'queued', attempts: 2 }]);
 });
 
-test('a live copy of a revoked submission is a stray, not a job', () => {
+test('a live copy of a revoked submission is a stray, not a job', async () => {
   const site = siteWith(after(unconfirmedJob(), [handed({ kind: 'voided', how: 'revocation' })]));
-  expect(site.list(row('queue', 'queued', { token: TOKEN })).strays).toHaveLength(1);
-  expect(site.list(row('queue', 'failed', { token: TOKEN })).strays).toEqual([]);
+  expect((await site.list(row('queue', 'queued', { token: TOKEN }))).strays).toHaveLength(1);
+  expect((await site.list(row('queue', 'failed', { token: TOKEN }))).strays).toEqual([]);
   expect(site.jobs()).toMatchObject([{ state: 'waiting', schedulerId: null }]);
 });
 
@@ -155,7 +159,7 @@ describe('accounting', () => {
       acceptedJob(),
       holding(ancientSuccess, row('accounting', 'timed_out', { endedAt: at(60) })),
     );
-    site.list();
+    await site.list();
     await new AccountingReader(site).read(at(7 * 86_400));
     expect(site.jobs()).toMatchObject([{ state: 'timed_out', attempts: 1 }]);
   });
@@ -166,7 +170,7 @@ describe('a child', () => {
 
   test('is blocked by a parent that ran out of memory, though its script exited with 0', async () => {
     const site = siteWith(after(acceptedJob(), [reported({ exitCode: 0 })]));
-    site.see(row('accounting', 'out_of_memory', { token: TOKEN, startedAt: T0 }));
+    await site.see(row('accounting', 'out_of_memory', { token: TOKEN, startedAt: T0 }));
     expect(await obstacle(site)).toEqual({
       kind: 'blocked',
       reason: expect.stringContaining('out of memory'),
@@ -175,7 +179,7 @@ describe('a child', () => {
 
   test('is blocked by a parent that timed out, whatever an older job with that id did', async () => {
     const site = siteWith(acceptedJob());
-    site.see(row('accounting', 'timed_out', { token: TOKEN }), ancientSuccess);
+    await site.see(row('accounting', 'timed_out', { token: TOKEN }), ancientSuccess);
     expect(await obstacle(site)).toMatchObject({ kind: 'blocked' });
   });
 
@@ -190,7 +194,7 @@ describe('a child', () => {
   test('goes ahead after a parent that succeeded, or one of which nobody knows', async () => {
     const site = siteWith(null);
     expect(await obstacle(site)).toBeNull();
-    site.see(row('accounting', 'succeeded'));
+    await site.see(row('accounting', 'succeeded'));
     expect(await obstacle(site)).toBeNull();
   });
 });

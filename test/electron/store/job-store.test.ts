@@ -78,7 +78,7 @@ test('a batch is written whole or not at all', () => {
   expect(jobs.load(1)).toBeNull();
 });
 
-test('live jobs are always listed, ended ones newest first, and deleted ones never', () => {
+test('ended jobs are listed newest first, and deleted ones never', () => {
   const { jobs } = openStores();
   jobs.save([
     writeOf(jobOf(1, [])),
@@ -86,7 +86,7 @@ test('live jobs are always listed, ended ones newest first, and deleted ones nev
     writeOf(jobOf(3, []), null, 200),
     writeOf({ ...jobOf(4, []), deletion: 'done' }, null, 300),
   ]);
-  expect(jobs.summaries(1)).toEqual([{ id: 1 }, { id: 3 }]);
+  expect(jobs.lastEnded(2)).toEqual([{ id: 3 }, { id: 2 }]);
   expect(jobs.recentIds(150)).toEqual([1, 3, 4]);
 });
 

@@ -1,0 +1,18 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const TURN_MS = 8;
+
+/** Does long work a few milliseconds at a time, as the engine's thread is also the window's. It may pause at each `yield`. */
+export async function inTurns<Result>(work: Generator<void, Result>): Promise<Result> {
+  for (let began = performance.now(); ;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    if (performance.now() - began < TURN_MS) continue;
+    await nextTurn();
+    began = performance.now();
+  }
+}
+
+export function* slicesOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let first = 0; first < items.length; first += size) yield items.slice(first, first + size);
+}

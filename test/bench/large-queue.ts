@@ -1,0 +1,165 @@
+// What a long queue costs the controller, the engine and the page, beside squeue and sview.
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listQueue } from '../../electron/schedulers/slurm/queue.ts';
+import { startEndingJobs } from './latency.ts';
+import { median, report, time, timed } from './report.ts';
+import { openRig, rpcsPerMinute, run, until } from './rig.ts';
+
+const JOBS = 10_000;
+const RUNNING = 10;
+const REPEATS = 5;
+/** The longest interval that polling eases to, so that the count holds a whole number of polls. */
+const STEADY_MS = 180_000;
+const SQUEUE = listQueue({ server: null }).script;
+
+async function fill(lab, count, options) {
+  const loop = `for n in $(seq ${count / 2}); do sbatch -Q -o /dev/null -J sample-$n ${options} || exit; done`;
+  await Promise.all([lab.terminal(loop), lab.terminal(loop)]);
+}
+
+/** Runs sview as another user, so that its RPCs are counted apart. */
+async function sview(lab) {
+  const asNobody = ['setpriv', '--reuid=nobody', '--regid=nogroup', '--clear-groups'];
+  const env = {
+    PATH: process.env.PATH,
+    HOME: '/nonexistent',
+    SLURM_CONF: join(lab.folder, 'etc', 'slurm.conf'),
+  };
+  const group = spawn(
+    'xvfb-run',
+    ['--auto-servernum', '--server-args=-ac -nolisten tcp', ...asNobody, 'sview'],
+    { env, stdio: 'ignore', detached: true },
+  );
+  try {
+    await sleep(20_000);
+    const pid = (await run('pgrep', ['--pgroup', String(group.pid), '--exact', 'sview'])).stdout.trim();
+    const cpuMs = () =>
+      readFileSync(`/proc/${pid}/stat`, 'utf8')
+        .split(' ')
+        .slice(13, 15)
+        .reduce((sum, ticks) => sum + 10 * Number(ticks), 0);
+    const before = cpuMs();
+    const rpcs = await rpcsPerMinute(lab, 'nobody', () => sleep(60_000));
+    return { rpcs, cpuShare: (cpuMs() - before) / 60_000 };
+  } finally {
+    process.kill(-Number(group.pid));
+  }
+}
+
+async function refresh(rig) {
+  const [ours, bare] = [[], []];
+  await rig.terminal('true');
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    ours.push(await rig.timePoll());
+    bare.push(await timed(() => rig.terminal(SQUEUE)));
+  }
+  return { ours: median(ours), bare: median(bare) };
+}
+
+/** From a poll on, with nothing changing. */
+async function steadyRpcs(lab, rig) {
+  await rig.timePoll();
+  return rpcsPerMinute(lab, 'ada', () => sleep(STEADY_MS + 2000));
+}
+
+const percent = (share) => `${(100 * share).toFixed(1)}% of a core`;
+
+async function refreshes(lab, rig) {
+  const near = await refresh(rig);
+  report({
+    work: 'Refresh 10,000 jobs, request to stored',
+    measured: time(near.ours),
+    baseline: `bare squeue: ${time(near.bare)}`,
+    target: '≤ 2×',
+    isMet: near.ours <= 2 * near.bare,
+  });
+
+  const [sent, rows] = [rig.sentBytes, new Map(rig.jobs)];
+  await rig.timePoll();
+  await sleep(200);
+  const rewritten = [...rig.jobs].filter(([id, job]) => rows.get(id) !== job).length;
+  const bytes = rig.sentBytes - sent;
+  report({
+    work: 'A poll in which nothing changed',
+    measured: `${rewritten} jobs written, ${bytes} bytes to the page`,
+    target: 'none, under 2 KB',
+    isMet: rewritten === 0 && bytes < 2000,
+  });
+
+  const array = await lab.sbatch('--begin=now+1day', '--array=1-50000', '--wrap', 'true');
+  await rig.timePoll();
+  const { ours } = await refresh(rig);
+  report({
+    work: 'The same with a 50,000-task array',
+    measured: time(ours),
+    baseline: `without: ${time(near.ours)}`,
+    target: '≤ 1.2×',
+    isMet: ours <= 1.2 * near.ours,
+  });
+  await lab.admin('scancel', array);
+}
+
+export default async function largeQueue(lab) {
+  const ending = await startEndingJobs(lab, 60, 1000);
+  await sleep(20_000);
+  const busy = await rpcsPerMinute(lab, 'ada', () => ending.letEnd());
+  await ending.delays();
+
+  await fill(lab, RUNNING, "-t 1-0 --wrap 'sleep 1d'");
+  await until(async () => (await lab.admin('squeue', '-h', '-t', 'PD')) === '', 500);
+  const rig = await openRig(lab, 'large queue');
+  for (let poll = 0; poll < 3; poll++) await rig.timePoll();
+  const few = await steadyRpcs(lab, rig);
+
+  await fill(lab, JOBS - RUNNING, '--begin=now+1day --wrap true');
+  const first = await rig.timePoll();
+  report({ work: 'First sight of 10,000 jobs, request to stored', measured: time(first) });
+  await sleep(15_000);
+  await refreshes(lab, rig);
+
+  for (let poll = 0; poll < 4; poll++) await rig.timePoll();
+  await rig.usage(false);
+  const idle = sleep(55_000).then(() => rig.usage());
+  const [many, viewer] = await Promise.all([
+    rpcsPerMinute(lab, 'ada', () => sleep(STEADY_MS + 2000)),
+    sview(lab),
+  ]);
+  const { cpuShare, megabytes } = await idle;
+  const baseline = `sview: ${viewer.rpcs.toFixed(0)}`;
+  report({
+    work: 'Controller RPCs a minute, 10 and 10,000 jobs',
+    measured: `${few.toFixed(1)} and ${many.toFixed(1)}`,
+    baseline,
+    target: 'equal, ≤ 1/10',
+    isMet: Math.abs(few - many) < 0.1 && many <= viewer.rpcs / 10,
+  });
+  report({
+    work: 'The same with a job ending each second',
+    measured: busy.toFixed(1),
+    baseline,
+    target: '≤ 1/4',
+    isMet: busy <= viewer.rpcs / 4,
+  });
+  report({
+    work: 'Engine between polls, 10,000 jobs',
+    measured: `${percent(cpuShare)}, ${megabytes.toFixed(0)} MB`,
+    baseline: `sview: ${percent(viewer.cpuShare)}`,
+    target: '≤ 1%, ≤ 200 MB',
+    isMet: cpuShare <= 0.01 && megabytes <= 200,
+  });
+  await rig.close();
+
+  const far = await openRig(lab, 'large queue', { roundTripMs: 40 });
+  const { ours, bare } = await refresh(far);
+  report({
+    work: 'Refresh 10,000 jobs, 40 ms round trip',
+    measured: time(ours),
+    baseline: `bare squeue: ${time(bare)}`,
+    target: '≤ 2×',
+    isMet: ours <= 2 * bare,
+  });
+  await far.close();
+}

@@ -1,0 +1,96 @@
+// What the benchmarks share: the built engine with a watching client, and a terminal on the same lab.
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { randomKey } from '../../shared/request.ts';
+import { spawnEngine } from '../support/engine-process.ts';
+import { startRelay } from '../support/relay.ts';
+
+export const run = promisify(execFile);
+
+/** The longest stall that any engine has had, by the name of the benchmark. */
+export const stalls = new Map();
+
+export async function until(test, pauseMs = 5) {
+  for (const deadline = Date.now() + 900_000; !(await test()); await sleep(pauseMs))
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${test}`);
+}
+
+/** An engine on a new data folder with `lab` as its cluster, at default settings unless told otherwise. */
+export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ...settings } = {}) {
+  const folder = mkdtempSync(join(lab.folder, 'data-'));
+  const workdir = lab.userFolder();
+  const relay = roundTripMs ? await startRelay(lab, folder, roundTripMs) : null;
+  const connection = (relay ?? lab).connection;
+  const jobs = new Map();
+  const rig = { folder, workdir, jobs, connection, sentBytes: 0 };
+  const engine = await spawnEngine(
+    folder,
+    (changes) => {
+      rig.sentBytes += JSON.stringify(changes).length;
+      for (const job of changes.jobs ?? []) onJob(jobs.set(job.id, job).get(job.id));
+    },
+    ['--import', join(import.meta.dirname, 'probe.mjs')],
+  );
+  const { api, child } = engine;
+  /** What the engine has used since the last call. */
+  const usage = async (watchesStalls = true) => {
+    child.send({ watchesStalls });
+    const [used] = await once(child, 'message');
+    stalls.set(name, Math.max(stalls.get(name) ?? 0, used.stallMs));
+    return used;
+  };
+  await api.watch({});
+  await usage();
+  await api.addCluster({
+    name: 'lab',
+    settings: { connection, jobsFolder: join(workdir, '.jobs'), ...settings },
+  });
+  await api.refresh({ cluster: 'lab' });
+
+  const ssh = [
+    '-F',
+    connection.sshConfigFile,
+    '-o',
+    'ControlMaster=auto',
+    '-o',
+    'ControlPersist=3600',
+    '-S',
+    join(folder, 'ssh'),
+    'lab',
+  ];
+  return Object.assign(rig, {
+    api,
+    usage,
+    /** Runs a command over an SSH connection that stays open. */
+    terminal: (command) => run('ssh', [...ssh, command], { maxBuffer: 2 ** 28, encoding: 'buffer' }),
+    submit: async (script, request = {}) =>
+      (await api.submit({ cluster: 'lab', key: randomKey(), request: { script, workdir, ...request } })).job,
+    /** Asks for a poll, and returns the time from its start until all of it is stored. Waiting for its turn is left out. */
+    async timePoll(cluster = 'lab') {
+      const [{ checkedAt, error }] = await api.refresh({ cluster });
+      if (error) throw new Error(error.message);
+      return Date.now() - Date.parse(checkedAt);
+    },
+    async close() {
+      await usage();
+      await engine.kill();
+      await run('ssh', ['-O', 'exit', ...ssh]).catch(() => {});
+      relay?.close();
+    },
+  });
+}
+
+/** The controller's count of RPCs from one user. */
+export async function rpcsOf(lab, user) {
+  return Number(new RegExp(`^\\s*${user}\\s.*count:(\\d+)`, 'm').exec(await lab.admin('sdiag'))?.[1] ?? 0);
+}
+
+export async function rpcsPerMinute(lab, user, during) {
+  const [before, start] = [await rpcsOf(lab, user), Date.now()];
+  await during();
+  return (((await rpcsOf(lab, user)) - before) * 60_000) / (Date.now() - start);
+}
