@@ -1,26 +1,14 @@
 // What is asked about one job, when the user wants to know.
 import type { WaitDetails } from '../../../shared/job.ts';
 import { MAX_SCRIPT_BYTES } from '../../../shared/request.ts';
-import { nonEmptyLines, type Query, quote } from '../../../shared/shell.ts';
+import { type Query, quote } from '../../../shared/shell.ts';
 import type { Handle, Target } from '../scheduler.ts';
 import { PLAIN_OUTPUT, requireAnswer, section, sectionOf } from './commands.ts';
 import { detailsById, errorOf } from './details.ts';
+import { obstaclesIn } from './obstacles.ts';
 import { timeOf } from './values.ts';
 
 const MAX_FINDINGS = 12;
-/** True of every job that names a queue, or said in better words elsewhere. */
-const IDLE_TALK =
-  /hard queue list|^verification|^Job is in (error|hold)|job dropped|execution time|is turned off/i;
-
-function sentence(line: string): string {
-  const text = line
-    .trim()
-    .replace(/^(Job \d+ )?(\(-l \S+\) )?cannot/, 'It cannot')
-    .replace(/because of cluster queue$/, 'because it asks for more than that queue allows')
-    .replace(/\b[ghq][a-zA-Z]:(\w+=)/, '$1')
-    .replace(/(\d)\.0+\b/, '$1');
-  return `${text[0]!.toUpperCase()}${text.slice(1).replace(/\.$/, '')}.`;
-}
 
 /** `-w v` tries the job on an empty cluster, and `-w p` on the cluster as it is. Neither changes it. */
 export function whyWaiting(_: Target, { schedulerId }: Handle): Query<WaitDetails> {
@@ -53,11 +41,9 @@ export function whyWaiting(_: Target, { schedulerId }: Handle): Query<WaitDetail
         ...(isImpossible
           ? ['No queue could run it even if the cluster were empty. Cancel it and ask for less.']
           : []),
-        ...nonEmptyLines(
+        ...obstaclesIn(
           `${analysis.includes('verification: found') ? '' : analysis}\n${isImpossible ? '' : (job.scheduling_info ?? '')}`,
-        )
-          .filter((line) => !IDLE_TALK.test(line.trim()))
-          .map(sentence),
+        ),
       ];
       return {
         estimatedStartAt: isEarly ? startAt : null,

@@ -2,6 +2,9 @@ import type { SubmitOutcome } from '../../../shared/evidence.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
 import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import { COMMUNICATION_FAULT, LABEL } from './commands.ts';
+import { obstaclesIn } from './obstacles.ts';
+
+const MAX_OBSTACLES = 4;
 
 const REFUSALS: Refusal[] = [
   [/unknown queue/, 'Choose one of the cluster’s queues; `qconf -sql` lists them.', 'queue'],
@@ -45,6 +48,18 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
       )
       .join('. ')
       .slice(-800) || `qsub ended with status ${status} and gave no job id`;
+  if (status !== 0 && reply.includes('verification: no suitable queues')) {
+    const obstacles = obstaclesIn(reply.replace(/Unable to run job: |Exiting\./g, '')).slice(
+      0,
+      MAX_OBSTACLES,
+    );
+    return refusalOrDoubt(
+      LABEL,
+      REFUSALS,
+      reply,
+      ['no queue can run it.', ...obstacles].join(' ').slice(0, -1),
+    );
+  }
   const transient = COMMUNICATION_FAULT.test(reply);
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (/only \d+ jobs are allowed per/.test(reply)) return { kind: 'over-limit', reason: said };

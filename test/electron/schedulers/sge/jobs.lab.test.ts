@@ -151,6 +151,23 @@ describe.concurrent('Grid Engine', () => {
     expect(await site.terminal(`qstat -j ${job.schedulerId}`)).toMatch(/ gpu=9,h_rt=40$/m);
   });
 
+  test('a verified request that fits no queue is refused in plain words', async () => {
+    const { refusal } = await site.app.send(bash('#$ -w e -q short.q -l h_rt=500', 'true'));
+    expect(refusal.message).toContain('no suitable queues');
+    const trial = site.driver.trial({
+      request: { script: bash('#$ -q short.q -l h_rt=500'), args: [] },
+      resources: {},
+      target: site.target,
+      token: '0123456789abcdef-1',
+      workdir: site.root,
+      array: null,
+      after: [],
+    });
+    expect((await site.ask(trial)).refusal.message).toBe(
+      'Grid Engine refused the job: no queue can run it. It cannot run in queue "short.q" because it asks for more than that queue allows.',
+    );
+  });
+
   test('a child waits as queued, can be held, and skips its script when its parent is deleted', async () => {
     const { app, terminal } = site;
     const parent = await app.start(bash('#$ -h', 'true'));
