@@ -12,6 +12,12 @@ jd_send() {
     END { if (data != "") print tag, data }' >&4
 }
 
+# Most commands print no error, and then start none of those programs.
+jd_send_errors() {
+  IFS= read -r -n 1 -d '' jd_first || return
+  { printf %s "$jd_first"; cat; } | jd_send e 65536
+}
+
 # Prints one line when all is sent.
 jd_run() {
   {
@@ -19,7 +25,7 @@ jd_run() {
       (eval "$jd_script") 3>&- 4>&-
       echo "$jd_mark $jd_id x $?" >&4
     } 2>&3 | jd_send o "$jd_max"
-  } 3>&1 | jd_send e 65536
+  } 3>&1 | jd_send_errors
   echo
 }
 

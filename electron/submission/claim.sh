@@ -1,15 +1,20 @@
 # shellcheck shell=bash
 # The cluster's half of submitting once. Each function takes a submission's DIRECTORY and TOKEN,
-# and prints: claim TOKEN WORD [DETAIL...]
+# and prints: claim TOKEN WORD [DETAIL...]. A reply's lines follow, each after `out TOKEN` or `err TOKEN`.
 
-jd_encode() { printf '='; tail -c 8192 "$1" | base64 | tr -d '\n'; }
+jd_quote() {
+  local line
+  while IFS= read -r line || [ -n "$line" ]; do printf '%s %s\n' "$1" "$line"; done <"$2"
+}
 
 jd_tell() {
   local status time
   if [ -e "$1/abandoned" ]; then
     echo "claim $2 abandoned"
   elif { read -r status time <"$1/reply.status"; } 2>/dev/null; then
-    echo "claim $2 replied $status $time $(jd_encode "$1/reply.out") $(jd_encode "$1/reply.err")"
+    echo "claim $2 replied $status $time"
+    jd_quote "out $2" "$1/reply.out"
+    jd_quote "err $2" "$1/reply.err"
   else
     echo "claim $2 silent"
   fi

@@ -62,7 +62,7 @@ export function submitCommand(site: Site, prepared: Prepared, request: JobReques
     'jd_write() {',
     [
       writeOnce(`${folder}/script`, prepared.script, directory),
-      writeOnce(`${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`, directory),
+      writeFile(`${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`),
       ...Object.entries(files).map(([name, content]) => writeFile(`${directory}/${name}`, content)),
       // Some schedulers run it in place rather than from a copy.
       commandLine(['chmod', 'u+x', `${directory}/wrapper.sh`]),
@@ -100,8 +100,12 @@ export function claimWords({ stdout }: Output, token: string | null): string[] {
   return new RegExp(`^claim ${token} (.*)$`, 'm').exec(stdout)?.[1]?.split(' ') ?? [];
 }
 
-function decode(encoded = '='): string {
-  return Buffer.from(encoded.slice(1), 'base64').toString();
+function replyLines({ stdout }: Output, stream: 'out' | 'err', token: string | null): string {
+  const prefix = `${stream} ${token} `;
+  return stdout
+    .split('\n')
+    .flatMap((line) => (line.startsWith(prefix) ? `${line.slice(prefix.length)}\n` : []))
+    .join('');
 }
 
 export function answerIn(
@@ -110,7 +114,7 @@ export function answerIn(
   token: string | null,
   workdir: string | null,
 ): HandoverEvent {
-  const [word, status, time, stdout, stderr] = claimWords(output, token);
+  const [word, status, time] = claimWords(output, token);
   const answered = (outcome: SubmitOutcome): HandoverEvent => ({
     kind: 'answered',
     outcome,
@@ -123,8 +127,8 @@ export function answerIn(
       return answered(
         site.scheduler.readSubmitReply({
           status: Number(status),
-          stdout: decode(stdout),
-          stderr: decode(stderr),
+          stdout: replyLines(output, 'out', token),
+          stderr: replyLines(output, 'err', token),
         }),
       );
     case 'no-workdir':

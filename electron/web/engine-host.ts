@@ -41,7 +41,8 @@ async function listen(folder: string, engine: Engine): Promise<EngineHost> {
   const token = newSecret();
   const socket = await chooseSocket(folder);
   const server = createServer((_request, response) => response.writeHead(404).end());
-  const clients = new WebSocketServer({ noServer: true });
+  // One call per turn, so that a burst of them does not stall the window.
+  const clients = new WebSocketServer({ noServer: true, allowSynchronousEvents: false });
   server.on('upgrade', (request, stream, head) => {
     if (!isSecret(request.headers.authorization, token)) return void stream.destroy();
     clients.handleUpgrade(request, stream, head, (client) => {

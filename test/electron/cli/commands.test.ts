@@ -1,9 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { newUser } from '../../support/cli-user.ts';
-import { commandLineFor } from '../../support/cli.ts';
-import { scratchFolder } from '../../support/folders.ts';
 import { isRunning } from '../../support/processes.ts';
 
 const GATED = 'echo before; until [ -e gate ]; do sleep 0.1; done; echo after';
