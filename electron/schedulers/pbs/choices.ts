@@ -1,0 +1,55 @@
+import { type ClusterChoices, NO_CHOICES } from '../../../shared/capacity.ts';
+import type { Query } from '../../../shared/shell.ts';
+import type { Target } from '../scheduler.ts';
+import { qstat, requireAnswer, serverOperand } from './commands.ts';
+import type { Dialect } from './dialect.ts';
+import { type Attributes, entriesOf } from './records.ts';
+import { megabytesOf, numberOf, secondsOf } from './values.ts';
+
+/** OpenPBS makes a queue for each advance, standing or maintenance reservation. */
+const RESERVATION = /^[RSM]\d+$/;
+
+export function showQueuesAndServer(dialect: Dialect, target: Target): string {
+  const server = qstat(dialect, '-B', ...(target.server === null ? [] : [target.server]));
+  return `${qstat(dialect, '-Q', ...serverOperand(target))} && ${server}`;
+}
+
+/** The first entry that fits decides. */
+export function admits({ acl_user_enable: isEnabled, acl_users: users }: Attributes, user: string): boolean {
+  if (isEnabled !== 'True' || !users) return true;
+  const entry = users.split(',').find((name) => [user, '*'].includes(name.replace(/^[+-]|@.*/g, '')));
+  return entry !== undefined && !entry.startsWith('-');
+}
+
+export function choices(dialect: Dialect, target: Target): Query<ClusterChoices> {
+  return {
+    purpose: 'List queues',
+    script: showQueuesAndServer(dialect, target),
+    schedulerCalls: 2,
+    parse: (output) => {
+      const stdout = requireAnswer(dialect, 'qstat', output);
+      const server = entriesOf('Server', stdout)[0]?.attributes ?? {};
+      const all = entriesOf('Queue', stdout);
+      const reserved = all.filter(({ name }) => dialect.kind === 'openpbs' && RESERVATION.test(name));
+      const queues = all
+        .filter((entry) => !reserved.includes(entry))
+        .map(({ name, attributes: queue }) => {
+          const most = (resource: string): string | undefined =>
+            queue[`resources_max.${resource}`] ?? server[`resources_max.${resource}`];
+          return {
+            name,
+            isDefault: name === server.default_queue,
+            isOpen:
+              queue.enabled === 'True' && queue.from_route_only !== 'True' && admits(queue, target.user),
+            maxSeconds: secondsOf(most('walltime')),
+            // PBS limits a job's total, which no one node can exceed either.
+            maxCpus: numberOf(most('ncpus') ?? most('procct')),
+            maxMemoryMb: megabytesOf(most('mem')),
+            maxNodes: numberOf(most('nodect')),
+          };
+        });
+      const reservations = reserved.filter(({ attributes }) => admits(attributes, target.user));
+      return { ...NO_CHOICES, queues, reservations: reservations.map(({ name }) => name) };
+    },
+  };
+}

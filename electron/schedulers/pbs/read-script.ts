@@ -1,0 +1,71 @@
+import { problem } from '../../../shared/failure.ts';
+import type { Resources } from '../../../shared/request.ts';
+import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
+import { splitWords } from '../directives.ts';
+import type { Dialect } from './dialect.ts';
+import { byKey, linesOf, type Setting, settingsIn, textOf } from './header.ts';
+import { resourcesIn } from './resources.ts';
+
+/** Lines that were meant as directives. One behind a second `#` was switched off on purpose. */
+const MISSPELT: [RegExp, string][] = [
+  [/^\s*#\s+PBS\s+-/i, 'it has a space after the #'],
+  [/^\s*#(?!PBS)[Pp][Bb][Ss]\s+-/, 'PBS is not in capitals'],
+];
+
+function variableIn(dialect: Dialect, { key, value }: Setting): string | undefined {
+  // Torque's nodes fill in a few variables in the paths that they copy to.
+  if (dialect.kind === 'torque' && /^(o|e|W stage.*)$/.test(key)) return undefined;
+  return /\$(\w+|\{[^}]*\}|\([^)]*\))/.exec(value)?.[0];
+}
+
+function unmappedOf(settings: Setting[], mapped: string[]): string[] {
+  return settings.filter(({ key }) => !mapped.includes(key)).map(textOf);
+}
+
+export function readScript(dialect: Dialect, script: string): ScriptReading | null {
+  const lines = linesOf(script).map((line) => ({ ...line, settings: settingsIn(dialect, line.words) }));
+  const obeyed = lines.flatMap(({ isLate, settings }) => (isLate ? [] : settings));
+  const asked = byKey(obeyed.filter((setting) => !variableIn(dialect, setting)));
+  const { resources, mapped } = resourcesIn(asked);
+  const name = asked.get('N');
+  const workdir = dialect.kind === 'torque' ? asked.get('d') : undefined;
+  const known = [...mapped, ...(name ? ['N'] : []), ...(workdir ? ['d'] : [])];
+
+  const written = lines.map(({ line, isLate, settings }): Directive => {
+    if (isLate) return { line, unmapped: [], ignoredBecause: 'it comes after the first command' };
+    const variable = settings.map((setting) => variableIn(dialect, setting)).find(Boolean);
+    return {
+      line,
+      unmapped: unmappedOf(settings, known),
+      ignoredBecause: variable
+        ? `it expands no variables in directives, and would take ${variable} letter for letter`
+        : null,
+    };
+  });
+  const misspelt = script.split('\n').flatMap((text, position): Directive[] => {
+    const ignoredBecause = MISSPELT.find(([pattern]) => pattern.test(text))?.[1];
+    return ignoredBecause ? [{ line: position + 1, unmapped: [], ignoredBecause }] : [];
+  });
+  const directives = [...written, ...misspelt].toSorted((a, b) => a.line - b.line);
+  if (directives.length === 0) return null;
+  return { ...(name && { name }), ...(workdir && { workdir }), resources, directives };
+}
+
+/** `pbs://server/queue/options of qsub`, of which each part may be empty. */
+export function readDestination(dialect: Dialect, text: string): Resources | null {
+  if (!/^\s*pbs:\/\//i.test(text)) return null;
+  const parts = /^pbs:\/\/([\w.:-]*)(?:\/([\w.-]*)(?:\/(.*?)\/?)?)?$/i.exec(text.trim());
+  const settings = settingsIn(dialect, splitWords(parts?.[3]?.replaceAll('%20', ' ') ?? ''));
+  if (!parts || settings.some(({ key }) => key === ''))
+    throw problem(
+      'invalid',
+      `“${text.trim()}” is not a PBS destination.`,
+      'Write it like pbs://server/queue/-l nodes=1:ppn=4,walltime=01:00:00.',
+      'queue',
+    );
+  const [, server, queue = ''] = parts;
+  const { resources, mapped } = resourcesIn(byKey(settings));
+  const destination = server ? `${queue}@${server}` : queue;
+  const options = unmappedOf(settings, mapped).join('\n');
+  return { ...resources, ...(destination && { queue: destination }), ...(options && { options }) };
+}

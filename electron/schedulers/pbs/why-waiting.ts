@@ -1,0 +1,67 @@
+import type { WaitDetails } from '../../../shared/job.ts';
+import type { Query } from '../../../shared/shell.ts';
+import { plural } from '../../../shared/words.ts';
+import { lookUp } from '../rows.ts';
+import type { Handle, Target } from '../scheduler.ts';
+import { limitsOn } from './capacity.ts';
+import { showQueuesAndServer } from './choices.ts';
+import { atServer, CLEAN_ENVIRONMENT, exceptFor, GONE, qstat, requireAnswer } from './commands.ts';
+import type { Dialect } from './dialect.ts';
+import { type Attributes, entriesOf, TRIM } from './records.ts';
+import { parentsIn } from './states.ts';
+import { numberOf, timeOf } from './values.ts';
+
+const CONDITIONS: Record<string, string> = {
+  after: 'start',
+  afterstart: 'start',
+  afterany: 'end',
+  afterok: 'succeed',
+  afternotok: 'fail',
+};
+
+function findingsOf(user: string, job: Attributes, queue: Attributes, server: Attributes): string[] {
+  const throttle = numberOf(job.max_run_subjobs);
+  const limits = (where: string, owner: Attributes): string[] =>
+    /limit/i.test(job.comment ?? '')
+      ? limitsOn(user, owner).map((limit) => `Your limit in ${where} on ${limit}.`)
+      : [];
+  return [
+    ...parentsIn(job.depend).map(
+      ({ condition, id }) =>
+        `It waits for job ${id} to ${lookUp(CONDITIONS, condition.replace(/array$/, '')) ?? condition}.`,
+    ),
+    ...(/^(Not Running|Can Never Run)/i.test(job.comment ?? '')
+      ? [`The scheduler says: ${job.comment}`]
+      : []),
+    ...limits(`queue ${job.queue}`, queue),
+    ...limits('all queues', server),
+    ...(throttle ? [`The array may run ${plural(throttle, 'task')} at once.`] : []),
+    ...(queue.started === 'False' ? [`Queue ${job.queue} is stopped: it takes jobs, but starts none.`] : []),
+  ];
+}
+
+export function whyWaiting(dialect: Dialect, target: Target, { schedulerId }: Handle): Query<WaitDetails> {
+  const tasks = dialect.kind === 'torque' ? ['-t'] : [];
+  return {
+    purpose: 'Ask why a job is waiting',
+    script: [
+      `${CLEAN_ENVIRONMENT}\nset -o pipefail\n${TRIM}`,
+      `${exceptFor(GONE, `${qstat(dialect, ...tasks, atServer(target, schedulerId ?? ''))} | jd_trim`)} || exit`,
+      showQueuesAndServer(dialect, target),
+    ].join('\n'),
+    maxBytes: 32 * 1024 * 1024,
+    schedulerCalls: 3,
+    parse: (output) => {
+      const stdout = requireAnswer(dialect, 'qstat', output);
+      const job = entriesOf('Job Id', stdout).find(({ attributes }) =>
+        /^[QHWB]$/.test(attributes.job_state ?? ''),
+      )?.attributes;
+      if (!job) return { estimatedStartAt: null, findings: [] };
+      const queue = entriesOf('Queue', stdout).find(({ name }) => name === job.queue)?.attributes ?? {};
+      return {
+        estimatedStartAt: timeOf(job.job_state === 'W' ? job.execution_time : job['estimated.start_time']),
+        findings: findingsOf(target.user, job, queue, entriesOf('Server', stdout)[0]?.attributes ?? {}),
+      };
+    },
+  };
+}
