@@ -2,8 +2,10 @@ import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
 import { quote } from '../../../shared/shell.ts';
 import type { LogContext, Target } from '../scheduler.ts';
 import { CLEAN_ENVIRONMENT } from './commands.ts';
-import { causeIn, exitIn, isAtRunLimit, AT_RUN_LIMIT, type Meaning } from './states.ts';
+import { AT_RUN_LIMIT, causeIn, exitIn, INTERRUPTED, isAtRunLimit, type Meaning, SIGINT } from './states.ts';
 import { readStamp } from './times.ts';
+
+const SIGKILL = 9;
 
 /** In a folder, LSF names the file after the job. */
 export function logPatterns(output: string, error: string | undefined, stem = '%J'): LogPatterns {
@@ -45,22 +47,25 @@ function meaningOfReport(report: string): Meaning | null {
   if (!/^(Exited|TERM_)/m.test(ending)) return null;
   const exit = exitIn(ending);
   const elapsedSeconds = ((when('Results reported') ?? 0) - (when('Started') ?? Infinity)) / 1000;
-  const namesCauses = report.includes(' in cluster <');
-  return causeIn(ending) ?? (!namesCauses && isAtRunLimit(exit, elapsedSeconds, null) ? AT_RUN_LIMIT : exit);
+  // Only IBM's reports name the cluster, and only they name causes.
+  if (report.includes(' in cluster <')) return causeIn(ending) ?? exit;
+  if (isAtRunLimit(exit, elapsedSeconds, null)) return AT_RUN_LIMIT;
+  return exit.signal === SIGINT ? INTERRUPTED : exit;
 }
 
 /** Reads the report that LSF adds to the output file. It names the job, as a log may be shared or appended to. */
-export function verdictInLog(tail: string, taskId: string, index: number | null = null): LogVerdict | null {
+export function verdictInLog(tail: string, taskId: string, index: number | null): LogVerdict | null {
   const job = index === null ? taskId : `${parseInt(taskId)}[${index}]`;
   const report = tail.split(/^Subject: Job /m).findLast((part) => part.startsWith(`${job}: `));
-  const { state, reason, interruption, exitCode, signal } = meaningOfReport(report ?? '') ?? {};
+  const { state, reason, interruption, signal } = meaningOfReport(report ?? '') ?? {};
   if (interruption === 'requeued') return null;
-  if (state === 'timed_out' || state === 'out_of_memory' || state === 'cancelled' || state === 'failed')
-    return {
-      state,
-      reason:
-        reason ??
-        `Its job report says it ${signal ? `was killed by signal ${signal}` : `exited with ${exitCode ?? 'a failure'}`}`,
-    };
-  return null;
+  if (
+    reason &&
+    (state === 'timed_out' || state === 'out_of_memory' || state === 'cancelled' || state === 'failed')
+  )
+    return { state, reason };
+  // Of any other exit the wrapper has left a more exact record.
+  return signal === SIGKILL
+    ? { state: 'failed', reason: 'Its job report says that it was killed (SIGKILL)' }
+    : null;
 }

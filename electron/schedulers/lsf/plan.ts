@@ -18,7 +18,7 @@ import {
   splitJobName,
   valueOf,
 } from './options.ts';
-import { launcher, prelude } from './prelude.ts';
+import { EARLIER_STARTS, launcher, prelude } from './prelude.ts';
 import { gpusIn } from './read-script.ts';
 import { calendarParts, readRunLimit, writeRunLimit } from './times.ts';
 
@@ -167,11 +167,10 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
       runsIn,
       logs,
       overwritten: [...(has('oo') ? ['stdout' as const] : []), ...(has('eo') ? ['stderr' as const] : [])],
-      isArray: array !== null,
       restoresZone: begin !== undefined,
     }),
     ...(request.mpi && { launcher: launcher(input) }),
-    identity: { id: '$LSB_JOBID', task: array ? '$LSB_JOBINDEX' : '-', restarts: '${jd_earlier:-0}' },
+    identity: { id: '$LSB_JOBID', task: array ? '$LSB_JOBINDEX' : '-', restarts: EARLIER_STARTS },
     // bjobs and bhist show how the input begins, and OpenLava's bhist has no other place for the token.
     files: {
       [STUB]: [

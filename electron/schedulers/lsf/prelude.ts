@@ -5,38 +5,42 @@ import type { PlanInput } from '../scheduler.ts';
 import { pathInJob } from './logs.ts';
 
 /** Spreads the ranks as the slots were given: LSB_MCPU_HOSTS is `host slots host slots …`. */
-function machineFile({ resources }: PlanInput): string[] {
+function machineFile({ resources, directory }: PlanInput): string[] {
   const perTask = resources.cpus ?? 1;
   const ranks = `{ for (i = 1; i < NF; i += 2) for (n = ${perTask}; n <= $(i + 1); n += ${perTask}) print $i }`;
   return [
-    `export JOBDECK_HOSTFILE="$jd_submission/hosts.$LSB_JOBINDEX"`,
+    `export JOBDECK_HOSTFILE=${quote(directory)}/hosts.$LSB_JOBINDEX`,
     `echo "$LSB_MCPU_HOSTS" | awk ${quote(ranks)} >"$JOBDECK_HOSTFILE" || exit`,
     'export JOBDECK_TASKS=$(($(wc -l <"$JOBDECK_HOSTFILE")))',
   ];
 }
 
+/** LSF does not count requeues, but each earlier start left a line of eight words in the wrapper's record. */
+export const EARLIER_STARTS = `$(cat "$jd_directory/record.$jd_task" 2>/dev/null | awk 'NF == 8 { n++ } END { print n + 0 }')`;
+
 export function launcher({ target }: PlanInput): string {
   return target.traits.mpiLauncher ?? 'mpirun -np "$JOBDECK_TASKS" -machinefile "$JOBDECK_HOSTFILE"';
 }
+
+type Stream = 'stdout' | 'stderr';
 
 export interface Surroundings {
   /** May hold placeholders, as may the logs. */
   runsIn: string;
   logs: LogPatterns;
-  overwritten: (keyof LogPatterns)[];
-  isArray: boolean;
+  overwritten: Stream[];
   /** bsub ran in UTC, and the job has inherited that. */
   restoresZone: boolean;
 }
 
 export function prelude(
   input: PlanInput,
-  { runsIn, logs, overwritten, isArray, restoresZone }: Surroundings,
+  { runsIn, logs, overwritten, restoresZone }: Surroundings,
 ): string[] {
-  const { request, directory, target } = input;
+  const { request, target } = input;
   const { timeZone } = target.traits;
   const folder = runsIn === input.workdir ? quote(runsIn) : pathInJob(runsIn);
-  const open = (stream: keyof LogPatterns, redirection: string): string[] => {
+  const open = (stream: Stream, redirection: string): string[] => {
     const path = pathInJob(logs[stream] ?? '');
     return path
       ? [
@@ -53,9 +57,6 @@ export function prelude(
     ...open('stdout', '>>'),
     ...open('stderr', '2>>'),
     ...(request.args.length > 0 ? [commandLine(['set', '--', ...request.args])] : []),
-    `jd_submission=${quote(directory)}`,
-    '# LSF does not count requeues; each earlier start left a line of eight words.',
-    `jd_earlier=$(awk 'NF == 8 { n++ } END { print n + 0 }' "$jd_submission/record.${isArray ? '$LSB_JOBINDEX' : '-'}" 2>/dev/null)`,
     ...(request.mpi ? machineFile(input) : []),
   ];
 }

@@ -14,9 +14,11 @@ import {
   AT_RUN_LIMIT,
   causeIn,
   exitIn,
+  INTERRUPTED,
   isAtRunLimit,
   liveMeaning,
   type Meaning,
+  SIGINT,
 } from './states.ts';
 
 export interface Reading {
@@ -68,9 +70,10 @@ function endedMeaning({ dialect, source, target }: Reading, attempt: Attempt, en
   const mayBeKilled = SIGNALS_OF_BKILL.has(exit.signal) || !(exit.signal ?? exit.exitCode);
   // OpenLava does not say that it killed a job for its memory; only the figures tell.
   if (mayBeKilled && attempt.isOverMemory && target.traits.enforcesMemory === 'yes') return AT_MEMORY_LIMIT;
-  return mayBeKilled && source === 'queue' && target.traits.history === 'yes'
-    ? { state: 'finishing', reason: 'It was stopped; asking the history why' }
-    : exit;
+  if (!mayBeKilled || source === 'accounting') return exit;
+  if (target.traits.history === 'yes')
+    return { state: 'finishing', reason: 'It was stopped; asking the history why' };
+  return exit.signal === SIGINT ? INTERRUPTED : exit;
 }
 
 function memoryOf({ target: { traits } }: Reading, record: JobRecord, slotsPerHost: number): number | null {

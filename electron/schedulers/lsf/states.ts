@@ -79,6 +79,9 @@ export function isAtRunLimit(
 }
 
 export const AT_RUN_LIMIT = meaningOfCause(CAUSES.RUNLIMIT!);
+/** Nothing but OpenLava sends a batch job SIGINT. Only its history would tell on whose behalf. */
+export const INTERRUPTED = meaningOfCause(['cancelled', 'Interrupted, as by bkill']);
+export const SIGINT = 2;
 export const AT_MEMORY_LIMIT = meaningOfCause(CAUSES.MEMLIMIT!);
 
 export function liveMeaning({ label }: Dialect, status: string, reasons: string[]): Meaning {

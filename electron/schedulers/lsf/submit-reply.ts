@@ -76,5 +76,10 @@ export function readSubmitReply({ label }: Dialect, { status, stdout, stderr }: 
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (/Pending (job|slot)[ \w]* threshold reached/i.test(stderr)) return { kind: 'over-limit', reason: said };
   const isFinalWord = /Job not submitted|^Usage: |not found|No such file/m.test(stderr);
-  return refusalOrDoubt(label, isFinalWord ? REFUSALS : [], stderr, said);
+  return refusalOrDoubt(
+    label,
+    isFinalWord ? REFUSALS : [],
+    stderr.replace(/(?<=^Usage: bsub)[^]*/m, ''),
+    said,
+  );
 }
