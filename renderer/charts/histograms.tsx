@@ -42,7 +42,7 @@ function Histogram({
         minTickGap={18}
         interval={interval ?? 'equidistantPreserveStart'}
       />
-      <YAxis {...AXIS} allowDecimals={false} tickFormatter={compact} width={46} />
+      <YAxis {...AXIS} allowDecimals={false} niceTicks="snap125" tickFormatter={compact} width={46} />
       <Tooltip {...TOOLTIP} />
       <Bar
         dataKey="count"
@@ -197,7 +197,7 @@ export function RunTimeSpread({
       marks={spread && filled(columns)}
       emptyText={`No ${noun} has run to an end.`}
       footer={[
-        spread?.cutOff && `${spread.cutOff.toLocaleString()} cut off, so they needed longer`,
+        spread?.cutOff && `${spread.cutOff.toLocaleString()} cut off by a limit`,
         spread?.missing && `${spread.missing.toLocaleString()} without a run time`,
       ]
         .filter(Boolean)

@@ -1,11 +1,10 @@
 import './charts.css';
 import type { ReactElement } from 'react';
-import type { Tone } from '../ui/states.ts';
 
 /** Only ever beside the figure that it draws. */
-export function Meter({ share, tone }: { share: number; tone?: Tone }): ReactElement {
+export function Meter({ share, warns }: { share: number; warns?: boolean }): ReactElement {
   return (
-    <span className="meter" data-tone={tone} aria-hidden>
+    <span className="meter" data-warns={warns || undefined} aria-hidden>
       <span style={{ width: `${Math.min(100, 100 * share || 0)}%` }} />
     </span>
   );

@@ -41,8 +41,8 @@ export function QueueWaits({
       emptyText="No job with a known wait started in this period."
       footer={
         <>
-          <Key label="Half start within" fill="var(--chart-main)" />
-          <Key label="9 in 10 start within" fill="url(#stripes-waiting)" />
+          <Key label="Median" fill="var(--chart-main)" />
+          <Key label="Up to the 90th percentile" fill="url(#stripes-waiting)" />
           {marks.length > drawn.length && <span>{marks.length - drawn.length} more in the list</span>}
         </>
       }
@@ -58,6 +58,16 @@ export function QueueWaits({
           height={20}
         />
         <YAxis {...AXIS} type="category" dataKey="tick" interval={0} width={104} />
+        <YAxis
+          {...AXIS}
+          yAxisId="median"
+          orientation="right"
+          type="category"
+          dataKey="label"
+          interval={0}
+          width={54}
+          tickFormatter={(_, position) => formatDuration(drawn[position]?.medianSeconds ?? 0)}
+        />
         <Tooltip {...TOOLTIP} />
         <Bar {...bar} dataKey="medianSeconds" fill="var(--chart-main)" minPointSize={2} />
         <Bar {...bar} dataKey="rest" fill="url(#stripes-waiting)" radius={[0, 3, 3, 0]} />

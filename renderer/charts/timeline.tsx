@@ -117,7 +117,7 @@ export function Timeline({ scope, revision }: { scope: HistoryFilter; revision: 
           type="category"
           dataKey="id"
           interval={0}
-          width={132}
+          width={120}
           tickFormatter={(id: string) =>
             spans.find((span) => span.id === id)?.name.replaceAll(' ', '\u00a0') ?? ''
           }

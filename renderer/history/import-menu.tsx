@@ -7,7 +7,7 @@ import { api } from '../engine/engine-store.ts';
 import { HeaderPopover } from '../jobs/display-menu.tsx';
 import { useClock } from '../ui/clock.ts';
 import { attempt } from '../ui/notice.tsx';
-import { dateText, midnight } from './periods.ts';
+import { dateText, dayText, midnight } from './periods.ts';
 import { refreshImports, useImports } from './use-history.ts';
 
 const REACHES = [
@@ -105,5 +105,5 @@ export function useImportNote(periodStart = Infinity, only?: string): string | n
   if (failing) return `the import from ${failing} is failing`;
   if (importing) return `still importing from ${importing}…`;
   const reach = Math.max(...imports.map(({ since, state }) => (state === 'unavailable' ? 0 : (since ?? 0))));
-  return reach > periodStart ? `imported back to ${dateText(reach)} only` : null;
+  return reach > periodStart ? `complete only from ${dayText(reach)}` : null;
 }

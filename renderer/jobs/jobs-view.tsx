@@ -1,7 +1,7 @@
 import { ActionIcon, Button, Menu } from '@mantine/core';
 import { useViewportSize } from '@mantine/hooks';
 import { Combine, Download, Ellipsis, RefreshCw, SearchX, Users } from 'lucide-react';
-import { type ReactElement, useCallback, useDeferredValue, useMemo } from 'react';
+import { type ReactElement, useCallback, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
 import type { ColumnKey } from '../../shared/dashboard.ts';
@@ -97,7 +97,7 @@ export function JobsView(): ReactElement {
   const filter = useJobs((state) => state.filter);
   const sort = useJobs((state) => state.sort);
   const openGroups = useJobs((state) => state.openGroups);
-  const search = useDeferredValue(useJobs((state) => state.search));
+  const search = useJobs((state) => state.search);
   const grouping = usePreferences((state) => state.grouping ?? 'none');
   const chosenColumns = usePreferences((state) => state.jobColumns ?? null);
   const tasks = useTasksOfOpenArrays();

@@ -43,7 +43,7 @@ export function ListCard({
       <header>
         <div>
           <h2 className="clipped">{title}</h2>
-          <p className="muted clipped">{summary}</p>
+          <p className="muted">{summary}</p>
         </div>
         {action}
       </header>
@@ -61,20 +61,15 @@ export function ListCard({
   );
 }
 
-export function JobItem({
-  job,
-  detail,
-  side,
-}: {
-  job: Job;
-  detail: ReactNode;
-  side?: ReactNode;
-}): ReactElement {
+export function JobItem({ job, detail, side }: { job: Job; detail: string; side?: ReactNode }): ReactElement {
   return (
     <li>
       <button type="button" className="plain-button line" onClick={() => openJob(job.id)}>
         <span className="line-text">
-          <b className="clipped">{job.name}</b> <span className="muted clipped">{detail}</span>
+          <b className="clipped">{job.name}</b>{' '}
+          <span className="muted clipped" title={detail}>
+            {detail}
+          </span>
         </span>
         {side ?? <JobStateBadge job={job} />}
       </button>
@@ -155,11 +150,11 @@ export function CloseToLimit({ jobs }: { jobs: Job[] }): ReactElement {
         <JobItem
           key={job.id}
           job={job}
-          detail={`${Math.floor(share * 100)}% of ${formatDuration(job.limitSeconds!)}${isStale ? ' when last checked' : ''}`}
+          detail={`${Math.floor(share * 100)}% of ${formatDuration(job.limitSeconds!)}${isStale ? ' when checked' : ''}`}
           side={
             <span className="time-left numeric">
               {formatDuration(left, left < 3600 ? 1 : 2)} left
-              <Meter share={share} tone={share >= WARNING_SHARE ? 'warn' : undefined} />
+              <Meter share={share} warns={share >= WARNING_SHARE} />
             </span>
           }
         />

@@ -51,7 +51,7 @@ export function JobsOverTime({
       <BarChart {...CHART} data={marks} barCategoryGap="14%" title="Ended jobs by outcome, over time">
         <CartesianGrid vertical={false} stroke="var(--line)" />
         <XAxis {...AXIS} dataKey="tick" height={20} minTickGap={28} interval="equidistantPreserveStart" />
-        <YAxis {...AXIS} allowDecimals={false} tickFormatter={compact} width={46} />
+        <YAxis {...AXIS} allowDecimals={false} niceTicks="snap125" tickFormatter={compact} width={46} />
         <Tooltip {...TOOLTIP} />
         {OUTCOMES.map((outcome) => (
           <Bar

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { newSubmission, observe } from '../../electron/monitor/submission-facts.ts';
 import { hasEnded, summarize } from '../../electron/monitor/summary.ts';
 import { ClusterStore } from '../../electron/store/cluster-store.ts';
+import { DashboardStore } from '../../electron/store/dashboard-store.ts';
 import { openDatabase } from '../../electron/store/database.ts';
 import { JobStore } from '../../electron/store/job-store.ts';
 import { clusterSettingsSchema } from '../../shared/cluster.ts';
@@ -164,6 +165,10 @@ export function generateHistory(
   const [clusterStore, store, random] = [new ClusterStore(db), new JobStore(db), randomFrom(20_251_225)];
   const known = clusterStore.all().map(({ name }) => name);
   for (const name of clusters) if (!known.includes(name)) clusterStore.save(signedOutCluster(name, now));
+
+  const importedSince = now - Math.max(days, 31) * DAY_MS;
+  for (const name of clusters)
+    new DashboardStore(db).saveImport(name, { wantedSince: importedSince, since: importedSince, until: now });
 
   const firstId = store.lastId() + 1;
   const writes = [];

@@ -75,3 +75,11 @@ export async function expectAccessible(page) {
     ),
   ).toEqual([]);
 }
+
+export async function expectAccessibleInBothThemes(page) {
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', colorScheme);
+    await expectAccessible(page);
+  }
+}

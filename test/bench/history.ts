@@ -1,0 +1,188 @@
+// Large histories, which are generated: the built page in Chromium at 100,000 jobs, and the engine's answers at a million.
+// JOBDECK_BENCH_SCALE=0.1 tries it at a tenth of the size.
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from '@playwright/test';
+import { commandLineFor } from '../support/cli.ts';
+import { spawnEngine } from '../support/engine-process.ts';
+import { generateHistory } from '../support/history.ts';
+import { median, percentile, report, time, timed } from './report.ts';
+import { stalls } from './rig.ts';
+
+const SCALE = Number(process.env.JOBDECK_BENCH_SCALE ?? 1);
+const DAY_MS = 86_400_000;
+const count = (jobs) => (jobs * SCALE).toLocaleString('en');
+
+async function withEngine({ ended, live }, measure) {
+  const folder = mkdtempSync(join(tmpdir(), 'jobdeck-bench-'));
+  try {
+    generateHistory(folder, { ended: ended * SCALE, live: live * SCALE, days: 365 });
+    const started = performance.now();
+    const { api, child, kill } = await spawnEngine(folder, () => {}, [
+      '--import',
+      join(import.meta.dirname, 'probe.mjs'),
+    ]);
+    const startMs = performance.now() - started;
+    const stall = async () => {
+      child.send({ watchesStalls: true });
+      return (await once(child, 'message'))[0].stallMs;
+    };
+    try {
+      await stall();
+      const figures = await measure({ api, folder });
+      stalls.set(`history of ${count(ended)}`, await stall());
+      return { startMs, ...figures };
+    } finally {
+      await kill();
+    }
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Runs in the page: from a click or a typed search until the frame that shows other rows. */
+async function timeChange({ click, type }) {
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const rows = () => document.querySelector('.job-table tbody')?.textContent.replaceAll(/\d+[dhms]/g, '');
+  const before = rows();
+  const start = performance.now();
+  if (click)
+    [...document.querySelectorAll('.sort-button, .filter')]
+      .find(({ textContent }) => textContent.startsWith(click))
+      .click();
+  else {
+    const input = document.querySelector('.search-box input');
+    Reflect.set(HTMLInputElement.prototype, 'value', type, input);
+    input.dispatchEvent(new Event('input', { bubbles: true }));
+  }
+  do await frame();
+  while (rows() === before && performance.now() - start < 30_000);
+  return performance.now() - start;
+}
+
+/** Runs in the page: the lengths of frames while the table moves a row in each. */
+async function scrollFrames() {
+  const scroller = document.querySelector('.job-table');
+  const frames = [];
+  let last = await new Promise(requestAnimationFrame);
+  while (frames.length < 300) {
+    scroller.scrollTop += 36;
+    const now = await new Promise(requestAnimationFrame);
+    frames.push(now - last);
+    last = now;
+  }
+  return frames;
+}
+
+async function measureTable(page) {
+  const medianOf = async (...changes) => {
+    const times = [];
+    for (const change of changes) {
+      await sleep(1000);
+      times.push(await page.evaluate(timeChange, change));
+    }
+    return median(times);
+  };
+  const clicks = (...labels) => labels.map((click) => ({ click }));
+  return {
+    sort: await medianOf(...clicks('Name', 'Name', 'Used / limit', 'Used / limit', 'Queue')),
+    filter: await medianOf(...clicks('Problems', 'Succeeded', 'Problems', 'Succeeded', 'All')),
+    search: await medianOf(...['fastqc', 'gpu imaging', '#paper', 'node123', ''].map((type) => ({ type }))),
+    frame: percentile(await page.evaluate(scrollFrames), 0.95),
+  };
+}
+
+async function measurePage({ folder }) {
+  const server = commandLineFor(folder).start('serve');
+  const browser = await chromium.launch({ executablePath: process.env.JOBDECK_TEST_BROWSER });
+  try {
+    const [line] = await once(server.stdout, 'data');
+    const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
+    await page.addInitScript(() =>
+      new MutationObserver((_, observer) => {
+        if (!document.querySelector('.job-name')) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => (window.firstRowsAt = performance.now())));
+      }).observe(document, { childList: true, subtree: true }),
+    );
+    await page.goto(/http\S+/.exec(line)[0]);
+    await page.waitForFunction(() => window.firstRowsAt, null, { polling: 200 });
+    const firstRows = await page.evaluate(
+      () => window.firstRowsAt - performance.getEntriesByType('navigation')[0].domContentLoadedEventStart,
+    );
+    // The rest of the live jobs follow the first rows.
+    await sleep(3000);
+    const jobs = await measureTable(page);
+    await page.getByRole('button', { name: 'History', exact: true }).click();
+    await page.getByRole('table', { name: 'History' }).waitFor();
+    return { firstRows, jobs, history: await measureTable(page) };
+  } finally {
+    await browser.close();
+    server.kill();
+  }
+}
+
+async function measureAnswers({ api }) {
+  // As the page does when it opens.
+  await api.readPreferences({});
+  await sleep(1000);
+  const since = (days) => ({ ranges: { ended: { from: Date.now() - days * DAY_MS } } });
+  return {
+    firstPage: await timed(() => api.listHistory({})),
+    search: await timed(() => api.listHistory({ filter: { search: 'no such job' } })),
+    month: await timed(() => api.historyCharts({ filter: since(30) })),
+    year: await timed(() => api.historyCharts({ filter: since(365) })),
+  };
+}
+
+export default async function measureHistory() {
+  const small = await withEngine({ ended: 900, live: 100 }, measurePage);
+  const large = await withEngine({ ended: 100_000, live: 10_000 }, async (engine) => ({
+    ...(await measureAnswers(engine)),
+    ...(await measurePage(engine)),
+  }));
+  const line = (work, measured, baseline, targetMs) =>
+    report({
+      work,
+      measured: time(measured),
+      baseline,
+      ...(targetMs && { target: `≤ ${time(targetMs)}`, isMet: measured <= targetMs }),
+    });
+
+  const size = `${count(100_000)} in history, ${count(10_000)} live`;
+  const atSmall = (ms) => `${time(ms)} at ${count(1000)} jobs`;
+  line(`${size}: first rows`, large.firstRows, atSmall(small.firstRows), 1000);
+  for (const table of ['jobs', 'history']) {
+    for (const action of ['sort', 'filter', 'search'])
+      line(
+        `${size}: ${action} the ${table} table, median`,
+        large[table][action],
+        atSmall(small[table][action]),
+        100,
+      );
+    line(
+      `${size}: scroll the ${table} table, p95 frame`,
+      large[table].frame,
+      atSmall(small[table].frame),
+      20,
+    );
+  }
+
+  const huge = await withEngine({ ended: 1_000_000, live: 0 }, measureAnswers);
+  for (const [figure, work, targetMs] of [
+    ['firstPage', 'first page', 100],
+    ['search', 'a search that reads every job'],
+    ['month', 'charts of a month'],
+    ['year', 'charts of all'],
+    ['startMs', 'start the engine'],
+  ])
+    line(
+      `${count(1_000_000)} in history: ${work}`,
+      huge[figure],
+      `${time(large[figure])} at ${count(100_000)}`,
+      targetMs,
+    );
+}
