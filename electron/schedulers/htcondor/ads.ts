@@ -92,8 +92,9 @@ export function amongClusters(ids: readonly (string | null)[], attribute = 'Clus
 }
 
 export function ownedBy(user: string): string {
-  // HTCondor drops the domain from a login name.
-  return `Owner == ${JSON.stringify(user.split('@')[0])}`;
+  // A login name may hold a domain that Owner lacks.
+  const names = new Set([user, user.replace(/@.*/, '')]);
+  return `member(Owner, {${Array.from(names, (name) => JSON.stringify(name)).join()}})`;
 }
 
 /** Leaves out the DAGMan jobs that only wait on behalf of one of ours. */

@@ -69,12 +69,17 @@ export function change(_: Target, job: Handle, { walltimeSeconds, throttle }: Jo
     ...(throttle ? ['JobMaterializeLimit', throttle] : []),
   ];
   const requireThrottle = [
-    `throttled=$(condor_q -factory ${id} -af ClusterId) || exit`,
-    `[ -n "$throttled" ] || { echo 'Only an array that was submitted with a throttle can have it changed.' >&2; exit 1; }`,
+    `paused=$(condor_q -factory ${id} -af JobMaterializePaused) || exit`,
+    `[ -n "$paused" ] || { echo 'Only an array that was submitted with a throttle can have it changed.' >&2; exit 1; }`,
   ];
+  // HTCondor would look at a raised throttle only when a task ends, or when the making of tasks is released.
+  const making = quote(`ClusterId == ${id} && ProcId =?= undefined`);
+  const wake = `[ "$paused" = 1 ] || { condor_hold -constraint ${making} && condor_release -constraint ${making}; }`;
+  // Without -forward, the process that watches a running job keeps the old limit.
+  const edit = commandLine(['condor_qedit', '-forward', id, ...edits]);
   return {
     purpose: 'Change a job',
-    script: [...(throttle ? requireThrottle : []), commandLine(['condor_qedit', id, ...edits])].join('\n'),
-    schedulerCalls: throttle ? 2 : 1,
+    script: throttle ? [...requireThrottle, `${edit} || exit`, wake].join('\n') : edit,
+    schedulerCalls: throttle ? 4 : 1,
   };
 }

@@ -13,7 +13,7 @@ export interface Statement {
 
 const SETTING = /^(\+?[A-Za-z_][\w.]*)\s*(@?=)\s*(.*)$/s;
 const MAX_MACRO_DEPTH = 10;
-const MAX_EXPANDED_LENGTH = 65_536;
+const MAX_EXPANDED_LENGTH = 262_144;
 
 function classify(joined: string): Pick<Statement, 'kind' | 'key' | 'value'> {
   const [, key, , value = ''] = SETTING.exec(joined) ?? [];
@@ -61,7 +61,7 @@ export function descriptionIn(text: string): Statement[] | null {
     (statement) => statement.kind === 'queue' || /^(executable|universe)\s+=/i.test(statement.text),
   );
   const isMostlyRead =
-    unknown.length <= statements.length / 4 && !statements.some((statement) => statement.text.includes('<<'));
+    unknown.length <= statements.length / 3 && !statements.some((statement) => statement.text.includes('<<'));
   return isNoShell && isMostlyRead ? statements : null;
 }
 
@@ -69,21 +69,21 @@ export function descriptionIn(text: string): Statement[] | null {
 export function settingsOf(statements: Statement[]): Map<string, string> {
   const macro = /(?<!\$)\$\(([\w.]+)(?::([^()]*))?\)/g;
   const written = new Map<string, string>();
-  for (const { kind, key, value } of statements) {
-    if (kind !== 'setting') continue;
-    const extended = value.replace(macro, (whole, name: string, fallback?: string) =>
-      name.toLowerCase() === key ? (written.get(key) ?? fallback ?? '') : whole,
+  // Macros can double each other, so past this much they are left as they are.
+  let room = MAX_EXPANDED_LENGTH;
+  const fill = (value: string, lookUp: (name: string, fallback?: string) => string | undefined): string =>
+    value.replace(macro, (whole, name: string, fallback?: string) => {
+      const filled = lookUp(name.toLowerCase(), fallback);
+      return filled !== undefined && (room -= filled.length + 1) > 0 ? filled : whole;
+    });
+  for (const { key, value } of statements.filter(({ kind }) => kind === 'setting'))
+    written.set(
+      key,
+      fill(value, (name, fallback = '') => (name === key ? (written.get(key) ?? fallback) : undefined)),
     );
-    written.set(key, extended.slice(0, MAX_EXPANDED_LENGTH));
-  }
   const expand = (value: string): string => {
-    for (let depth = 0; depth < MAX_MACRO_DEPTH && value.includes('$('); depth++) {
-      let room = MAX_EXPANDED_LENGTH;
-      value = value.replace(macro, (whole, name: string) => {
-        const filled = written.get(name.toLowerCase()) ?? whole;
-        return (room -= filled.length) > 0 ? filled : whole;
-      });
-    }
+    for (let depth = 0; depth < MAX_MACRO_DEPTH && room > 0 && value.includes('$('); depth++)
+      value = fill(value, (name) => written.get(name));
     return value;
   };
   return new Map(

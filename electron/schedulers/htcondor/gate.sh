@@ -11,16 +11,20 @@ jd_verdict() {
   [ "$jobs" = "$ended" ] && [ "$making" != open ] && [ "$jobs$making" != 0complete ] || return 75
 }
 
+# Remembered, as a parent's folder may be deleted while the child still waits for another.
+jd_check() {
+  grep -qsx "$1" parents.done && return
+  jd_verdict "${jd_logs[$1]}" "${jd_needs[$1]}" || return
+  echo "$1" >>parents.done || true
+}
+
 ! jd_verdict events.log ended || exit 1
-if [ "$1" = check ]; then
-  jd_verdict "${jd_logs[$2]}" "${jd_needs[$2]}"
-  exit
-fi
+[ "$1" != check ] || { jd_check "$2"; exit; }
 
 jd_child=$(cat child.id)
 jd_reason=
 for jd_parent in "${!jd_logs[@]}"; do
-  jd_verdict "${jd_logs[jd_parent]}" "${jd_needs[jd_parent]}"
+  jd_check "$jd_parent"
   case $? in
     0) ;;
     1) jd_reason=$jd_failed; break ;;

@@ -14,6 +14,7 @@ const ASK_AGAIN = 'SCRIPT DEFER 75 5 PRE';
 export const GATE_FILES = [
   'gate.sh',
   'child.id',
+  'parents.done',
   DAG,
   ...[
     'condor.sub',

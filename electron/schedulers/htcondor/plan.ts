@@ -107,6 +107,7 @@ function notesOn(
     resourcesIn(settings).resources.walltimeSeconds &&
       'At its allowed duration the job ends as timed out, instead of being held.',
     request.workdir && folderIn(settings) !== '.' && `The job runs in its initialdir, ${folderIn(settings)}.`,
+    description?.jobs === null && 'Only HTCondor can count these jobs, so a rerun runs all of them again.',
     !logs && 'Jobdeck cannot show the logs, as their names depend on more than $(Cluster) and $(Process).',
     request.staging?.outputs.length === 0 &&
       'With no outputs named, HTCondor brings back the new files of the job’s folder, but no subfolders.',
