@@ -42,7 +42,7 @@ function readListing(context: Omit<Reading, 'home' | 'now'>, program: string, ou
   for (const record of records) {
     const row = toRow(reading, record);
     if (row === null) unreadable.push(`Job <${record.id}>, ${record.header}`);
-    else if (row !== 'live') rows.push(row);
+    else if (row !== 'no news') rows.push(row);
   }
   return { rows: foldTasks(rows), unreadable };
 }

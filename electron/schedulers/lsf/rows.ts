@@ -36,6 +36,7 @@ interface Attempt {
   slots: Map<string, number>;
   limitSeconds: number | null;
   isOverMemory: boolean;
+  token: string | null;
 }
 
 const START = /^(?:started|dispatched|the [\w -]+ command is started)\b[^<]*((?:<[^<>]+> ?)+)/i;
@@ -43,7 +44,7 @@ const END = /^(Done successfully|Exited|Completed <|Termination request issued)/
 /** bkill sends INT, TERM and KILL in turn, and so do brequeue and a memory limit. */
 const SIGNALS_OF_BKILL = new Set<number | null | undefined>([2, 9, 15]);
 
-function lastAttempt({ events: all, limits, peakMemoryMb }: JobRecord): Attempt {
+function lastAttempt({ header, events: all, limits, peakMemoryMb }: JobRecord): Attempt {
   const events = all.slice(all.findLastIndex(({ text }) => /^pending/i.test(text)) + 1);
   const start = events.find(({ text }) => START.test(text));
   return {
@@ -53,8 +54,12 @@ function lastAttempt({ events: all, limits, peakMemoryMb }: JobRecord): Attempt 
     slots: slotsByHost(START.exec(start?.text ?? '')?.[1] ?? ''),
     limitSeconds: limits.seconds,
     isOverMemory: (peakMemoryMb ?? 0) >= (limits.memoryMb ?? Infinity),
+    token: tokenIn(header),
   };
 }
+
+/** What OpenLava says of a job that outlived its node's daemon, however well it ended. */
+const STATUS_LOST: Meaning = { state: 'unknown', reason: 'The scheduler lost its exit status' };
 
 function endedMeaning({ dialect, source, target }: Reading, attempt: Attempt, end: JobEvent): Meaning {
   const { events, start, limitSeconds } = attempt;
@@ -67,13 +72,14 @@ function endedMeaning({ dialect, source, target }: Reading, attempt: Attempt, en
   if (!start) return { state: 'cancelled', reason: 'Cancelled before it started' };
   if (dialect.isIbm) return exit;
   if (isAtRunLimit(exit, (end.at - start.at) / 1000, limitSeconds)) return AT_RUN_LIMIT;
-  const mayBeKilled = SIGNALS_OF_BKILL.has(exit.signal) || !(exit.signal ?? exit.exitCode);
+  const isBare = !(exit.signal ?? exit.exitCode);
+  if (!isBare && !SIGNALS_OF_BKILL.has(exit.signal)) return exit;
   // OpenLava does not say that it killed a job for its memory; only the figures tell.
-  if (mayBeKilled && attempt.isOverMemory && target.traits.enforcesMemory === 'yes') return AT_MEMORY_LIMIT;
-  if (!mayBeKilled || source === 'accounting') return exit;
-  if (target.traits.history === 'yes')
-    return { state: 'finishing', reason: 'It was stopped; asking the history why' };
-  return exit.signal === SIGINT ? INTERRUPTED : exit;
+  if (attempt.isOverMemory && target.traits.enforcesMemory === 'yes') return AT_MEMORY_LIMIT;
+  const awaitsHistory = source === 'queue' && target.traits.history === 'yes';
+  if (isBare && (!awaitsHistory || attempt.token)) return STATUS_LOST;
+  if (awaitsHistory) return { state: 'finishing', reason: 'It was stopped; asking the history why' };
+  return source === 'queue' && exit.signal === SIGINT ? INTERRUPTED : exit;
 }
 
 function memoryOf({ target: { traits } }: Reading, record: JobRecord, slotsPerHost: number): number | null {
@@ -109,23 +115,25 @@ function describe(reading: Reading, record: JobRecord, { events, slots }: Attemp
   });
 }
 
-/** Null for a record that lacks what its state promises; `'live'` for one in the history that has not ended. */
-export function toRow(reading: Reading, record: JobRecord): SchedulerRow | 'live' | null {
+/** Null for a record that lacks what its state promises; `'no news'` for one that tells of no ending that we could use. */
+export function toRow(reading: Reading, record: JobRecord): SchedulerRow | 'no news' | null {
   const attempt = lastAttempt(record);
   const status = fieldIn(record.header, 'Status');
   const isLive = status !== null && status !== 'DONE' && status !== 'EXIT';
   const end = isLive ? undefined : attempt.end;
-  if (reading.source === 'accounting' && !end && (isLive || status === null)) return 'live';
+  if (reading.source === 'accounting' && !end && (isLive || status === null)) return 'no news';
   const meaning = isLive
     ? liveMeaning(reading.dialect, status, record.reasons)
     : end && endedMeaning(reading, attempt, end);
   if (!meaning) return null;
+  // Once a job of ours is missing, its wrapper's record decides.
+  if (meaning === STATUS_LOST && attempt.token) return 'no news';
   const startedAt = attempt.start?.at ?? null;
   const cpuSeconds = /CPU time used is ([\d.]+)/.exec(end?.text ?? '')?.[1];
   const until = end?.at ?? reading.now;
   return {
     schedulerId: record.id,
-    token: tokenIn(record.header),
+    token: attempt.token,
     indexes: record.index === null ? null : [[record.index, record.index]],
     sighting: newSighting(reading.source, {
       isDatedByStart: true,
