@@ -1,5 +1,5 @@
 import { Autocomplete } from '@mantine/core';
-import { type ClipboardEvent, type ReactElement, useCallback, useState } from 'react';
+import { type ClipboardEvent, type ReactElement, type ReactNode, useCallback, useState } from 'react';
 import type { NodeCapacity, QueueChoice } from '../../shared/capacity.ts';
 import type { Cluster } from '../../shared/cluster.ts';
 import { formatDuration } from '../../shared/duration.ts';
@@ -25,8 +25,7 @@ function limitsOf({ isOpen, maxSeconds, maxNodes, maxCpus, maxMemoryMb }: QueueC
   return [!isOpen && 'Closed', limits.length > 0 && `Up to ${limits.join(', ')}`].filter(Boolean).join(' · ');
 }
 
-function freeIn({ name }: QueueChoice, all: NodeCapacity[]): string {
-  const nodes = all.filter(({ queues }) => queues.includes(name));
+function freeOn(nodes: NodeCapacity[]): string {
   const share = (noun: string, of: (node: NodeCapacity) => { free: number; total: number }[]): string => {
     const total = nodes.flatMap(of).reduce((sum, part) => sum + part.total, 0);
     const free = nodes
@@ -48,20 +47,35 @@ export function matching<Option extends { value: string }>(options: Option[], se
   return options.filter(({ value }) => isChosen || value.toLowerCase().includes(typed));
 }
 
-export function QueueField({ cluster, queues }: { cluster: Cluster; queues: QueueChoice[] }): ReactElement {
-  const { name, link, scheduler } = cluster;
+/** Asked when the form opens and on request, never on a timer. */
+function useNodes({ name, link }: Cluster): [nodes: NodeCapacity[], lookAgain: () => void] {
   const [looks, setLooks] = useState(0);
-  // Asked when the form or the list is opened, and never on a timer.
   const { value: capacity } = useAnswer(
     useCallback(
       async () => (link === 'connected' && looks >= 0 ? api.clusterCapacity({ cluster: name }) : null),
       [name, link, looks],
     ),
   );
+  return [capacity?.nodes ?? [], () => setLooks(looks + 1)];
+}
+
+/** For a scheduler that has no queues to choose among. */
+export function FreeInPool({ cluster }: { cluster: Cluster }): ReactNode {
+  const free = freeOn(useNodes(cluster)[0]);
+  return free && <p className="wide muted form-hint">{free}</p>;
+}
+
+export function QueueField({ cluster, queues }: { cluster: Cluster; queues: QueueChoice[] }): ReactElement {
+  const { scheduler } = cluster;
+  const [nodes, lookAgain] = useNodes(cluster);
   const usual = queues.find(({ isDefault }) => isDefault);
   const field = useFillable(scheduler)('queue', usual?.name ?? 'Default');
   const facts = (queue: QueueChoice | undefined, origin?: string): ReactElement[] =>
-    [origin, queue && limitsOf(queue), queue && freeIn(queue, capacity?.nodes ?? [])].flatMap((fact) =>
+    [
+      origin,
+      queue && limitsOf(queue),
+      queue && freeOn(nodes.filter((node) => node.queues.includes(queue.name))),
+    ].flatMap((fact) =>
       fact ? (
         <span key={fact} className="queue-fact">
           {fact}
@@ -95,7 +109,7 @@ export function QueueField({ cluster, queues }: { cluster: Cluster; queues: Queu
           <small className="muted">{facts(named(value))}</small>
         </div>
       )}
-      onDropdownOpen={() => setLooks(looks + 1)}
+      onDropdownOpen={lookAgain}
       onChange={(text) => typeInto('queue', scheduler.family, text)}
       onPaste={onPaste}
       onBlur={() => isDestination(field.value) && void inForm(() => openDestination(field.value))}

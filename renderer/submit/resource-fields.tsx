@@ -10,7 +10,7 @@ import { changeDraft, useDraft } from './draft-store.ts';
 import { typedOf } from './draft.ts';
 import { kindOf } from './field-values.ts';
 import { typeInto, useFillable } from './form-field.ts';
-import { matching, QueueField } from './queue-field.tsx';
+import { FreeInPool, matching, QueueField } from './queue-field.tsx';
 
 const HELP: Partial<Record<ResourceField, [placeholder: string, hint?: string]>> = {
   walltimeSeconds: ['Default', 'Such as 90m or 2h30'],
@@ -107,6 +107,7 @@ export function ResourceFields({
     <>
       <div className="field-grid">
         {fields.queue && <QueueField key={cluster.name} cluster={cluster} queues={choices.queues} />}
+        {!fields.queue && scheduler.hasQueue && <FreeInPool key={cluster.name} cluster={cluster} />}
         {inputs(['walltimeSeconds', memory])}
         <Advice cluster={cluster} />
         {inputs(MAIN)}

@@ -57,19 +57,30 @@ function SheetButton(): ReactElement {
   );
 }
 
+/** In characters, judged by the first rows. The first column holds the row's number. */
+function columnWidths({ columns, rows }: Sheet): number[] {
+  const sample = [columns, ...rows.slice(0, 100)];
+  const longest = (column: number): number => Math.max(...sample.map((cells) => cells[column]!.length));
+  return [`${rows.length}`.length + 6, ...columns.map((_, column) => Math.min(48, longest(column) + 6))];
+}
+
 function Rows({ sheet }: { sheet: Sheet }): ReactElement {
   const { columns, rows } = sheet;
   const { fileName, args } = useDraft((state) => state.draft);
   const [wanted, setWanted] = useState(1);
   const chosen = Math.min(wanted, rows.length);
   const command = rowCommand(sheet, chosen, [`./${fileName ?? 'script'}`, ...argumentsOf(args)]);
+  const widths = columnWidths(sheet);
   const numbers = useMemo(() => rows.map((_, position) => position + 1), [rows]);
   return (
-    <div className="sweep-rows" style={{ '--columns': columns.length } as CSSProperties}>
+    <div
+      className="sweep-rows"
+      style={{ '--characters': widths.reduce((sum, width) => sum + width) } as CSSProperties}
+    >
       <VirtualTable
         label="Rows"
         header={['Row', ...columns].map((name, position) => (
-          <th key={position} title={name}>
+          <th key={position} title={name} style={{ width: `${widths[position]}ch` }}>
             {name}
           </th>
         ))}

@@ -7,7 +7,7 @@ import type { Scheduler } from '../../schedulers/scheduler.ts';
 import { examineScript, isDescription } from '../script.ts';
 import { isShellScript, type ScriptLine, scriptLines } from '../shell-lines.ts';
 import { characterProblems } from './characters.ts';
-import { ignoredDirectives, misspeltDirectives, notCarriedOver } from './directives.ts';
+import { foreignCommands, ignoredDirectives, misspeltDirectives, notCarriedOver } from './directives.ts';
 import { againstChoices, missingResources } from './limits.ts';
 import { lineOf, type Reading, readingsOf } from './readings.ts';
 
@@ -104,6 +104,7 @@ export function checkScript(
     ...misspeltDirectives(lines, schedulers, readings),
     ...readings.slice(0, to ? 1 : undefined).flatMap(ignoredDirectives),
     ...requestProblems(text, request, readings, to),
+    ...(to && readings[0] ? foreignCommands(lines, readings[0].scheduler, to.scheduler) : []),
   ];
   return capped(inOrder(problems));
 }

@@ -95,3 +95,20 @@ export function notCarriedOver(
     ),
   ];
 }
+
+/** Commands that lean on the scheduler that the script was written for: its variables, and its own launcher. */
+export function foreignCommands(lines: ScriptLine[], from: Scheduler, to: Scheduler): Problem[] {
+  const prefixOf = ({ arrays }: Scheduler): string | undefined => arrays?.taskVariable.split('_')[0];
+  const launcherOf = ({ info }: Scheduler): string | undefined => info.mpiLauncher?.split(' ')[0];
+  const [prefix, launcher] = [prefixOf(from), launcherOf(from)];
+  // A variable with a fallback, as in ${NAME:-1}, was written with this in mind.
+  const variable = prefix && prefix !== prefixOf(to) && new RegExp(`\\$\\{?(${prefix}_\\w+)\\b(?!:?[-+=])`);
+  const isOwnLauncher = launcher && launcher !== launcherOf(to) && !launcher.startsWith('mpi');
+  return lines.flatMap(({ number, text, code, isComment }): Problem[] => {
+    const name = variable && !isComment && variable.exec(text)?.[1];
+    const found = name ? `$${name}` : isOwnLauncher && code.split(/\s+/).includes(launcher) && launcher;
+    if (!found) return [];
+    const message = `\`${found}\` belongs to ${from.info.label}, and may not be there on this cluster.`;
+    return [{ line: number, severity: 'warning', message, topic: 'carry-over' }];
+  });
+}

@@ -40,15 +40,13 @@ test.concurrent(
     const folder = app.newFolder();
     const script = '#!/bin/bash\n#SBATCH --mem=100M\necho outside\n';
     folder.write('job.sh', script);
-    const schedulerId = await app.terminal(
-      `cd ${String(folder.path)} && sbatch --parsable --hold -t 7 job.sh`,
-    );
+    const schedulerId = await app.terminal(`cd ${folder.path} && sbatch --parsable --hold -t 7 job.sh`);
     try {
       const { request, notes } = await app.api.copyJob({ id: (await app.found(schedulerId)).id });
       expect(request).toMatchObject({ script, workdir: folder.path, resources: { walltimeSeconds: 420 } });
       expect(notes[0]).toMatch(/only the name, folder, queue, account and walltime could be recovered/);
     } finally {
-      await app.terminal(`scancel ${schedulerId}`);
+      await app.terminal(`scancel ${String(schedulerId)}`);
     }
   },
 );

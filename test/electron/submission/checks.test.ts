@@ -127,6 +127,16 @@ test('on another scheduler, each directive that the request does not repeat is l
   ]);
 });
 
+test('on another scheduler, the first one’s variables and launcher are flagged', () => {
+  const script = `${CLEAN}cd "$SLURM_SUBMIT_DIR"\necho \${SLURM_NTASKS:-1}\ntime srun ./a.out\n`;
+  const resources = { walltimeSeconds: 600, memoryMb: 1024 };
+  expect(brief(check(script, { on: 'sge', resources }))).toEqual([
+    '6 warning `$SLURM_SUBMIT_DIR` belongs to Slurm, and may not be there on this cluster.',
+    '8 warning `srun` belongs to Slurm, and may not be there on this cluster.',
+  ]);
+  expect(check(script, { on: 'slurm' })).toEqual([]);
+});
+
 test('a script that starts its own MPI tasks is not launched once per task', () => {
   const script = `${CLEAN}mpirun ./a.out\n`;
   expect(check(script, { on: 'slurm', mpi: true })).toMatchObject([{ line: 6, field: 'mpi' }]);
