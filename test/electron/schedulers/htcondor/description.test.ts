@@ -124,7 +124,7 @@ test.for([
   ['initialdir = run$(Process)\noutput = o\nerror = e', '/data', { stdout: 'run%P/o', stderr: 'run%P/e' }],
   ['output = $(x).out', '/data', null],
 ])('%j decides where the logs are', ([lines, workdir, logs]) => {
-  expect(plan(['executable = a', lines, 'queue x in (a b)'].join('\n')).description).toMatchObject({
+  expect(plan(`executable = a\n${lines as string}\nqueue x in (a b)`).description).toMatchObject({
     workdir,
     logs,
   });
