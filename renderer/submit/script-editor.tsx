@@ -19,7 +19,7 @@ import { changeDraft, showTab, useDraft } from './draft-store.ts';
 
 const OPENED = 'opened';
 
-const colours = HighlightStyle.define([
+export const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: 'var(--muted)' },
   { tag: tags.keyword, color: 'var(--tone-doubt)' },
   { tag: [tags.string, tags.special(tags.string)], color: 'var(--tone-good)' },
@@ -27,7 +27,7 @@ const colours = HighlightStyle.define([
   { tag: [tags.standard(tags.variableName), tags.attributeName], color: 'var(--tone-active)' },
 ]);
 
-const look = EditorView.theme({
+export const look = EditorView.theme({
   '&': { height: '100%', fontSize: '13px' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': {
