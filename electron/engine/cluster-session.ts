@@ -8,7 +8,7 @@ import type { Link } from '../connection/link.ts';
 import type { Ledger } from '../monitor/ledger.ts';
 import { Monitor } from '../monitor/monitor.ts';
 import { type Site, targetOf } from '../monitor/site.ts';
-import { hasEnded, iso, lastSubmission, summarize } from '../monitor/summary.ts';
+import { isLive, iso, lastSubmission, summarize } from '../monitor/summary.ts';
 import { schedulersNamed } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterStore } from '../store/cluster-store.ts';
@@ -91,8 +91,7 @@ export class ClusterSession implements Site {
   /** Work that stops when the engine does. */
   get hasWaitingWork(): boolean {
     if (this.files.hasWaitingWork) return true;
-    return this.ledger.recent(this.record.name).some((job) => {
-      if (hasEnded(job)) return false;
+    return this.ledger.where(this.record.name, isLive).some((job) => {
       const { phase, retries } = lastSubmission(job);
       if (phase !== 'accepted') return phase !== 'blocked' && !summarize(job).needsDecision;
       return (

@@ -5,7 +5,7 @@ import type { AccountingSelection } from '../schedulers/scheduler.ts';
 import { DAY_MS, type Tracked } from './ledger.ts';
 import { applyListing, ListingReader } from './listings.ts';
 import { type Site, targetOf, trackedIn } from './site.ts';
-import { summarize } from './summary.ts';
+import { awaitsOutcome, summarize } from './summary.ts';
 import { isSought, type Patience } from './task-facts.ts';
 
 /** Accounting may file an ending late, under the time at which it happened. */
@@ -120,7 +120,7 @@ export class AccountingReader {
 
     let changes = 0;
     for (const [server, group] of Map.groupBy(
-      trackedIn(ledger.recent(record.name)).filter(isUnexplained),
+      trackedIn(ledger.where(record.name, awaitsOutcome)).filter(isUnexplained),
       ({ submission }) => submission.server,
     )) {
       const ids = group.flatMap(({ submission }) => submission.schedulerId ?? []);

@@ -5,7 +5,7 @@ import type { JobRecord, TaskRecord } from '../store/records.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { PRINT_CLOCK, reportEntries } from './reports.ts';
 import { logContext, logPath, type Site, submissionDirectory, trackedIn } from './site.ts';
-import { hasEnded, summarize } from './summary.ts';
+import { awaitsOutcome, hasEnded, summarize } from './summary.ts';
 import { hasVerdict } from './task-facts.ts';
 import { awaitsInspection } from './task-status.ts';
 
@@ -65,7 +65,7 @@ async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
 export async function inspectFiles(site: Site, isDue: (task: TaskRecord) => boolean): Promise<void> {
   const isOpen = (job: JobRecord): boolean =>
     !hasEnded(job) || (!job.deletion && summarize(job).state === 'unknown');
-  const targets = trackedIn(site.ledger.recent(site.record.name).filter(isOpen)).flatMap(
+  const targets = trackedIn(site.ledger.where(site.record.name, awaitsOutcome).filter(isOpen)).flatMap(
     ({ job, submission }) => {
       if (!job.own) return [];
       const directory = submissionDirectory(job.own.folder, submission);

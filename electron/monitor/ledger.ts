@@ -21,6 +21,8 @@ export interface Tracked {
   submission: SubmissionRecord;
 }
 
+type JobTest = (job: JobRecord) => boolean;
+
 export type NewJob = Pick<JobRecord, 'cluster' | 'own' | 'submissions'>;
 
 export function handover(job: JobRecord, event: HandoverEvent): Entry {
@@ -64,6 +66,8 @@ export class Ledger {
   readonly #store: JobStore;
   /** Live jobs and those of the last day; older ones are loaded on demand. */
   readonly #recent = new Map<number, JobRecord>();
+  /** The recent jobs that pass each test that `where` has been given. */
+  readonly #selections = new Map<JobTest, Map<number, JobRecord>>();
   readonly #listeners = new Set<(changed: JobRecord[]) => void>();
   #lastId: number;
 
@@ -121,6 +125,22 @@ export class Ledger {
   /** Oldest first. */
   recent(cluster?: string): JobRecord[] {
     return [...this.#recent.values()].filter((job) => (cluster ?? job.cluster) === job.cluster);
+  }
+
+  /**
+   * As `recent().filter(test)`, but kept up to date, so that frequent questions cost nothing for the jobs they are not about.
+   * `test` must be a constant, and depend on the job alone.
+   */
+  where(cluster: string, test: JobTest): JobRecord[] {
+    const passing =
+      this.#selections.get(test) ??
+      new Map(
+        this.recent()
+          .filter(test)
+          .map((job) => [job.id, job]),
+      );
+    this.#selections.set(test, passing);
+    return [...passing.values()].filter((job) => job.cluster === cluster).toSorted((a, b) => a.id - b.id);
   }
 
   /** Live jobs and those that ended in the last day. */
@@ -198,13 +218,16 @@ export class Ledger {
   /** From memory only. */
   forgetOld(): void {
     const oldest = Date.now() - DAY_MS;
-    for (const job of this.#recent.values())
-      if ((settledAt(job) ?? Infinity) < oldest) this.#recent.delete(job.id);
+    for (const job of this.#recent.values()) if ((settledAt(job) ?? Infinity) < oldest) this.#forget(job);
   }
 
   /** From memory; the store drops them with their cluster. */
   forgetCluster(cluster: string): void {
-    for (const job of this.recent(cluster)) this.#recent.delete(job.id);
+    for (const job of this.recent(cluster)) this.#forget(job);
+  }
+
+  #forget({ id }: JobRecord): void {
+    for (const jobs of [this.#recent, ...this.#selections.values()]) jobs.delete(id);
   }
 
   #save(changes: { record: JobRecord; previous: JobRecord | null }[]): void {
@@ -221,7 +244,12 @@ export class Ledger {
     if (changes.length === 0) return;
     this.#save(changes);
     const records = changes.map(({ record }) => record);
-    for (const record of records) this.#recent.set(record.id, record);
+    for (const record of records) {
+      this.#recent.set(record.id, record);
+      for (const [test, passing] of this.#selections)
+        if (test(record)) passing.set(record.id, record);
+        else passing.delete(record.id);
+    }
     for (const listener of this.#listeners) listener(records);
   }
 }

@@ -6,14 +6,14 @@ import type { SubmissionRecord } from '../store/records.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { matchRows } from './matching.ts';
 import { type Site, trackedIn } from './site.ts';
-import { hasEnded } from './summary.ts';
+import { hasEnded, isLive } from './summary.ts';
 import { inTurns, slicesOf } from './turns.ts';
 
 const JOBS_PER_WRITE = 50;
 
-/** The submissions that the scheduler may still have, by the server that has them. */
-export function liveByServer({ ledger, record }: Site): Map<string | null, Tracked[]> {
-  const live = trackedIn(ledger.recent(record.name).filter((job) => !hasEnded(job))).filter(
+/** The submissions that the scheduler may still have, by the server that has them. `among` picks live jobs. */
+export function liveByServer({ ledger, record }: Site, among = isLive): Map<string | null, Tracked[]> {
+  const live = trackedIn(ledger.where(record.name, among)).filter(
     ({ submission }) => submission.phase === 'accepted' || submission.phase === 'unconfirmed',
   );
   return new Map([[null, []], ...Map.groupBy(live, ({ submission }) => submission.server)]);

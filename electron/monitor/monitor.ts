@@ -1,14 +1,17 @@
 import { type Failure, toFailure } from '../../shared/failure.ts';
+import type { JobRecord } from '../store/records.ts';
 import { type Asker, Pacing, type PollResult } from './pacing.ts';
 import { Poll } from './poll.ts';
 import { emptyInbox, reportEntries } from './reports.ts';
 import type { Site } from './site.ts';
-import { hasEnded } from './summary.ts';
+import { isLive } from './summary.ts';
 
 const INBOX_INTERVAL_MS = 2000;
 const PROCESS_INTERVAL_MS = 1000;
 /** Gives the scheduler time to notice the end that a note has just told of. */
 const VERDICT_DELAY_MS = 1000;
+
+const isSentAndLive = (job: JobRecord): boolean => isLive(job) && job.submissions.some(({ sent }) => sent);
 
 export interface MonitorHooks {
   beforePoll(): Promise<void>;
@@ -111,9 +114,7 @@ export class Monitor {
 
   #hasOwnLiveJobs(): boolean {
     const { ledger, record } = this.#site;
-    return ledger
-      .recent(record.name)
-      .some((job) => job.own && !hasEnded(job) && job.submissions.some(({ sent }) => sent));
+    return ledger.where(record.name, isSentAndLive).length > 0;
   }
 
   async #cycle(): Promise<void> {

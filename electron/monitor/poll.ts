@@ -1,17 +1,25 @@
 import type { Cluster } from '../../shared/cluster.ts';
 import { type Failure, JobdeckError, messageOf, toFailure } from '../../shared/failure.ts';
-import type { TaskRecord } from '../store/records.ts';
+import type { JobRecord, TaskRecord } from '../store/records.ts';
 import { AccountingReader } from './accounting-reader.ts';
 import { inspectFiles } from './inspection.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { applyListing, ListingReader, liveByServer } from './listings.ts';
 import { clockIn, PRINT_CLOCK } from './reports.ts';
 import { handleOf, type Site, targetOf } from './site.ts';
+import { awaitsOutcome, isLive, lastSubmission } from './summary.ts';
 import { hasVerdict, isDueForAnotherLook, nextSearchAt, type Patience } from './task-facts.ts';
 import { statusOf } from './task-status.ts';
 
 /** A job stuck in its epilogue must not keep us asking early for ever. */
 const FOLLOW_UP_MS = 300_000;
+
+/** It is being stopped, or the scheduler has not said where some of it stands. */
+function isUnsettled(job: JobRecord): boolean {
+  return (
+    isLive(job) && (job.stop !== null || lastSubmission(job).phase === 'unconfirmed' || awaitsOutcome(job))
+  );
+}
 
 /** One look at a cluster: a fixed number of commands, however many jobs there are. */
 export class Poll {
@@ -99,7 +107,7 @@ export class Poll {
   /** When one of our jobs next needs an answer that the regular interval would bring too late. */
   followUpAt(now: number): number {
     let earliest = Infinity;
-    for (const { job, submission } of this.#live()) {
+    for (const { job, submission } of this.#unsettled()) {
       if (!job.own && !job.stop) continue;
       if (submission.phase === 'unconfirmed' && !submission.doubt?.needsDecision) return now;
       for (const task of submission.tasks) {
@@ -115,8 +123,8 @@ export class Poll {
     return earliest;
   }
 
-  #live(): Tracked[] {
-    return [...liveByServer(this.#site).values()].flat();
+  #unsettled(): Tracked[] {
+    return [...liveByServer(this.#site, isUnsettled).values()].flat();
   }
 
   async #searchForMissing(): Promise<number> {
@@ -126,7 +134,7 @@ export class Poll {
     const previous = this.#searchedAt;
     if (!(await this.#inspect((task) => isDue(task) || isDueForAnotherLook(task, previous, now)))) return 0;
     this.#searchedAt = now;
-    const due = this.#live().filter(({ submission }) => submission.tasks.some(isDue));
+    const due = this.#unsettled().filter(({ submission }) => submission.tasks.some(isDue));
     return this.#site.ledger.record(due.map((tracked) => observed(tracked, { kind: 'searched', patience })));
   }
 

@@ -226,6 +226,18 @@ export function hasEnded(job: JobRecord): boolean {
   return isFinal(summarize(job).state);
 }
 
+export function isLive(job: JobRecord): boolean {
+  return !hasEnded(job);
+}
+
+/** Some of it has ended or gone, and how is not known. */
+export function awaitsOutcome(job: JobRecord): boolean {
+  const { state, taskCounts } = summarize(job);
+  return (
+    state === 'finishing' || state === 'unknown' || Boolean(taskCounts?.finishing ?? taskCounts?.unknown)
+  );
+}
+
 /** With a running job's elapsed time as of now. */
 export function asOfNow(job: Job): Job {
   return job.runningSince === null ? job : { ...job, elapsedSeconds: elapsedAt(job, Date.now()) };

@@ -7,13 +7,16 @@ import { applyListing, liveByServer } from '../monitor/listings.ts';
 import type { Monitor } from '../monitor/monitor.ts';
 import { schedulerNumbers } from '../monitor/numbering.ts';
 import { handleOf, type Site, targetOf } from '../monitor/site.ts';
-import { partsOfSubmission } from '../monitor/summary.ts';
+import { isLive, partsOfSubmission } from '../monitor/summary.ts';
 import type { Handle } from '../schedulers/scheduler.ts';
+import type { JobRecord } from '../store/records.ts';
 
 /** A job still alive in a poll this long after its cancel was not reached by it. */
 const RESEND_AFTER_MS = 10_000;
 const POLL_DELAY_MS = 1000;
 const JOBS_PER_COMMAND = 10_000;
+
+const isToBeStopped = (job: JobRecord): boolean => (job.stop ?? job.taskStop) !== null && isLive(job);
 
 /** Carries out stored cancels, all in one command, and repeats them until the scheduler shows the job gone. */
 export class Canceller {
@@ -63,7 +66,7 @@ export class Canceller {
     const site = this.#site;
     // After a failure, the next try waits for a poll, and so shares its back-off.
     if (!this.#monitor.hasPolled || this.#failedAt >= this.#monitor.lastPollEnd) return;
-    for (const [server, live] of liveByServer(site)) {
+    for (const [server, live] of liveByServer(site, isToBeStopped)) {
       const due = live.flatMap((tracked) => this.#due(tracked));
       while (due.length > 0) await this.#send(server, due.splice(0, JOBS_PER_COMMAND));
     }

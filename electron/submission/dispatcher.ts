@@ -4,7 +4,7 @@ import type { HandoverEvent } from '../monitor/handover.ts';
 import { type Entry, handover } from '../monitor/ledger.ts';
 import type { Monitor } from '../monitor/monitor.ts';
 import type { Site } from '../monitor/site.ts';
-import { hasEnded, lastSubmission, liveSubmissions } from '../monitor/summary.ts';
+import { isLive, lastSubmission, liveSubmissions } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { precedence, skipEntries } from './after.ts';
 import { answerIn, submitCommand } from './claim.ts';
@@ -17,6 +17,9 @@ const MAX_IN_FLIGHT = 4;
 const POLL_DELAY_MS = 1000;
 /** Jobs that we cannot see may also count towards a site's limit. */
 const LIMIT_RETRY_MS = 300_000;
+
+const hasParents = (job: JobRecord): boolean => Boolean(job.own?.request.after.length);
+const isUnsent = (job: JobRecord): boolean => ['waiting', 'sending'].includes(lastSubmission(job).phase);
 
 interface SiteLimit {
   reason: string;
@@ -47,8 +50,9 @@ export class Dispatcher {
   /** `obstacle` is why the cluster cannot be reached, if that is known. */
   pump(obstacle: string | null): void {
     const { ledger, record } = this.#site;
-    ledger.record(skipEntries(this.#site, ledger.recent(record.name)));
-    const live = ledger.recent(record.name).filter((job) => !hasEnded(job));
+    ledger.record(skipEntries(this.#site, ledger.where(record.name, hasParents)));
+    if (ledger.where(record.name, isUnsent).length === 0) return;
+    const live = ledger.where(record.name, isLive);
     const idle = Map.groupBy(
       live.filter((job) => job.own && !this.#inFlight.has(job.id)),
       (job) => lastSubmission(job).phase,

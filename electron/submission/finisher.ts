@@ -47,6 +47,8 @@ function removal(folder: string, submissions: SubmissionRecord[]): string {
   return `[ ! -d ${quote(folder)} ] || ${others} -exec rm -rf {} +`;
 }
 
+const needsTidying = (job: JobRecord): boolean => job.deletion === 'requested' || awaitsFinishing(job);
+
 /** Looks after the folders of ended jobs: checks what they left, keeps their logs, tidies up, and deletes on request. */
 export class Finisher {
   readonly #site: Site;
@@ -67,7 +69,7 @@ export class Finisher {
     const { ledger, record } = this.#site;
     const due = (test: (job: JobRecord) => boolean): JobRecord[] =>
       ledger
-        .recent(record.name)
+        .where(record.name, needsTidying)
         .filter((job) => test(job) && (this.#postponed.get(job.id)?.retryAt ?? 0) <= Date.now());
     ledger.record(
       due((job) => job.deletion === 'requested' && summarize(job).needsDecision).map((job) =>

@@ -28,11 +28,13 @@ function measuredPaths(site: Site, job: JobRecord): string[] {
   return [...new Set([...logs, ...declaredOutputs(job)])];
 }
 
+const isOursAndRunning = (job: JobRecord): boolean => job.own !== null && summarize(job).state === 'running';
+
 /** Stops running jobs whose logs and declared outputs take up more disk than allowed. One command, and no scheduler call. */
 export async function enforceOutputLimits(site: Site): Promise<void> {
   const jobs = site.ledger
-    .recent(site.record.name)
-    .filter((job) => outputLimitOf(site, job) && summarize(job).state === 'running');
+    .where(site.record.name, isOursAndRunning)
+    .filter((job) => outputLimitOf(site, job));
   if (jobs.length === 0) return;
   const { stdout } = await site.link.run({
     purpose: 'Measure the output of guarded jobs',

@@ -72,7 +72,8 @@ export interface Circumstances {
 export function prepare(
   site: Site,
   own: Own,
-  submission: Pick<SubmissionRecord, 'number' | 'resources' | 'indexes' | 'retries'>,
+  submission: Pick<SubmissionRecord, 'number' | 'resources' | 'indexes' | 'retries'> &
+    Partial<Pick<SubmissionRecord, 'description'>>,
   { after, cancelled }: Circumstances,
 ): Prepared {
   const { scheduler } = site;
@@ -115,7 +116,8 @@ export function prepare(
     indexes && !isAsWritten
       ? nextPiece(indexes, cancelled, scheduler.arrays, asWritten.target, Boolean(sweep))
       : { indexes: written.indexes, schedulerIndexes: written.indexes, rest: [] };
-  const throttle = sweep?.throttle ?? written.description.throttle;
+  // The queue may have shown a throttle that the user has changed since.
+  const throttle = submission.description?.throttle ?? sweep?.throttle ?? written.description.throttle;
   const input =
     isAsWritten || !piece.schedulerIndexes
       ? asWritten
@@ -144,7 +146,11 @@ export function prepare(
     input,
     plan: { ...plan, description: { ...plan.description, throttle } },
     piece,
-    files: { ...plan.files, ...(rows && { rows }), ...((request.staging ?? plan.isUnshared) && { unshared: '' }) },
+    files: {
+      ...plan.files,
+      ...(rows && { rows }),
+      ...((request.staging ?? plan.isUnshared) && { unshared: '' }),
+    },
     token,
     directory,
     submitFrom,

@@ -11,6 +11,8 @@ const SEARCHES_BEFORE_REVOKING = 2;
 
 const lastHandle = (job: JobRecord): Handle => handleOf({ job, submission: lastSubmission(job) });
 
+const isUnconfirmed = (job: JobRecord): boolean => lastSubmission(job).phase === 'unconfirmed';
+
 /** Settles unconfirmed submissions around each poll: by the kept reply, by the token, or by making sure they never run. */
 export class Recovery {
   readonly #site: Site;
@@ -75,6 +77,6 @@ export class Recovery {
 
   #unconfirmed(): JobRecord[] {
     const { ledger, record } = this.#site;
-    return ledger.recent(record.name).filter((job) => lastSubmission(job).phase === 'unconfirmed');
+    return ledger.where(record.name, isUnconfirmed);
   }
 }

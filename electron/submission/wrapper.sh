@@ -104,6 +104,7 @@ jd_supervise() {
     elif kill -0 "$jd_child"; then
       if [ "$SECONDS" -lt 5 ]; then : "$(sleep 0.1)"; else : "$(sleep 1)"; fi
     else
+      jobs >&2
       wait "$jd_child"
       jd_status=$?
       [ -n "$jd_caught" ] || break
@@ -113,12 +114,14 @@ jd_supervise() {
   [ "$jd_guard_seconds" = 0 ] || (echo >&8)
 }
 
-# Both `exit 139` and SIGSEGV give status 139; only for the signal does bash also print a notice.
+# Both `exit 139` and SIGSEGV give status 139; only for the exit does `jobs` list that number.
 jd_notices=$jd_directory/notices.$jd_task
 { : >"$jd_notices"; } 2>/dev/null || jd_notices=/dev/null
 jd_supervise "$@" 7>&2 2>>"$jd_notices"
 jd_how="exit $jd_status"
-if [ "$jd_status" -gt 128 ] && grep -q jd_script "$jd_notices" 2>/dev/null; then jd_how="signal $((jd_status - 128))"; fi
+if [ "$jd_status" -gt 128 ] && [ -f "$jd_notices" ] && ! grep -q "^\[.* $jd_status .*jd_script" "$jd_notices"; then
+  jd_how="signal $((jd_status - 128))"
+fi
 [ "$jd_notices" = /dev/null ] || rm -f "$jd_notices" 2>/dev/null
 if [ "$jd_stopped_by" = guard ]; then
   echo "Jobdeck stopped this job at its run-time guard of $jd_guard_seconds s." >&2
