@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { button, details, expectAccessible, field, fill, test } from './support/fixtures.ts';
 import { checks, drop, openTab } from './support/form.ts';
 
@@ -83,4 +84,28 @@ test('a form saved as a template is exported, imported, and asks for its paramet
   await page.keyboard.type('a b.fq');
   await page.keyboard.press('ControlOrMeta+Enter');
   await expect(page.getByRole('log')).toHaveText('reads: a b.fq\n');
+});
+
+test('a job waits for another, and an error of the checks can be overruled', async ({
+  launch,
+  cli,
+  home,
+}) => {
+  writeFileSync(join(home, 'first.sh'), 'until [ -e gate ]; do sleep 0.2; done');
+  const { page } = await launch();
+  const first = await cli.json('submit', 'first.sh');
+  await button(page, 'New job').click();
+  await fill(page, { Script: 'echo “meant”' });
+  await button(page, 'Start').click();
+  await field(page, 'Wait for jobs').click();
+  await page.getByRole('option', { name: `first.sh (${first.id})` }).click();
+  await page.keyboard.press('Escape');
+  await expectAccessible(page);
+  await button(page, 'Submit to This computer').click();
+  await button(page, 'Submit anyway').click();
+  await expect(details(page)).toContainText(`${first.id} (first.sh)`);
+  writeFileSync(join(home, 'gate'), '');
+  await expect(details(page).locator('header .state')).toHaveText('Succeeded');
+  await openTab(details(page), 'Log');
+  await expect(page.getByRole('log')).toHaveText('“meant”\n');
 });
