@@ -55,6 +55,8 @@ function fetchWarnings({ state, failure, folder, conflicts, conflictNames, notes
   return [...(conflicts > 0 ? [kept] : []), ...notes];
 }
 
+const hasFiles = (job: JobRecord): boolean => job.own?.request.files !== undefined;
+
 /** Uploads jobs' inputs and fetches their outputs. What is due follows from the stored jobs, also after a restart. */
 export class JobFiles {
   readonly #site: Site;
@@ -72,7 +74,7 @@ export class JobFiles {
     return (
       this.transfers.isBusy ||
       ledger
-        .recent(record.name)
+        .where(record.name, hasFiles)
         .some((job) => (hasEnded(job) ? awaitsFetching(job) : job.own?.request.files?.fetchTo))
     );
   }
@@ -93,7 +95,7 @@ export class JobFiles {
       const [current, transfer] = [ledger.get(job), this.transfers.get(id)];
       if (transfer && isUnderWay(transfer) && !(current && isDue(current))) void this.transfers.cancel(id);
     }
-    for (const job of ledger.recent(record.name)) {
+    for (const job of ledger.where(record.name, hasFiles)) {
       if (needsInputs(job)) this.#upload(job);
       else if (job.finished && awaitsFetching(job)) this.#fetch(job);
     }
