@@ -109,7 +109,8 @@ test('history, the charts and the overview work offline, and their marks lead to
   launch,
   home,
 }) => {
-  const jobs = generate(home, { ended: 400, live: 12, days: 25 });
+  const now = Date.now();
+  const jobs = generate(home, { ended: 400, live: 40, days: 25, now });
   const ended = jobs.filter(({ state }) => isFinal(state));
   const { page } = await launch();
   const history = page.getByRole('table', { name: 'History' });
@@ -154,7 +155,7 @@ test('history, the charts and the overview work offline, and their marks lead to
   await test.step('the overview lists what needs me and what is short of time, until it is dealt with', async () => {
     await go(page, 'Overview');
     const short = jobs.filter(
-      (job) => job.runningSince && Date.now() - Date.parse(job.runningSince) > 800 * job.limitSeconds,
+      (job) => job.runningSince && now - Date.parse(job.runningSince) > 800 * job.limitSeconds,
     );
     expect(short.length).toBeGreaterThan(0);
     for (const { name } of short) await expect(region(page, 'Close to the time limit')).toContainText(name);
