@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import type * as Electron from 'electron';
+import { createDesktopDouble, type DesktopDouble } from './desktop-double.ts';
 
 /** The browser that plays a window's part. */
 export interface Screen {
@@ -17,10 +18,12 @@ export interface WindowDouble {
   receive(frame: { url: string; isMain: boolean }, channel: string, args: unknown[]): void;
   /** Whether the main process lets the page go to this address. */
   mayNavigate(url: string): boolean;
+  /** The user turns to another program. */
+  blur(): void;
   close(): void;
 }
 
-export interface ElectronDouble {
+export interface ElectronDouble extends Pick<DesktopDouble, 'shown'> {
   module: object;
   /** Ends the start-up phase, as Electron does some time after the main script has run. */
   becomeReady(): void;
@@ -49,7 +52,10 @@ function createSafeStorage(hasKeyring: boolean): Partial<Electron.SafeStorage> {
   };
 }
 
-export function createElectronDouble(screen: Screen, { hasKeyring = true } = {}): ElectronDouble {
+export function createElectronDouble(
+  screen: Screen,
+  { hasKeyring = true, isFirstInstance = true } = {},
+): ElectronDouble {
   const ready = Promise.withResolvers<void>();
   const exited = Promise.withResolvers<number>();
   const privileged = new Set<string>();
@@ -57,13 +63,21 @@ export function createElectronDouble(screen: Screen, { hasKeyring = true } = {})
   const windows = new Set<BrowserWindow>();
   const dialogs: string[] = [];
   let isReady = false;
+  let focused: BrowserWindow | null = null;
+  const desktop = createDesktopDouble(() => assert(isReady, 'The desktop cannot be used before ready'));
 
   const appEvents = new EventEmitter();
   const app = Object.assign(appEvents, {
     whenReady: () => ready.promise,
     setPath: (_name, path) =>
       assert(!isReady && existsSync(path), 'setPath needs an existing folder, before ready'),
-    requestSingleInstanceLock: () => true,
+    requestSingleInstanceLock: () => isFirstInstance,
+    setAboutPanelOptions: () => {},
+    setAppUserModelId: () => {},
+    setBadgeCount: (count = 0) => {
+      desktop.shown.badge = count;
+      return true;
+    },
     quit: () => {
       if (!wasPrevented(appEvents, 'before-quit')) exited.resolve(0);
     },
@@ -71,7 +85,9 @@ export function createElectronDouble(screen: Screen, { hasKeyring = true } = {})
   } satisfies Partial<Electron.App>);
 
   class BrowserWindow
-    implements Pick<Electron.BrowserWindow, 'loadURL' | 'isMinimized' | 'restore' | 'focus'>, WindowDouble
+    implements
+      Pick<Electron.BrowserWindow, 'loadURL' | 'isMinimized' | 'restore' | 'show' | 'isDestroyed'>,
+      WindowDouble
   {
     readonly options: Electron.BrowserWindowConstructorOptions;
     readonly webContents = Object.assign(new EventEmitter(), { ipc: new EventEmitter() }, {
@@ -82,12 +98,13 @@ export function createElectronDouble(screen: Screen, { hasKeyring = true } = {})
 
     constructor(options: Electron.BrowserWindowConstructorOptions) {
       assert(isReady, 'A window cannot be made before ready');
+      assert(![...windows].some((other) => other.options.name === options.name), 'A window’s name is in use');
       this.options = options;
       windows.add(this);
     }
 
-    static getAllWindows(): BrowserWindow[] {
-      return [...windows];
+    static getFocusedWindow(): BrowserWindow | null {
+      return focused;
     }
 
     loadURL(url: string): Promise<void> {
@@ -100,7 +117,19 @@ export function createElectronDouble(screen: Screen, { hasKeyring = true } = {})
 
     restore(): void {}
 
-    focus(): void {}
+    isDestroyed(): boolean {
+      return !windows.has(this);
+    }
+
+    show(): void {
+      assert(windows.has(this), 'Object has been destroyed');
+      // oxlint-disable-next-line typescript/no-this-alias
+      focused = this;
+    }
+
+    blur(): void {
+      focused = null;
+    }
 
     receive({ url, isMain }: { url: string; isMain: boolean }, channel: string, args: unknown[]): void {
       this.webContents.ipc.emit(channel, { senderFrame: { url, parent: isMain ? null : {} } }, ...args);
@@ -111,7 +140,8 @@ export function createElectronDouble(screen: Screen, { hasKeyring = true } = {})
     }
 
     close(): void {
-      windows.delete(this);
+      if (!windows.delete(this)) return;
+      this.blur();
       this.webContents.emit('destroyed');
       if (windows.size === 0) app.emit('window-all-closed');
     }
@@ -145,7 +175,9 @@ export function createElectronDouble(screen: Screen, { hasKeyring = true } = {})
   };
 
   return {
+    shown: desktop.shown,
     module: {
+      ...desktop.module,
       app,
       BrowserWindow,
       protocol,

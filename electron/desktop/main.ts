@@ -1,23 +1,24 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { app, BrowserWindow, dialog, powerMonitor } from 'electron';
+import { app, dialog, Menu, powerMonitor } from 'electron';
+import { version } from '../../package.json';
 import { clusterLabel } from '../../shared/cluster.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
+import { Companion } from '../companion/companion.ts';
 import { terminalEnvironment } from '../connection/terminal-environment.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { type EngineHost, takeOverEngine } from '../web/engine-host.ts';
 import { keychain } from './keychain.ts';
-import { registerPageScheme, servePage } from './page.ts';
-import { openWindow } from './window.ts';
+import { applicationMenu } from './menus.ts';
+import { nativeDesktop } from './native-desktop.ts';
+import { ICON_PATH, registerPageScheme, servePage } from './page.ts';
+import { mainWindow } from './window.ts';
+
+/** Windows shows notifications only for an id that the installer's shortcut has too. */
+const APP_ID = 'org.jobdeck.Jobdeck';
 
 function refuseQuit(): never {
   throw problem('invalid', 'The Jobdeck app is open, and its engine stops with it.', 'Quit the app instead.');
-}
-
-function showWindow({ engine }: EngineHost): void {
-  const window = BrowserWindow.getAllWindows()[0] ?? openWindow(engine);
-  if (window.isMinimized()) window.restore();
-  window.focus();
 }
 
 async function mayQuit({ engine }: EngineHost): Promise<boolean> {
@@ -27,7 +28,7 @@ async function mayQuit({ engine }: EngineHost): Promise<boolean> {
     type: 'question',
     message: `Some work on ${clusters.join(' and ')} needs Jobdeck to be open.`,
     detail:
-      'Jobs that were handed over go on. Waiting jobs, unsent cancels, retries and output guards pause until you open Jobdeck again.',
+      'Jobs that were handed over go on. Waiting jobs, unsent cancels, retries, output guards and jobs’ own transfers pause until you open Jobdeck again. Other transfers are cancelled.',
     buttons: ['Quit', 'Stay open'],
     defaultId: 0,
     cancelId: 1,
@@ -43,28 +44,39 @@ async function start(folder: string): Promise<void> {
   app.setPath('userData', userData);
   if (!app.requestSingleInstanceLock()) return app.quit();
   registerPageScheme();
+  if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
 
   const [environment] = await Promise.all([terminalEnvironment(process.env), app.whenReady()]);
   Object.assign(process.env, environment);
   const host = await takeOverEngine(folder, refuseQuit, keychain);
   servePage();
-  showWindow(host);
+  const show = mainWindow(host.engine);
+  const companion = new Companion(host.engine, nativeDesktop(show));
+  app.setAboutPanelOptions({ applicationName: 'Jobdeck', applicationVersion: version, iconPath: ICON_PATH });
+  Menu.setApplicationMenu(applicationMenu(show));
+  show();
 
   const quit = async (): Promise<void> => {
-    if (!(await mayQuit(host))) return showWindow(host);
+    if (!(await mayQuit(host))) return show();
+    companion.close();
     await host.close(true).finally(() => app.exit());
   };
   let quitting: Promise<void> | null = null;
+  let isShuttingDown = false;
+  powerMonitor.on('shutdown', () => (isShuttingDown = true));
   app.on('before-quit', (event) => {
+    // Refusing would call off the computer's shutdown, and an abrupt end loses nothing.
+    if (isShuttingDown) return;
     event.preventDefault();
     quitting ??= quit().finally(() => (quitting = null));
   });
   app.on('window-all-closed', () => {
-    if (process.platform !== 'darwin') app.quit();
+    if (!companion.outlivesWindow) app.quit();
   });
-  app.on('activate', () => showWindow(host));
-  app.on('second-instance', () => showWindow(host));
+  app.on('activate', () => show());
+  app.on('second-instance', () => show());
   powerMonitor.on('resume', () => host.engine.wake());
+  await companion.start();
 }
 
 start(dataFolder()).catch((error: unknown) => {

@@ -1,4 +1,5 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import type { PageRequest } from '../../shared/commands.ts';
 import { type DesktopBridge, IPC } from '../../shared/desktop-bridge.ts';
 
 const bridge: DesktopBridge = {
@@ -8,6 +9,12 @@ const bridge: DesktopBridge = {
     ipcRenderer.send(IPC.open);
   },
   send: (message) => ipcRenderer.send(IPC.message, message),
+  onRequest(listener) {
+    ipcRenderer.removeAllListeners(IPC.request);
+    ipcRenderer.on(IPC.request, (_event, request: PageRequest) => listener(request));
+    ipcRenderer.send(IPC.listening);
+  },
+  pathOf: (file) => webUtils.getPathForFile(file),
 };
 
 contextBridge.exposeInMainWorld('jobdeck', bridge);

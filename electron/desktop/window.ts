@@ -1,9 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { BrowserWindow, type IpcMainEvent, nativeTheme, shell, type WebContents } from 'electron';
+import type { PageRequest } from '../../shared/commands.ts';
 import { IPC } from '../../shared/desktop-bridge.ts';
 import type { Engine } from '../engine.ts';
+import { textMenu } from './menus.ts';
 import { ICON_PATH, PAGE_URL } from './page.ts';
+
+function isOurPage({ senderFrame }: IpcMainEvent): boolean {
+  return senderFrame?.parent === null && senderFrame.url.startsWith(PAGE_URL);
+}
 
 /** Gives each load of the page its own conversation with the engine. Only our page's main frame is heard. */
 function connect(contents: WebContents, engine: Engine): void {
@@ -12,8 +18,6 @@ function connect(contents: WebContents, engine: Engine): void {
     line?.emit('close');
     line = null;
   };
-  const isOurPage = ({ senderFrame }: IpcMainEvent): boolean =>
-    senderFrame?.parent === null && senderFrame.url.startsWith(PAGE_URL);
 
   contents.ipc.on(IPC.open, (event) => {
     if (!isOurPage(event)) return;
@@ -34,8 +38,16 @@ function connect(contents: WebContents, engine: Engine): void {
   contents.on('destroyed', hangUp);
 }
 
-export function openWindow(engine: Engine): BrowserWindow {
+interface OpenWindow {
+  window: BrowserWindow;
+  /** Settles once the page can take requests. */
+  listening: Promise<void>;
+}
+
+function openWindow(engine: Engine): OpenWindow {
   const window = new BrowserWindow({
+    name: 'main',
+    windowStatePersistence: true,
     title: 'Jobdeck',
     icon: ICON_PATH,
     width: 1360,
@@ -60,7 +72,26 @@ export function openWindow(engine: Engine): BrowserWindow {
     if (/^http:\/\/127\.0\.0\.1:\d+\/$/.test(url)) void shell.openExternal(url);
     return { action: 'deny' };
   });
+  contents.on('context-menu', (_event, { isEditable, selectionText }) => {
+    if (isEditable || selectionText) textMenu(isEditable).popup({ window });
+  });
   connect(contents, engine);
+  const listening = new Promise<void>((resolve) => {
+    contents.ipc.on(IPC.listening, (event) => isOurPage(event) && resolve());
+  });
   void window.loadURL(PAGE_URL);
-  return window;
+  return { window, listening };
+}
+
+/** Returns the function that brings up the one window, opening it if need be, and hands its page a request. */
+export function mainWindow(engine: Engine): (request?: PageRequest) => void {
+  let open: OpenWindow | undefined;
+  return (request) => {
+    if (!open || open.window.isDestroyed()) open = openWindow(engine);
+    const { window, listening } = open;
+    if (window.isMinimized()) window.restore();
+    window.show();
+    if (request)
+      void listening.then(() => window.isDestroyed() || window.webContents.send(IPC.request, request));
+  };
 }

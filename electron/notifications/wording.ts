@@ -22,7 +22,7 @@ export function kindOfEnd({ state }: Job): NotificationKind {
 }
 
 function describeEnd({ state, reason, taskCounts, elapsedSeconds }: Job): string | null {
-  if (state !== 'succeeded') return reason;
+  if (state !== 'succeeded') return reason?.replace(/\.$/, '') ?? null;
   if (taskCounts) return plural(taskCounts.succeeded ?? 0, 'task');
   return elapsedSeconds === null ? null : `Took ${formatDuration(elapsedSeconds)}`;
 }

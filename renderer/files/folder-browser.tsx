@@ -10,7 +10,7 @@ import {
   Link2,
   Search,
 } from 'lucide-react';
-import { type ReactElement, useMemo, useState } from 'react';
+import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { type FolderEntry, MAX_LISTED_ENTRIES } from '../../shared/files.ts';
 import { formatBytes } from '../../shared/size.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
@@ -30,6 +30,8 @@ interface BrowserProps {
   chosen: FolderEntry[];
   setChosen: (entries: FolderEntry[]) => void;
   onDoubleClick?: (file: FolderEntry) => void;
+  /** Goes below the list. */
+  children?: ReactNode;
 }
 
 const ICONS = { folder: FolderIcon, file: File, other: FileQuestion };
@@ -176,6 +178,7 @@ export function FolderBrowser(props: BrowserProps): ReactElement {
           text={listing ? whyEmpty : undefined}
         />
       )}
+      {props.children && <footer>{props.children}</footer>}
     </div>
   );
 }

@@ -13,7 +13,7 @@ export interface Folder {
 }
 
 /** By cluster, so that browsing goes on where it stopped. */
-const lastFolders = new Map<string, string>();
+export const lastFolders = new Map<string, string>();
 
 /** Give the component that uses it the cluster as its key. */
 export function useFolder(cluster: string, start?: string): Folder {

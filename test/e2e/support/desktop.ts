@@ -16,6 +16,8 @@ function sandboxedRequire(name) {
   window.deliverIpc = (channel, args) => listeners.get(channel)?.forEach((listener) => listener({}, ...args));
   return {
     contextBridge: { exposeInMainWorld: (key, value) => (window[key] = value) },
+    // A file made by a test has its path for a name.
+    webUtils: { getPathForFile: (file) => file.name },
     ipcRenderer: {
       send: (channel, ...args) => void window.sendIpc(channel, args),
       on: (channel, listener) => listeners.set(channel, [...(listeners.get(channel) ?? []), listener]),
@@ -37,13 +39,14 @@ function runMain(electron) {
 
 /** Starts the app on the data folder in JOBDECK_HOME. `window` is null if it exited without showing one. */
 export async function launchDesktop(context, system) {
-  const page = await context.newPage();
-  const shown = Promise.withResolvers();
+  let page = await context.newPage();
+  let shown = Promise.withResolvers();
   const electron = createElectronDouble(
     {
       send: (channel, args) =>
         void page.evaluate((message) => window.deliverIpc(...message), [channel, args]).catch(() => {}),
       async load(url, window) {
+        if (page.isClosed()) page = await context.newPage();
         const real = (address) => address.replace(`${STAND_IN}/`, url);
         await page.route(`${STAND_IN}/**`, async (route) => {
           const response = await electron.fetch(real(route.request().url()));
@@ -72,12 +75,19 @@ export async function launchDesktop(context, system) {
     page,
     window,
     electron,
-    /** As a user does it: closes the window, and on a Mac quits too. */
+    async closeWindow() {
+      await page.close();
+      shown = Promise.withResolvers();
+      window.close();
+    },
+    /** That of the window which opens after `closeWindow`. */
+    nextPage: () => shown.promise.then(() => page),
+    /** As a user does it: closes the window, and quits. */
     async quit() {
       if (page.isClosed()) return;
       await page.close();
       window?.close();
-      if (process.platform === 'darwin') electron.module.app.quit();
+      electron.module.app.quit();
       await electron.exited;
     },
   };
