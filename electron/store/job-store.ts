@@ -40,11 +40,13 @@ export class JobStore {
 
   /** Newest first. */
   idsOfSchedulerId(cluster: string, schedulerId: string): number[] {
-    return this.#column(
-      'SELECT DISTINCT id FROM submissions JOIN jobs ON id = job WHERE scheduler_id = ? AND cluster = ? ORDER BY id DESC',
+    // DISTINCT and ORDER BY would each build a table, for what is nearly always one row.
+    const ids = this.#column<number>(
+      'SELECT id FROM submissions CROSS JOIN jobs ON id = job WHERE scheduler_id = ? AND cluster = ?',
       schedulerId,
       cluster,
     );
+    return [...new Set(ids)].toSorted((a, b) => b - a);
   }
 
   /** Newest first. */
