@@ -12,14 +12,16 @@ export function ClusterSelect({
   onChange: (cluster: string | undefined) => void;
 }): ReactNode {
   const clusters = useClusters((state) => state.clusters);
+  // One that has been removed since stays in the list, or it could not be taken off.
+  const names = [...new Set([...clusters.map(({ name }) => name), ...(value ? [value] : [])])];
   return (
-    (clusters.length > 1 || value !== undefined) && (
+    (names.length > 1 || value !== undefined) && (
       <NativeSelect
         size="xs"
         aria-label="Cluster"
         data={[
           { value: '', label: 'All clusters' },
-          ...clusters.map(({ name }) => ({ value: name, label: clusterLabel(name) })),
+          ...names.map((name) => ({ value: name, label: clusterLabel(name) })),
         ]}
         value={value ?? ''}
         onChange={(event) => onChange(event.currentTarget.value || undefined)}

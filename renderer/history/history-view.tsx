@@ -40,7 +40,8 @@ async function exportAll(count: number): Promise<void> {
       'Choose a cluster or an outcome, or search.',
     );
   const { filter, sort } = useHistory.getState();
-  saveFile('history.csv', jobsCsv(await readHistory(filter, sort, MOST_EXPORTED)));
+  const { jobs } = await readHistory(filter, sort, MOST_EXPORTED);
+  saveFile('history.csv', jobsCsv(jobs));
 }
 
 function ExportButton({ count }: { count: number }): ReactElement {
@@ -113,9 +114,7 @@ export function HistoryView(): ReactElement {
       <header className="view-header">
         <div>
           <h1>History</h1>
-          <p className="muted clipped">
-            {['Every ended job, kept on this computer', importNote].filter(Boolean).join(' · ')}
-          </p>
+          <p className="muted clipped sentence">{importNote ?? 'Every ended job, kept on this computer'}</p>
         </div>
         <ClusterSelect value={filter.cluster} onChange={(cluster) => narrowHistory({ cluster })} />
         <DisplayMenu table="historyColumns" defaultColumns={USUAL_COLUMNS} />

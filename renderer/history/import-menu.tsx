@@ -1,3 +1,4 @@
+import './history.css';
 import { Button, Group, Progress } from '@mantine/core';
 import { CloudDownload } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
@@ -44,6 +45,7 @@ function ClusterImport({ status }: { status: ImportStatus }): ReactElement {
       )}
       {state !== 'unavailable' && (
         <Group gap={6}>
+          {further.length > 0 && <span className="muted">Go back</span>}
           {further.map(([days, label]) => (
             <Button
               key={days}

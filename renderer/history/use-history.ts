@@ -82,28 +82,36 @@ export function useLatest<T>(question: (revision: string) => Promise<T>, revisio
   return answer;
 }
 
-/** Goes on from `known` until it has `wanted` jobs or there are no more. */
+interface Stretch {
+  jobs: Job[];
+  /** More than there are jobs if some came twice, as those that end meanwhile shift the pages. */
+  rowsRead: number;
+}
+
+const NOTHING: Stretch = { jobs: [], rowsRead: 0 };
+
+/** Goes on from `known` until it has read `wanted` rows or there are no more. */
 export async function readHistory(
   filter: HistoryFilter,
   sort: Sort<HistorySort>,
   wanted: number,
-  known: Job[] = [],
-): Promise<Job[]> {
-  // A job that ends meanwhile shifts the pages, so one may come twice.
-  const jobs = new Map(known.map((job) => [job.id, job]));
-  for (let offset = known.length; offset < wanted; offset += MAX_PAGE_JOBS) {
+  known = NOTHING,
+): Promise<Stretch> {
+  const jobs = new Map(known.jobs.map((job) => [job.id, job]));
+  let offset = known.rowsRead;
+  while (offset < wanted) {
     const limit = Math.min(MAX_PAGE_JOBS, wanted - offset);
     const page = await api.listHistory({ filter, sort, offset, limit });
     for (const job of page) jobs.set(job.id, job);
+    offset += page.length;
     if (page.length < limit) break;
   }
-  return [...jobs.values()];
+  return { jobs: [...jobs.values()], rowsRead: offset };
 }
 
-interface Pages {
+interface Pages extends Stretch {
   key: string;
   revision: string;
-  jobs: Job[];
 }
 
 /** The list grows as it is scrolled. Far down it stands still, instead of being read again whenever a job ends. */
@@ -125,7 +133,7 @@ export function useHistoryPages(
         last.current = {
           key,
           revision: current,
-          jobs: await readHistory(filter, sort, wanted, goesOn ? before.jobs : []),
+          ...(await readHistory(filter, sort, wanted, goesOn ? before : NOTHING)),
         };
         return last.current;
       },
@@ -133,7 +141,7 @@ export function useHistoryPages(
     ),
     revision,
   );
-  const loaded = answer.value?.key === key ? answer.value.jobs.length : 0;
+  const loaded = answer.value?.key === key ? answer.value.rowsRead : 0;
   const more = useCallback(() => setAsked({ key, count: loaded + 2 * PAGE_JOBS }), [key, loaded]);
   return { ...answer, more };
 }

@@ -28,7 +28,7 @@ export function HeaderPopover({
       opened={isOpen}
       onChange={setOpen}
       position="bottom-end"
-      width={340}
+      width={368}
       shadow="md"
       trapFocus
       returnFocus

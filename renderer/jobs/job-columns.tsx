@@ -58,9 +58,9 @@ export function Tags({ tags }: { tags: string[] }): ReactElement {
 
 /** In the order in which they are shown. The name's cell belongs to the row. */
 export const COLUMNS: Record<ColumnKey, Column> = {
-  name: { title: 'Name', width: 150, grows: true, cell: () => null },
+  name: { title: 'Name', width: 180, grows: true, cell: () => null },
   state: { title: 'State', width: 134, cell: (job) => <JobStateBadge job={job} /> },
-  reason: { title: 'Detail', width: 116, grows: true, cell: (job) => text(statusLine(job)) },
+  reason: { title: 'Detail', width: 140, grows: true, cell: (job) => text(statusLine(job)) },
   tags: { title: 'Tags', width: 140, cell: (job) => <Tags tags={job.tags} /> },
   note: { title: 'Note', width: 160, grows: true, cell: (job) => text(job.note) },
   workflow: { title: 'Workflow', width: 130, cell: (job) => text(job.partOf?.workflow) },

@@ -50,15 +50,15 @@ function ChangeDialog({ jobs }: { jobs: Job[] }): ReactElement {
           <>
             {jobs.some((job) => allows(job, 'walltimeSeconds')) && (
               <>
+                <p className="muted">
+                  A shorter limit often starts sooner. Many sites let only an administrator raise one.
+                </p>
                 <TextInput
                   label="Time limit"
                   placeholder="As it is"
                   data-autofocus
                   {...field('walltimeSeconds', DURATION, 'Such as 90m or 2h30')}
                 />
-                <p className="muted">
-                  A shorter limit often starts sooner. Many sites let only an administrator raise one.
-                </p>
               </>
             )}
             {jobs.some((job) => allows(job, 'throttle')) && (

@@ -62,31 +62,32 @@ export function GroupLine({
       <td className="column-select">
         <SelectBox label={`Select all of ${group.title}`} jobs={group.jobs} />
       </td>
-      <td>
-        <button
-          type="button"
-          className="plain-button job-name"
-          aria-expanded={group.isOpen}
-          title={group.title}
-        >
-          <Chevron isOpen={group.isOpen} />
-          <span className="clipped">{group.title}</span>
-          <span className="task-total numeric">{plural(group.jobs.length, 'job')}</span>
-        </button>
+      {/* oxlint-disable-next-line jsx-a11y/control-has-associated-label -- its text lies deeper than the rule looks */}
+      <td colSpan={columns.length}>
+        <div className="group-cell">
+          <button
+            type="button"
+            className="plain-button job-name"
+            aria-expanded={group.isOpen}
+            title={group.title}
+          >
+            <Chevron isOpen={group.isOpen} />
+            <span className="clipped">{group.title}</span>
+            <span className="task-total numeric">{plural(group.jobs.length, 'job')}</span>
+          </button>
+          <span className="clipped">
+            {JOB_STATES.filter((state) => byState.has(state)).map((state) => {
+              const { tone, Icon, label } = STATE_LOOKS[state];
+              return (
+                <span key={state} className="state-count numeric" data-tone={tone}>
+                  <Icon size={12} strokeWidth={2.6} aria-hidden />
+                  {byState.get(state)!.length.toLocaleString()} {label.toLowerCase()}
+                </span>
+              );
+            })}
+          </span>
+        </div>
       </td>
-      {columns.length > 1 && (
-        <td colSpan={columns.length - 1}>
-          {JOB_STATES.filter((state) => byState.has(state)).map((state) => {
-            const { tone, Icon, label } = STATE_LOOKS[state];
-            return (
-              <span key={state} className="state-count numeric" data-tone={tone}>
-                <Icon size={12} strokeWidth={2.6} aria-hidden />
-                {byState.get(state)!.length.toLocaleString()} {label.toLowerCase()}
-              </span>
-            );
-          })}
-        </td>
-      )}
     </tr>
   );
 }
@@ -136,7 +137,7 @@ export const JobLine = memo(function JobLine({
         )}
       </td>
       <td>
-        <div className="name-cell" data-nested={isNested || undefined}>
+        <div className="name-cell" data-nested={isNested || undefined} data-task={isTask || undefined}>
           {showsTasks !== undefined && (
             <button
               type="button"

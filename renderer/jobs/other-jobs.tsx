@@ -108,8 +108,9 @@ export function OtherJobsDialog({ cluster, queue }: { cluster: string; queue: st
           size="xs"
           variant="default"
           leftSection={<RefreshCw size={13} aria-hidden />}
-          disabled={isTooSoon}
-          onClick={() => setAskedAt(Date.now())}
+          data-disabled={isTooSoon || undefined}
+          aria-disabled={isTooSoon}
+          onClick={() => !isTooSoon && setAskedAt(Date.now())}
         >
           Ask again
         </Button>

@@ -21,10 +21,8 @@ async function withEngine({ ended, live }, measure) {
   try {
     generateHistory(folder, { ended: ended * SCALE, live: live * SCALE, days: 365 });
     const started = performance.now();
-    const { api, child, kill } = await spawnEngine(folder, () => {}, [
-      '--import',
-      join(import.meta.dirname, 'probe.mjs'),
-    ]);
+    const engine = await spawnEngine(folder, () => {}, ['--import', join(import.meta.dirname, 'probe.mjs')]);
+    const { api, child } = engine;
     const startMs = performance.now() - started;
     const stall = async () => {
       child.send({ watchesStalls: true });
@@ -36,7 +34,7 @@ async function withEngine({ ended, live }, measure) {
       stalls.set(`history of ${count(ended)}`, await stall());
       return { startMs, ...figures };
     } finally {
-      await kill();
+      await engine.kill();
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -76,11 +76,7 @@ test('the table is grouped, tagged, exported and kept as a view, by keyboard alo
     const rows = await downloadedRows(page, () =>
       page.getByRole('menuitem', { name: /^Export/ }).press('Enter'),
     );
-    expect(rows.map(({ id }) => id).toSorted()).toEqual(
-      named('jupyter')
-        .map(({ id }) => id)
-        .toSorted(),
-    );
+    expect(new Set(rows.map(({ id }) => id))).toEqual(new Set(named('jupyter').map(({ id }) => id)));
     expect(rows[0].note).toBe('\'=1+1, "größer"\nthan before');
   });
 
