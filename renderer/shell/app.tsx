@@ -5,8 +5,10 @@ import { ActivityView } from '../activity/activity-view.tsx';
 import { CapacityView } from '../capacity/capacity-view.tsx';
 import { ChartsView } from '../charts/charts-view.tsx';
 import { ClusterDialog } from '../clusters/cluster-dialog.tsx';
+import { DeskDialogs } from '../desk/desk.tsx';
 import { useEngine } from '../engine/engine-store.ts';
 import { FilePicker } from '../files/file-picker.tsx';
+import { FilesView } from '../files/files-view.tsx';
 import { HistoryView } from '../history/history-view.tsx';
 import { useFirstImports } from '../history/use-history.ts';
 import { JobDialogs } from '../jobs/job-dialogs.tsx';
@@ -28,6 +30,7 @@ const VIEWS = {
   charts: ChartsView,
   cluster: CapacityView,
   submit: SubmitView,
+  files: FilesView,
   activity: ActivityView,
 };
 
@@ -69,6 +72,7 @@ export function App(): ReactElement {
       </main>
       <ClusterDialog />
       <JobDialogs />
+      <DeskDialogs />
       <FilePicker />
       <ConfirmDialog />
       <PromptDialog />

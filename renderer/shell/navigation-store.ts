@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-export type View = 'overview' | 'jobs' | 'history' | 'charts' | 'cluster' | 'submit' | 'activity';
+export type View = 'overview' | 'jobs' | 'history' | 'charts' | 'cluster' | 'submit' | 'files' | 'activity';
 
 interface Navigation {
   view: View;

@@ -9,6 +9,7 @@ import {
   Activity,
   Archive,
   ChartColumn,
+  FolderOpen,
   Gauge,
   Laptop,
   Layers,
@@ -24,6 +25,7 @@ import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
 import { isFinal } from '../../shared/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
+import { DeskButtons } from '../desk/desk.tsx';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { startNewJob } from '../submit/draft-store.ts';
 import { showJobs, showView, useNavigation, type View } from './navigation-store.ts';
@@ -126,6 +128,7 @@ export function Sidebar(): ReactElement {
         </Item>
         <ViewItem view="history" Icon={Archive} label="History" />
         <ViewItem view="charts" Icon={ChartColumn} label="Charts" />
+        <ViewItem view="files" Icon={FolderOpen} label="Files" />
         <ViewItem view="activity" Icon={Activity} label="Activity" />
         <p className="nav-heading">Clusters</p>
         {clusters.map((cluster) => (
@@ -142,6 +145,7 @@ export function Sidebar(): ReactElement {
         ))}
         <Item Icon={Plus} label="Add cluster" onClick={() => openClusterDialog(null)} />
       </div>
+      <DeskButtons />
       <SchemeSwitch />
     </nav>
   );

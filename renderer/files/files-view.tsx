@@ -1,0 +1,157 @@
+import { Button, NativeSelect } from '@mantine/core';
+import { Download, Upload } from 'lucide-react';
+import {
+  type DragEvent,
+  type ReactElement,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useState,
+} from 'react';
+import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import { isUnderWay, type Transfer } from '../../shared/files.ts';
+import { useClusters } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { attempt } from '../ui/notice.tsx';
+import { pickPaths } from './file-picker.tsx';
+import { showFiles, useFiles } from './files-store.ts';
+import { FolderBrowser, useChosen } from './folder-browser.tsx';
+import { TransferList } from './transfer-list.tsx';
+import { download, shown, upload, useTransfers } from './transfers-store.ts';
+import { useFolder } from './use-folder.ts';
+
+/** Only the desktop app learns a dropped file's path. */
+function DropZone({
+  onDrop,
+  children,
+}: {
+  onDrop: (paths: string[]) => void;
+  children: ReactNode;
+}): ReactElement {
+  const [isOver, setOver] = useState(false);
+  const hover = (event: DragEvent): void => {
+    if (!window.jobdeck || !event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    setOver(true);
+  };
+  const drop = (event: DragEvent): void => {
+    event.preventDefault();
+    setOver(false);
+    onDrop([...event.dataTransfer.files].flatMap((file) => window.jobdeck?.pathOf(file) || []));
+  };
+  return (
+    <div
+      className="drop-zone"
+      data-over={isOver || undefined}
+      onDragOver={hover}
+      onDragLeave={() => setOver(false)}
+      onDrop={drop}
+    >
+      {children}
+    </div>
+  );
+}
+
+function TransfersCard({ transfers }: { transfers: Transfer[] }): ReactElement {
+  return (
+    <div className="card transfers-card">
+      <header>
+        <h2>Transfers</h2>
+        <Button
+          size="compact-xs"
+          variant="default"
+          disabled={transfers.every(isUnderWay)}
+          onClick={() => attempt(shown(api.forgetEndedTransfers({})))}
+        >
+          Clear ended
+        </Button>
+      </header>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it */}
+      <div className="scrolls" tabIndex={0}>
+        <TransferList transfers={transfers} />
+      </div>
+    </div>
+  );
+}
+
+function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Transfer[] }): ReactElement {
+  const folder = useFolder(cluster);
+  const selection = useChosen(folder);
+  const here = folder.isLoading ? undefined : folder.listing?.path;
+  const paths = selection.chosen.map(({ path }) => path);
+
+  const arrivals = transfers
+    .filter((transfer) => transfer.cluster === cluster && !isUnderWay(transfer))
+    .map(({ createdAt }) => createdAt)
+    .join();
+  const reload = useEffectEvent(() => here && folder.reload());
+  useEffect(() => {
+    if (arrivals) reload();
+  }, [arrivals]);
+
+  const send = (sources: string[]): void => attempt(upload(cluster, sources, folder.listing!.path));
+  const pickSources = (): Promise<string[]> =>
+    pickPaths({ cluster: LOCAL_CLUSTER, choose: 'several', title: 'Upload from', confirmLabel: 'Upload' });
+  return (
+    <DropZone onDrop={(dropped) => folder.listing && send(dropped)}>
+      <FolderBrowser folder={folder} choose="several" {...selection}>
+        <span className="muted numeric">
+          {paths.length > 0
+            ? `${paths.length.toLocaleString()} chosen`
+            : window.jobdeck && 'Drop files here to upload them'}
+        </span>
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<Download size={13} aria-hidden />}
+          disabled={paths.length === 0}
+          onClick={() =>
+            attempt(download(cluster, paths).then((started) => started && selection.setChosen([])))
+          }
+        >
+          Download…
+        </Button>
+        <Button
+          size="xs"
+          leftSection={<Upload size={13} aria-hidden />}
+          disabled={!folder.listing}
+          onClick={() => void pickSources().then(send)}
+        >
+          Upload…
+        </Button>
+      </FolderBrowser>
+    </DropZone>
+  );
+}
+
+function clusterToShow(clusters: Cluster[], chosen: string | null): string {
+  const names = clusters.map(({ name }) => name);
+  return (
+    names.find((name) => name === chosen) ?? names.find((name) => name !== LOCAL_CLUSTER) ?? LOCAL_CLUSTER
+  );
+}
+
+export function FilesView(): ReactElement {
+  const clusters = useClusters((state) => state.clusters);
+  const cluster = clusterToShow(clusters, useFiles().cluster);
+  const transfers = useTransfers();
+  return (
+    <div className="view">
+      <header className="view-header">
+        <div>
+          <h1>Files</h1>
+          <p className="muted">Copies are verified, and replace nothing until you say so.</p>
+        </div>
+        <NativeSelect
+          size="xs"
+          aria-label="Cluster"
+          data={clusters.map(({ name }) => ({ value: name, label: clusterLabel(name) }))}
+          value={cluster}
+          onChange={(event) => showFiles(event.currentTarget.value)}
+        />
+      </header>
+      <ClusterFiles key={cluster} cluster={cluster} transfers={transfers} />
+      {transfers.length > 0 && <TransfersCard transfers={transfers} />}
+    </div>
+  );
+}

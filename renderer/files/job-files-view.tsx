@@ -1,0 +1,94 @@
+import { Button, Group } from '@mantine/core';
+import { Download, FolderOpen } from 'lucide-react';
+import type { ReactElement, ReactNode } from 'react';
+import { isUnderWay, lastName, UPLOADING_REASON } from '../../shared/files.ts';
+import { isFinal, type Job } from '../../shared/job.ts';
+import { type JobRequest, randomKey } from '../../shared/request.ts';
+import { api } from '../engine/engine-store.ts';
+import { attempt } from '../ui/notice.tsx';
+import { showFiles } from './files-store.ts';
+import { TransferList } from './transfer-list.tsx';
+import { chooseReceiver, shown, useTransfers } from './transfers-store.ts';
+
+function Paths({
+  title,
+  paths,
+  children,
+}: {
+  title: string;
+  paths: string[];
+  children: ReactNode;
+}): ReactNode {
+  return (
+    paths.length > 0 && (
+      <section className="job-files" aria-label={title}>
+        <h3>{title}</h3>
+        <p>
+          {paths.map((path, at) => (
+            <code key={at}>{path}</code>
+          ))}
+        </p>
+        {children}
+      </section>
+    )
+  );
+}
+
+async function fetchOutputs({ id }: Job, start: string | undefined): Promise<void> {
+  const folder = await chooseReceiver('Fetch outputs to', start);
+  if (folder) await shown(api.fetchOutputs({ key: randomKey(), id, folder }));
+}
+
+/** `request` is null for a job submitted outside Jobdeck. */
+export function JobFilesView({ job, request }: { job: Job; request: JobRequest | null }): ReactElement {
+  const transfers = useTransfers().filter((transfer) => transfer.job === job.id);
+  const uploads = transfers.filter(({ direction }) => direction === 'upload');
+  const fetches = transfers.filter(({ direction }) => direction === 'download');
+  const { inputs = [], fetchTo } = request?.files ?? {};
+  const outputs = request?.outputs ?? [];
+  const { workdir, cluster } = job;
+  return (
+    <>
+      <Group gap={6}>
+        {workdir && (
+          <Button
+            size="xs"
+            variant="default"
+            leftSection={<FolderOpen size={13} aria-hidden />}
+            onClick={() => showFiles(cluster, workdir)}
+          >
+            Browse working folder
+          </Button>
+        )}
+        {outputs.length > 0 && (
+          <Button
+            size="xs"
+            variant="default"
+            leftSection={<Download size={13} aria-hidden />}
+            disabled={(job.startedAt === null && job.state !== 'succeeded') || fetches.some(isUnderWay)}
+            onClick={() => attempt(fetchOutputs(job, fetchTo))}
+          >
+            Fetch outputs…
+          </Button>
+        )}
+      </Group>
+      <Paths title="Inputs" paths={inputs.map(({ from, to }) => to ?? lastName(from))}>
+        {uploads.length === 0 && job.reason !== UPLOADING_REASON && job.schedulerId && (
+          <p className="muted">Uploaded to {workdir}.</p>
+        )}
+        <TransferList transfers={uploads} />
+      </Paths>
+      <Paths title="Outputs" paths={outputs}>
+        {fetchTo && fetches.length === 0 && (
+          <p className="muted">
+            {isFinal(job.state)
+              ? `Their folder on this computer is ${fetchTo}.`
+              : `They will be fetched to ${fetchTo} when it ends.`}
+          </p>
+        )}
+        <TransferList transfers={fetches} />
+      </Paths>
+      {inputs.length + outputs.length === 0 && <p className="muted">It declares no inputs or outputs.</p>}
+    </>
+  );
+}
