@@ -74,7 +74,7 @@ export function capacity(dialect: Dialect, target: Target): Query<Capacity> {
   const where = target.server === null ? [] : ['-s', target.server];
   return {
     purpose: 'List nodes and limits',
-    script: `${commandLine(['pbsnodes', ...where, dialect.kind === 'torque' ? '-a' : '-av'])} || exit\n${showQueuesAndServer(dialect, target)}`,
+    script: `${commandLine(['pbsnodes', ...where, dialect.kind === 'torque' ? '-a' : '-av'])} || exit\n${showQueuesAndServer(target)}`,
     maxBytes: 64 * 1024 * 1024,
     schedulerCalls: 3,
     parse: (output) => {

@@ -1,7 +1,7 @@
 import { type ClusterChoices, NO_CHOICES } from '../../../shared/capacity.ts';
-import type { Query } from '../../../shared/shell.ts';
+import { commandLine, type Query } from '../../../shared/shell.ts';
 import type { Target } from '../scheduler.ts';
-import { qstat, requireAnswer, serverOperand } from './commands.ts';
+import { requireAnswer, serverOperand } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { type Attributes, entriesOf } from './records.ts';
 import { megabytesOf, numberOf, secondsOf } from './values.ts';
@@ -9,9 +9,9 @@ import { megabytesOf, numberOf, secondsOf } from './values.ts';
 /** OpenPBS makes a queue for each advance, standing or maintenance reservation. */
 const RESERVATION = /^[RSM]\d+$/;
 
-export function showQueuesAndServer(dialect: Dialect, target: Target): string {
-  const server = qstat(dialect, '-B', ...(target.server === null ? [] : [target.server]));
-  return `${qstat(dialect, '-Q', ...serverOperand(target))} && ${server}`;
+export function showQueuesAndServer(target: Target): string {
+  const server = commandLine(['qstat', '-B', '-f', ...(target.server === null ? [] : [target.server])]);
+  return `${commandLine(['qstat', '-Q', '-f', ...serverOperand(target)])} && ${server}`;
 }
 
 /** The first entry that fits decides. */
@@ -24,7 +24,7 @@ export function admits({ acl_user_enable: isEnabled, acl_users: users }: Attribu
 export function choices(dialect: Dialect, target: Target): Query<ClusterChoices> {
   return {
     purpose: 'List queues',
-    script: showQueuesAndServer(dialect, target),
+    script: showQueuesAndServer(target),
     schedulerCalls: 2,
     parse: (output) => {
       const stdout = requireAnswer(dialect, 'qstat', output);

@@ -19,6 +19,8 @@ import { secondsOf } from './values.ts';
 
 const PREAMBLE = `${CLEAN_ENVIRONMENT}\nset -f -o pipefail\n${TRIM}`;
 const MAX_BYTES = 128 * 1024 * 1024;
+/** Each costs a connection from a privileged port, of which a login node has about 500 a minute. */
+const MAX_SOUGHT = 100;
 const NO_HISTORY = /not configured to maintain job history/;
 /** Follows the ids that were asked about in vain. */
 const UNANSWERED = 'No answer about:';
@@ -48,7 +50,7 @@ export function listQueue(dialect: Dialect, target: Target, live: Handle[]): Que
   const pick = String.raw`
     /^Job Id: / { id = $3; sub(/\[[0-9]+\]/, "[]", id); listed[id] = 1 }
     $1 == "stime" && id ~ /\[/ { print id at }
-    END { for (n = split(expected, ids, " "); n > 0; n--) if (!(ids[n] in listed)) print ids[n] at }`;
+    END { for (n = split(expected, ids, " "); n > 0; n--) if (!(ids[n] in listed) && asked++ < ${MAX_SOUGHT}) print ids[n] at }`;
   return {
     purpose: 'List the queue',
     script: [
@@ -91,7 +93,8 @@ export function accounting(target: Target, selection: AccountingSelection): Quer
   };
   return {
     purpose: 'Read the job history',
-    script: [PREAMBLE, choose(), askByIds(OPENPBS, '-x')].join('\n'),
+    // Without -E, qstat would connect anew for each id.
+    script: [PREAMBLE, choose(), askByIds(OPENPBS, '-x', '-E')].join('\n'),
     timeoutSeconds: 2 * timeoutFor(target),
     maxBytes: MAX_BYTES,
     schedulerCalls: 'ids' in selection ? 1 : 2,

@@ -35,7 +35,8 @@ function patternOf({ kind }: Dialect, delivery: Delivery, stream: 'o' | 'e'): st
   const { name, isArray, folder, home, keep = '' } = delivery;
   const suffix = isArray ? (kind === 'torque' ? '-%a' : '.%a') : '';
   const standard = `${literal(name)}.${stream}%j${suffix}`;
-  if (keep.includes(stream) && !keep.includes('d')) return posix.join(literal(home), standard);
+  if (keep.includes(stream) && !keep.includes('d'))
+    return posix.join(literal(home), kind === 'torque' ? `${literal(name)}${suffix}.${stream}%j` : standard);
 
   const chosen = withoutHost((stream === 'o' ? delivery.output : delivery.error) ?? '');
   const path =
@@ -141,9 +142,13 @@ export function peekLog(
     traits.spool ?? dialect.spool,
     dialect.kind === 'torque' ? id.replace(/\[(\d+)\]/, '-$1') : id,
   );
-  // After `-j eo` there is only the second.
+  // After `-j eo` there is only the second. With a private sandbox, OpenPBS keeps them in that.
   const read = (stream === 'stdout' ? ['OU', 'ER'] : ['ER'])
-    .map((ending) => `cat ${quote(`${stem}.${ending}`)} 2>/dev/null`)
+    .flatMap((ending) => [
+      quote(`${stem}.${ending}`),
+      `~/${quote(`pbs.${id}`)}.x8z/${quote(`${id}.${ending}`)}`,
+    ])
+    .map((file) => `cat ${file} 2>/dev/null`)
     .join(' || ');
   const host = firstHost(context.hosts ?? '');
   if (!/^\w[\w.-]*$/.test(host)) return read;

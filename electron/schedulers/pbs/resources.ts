@@ -59,7 +59,10 @@ export function allocation(dialect: Dialect, resources: Resources, settings: Set
     (shape.nodes ?? 1) > 1 &&
     !settings.has('l place') &&
     !(settings.has('l select') && shape.nodes === written.nodes);
-  const values = [...writeShape(dialect, shape), ...(scatters ? ['place=scatter'] : [])];
+  const values = [
+    ...writeShape(dialect, shape, settings.has('l procs')),
+    ...(scatters ? ['place=scatter'] : []),
+  ];
   return { shape, flags: values.flatMap((value) => ['-l', value]), replaced: SHAPE_KEYS };
 }
 

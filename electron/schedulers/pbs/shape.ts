@@ -137,8 +137,8 @@ function items(
   return [count, ...values, ...(constraint ? [constraint] : [])].join(':');
 }
 
-/** The values for -l. */
-export function writeShape(dialect: Dialect, shape: Shape): string[] {
+/** The values for -l. Torque's own scheduler never starts a job with `procs`, so only a script that has it gets it. */
+export function writeShape(dialect: Dialect, shape: Shape, hasProcs: boolean): string[] {
   const { tasks, cpus = 1, memoryMb, memoryPerCpuMb, gpus, constraint } = shape;
   if (constraint && !/^[\w.=:@|/-]+$/.test(constraint))
     throw cannotExpress(
@@ -167,7 +167,7 @@ export function writeShape(dialect: Dialect, shape: Shape): string[] {
   }
   const parts = groups.map(({ count, each }) => items(count, { ppn: each * cpus, gpus }, constraint));
   return [
-    isFree && tasks && cpus === 1 && !constraint ? `procs=${tasks}` : `nodes=${parts.join('+')}`,
+    hasProcs && isFree && cpus === 1 && !constraint ? `procs=${tasks}` : `nodes=${parts.join('+')}`,
     ...(memoryMb ? [`mem=${memoryMb * nodes}mb`] : []),
     ...(memoryPerCpuMb ? [`pmem=${memoryPerCpuMb}mb`] : []),
   ];

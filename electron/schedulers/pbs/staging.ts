@@ -53,6 +53,13 @@ export function stagingPlan(
       'Leave the staging folder out: each task then runs in a folder of its own.',
       'staging',
     );
+  if (dialect.kind === 'torque' && isArray && staging.outputs.length > 0)
+    throw cannotExpress(
+      dialect.label,
+      'staged outputs for an array',
+      'Submit each task as a job, or have the script copy its results.',
+      'staging',
+    );
   if (folder && !folder.startsWith('/'))
     throw cannotExpress(
       dialect.label,

@@ -47,7 +47,7 @@ export function whyWaiting(dialect: Dialect, target: Target, { schedulerId }: Ha
     script: [
       `${CLEAN_ENVIRONMENT}\nset -o pipefail\n${TRIM}`,
       `${exceptFor(GONE, `${qstat(dialect, ...tasks, atServer(target, schedulerId ?? ''))} | jd_trim`)} || exit`,
-      showQueuesAndServer(dialect, target),
+      showQueuesAndServer(target),
     ].join('\n'),
     maxBytes: 32 * 1024 * 1024,
     schedulerCalls: 3,

@@ -43,7 +43,7 @@ test.for([
     { nodes: 2, tasks: 8, gpus: 1, memoryMb: 100, constraint: 'ib' },
     '-l nodes=2:ppn=4:gpus=1:ib -l mem=200mb',
   ],
-  ['torque', { tasks: 64, memoryPerCpuMb: 100 }, '-l procs=64 -l pmem=100mb'],
+  ['torque', { tasks: 64, memoryPerCpuMb: 100 }, '-l nodes=1:ppn=64 -l pmem=100mb'],
   ['torque', { qos: 'high', reservation: 'course.1' }, '-l qos=high -l advres=course.1'],
 ])('%s: %j becomes flags', ([kind, resources, flags]) => {
   expect(plan(kind, '', { resources }).command).toContain(flags);
@@ -93,6 +93,7 @@ test.for([
   ['torque', '', { staging: { inputs: ['a,b'] } }, 'staging'],
   ['torque', '', { staging: { outputs: ['$(x)'] } }, 'staging'],
   ['torque', '', { staging: { inputs: ['/a/same', '/b/same'] } }, 'staging'],
+  ['torque', '#PBS -t 1-2', { staging: { outputs: ['a'] } }, 'staging'],
   ['torque', '', { staging: { host: 'me@data' } }, 'staging'],
   ['torque', '#PBS -t 1-2', { staging: { inputs: ['a'], folder: '/scratch' } }, 'staging'],
 ])('%s: “%s” with %j is refused by name', ([kind, directives, given, field]) => {

@@ -16,7 +16,7 @@ const rowsOf = (driver, stdout) => driver.listQueue(target, []).parse(printed(st
 const outcomes = (rows) => rows.map(({ description, sighting }) => [description.name, sighting.state]);
 const entry = (id, attributes) =>
   `Job Id: ${id}\n${Object.entries(attributes)
-    .map(([name, value]) => `    ${name} = ${value}\n`)
+    .map(([name, value]) => `    ${name} = ${String(value)}\n`)
     .join('')}\n`;
 
 /** Runs a command's shell code, where each call of `program` gives the next of the replies. */

@@ -146,7 +146,8 @@ describe.runIf(given)('a site whose second server keeps no history', () => {
           'one\ntwo\nthree\none\ntwo\n',
         );
         expect(await app.log(job)).toBe('one\ntwo\n');
-        expect(await app.show(job)).toMatchObject({ state: 'succeeded' });
+        // Neither a history nor the job's own record can be had from there.
+        expect(await app.show(job)).toMatchObject({ state: 'unknown' });
       },
     );
 
@@ -165,13 +166,23 @@ describe.runIf(given)('a site whose second server keeps no history', () => {
     test('each task of an array gets its own copy of the inputs', async () => {
       const work = await site.newFolder();
       await work.write('in.txt', 'one\n');
-      const { job } = await site.app.start(bash('mkdir out && cp in.txt out/$x'), {
+      const outputs = site.info.kind === 'torque' ? [] : ['out'];
+      const { job } = await site.app.start(bash('mkdir out && tee out/$x <in.txt'), {
         workdir: work.path,
-        staging: { inputs: ['in.txt'], outputs: ['out'] },
+        staging: { inputs: ['in.txt'], outputs },
         sweep: { columns: ['x'], rows: [['a'], ['b']] },
       });
       expect(await site.app.ended(job)).toMatchObject({ state: 'succeeded' });
-      expect([await work.read('out/a'), await work.read('out/b')]).toEqual(['one\n', 'one\n']);
+      expect(await site.app.log(job, { task: 2 })).toBe('one\n');
+      for (const output of outputs)
+        expect([await work.read(`${output}/a`), await work.read(`${output}/b`)]).toEqual(['one\n', 'one\n']);
+    });
+
+    test('a working folder may have spaces and accents in its name', async () => {
+      const workdir = `${(await site.newFolder()).path}/größe 100%j`;
+      const { job } = await site.app.start(bash('pwd'), { workdir, createWorkdir: true });
+      await site.app.ended(job);
+      expect(await site.app.log(job)).toBe(`${workdir}\n`);
     });
 
     test('a missing input blocks the job, and a missing output is a warning', async () => {
