@@ -83,6 +83,8 @@ export interface RunStep extends StepForecast {
   /** The steps whose failure made some of its tasks `skipped`. */
   because: string[];
   jobs: StepJob[];
+  /** Some of it is yet to be submitted, or may have to be submitted again. */
+  needsJobdeck: boolean;
 }
 
 export interface RunTask {
@@ -138,6 +140,11 @@ export function hasRunEnded({ state }: Pick<RunSummary, 'state'>): boolean {
   return state !== 'running' && state !== 'paused';
 }
 
+/** It would finish with this computer switched off. */
+export function isWithScheduler({ handedOver, steps }: Run): boolean {
+  return handedOver && steps.every(({ needsJobdeck }) => !needsJobdeck);
+}
+
 export function totalOf(counts: TaskCounts): number {
   return TASK_STATES.reduce((total, state) => total + counts[state], 0);
 }
@@ -161,8 +168,17 @@ export function describeCounts(counts: TaskCounts, reused: number): string {
     .join(', ');
 }
 
-export function describeReasons({ reasons, isFanOut, tasks }: StepForecast): string {
-  const isCounted = isFanOut && tasks !== null;
+/** How much of a step is to run. */
+export function describeShare({ tasks, reused, cached, isFanOut }: StepForecast): string {
+  if (cached) return 'no';
+  return tasks === null || !isFanOut
+    ? 'yes'
+    : `${(tasks - reused).toLocaleString('en')} of ${plural(tasks, 'row')}`;
+}
+
+export function describeReasons({ reasons, isFanOut, tasks, cached }: StepForecast): string {
+  if (cached) return 'nothing has changed';
+  const isCounted = isFanOut && tasks !== null && reasons.length > 1;
   return reasons
     .map(({ reason, tasks: count }) => (isCounted ? `${plural(count, 'row')}: ${reason}` : reason))
     .join('; ');

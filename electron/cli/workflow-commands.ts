@@ -5,7 +5,14 @@ import type { Api } from '../../shared/contract.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
 import { randomKey } from '../../shared/request.ts';
 import { plural } from '../../shared/words.ts';
-import { hasRunEnded, type Run, type RunTask, TASK_STATES, type TaskState } from '../../shared/workflow.ts';
+import {
+  hasRunEnded,
+  isWithScheduler,
+  type Run,
+  type RunTask,
+  TASK_STATES,
+  type TaskState,
+} from '../../shared/workflow.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printFailure, printNotice } from './output.ts';
 import {
@@ -69,8 +76,7 @@ async function follow(
 
 function farewell(run: Run): string {
   const watch = `Watch it with \`jobdeck workflow show ${run.id} --wait\`.`;
-  const isAllWithScheduler = run.handedOver && run.counts.waiting + run.counts.ready === 0;
-  return isAllWithScheduler
+  return isWithScheduler(run)
     ? `The scheduler has all of it, so this computer may be switched off. ${watch}`
     : `It moves on while Jobdeck runs on this computer. ${watch}`;
 }

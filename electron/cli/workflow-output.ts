@@ -5,13 +5,13 @@ import { plural } from '../../shared/words.ts';
 import {
   describeCounts,
   describeReasons,
+  describeShare,
   describeSkipped,
   type Forecast,
   hasRunEnded,
   type Run,
   type RunSummary,
   type RunTask,
-  type StepForecast,
   taskTitle,
 } from '../../shared/workflow.ts';
 import { table } from './output.ts';
@@ -99,20 +99,10 @@ export function runReport(run: Run): string {
 }
 
 export function forecastReport({ steps, uploads, cluster, folder }: Forecast): string {
-  const toRun = ({ tasks, reused, cached, isFanOut }: StepForecast): string =>
-    cached
-      ? 'no'
-      : tasks === null || !isFanOut
-        ? 'yes'
-        : `${(tasks - reused).toLocaleString('en')} of ${plural(tasks, 'row')}`;
   return [
     table([
       ['STEP', 'RUNS', 'WHY'],
-      ...steps.map((step) => [
-        step.name,
-        toRun(step),
-        step.cached ? 'nothing has changed' : describeReasons(step),
-      ]),
+      ...steps.map((step) => [step.name, describeShare(step), describeReasons(step)]),
     ]),
     '',
     `It would run in ${folder} (${clusterLabel(cluster)}).`,

@@ -2,7 +2,7 @@
 import { dirname, join, posix } from 'node:path';
 import type { LinkState } from '../../shared/cluster.ts';
 import { JobdeckError, problem } from '../../shared/failure.ts';
-import { indexesIn, type Ranges } from '../../shared/ranges.ts';
+import { includesIndex, indexesIn, type Ranges } from '../../shared/ranges.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import type { Site } from '../monitor/site.ts';
 import type { JobFiles } from '../submission/job-files.ts';
@@ -79,11 +79,16 @@ export class Chores {
       }
       if (isPerRow) continue;
       if (parent.set !== null) {
-        const list = `${stateFolder(plan)}/${parent.name}/rows`;
+        const folder = `${stateFolder(plan)}/${parent.name}`;
+        const partial = `${folder}/partial-${batch.number}`;
+        const lists = { rows: ids, due: ids.filter((_, row) => !includesIndex(parent.reused, row + 1)) };
         await this.#folder(place).change('List the rows that a step gathers', [
-          commandLine(['mkdir', '-p', posix.dirname(list)]),
-          // Renamed into place, as a running job may be reading it.
-          `printf '%s\\n' ${quote(ids.join('\n'))} >${quote(`${list}.new`)} && ${commandLine(['mv', `${list}.new`, list])}`,
+          commandLine(['mkdir', '-p', folder]),
+          // Renamed into place, as a running job may be reading them.
+          ...Object.entries(lists).map(
+            ([name, list]) =>
+              `printf '%s\\n' ${quote(list.join('\n'))} >${quote(partial)} && ${commandLine(['mv', partial, `${folder}/${name}`])}`,
+          ),
         ]);
       }
       this.#given.add(given);

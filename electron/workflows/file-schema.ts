@@ -29,7 +29,7 @@ const scalar = z
   .transform(String);
 const line = scalar.pipe(singleLine);
 const lines = scalar.pipe(shellLines);
-const flag = z.boolean('must be true or false');
+const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 
 function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
   return z
@@ -153,5 +153,5 @@ export type WorkflowFile = z.output<typeof fileSchema>;
 export type StepEntry = z.output<typeof stepSchema>;
 
 export function jsonSchema(): Record<string, unknown> {
-  return z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7', reused: 'ref' });
+  return z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7' });
 }

@@ -23,8 +23,8 @@ function readyRows(unit: number[], progress: StepProgress[]): { steps: number[];
 }
 
 /**
- * A scheduler can only wait for all of a job. Where less of it is needed, the child waits for its end,
- * and then looks at the parent's record.
+ * A scheduler can only make all of a job wait for all of another. Where a row or a group's step is meant,
+ * the child waits for the parent's end, and then looks at its records.
  */
 function dependencies(
   plan: Plan,
@@ -37,10 +37,9 @@ function dependencies(
   const unsure = new Map<number, Ranges>();
   for (const { step: number, isPerRow } of steps.flatMap((member) => plan.steps[member]!.parents)) {
     const { states } = progress[number]!;
-    const { group, set } = plan.steps[number]!;
     const open = (isPerRow ? rows : [...states.keys()]).filter((row) => states[row] !== 'succeeded');
     if (open.length === 0) continue;
-    const isChecked = isPerRow || (group !== null && set === null);
+    const isChecked = isPerRow || plan.steps[number]!.group !== null || steps.length > 1;
     if (isChecked) unsure.set(number, rangesOf(isPerRow ? open : rows));
     if (!steps.includes(number))
       for (const row of open) (isChecked ? afterEnded : after).add(batchOf[number]![row]!);

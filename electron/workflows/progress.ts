@@ -44,6 +44,12 @@ export function isRetriedByUs({ isHandedOver, group }: PlannedStep): boolean {
   return !isHandedOver && group === null;
 }
 
+export function needsEngine(step: PlannedStep, { counts }: StepProgress): boolean {
+  if (step.command === null) return false;
+  const isOurs = step.where === 'login' || (isRetriedByUs(step) && step.retries > 0);
+  return (isOurs ? openTasks(counts) : counts.waiting + counts.ready) > 0;
+}
+
 export function finalState(counts: TaskCounts, { stop }: Journal): RunState {
   if (stop) return stop.state;
   if (counts.failed + counts.skipped + counts.cancelled === 0) return 'succeeded';

@@ -6,7 +6,7 @@ import type { RunStore } from '../store/run-store.ts';
 import type { RunSite } from './chores.ts';
 import type { Entry } from './journal.ts';
 import { type Plan, stateFolder } from './model.ts';
-import { isRetriedByUs, openTasks } from './progress.ts';
+import { needsEngine } from './progress.ts';
 import { type RunContext, WorkflowRun } from './run.ts';
 import { summaryOf } from './views.ts';
 
@@ -52,15 +52,7 @@ export class Runs {
   get clustersWithWaitingWork(): string[] {
     const needsUs = ({ plan, journal, progress, unsent }: WorkflowRun): boolean =>
       unsent.length > 0 ||
-      (!journal.isPaused &&
-        plan.steps.some((step, number) => {
-          const { counts } = progress[number]!;
-          if (step.command === null) return false;
-          return (
-            counts.waiting + counts.ready > 0 ||
-            (openTasks(counts) > 0 && isRetriedByUs(step) && step.retries > 0)
-          );
-        }));
+      (!journal.isPaused && plan.steps.some((step, number) => needsEngine(step, progress[number]!)));
     return [...this.#live.values()].filter(needsUs).map(({ plan }) => plan.cluster.cluster);
   }
 

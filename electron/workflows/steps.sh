@@ -37,14 +37,22 @@ jd_record() {
   } >"$jd_record"
 }
 
-# The scheduler waits only for the end of a parent's array or group, so the parent's own record decides.
+# The scheduler waits only for the end of a parent's array or group, so the parent's own records decide.
 jd_parent_succeeded() {
-  local since=$SECONDS record=$JOBDECK_STATE/$1/tasks/$2
-  until grep -q "^task $1 $2 done $jd_mark " "$record" 2>/dev/null; do
-    ! grep -qE "^task $1 $2 (failed|skipped) $jd_mark " "$record" 2>/dev/null || return 1
-    [ $((SECONDS - since)) -lt "$jd_lag_seconds" ] || return 1
-    sleep 1
-    ls "${record%/*}" >/dev/null 2>&1
+  local since=$SECONDS tasks=$JOBDECK_STATE/$1/tasks rows row status mark
+  rows=$(jd_rows_of "$1" due) || return
+  for row in $rows; do
+    while :; do
+      status='' mark=''
+      { read -r && read -r _ _ _ status mark _; } 2>/dev/null <"$tasks/$row"
+      case "$status $mark" in
+        "done $jd_mark") break ;;
+        "failed $jd_mark" | "skipped $jd_mark") return 1 ;;
+      esac
+      [ $((SECONDS - since)) -lt "$jd_lag_seconds" ] || return 1
+      sleep 1
+      ls "$tasks" >/dev/null 2>&1
+    done
   done
 }
 
@@ -79,7 +87,7 @@ jd_run() {
   [ -d "${jd_record%/*}" ] || mkdir -p "${jd_record%/*}"
   for jd_parent in $JOBDECK_PARENTS; do
     case " $jd_unsure " in *" ${jd_parent%:*} "*) ;; *) continue ;; esac
-    jd_parent_succeeded "${jd_parent%:*}" "$(jd_rows_of "${jd_parent%:*}")" && continue
+    jd_parent_succeeded "${jd_parent%:*}" && continue
     echo "Jobdeck: $1 was not run, as ${jd_parent%:*} did not succeed." >&2
     jd_record skipped
     jd_status=${jd_status:-1}
@@ -101,12 +109,12 @@ jd_run() {
   jd_record 'done' || jd_status=1
 }
 
-# The tasks of a parent that concern this one.
+# The tasks of a parent that concern this one. With `due`, a gathered parent's reused tasks are left out.
 jd_rows_of() {
   case " $JOBDECK_PARENTS " in
     *" $1:plain "*) echo task ;;
     *" $1:row "*) echo "$JOBDECK_TASK" ;;
-    *" $1:all "*) cat "$JOBDECK_STATE/$1/rows" ;;
+    *" $1:all "*) cat "$JOBDECK_STATE/$1/${2:-rows}" ;;
     *) echo "Jobdeck: $JOBDECK_STEP does not need a step $1." >&2 && return 1 ;;
   esac
 }

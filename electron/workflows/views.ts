@@ -14,7 +14,7 @@ import {
 import { hasEnded, iso, lastSubmission, publicId, summarize } from '../monitor/summary.ts';
 import { type Batch, rowsIn } from './journal.ts';
 import { awaitsRows, outlineOf, type Plan, type PlannedStep, type RowSet, rowsOf } from './model.ts';
-import { type StepProgress, sumOf } from './progress.ts';
+import { needsEngine, type StepProgress, sumOf } from './progress.ts';
 import type { WorkflowRun } from './run.ts';
 
 const FAILURES_PER_STEP = 5;
@@ -125,6 +125,7 @@ function stepsOf(run: WorkflowRun): RunStep[] {
       state: PRECEDENCE.find((state) => own.counts[state] > 0)!,
       counts: own.counts,
       because: [...own.because],
+      needsJobdeck: needsEngine(step, own),
       jobs: (batchesOf.get(number) ?? [])
         .slice(-MAX_JOBS_PER_STEP)
         .map(({ batch }) => stepJob(run, own, batch)),

@@ -1,5 +1,15 @@
 // Reads the YAML, and knows on which line each key stands.
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from 'yaml';
 import type { z } from 'zod';
 import { messageOf } from '../../shared/failure.ts';
 import type { WorkflowProblem } from '../../shared/workflow.ts';
@@ -72,14 +82,19 @@ function problemsOf(issue: z.core.$ZodIssue): { path: KeyPath; message: string }
 
 export function readSource(text: string): Source {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
+  const document = parseDocument(text, {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    stringKeys: true,
+    uniqueKeys: false,
+  });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
+  const pairs = new Map<YAMLMap, Map<unknown, Pair>>();
   const lineOf = (path: KeyPath): number => {
     let [node, offset]: [unknown, number] = [document.contents, 0];
     for (const part of path) {
-      const pair = isMap(node)
-        ? node.items.find(({ key }) => isScalar(key) && key.value === part)
-        : undefined;
+      const pair = isMap(node) ? pairs.get(node)?.get(part) : undefined;
       const item: unknown = isSeq(node) && typeof part === 'number' ? node.items[part] : pair?.key;
       if (!isNode(item)) break;
       offset = item.range?.[0] ?? offset;
@@ -96,21 +111,38 @@ export function readSource(text: string): Source {
   // Later errors only follow from the first.
   const [error] = document.errors;
   if (error) {
-    const wrong = text.slice(error.pos[0]).split(/[:\n]/, 1)[0];
     const message =
-      error.code === 'DUPLICATE_KEY'
-        ? `“${wrong}” is given twice.`
-        : error.code === 'MULTIPLE_DOCS'
-          ? 'A second document starts here. Keep one workflow in a file.'
-          : `This is not valid YAML: ${error.message}. A command that holds “: ”, or a comma or bracket inside { }, needs quotes or a “run: |” block.`;
+      error.code === 'MULTIPLE_DOCS'
+        ? 'A second document starts here. Keep one workflow in a file.'
+        : `This is not valid YAML: ${error.message}. A command that holds “: ”, or a comma or bracket inside { }, needs quotes or a “run: |” block.`;
     return failed([{ line: lineAt(error.pos[0]), message }]);
   }
-  // Sample 007 and version 1.10 must stay as they are written.
+  const repeated: Omit<WorkflowProblem, 'severity'>[] = [];
   visit(document, {
+    // The library's own check for repeated keys takes quadratic time.
+    Map(_, node) {
+      const byKey = new Map<unknown, Pair>();
+      for (const pair of node.items) {
+        if (!isScalar(pair.key)) continue;
+        if (byKey.has(pair.key.value))
+          repeated.push({
+            line: lineAt(pair.key.range?.[0] ?? 0),
+            message: `“${pair.key.source}” is given twice.`,
+          });
+        byKey.set(pair.key.value, pair);
+      }
+      pairs.set(node, byKey);
+    },
+    // Sample 007 and version 1.10 must stay as they are written.
     Scalar(_, node) {
-      if (typeof node.value === 'number' && node.source !== String(node.value)) node.value = node.source;
+      if (
+        (typeof node.value === 'number' || typeof node.value === 'boolean') &&
+        node.source !== String(node.value)
+      )
+        node.value = node.source;
     },
   });
+  if (repeated.length > 0) return failed(repeated);
   let value: unknown;
   try {
     value = document.toJS({ maxAliasCount: 10_000 });
