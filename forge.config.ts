@@ -1,17 +1,32 @@
+import { join } from 'node:path';
 import { FusesPlugin } from '@electron-forge/plugin-fuses';
 import { VitePlugin } from '@electron-forge/plugin-vite';
 import type { ForgeConfig } from '@electron-forge/shared-types';
 import { FuseV1Options, FuseVersion } from '@electron/fuses';
+import { fitPackages, isShipped } from './build/package-contents.ts';
+import { signingOptions } from './build/signing.ts';
+import { APP_ID, executableName } from './shared/app-identity.ts';
 
 const config: ForgeConfig = {
   packagerConfig: {
-    executableName: 'jobdeck',
-    asar: { unpack: '**/*.node' },
+    appBundleId: APP_ID,
+    appCategoryType: 'public.app-category.developer-tools',
+    executableName: executableName(process.platform),
+    icon: join(import.meta.dirname, 'build', 'icons', 'icon'),
+    // The system loads these two itself, and cannot see into an archive.
+    asar: { unpack: '**/*.{node,exe}' },
     // The Vite plugin would otherwise leave out the two packages that are not bundled.
-    ignore: (path) => path !== '' && !/^\/(\.vite|package\.json|node_modules)(\/|$)/.test(path),
+    ignore: (path) => !isShipped(path),
+    prune: false,
+    // macOS asks the user before an app may reach a host on the local network.
+    extendInfo: { NSLocalNetworkUsageDescription: 'Jobdeck connects to your clusters over SSH.' },
+    ...signingOptions(process.env),
   },
   // better-sqlite3 ships N-API builds, which need no rebuild for Electron.
   rebuildConfig: { onlyModules: [] },
+  hooks: {
+    packageAfterCopy: (_config, folder, _version, platform, arch) => fitPackages(folder, platform, arch),
+  },
   plugins: [
     new VitePlugin({
       build: [
@@ -25,6 +40,7 @@ const config: ForgeConfig = {
       [FuseV1Options.RunAsNode]: false,
       [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: false,
       [FuseV1Options.EnableNodeCliInspectArguments]: false,
+      [FuseV1Options.EnableEmbeddedAsarIntegrityValidation]: true,
       [FuseV1Options.OnlyLoadAppFromAsar]: true,
       [FuseV1Options.GrantFileProtocolExtraPrivileges]: false,
     }),

@@ -1,7 +1,9 @@
 // The entry point of every npm script: sets up what is missing, then runs the task on a Node that can.
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { findElectron, servedInstead } from '../electron/cli/find-electron.mjs';
 import { prepareMachine } from './test-machine.mjs';
 import {
   ensureBundle,
@@ -13,8 +15,6 @@ import {
 } from './toolchain.mjs';
 
 /** @typedef {import('./test-machine.mjs').Needs} Needs */
-
-const ELECTRON_DOWNLOAD_MS = 300_000;
 
 /** @param {string} command @param {string[]} args @param {import('node:child_process').SpawnOptions} options
  * @returns {Promise<number>} its exit status */
@@ -43,7 +43,7 @@ function runTool(node, [tool = '', ...args], env) {
 /** @param {string} node @param {string[]} args */
 function runJobdeck(node, args) {
   ensureBundle(node, 'engine');
-  if (args[0] === 'serve') ensureBundle(node, 'page');
+  if (args.length === 0 || args[0] === 'serve') ensureBundle(node, 'page');
   // npm moves to the project's folder, but the user's paths are relative to where they were.
   const cwd = (process.env.npm_lifecycle_event === 'jobdeck' && process.env.INIT_CWD) || process.cwd();
   // The user's jobs should not inherit npm's variables.
@@ -51,24 +51,19 @@ function runJobdeck(node, args) {
   return run(node, [path.join(project, 'dist', 'build', 'cli.cjs'), ...args], { cwd, env });
 }
 
-/** @param {string} node @returns {string | null} why no window can open */
-function windowObstacle(node) {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY)
-    return 'There is no display';
-  // Loading the package downloads the binary if it is missing.
-  const fetched = spawnSync(node, ['-e', 'process.exit(fs.existsSync(require("electron")) ? 0 : 1)'], {
-    cwd: project,
-    timeout: ELECTRON_DOWNLOAD_MS,
-  });
-  return fetched.status === 0 ? null : 'Electron’s binary could not be downloaded';
-}
-
 /** @param {string} node @param {string[]} args */
 function start(node, args) {
-  const obstacle = windowObstacle(node);
-  if (!obstacle) return runTool(node, ['electron-forge', 'start']);
-  console.error(`${obstacle}, so Jobdeck is served for a browser instead of opening a window.`);
+  const found = findElectron(node, project);
+  if ('program' in found) return runTool(node, ['electron-forge', 'start']);
+  console.error(servedInstead(found.obstacle));
   return runJobdeck(node, ['serve', ...args]);
+}
+
+/** @param {string} node */
+async function prepare(node) {
+  ensureBundle(node, 'engine');
+  ensureBundle(node, 'page');
+  return 0;
 }
 
 /** @param {string} node @param {Needs} needs
@@ -92,14 +87,16 @@ async function runSuites(node, needs, suites) {
 function runOnSlurm(node, script, args, needs) {
   process.env.JOBDECK_REQUIRE_LAB = '1';
   return runSuites(node, { ...needs, onlySlurm: true }, () => [
-    [node, '--experimental-strip-types', script, ...args],
+    ['node', '--experimental-strip-types', script, ...args],
   ]);
 }
 
 /** @type {Record<string, (node: string, args: string[]) => Promise<number>>} */
 const TASKS = {
   start,
-  jobdeck: (node, args) => (args.length === 0 ? start(node, args) : runJobdeck(node, args)),
+  jobdeck: runJobdeck,
+  prepare,
+  dist: (node, args) => runTool(node, ['node', '--experimental-strip-types', 'build/dist.ts', ...args]),
   exec: (node, args) => runTool(node, args),
   // Arguments narrow the run to the test files whose paths hold them.
   test: (node, filters) =>
@@ -133,7 +130,8 @@ async function main() {
   const task = TASKS[name];
   if (!task) throw new SetupError(`Usage: launch.mjs ${Object.keys(TASKS).join('|')} [ARGUMENT...]`);
   const node = ensureNode();
-  ensurePackages(node);
+  // npm runs `prepare` at the end of its own installs, which must not start another.
+  if (name !== 'prepare' || !fs.existsSync(path.join(project, 'node_modules', 'vite'))) ensurePackages(node);
   return task(node, args);
 }
 

@@ -15,6 +15,9 @@ const SOURCES = {
   page: ['shared', 'renderer', 'build', 'package.json'],
 };
 
+/** Under `npm install --global` or `npm pack --dry-run`, the npm that we start would inherit the opposite. */
+const IN_PROJECT = ['--no-global', '--location=project', '--no-dry-run'];
+
 export class SetupError extends Error {}
 
 /** @param {string} version */
@@ -130,7 +133,15 @@ export function ensurePackages(node) {
       step(
         'Installing packages',
         'npm',
-        ['ci', '--include=dev', '--loglevel=error', '--no-audit', '--no-fund'],
+        [
+          'ci',
+          '--include=dev',
+          '--ignore-scripts',
+          '--loglevel=error',
+          '--no-audit',
+          '--no-fund',
+          ...IN_PROJECT,
+        ],
         { env: toolEnvironment(node), shell: onWindows },
       ),
   );

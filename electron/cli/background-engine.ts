@@ -3,6 +3,7 @@ import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { type Failure, JobdeckError, problem, toFailure } from '../../shared/failure.ts';
 import { explainStorageError } from '../store/database.ts';
+import { LogFile } from '../support/log-file.ts';
 import { type EngineHost, hostEngine } from '../web/engine-host.ts';
 
 const IDLE_MS = 600_000;
@@ -16,7 +17,8 @@ interface StartReport {
 
 /** Resolves once the new process is serving, or has found that another engine owns the folder. */
 export function startBackgroundEngine(folder: string): Promise<void> {
-  const logPath = join(folder, 'engine.log');
+  // Takes what Node prints as it crashes. All else goes to the engine's own log.
+  const logPath = join(folder, 'crash.log');
   let log: number;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -55,6 +57,7 @@ export async function runBackgroundEngine(folder: string): Promise<void> {
     host = await hostEngine(folder, stop);
   } catch (error) {
     report.failure = toFailure(error);
+    new LogFile(folder).write('The engine could not start:', error);
   }
   // The command that started us may be gone already.
   process.send?.(report, () => {});

@@ -4,10 +4,14 @@ import type { Command } from 'commander';
 import { createClient } from '../../shared/client.ts';
 import { toFailure } from '../../shared/failure.ts';
 import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
+import { diagnostics } from '../support/diagnostics.ts';
+import { LogFile } from '../support/log-file.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { serveUi } from '../web/ui-server.ts';
 import { ENGINE_COMMAND, runBackgroundEngine } from './background-engine.ts';
-import { findEngine, findOrStartEngine } from './engine-client.ts';
+import { findEngine, findOrStartEngine, withEngine } from './engine-client.ts';
+import { servedInstead } from './find-electron.mjs';
+import { openApp } from './open-app.ts';
 import { portOption } from './option-values.ts';
 import { type JsonOption, print, printNotice } from './output.ts';
 
@@ -50,6 +54,21 @@ async function quit(options: JsonOption): Promise<void> {
   print(options, { stopped: true }, () => 'The engine has stopped. Jobs that were handed over go on.');
 }
 
+/** An engine that cannot start is when a report is needed most, so the log alone then makes one. */
+async function printDiagnostics(options: JsonOption): Promise<void> {
+  const show = (text: string): void => print(options, { diagnostics: text }, () => text);
+  await withEngine(async (api) => show(await api.diagnostics({}))).catch(() =>
+    show(diagnostics(new LogFile(dataFolder()), null)),
+  );
+}
+
+export async function openOrServe(): Promise<void> {
+  const obstacle = await openApp();
+  if (obstacle === null) return;
+  printNotice(servedInstead(obstacle));
+  await serve({});
+}
+
 export function addEngineCommands(program: Command): void {
   program
     .command('serve')
@@ -62,5 +81,10 @@ export function addEngineCommands(program: Command): void {
     .description('stop the background engine; jobs that were handed over go on')
     .option('--json', 'print JSON')
     .action(quit);
+  program
+    .command('diagnostics')
+    .description('print a report to attach to a bug, with secrets removed')
+    .option('--json', 'print JSON')
+    .action(printDiagnostics);
   program.command(ENGINE_COMMAND, { hidden: true }).action(() => runBackgroundEngine(dataFolder()));
 }

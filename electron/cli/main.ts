@@ -1,10 +1,11 @@
+#!/usr/bin/env node
 import { Command } from 'commander';
 import { errorCode, toFailure } from '../../shared/failure.ts';
 import { version } from '../../package.json';
 import { addCheckCommand } from './check-command.ts';
 import { addClusterCommands } from './cluster-commands.ts';
 import { addControlCommands } from './control-commands.ts';
-import { addEngineCommands } from './engine-commands.ts';
+import { addEngineCommands, openOrServe } from './engine-commands.ts';
 import { addFileCommands } from './file-commands.ts';
 import { addJobCommands } from './job-commands.ts';
 import { printFailure } from './output.ts';
@@ -15,7 +16,9 @@ import { addWhyCommand } from './why-command.ts';
 import { addWorkflowCommands } from './workflow-commands.ts';
 
 const program = new Command('jobdeck')
-  .description('Submit and watch batch jobs on clusters, over one SSH login.')
+  .description(
+    'Submit and watch batch jobs on clusters, over one SSH login. Without a command, opens the app.',
+  )
   .version(version)
   .showHelpAfterError('Add --help to see the options.');
 addClusterCommands(program);
@@ -33,7 +36,8 @@ addEngineCommands(program);
 // As in `jobdeck logs j1 | head`.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
 
-program.parseAsync().catch((error: unknown) => {
+const finished = process.argv.length > 2 ? program.parseAsync() : openOrServe();
+finished.catch((error: unknown) => {
   printFailure(toFailure(error));
   process.exitCode = 1;
 });

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { errorCode } from '../../shared/failure.ts';
@@ -13,6 +13,8 @@ export function lockFolder(folder: string): (() => void) | null {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     lock = new Database(join(folder, 'engine.lock'), { timeout: 0 });
+    // Whoever can read the file can lock it, and so keep the engine from starting.
+    chmodSync(lock.name, 0o600);
     lock.pragma('journal_mode = MEMORY');
     // Not EXCLUSIVE: two engines starting at once could each block the other from that.
     lock.exec('BEGIN IMMEDIATE');

@@ -11,6 +11,8 @@ import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
 import type { Keychain } from '../connection/secret-vault.ts';
 import { Engine, type QuitHandler } from '../engine.ts';
 import { explainStorageError } from '../store/database.ts';
+import { describeBuild } from '../support/diagnostics.ts';
+import { LogFile } from '../support/log-file.ts';
 import { dialEngine, publishAddress, UNATTENDED_PATH, withdrawAddress } from './engine-address.ts';
 import { isSecret, newSecret } from './secret.ts';
 
@@ -53,12 +55,16 @@ async function listen(folder: string, engine: Engine): Promise<EngineHost> {
   await once(server.listen(socket.path), 'listening');
   if (process.platform !== 'win32') await chmod(socket.path, 0o600);
   await publishAddress(folder, { pid: process.pid, socket: socket.path, token });
+  const log = new LogFile(folder);
+  log.write(`Started: ${describeBuild()}`);
+  const releaseErrors = log.captureErrors();
 
   const close = async (handOver: boolean): Promise<void> => {
     // Before the lock goes: afterwards these files may be the next engine's.
     server.close();
     await Promise.all([withdrawAddress(folder), socket.remove()]);
-    await engine.close();
+    log.write('Stopping');
+    await engine.close().finally(releaseErrors);
     const closed = [...clients.clients].map((client) => once(client, 'close'));
     clients.clients.forEach((client) => client.close(handOver ? 1012 : QUIT_CLOSE_CODE));
     await Promise.race([Promise.allSettled(closed), sleep(1000, undefined, { ref: false })]);

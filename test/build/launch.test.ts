@@ -8,11 +8,13 @@ import { commandLineFor } from '../support/cli.ts';
 import { scratchFolder } from '../support/folders.ts';
 
 const BUILD = join(import.meta.dirname, '..', '..', 'build');
+const FINDER = join('electron', 'cli', 'find-electron.mjs');
 const run = promisify(execFile);
 
 test('an old Node without micromamba is told what to install', async () => {
   const checkout = scratchFolder();
   cpSync(BUILD, join(checkout, 'build'), { recursive: true });
+  cpSync(join(BUILD, '..', FINDER), join(checkout, FINDER));
   const pretendOld = join(checkout, 'old.cjs');
   writeFileSync(pretendOld, "Object.defineProperty(process, 'version', { value: 'v22.12.0' });");
   await expect(
