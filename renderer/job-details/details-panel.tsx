@@ -4,12 +4,14 @@ import { useHotkeys } from '@mantine/hooks';
 import { Maximize2, Minimize2, Pencil, RotateCw, X } from 'lucide-react';
 import { type ReactElement, useCallback, useState } from 'react';
 import { clusterLabel } from '../../shared/cluster.ts';
+import { UPLOADING_REASON } from '../../shared/files.ts';
 import { hasFailures, isFinal, isWaiting, type Job, type JobDetails } from '../../shared/job.ts';
 import { RerunDialog } from '../answers/rerun-dialog.tsx';
 import { WhyFailed } from '../answers/why-failed.tsx';
 import { WhyWaiting } from '../answers/why-waiting.tsx';
 import { api } from '../engine/engine-store.ts';
 import { useAnswer } from '../engine/use-answer.ts';
+import { JobFilesView } from '../files/job-files-view.tsx';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobNotes } from '../jobs/job-notes.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
@@ -49,7 +51,11 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
   const mainTab = job.taskCounts ? 'tasks' : 'log';
   // Someone who is reading a live log stays there when the job fails.
   const [chosenTab, setTab] = useState<string | null>(
-    question && (!job.taskCounts || isFinal(job.state)) ? question : mainTab,
+    job.reason === UPLOADING_REASON
+      ? 'files'
+      : question && (!job.taskCounts || isFinal(job.state))
+        ? question
+        : mainTab,
   );
   const tab = chosenTab?.startsWith('why') && chosenTab !== question ? mainTab : chosenTab;
   const [taskQuery, setTaskQuery] = useState(ALL_TASKS);
@@ -110,6 +116,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           {job.taskCounts && <Tabs.Tab value="tasks">Tasks</Tabs.Tab>}
           <Tabs.Tab value="log">{logTask === undefined ? 'Log' : `Log of task ${logTask}`}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>
+          <Tabs.Tab value="files">Files</Tabs.Tab>
           {job.origin === 'jobdeck' && <Tabs.Tab value="script">Script</Tabs.Tab>}
           {(job.state === 'running' || tab === 'ports') && <Tabs.Tab value="ports">Ports</Tabs.Tab>}
         </Tabs.List>
@@ -133,6 +140,9 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
         <Tabs.Panel value="facts" className="scrolls details-page" tabIndex={0}>
           <JobNotes job={job} />
           <JobFacts job={job} details={details} />
+        </Tabs.Panel>
+        <Tabs.Panel value="files" className="scrolls details-page">
+          {details && <JobFilesView job={job} request={details.request} />}
         </Tabs.Panel>
         <Tabs.Panel value="script" className="scrolls details-page">
           {details && <ScriptPage {...details} />}
