@@ -18,6 +18,8 @@ const IDS_PER_COMMAND = 10_000;
 /** Asks what has ended since the stored mark, and then about whichever missing jobs that did not explain. */
 export class AccountingReader {
   readonly #site: Site;
+  /** Another server is asked only about our own missing jobs. */
+  readonly #server: string | null;
   readonly #endings: ListingReader;
   #lastShown: SchedulerRow[] = [];
   #failures = 0;
@@ -25,8 +27,9 @@ export class AccountingReader {
   #askedAboutUnknownAt = 0;
   status: Patience['accounting'];
 
-  constructor(site: Site) {
+  constructor(site: Site, server: string | null = null) {
     this.#site = site;
+    this.#server = server;
     this.#endings = new ListingReader(site);
     this.status = site.scheduler.accounting ? 'answered' : 'absent';
   }
@@ -35,20 +38,20 @@ export class AccountingReader {
   async read(clusterNow: number): Promise<number> {
     const site = this.#site;
     if (!site.scheduler.accounting || Date.now() < this.#pausedUntil) return 0;
+    const topic = this.#server === null ? 'accounting fault' : `accounting fault of ${this.#server}`;
     try {
-      const changes = (await this.#readEndings(clusterNow)) + (await this.#readUnexplained());
+      if (this.#server !== null) this.status = 'answered';
+      const endings = this.#server === null ? await this.#readEndings(clusterNow) : 0;
+      const changes = endings + (await this.#readUnexplained());
       this.#failures = 0;
-      site.warn('accounting fault', null);
+      site.warn(topic, null);
       return changes;
     } catch (error) {
       const failure = toFailure(error);
       if (failure.code === 'unreachable' || failure.code === 'storage') throw error;
       this.status = 'failing';
       this.#pausedUntil = Date.now() + Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** this.#failures++);
-      site.warn(
-        'accounting fault',
-        `Accounting is not answering, so outcomes may come late. ${failure.message}`,
-      );
+      site.warn(topic, `Accounting is not answering, so outcomes may come late. ${failure.message}`);
       return 0;
     }
   }
@@ -118,14 +121,14 @@ export class AccountingReader {
       submission.schedulerId !== null &&
       (submission.tasks.some(isSought) || (retryUnknown && summarize(job).state === 'unknown'));
 
+    const ids = trackedIn(ledger.where(record.name, awaitsOutcome))
+      .filter((tracked) => tracked.submission.server === this.#server && isUnexplained(tracked))
+      .flatMap(({ submission }) => submission.schedulerId ?? []);
     let changes = 0;
-    for (const [server, group] of Map.groupBy(
-      trackedIn(ledger.where(record.name, awaitsOutcome)).filter(isUnexplained),
-      ({ submission }) => submission.server,
-    )) {
-      const ids = group.flatMap(({ submission }) => submission.schedulerId ?? []);
-      while (ids.length > 0)
-        changes += (await this.ask({ ids: ids.splice(0, IDS_PER_COMMAND) }, server))?.changes ?? 0;
+    while (ids.length > 0) {
+      const answer = await this.ask({ ids: ids.splice(0, IDS_PER_COMMAND) }, this.#server);
+      if (!answer) this.status = 'absent';
+      changes += answer?.changes ?? 0;
     }
     return changes;
   }

@@ -1,7 +1,7 @@
 // Reads the exit records and log endings of our jobs that failed or went missing, all in one command.
 import { soleIndex } from '../../shared/ranges.ts';
 import { commandLine } from '../../shared/shell.ts';
-import type { JobRecord, TaskRecord } from '../store/records.ts';
+import type { JobRecord, SubmissionRecord, TaskRecord } from '../store/records.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { PRINT_CLOCK, reportEntries } from './reports.ts';
 import { logContext, logPath, type Site, submissionDirectory, trackedIn } from './site.ts';
@@ -62,7 +62,9 @@ async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
   site.ledger.record([...reportEntries(site, stdout), ...inspections]);
 }
 
-export async function inspectFiles(site: Site, isDue: (task: TaskRecord) => boolean): Promise<void> {
+export type IsDue = (task: TaskRecord, submission: SubmissionRecord) => boolean;
+
+export async function inspectFiles(site: Site, isDue: IsDue): Promise<void> {
   const isOpen = (job: JobRecord): boolean =>
     !hasEnded(job) || (!job.deletion && summarize(job).state === 'unknown');
   const targets = trackedIn(site.ledger.where(site.record.name, awaitsOutcome).filter(isOpen)).flatMap(
@@ -70,7 +72,7 @@ export async function inspectFiles(site: Site, isDue: (task: TaskRecord) => bool
       if (!job.own) return [];
       const directory = submissionDirectory(job.own.folder, submission);
       return submission.tasks
-        .filter((task) => awaitsInspection(task, true) || isDue(task))
+        .filter((task) => awaitsInspection(task, true) || isDue(task, submission))
         .map((task) => ({ job, submission, task, directory }));
     },
   );

@@ -1,12 +1,12 @@
 import type { Cluster } from '../../shared/cluster.ts';
 import { type Failure, JobdeckError, messageOf, toFailure } from '../../shared/failure.ts';
-import type { JobRecord, TaskRecord } from '../store/records.ts';
+import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { AccountingReader } from './accounting-reader.ts';
-import { inspectFiles } from './inspection.ts';
+import { inspectFiles, type IsDue } from './inspection.ts';
 import { observed, type Tracked } from './ledger.ts';
 import { applyListing, ListingReader, liveByServer } from './listings.ts';
 import { clockIn, PRINT_CLOCK } from './reports.ts';
-import { handleOf, type Site, targetOf } from './site.ts';
+import { handleOf, type Site, targetOf, trackedIn } from './site.ts';
 import { awaitsOutcome, isLive, lastSubmission } from './summary.ts';
 import { hasVerdict, isDueForAnotherLook, nextSearchAt, type Patience } from './task-facts.ts';
 import { statusOf } from './task-status.ts';
@@ -26,6 +26,8 @@ export class Poll {
   readonly #site: Site;
   readonly #readers = new Map<string | null, ListingReader>();
   readonly accounting: AccountingReader;
+  /** Each server has its own, so that one's outage delays no verdict of another. */
+  readonly #accountingElsewhere = new Map<string, AccountingReader>();
   /** How long the scheduler has been kept busy by the current poll. */
   busyMs = 0;
   otherServers: Cluster['otherServers'] = {};
@@ -36,8 +38,20 @@ export class Poll {
     this.accounting = new AccountingReader(site);
   }
 
-  get #patience(): Patience {
-    return { accounting: this.accounting.status, lagSeconds: this.#site.record.settings.lagSeconds };
+  #accountingOf(server: string | null): AccountingReader {
+    if (server === null) return this.accounting;
+    const reader = this.#accountingElsewhere.get(server) ?? new AccountingReader(this.#site, server);
+    this.#accountingElsewhere.set(server, reader);
+    return reader;
+  }
+
+  #patience({ server }: SubmissionRecord): Patience {
+    const isSilent =
+      server !== null &&
+      this.otherServers[server] === false &&
+      this.#accountingOf(server).status !== 'absent';
+    const accounting = isSilent ? 'failing' : this.#accountingOf(server).status;
+    return { accounting, lagSeconds: this.#site.record.settings.lagSeconds };
   }
 
   /** Throws if no server gave a good listing. `fault` is the default server's, where another did answer. */
@@ -68,6 +82,10 @@ export class Poll {
     let changes = answered.reduce((sum, look) => sum + look.changes, 0);
 
     await this.#inspect(() => false);
+    const open = trackedIn(site.ledger.where(site.record.name, awaitsOutcome));
+    for (const server of new Set(open.map(({ submission }) => submission.server)))
+      if (server !== null && this.otherServers[server] !== false)
+        changes += await this.#accountingOf(server).read(clusterNow);
     const queueMs = this.busyMs;
     changes += await this.#timed(this.accounting.read(clusterNow));
     // Accounting backs off by itself; its outage must not slow down the queue's polls too.
@@ -111,7 +129,7 @@ export class Poll {
       if (!job.own && !job.stop) continue;
       if (submission.phase === 'unconfirmed' && !submission.doubt?.needsDecision) return now;
       for (const task of submission.tasks) {
-        if (task.missing) earliest = Math.min(earliest, nextSearchAt(task, this.#patience));
+        if (task.missing) earliest = Math.min(earliest, nextSearchAt(task, this.#patience(submission)));
         else if (
           now - task.changedAt < FOLLOW_UP_MS &&
           statusOf(task, { isOwn: true, stop: job.stop }).state === 'finishing'
@@ -128,18 +146,25 @@ export class Poll {
   }
 
   async #searchForMissing(): Promise<number> {
-    const patience = this.#patience;
     const now = Date.now();
-    const isDue = (task: TaskRecord): boolean => nextSearchAt(task, patience) <= now;
+    const isDue: IsDue = (task, submission) => nextSearchAt(task, this.#patience(submission)) <= now;
     const previous = this.#searchedAt;
-    if (!(await this.#inspect((task) => isDue(task) || isDueForAnotherLook(task, previous, now)))) return 0;
+    const needsLook: IsDue = (task, submission) =>
+      isDue(task, submission) || isDueForAnotherLook(task, previous, now);
+    if (!(await this.#inspect(needsLook))) return 0;
     this.#searchedAt = now;
-    const due = this.#unsettled().filter(({ submission }) => submission.tasks.some(isDue));
-    return this.#site.ledger.record(due.map((tracked) => observed(tracked, { kind: 'searched', patience })));
+    const due = this.#unsettled().filter(({ submission }) =>
+      submission.tasks.some((task) => isDue(task, submission)),
+    );
+    return this.#site.ledger.record(
+      due.map((tracked) =>
+        observed(tracked, { kind: 'searched', patience: this.#patience(tracked.submission) }),
+      ),
+    );
   }
 
   /** A hung file system leaves those jobs finishing, but does not spoil the poll. */
-  async #inspect(isDue: (task: TaskRecord) => boolean): Promise<boolean> {
+  async #inspect(isDue: IsDue): Promise<boolean> {
     try {
       await inspectFiles(this.#site, isDue);
       this.#site.warn('records', null);

@@ -1,4 +1,5 @@
 // How evidence from the cluster changes one submission.
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Description, LogVerdict, Report, SchedulerRow } from '../../shared/evidence.ts';
 import type { Ranges } from '../../shared/ranges.ts';
@@ -68,9 +69,18 @@ function withTasks(submission: SubmissionRecord, tasks: TaskRecord[]): Submissio
   return tasks === submission.tasks ? submission : { ...submission, tasks };
 }
 
+/** A path that we took for the log may turn out to be the folder that the scheduler puts it in. */
+function withLogsFound(known: Description, told: Description | null | undefined): Description {
+  const isInside = (stream: 'stdout' | 'stderr'): boolean => {
+    const path = known.logs?.[stream];
+    return Boolean(path && told?.logs?.[stream]?.startsWith(`${posix.resolve(known.workdir ?? '/', path)}/`));
+  };
+  return told && (isInside('stdout') || isInside('stderr')) ? { ...known, logs: told.logs } : known;
+}
+
 /** The queue knows best, as a user may change a job there; accounting mangles names. */
 function describe(submission: SubmissionRecord, rows: SchedulerRow[]): Description {
-  const known = submission.description;
+  const known = withLogsFound(submission.description, rows[0]?.description);
   const listed = rows.filter(({ sighting }) => sighting.source === 'queue');
   const told = (listed.find(({ description }) => description?.throttle) ?? listed[0])?.description;
   if (!told) {

@@ -110,7 +110,8 @@ function withoutVerdict(
       outcome(task.logVerdict.state, task.logVerdict.reason)
     );
   if (end && end.stoppedBy !== 'signal') return byWrapper(end) ?? byExit(end);
-  if (stopped && (end || !hasStarted || task.sighting?.signal === 9)) return stopped;
+  // A record that breaks off is the mark of a cancel that left the wrapper no time.
+  if (stopped && (currentReport(task) || !hasStarted || task.sighting?.signal === 9)) return stopped;
   if (!end) return outcome('unknown', 'It is gone, and left no record of how it ended');
   return end.exitCode === 0
     ? outcome('unknown', 'It was told to stop and then exited with 0; no record says why')

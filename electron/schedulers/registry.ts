@@ -2,12 +2,13 @@ import { problem } from '../../shared/failure.ts';
 import { direct } from './direct/index.ts';
 import { htcondor } from './htcondor/index.ts';
 import { lsf, openlava } from './lsf/index.ts';
+import { openpbs, torque } from './pbs/index.ts';
 import type { Scheduler } from './scheduler.ts';
 import { sge } from './sge/index.ts';
 import { slurm } from './slurm/index.ts';
 
 /** In the order of detection. Slurm is first, as its sites often install look-alikes of qsub and bsub. */
-export const schedulers: readonly Scheduler[] = [slurm, sge, lsf, openlava, htcondor, direct];
+export const schedulers: readonly Scheduler[] = [slurm, openpbs, torque, sge, lsf, openlava, htcondor, direct];
 
 /** What the built-in cluster uses. */
 export const withoutScheduler: Scheduler = direct;
