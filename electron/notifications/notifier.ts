@@ -20,7 +20,8 @@ export class Notifier {
   readonly #ledger: Ledger;
   readonly #clusters: () => Cluster[];
   readonly #onChange: (desk: Desk) => void;
-  readonly #startedAt = Date.now();
+  /** A second early, as schedulers cut their times to whole seconds. */
+  readonly #startedAt = Date.now() - 1000;
   readonly #timer = setInterval(() => this.#look(), LOOK_MS).unref();
   /** All by job id. */
   readonly #states = new Map<number, JobState>();

@@ -1,4 +1,5 @@
 import { Button, Drawer, Group } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
 import { AlarmClock, BellOff } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import type { JobNotification } from '../../shared/desk.ts';
@@ -46,17 +47,19 @@ function Entry({ notification, isNew }: { notification: JobNotification; isNew: 
   );
 }
 
+function markRead(notifications: JobNotification[]): void {
+  const unread = notifications.filter(({ isRead }) => !isRead).map(({ id }) => id);
+  if (unread.length > 0 && document.hasFocus()) attempt(api.markNotificationsRead({ notifications: unread }));
+}
+
 /** Showing the list reads it. What was new stays marked until it closes. */
 export function NotificationList(): ReactElement {
   const notifications = useDesk((state) => state.notifications);
   const [readBefore] = useState(
     () => new Set(notifications.filter(({ isRead }) => isRead).map(({ id }) => id)),
   );
-  useEffect(() => {
-    const unread = notifications.filter(({ isRead }) => !isRead).map(({ id }) => id);
-    if (unread.length > 0 && document.hasFocus())
-      attempt(api.markNotificationsRead({ notifications: unread }));
-  }, [notifications]);
+  useEffect(() => markRead(notifications), [notifications]);
+  useWindowEvent('focus', () => markRead(notifications));
   const clear = (): void =>
     attempt(api.removeNotifications({ notifications: notifications.map(({ id }) => id) }));
   return (

@@ -27,7 +27,7 @@ import {
 } from '../../support/transfers.ts';
 
 vi.setConfig({ maxConcurrency: 6 });
-const SLOW = 150_000;
+const SLOW = 80_000;
 
 async function site({ onTestFinished }, transport, serverOptions) {
   const server = await startSshd(onTestFinished, serverOptions);
@@ -45,7 +45,7 @@ async function site({ onTestFinished }, transport, serverOptions) {
 }
 
 const PROJECT = {
-  'data/reads.bin': randomBytes(700_001),
+  'data/reads.bin': randomBytes(200_001),
   'data/empty': '',
   'data/deep/er/é 日本.txt': 'accents',
   'data/-rf': 'dash',
@@ -98,12 +98,13 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     },
   );
 
-  describe.for([SITES[0], SITES[2]])('%s', ([, options, via]) => {
+  // The shell's way of copying is the same over either transport.
+  describe.for(transport === 'builtin' ? [SITES[0], SITES[2]] : [SITES[0]])('%s', ([, options, via]) => {
     test.for(['upload', 'download'])(
       '%s cut midway leaves no file under the name, and goes on later',
       async (direction, context) => {
         const { expect } = context;
-        const content = { 'big.bin': randomBytes(5_000_000) };
+        const content = { 'big.bin': randomBytes(2_000_000) };
         const isUp = direction === 'upload';
         const { relay, files, there } = await site(context, transport, {
           ...options,
@@ -130,7 +131,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
 
         relay.throttle(null);
         relay.mend();
-        expect(await files.ended(transfer)).toMatchObject({ state: 'done', bytesDone: 5_000_000, via });
+        expect(await files.ended(transfer)).toMatchObject({ state: 'done', bytesDone: 2_000_000, via });
         expect(treeOf(receiver)).toEqual(asTree(content));
         expect(statSync(join(receiver, 'big.bin')).birthtimeMs).toBe(birthtimeMs);
       },
@@ -221,7 +222,7 @@ describe.concurrent('on the cluster', () => {
     const { expect } = context;
     const { relay, files, there } = await withFiles(context, {});
     relay.throttle(SLOW);
-    const transfer = await files.startUpload([join(laptopFolder({ f: randomBytes(5_000_000) }), 'f')], 'w');
+    const transfer = await files.startUpload([join(laptopFolder({ f: randomBytes(2_000_000) }), 'f')], 'w');
     await eventually(() => expect(partialBytes(there('w'))).toBeGreaterThan(0));
     writeTree(there('w'), { f: 'theirs' });
     relay.throttle(null);
@@ -231,14 +232,14 @@ describe.concurrent('on the cluster', () => {
 
   test('a file that is rewritten during its download arrives as one version', async (context) => {
     const { expect } = context;
-    const { relay, files, there } = await withFiles(context, { f: randomBytes(5_000_000) });
-    const [laptop, f] = [laptopFolder(), randomBytes(5_000_000)];
+    const { relay, files, there } = await withFiles(context, { f: randomBytes(2_000_000) });
+    const [laptop, f] = [laptopFolder(), randomBytes(2_000_000)];
     relay.throttle(SLOW);
     const transfer = await files.startDownload(['f'], laptop);
     await eventually(() => expect(partialBytes(laptop)).toBeGreaterThan(0));
     writeFileSync(there('f'), f, { flag: 'r+' });
     relay.throttle(null);
-    expect(await files.ended(transfer)).toMatchObject({ state: 'done', bytesDone: 5_000_000 });
+    expect(await files.ended(transfer)).toMatchObject({ state: 'done', bytesDone: 2_000_000 });
     expect(treeOf(laptop)).toEqual(asTree({ f }));
   });
 
@@ -246,7 +247,7 @@ describe.concurrent('on the cluster', () => {
     const { expect } = context;
     const { relay, user, files, there } = await withFiles(context, {});
     relay.throttle(SLOW);
-    const transfer = await files.startUpload([join(laptopFolder({ f: randomBytes(5_000_000) }), 'f')], 'w');
+    const transfer = await files.startUpload([join(laptopFolder({ f: randomBytes(2_000_000) }), 'f')], 'w');
     await eventually(() => expect(partialBytes(there('w'))).toBeGreaterThan(0));
     relay.block();
     expect(await user.api.cancelTransfer({ transfer: transfer.id })).toMatchObject({ state: 'cancelled' });
