@@ -1,7 +1,7 @@
 // Decides which job a scheduler's row is about. Ids get reused, so an id alone is trusted only while its job is live.
 import { parseToken, type SchedulerRow } from '../../shared/evidence.ts';
 import { isFinal } from '../../shared/job.ts';
-import type { SubmissionRecord } from '../store/records.ts';
+import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
 import { DAY_MS, type NewJob, type Tracked } from './ledger.ts';
 import type { Site } from './site.ts';
 import { newSubmission, observe } from './submission-facts.ts';
@@ -23,7 +23,11 @@ function belongs(
 ): boolean {
   const { queuedAt, restarts, interruption } = sighting;
   const sameName = description?.name === submission.description.name;
-  if (queuedAt === null) return isLive;
+  if (queuedAt === null) {
+    const isSameEnding = ({ sighting: known }: TaskRecord): boolean =>
+      known?.state === sighting.state && known.endedAt === sighting.endedAt;
+    return isLive || (sameName && submission.tasks.some(isSameEnding));
+  }
   // One that was adopted without a reply is dated by our own clock, which may be hours off.
   const notBefore = submission.notBefore ?? (submission.sent ? submission.sent.at - DAY_MS : -Infinity);
   // An outside job may first be seen after a requeue, and its earlier attempts are older.
