@@ -16,14 +16,20 @@ export class ActivityLog {
   readonly #entries: { entry: ActivityEntry; script: string }[] = [];
   readonly #tallies = new Map<string, Tally>();
   readonly #firstMinute = Math.floor(Date.now() / MINUTE);
+  readonly #onRecord: (entry: Omit<ActivityEntry, 'id'>) => void;
   #scriptCharacters = 0;
   #lastId = 0;
+
+  constructor(onRecord: (entry: Omit<ActivityEntry, 'id'>) => void = () => {}) {
+    this.#onRecord = onRecord;
+  }
 
   recordLogin(cluster: string): void {
     this.#tally(cluster).logins++;
   }
 
   record(entry: Omit<ActivityEntry, 'id'>, script: string): void {
+    this.#onRecord(entry);
     this.#entries.push({ entry: { ...entry, id: ++this.#lastId }, script });
     this.#scriptCharacters += script.length;
     while (this.#entries.length > MAX_ENTRIES || this.#scriptCharacters > MAX_SCRIPT_CHARACTERS) {
