@@ -11,6 +11,8 @@ const BENCHMARKS = {
   submitting: ['MinJobAge=2', 'MaxArraySize=1001'],
   'large-queue': [],
   'hung-cluster': [],
+  workflows: [],
+  history: null,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
