@@ -149,6 +149,7 @@ export class Engine {
       .then(() => this.#clusters.close())
       .finally(() => {
         this.#notifier.close();
+        this.#publisher.watchers.clear();
         this.#db.close();
         this.#unlock();
       });

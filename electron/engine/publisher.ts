@@ -42,7 +42,8 @@ export class Publisher {
   }
 
   changed(jobs: JobRecord[] = []): void {
-    if (this.watchers.size === 0) return;
+    // What was still due would be older than the next watcher's snapshot.
+    if (this.watchers.size === 0) return this.#jobs.clear();
     for (const job of jobs) this.#jobs.set(job.id, job);
     if (!this.#isScheduled) setTimeout(() => this.#publish(), GATHER_MS);
     this.#isScheduled = true;

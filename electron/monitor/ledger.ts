@@ -3,6 +3,7 @@ import type { Job } from '../../shared/job.ts';
 import type { JobStore } from '../store/job-store.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { advance, type Evidence } from './advance.ts';
+import { isDouble, newlyIdentified } from './doubles.ts';
 import type { HandoverEvent } from './handover.ts';
 import type { Observation } from './submission-facts.ts';
 import { asOfNow, hasEnded, lastSubmission, publicId, summarize } from './summary.ts';
@@ -212,6 +213,11 @@ export class Ledger {
       const record = advance(current, evidence, now);
       if (record !== current) changes.set(id, { record, previous: change?.previous ?? current });
     }
+    for (const { record, previous } of changes.values())
+      for (const submission of newlyIdentified(record, previous))
+        for (const { job } of this.withSchedulerId(record.cluster, submission.schedulerId!))
+          if (isDouble(job, submission))
+            changes.set(job.id, { record: advance(job, { kind: 'merged' }, now), previous: job });
     return [...changes.values()];
   }
 

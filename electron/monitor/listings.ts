@@ -105,7 +105,9 @@ function* applying(
         return observed(tracked, { kind: 'sighted', rows: own, complete });
       });
       const changes = ledger.record(entries) + ledger.add(outside).length;
-      isSettled &&= changes === 0 && strays.length === 0;
+      // A row about no job that we know may be about one whose id we have yet to learn.
+      const claimed = known.values().reduce((sum, match) => sum + match.rows.length, 0);
+      isSettled &&= changes === 0 && claimed === rows.length;
       applied.changes += changes;
       applied.strays.push(...strays);
       yield;

@@ -3,7 +3,8 @@
 # and prints: claim TOKEN WORD [DETAIL...]. A reply's lines follow, each after `out TOKEN` or `err TOKEN`.
 
 jd_quote() {
-  local line
+  # In a UTF-8 locale, `read` takes the newline after a Latin-1 letter for part of that letter.
+  local line LC_ALL=C
   while IFS= read -r line || [ -n "$line" ]; do printf '%s %s\n' "$1" "$line"; done <"$2"
 }
 

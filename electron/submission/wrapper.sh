@@ -116,13 +116,13 @@ jd_supervise() {
 
 # Both `exit 139` and SIGSEGV give status 139; only for the exit does `jobs` list that number.
 jd_notices=$jd_directory/notices.$jd_task
-{ : >"$jd_notices"; } 2>/dev/null || jd_notices=/dev/null
+{ echo >"$jd_notices"; } 2>/dev/null || jd_notices=/dev/null
 jd_supervise "$@" 7>&2 2>>"$jd_notices"
 jd_how="exit $jd_status"
-if [ "$jd_status" -gt 128 ] && [ -f "$jd_notices" ] && ! grep -q "^\[.* $jd_status .*jd_script" "$jd_notices"; then
+if [ "$jd_status" -gt 128 ] && [ -f "$jd_notices" ] && ! grep -q "^\[.*[ (]${jd_status}[ )].*jd_script" "$jd_notices"; then
   jd_how="signal $((jd_status - 128))"
 fi
-[ "$jd_notices" = /dev/null ] || rm -f "$jd_notices" 2>/dev/null
+rm -f "$jd_directory/notices.$jd_task" 2>/dev/null
 if [ "$jd_stopped_by" = guard ]; then
   echo "Jobdeck stopped this job at its run-time guard of $jd_guard_seconds s." >&2
   jd_how='signal 15' jd_status=143

@@ -24,3 +24,18 @@ test('the exit code survives a signal that comes just as the script ends', async
   for (let round = 0; round < 8; round++)
     expect(await Promise.all(Array.from({ length: 20 }, run))).toEqual(Array(20).fill(7));
 });
+
+test.each([
+  ['in POSIX mode', 'set -o posix'],
+  ['where files can be made but not written, as over a quota', 'trap "" XFSZ; ulimit -f 0'],
+])('exit 139 is not taken for a signal %s', async (_where, setUp) => {
+  const { folder, script, wrapper } = await startEngine().api.preview({
+    cluster: 'local',
+    key: randomKey(),
+    request: { script: '#!/bin/sh\nexit 139\n' },
+  });
+  mkdirSync(join(folder, 'submission-1'), { recursive: true });
+  writeFileSync(join(folder, 'script'), script);
+  const child = spawn('bash', ['-c', `${setUp}\n${wrapper}`], { stdio: 'ignore' });
+  expect(await once(child, 'exit')).toEqual([139, null]);
+});
