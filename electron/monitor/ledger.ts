@@ -70,6 +70,8 @@ export class Ledger {
   /** The recent jobs that pass each test that `where` has been given. */
   readonly #selections = new Map<JobTest, Map<number, JobRecord>>();
   readonly #listeners = new Set<(changed: JobRecord[]) => void>();
+  /** Workflow runs, such as `w3`, whose waiting jobs are kept back. */
+  readonly pausedRuns = new Set<string>();
   #lastId: number;
 
   constructor(store: JobStore) {

@@ -67,7 +67,10 @@ export class Dispatcher {
     for (const job of idle.get('waiting') ?? []) {
       const { server } = lastSubmission(job);
       const ownReason =
-        inputsReason(job) ?? this.#parentReason(job) ?? this.#siteLimitReason(job, handedOver);
+        (ledger.pausedRuns.has(job.own?.request.partOf?.run ?? '') ? 'Its workflow is paused' : null) ??
+        inputsReason(job) ??
+        this.#parentReason(job) ??
+        this.#siteLimitReason(job, handedOver);
       const needed = ownReason ? 0 : this.#occupied(job, 1) - this.#occupied(job);
       used += needed;
       const outage = obstacle ?? (isRecovering ? 'Waiting for the scheduler to answer again' : null);
