@@ -20,6 +20,7 @@ import { logCalls } from './engine/log-calls.ts';
 import { portCalls } from './engine/port-calls.ts';
 import { Publisher } from './engine/publisher.ts';
 import { submitCalls } from './engine/submit-calls.ts';
+import { supportCalls } from './engine/support-calls.ts';
 import { taskCalls } from './engine/task-calls.ts';
 import { workflowCalls } from './engine/workflow-calls.ts';
 import { Ledger } from './monitor/ledger.ts';
@@ -33,6 +34,8 @@ import { lockFolder } from './store/folder-lock.ts';
 import { FormStore } from './store/form-store.ts';
 import { JobStore } from './store/job-store.ts';
 import { RunStore } from './store/run-store.ts';
+import { ClusterLog } from './support/cluster-log.ts';
+import { LogFile } from './support/log-file.ts';
 import { Runs } from './workflows/runs.ts';
 
 /** Called when a client asks the engine to quit; may throw to refuse. */
@@ -49,7 +52,8 @@ export class Engine {
   readonly #notifier: Notifier;
   readonly #dashboard: Dashboard;
   readonly #runs: Runs;
-  readonly #activity = new ActivityLog();
+  readonly #log: LogFile;
+  readonly #activity: ActivityLog;
   readonly #publisher = new Publisher(() => this.#clusters.views());
   #clientCount = 0;
   #neededAt = Date.now();
@@ -65,13 +69,20 @@ export class Engine {
     this.#db = db;
     this.#unlock = unlock;
     this.#onQuit = onQuit;
+    this.#log = new LogFile(folder);
+    const clusterLog = new ClusterLog(this.#log);
+    this.#activity = new ActivityLog((entry) => clusterLog.noteCommand(entry));
     this.#ledger = new Ledger(new JobStore(db));
     this.#clusters = new Clusters(
       {
         ledger: this.#ledger,
         store: new ClusterStore(db),
         hasClients: () => this.#clientCount > 0 || this.#runs.clustersWithWaitingWork.length > 0,
-        onChange: () => this.#publisher.changed(),
+        onChange: () => {
+          this.#publisher.changed();
+          // The first change comes while the clusters are still being made.
+          queueMicrotask(() => clusterLog.noteClusters(this.#clusters.views()));
+        },
       },
       { activity: this.#activity, folder, vault: new SecretVault(folder, keychain) },
     );
@@ -173,6 +184,7 @@ export class Engine {
       ...jobCalls(context),
       ...logCalls(context),
       ...deskCalls(this.#notifier),
+      ...supportCalls(context, this.#log),
       ...controlCalls(context),
       ...dashboardCalls(context, this.#dashboard),
       ...taskCalls(context),

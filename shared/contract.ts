@@ -22,6 +22,7 @@ import { logContract } from './logs.ts';
 import type { JobPorts, OpenPort } from './ports.ts';
 import type { Ask } from './prompt.ts';
 import { resourcesSchema, singleLine, type SubmissionPreview, wholeNumber } from './request.ts';
+import { supportContract } from './support-contract.ts';
 import { taskContract } from './tasks.ts';
 import { workflowContract } from './workflow-contract.ts';
 
@@ -124,6 +125,7 @@ export const contract = {
   ...dashboardContract,
   ...fileContract,
   ...deskContract,
+  ...supportContract,
 
   ...taskContract,
   ...answerContract,
