@@ -78,7 +78,7 @@ function SecretQuestions({ prompt, answer }: Props<'secret'>): ReactElement {
         {prompt.canKeep && (
           <Checkbox
             label="Keep it in this computer’s keychain"
-            description="Not if it includes a one-time code"
+            description="Leave this off if it includes a one-time code"
             checked={keep}
             onChange={(event) => setKeep(event.currentTarget.checked)}
           />
