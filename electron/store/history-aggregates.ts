@@ -71,9 +71,8 @@ export class HistoryAggregates {
       ),
       this.#efficiency(selection, MEASURE_SQL.cpuEfficiency),
       this.#efficiency(selection, MEASURE_SQL.memoryEfficiency),
-      // The plus keeps SQLite from walking the index of names, which would look up every row.
       this.#reader.all<HistoryCharts['names'][number]>(
-        `SELECT name, count(*) AS count FROM ${from} GROUP BY +name ORDER BY count DESC, name LIMIT ${MOST_CHOICES}`,
+        `SELECT name, count(*) AS count FROM ${from} GROUP BY name ORDER BY count DESC, name LIMIT ${MOST_CHOICES}`,
         ...values,
       ),
       this.#reader.all<HistoryCharts['arrays'][number]>(

@@ -52,5 +52,8 @@ export function selectionOf(filter: HistoryFilter): Selection {
   }
   for (const word of searchWords(filter.search ?? '')) where('instr(search, ?)', word);
 
-  return { from: `history WHERE ${conditions.join(' AND ')}`, values };
+  // That is SQLite's name for the table's own key. Left to itself, it may walk the index of names and look up
+  // every row, which is four times slower.
+  const table = filter.name === undefined ? 'history INDEXED BY sqlite_autoindex_history_2' : 'history';
+  return { from: `${table} WHERE ${conditions.join(' AND ')}`, values };
 }

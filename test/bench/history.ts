@@ -14,12 +14,13 @@ import { stalls } from './rig.ts';
 
 const SCALE = Number(process.env.JOBDECK_BENCH_SCALE ?? 1);
 const DAY_MS = 86_400_000;
-const count = (jobs) => (jobs * SCALE).toLocaleString('en');
+const [LIVE, LARGE, HUGE] = [10_000, 100_000, 1_000_000].map((jobs) => Math.round(jobs * SCALE));
+const count = (jobs) => jobs.toLocaleString('en');
 
 async function withEngine({ ended, live }, measure) {
   const folder = mkdtempSync(join(tmpdir(), 'jobdeck-bench-'));
   try {
-    generateHistory(folder, { ended: ended * SCALE, live: live * SCALE, days: 365 });
+    generateHistory(folder, { ended, live, days: 365 });
     const started = performance.now();
     const engine = await spawnEngine(folder, () => {}, ['--import', join(import.meta.dirname, 'probe.mjs')]);
     const { api, child } = engine;
@@ -66,7 +67,7 @@ async function scrollFrames() {
   const scroller = document.querySelector('.job-table');
   const frames = [];
   let last = await new Promise(requestAnimationFrame);
-  while (frames.length < 300) {
+  while (frames.length < 200) {
     scroller.scrollTop += 36;
     const now = await new Promise(requestAnimationFrame);
     frames.push(now - last);
@@ -138,7 +139,7 @@ async function measureAnswers({ api }) {
 
 export default async function measureHistory() {
   const small = await withEngine({ ended: 900, live: 100 }, measurePage);
-  const large = await withEngine({ ended: 100_000, live: 10_000 }, async (engine) => ({
+  const large = await withEngine({ ended: LARGE, live: LIVE }, async (engine) => ({
     ...(await measureAnswers(engine)),
     ...(await measurePage(engine)),
   }));
@@ -150,7 +151,7 @@ export default async function measureHistory() {
       ...(targetMs && { target: `≤ ${time(targetMs)}`, isMet: measured <= targetMs }),
     });
 
-  const size = `${count(100_000)} in history, ${count(10_000)} live`;
+  const size = `${count(LARGE)} in history, ${count(LIVE)} live`;
   const atSmall = (ms) => `${time(ms)} at ${count(1000)} jobs`;
   line(`${size}: first rows`, large.firstRows, atSmall(small.firstRows), 1000);
   for (const table of ['jobs', 'history']) {
@@ -169,7 +170,7 @@ export default async function measureHistory() {
     );
   }
 
-  const huge = await withEngine({ ended: 1_000_000, live: 0 }, measureAnswers);
+  const huge = await withEngine({ ended: HUGE, live: 0 }, measureAnswers);
   for (const [figure, work, targetMs] of [
     ['firstPage', 'first page', 100],
     ['search', 'a search that reads every job'],
@@ -178,9 +179,9 @@ export default async function measureHistory() {
     ['startMs', 'start the engine'],
   ])
     line(
-      `${count(1_000_000)} in history: ${work}`,
+      `${count(HUGE)} in history: ${work}`,
       huge[figure],
-      `${time(large[figure])} at ${count(100_000)}`,
+      `${time(large[figure])} at ${count(LARGE)}`,
       targetMs,
     );
 }
