@@ -20,6 +20,7 @@ import { SubmitView } from '../submit/submit-view.tsx';
 import { ConfirmDialog } from '../ui/confirm.tsx';
 import { attempt, Notice, WithCode } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
+import { WorkflowsView } from '../workflows/workflows-view.tsx';
 import { useNavigation } from './navigation-store.ts';
 import { Sidebar } from './sidebar.tsx';
 
@@ -31,6 +32,7 @@ const VIEWS = {
   cluster: CapacityView,
   submit: SubmitView,
   files: FilesView,
+  workflows: WorkflowsView,
   activity: ActivityView,
 };
 

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 
-export type View = 'overview' | 'jobs' | 'history' | 'charts' | 'cluster' | 'submit' | 'files' | 'activity';
+export type View =
+  'overview' | 'jobs' | 'history' | 'charts' | 'cluster' | 'submit' | 'workflows' | 'files' | 'activity';
 
 interface Navigation {
   view: View;
@@ -10,7 +11,7 @@ interface Navigation {
 }
 
 /** These show a job's details at their side, so that opening one does not lose the reader's place. */
-const VIEWS_WITH_DETAILS: View[] = ['overview', 'jobs', 'history', 'charts'];
+const VIEWS_WITH_DETAILS: View[] = ['overview', 'jobs', 'history', 'charts', 'workflows'];
 
 export const useNavigation = create<Navigation>(() => ({ view: 'jobs', cluster: null, openJobId: null }));
 

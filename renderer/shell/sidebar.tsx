@@ -20,6 +20,7 @@ import {
   Server,
   Sun,
   TriangleAlert,
+  Workflow,
 } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
@@ -126,6 +127,7 @@ export function Sidebar(): ReactElement {
         >
           <LiveCount count={live.length} />
         </Item>
+        <ViewItem view="workflows" Icon={Workflow} label="Workflows" />
         <ViewItem view="history" Icon={Archive} label="History" />
         <ViewItem view="charts" Icon={ChartColumn} label="Charts" />
         <ViewItem view="files" Icon={FolderOpen} label="Files" />
