@@ -149,15 +149,15 @@ export function totalOf(counts: TaskCounts): number {
   return TASK_STATES.reduce((total, state) => total + counts[state], 0);
 }
 
-/** `12 done (3 reused), 2 running, 1 failed` */
+/** `12 done (3 reused), 1 failed, 2 running` */
 export function describeCounts(counts: TaskCounts, reused: number): string {
   const order = [
     'succeeded',
+    'failed',
     'running',
     'queued',
     'ready',
     'waiting',
-    'failed',
     'skipped',
     'cancelled',
   ] as const;

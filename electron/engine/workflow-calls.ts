@@ -164,8 +164,9 @@ export function workflowCalls(
           .then((session) => session.canceller.flush())
           .catch(() => {});
       } else if (isPaused !== (action === 'pause')) {
-        await holdOrRelease(run, action === 'pause' ? 'hold' : 'release');
         run.append([{ kind: 'paused', isPaused: action === 'pause' }]);
+        clusters.all().forEach((session) => session.nudge());
+        await holdOrRelease(run, action === 'pause' ? 'hold' : 'release');
       }
       return view(run);
     },

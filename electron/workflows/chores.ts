@@ -1,7 +1,6 @@
 // What a run does with files, around its jobs. Each chore may be done again after a restart.
 import { dirname, join, posix } from 'node:path';
-import type { LinkState } from '../../shared/cluster.ts';
-import { JobdeckError, problem } from '../../shared/failure.ts';
+import { type Failure, JobdeckError, problem } from '../../shared/failure.ts';
 import { includesIndex, indexesIn, type Ranges } from '../../shared/ranges.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import type { Site } from '../monitor/site.ts';
@@ -24,7 +23,7 @@ import { listingPlace } from './plan.ts';
 import { insidePath } from './project-files.ts';
 import { asArgument, recordPath, scratchPath } from './task-records.ts';
 
-export type RunSite = Site & { readonly files: JobFiles; readonly link: { readonly state: LinkState } };
+export type RunSite = Site & { readonly files: JobFiles; readonly link: { readonly error: Failure | null } };
 
 export class Chores {
   readonly #plan: Plan;

@@ -39,8 +39,8 @@ export interface Step {
   /** Only the row's own variables are left in these paths. */
   inputs: PathPattern[];
   outputs: PathPattern[];
-  /** The script files that it names, and a digest of their content. */
-  scripts: { paths: string[]; digest: string };
+  /** The script files that it names, and a digest of their content. `others` are not in the workflow's folder. */
+  scripts: { paths: string[]; others: string[]; digest: string };
   resources: Resources;
   /** `family` is null for options that apply on every scheduler. */
   options: { family: string | null; text: string }[];

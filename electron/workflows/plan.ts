@@ -1,18 +1,14 @@
 // From a workflow and what its working folder holds, to what a run will do. Nothing is changed here.
 import { posix } from 'node:path';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { problem, toFailure } from '../../shared/failure.ts';
+import { problem } from '../../shared/failure.ts';
 import { someOf } from '../../shared/files.ts';
 import { randomKey, requestSchema } from '../../shared/request.ts';
-import { RESOURCE_NAMES } from '../../shared/resource-fields.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import type { RunOptions } from '../../shared/workflow-contract.ts';
 import type { Site } from '../monitor/site.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
-import { RESOURCE_KEYS } from './file-schema.ts';
 import { WorkingFolder } from './folder-survey.ts';
-import { hasWork, markHandover } from './handover.ts';
-import { batchRequest, resourcesOf } from './job-request.ts';
+import { markHandover } from './handover.ts';
 import { describeProblem, invalidWorkflow, loadWorkflow } from './load.ts';
 import {
   digestOf,
@@ -25,11 +21,11 @@ import {
   rowsOf,
   stateFolder,
   type Step,
-  unitsOf,
   type Workflow,
 } from './model.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { type Decision, decideReuse, type Findings, isAmong } from './reuse.ts';
+import { refuseUnsubmittable, siteNotices } from './site-fit.ts';
 import { asArgument, recordPath, scratchPath } from './task-records.ts';
 import { rowsOnComputer, Uploads } from './uploads.ts';
 import { suggestion } from './yaml-source.ts';
@@ -67,17 +63,29 @@ function refuseUnknownNames({ steps }: Workflow, { force, accept, env }: RunOpti
     );
 }
 
+const atHome = (path: string, home: string): string => path.replace(/^~(?=\/)/, () => home);
+
 /** Fits a step to where it runs. */
 function settled(step: Step, site: Site, home: string): Step {
-  const atHome = (patterns: PathPattern[]): PathPattern[] =>
+  const fitted = (patterns: PathPattern[]): PathPattern[] =>
     patterns.map((pieces) =>
-      pieces.map((piece, at) =>
-        at === 0 && typeof piece === 'string' ? piece.replace(/^~(?=\/)/, () => home) : piece,
-      ),
+      pieces.map((piece, at) => (at === 0 && typeof piece === 'string' ? atHome(piece, home) : piece)),
     );
   // Without a scheduler, a job is a process on the login node already.
   const where = step.where === 'login' && !site.scheduler.info.hasQueue ? 'cluster' : step.where;
-  return { ...step, where, inputs: atHome(step.inputs), outputs: atHome(step.outputs) };
+  return { ...step, where, inputs: fitted(step.inputs), outputs: fitted(step.outputs) };
+}
+
+/** Adds to each step's digest the scripts that are only where it runs. */
+async function digestOtherScripts(folder: WorkingFolder, steps: Step[], home: string): Promise<void> {
+  const pathsOf = ({ scripts }: Step): string[] =>
+    scripts.others.map((path) => asArgument(atHome(path, home)));
+  const marks = await folder.marksOf(steps.flatMap(pathsOf));
+  for (const step of steps)
+    step.scripts = {
+      ...step.scripts,
+      digest: digestOf([step.scripts.digest, pathsOf(step).map((path) => marks.get(path))]),
+    };
 }
 
 /** Files are made where the first parent runs. */
@@ -126,57 +134,6 @@ function rewriteLines(workflow: Workflow, step: Step, { rewrites }: Decision): s
   return [commandLine(['mkdir', '-p', posix.dirname(recordPath(workflow, step, 'id'))]), ...lines];
 }
 
-/** What a scheduler cannot express is told before the first job goes in, not when that step's turn comes. */
-function refuseUnsubmittable(plan: Plan, siteOf: (step: Step) => Site): void {
-  const sets = plan.sets.map((set) => ({
-    ...set,
-    rows: set.rows?.slice(0, 1) ?? [set.columns.map(() => 'x')],
-  }));
-  const errors = unitsOf(plan.steps).flatMap((steps) => {
-    const step = plan.steps[steps[0]!]!;
-    if (step.where === 'login') return [];
-    try {
-      const site = siteOf(step);
-      const batch = {
-        number: 1,
-        at: 0,
-        steps,
-        rows: [[1, 1]] as const,
-        after: [],
-        afterEnded: [],
-        unsure: [],
-      };
-      const request = batchRequest(plan, sets, batch, site.scheduler.info, { after: [] });
-      const { indexes } = prepareFirst(site, ownPart(site, randomKey(), request)).plan;
-      if (request.sweep || !indexes) return [];
-      return [
-        { line: step.line, message: `${step.name} asks for an array of its own. Use foreach instead.` },
-      ];
-    } catch (error) {
-      const { message, nextStep } = toFailure(error);
-      return [{ line: step.line, message: `${step.name} cannot be submitted. ${message} ${nextStep}` }];
-    }
-  });
-  if (errors.length > 0) throw invalidWorkflow(plan.options.path, errors);
-}
-
-function siteNotices(plan: Plan, { scheduler: { info }, record }: Site): string[] {
-  const asked = resourcesOf(
-    plan.steps.filter((step) => step.where === 'cluster' && hasWork(plan, step)),
-    info,
-  );
-  const ignored = RESOURCE_NAMES.filter((field) => field in asked && !info.hasQueue && !info.fields[field]);
-  const keys = ignored.map((field) => RESOURCE_KEYS.get(field) ?? field).join(', ');
-  return [
-    ...(ignored.length > 0
-      ? [`${clusterLabel(record.name)} has no scheduler, so these are ignored: ${keys}.`]
-      : []),
-    ...(info.hasQueue && record.settings.pollSeconds === null
-      ? [`${record.name} is only asked when you refresh, so that is when the run moves on.`]
-      : []),
-  ];
-}
-
 /** Throws, with every line at fault, for a workflow that cannot run. `firstMark` is that of the run to go on from. */
 export async function makePlan(
   options: RunOptions,
@@ -212,10 +169,7 @@ export async function makePlan(
   };
   for (const [number, set] of written.sets.entries()) {
     if (!set.files) continue;
-    const pattern = set.files.pattern.replace(
-      /^~(?=\/)/,
-      () => siteOf(workflow.steps[set.files!.step]!).host.home,
-    );
+    const pattern = atHome(set.files.pattern, siteOf(workflow.steps[set.files.step]!).host.home);
     const rows =
       (isInPlace ? null : rowsOnComputer(workflow, set, project)) ??
       (await folderAt(listingPlace({ ...workflow, ...places }, set.files.step)).rowsMatching(pattern));
@@ -223,8 +177,10 @@ export async function makePlan(
   }
   const stepsAt = Map.groupBy(workflow.steps, (step) => placeOf(places, step));
   const findings = new Map<Place, Findings>();
-  for (const [place, steps] of stepsAt)
+  for (const [place, steps] of stepsAt) {
+    await digestOtherScripts(folderAt(place), steps, siteOf(steps[0]!).host.home);
     findings.set(place, await survey(folderAt(place), workflow, steps, options.accept, notices));
+  }
 
   const uploads = isInPlace ? null : new Uploads(workflow, project);
   const signed = workflow.steps.map((step) => ({ ...step, uploadDigests: uploads?.digests(step) ?? null }));

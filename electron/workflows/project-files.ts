@@ -59,19 +59,20 @@ export class ProjectFiles {
     return this.#digests.get(path)!;
   }
 
-  /** The words of a command that name scripts or programs in the project's folder. */
-  scriptsIn(command: string): string[] {
+  /** The words of a command that name scripts or programs: those in the project's folder, and those that may be elsewhere. */
+  scriptsIn(command: string): { paths: string[]; others: string[] } {
     const words = command.replace(/^\s*#.*/gm, '').match(/"[^"$`\n]+"|'[^'\n]+'|[^\s;|&<>()"'`=]+/g) ?? [];
-    const paths = words.flatMap((word) => insidePath(word.replace(/^["']|["']$/g, '')) ?? []);
-    const isCalled = (path: string): boolean => command.includes(`./${path}`);
-    return [...new Set(paths)].filter((path) => {
-      const stat = /[./]/.test(path) || isCalled(path) ? this.stat(path) : undefined;
-      if (!stat?.isFile()) return false;
-      return (
-        SCRIPT_ENDING.test(path) ||
-        (posix.extname(path) === '' && (isCalled(path) || (stat.mode & 0o100) !== 0))
-      );
-    });
+    const [paths, others] = [new Set<string>(), new Set<string>()];
+    for (const word of words.map((quoted) => quoted.replace(/^["']|["']$/g, ''))) {
+      const path = insidePath(word);
+      const hasEnding = SCRIPT_ENDING.test(word);
+      const stat = path !== null && /[./]/.test(word) ? this.stat(path) : undefined;
+      const isProgram =
+        posix.extname(word) === '' && (word.startsWith('./') || Boolean(stat && stat.mode & 0o100));
+      if (stat?.isFile() && (hasEnding || isProgram)) paths.add(path!);
+      else if (hasEnding && !/[$*?]/.test(word)) others.add(path ?? word);
+    }
+    return { paths: [...paths], others: [...others] };
   }
 
   #digest(path: string): string | null {

@@ -136,7 +136,7 @@ class Judge {
       pathsFor(step[key], rows[row]!).map(asArgument);
 
     const whyRun = (row: number, record: TaskRecord | undefined): string | null => {
-      if (!record) return 'it has not run yet';
+      if (!record) return 'it has no earlier result';
       if (record.status !== 'done') return 'it did not succeed last time';
       const change = changeIn(sign(row), record);
       if (change) return change;
@@ -159,7 +159,7 @@ class Judge {
       const replaced =
         formerWriters.size > 0 ? formerWriters.get(paths('outputs', row).join('\n')) : undefined;
       for (const former of replaced ?? []) decision.rewrites.set(former, null);
-      if (!record && !isAccepted) return replaced ? 'its row changed' : 'it has not run yet';
+      if (!record && !isAccepted) return replaced ? 'its row changed' : 'it has no earlier result';
       if (demand && (record?.status !== 'done' || record.mark < firstMark)) return demand;
       const running = parentAfter(row, Number.MAX_VALUE);
       const lacksOutput = paths('outputs', row).some((path) => missing.has(path));

@@ -44,6 +44,7 @@ export class WorkflowRun {
   /** By step: since when its files have been looked for in vain. */
   readonly #unlisted = new Map<number, number>();
   #progress: StepProgress[] | null = null;
+  #outage: string | null = null;
   #isClosed = false;
 
   constructor(stored: { id: number; key: string; plan: Plan; entries: Entry[] }, context: RunContext) {
@@ -69,7 +70,7 @@ export class WorkflowRun {
   }
 
   get trouble(): string | null {
-    return this.#troubles.values().next().value?.message ?? null;
+    return this.#outage ?? this.#troubles.values().next().value?.message ?? null;
   }
 
   /** Those with neither a job nor a report. */
@@ -107,6 +108,7 @@ export class WorkflowRun {
   advance(): void {
     const { plan, journal } = this;
     if (journal.end || this.#isClosed) return;
+    this.#noteOutage();
     const failed = plan.steps[this.progress.findIndex(({ counts }) => counts.failed > 0)];
     if (failed && plan.stopsOnFailure && !journal.stop)
       this.append([
@@ -150,6 +152,13 @@ export class WorkflowRun {
   #changed(): void {
     this.#progress = null;
     this.#context.onChange(this);
+  }
+
+  #noteOutage(): void {
+    const { error } = this.#context.siteOf(this.plan.cluster.cluster).link;
+    const outage = error && `${error.message} ${error.nextStep}`;
+    if (outage !== this.#outage) this.#context.onChange(this);
+    this.#outage = outage;
   }
 
   #keyOf({ number }: Batch): string {

@@ -127,6 +127,9 @@ export class Runs {
 
   #changed(run: WorkflowRun): void {
     if (this.#isClosed) return;
+    const { pausedRuns } = this.#context.ledger;
+    if (run.journal.isPaused) pausedRuns.add(run.publicId);
+    else pausedRuns.delete(run.publicId);
     this.#due.add(run);
     this.#gathering ??= setTimeout(() => {
       this.#gathering = undefined;

@@ -112,7 +112,8 @@ function scriptCommand(script: string, project: ProjectFiles): { command: string
 
 /** The comments at the top of a script are left out of its digest: directives there only ask for resources. */
 function namedScripts(body: string, key: string, { project, outputs, warn }: StepContext): Step['scripts'] {
-  const paths = project.scriptsIn(body).filter((path) => !outputs.has(path));
+  const named = project.scriptsIn(body);
+  const paths = named.paths.filter((path) => !outputs.has(path));
   const contents = paths.map((path) => {
     if (project.stat(path)!.size > MAX_SCRIPT_BYTES) return project.digest(path);
     const text = project.read(path, MAX_SCRIPT_BYTES).toString('latin1');
@@ -123,7 +124,7 @@ function namedScripts(body: string, key: string, { project, outputs, warn }: Ste
       );
     return [/^#!.*/.exec(text)?.[0], text.replace(TOP_COMMENTS, '')];
   });
-  return { paths, digest: digestOf(contents) };
+  return { paths, others: named.others.filter((path) => !outputs.has(path)), digest: digestOf(contents) };
 }
 
 export function defineStep(
@@ -174,7 +175,11 @@ export function defineStep(
     modules: [...(inherited('modules').modules ?? []), ...(entry.modules ?? [])],
     inputs: paths('inputs'),
     outputs: paths('outputs'),
-    scripts: attempt(commandKey, () => namedScripts(body, commandKey, context)) ?? { paths: [], digest: '' },
+    scripts: attempt(commandKey, () => namedScripts(body, commandKey, context)) ?? {
+      paths: [],
+      others: [],
+      digest: '',
+    },
     resources: Object.fromEntries(resources.filter(([, value]) => value !== undefined)) as Resources,
     options,
     retries: settings.retries ?? 0,

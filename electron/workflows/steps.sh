@@ -93,7 +93,7 @@ jd_run() {
     jd_status=${jd_status:-1}
     return
   done
-  [ "$JOBDECK_TASK" = task ] || echo "Jobdeck: $1, row $JOBDECK_ROW ($JOBDECK_TASK)" >&2
+  [ "$JOBDECK_TASK" = task ] || echo "Jobdeck: $1, row $JOBDECK_ROW (${JOBDECK_TASK%%-*})" >&2
   while :; do
     jd_try
     jd_code=$?

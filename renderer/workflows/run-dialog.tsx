@@ -15,7 +15,7 @@ import { showPage } from './workflows-store.ts';
 
 const TREATMENTS = [
   { value: '', label: 'If needed' },
-  { value: 'force', label: 'Always' },
+  { value: 'force', label: 'Force' },
   { value: 'accept', label: 'Accept outputs' },
 ];
 

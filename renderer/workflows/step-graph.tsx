@@ -19,8 +19,9 @@ import { describeCounts, type RunStep, type StepOutline } from '../../shared/wor
 import { IconButton } from '../ui/icon-button.tsx';
 import { Badge, CountsBar, LOOKS } from './task-looks.tsx';
 
-const [WIDTH, HEIGHT] = [236, 68];
-const MARGIN = 28;
+/** A run's cards hold more than the editor's. */
+const SIZES = { live: { width: 236, height: 68 }, outline: { width: 144, height: 50 } };
+const MARGIN = 20;
 /** Beyond this a drawing tells nothing, and takes seconds to lay out. */
 const MAX_DRAWN = 200;
 const PLACES = { cluster: null, login: 'on the login node', computer: 'on this computer' };
@@ -34,6 +35,8 @@ interface GraphProps {
 }
 
 type CardProps = { step: Step; isChosen: boolean; onChoose: GraphProps['onChoose'] };
+
+const sizeOf = (step: Step): typeof SIZES.live => ('counts' in step ? SIZES.live : SIZES.outline);
 
 function detailOf(step: Step): string {
   const { isFanOut, tasks, group, where } = step;
@@ -49,7 +52,7 @@ function StepCard({ step, isChosen, onChoose }: CardProps): ReactElement {
     <button
       type="button"
       className="plain-button step-card"
-      style={{ width: WIDTH, height: HEIGHT }}
+      style={sizeOf(step)}
       data-tone={live ? LOOKS[live.counts.failed > 0 ? 'failed' : live.state].tone : 'neutral'}
       data-fan-out={step.isFanOut || undefined}
       aria-pressed={isChosen}
@@ -81,7 +84,10 @@ function StepNode({ data }: NodeProps<Node<CardProps>>): ReactElement {
 const NODE_TYPES = { step: StepNode };
 
 /** `shape` is JSON, so that a change of state alone moves nothing. */
-function layOut(shape: string): {
+function layOut(
+  shape: string,
+  size: typeof SIZES.live,
+): {
   places: { x: number; y: number }[];
   edges: Edge[];
   width: number;
@@ -93,7 +99,7 @@ function layOut(shape: string): {
     .setDefaultEdgeLabel(() => ({}));
   // The library keeps its nodes in a plain object, where `constructor` is taken.
   const idOf = (name: string): string => `step ${name}`;
-  for (const { name } of steps) graph.setNode(idOf(name), { width: WIDTH, height: HEIGHT });
+  for (const { name } of steps) graph.setNode(idOf(name), { ...size });
   const edges = steps.flatMap(({ name, needs }) =>
     needs.map((parent): Edge => {
       graph.setEdge(idOf(parent), idOf(name));
@@ -109,18 +115,19 @@ function layOut(shape: string): {
   dagre.layout(graph);
   const places = steps
     .map(({ name }) => graph.node(idOf(name)) as { x: number; y: number })
-    .map(({ x, y }) => ({ x: x - WIDTH / 2, y: y - HEIGHT / 2 }));
+    .map(({ x, y }) => ({ x: x - size.width / 2, y: y - size.height / 2 }));
   return {
     places,
     edges,
-    width: Math.max(...places.map(({ x }) => x + WIDTH)),
-    height: Math.max(...places.map(({ y }) => y + HEIGHT)),
+    width: Math.max(...places.map(({ x }) => x + size.width)),
+    height: Math.max(...places.map(({ y }) => y + size.height)),
   };
 }
 
 function Drawing({ steps, chosen, onChoose }: GraphProps): ReactElement {
   const shape = JSON.stringify(steps.map(({ name, needs }) => ({ name, needs })));
-  const layout = useMemo(() => layOut(shape), [shape]);
+  const size = sizeOf(steps[0]!);
+  const layout = useMemo(() => layOut(shape, size), [shape, size]);
   const { ref, width, height } = useElementSize<HTMLDivElement>();
   const { setViewport, zoomIn, zoomOut } = useReactFlow();
   const whole = useMemo(() => {
@@ -135,7 +142,7 @@ function Drawing({ steps, chosen, onChoose }: GraphProps): ReactElement {
     id: step.name,
     type: 'step',
     position: layout.places[at]!,
-    measured: { width: WIDTH, height: HEIGHT },
+    measured: size,
     style: { pointerEvents: 'all' },
     data: { step, isChosen: step.name === chosen, onChoose },
   }));

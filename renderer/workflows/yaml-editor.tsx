@@ -34,6 +34,7 @@ export function YamlEditor({ path, text, problems, goTo }: EditorProps): ReactEl
         lineNumbers(),
         highlightActiveLineGutter(),
         highlightSpecialChars(),
+        EditorView.lineWrapping,
         history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         StreamLanguage.define(yaml),

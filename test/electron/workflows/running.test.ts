@@ -46,8 +46,8 @@ describe.concurrent('on this computer', () => {
 
     project.write('samples.csv', project.read('samples.csv').replace('\n', '\ngut,reads/lung.txt\n'));
     expect(await reasonsFor(api, project)).toEqual({
-      trim: '1: it has not run yet',
-      count: '1: it has not run yet',
+      trim: '1: it has no earlier result',
+      count: '1: it has no earlier result',
       report: '1: the steps or rows that it needs changed',
     });
     expect(await runToEnd(api, project)).toMatchObject({ state: 'succeeded', reused: 7 });
@@ -259,6 +259,35 @@ describe.concurrent('on this computer', () => {
     ]);
     await api.deleteRun({ id });
     expect((await api.listRuns({})).runs).toEqual([]);
+  });
+
+  it('a pause also keeps back rows that wait for a slot', async ({ api, expect }) => {
+    await api.updateCluster({
+      cluster: 'local',
+      settings: { connection: { kind: 'local' }, lagSeconds: 0, maxActiveJobs: 1 },
+    });
+    const project = newProject({
+      steps: { each: { foreach: ['a', 'b'], run: `${NOTE}; ${awaitFile('go')}` } },
+    });
+    const { id } = await runWhen(api, await startRun(api, project), ({ counts }) => counts.running === 1);
+    await api.controlRun({ id, action: 'pause' });
+    project.write('go');
+    await runWhen(api, { id }, ({ counts }) => counts.succeeded === 1);
+    await eventually(async () =>
+      expect(await api.listJobs({})).toMatchObject([{ state: 'waiting', reason: 'Its workflow is paused' }]),
+    );
+    expect(project.ran()).toEqual(['each a']);
+    await api.controlRun({ id, action: 'resume' });
+    expect((await runWhen(api, { id })).state).toBe('succeeded');
+  });
+
+  it('a script outside the workflow’s folder counts too', async ({ api, expect }) => {
+    const tools = newProject('', { 'tool.sh': 'true' });
+    const project = newProject({ steps: { a: { run: `bash ${tools.folder}/tool.sh` } } });
+    await runToEnd(api, project, { accept: ['a'] });
+    expect(await reasonsFor(api, project)).toEqual({});
+    tools.write('tool.sh', 'date');
+    expect(await reasonsFor(api, project)).toEqual({ a: '1: a script that it names changed' });
   });
 
   it('a step is reused until something that it depends on changes', async ({ api, expect }) => {
