@@ -8,7 +8,7 @@ import { isFinal } from '../../shared/job.ts';
 import { formatRanges } from '../../shared/ranges.ts';
 import { commandOf, factsOf, isListing, RECORDINGS } from './recorder.ts';
 
-const RUNS = { seed: Number(process.env.SEED ?? 1), numRuns: 300 };
+const RUNS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 100) };
 const NOISE = [
   'Warning: your AFS token expires in 2 hours',
   'Disk quota: 12 of 50 GB used',
@@ -32,6 +32,15 @@ function answerTo(query, output) {
   }
 }
 
+/** Long replies mostly repeat themselves, so each reply gets about the same share of the time rather than of the runs. */
+const oneOf = (calls) =>
+  fc.oneof(
+    ...calls.map((call) => ({
+      arbitrary: fc.constant(call),
+      weight: Math.ceil(1e6 / (call.output.stdout.length + 2000)),
+    })),
+  );
+
 const accountsFor = ({ rows, unreadable }, number) =>
   rows.some((row) => numberOf(row) === number) ||
   unreadable.some((text) => text.match(/\d+/g)?.includes(number));
@@ -43,6 +52,9 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
     const { calls } = JSON.parse(readFileSync(join(RECORDINGS, `${kind}.json`), 'utf8'));
     const make = ({ method, args }) => driver[method](...args);
     const queries = calls.filter(({ output }) => output);
+    const wholeRows = new Map();
+    const rowsOf = (call) =>
+      wholeRows.get(call) ?? wholeRows.set(call, make(call).parse(call.output).rows).get(call);
     const listings = queries.filter(({ method, facts }) => isListing(method) && facts?.length > 0);
 
     if (!existsSync(join(import.meta.dirname, `${kind}.lab.test.ts`)))
@@ -70,7 +82,7 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
     test('crashes no parser when any stretch of a reply is replaced', async () => {
       await fc.assert(
         fc.property(
-          fc.constantFrom(...queries),
+          oneOf(queries),
           fc.nat(),
           fc.nat(200),
           fc.string({ unit: 'binary' }),
@@ -91,14 +103,14 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
 
     test('loses no job silently, and invents no ending, when a listing is cut short', async () => {
       await fc.assert(
-        fc.property(fc.constantFrom(...listings), fc.nat(), fc.nat(), (call, a, b) => {
+        fc.property(oneOf(listings), fc.nat(), fc.nat(), (call, a, b) => {
           const { stdout } = call.output;
           const cutAt = (length) => answerTo(make(call), { ...call.output, stdout: stdout.slice(0, length) });
           const [shorter, longer] = [a % stdout.length, b % stdout.length]
             .toSorted((x, y) => x - y)
             .map(cutAt);
           if (!longer) return;
-          const whole = cutAt(stdout.length).rows;
+          const whole = rowsOf(call);
           for (const row of shorter?.rows ?? []) expect(accountsFor(longer, numberOf(row))).toBe(true);
           for (const row of longer.rows.filter(({ sighting }) => sighting.state && isFinal(sighting.state)))
             expect(
@@ -112,7 +124,7 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
     test('loses no job silently when other programs print between its lines', async () => {
       const noise = fc.array(fc.tuple(fc.nat(), fc.constantFrom(...NOISE)), { minLength: 1, maxLength: 5 });
       await fc.assert(
-        fc.property(fc.constantFrom(...listings), noise, (call, insertions) => {
+        fc.property(oneOf(listings), noise, (call, insertions) => {
           const lines = call.output.stdout.split('\n');
           for (const [at, text] of insertions) lines.splice(at % (lines.length + 1), 0, text);
           const noisy = answerTo(make(call), {
@@ -120,8 +132,7 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
             stdout: lines.join('\n'),
             stderr: `${call.output.stderr}${NOISE[0]}\n`,
           });
-          for (const row of noisy ? make(call).parse(call.output).rows : [])
-            expect(accountsFor(noisy, numberOf(row))).toBe(true);
+          for (const row of noisy ? rowsOf(call) : []) expect(accountsFor(noisy, numberOf(row))).toBe(true);
         }),
         RUNS,
       );

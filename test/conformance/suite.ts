@@ -202,7 +202,12 @@ function arrays(site) {
     const index = `$${habits.taskVariable}`;
     const all = (habits.arrayIndexes ?? [1, 2, 3]).map(String);
     const { job, folder } = await app.start(
-      bash(habits.arrayDirective, `echo ${index} >>runs`, `[ ${index} != 2 ] || ! mkdir tried 2>/dev/null`),
+      bash(
+        habits.arrayDirective,
+        `echo ${index} >>runs`,
+        habits.lastTaskVariable ? `echo $${habits.lastTaskVariable} >>bounds` : '',
+        `[ ${index} != 2 ] || ! mkdir tried 2>/dev/null`,
+      ),
       { retry: { times: 1, on: ['exit'] } },
     );
     expect(await app.ended(job)).toMatchObject({
@@ -211,6 +216,7 @@ function arrays(site) {
       taskCounts: { succeeded: 3 },
     });
     expect(lines(await folder.read('runs'))).toEqual([...all, '2'].toSorted((a, b) => a.localeCompare(b)));
+    if (habits.lastTaskVariable) expect(lines(await folder.read('bounds'))).toEqual(['3', '3', '3', '3']);
   });
 }
 

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { ACCOUNTING_COLUMNS } from '../../electron/schedulers/slurm/accounting.ts';
 import { slurm } from '../../electron/schedulers/slurm/index.ts';
 import { QUEUE_COLUMNS } from '../../electron/schedulers/slurm/queue.ts';
-import { requestSchema } from '../../shared/request.ts';
 
 export const VERSIONS = ['22.05', '24.11'];
 
@@ -25,22 +24,6 @@ export const accountingLine = (fields) =>
 
 export const target = (server = null) => ({ server, user: 'ada', version: '24.11', traits: {} });
 export const handle = (schedulerId) => ({ schedulerId, token: null, directory: null });
-
-export function planInput(
-  header,
-  { resources = {}, array = null, after = [], traits = {}, ...request } = {},
-) {
-  return {
-    request: requestSchema.parse({ script: `#!/bin/bash\n${header}\ntrue\n`, ...request }),
-    resources,
-    array,
-    after,
-    target: { ...target(), traits },
-    token: '0123456789abcdef-1',
-    workdir: '/data',
-    wrapperPath: '/jobs/wrapper.sh',
-  };
-}
 
 export const readQueue = (output) => slurm.listQueue(target(), []).parse(output);
 export const readAccounting = (output) => slurm.accounting(target(), { ids: ['1'] }).parse(output);

@@ -1,6 +1,7 @@
 // Asks HTCondor's tools for named attributes, and reads what they print.
 import { commandLine, nonEmptyLines, type Output } from '../../../shared/shell.ts';
-import { commandFailed, notAListing } from '../replies.ts';
+import { requireSuccess } from '../answers.ts';
+import { notAListing } from '../replies.ts';
 
 export const LABEL = 'HTCondor';
 
@@ -39,11 +40,6 @@ export function adIn<Table extends Columns>(line: string, tag: string, columns: 
   return ad;
 }
 
-export function requireAnswer(program: string, output: Output): string {
-  if (output.status === 0) return output.stdout;
-  throw commandFailed(LABEL, program, output);
-}
-
 /** A value may hold newlines, so a record runs until its last field, or the start of the next. */
 function recordsIn(stdout: string): string[] {
   const records: string[] = [];
@@ -64,7 +60,7 @@ export function readLines<Row>(
 ): { rows: Row[]; unreadable: string[] } {
   const rows: Row[] = [];
   const unreadable: string[] = [];
-  for (const line of recordsIn(requireAnswer(program, output))) {
+  for (const line of recordsIn(requireSuccess(LABEL, program, output))) {
     const row = read(line);
     if (row) rows.push(row);
     else unreadable.push(line.replaceAll(SEPARATOR, '|'));

@@ -77,6 +77,8 @@ const COLUMNS = {
 export type JobAd = Ad<typeof COLUMNS> & { cluster: string };
 
 export const PRINT_JOBS = printing('job', COLUMNS);
+/** As awk counts, after the tag. */
+export const IS_ARRAY_FIELD = Object.keys(COLUMNS).indexOf('isArray') + 2;
 
 /** Submitting the DAGMan job may take as long as the submit command is allowed to. */
 const GATE_APPEARS_WITHIN_SECONDS = 150;

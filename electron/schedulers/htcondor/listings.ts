@@ -2,10 +2,16 @@ import { commandLine, type Output, type Query } from '../../../shared/shell.ts';
 import type { AccountingSelection, Handle, Listing, Target } from '../scheduler.ts';
 import { amongClusters, IS_NO_GATE, isWhole, ownedBy, readLines, SET_SEPARATOR } from './ads.ts';
 import { eventRowIn, printEndings } from './events.ts';
-import { jobAdIn, PRINT_JOBS, rowsOf } from './job-ad.ts';
+import { IS_ARRAY_FIELD, jobAdIn, PRINT_JOBS, rowsOf } from './job-ad.ts';
 
 const LIMITS = { timeoutSeconds: 60, maxBytes: 256 * 1024 * 1024, schedulerCalls: 1 };
 const NO_HISTORY = 'history is off';
+
+/** Without a history, an array's event log is read while it runs. That of a plain job has nothing to tell until it has left. */
+const MAY_HAVE_ENDINGS = [
+  `arrays=" $(echo "$listing" | awk -F "$s" '$${IS_ARRAY_FIELD} == "true" { print $2 }' | uniq | tr '\\n' ' ')"`,
+  'jd_may_have_endings() { jd_gone "$1" || [[ $arrays == *" $1 "* ]]; }',
+];
 
 function readListing(program: string, output: Output, source: 'queue' | 'accounting'): Listing {
   const { rows, unreadable } = readLines(program, output, (line) => jobAdIn(line) ?? eventRowIn(line));
@@ -27,7 +33,9 @@ export function listQueue({ user, traits }: Target, live: Handle[]): Query<Listi
       `gone=; for id in ${ids.join(' ')}; do ! jd_gone $id || gone=$gone,$id; done`,
       // Between one task's end and the making of the next, a throttled array has no job to list.
       '[ -z "$gone" ] || jd_list -factory -constraint "member(ClusterId, {${gone#,}})" || exit',
-      ...printEndings(live, traits.history === 'off' ? 'true' : 'jd_gone'),
+      ...(traits.history === 'off'
+        ? [...MAY_HAVE_ENDINGS, ...printEndings(live, 'jd_may_have_endings')]
+        : printEndings(live, 'jd_gone')),
     ].join('\n'),
     ...LIMITS,
     parse: (output) => readListing('condor_q', output, 'queue'),

@@ -2,17 +2,14 @@
 import { posix } from 'node:path';
 import type { LogPatterns } from '../../../shared/evidence.ts';
 import { commandLine } from '../../../shared/shell.ts';
+import { withoutPlaceholders } from '../notation.ts';
 import type { LogContext, Target } from '../scheduler.ts';
 
 const PEEKED_BYTES = 8 * 1024 * 1024;
 
-export function literalPattern(path: string): string {
-  return path.replaceAll('%', '%%');
-}
-
 /** Null for a path with macros whose values only condor_submit knows. */
 export function patternOf(written: string): string | null {
-  const pattern = literalPattern(written)
+  const pattern = withoutPlaceholders(written)
     .replace(/\$\(Cluster(Id)?\)/gi, '%C')
     .replace(/\$\(Proc(ess|Id)\)/gi, '%P')
     .replace(/\$\(JobId\)/gi, '%C.%P');
@@ -36,7 +33,7 @@ function inferred(ads: Paths[], stream: 'stdout' | 'stderr', isArray: boolean): 
   const pathOf = (ad: Paths): string => posix.resolve(ad.workdir ?? '/', ad[stream] ?? '/dev/null');
   const last = ads.at(-1);
   if (!last || pathOf(last) === '/dev/null') return null;
-  const path = literalPattern(pathOf(last));
+  const path = withoutPlaceholders(pathOf(last));
   const proc = new RegExp(`(?<!\\d)${last.proc}(?!\\d)`, 'g');
   const atOnePlace = Array.from(
     path.matchAll(proc),

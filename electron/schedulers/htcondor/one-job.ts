@@ -3,8 +3,9 @@ import type { WaitDetails } from '../../../shared/job.ts';
 import { MAX_SCRIPT_BYTES } from '../../../shared/request.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
 import { plural } from '../../../shared/words.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Handle, Target } from '../scheduler.ts';
-import { amongClusters, requireAnswer } from './ads.ts';
+import { amongClusters, LABEL } from './ads.ts';
 
 /** HTCondor keeps only the path, so this is the file as it is now. */
 export function fetchScript(_: Target, { schedulerId }: Handle): Query<string | null> {
@@ -18,7 +19,7 @@ export function fetchScript(_: Target, { schedulerId }: Handle): Query<string | 
     ].join('\n'),
     maxBytes: 2 * MAX_SCRIPT_BYTES,
     schedulerCalls: 2,
-    parse: (output) => (requireAnswer('condor_q', output).startsWith('#!') ? output.stdout : null),
+    parse: (output) => (requireSuccess(LABEL, 'condor_q', output).startsWith('#!') ? output.stdout : null),
   };
 }
 
@@ -60,6 +61,9 @@ export function whyWaiting(_: Target, { schedulerId }: Handle): Query<WaitDetail
     script: commandLine(['condor_q', '-better-analyze', '-limit', 1, '-constraint', idle]),
     timeoutSeconds: 120,
     schedulerCalls: 1,
-    parse: (output) => ({ estimatedStartAt: null, findings: findingsIn(requireAnswer('condor_q', output)) }),
+    parse: (output) => ({
+      estimatedStartAt: null,
+      findings: findingsIn(requireSuccess(LABEL, 'condor_q', output)),
+    }),
   };
 }

@@ -1,6 +1,7 @@
 import type { Query } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Installation } from '../scheduler.ts';
-import { requireAnswer } from './ads.ts';
+import { LABEL } from './ads.ts';
 
 // These read only the configuration, so they answer while the daemons are down.
 const SCRIPT = `command -v condor_submit >/dev/null || exit 0
@@ -14,7 +15,7 @@ export function probe(): Query<Installation | null> {
     purpose: 'Look for HTCondor',
     script: SCRIPT,
     parse: (output) => {
-      const stdout = requireAnswer('condor_version', output);
+      const stdout = requireSuccess(LABEL, 'condor_version', output);
       const version = /^\$CondorVersion: (\d[\d.]*)/m.exec(stdout)?.[1];
       if (!version) return null;
       const limits = Array.from(stdout.matchAll(/^MAX_JOBS_\w+=([1-9]\d*)$/gm), ([, most]) => Number(most));

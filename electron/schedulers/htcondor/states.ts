@@ -28,9 +28,10 @@ export const REMOVAL_REASONS = {
 
 export const DROPPED: Meaning = { state: 'cancelled', reason: 'Cancelled before it started' };
 
+const OVER_MEMORY = '(exceed|over|used).*memory|memory.*(exceed|limit)';
+
 /** Sites hold for memory under several codes, and 34 is HTCondor's own. 1 is a person's hold. */
-export const IS_HELD_FOR_MEMORY =
-  'JobStatus == 5 && HoldReasonCode =!= 1 && (HoldReasonCode =?= 34 || regexp("(exceed|over|used).*memory|memory.*(exceed|limit)", HoldReason, "i") =?= true)';
+export const IS_HELD_FOR_MEMORY = `JobStatus == 5 && HoldReasonCode =!= 1 && (HoldReasonCode =?= 34 || regexp("${OVER_MEMORY}", HoldReason, "i") =?= true)`;
 
 const MEND_PATH = 'Correct the path or its permissions, then release it.';
 const MORE_TIME = 'Raise its time limit, then release it to start again.';
@@ -61,12 +62,16 @@ export function memoryHoldReason(said: string | undefined, id: string, askedMb: 
   return `${withoutStop(said ?? 'Held for its use of memory')}. Cancel it and run it again with more memory, or release it after \`condor_qedit ${id} RequestMemory ${more}\`.`;
 }
 
-/** Someone else's policy, which either says so or quotes an expression about the running time alone. */
-function isTimeLimit(said: string): boolean {
-  if (said.includes('(by user ') || said.includes('||')) return false;
-  return said.includes('evaluated to TRUE')
+/** By someone else's policy, which either names the limit or quotes an expression about that limit alone. */
+function removedState(said: string): JobState {
+  if (said.includes('(by user ') || said.includes('||')) return 'cancelled';
+  const isQuoted = said.includes('evaluated to TRUE');
+  if ((isQuoted ? /(MemoryUsage|ResidentSetSize\w*)[^&<]* > / : new RegExp(OVER_MEMORY, 'i')).test(said))
+    return 'out_of_memory';
+  const isTimeLimit = isQuoted
     ? /JobCurrentStart|RemoteWallClockTime|JobStatus == 2\b.*EnteredCurrentStatus/.test(said)
     : /(wall|run) ?(clock )?time/i.test(said) && /exceed/i.test(said);
+  return isTimeLimit ? 'timed_out' : 'cancelled';
 }
 
 export function removal(said: string | undefined): Meaning {
@@ -74,7 +79,7 @@ export function removal(said: string | undefined): Meaning {
   if (ours) return { state: ours[0] as JobState, reason: ours[1] };
   const by = /^via condor_rm \(by user (.+)\)$/.exec(said ?? '')?.[1];
   if (by || !said) return { state: 'cancelled', reason: by ? `Removed by ${by}` : 'Removed' };
-  return { state: isTimeLimit(said) ? 'timed_out' : 'cancelled', reason: withoutStop(said) };
+  return { state: removedState(said), reason: withoutStop(said) };
 }
 
 /** Status 4 is any job that ended by itself, well or badly. */

@@ -1,6 +1,7 @@
 import type { SubmitOutcome } from '../../../shared/evidence.ts';
 import { commandLine, nonEmptyLines, type Output, type Query, quote } from '../../../shared/shell.ts';
-import { commandFailed, type Refusal, refusalOrDoubt } from '../replies.ts';
+import { readTrial, submitComplaint } from '../answers.ts';
+import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import type { PlanInput, Trial } from '../scheduler.ts';
 import { LABEL } from './ads.ts';
 import { NO_GATE } from './gate.ts';
@@ -52,12 +53,11 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   const schedulerId = accepted?.[1] ?? accepted?.[2];
   if (status === 0 && schedulerId) return { kind: 'accepted', schedulerId, server: null };
 
-  const said =
-    nonEmptyLines(stderr)
-      .map((line) => line.trim().replace(/^ERROR: |\.$/g, ''))
-      .join('. ')
-      .replaceAll(':. ', ': ')
-      .slice(0, 800) || `condor_submit ended with status ${status} and gave no job id`;
+  const said = submitComplaint(
+    'condor_submit',
+    status,
+    nonEmptyLines(stderr).map((line) => line.trim().replace(/^ERROR: |\.$/g, '')),
+  );
   const transient = COMMUNICATION_FAULT.test(stderr) && !stderr.includes(NO_GATE);
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (/MAX_JOBS_(PER_OWNER|SUBMITTED)/.test(stderr)) return { kind: 'over-limit', reason: said };
@@ -78,11 +78,6 @@ export function trial(input: PlanInput): Query<Trial> {
       `${commandLine(['printf', '%s', description])} | condor_submit -dry-run /dev/null - >/dev/null`,
     ].join('\n'),
     schedulerCalls: 1,
-    parse: (output) => {
-      if (output.status === 0) return { refusal: null, estimatedStartAt: null };
-      const outcome = readSubmitReply(output);
-      if (outcome.kind === 'refused') return { refusal: outcome.failure, estimatedStartAt: null };
-      throw commandFailed(LABEL, 'condor_submit -dry-run', output);
-    },
+    parse: (output) => readTrial(LABEL, 'condor_submit -dry-run', output, readSubmitReply),
   };
 }

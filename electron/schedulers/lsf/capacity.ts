@@ -1,9 +1,10 @@
 import type { Capacity, NodeCapacity } from '../../../shared/capacity.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
 import { parseMegabytes } from '../../../shared/size.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Target } from '../scheduler.ts';
 import { listQueues, queuesIn } from './choices.ts';
-import { inSections, requireAnswer, sectionOf, tableIn } from './commands.ts';
+import { inSections, sectionOf, tableIn } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 
 /** A host that is only full or busy takes jobs again by itself. */
@@ -106,7 +107,7 @@ export function capacity(dialect: Dialect, target: Target): Query<Capacity> {
     maxBytes: 32 * 1024 * 1024,
     schedulerCalls: Object.keys(commands).length,
     parse: (output) => {
-      const stdout = requireAnswer(dialect, 'bhosts', output);
+      const stdout = requireSuccess(dialect.label, 'bhosts', output);
       return { nodes: nodesIn(stdout), standing: standingIn(stdout, target.user) };
     },
   };

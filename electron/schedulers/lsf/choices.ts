@@ -1,7 +1,8 @@
 import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/capacity.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Target } from '../scheduler.ts';
-import { inSections, requireAnswer, sectionOf } from './commands.ts';
+import { inSections, sectionOf } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { limitsIn } from './limits.ts';
 
@@ -43,7 +44,7 @@ export function choices(dialect: Dialect, target: Target): Query<ClusterChoices>
     script: inSections(commands),
     schedulerCalls: Object.keys(commands).length,
     parse: (output) => {
-      const stdout = requireAnswer(dialect, 'bqueues', output);
+      const stdout = requireSuccess(dialect.label, 'bqueues', output);
       const names = (section: string, pattern: RegExp): string[] =>
         Array.from(sectionOf(stdout, section).matchAll(pattern), ([, name = '']) => name);
       return {

@@ -1,7 +1,3 @@
-import type { Output } from '../../../shared/shell.ts';
-import { commandFailed } from '../replies.ts';
-import type { Dialect } from './dialect.ts';
-
 /** Without LSB_NTRIES a command waits for ever for a daemon that is down. Times are printed in the client's zone. */
 export const CLEAN_ENVIRONMENT =
   'unset LSB_BJOBS_FORMAT LSB_BQUEUES_FORMAT LSB_BHOSTS_FORMAT LSB_BUSERS_FORMAT LSF_LSHOSTS_FORMAT\nexport LSB_NTRIES=1 LSB_HMS_TIME_FORMAT=N TZ=UTC LC_ALL=C';
@@ -11,11 +7,6 @@ export const COMMUNICATION_FAULT =
 
 /** The exit status of an empty answer differs from site to site, so only these words tell it from a fault. */
 export const NO_JOBS = /^No (\w+ )*jobs?(\/event)? found/m;
-
-export function requireAnswer({ label }: Dialect, program: string, output: Output): string {
-  if (output.status === 0) return output.stdout;
-  throw commandFailed(label, program, output);
-}
 
 /** Runs several commands in one request, each under a heading. The first must succeed. */
 export function inSections(commands: Record<string, string>): string {

@@ -1,11 +1,12 @@
 import type { SchedulerRow } from '../../../shared/evidence.ts';
 import { commandLine, type Output, type Query } from '../../../shared/shell.ts';
+import { foldWaitingTasks } from '../array-tasks.ts';
 import { commandFailed, notAListing } from '../replies.ts';
 import type { AccountingSelection, Listing, Target } from '../scheduler.ts';
 import { CLEAN_ENVIRONMENT, NO_JOBS } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { readRecords } from './long-format.ts';
-import { foldTasks, type Reading, toRow } from './rows.ts';
+import { type Reading, toRow } from './rows.ts';
 import { calendarParts } from './times.ts';
 
 const LIMITS = { timeoutSeconds: 120, maxBytes: 256 * 1024 * 1024, schedulerCalls: 1 };
@@ -44,7 +45,7 @@ function readListing(context: Omit<Reading, 'home' | 'now'>, program: string, ou
     if (row === null) unreadable.push(`Job <${record.id}>, ${record.header}`);
     else if (row !== 'no news') rows.push(row);
   }
-  return { rows: foldTasks(rows), unreadable };
+  return { rows: foldWaitingTasks(rows), unreadable };
 }
 
 /** The long format, as only it has seconds, and on OpenLava exit codes and reasons. */

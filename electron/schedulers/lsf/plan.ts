@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { problem } from '../../../shared/failure.ts';
 import { commandLine } from '../../../shared/shell.ts';
+import { restoreBounds } from '../array-tasks.ts';
 import { optionLines } from '../directives.ts';
 import { cannotExpress } from '../replies.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
@@ -18,7 +19,7 @@ import {
   splitJobName,
   valueOf,
 } from './options.ts';
-import { EARLIER_STARTS, launcher, prelude } from './prelude.ts';
+import { launcher, prelude } from './prelude.ts';
 import { gpusIn } from './read-script.ts';
 import { calendarParts, readRunLimit, writeRunLimit } from './times.ts';
 
@@ -31,6 +32,7 @@ const UNUSABLE = /^(K|I\w*|h|V|pack|Zs|jsdl|json|yaml)$/;
 /** The wrapper does their work. LSF's own overwriting comes at the end, and would wipe the output. */
 const DONE_BY_WRAPPER = new Set(['o', 'oo', 'e', 'eo', 'cwd']);
 
+const BOUNDS = { last: 'LSB_JOBINDEX_END', step: 'LSB_JOBINDEX_STEP' };
 const MINUTE_MS = 60_000;
 const YEAR_MS = 360 * 86_400_000;
 
@@ -163,14 +165,17 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
     stdin: `${directory}/${STUB}`,
     unset: ['BSUB_QUIET', 'BSUB_QUIET2', 'BSUB_BLOCK', 'BSUB_CHK_RESREQ'],
     header,
-    prelude: prelude(input, {
-      runsIn,
-      logs,
-      overwritten: [...(has('oo') ? ['stdout' as const] : []), ...(has('eo') ? ['stderr' as const] : [])],
-      restoresZone: begin !== undefined,
-    }),
+    prelude: [
+      ...prelude(input, {
+        runsIn,
+        logs,
+        overwritten: [...(has('oo') ? ['stdout' as const] : []), ...(has('eo') ? ['stderr' as const] : [])],
+        restoresZone: begin !== undefined,
+      }),
+      ...(input.array ? restoreBounds(jobName.list ?? '', BOUNDS) : []),
+    ],
     ...(request.mpi && { launcher: launcher(input) }),
-    identity: { id: '$LSB_JOBID', task: array ? '$LSB_JOBINDEX' : '-', restarts: EARLIER_STARTS },
+    identity: { id: '$LSB_JOBID', task: array ? '$LSB_JOBINDEX' : '-', restarts: '' },
     // bjobs and bhist show how the input begins, and OpenLava's bhist has no other place for the token.
     files: {
       [STUB]: [

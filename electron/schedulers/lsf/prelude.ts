@@ -15,9 +15,6 @@ function machineFile({ resources, directory }: PlanInput): string[] {
   ];
 }
 
-/** LSF does not count requeues, but each earlier start left a line of eight words in the wrapper's record. */
-export const EARLIER_STARTS = `$(cat "$jd_directory/record.$jd_task" 2>/dev/null | awk 'NF == 8 { n++ } END { print n + 0 }')`;
-
 export function launcher({ target }: PlanInput): string {
   return target.traits.mpiLauncher ?? 'mpirun -np "$JOBDECK_TASKS" -machinefile "$JOBDECK_HOSTFILE"';
 }

@@ -1,6 +1,5 @@
 // Turns the long format's records into rows.
 import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
-import { unionOf } from '../../../shared/ranges.ts';
 import { newDescription, newSighting } from '../rows.ts';
 import type { Target } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
@@ -150,15 +149,4 @@ export function toRow(reading: Reading, record: JobRecord): SchedulerRow | 'no n
     }),
     description: describe(reading, record, attempt),
   };
-}
-
-/** LSF lists every task of an array; those that have not started, and are alike, become one row. */
-export function foldTasks(rows: SchedulerRow[]): SchedulerRow[] {
-  const alike = Map.groupBy(rows, (row) =>
-    row.indexes && row.sighting.startedAt === null ? row.schedulerId + JSON.stringify(row.sighting) : row,
-  );
-  return Array.from(alike.values(), (group) => {
-    const first = group[0]!;
-    return { ...first, indexes: first.indexes && unionOf(group.flatMap(({ indexes }) => indexes ?? [])) };
-  });
 }

@@ -1,5 +1,6 @@
 import type { SubmitOutcome } from '../../../shared/evidence.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
+import { submitComplaint } from '../answers.ts';
 import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 import type { Dialect } from './dialect.ts';
@@ -64,12 +65,13 @@ export function readSubmitReply({ label }: Dialect, { status, stdout, stderr }: 
   if (schedulerId) return { kind: 'accepted', schedulerId, server: null };
 
   const complaints = nonEmptyLines(stderr.split(/^Usage: /m)[0]!);
-  const said =
-    [...nonEmptyLines(stdout), ...complaints]
-      .map((line) => line.trim().replace(/\.? *Job not submitted\.$|\.$/, ''))
-      .filter(Boolean)
-      .join('. ')
-      .slice(-800) || `bsub ended with status ${status} and gave no job id`;
+  const said = submitComplaint(
+    'bsub',
+    status,
+    [...nonEmptyLines(stdout), ...complaints].map((line) =>
+      line.trim().replace(/\.? *Job not submitted\.$|\.$/, ''),
+    ),
+  );
   // bsub says “Job not submitted” even when it has only given up waiting for the answer.
   const last = complaints.findLast((line) => line.includes('Job not submitted')) ?? complaints.at(-1) ?? '';
   const transient = COMMUNICATION_FAULT.test(last.replace(/^\S+: (?=No such queue)/, ''));

@@ -1,10 +1,11 @@
 import type { SchedulerRow } from '../../../shared/evidence.ts';
 import { type Query, quote } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import { notAListing } from '../replies.ts';
 import { newDescription, newSighting } from '../rows.ts';
 import type { AccountingSelection, Listing, Target } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
-import { COMMON_FOLDER, PLAIN_OUTPUT, requireAnswer } from './commands.ts';
+import { COMMON_FOLDER, LABEL, PLAIN_OUTPUT } from './commands.ts';
 import { endingIn } from './endings.ts';
 import { sizeOf } from './site.ts';
 import { megabytesOf, named, requestsIn, secondsOf, settingsIn, timeOf } from './values.ts';
@@ -98,7 +99,7 @@ export function accounting(target: Target, selection: AccountingSelection): Quer
     maxBytes: 128 * 1024 * 1024,
     schedulerCalls: 1,
     parse: (output) => {
-      const stdout = requireAnswer('qacct', output);
+      const stdout = requireSuccess(LABEL, 'qacct', output);
       if (stdout.includes(`${ABSENT}\n`)) return null;
       if (!stdout.includes(`${END}\n`)) throw notAListing('qacct', stdout);
       const records = stdout.split(/^(?=qname )/m).filter((text) => /^(qname|jobnumber) /m.test(text));

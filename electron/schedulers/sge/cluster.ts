@@ -8,9 +8,10 @@ import {
   type QueueChoice,
 } from '../../../shared/capacity.ts';
 import { commandLine, nonEmptyLines, type Query, quote } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import { instantOf } from '../rows.ts';
 import type { Target } from '../scheduler.ts';
-import { PLAIN_OUTPUT, requireAnswer, section, sectionOf } from './commands.ts';
+import { LABEL, PLAIN_OUTPUT, section, sectionOf } from './commands.ts';
 import { listCommand, type ListedJob, readListing } from './listing.ts';
 import { gpuComplex, sizeOf } from './site.ts';
 import { statusOf } from './states.ts';
@@ -63,7 +64,7 @@ export function choices({ user }: Target): Query<ClusterChoices> {
     ].join('\n'),
     schedulerCalls: 6,
     parse: (output) => {
-      const stdout = requireAnswer('qstat', output);
+      const stdout = requireSuccess(LABEL, 'qstat', output);
       const names = (name: string): string[] => sectionOf(stdout, name).match(/^\S+$/gm) ?? [];
       return {
         ...NO_CHOICES,
@@ -136,7 +137,7 @@ export function capacity({ user, traits }: Target): Query<Capacity> {
     maxBytes: LARGE_REPLY,
     schedulerCalls: gpuName ? 3 : 2,
     parse: (output) => {
-      const stdout = requireAnswer('qhost', output);
+      const stdout = requireSuccess(LABEL, 'qhost', output);
       const gpusInUse = new Map<string | null, number>();
       for (const { host, requests, slots } of gpuName ? readListing(sectionOf(stdout, 'running')).jobs : [])
         gpusInUse.set(host, (gpusInUse.get(host) ?? 0) + (sizeOf(requests, slots, null, traits).gpus ?? 0));
@@ -162,7 +163,7 @@ export function listOthers({ user, traits }: Target, queue: string | null): Quer
     maxBytes: LARGE_REPLY,
     schedulerCalls: 1,
     parse: (output) => {
-      const stdout = requireAnswer('qstat', output);
+      const stdout = requireSuccess(LABEL, 'qstat', output);
       const now = instantOf(sectionOf(stdout, 'now').trim());
       return readListing(stdout)
         .jobs.filter((job) => job.owner !== user && mayUseQueue(job))

@@ -1,5 +1,3 @@
-import type { Output } from '../../../shared/shell.ts';
-import { commandFailed } from '../replies.ts';
 import type { Handle } from '../scheduler.ts';
 
 export const LABEL = 'Grid Engine';
@@ -20,11 +18,6 @@ export function idsOf(jobs: Handle[]): string[] {
       ? []
       : (indexes?.map(([first, last]) => `${schedulerId}.${first}-${last}`) ?? schedulerId),
   );
-}
-
-export function requireAnswer(program: string, output: Output): string {
-  if (output.status === 0) return output.stdout;
-  throw commandFailed(LABEL, program, output);
 }
 
 /** Heads the next part of the output, so that one script can run several commands. */

@@ -2,8 +2,9 @@
 import type { WaitDetails } from '../../../shared/job.ts';
 import { MAX_SCRIPT_BYTES } from '../../../shared/request.ts';
 import { type Query, quote } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Handle, Target } from '../scheduler.ts';
-import { PLAIN_OUTPUT, requireAnswer, section, sectionOf } from './commands.ts';
+import { LABEL, PLAIN_OUTPUT, section, sectionOf } from './commands.ts';
 import { detailsById, errorOf } from './details.ts';
 import { obstaclesIn } from './obstacles.ts';
 import { timeOf } from './values.ts';
@@ -26,7 +27,7 @@ export function whyWaiting(_: Target, { schedulerId }: Handle): Query<WaitDetail
     maxBytes: 32 * 1024 * 1024,
     schedulerCalls: 3,
     parse: (output) => {
-      const stdout = requireAnswer('qstat', output);
+      const stdout = requireSuccess(LABEL, 'qstat', output);
       const job = detailsById(sectionOf(stdout, 'job')).get(schedulerId ?? '') ?? {};
       const startAt = timeOf(job.execution_time) ?? 0;
       const isEarly = startAt > Number(sectionOf(stdout, 'now')) * 1000;

@@ -1,5 +1,6 @@
 // Log paths are kept with placeholders of our own: %j job, %a task, %h host, %u user and %%.
 import type { LogPatterns } from '../../../shared/evidence.ts';
+import { withoutPlaceholders } from '../notation.ts';
 import { lookUp } from '../rows.ts';
 import type { LogContext } from '../scheduler.ts';
 
@@ -13,25 +14,23 @@ export interface LogOptions {
   isArray: boolean;
 }
 
-export const literal = (text: string): string => text.replaceAll('%', '%%');
-
 /** Grid Engine puts the log inside a path that turns out to be a folder, as `-o logs` usually is. */
 export function mayBeFolder(path: string): boolean {
   return /(^|\/)([^./$]*|\.\.?|\$HOME)$/.test(path);
 }
 
 function patternOf(path: string | undefined, letter: 'o' | 'e', { name, home, isArray }: LogOptions): string {
-  const standard = `${literal(name)}.${letter}%j${isArray ? '.%a' : ''}`;
+  const standard = `${withoutPlaceholders(name)}.${letter}%j${isArray ? '.%a' : ''}`;
   if (!path) return standard;
   const variables = {
-    HOME: literal(home),
+    HOME: withoutPlaceholders(home),
     USER: '%u',
     JOB_ID: '%j',
-    JOB_NAME: literal(name),
+    JOB_NAME: withoutPlaceholders(name),
     HOSTNAME: '%h',
     TASK_ID: '%a',
   };
-  const pattern = literal(path)
+  const pattern = withoutPlaceholders(path)
     .replace(/^[^/:]*:/, '')
     .replace(/^~(?=\/|$)/, '$HOME')
     .replace(/\$(HOME|USER|JOB_ID|JOB_NAME|HOSTNAME|TASK_ID)/g, (_, word: string) =>

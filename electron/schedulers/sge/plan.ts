@@ -3,8 +3,10 @@ import type { LogPatterns } from '../../../shared/evidence.ts';
 import { problem } from '../../../shared/failure.ts';
 import { formatRanges, parseRanges } from '../../../shared/ranges.ts';
 import { commandLine, quote } from '../../../shared/shell.ts';
+import { restoreBounds } from '../array-tasks.ts';
+import { withoutPlaceholders } from '../notation.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
-import { literal, logPatterns, mayBeFolder } from './logs.ts';
+import { logPatterns, mayBeFolder } from './logs.ts';
 import {
   hardRequests,
   isWish,
@@ -16,13 +18,14 @@ import {
 } from './options.ts';
 import { resourceFlags, slotsFor } from './resources.ts';
 import { sizeOf } from './site.ts';
-import { requestsIn } from './values.ts';
+import { requestsIn, secondsOf } from './values.ts';
 
 /** Under the usual prefix, qsub would also obey lines of an argument or a variable that the wrapper holds. */
 const WRAPPER_PREFIX = '#$jobdeck';
 /** With these qsub would not return a job id at once, or not run the wrapper. */
 const UNUSABLE = /^-(sync y|b y|verify|help|w [vp])/i;
 const ALWAYS_REPLACED = ['-cwd', '-C', '-t', '-clear'];
+const BOUNDS = { first: 'SGE_TASK_FIRST', last: 'SGE_TASK_LAST', step: 'SGE_TASK_STEPSIZE' };
 const MAX_NAME_LENGTH = 200;
 
 function refuseUnusable(options: Option[]): void {
@@ -78,7 +81,7 @@ function logsFor(
     const path = paths[stream];
     return logs[stream] && path && mayBeFolder(path) && !/\/$|^\/dev\/null$|^\.$/.test(path);
   });
-  for (const stream of unclear) logs[stream] = `${literal(input.directory)}/${stream}.%j.%a`;
+  for (const stream of unclear) logs[stream] = `${withoutPlaceholders(input.directory)}/${stream}.%j.%a`;
   return {
     logs,
     links: unclear.map(
@@ -119,6 +122,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ownFolder?.replace(/^(~|\$HOME)(?=\/|$)/, () => traits.home ?? '') ?? '.',
   );
   const { logs, links } = logsFor(input, options, acceptableName(name), array !== null);
+  const bounds = input.array ? restoreBounds(lastValue(options, '-t') ?? '', BOUNDS) : [];
   const ownParents = valuesOf(options, '-hold_jid');
   const parents = [...ownParents, ...input.after.map(({ schedulerId }) => schedulerId)];
   const shell = lastValue(options, '-S')?.replace(/^[^/]*:|,.*/g, '');
@@ -128,7 +132,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ['-S', '/bin/bash'],
     ['-wd', runsIn],
     ['-N', acceptableName(name)],
-    ...resourceFlags(resources, slots, traits),
+    ...resourceFlags(resources, slots, hardRequests(options), traits),
     ...(array ? [['-t', array.range]] : []),
     ...(array?.throttle ? [['-tc', `${array.throttle}`]] : []),
     ...(parents.length > 0 ? [['-hold_jid', parents.join()]] : []),
@@ -153,13 +157,16 @@ export function plan(input: PlanInput): SubmitPlan {
     unset: [],
     header: [...clear, ...kept.map(optionText)].map((text) => `${WRAPPER_PREFIX} ${text}`),
     // Grid Engine garbles arguments that are empty or hold a newline.
-    prelude: [...links, commandLine(['set', '--', ...request.args])],
+    prelude: [...links, ...bounds, commandLine(['set', '--', ...request.args])],
     ...(request.mpi && { launcher: `mpirun -np $((NSLOTS / ${slots.cpusPerTask}))` }),
     ...(shell && { interpreter: shell }),
     identity: { id: '$JOB_ID', task: array ? '$SGE_TASK_ID' : '-', restarts: '' },
     files: {},
     notes: [
       ...(acceptableName(name) === name ? [] : [`Grid Engine will know the job as ${acceptableName(name)}.`]),
+      ...(resources.walltimeSeconds && (secondsOf(requests.s_rt) ?? Infinity) < resources.walltimeSeconds
+        ? [`With s_rt=${requests.s_rt}, the script is signalled before its run time is up.`]
+        : []),
       ...ownParents.map((ids) => `With -hold_jid ${ids}, the script also runs if that job fails.`),
     ],
     description: {

@@ -1,10 +1,11 @@
 import type { Description, SchedulerRow } from '../../../shared/evidence.ts';
 import { countOf, indexesIn } from '../../../shared/ranges.ts';
 import { commandLine, type Query, quote } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import { instantOf, newDescription, newSighting } from '../rows.ts';
 import type { Handle, Listing, Target } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
-import { PLAIN_OUTPUT, requireAnswer, section, sectionOf } from './commands.ts';
+import { LABEL, PLAIN_OUTPUT, section, sectionOf } from './commands.ts';
 import { detailsById, errorOf, KEEP_DETAILS, logsOf } from './details.ts';
 import { listCommand, type ListedJob, readListing } from './listing.ts';
 import { sizeOf } from './site.ts';
@@ -59,7 +60,7 @@ export function listQueue(target: Target, live: Handle[]): Query<Listing> {
     maxBytes: 128 * 1024 * 1024,
     schedulerCalls: 2,
     parse: (output) => {
-      const stdout = requireAnswer('qstat', output);
+      const stdout = requireSuccess(LABEL, 'qstat', output);
       const { jobs, unreadable } = readListing(stdout.split('\n== now ==\n')[0]!);
       const now = instantOf(/^\d+$/m.exec(sectionOf(stdout, 'now'))?.[0]);
       const allDetails = detailsById(sectionOf(stdout, 'details'));

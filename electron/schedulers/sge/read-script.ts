@@ -1,6 +1,7 @@
 import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/request.ts';
 import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
 import { directiveLines } from '../directives.ts';
+import { type Misspelling, withMisspelt } from '../ignored-lines.ts';
 import {
   environmentIn,
   hardRequests,
@@ -26,7 +27,7 @@ const FIELD_OF: Partial<Record<string, ResourceField>> = {
 /** Jobdeck does as these say on any cluster. */
 const IMPLIED = /^-(N .*|wd .*|cwd|S \S*\/bash)$/;
 
-const MISSPELT: [RegExp, string][] = [
+const MISSPELT: Misspelling[] = [
   [/^\s+#\$\s*-/, 'it is indented'],
   [/^#\s+\$\s+-[A-Za-z]/, 'it has a space after the #'],
 ];
@@ -84,11 +85,7 @@ export function readScript(script: string): ScriptReading | null {
       unmapped: byLine.get(line)?.flatMap(unmappedOf) ?? [],
       ignoredBecause: null,
     }));
-  const misspelt = script.split('\n').flatMap((text, position) => {
-    const [, ignoredBecause] = MISSPELT.find(([pattern]) => pattern.test(text)) ?? [];
-    return ignoredBecause ? { line: position + 1, unmapped: [], ignoredBecause } : [];
-  });
-  const directives = [...written, ...misspelt].toSorted((a, b) => a.line - b.line);
+  const directives = withMisspelt(written, script, MISSPELT);
   if (directives.length === 0) return null;
   const name = lastValue(options, '-N');
   const workdir = lastValue(options, '-wd')?.replace(/^\$HOME(?=\/|$)/, '~');

@@ -4,7 +4,10 @@ import type { Resources } from '../../../shared/request.ts';
 import { cannotExpress } from '../replies.ts';
 import { LABEL } from './commands.ts';
 import { environmentIn, type Option } from './options.ts';
-import { gpuComplex, isOneHost, memoryComplex, type Traits } from './site.ts';
+import { type Complex, complexNamed, gpuComplex, isOneHost, memoryComplex, type Traits } from './site.ts';
+import { megabytesOf, type Settings } from './values.ts';
+
+const MEMORY_LIMITS = ['h_vmem', 'h_data', 'h_rss'];
 
 export interface Slots {
   /** Null for a job of one slot outside any parallel environment. */
@@ -45,10 +48,14 @@ function isSpread({ environment, count }: Slots, traits: Traits): boolean {
   return environment !== null && count > 1 && !isOneHost(environment, traits);
 }
 
-function memoryRequest({ memoryMb, memoryPerCpuMb }: Resources, slots: Slots, traits: Traits): string[] {
-  const { name, isPerSlot } = memoryComplex(traits);
-  if (memoryPerCpuMb) return [`${name}=${memoryPerCpuMb * (isPerSlot ? 1 : slots.count)}M`];
-  if (!memoryMb) return [];
+/** What to ask of one resource, which may count for each slot. */
+function memoryShare(
+  { memoryMb, memoryPerCpuMb }: Resources,
+  slots: Slots,
+  traits: Traits,
+  { isPerSlot }: Complex,
+): number {
+  if (memoryPerCpuMb) return memoryPerCpuMb * (isPerSlot ? 1 : slots.count);
   if (isPerSlot && isSpread(slots, traits))
     throw cannotExpress(
       LABEL,
@@ -56,7 +63,17 @@ function memoryRequest({ memoryMb, memoryPerCpuMb }: Resources, slots: Slots, tr
       'Ask for memory per slot instead.',
       'memoryMb',
     );
-  return [`${name}=${Math.ceil(memoryMb / (isPerSlot ? slots.count : 1))}M`];
+  return Math.ceil(memoryMb! / (isPerSlot ? slots.count : 1));
+}
+
+/** A lower limit in the script is raised too, as it would kill the job whatever the job has reserved. */
+function memoryRequest(resources: Resources, slots: Slots, written: Settings, traits: Traits): string[] {
+  if (!resources.memoryMb && !resources.memoryPerCpuMb) return [];
+  const usual = memoryComplex(traits).name;
+  return [usual, ...MEMORY_LIMITS.filter((name) => name !== usual && written[name])].flatMap((name) => {
+    const share = memoryShare(resources, slots, traits, complexNamed(name, traits));
+    return name === usual || (megabytesOf(written[name]) ?? Infinity) < share ? `${name}=${share}M` : [];
+  });
 }
 
 function gpuRequest({ gpus }: Resources, slots: Slots, traits: Traits): string[] {
@@ -80,11 +97,16 @@ function gpuRequest({ gpus }: Resources, slots: Slots, traits: Traits): string[]
 }
 
 /** As flags, these beat the script's directives; -l does so resource by resource. */
-export function resourceFlags(resources: Resources, slots: Slots, traits: Traits): string[][] {
+export function resourceFlags(
+  resources: Resources,
+  slots: Slots,
+  written: Settings,
+  traits: Traits,
+): string[][] {
   const { queue, account, walltimeSeconds, constraint, reservation, nice, mail } = resources;
   const requests = [
     ...(walltimeSeconds ? [`h_rt=${walltimeSeconds}`] : []),
-    ...memoryRequest(resources, slots, traits),
+    ...memoryRequest(resources, slots, written, traits),
     ...gpuRequest(resources, slots, traits),
     ...(constraint ? [constraint] : []),
   ];

@@ -15,7 +15,7 @@ export interface Complex {
   isPerSlot: boolean;
 }
 
-function complexNamed(name: string, traits: Traits): Complex {
+export function complexNamed(name: string, traits: Traits): Complex {
   return { name, isPerSlot: !traits.perJobResources?.split(' ').includes(name) };
 }
 

@@ -1,5 +1,6 @@
 import type { SubmitOutcome } from '../../../shared/evidence.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
+import { submitComplaint } from '../answers.ts';
 import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import { COMMUNICATION_FAULT, LABEL } from './commands.ts';
 import { obstaclesIn } from './obstacles.ts';
@@ -40,14 +41,15 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   if (status === 0 && id) return { kind: 'accepted', schedulerId: id, server: null };
 
   const reply = `${stderr}\n${stdout}`;
-  const said =
+  const said = submitComplaint(
+    'qsub',
+    status,
     nonEmptyLines(reply)
       .filter((line) => !/^(Exiting|verification: found)/.test(line))
       .map((line) =>
         line.trim().replace(/^(Unable to run job: |qsub: )?(error: )?(job rejected: )?|\.$/g, ''),
-      )
-      .join('. ')
-      .slice(-800) || `qsub ended with status ${status} and gave no job id`;
+      ),
+  );
   if (status !== 0 && reply.includes('verification: no suitable queues')) {
     const obstacles = obstaclesIn(reply.replace(/Unable to run job: |Exiting\./g, '')).slice(
       0,

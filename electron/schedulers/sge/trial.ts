@@ -1,5 +1,5 @@
 import { commandLine, type Query, quote } from '../../../shared/shell.ts';
-import { commandFailed } from '../replies.ts';
+import { readTrial } from '../answers.ts';
 import type { PlanInput, Trial } from '../scheduler.ts';
 import { LABEL } from './commands.ts';
 import { plan } from './plan.ts';
@@ -16,10 +16,6 @@ export function trial(input: PlanInput): Query<Trial> {
       `printf %s ${quote(script)} | ${commandLine([...argv.slice(0, -1), '-w', 'v'])}`,
     ].join('\n'),
     schedulerCalls: 1,
-    parse: (output) => {
-      const outcome = output.status === 0 ? null : readSubmitReply(output);
-      if (outcome?.kind === 'unclear') throw commandFailed(LABEL, 'qsub -w v', output);
-      return { refusal: outcome?.kind === 'refused' ? outcome.failure : null, estimatedStartAt: null };
-    },
+    parse: (output) => readTrial(LABEL, 'qsub -w v', output, readSubmitReply),
   };
 }

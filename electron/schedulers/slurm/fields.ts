@@ -1,7 +1,8 @@
 import { parseClock } from '../../../shared/duration.ts';
 import type { Description } from '../../../shared/evidence.ts';
-import { parseRanges, type Ranges } from '../../../shared/ranges.ts';
+import { type Ranges } from '../../../shared/ranges.ts';
 import { parseMegabytes } from '../../../shared/size.ts';
+import { arrayOf } from '../notation.ts';
 
 const MISSING = new Set(['', 'N/A', 'NONE', 'None', 'Unknown', 'None assigned', '(null)']);
 
@@ -12,12 +13,6 @@ export function textOf(field: string): string | null {
 /** As `--time` takes it, where a bare number is minutes. Words such as UNLIMITED, and 0, are no limit. */
 export function limitOf(field: string): number | null {
   return (/^\d+$/.test(field) ? Number(field) * 60 : parseClock(field)) || null;
-}
-
-export function arrayOf(text: string): { indexes: Ranges; throttle: number | null } | null {
-  const [, list = '', throttle] = /^([^%]*)(?:%(\d+))?$/.exec(text) ?? [];
-  const indexes = parseRanges(list);
-  return indexes && { indexes, throttle: Number(throttle) || null };
 }
 
 interface JobId {

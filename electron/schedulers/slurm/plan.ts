@@ -3,13 +3,15 @@ import type { Description } from '../../../shared/evidence.ts';
 import { problem } from '../../../shared/failure.ts';
 import { formatRanges } from '../../../shared/ranges.ts';
 import type { Resources } from '../../../shared/request.ts';
+import { restoreBounds } from '../array-tasks.ts';
 import { directiveLines } from '../directives.ts';
+import { lateNotes } from '../ignored-lines.ts';
+import { arrayOf, withoutPlaceholders } from '../notation.ts';
 import { cannotExpress } from '../replies.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenLabel } from '../token.ts';
 import { type Fallback, fallbackAccount, fallbackPartition } from './defaults.ts';
 import { dependencyFlags, requiredParents } from './dependencies.ts';
-import { arrayOf } from './fields.ts';
 import { type Header, PREFIX, readHeader, withoutOptions } from './header.ts';
 import { logPatterns } from './logs.ts';
 import { type Flags, resourceFlags, resourcesIn, rivalsOf } from './resources.ts';
@@ -17,9 +19,16 @@ import { type Flags, resourceFlags, resourcesIn, rivalsOf } from './resources.ts
 /** With these sbatch would not return a job id at once, or not run the script. */
 const UNUSABLE_OPTIONS = ['wait', 'test-only', 'wrap'];
 
+const BOUNDS = {
+  first: 'SLURM_ARRAY_TASK_MIN',
+  last: 'SLURM_ARRAY_TASK_MAX',
+  step: 'SLURM_ARRAY_TASK_STEP',
+  count: 'SLURM_ARRAY_TASK_COUNT',
+};
+
 /** Slurm fills in placeholders after joining the working folder to the pattern, so a % in the folder is escaped. */
 function logFlag(pattern: string | null, workdir: string): string | null {
-  return pattern && workdir.includes('%') ? posix.resolve(workdir.replaceAll('%', '%%'), pattern) : pattern;
+  return pattern && workdir.includes('%') ? posix.resolve(withoutPlaceholders(workdir), pattern) : pattern;
 }
 
 function refuseUnusable({ options }: Header): void {
@@ -95,6 +104,7 @@ export function plan(input: PlanInput): SubmitPlan {
   const rivals = rivalsOf(resources);
   const launcher = launcherFor(input, header);
 
+  const bounds = input.array ? restoreBounds(options.get('array') ?? '', BOUNDS) : [];
   const clusters = options.get('clusters');
   // What the probe learnt is true only of the cluster that we signed in to.
   const traits = clusters ? {} : input.target.traits;
@@ -124,15 +134,14 @@ export function plan(input: PlanInput): SubmitPlan {
     ],
     unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', 'SLURM_CLUSTERS', ...rivals.variables],
     header: [...header.lines.map((line) => withoutOptions(line, rivals.options)), ...header.laterLines],
+    ...(bounds.length > 0 && { prelude: bounds }),
     ...(launcher && { launcher }),
     identity: array
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
     files: {},
     notes: [
-      ...directiveLines(request.script, PREFIX)
-        .filter(({ isLate }) => isLate)
-        .map(({ text }) => `Slurm ignores “${text.trim()}”, as it comes after the first command.`),
+      ...lateNotes('Slurm', directiveLines(request.script, PREFIX)),
       ...[queue, account].flatMap(({ note }) => note ?? []),
     ],
     description: {

@@ -1,5 +1,6 @@
 import type { SubmitOutcome } from '../../../shared/evidence.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
+import { submitComplaint } from '../answers.ts';
 import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 
@@ -85,7 +86,9 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   if (status === 0 && accepted?.[1])
     return { kind: 'accepted', schedulerId: accepted[1], server: accepted[2] ?? null };
 
-  const said =
+  const said = submitComplaint(
+    'sbatch',
+    status,
     nonEmptyLines(stderr)
       .filter((line) => !line.startsWith('Try "sbatch --help"'))
       .map((line) =>
@@ -93,9 +96,8 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
           /^sbatch: ((error|fatal): )?(Batch job submission failed: )?|^allocation failure: |\.$/g,
           '',
         ),
-      )
-      .join('. ')
-      .slice(-800) || `sbatch ended with status ${status} and gave no job id`;
+      ),
+  );
   // Only sbatch's last word counts: it may have failed to reach one controller and then been refused by another.
   const transient = COMMUNICATION_FAULT.test(
     nonEmptyLines(stderr).findLast((line) => /^(sbatch|allocation failure):/.test(line)) ?? '',

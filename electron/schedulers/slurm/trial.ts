@@ -1,5 +1,5 @@
 import { commandLine, type Query, quote } from '../../../shared/shell.ts';
-import { commandFailed } from '../replies.ts';
+import { readTrial } from '../answers.ts';
 import { instantOf } from '../rows.ts';
 import type { PlanInput, Trial } from '../scheduler.ts';
 import { plan } from './plan.ts';
@@ -20,14 +20,9 @@ export function trial(input: PlanInput): Query<Trial> {
       `printf %s ${quote(script)} | ${commandLine(['sbatch', '--test-only', ...flags])}`,
     ].join('\n'),
     schedulerCalls: 1,
-    parse: (output) => {
-      if (output.status === 0)
-        return { refusal: null, estimatedStartAt: instantOf(/ to start at (\d+) /.exec(output.stderr)?.[1]) };
-      const outcome = readSubmitReply(output);
-      if (outcome.kind === 'refused') return { refusal: outcome.failure, estimatedStartAt: null };
-      // At the limit on queued jobs, the real submission waits its turn.
-      if (outcome.kind === 'over-limit') return { refusal: null, estimatedStartAt: null };
-      throw commandFailed('Slurm', 'sbatch --test-only', output);
-    },
+    parse: (output) => ({
+      ...readTrial('Slurm', 'sbatch --test-only', output, readSubmitReply),
+      estimatedStartAt: instantOf(/ to start at (\d+) /.exec(output.stderr)?.[1]),
+    }),
   };
 }

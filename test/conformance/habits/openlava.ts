@@ -3,6 +3,7 @@ export default {
   nameDirective: '#BSUB -J mine',
   arrayDirective: '#BSUB -J "mine[1-3]"',
   taskVariable: 'LSB_JOBINDEX',
+  lastTaskVariable: 'LSB_JOBINDEX_END',
   shortestWalltimeSeconds: 60,
   measuresCpu: true,
 };

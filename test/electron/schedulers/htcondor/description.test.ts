@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { htcondor } from '../../../../electron/schedulers/htcondor/index.ts';
-import { requestSchema } from '../../../../shared/request.ts';
+import { planInput } from '../../../support/plan-input.ts';
 
 const DESCRIPTION = `# Align reads
 cores = 4
@@ -26,20 +26,8 @@ queue sample from (
 request_cpus = 99
 `;
 
-function plan(script, { array = null, traits = {}, ...given } = {}) {
-  const request = requestSchema.parse({ script, ...given });
-  const made = htcondor.plan({
-    request,
-    resources: request.resources,
-    target: { user: 'grace', server: null, version: '23.9.6', traits },
-    token: '0123456789abcdef-1',
-    folder: '/jobs/a',
-    directory: '/jobs/a/1',
-    workdir: '/data',
-    wrapperPath: '/jobs/a/1/wrapper.sh',
-    array,
-    after: [],
-  });
+function plan(script, given) {
+  const made = htcondor.plan(planInput(script, given));
   return { ...made, lines: made.files['job.sub'].trim().split('\n') };
 }
 

@@ -119,6 +119,9 @@ test.for([
   [policy('(time() - JobCurrentStartDate) > 5 || NumJobStarts > 3'), 'cancelled'],
   [policy('JobStatus == 5 && time() - EnteredCurrentStatus > 60'), 'cancelled'],
   ['Job removed by SYSTEM_PERIODIC_REMOVE due to wall time exceeded allowed max.', 'timed_out'],
+  [policy('JobStatus == 2 && MemoryUsage > RequestMemory'), 'out_of_memory'],
+  [policy('RequestMemory > 4096'), 'cancelled'],
+  ['Job removed by SYSTEM_PERIODIC_REMOVE due to memory usage exceeding its request.', 'out_of_memory'],
   ['its run time would be exceeded (by user grace)', 'cancelled'],
 ])('removed with “%s” is %s', ([said, state]) => {
   expect(removal(said).state).toBe(state);

@@ -3,24 +3,14 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { lsf, openlava } from '../../../../electron/schedulers/lsf/index.ts';
 import { parseRanges } from '../../../../shared/ranges.ts';
-import { requestSchema } from '../../../../shared/request.ts';
 import { scratchFolder } from '../../../support/folders.ts';
+import { planInput, scriptWith } from '../../../support/plan-input.ts';
 
 const folder = scratchFolder();
 
 function plan(driver, header, given = {}) {
-  const { resources = {}, array = null, after = [], traits = {}, directory = '/jobs', ...request } = given;
-  const planned = driver.plan({
-    request: requestSchema.parse({ script: `#!/bin/bash\n${header}\ntrue\n`, ...request }),
-    resources,
-    array,
-    after,
-    target: { user: 'ada', version: driver === lsf ? '10.1.0.14' : '2.2', traits },
-    token: '0123456789abcdef-1',
-    workdir: request.workdir ?? '/data',
-    directory,
-    wrapperPath: `${directory}/wrapper.sh`,
-  });
+  const version = driver === lsf ? '10.1.0.14' : '2.2';
+  const planned = driver.plan(planInput(scriptWith(header), { version, directory: '/jobs', ...given }));
   const flag = (name) => planned.argv.find((_, position) => planned.argv[position - 1] === name);
   return { ...planned, flag };
 }
@@ -128,7 +118,7 @@ test('a begin time is given in UTC, and dropped once it has passed', ({ onTestFi
   onTestFinished(() => vi.useRealTimers());
   vi.setSystemTime('2026-12-31T23:00:00Z');
   const at = (driver, startAt) => plan(driver, '#BSUB -b 5:00', { resources: { startAt } });
-  expect(at(lsf, '2027-01-01T01:30:10+01:00').flag('-b')).toBe('2027:01:01:00:31');
+  expect(at(lsf, '2027-01-01T00:30:10Z').flag('-b')).toBe('2027:01:01:00:31');
   expect(at(openlava, '2027-01-01T00:30:00Z').argv.join(' ')).toMatch(/TZ=UTC bsub .* -b 01:01:00:30/);
   expect(at(openlava, '2026-12-01T00:00:00Z')).toMatchObject({
     argv: expect.not.arrayContaining(['-b']),

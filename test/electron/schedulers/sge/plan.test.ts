@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { sge } from '../../../../electron/schedulers/sge/index.ts';
-import { requestSchema } from '../../../../shared/request.ts';
 import { failureOf } from '../../../support/engine.ts';
+import { planInput, scriptWith } from '../../../support/plan-input.ts';
 
 const SITE = {
   home: '/home/grace',
@@ -13,19 +13,9 @@ const SITE = {
 };
 
 function plan(directives, { traits, ...given } = {}) {
-  const request = requestSchema.parse({ script: `#!/bin/bash\n${directives}\ntrue\n`, ...given });
-  const planned = sge.plan({
-    request,
-    resources: request.resources,
-    target: { user: 'grace', server: null, version: '8.1.9', traits: { ...SITE, ...traits } },
-    token: '0123456789abcdef-1',
-    folder: '/jobs/a',
-    directory: '/jobs/a/1',
-    workdir: '/work',
-    wrapperPath: '/jobs/a/1/wrapper.sh',
-    array: null,
-    after: [],
-  });
+  const planned = sge.plan(
+    planInput(scriptWith(directives), { submitFrom: '/work', traits: { ...SITE, ...traits }, ...given }),
+  );
   return { ...planned, command: planned.argv.join(' ') };
 }
 
@@ -138,4 +128,21 @@ test('a script is read into a request, and what has no neutral form is named', (
     ],
   });
   expect(sge.readScript('#SBATCH -t 5\n#$(old command)\n')).toBeNull();
+});
+
+test.for([
+  ['h_vmem=1G', '-l mem_free=2048M,h_vmem=2048M '],
+  ['h_vmem=8G', '-l mem_free=2048M '],
+])(
+  'where the site reserves mem_free, the script’s %s does not kill a job within its memory',
+  ([own, flags]) => {
+    const given = { resources: { memoryMb: 2048 }, traits: { memoryResource: 'mem_free' } };
+    expect(plan(`#$ -l ${own}`, given).command).toContain(flags);
+  },
+);
+
+test('a soft limit that comes before the run time is pointed out', () => {
+  const notesWith = (walltimeSeconds) => plan('#$ -l s_rt=1:00:00', { resources: { walltimeSeconds } }).notes;
+  expect(notesWith(7200)).toEqual([expect.stringContaining('s_rt=1:00:00')]);
+  expect(notesWith(3600)).toEqual([]);
 });

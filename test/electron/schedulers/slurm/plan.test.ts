@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
 import { parseRanges } from '../../../../shared/ranges.ts';
-import { planInput } from '../../../support/slurm-replies.ts';
+import { planInput, scriptWith } from '../../../support/plan-input.ts';
 
-const plan = (header, request) => slurm.plan(planInput(header, request));
+const plan = (header, request) => slurm.plan(planInput(scriptWith(header), request));
 
 test('directives are read in all their spellings, and the last one wins', () => {
   const { description } = plan(

@@ -9,7 +9,8 @@ import { quote } from '../../../../shared/shell.ts';
 import { failureOf, startEngine } from '../../../support/engine.ts';
 import { awaitFile, eventually } from '../../../support/lab-engine.ts';
 import { ownLab } from '../../../support/own-lab.ts';
-import { handle, planInput, target } from '../../../support/slurm-replies.ts';
+import { planInput, scriptWith } from '../../../support/plan-input.ts';
+import { handle, target } from '../../../support/slurm-replies.ts';
 
 const lab = ownLab(
   'two-nodes',
@@ -114,7 +115,7 @@ describe.concurrent('requests', () => {
 
   test('a trial estimates the start, checks the account, and leaves no job', async () => {
     const name = randomKey();
-    const trial = (resources) => ask(slurm.trial(planInput('#SBATCH -t 5', { name, resources })));
+    const trial = (resources) => ask(slurm.trial(planInput(scriptWith('#SBATCH -t 5'), { name, resources })));
     const startAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
     expect(await trial({ startAt: new Date(startAt).toISOString() })).toEqual({
       refusal: null,

@@ -1,0 +1,14 @@
+// Ways of writing that several schedulers have in common.
+import { parseRanges, type Ranges } from '../../shared/ranges.ts';
+
+/** `1-9:2%4`. */
+export function arrayOf(text: string): { indexes: Ranges; throttle: number | null } | null {
+  const [, list = '', throttle] = /^([^%]*)(?:%(\d+))?$/.exec(text) ?? [];
+  const indexes = parseRanges(list);
+  return indexes && { indexes, throttle: Number(throttle) || null };
+}
+
+/** Text for a log pattern, in which `%` starts a placeholder. */
+export function withoutPlaceholders(text: string): string {
+  return text.replaceAll('%', '%%');
+}
