@@ -250,3 +250,24 @@ describe.concurrent('a submission that can be neither found nor revoked', () => 
     await ranOnce(site);
   });
 });
+
+test.concurrent(
+  'a job that loses its token and is listed before the reply comes is one job',
+  async (context) => {
+    const site = await openSite(lab, context, {
+      setup: firstSbatch(
+        'id=$(command sbatch --hold "$@"); scontrol update job=$id comment=site; gate step; echo $id',
+      ),
+    });
+    const listed = async () =>
+      (await site.api.listJobs({ cluster: 'lab' })).filter(({ workdir }) => workdir === site.workdir);
+    site.send('job');
+    await site.reached('step');
+    await eventually(async () => expect((await listed()).map(({ origin }) => origin)).toContain('outside'));
+    site.open('step');
+    const { schedulerId } = await site.reaches('job', { state: 'held' });
+    await lab.admin('scontrol', 'release', schedulerId);
+    await ranOnce(site);
+    expect(await listed()).toMatchObject([{ origin: 'jobdeck', state: 'succeeded' }]);
+  },
+);
