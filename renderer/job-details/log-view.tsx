@@ -85,7 +85,9 @@ export function LogView({ job, task, hasSeparateStderr }: LogViewProps): ReactEl
             file
               ? file.ended
                 ? 'It printed nothing.'
-                : 'It has printed nothing yet.'
+                : failure
+                  ? 'It had printed nothing when it was last read.'
+                  : 'It has printed nothing yet.'
               : (part?.notice ?? undefined)
           }
         />
