@@ -55,4 +55,12 @@ test('a Grid Engine script opened on its cluster fills the form there, and carri
   await expect(checks(page)).toContainText(
     'This is a submit description for HTCondor, which Grid cannot run.',
   );
+
+  await field(page, 'Queue').evaluate((input, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text', text);
+    input.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+  }, 'pbs://server/long/-l walltime=01:00:00');
+  await expect(field(page, 'Queue')).toHaveValue('long@server');
+  await expect(field(page, 'Run time (h_rt)')).toHaveValue('1h');
 });

@@ -92,6 +92,21 @@ test.for([
   expect(await app.log(job, request.sweep && { task: 2 })).toMatch(output);
 });
 
+test.for([
+  ['#SBATCH -t 90', 'Slurm'],
+  ['#PBS -l walltime=01:30:00', 'PBS'],
+  ['#$ -l h_rt=1:30:00', 'Grid Engine'],
+  ['#BSUB -W 1:30', 'LSF'],
+])('%s is read whatever the cluster', async ([directive, label]) => {
+  const { api } = startEngine();
+  const reading = await api.readDirectives({
+    cluster: 'local',
+    script: `#!/bin/bash\r\n${directive}\r\nrun\r\n`,
+  });
+  expect(reading).toMatchObject({ schedulerLabel: expect.stringContaining(label), isNative: false });
+  expect(reading.resources).toEqual({ walltimeSeconds: 5400 });
+});
+
 test('a script on this computer is read with its folder, and what is none is refused by cause', async () => {
   const { api } = startEngine();
   const folder = scratchFolder();
