@@ -109,6 +109,7 @@ test('a workbook longer than the site’s arrays runs each sample once, between 
   });
   await button(page, 'Submit 7 tasks').click();
 
+  await openTab(details(page), 'Tasks');
   await expect(taskStates(page)).toHaveText(samples.map(() => 'Succeeded'));
   await expect(details(page)).toContainText(/job id \d+, \d+/);
   await expect(() =>
