@@ -107,6 +107,7 @@ export const contract = {
   changeJob: returns<null>()({
     id,
     walltimeSeconds: resourcesSchema.shape.walltimeSeconds,
+    memoryMb: resourcesSchema.shape.memoryMb,
     throttle: wholeNumber(1, 1_000_000).optional(),
   }),
   /** Makes one job of several that were submitted from a terminal. */

@@ -133,6 +133,7 @@ export interface Task extends Pick<
 
 export interface JobChange {
   walltimeSeconds?: number;
+  memoryMb?: number;
   throttle?: number;
 }
 

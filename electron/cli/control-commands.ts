@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { JOB_ACTIONS, type JobAction } from '../../shared/cluster.ts';
 import { problem } from '../../shared/failure.ts';
 import { withEngine } from './engine-client.ts';
-import { countOption, durationOption } from './option-values.ts';
+import { countOption, durationOption, sizeOption } from './option-values.ts';
 import { describeJob, type JsonOption, print } from './output.ts';
 import { resourcesFrom, withResourceOptions } from './request-options.ts';
 import { printSubmitted } from './submit-command.ts';
@@ -26,10 +26,13 @@ function rerun(id: string, options: JsonOption & { failed?: boolean; only?: stri
   });
 }
 
-function change(id: string, { time, throttle }: { time?: number; throttle?: number }): Promise<void> {
-  if ((time ?? throttle) === undefined)
-    throw problem('invalid', 'There is nothing to change.', 'Add --time or --throttle.');
-  return withEngine((api) => api.changeJob({ id, walltimeSeconds: time, throttle }));
+function change(
+  id: string,
+  { time, memory, throttle }: { time?: number; memory?: number; throttle?: number },
+): Promise<void> {
+  if ((time ?? memory ?? throttle) === undefined)
+    throw problem('invalid', 'There is nothing to change.', 'Add --time, --memory or --throttle.');
+  return withEngine((api) => api.changeJob({ id, walltimeSeconds: time, memoryMb: memory, throttle }));
 }
 
 function follow(lists: string[], options: JsonOption & { cluster: string }): Promise<void> {
@@ -59,8 +62,9 @@ export function addControlCommands(program: Command): void {
       .action((ids: string[]) => withEngine((api) => api.controlJobs({ ids, action })));
   program
     .command('change <id>')
-    .description('change a waiting job’s time limit, or an array’s throttle')
+    .description('change a waiting job’s time limit or memory, or an array’s throttle')
     .option('--time <time>', 'the new walltime', durationOption)
+    .option('--memory <size>', 'the new memory, where the scheduler allows it', sizeOption)
     .option('--throttle <count>', 'most tasks running at once', countOption)
     .action(change);
   program

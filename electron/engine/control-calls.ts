@@ -72,6 +72,8 @@ export function controlCalls({
       const { changes } = scheduler.info;
       if (change.walltimeSeconds && !changes.includes('walltimeSeconds'))
         throw notOffered(session, 'change a job’s time limit');
+      if (change.memoryMb && !changes.includes('memoryMb'))
+        throw notOffered(session, 'change a job’s memory');
       if (!scheduler.change || (change.throttle && !changes.includes('throttle')))
         throw notOffered(session, 'change an array’s throttle');
       await session.signIn(ask);

@@ -2,6 +2,7 @@ import { Button, Group } from '@mantine/core';
 import type { ReactElement } from 'react';
 import type { Failure } from '../../shared/failure.ts';
 import type { Job } from '../../shared/job.ts';
+import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 
@@ -31,12 +32,16 @@ interface JobNoticesProps {
 
 /** Why the job is as it is, and what to do about it. */
 export function JobNotices({ job, refusal, repeatsReason }: JobNoticesProps): ReactElement {
+  const canClear = useCluster(job.cluster)?.scheduler.actions.includes('clear');
   if (job.needsDecision) return <Decision job={job} />;
   if (refusal) return <FailureNotice failure={refusal} />;
   if (job.state === 'blocked') {
     return (
       <Notice tone="warn" title={job.reason ?? undefined}>
-        It will not start by itself. Cancel it, and submit it again with that put right.
+        It will not start by itself.{' '}
+        {canClear
+          ? 'Put that right and choose Clear error, or cancel it.'
+          : 'Cancel it, and submit it again with that put right.'}
       </Notice>
     );
   }
