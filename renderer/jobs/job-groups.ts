@@ -6,6 +6,8 @@ export interface GroupRow {
   kind: 'group';
   key: string;
   title: string;
+  /** Set for the jobs of one workflow run. */
+  run: string | undefined;
   jobs: Job[];
   isOpen: boolean;
 }
@@ -79,7 +81,14 @@ export function rowsOf(
     if (grouping === 'name' ? members.length === 1 : !first.partOf) return [jobRow(first)];
     const isOpen = open.has(key);
     return [
-      { kind: 'group', key, title: groupOf(first, grouping).title, jobs: members, isOpen },
+      {
+        kind: 'group',
+        key,
+        title: groupOf(first, grouping).title,
+        run: grouping === 'workflow' ? first.partOf?.run : undefined,
+        jobs: members,
+        isOpen,
+      },
       ...(isOpen ? members.map((job) => ({ ...jobRow(job), isNested: true })) : []),
     ];
   });

@@ -87,18 +87,30 @@ function ranked(values: SortValue[]): (number | null)[] {
   return values.map((value) => (typeof value === 'string' ? ranks.get(value)! : value));
 }
 
+const tieOrders = new WeakMap<Job[], Job[]>();
+
+/** Kept for each list, as it is the same whichever column is sorted by. */
+function newestFirst(jobs: Job[]): Job[] {
+  const ordered =
+    tieOrders.get(jobs) ??
+    jobs
+      .map((job) => ({ job, number: schedulerNumber(job), serial: Number(job.id.slice(1)) }))
+      .toSorted((a, b) => b.number - a.number || b.serial - a.serial)
+      .map(({ job }) => job);
+  tieOrders.set(jobs, ordered);
+  return ordered;
+}
+
 /** Jobs without a value come last either way, and equal ones newest first. */
 export function sortJobs(jobs: Job[], { key, descending }: Sort, now = Date.now()): Job[] {
-  const values = ranked(jobs.map((job) => SORT_VALUES[key](job, now)));
-  const compare = (a: number | null, b: number | null): number =>
-    a === null || b === null ? Number(a === null) - Number(b === null) : descending ? b - a : a - b;
-  return jobs
-    .map((job, position) => ({
-      job,
-      value: values[position]!,
-      number: schedulerNumber(job),
-      serial: Number(job.id.slice(1)),
-    }))
-    .toSorted((a, b) => compare(a.value, b.value) || b.number - a.number || b.serial - a.serial)
-    .map(({ job }) => job);
+  const ordered = newestFirst(jobs);
+  const values = Float64Array.from(
+    ranked(ordered.map((job) => SORT_VALUES[key](job, now))).map((value) =>
+      value === null ? Number.MAX_VALUE : descending ? -value : value,
+    ),
+  );
+  return ordered
+    .map((_, position) => position)
+    .toSorted((a, b) => values[a]! - values[b]!)
+    .map((position) => ordered[position]!);
 }

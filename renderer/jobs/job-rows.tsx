@@ -1,4 +1,3 @@
-import { Checkbox } from '@mantine/core';
 import { ChevronDown, ChevronRight, StickyNote, TriangleAlert } from 'lucide-react';
 import { memo, type MouseEvent, type ReactElement } from 'react';
 import type { ColumnKey } from '../../shared/dashboard.ts';
@@ -6,6 +5,7 @@ import { type Job, JOB_STATES } from '../../shared/job.ts';
 import { plural } from '../../shared/words.ts';
 import { openJob, useNavigation } from '../shell/navigation-store.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
+import { showPage } from '../workflows/workflows-store.ts';
 import { COLUMNS, Tags } from './job-columns.tsx';
 import type { GroupRow } from './job-groups.ts';
 import { setSelected, toggleGroup, useJobs } from './jobs-store.ts';
@@ -18,12 +18,14 @@ export function SelectBox({ label, jobs }: { label: string; jobs: Job[] }): Reac
   const selectedIds = useJobs((state) => state.selectedIds);
   const count = selectedIds.size === 0 ? 0 : jobs.filter(({ id }) => selectedIds.has(id)).length;
   return (
-    <Checkbox
-      size="xs"
-      radius="sm"
+    <input
+      type="checkbox"
+      className="row-box"
       aria-label={label}
       checked={count === jobs.length}
-      indeterminate={count > 0 && count < jobs.length}
+      ref={(box) => {
+        if (box) box.indeterminate = count > 0 && count < jobs.length;
+      }}
       onChange={() =>
         setSelected(
           jobs.map(({ id }) => id),
@@ -52,6 +54,7 @@ export function GroupLine({
   columns: ColumnKey[];
   position: number;
 }): ReactElement {
+  const { run } = group;
   const byState = Map.groupBy(group.jobs, ({ state }) => state);
   return (
     <tr
@@ -86,6 +89,15 @@ export function GroupLine({
               );
             })}
           </span>
+          {run && (
+            <button
+              type="button"
+              className="plain-button text-link"
+              onClick={() => showPage({ kind: 'run', id: run })}
+            >
+              Open run
+            </button>
+          )}
         </div>
       </td>
     </tr>
@@ -127,9 +139,9 @@ export const JobLine = memo(function JobLine({
     >
       <td className="column-select">
         {!isTask && (
-          <Checkbox
-            size="xs"
-            radius="sm"
+          <input
+            type="checkbox"
+            className="row-box"
             aria-label={`Select ${job.name}`}
             checked={isSelected}
             onChange={({ nativeEvent }) => select(job, !isSelected, (nativeEvent as PointerEvent).shiftKey)}

@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Menu } from '@mantine/core';
-import { useViewportSize } from '@mantine/hooks';
+import { useDebouncedValue, useViewportSize } from '@mantine/hooks';
 import { Combine, Download, Ellipsis, RefreshCw, SearchX, Users } from 'lucide-react';
 import { type ReactElement, useCallback, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
@@ -36,6 +36,7 @@ import { WithDetails } from './with-details.tsx';
 const USUAL_COLUMNS: ColumnKey[] = ['name', 'state', 'reason', 'elapsed', 'cluster', 'submitted', 'schedulerId', 'queue'];
 const USUAL_ON_ONE_CLUSTER = USUAL_COLUMNS.filter((key) => key !== 'cluster');
 const SIDEBAR_AND_CHART_WIDTH = 640;
+const CHART_DELAY_MS = 250;
 const NO_TASKS = new Map<string, Task[]>();
 
 function MoreMenu({ clusters, shown }: { clusters: Cluster[]; shown: Job[] }): ReactElement {
@@ -109,6 +110,8 @@ export function JobsView(): ReactElement {
     () => rowsOf(shown, grouping, openGroups, tasks),
     [shown, grouping, openGroups, tasks],
   );
+  // The chart takes longer to draw than the rows, so it follows them.
+  const [charted] = useDebouncedValue(shown, CHART_DELAY_MS);
   const usualColumns = clusters.length > 1 ? USUAL_COLUMNS : USUAL_ON_ONE_CLUSTER;
   const leastWidth = chosenColumns ? widthOf(chosenColumns) + SIDEBAR_AND_CHART_WIDTH : 0;
   const hasRoomForChart = useViewportSize().width >= leastWidth;
@@ -129,9 +132,11 @@ export function JobsView(): ReactElement {
         </Button>
         <MoreMenu clusters={clusters} shown={shown} />
       </ClusterHeader>
-      {clusters.map((cluster) => (
-        <ClusterNotices key={cluster.name} cluster={cluster} />
-      ))}
+      <div className="cluster-notices">
+        {clusters.map((cluster) => (
+          <ClusterNotices key={cluster.name} cluster={cluster} />
+        ))}
+      </div>
       {jobs.length === 0 && !hasDetails ? (
         <div className="card view">
           <NoJobs cluster={chosen} />
@@ -139,7 +144,7 @@ export function JobsView(): ReactElement {
       ) : (
         <>
           <JobFilters jobs={found} />
-          <WithDetails aside={hasRoomForChart && <WalltimeChart jobs={shown} />}>
+          <WithDetails aside={hasRoomForChart && <WalltimeChart jobs={charted} />}>
             <JobTable
               label="Jobs"
               jobs={shown}

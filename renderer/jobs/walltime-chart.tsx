@@ -1,6 +1,6 @@
 import { useElementSize } from '@mantine/hooks';
 import { ChartBar } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { memo, type ReactElement, type ReactNode } from 'react';
 import { Bar, BarChart, type BarShapeProps, Tooltip, XAxis, YAxis } from 'recharts';
 import { formatDuration } from '../../shared/duration.ts';
 import { elapsedAt, type Job } from '../../shared/job.ts';
@@ -128,7 +128,7 @@ function Bars({ jobs, width }: { jobs: Job[]; width: number }): ReactElement {
 }
 
 /** Shows as many of the table's jobs as fit, those that are running first. */
-export function WalltimeChart({ jobs }: { jobs: Job[] }): ReactElement {
+export const WalltimeChart = memo(function WalltimeChart({ jobs }: { jobs: Job[] }): ReactElement {
   const { ref, width, height } = useElementSize();
   const started = jobs.filter(
     (job) => job.startedAt !== null && (job.runningSince ?? job.elapsedSeconds) !== null,
@@ -160,4 +160,4 @@ export function WalltimeChart({ jobs }: { jobs: Job[] }): ReactElement {
       <p className="muted chart-footnote">{leftOut.length > 0 && `Not shown: ${leftOut.join('. ')}.`}</p>
     </section>
   );
-}
+});

@@ -90,9 +90,11 @@ export function OverviewView(): ReactElement {
         </div>
         <LiveCounts jobs={jobs} />
       </header>
-      {clusters.map((cluster) => (
-        <ClusterNotices key={cluster.name} cluster={cluster} />
-      ))}
+      <div className="cluster-notices">
+        {clusters.map((cluster) => (
+          <ClusterNotices key={cluster.name} cluster={cluster} />
+        ))}
+      </div>
       <Stripes />
       <WithDetails>
         <div className="scrolls board">
