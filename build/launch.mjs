@@ -125,10 +125,20 @@ const TASKS = {
     runOnSlurm(node, 'test/bench/run.ts', args, { browser: true, packages: ['sview', 'xvfb', 'xauth'] }),
 };
 
+/** npm would link the global package to its temporary clone, delete the clone, and leave a command that is broken.
+ * @param {NodeJS.ProcessEnv} env */
+function refuseGlobalGitInstall(env) {
+  if (env._PACOTE_NO_PREPARE_ && env.npm_config_global === 'true' && env.npm_config_install_links !== 'true')
+    throw new SetupError(
+      'To install Jobdeck globally from a git URL, npm needs --install-links. Add that and run it again.',
+    );
+}
+
 async function main() {
   const [name = '', ...args] = process.argv.slice(2);
   const task = TASKS[name];
   if (!task) throw new SetupError(`Usage: launch.mjs ${Object.keys(TASKS).join('|')} [ARGUMENT...]`);
+  if (name === 'prepare') refuseGlobalGitInstall(process.env);
   const node = ensureNode();
   // npm runs `prepare` at the end of its own installs, which must not start another.
   if (name !== 'prepare' || !fs.existsSync(path.join(project, 'node_modules', 'vite'))) ensurePackages(node);

@@ -137,6 +137,7 @@ export function ensurePackages(node) {
           'ci',
           '--include=dev',
           '--ignore-scripts',
+          '--prefer-offline',
           '--loglevel=error',
           '--no-audit',
           '--no-fund',

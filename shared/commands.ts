@@ -21,6 +21,7 @@ const commands = {
   files: { label: 'Files', menu: 'go', keys: 'mod+5' },
   activity: { label: 'Activity', menu: 'go', keys: 'mod+6' },
   shortcuts: { label: 'Keyboard shortcuts', menu: 'help', keys: 'mod+/' },
+  diagnostics: { label: 'Copy diagnostics', menu: 'help' },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof commands;

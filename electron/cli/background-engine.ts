@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type Failure, JobdeckError, problem, toFailure } from '../../shared/failure.ts';
 import { explainStorageError } from '../store/database.ts';
 import { LogFile } from '../support/log-file.ts';
@@ -50,6 +51,8 @@ export function startBackgroundEngine(folder: string): Promise<void> {
 
 /** The body of the background process. It stays while it has clients or waiting work, and ten minutes more. */
 export async function runBackgroundEngine(folder: string): Promise<void> {
+  // Otherwise one long listing makes V8 keep some 80 MB for short-lived objects.
+  setFlagsFromString('--semi-space-growth-factor=1');
   let host: EngineHost | null = null;
   const stop = (handOver: boolean): void => void host?.close(handOver).finally(() => process.exit());
   const report: StartReport = {};

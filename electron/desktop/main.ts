@@ -2,20 +2,20 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, dialog, Menu, powerMonitor } from 'electron';
 import { version } from '../../package.json';
+import { APP_ID } from '../../shared/app-identity.ts';
 import { clusterLabel } from '../../shared/cluster.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
 import { Companion } from '../companion/companion.ts';
 import { terminalEnvironment } from '../connection/terminal-environment.ts';
+import { LogFile } from '../support/log-file.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { type EngineHost, takeOverEngine } from '../web/engine-host.ts';
 import { keychain } from './keychain.ts';
+import { lockSession } from './lockdown.ts';
 import { applicationMenu } from './menus.ts';
 import { nativeDesktop } from './native-desktop.ts';
 import { ICON_PATH, registerPageScheme, servePage } from './page.ts';
 import { mainWindow } from './window.ts';
-
-/** Windows shows notifications only for an id that the installer's shortcut has too. */
-const APP_ID = 'org.jobdeck.Jobdeck';
 
 function refuseQuit(): never {
   throw problem('invalid', 'The Jobdeck app is open, and its engine stops with it.', 'Quit the app instead.');
@@ -49,6 +49,7 @@ async function start(folder: string): Promise<void> {
   const [environment] = await Promise.all([terminalEnvironment(process.env), app.whenReady()]);
   Object.assign(process.env, environment);
   const host = await takeOverEngine(folder, refuseQuit, keychain);
+  lockSession();
   servePage();
   const show = mainWindow(host.engine);
   const companion = new Companion(host.engine, nativeDesktop(show));
@@ -80,6 +81,7 @@ async function start(folder: string): Promise<void> {
 }
 
 start(dataFolder()).catch((error: unknown) => {
+  new LogFile(dataFolder()).write('The app could not start:', error);
   const { message, nextStep } = toFailure(error);
   dialog.showErrorBox('Jobdeck cannot start', `${message}\n\n${nextStep}`);
   app.exit(1);

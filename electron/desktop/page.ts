@@ -34,7 +34,7 @@ export function registerPageScheme(): void {
 export function servePage(): void {
   protocol.handle(SCHEME, async ({ url }) => {
     // The path is not decoded: our own files need no escapes, so none can lead out of the folder.
-    const path = posix.normalize(new URL(url).pathname).replace(/^\/$/, '/index.html');
+    const path = posix.normalize(new URL(url).pathname.replaceAll('\\', '/')).replace(/^\/$/, '/index.html');
     const body = await readFile(join(PAGE_FOLDER, path)).catch(() => null);
     const headers = {
       ...PAGE_HEADERS,

@@ -1,9 +1,17 @@
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import { BrowserWindow, type IpcMainEvent, nativeTheme, shell, type WebContents } from 'electron';
+import {
+  BrowserWindow,
+  dialog,
+  type IpcMainEvent,
+  nativeTheme,
+  type RenderProcessGoneDetails,
+  type WebContents,
+} from 'electron';
 import type { PageRequest } from '../../shared/commands.ts';
 import { IPC } from '../../shared/desktop-bridge.ts';
 import type { Engine } from '../engine.ts';
+import { lockNavigation } from './lockdown.ts';
 import { textMenu } from './menus.ts';
 import { ICON_PATH, PAGE_URL } from './page.ts';
 
@@ -38,6 +46,27 @@ function connect(contents: WebContents, engine: Engine): void {
   contents.on('destroyed', hangUp);
 }
 
+/** It asks first, as a page that dies while loading would otherwise reload for ever. */
+async function offerReload(
+  window: BrowserWindow,
+  { reason, exitCode }: RenderProcessGoneDetails,
+): Promise<void> {
+  if (reason === 'clean-exit' || window.isDestroyed()) return;
+  console.error(`The page's process has gone: ${reason}, exit code ${exitCode}`);
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'error',
+    message: reason === 'oom' ? 'The window ran out of memory.' : 'The window has crashed.',
+    detail:
+      'Your jobs, logins and saved drafts are not affected. To report this, reload and choose Help > Copy diagnostics.',
+    buttons: ['Reload', 'Close window'],
+    defaultId: 0,
+    cancelId: 0,
+  });
+  if (window.isDestroyed()) return;
+  if (response === 0) void window.loadURL(PAGE_URL);
+  else window.close();
+}
+
 interface OpenWindow {
   window: BrowserWindow;
   /** Settles once the page can take requests. */
@@ -61,17 +90,12 @@ function openWindow(engine: Engine): OpenWindow {
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,
+      spellcheck: false,
     },
   });
   const contents = window.webContents;
-  contents.on('will-navigate', (event) => {
-    if (event.url !== PAGE_URL) event.preventDefault();
-  });
-  contents.setWindowOpenHandler(({ url }) => {
-    // The page's only links are to ports that it has opened.
-    if (/^http:\/\/127\.0\.0\.1:\d+\/$/.test(url)) void shell.openExternal(url);
-    return { action: 'deny' };
-  });
+  lockNavigation(contents);
+  contents.on('render-process-gone', (_event, details) => void offerReload(window, details));
   contents.on('context-menu', (_event, { isEditable, selectionText }) => {
     if (isEditable || selectionText) textMenu(isEditable).popup({ window });
   });

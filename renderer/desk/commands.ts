@@ -4,6 +4,7 @@ import {
   Archive,
   Bell,
   ChartColumn,
+  ClipboardCopy,
   FolderOpen,
   Keyboard,
   Layers,
@@ -21,6 +22,7 @@ import { api } from '../engine/engine-store.ts';
 import { revealJob, useJobs } from '../jobs/jobs-store.ts';
 import { showJobs, showView, useNavigation } from '../shell/navigation-store.ts';
 import { startNewJob } from '../submit/draft-store.ts';
+import { copyDiagnostics } from '../support/diagnostics.ts';
 import { attempt } from '../ui/notice.tsx';
 import { closeDesk, useDesk } from './desk-store.ts';
 
@@ -41,6 +43,7 @@ export const ACTIONS: Record<CommandName, [LucideIcon, () => void]> = {
   files: [FolderOpen, () => showView('files')],
   activity: [Activity, () => showView('activity')],
   shortcuts: [Keyboard, () => useDesk.setState({ open: 'shortcuts' })],
+  diagnostics: [ClipboardCopy, copyDiagnostics],
 };
 
 async function showJob(id: string): Promise<void> {

@@ -49,7 +49,9 @@ test('the tray counts jobs, a sweep is one notification, and its click opens the
 test('every command is in the menu, and its shortcut does the same', async ({ launch }) => {
   const { page, electron } = await launch();
   const place = { 'new-job': 'New job', 'add-cluster': 'Add a cluster', palette: 'Command or job' };
-  for (const { name, label, keys } of COMMANDS.filter((command) => command.name !== 'refresh')) {
+  for (const { name, label, keys } of COMMANDS.filter(
+    (command) => !['refresh', 'diagnostics'].includes(command.name),
+  )) {
     const item = itemOf(electron.shown.menu, label);
     const title = place[name] ?? label;
     const sign =

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'jobdeck-home-')));
-process.env.HOME = process.env.JOBDECK_TEST_HOME = home;
+process.env.HOME = process.env.USERPROFILE = process.env.JOBDECK_TEST_HOME = home;
 delete process.env.SSH_AUTH_SOCK;
 delete process.env.JOBDECK_HOME;
 afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));

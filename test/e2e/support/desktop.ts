@@ -26,19 +26,19 @@ function sandboxedRequire(name) {
   };
 }
 
-function runMain(electron) {
-  const realRequire = createRequire(MAIN);
+function runMain(electron, path) {
+  const realRequire = createRequire(path);
   const main = compileFunction(
-    readFileSync(MAIN, 'utf8'),
+    readFileSync(path, 'utf8'),
     ['require', 'exports', '__dirname', '__filename'],
-    { filename: MAIN },
+    { filename: path },
   );
-  main((name) => (name === 'electron' ? electron.module : realRequire(name)), {}, dirname(MAIN), MAIN);
+  main((name) => (name === 'electron' ? electron.module : realRequire(name)), {}, dirname(path), path);
   setImmediate(() => electron.becomeReady());
 }
 
 /** Starts the app on the data folder in JOBDECK_HOME. `window` is null if it exited without showing one. */
-export async function launchDesktop(context, system) {
+export async function launchDesktop(context, { main = MAIN, ...system } = {}) {
   let page = await context.newPage();
   let shown = Promise.withResolvers();
   const electron = createElectronDouble(
@@ -69,7 +69,7 @@ export async function launchDesktop(context, system) {
     },
     system,
   );
-  runMain(electron);
+  runMain(electron, main);
   const window = await Promise.race([shown.promise, electron.exited.then(() => null)]);
   return {
     page,
@@ -80,7 +80,16 @@ export async function launchDesktop(context, system) {
       shown = Promise.withResolvers();
       window.close();
     },
-    /** That of the window which opens after `closeWindow`. */
+    /** The page goes without running any handler, as when its process dies. */
+    async crashPage() {
+      const crashed = page.waitForEvent('crash');
+      (await context.newCDPSession(page)).send('Page.crash').catch(() => {});
+      await crashed;
+      await page.close();
+      shown = Promise.withResolvers();
+      window.crash();
+    },
+    /** The one that loads after `closeWindow` or `crashPage`. */
     nextPage: () => shown.promise.then(() => page),
     /** As a user does it: closes the window, and quits. */
     async quit() {

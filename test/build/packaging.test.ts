@@ -1,0 +1,40 @@
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fitPackages } from '../../build/package-contents.ts';
+import { signingOptions } from '../../build/signing.ts';
+import { PROJECT } from '../support/checkout.ts';
+import { scratchFolder } from '../support/folders.ts';
+
+const NOTARY = { APPLE_ID: 'id', APPLE_APP_SPECIFIC_PASSWORD: 'password', APPLE_TEAM_ID: 'team' };
+
+test('without credentials, or with the empty ones of CI, only a Mac app is signed, and ad hoc', () => {
+  for (const env of [{}, { APPLE_SIGNING_IDENTITY: '', APPLE_ID: '', WINDOWS_CERTIFICATE_FILE: '' }])
+    expect(signingOptions(env)).toEqual({ osxSign: expect.objectContaining({ identity: '-' }) });
+});
+
+test('credentials are taken from the environment, and a failure to sign stops the build', () => {
+  const windows = { WINDOWS_CERTIFICATE_FILE: 'a.pfx', WINDOWS_CERTIFICATE_PASSWORD: 'word' };
+  expect(signingOptions({ APPLE_SIGNING_IDENTITY: 'Lab', ...NOTARY, ...windows })).toEqual({
+    osxSign: { identity: 'Lab', continueOnError: false },
+    osxNotarize: { appleId: 'id', appleIdPassword: 'password', teamId: 'team' },
+    windowsSign: { certificateFile: 'a.pfx', certificatePassword: 'word', continueOnError: false },
+  });
+});
+
+test('half of a set of credentials is refused', () => {
+  expect(() => signingOptions({ ...NOTARY, APPLE_TEAM_ID: '' })).toThrow('also needs APPLE_TEAM_ID');
+  expect(() => signingOptions(NOTARY)).toThrow('also needs APPLE_SIGNING_IDENTITY');
+  expect(() => signingOptions({ WINDOWS_CERTIFICATE_PASSWORD: 'word' })).toThrow('WINDOWS_CERTIFICATE_FILE');
+});
+
+test('a package for Windows has its own SQLite, and finds Pageant’s helper outside the archive', async () => {
+  const folder = scratchFolder();
+  const inCopy = (path) => join(folder, 'node_modules', path);
+  for (const path of ['better-sqlite3/prebuilds', 'ssh2/util', 'ssh2/lib/agent.js'])
+    cpSync(join(PROJECT, 'node_modules', path), inCopy(path), { recursive: true });
+  await fitPackages(folder, 'win32', 'x64');
+  expect(readdirSync(inCopy('better-sqlite3/prebuilds'))).toEqual(['win32-x64.node']);
+  expect(existsSync(inCopy('ssh2/util/pagent.exe'))).toBe(true);
+  expect(readFileSync(inCopy('ssh2/lib/agent.js'), 'utf8')).toMatch(/EXEPATH = .*'app\.asar\.unpacked'/);
+});
