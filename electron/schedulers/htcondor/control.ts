@@ -61,11 +61,12 @@ export function control(_: Target, action: JobAction, jobs: Handle[]): Command {
   };
 }
 
-export function change(_: Target, job: Handle, { walltimeSeconds, throttle }: JobChange): Command {
+export function change(_: Target, job: Handle, { walltimeSeconds, memoryMb, throttle }: JobChange): Command {
   const [id = '0'] = idsOf([job]);
   const edits = [
     // Only our own jobs have the policy that reads JobdeckWalltime.
     ...(walltimeSeconds ? [job.token ? 'JobdeckWalltime' : 'AllowedJobDuration', walltimeSeconds] : []),
+    ...(memoryMb ? ['RequestMemory', memoryMb] : []),
     ...(throttle ? ['JobMaterializeLimit', throttle] : []),
   ];
   const requireThrottle = [

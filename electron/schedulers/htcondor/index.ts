@@ -32,7 +32,7 @@ export const htcondor: Scheduler = {
       options: 'More submit commands',
     },
     actions: OFFERED_ACTIONS,
-    changes: ['walltimeSeconds', 'throttle'],
+    changes: ['walltimeSeconds', 'memoryMb', 'throttle'],
     mpiLauncher: null,
     staging: ['inputs', 'outputs'],
     directivePrefix: null,

@@ -16,7 +16,7 @@ import {
   IS_HELD_FOR_MEMORY,
   LIVE_STATES,
   type Meaning,
-  memoryHoldReason,
+  MEMORY_HOLD,
   removal,
   REMOVED,
 } from './states.ts';
@@ -113,10 +113,7 @@ function meaningOf(ad: JobAd, hasGate: boolean): Meaning {
   if (status === IDLE) return waiting(ad, hasGate);
   const state = lookUp(LIVE_STATES, status);
   if (status !== HELD) return state ? { state, reason: null } : unknownState(LABEL, status);
-  const reason =
-    ad.isHeldForMemory === 'true'
-      ? memoryHoldReason(ad.holdReason, `${ad.cluster}.${ad.proc}`, numberOf(ad.memoryMb))
-      : holdReason(ad.holdCode, ad.holdReason);
+  const reason = holdReason(ad.isHeldForMemory === 'true' ? MEMORY_HOLD : ad.holdCode, ad.holdReason);
   return { state: 'held', reason };
 }
 

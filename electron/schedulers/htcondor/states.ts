@@ -36,6 +36,8 @@ export const IS_HELD_FOR_MEMORY = `JobStatus == 5 && HoldReasonCode =!= 1 && (Ho
 const MEND_PATH = 'Correct the path or its permissions, then release it.';
 const MORE_TIME = 'Raise its time limit, then release it to start again.';
 
+export const MEMORY_HOLD = '34';
+
 // https://htcondor.readthedocs.io/en/latest/codes-other-values/hold-reason-codes.html
 const HOLD_ADVICE: Record<string, string> = {
   6: 'Check that the program is executable and starts with a #! line, then release it.',
@@ -44,6 +46,7 @@ const HOLD_ADVICE: Record<string, string> = {
   12: 'An output could not be copied back; the script may not have written it. Releasing runs it again.',
   13: 'An input could not be copied to the node. Put it in place, then release it.',
   14: MEND_PATH,
+  [MEMORY_HOLD]: 'It ran out of memory. Give it more with Change limits, then release it to start again.',
   46: MORE_TIME,
   47: MORE_TIME,
 };
@@ -54,12 +57,7 @@ export function holdReason(code: string | undefined, said: string | undefined): 
   const by = /^via condor_hold \(by user (.+)\)$/.exec(said ?? '')?.[1];
   const reason = by ? `Held by ${by}` : withoutStop(said ?? 'Held, with no reason given');
   const advice = lookUp(HOLD_ADVICE, code ?? '');
-  return advice ? `${reason}. ${advice}` : reason;
-}
-
-export function memoryHoldReason(said: string | undefined, id: string, askedMb: number | null): string {
-  const more = askedMb ? `${askedMb * 2}` : 'MB';
-  return `${withoutStop(said ?? 'Held for its use of memory')}. Cancel it and run it again with more memory, or release it after \`condor_qedit ${id} RequestMemory ${more}\`.`;
+  return advice ? `${advice} HTCondor says: ${reason}` : reason;
 }
 
 /** By someone else's policy, which either names the limit or quotes an expression about that limit alone. */

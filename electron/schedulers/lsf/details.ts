@@ -23,7 +23,10 @@ export function whyWaiting({ label }: Dialect, { schedulerId }: Handle): Query<W
       const waiting = records.filter(({ header }) => fieldIn(header, 'Status')?.startsWith('P'));
       const condition = fieldIn(waiting[0]?.submitted.text ?? '', 'Dependency Condition');
       const findings = new Set([
-        ...waiting.flatMap(({ reasons }) => reasons.map((reason) => `${reason.slice(0, 300)}.`)),
+        // A hold has nothing to do with the hosts that LSF lists beside it.
+        ...waiting
+          .filter(({ header }) => fieldIn(header, 'Status') !== 'PSUSP')
+          .flatMap(({ reasons }) => reasons.map((reason) => `${reason.slice(0, 300)}.`)),
         ...(condition ? [`It waits for ${condition}.`] : []),
       ]);
       const estimate = waiting[0]?.events.find(({ text }) => /will (be )?start/i.test(text));

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { problem } from '../../../shared/failure.ts';
 import { commandLine } from '../../../shared/shell.ts';
+import { plural } from '../../../shared/words.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { optionLines } from '../directives.ts';
 import { cannotExpress } from '../replies.ts';
@@ -186,10 +187,16 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
         '',
       ].join('\n'),
     },
-    notes:
-      (resources.walltimeSeconds ?? 0) % 60 === 0
+    notes: [
+      ...((resources.walltimeSeconds ?? 0) % 60 === 0
         ? []
-        : [`${dialect.label} counts whole minutes, so the run limit is rounded up.`],
+        : [`${dialect.label} counts whole minutes, so the run limit is rounded up.`]),
+      ...(resources.cpus && !resources.tasks && !request.mpi && parseInt(written('n') ?? '') > 1
+        ? [
+            `The job gets ${plural(allocation.slots, 'slot')} in place of the script’s -n ${written('n')}. For several tasks of that size, give their number too.`,
+          ]
+        : []),
+    ],
     description: {
       name,
       queue,

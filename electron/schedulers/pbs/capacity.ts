@@ -1,9 +1,9 @@
 import type { Capacity, NodeCapacity } from '../../../shared/capacity.ts';
 import { countOf, parseRanges } from '../../../shared/ranges.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Target } from '../scheduler.ts';
 import { admits, showQueuesAndServer } from './choices.ts';
-import { requireAnswer } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { type Attributes, entriesIn, entriesOf, type Entry } from './records.ts';
 import { megabytesOf, numberOf } from './values.ts';
@@ -78,7 +78,7 @@ export function capacity(dialect: Dialect, target: Target): Query<Capacity> {
     maxBytes: 64 * 1024 * 1024,
     schedulerCalls: 3,
     parse: (output) => {
-      const stdout = requireAnswer(dialect, 'pbsnodes', output);
+      const stdout = requireSuccess(dialect.label, 'pbsnodes', output);
       const queues = entriesOf('Queue', stdout);
       const owners = [
         ...entriesOf('Server', stdout).map(({ attributes }) => ({

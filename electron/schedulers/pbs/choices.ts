@@ -1,7 +1,8 @@
 import { type ClusterChoices, NO_CHOICES } from '../../../shared/capacity.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import type { Target } from '../scheduler.ts';
-import { requireAnswer, serverOperand } from './commands.ts';
+import { serverOperand } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { type Attributes, entriesOf } from './records.ts';
 import { megabytesOf, numberOf, secondsOf } from './values.ts';
@@ -27,7 +28,7 @@ export function choices(dialect: Dialect, target: Target): Query<ClusterChoices>
     script: showQueuesAndServer(target),
     schedulerCalls: 2,
     parse: (output) => {
-      const stdout = requireAnswer(dialect, 'qstat', output);
+      const stdout = requireSuccess(dialect.label, 'qstat', output);
       const server = entriesOf('Server', stdout)[0]?.attributes ?? {};
       const all = entriesOf('Queue', stdout);
       const reserved = all.filter(({ name }) => dialect.kind === 'openpbs' && RESERVATION.test(name));

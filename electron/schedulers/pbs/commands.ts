@@ -1,5 +1,4 @@
-import { commandLine, type Output } from '../../../shared/shell.ts';
-import { commandFailed } from '../replies.ts';
+import { commandLine } from '../../../shared/shell.ts';
 import type { Target } from '../scheduler.ts';
 import type { Dialect } from './dialect.ts';
 
@@ -24,11 +23,6 @@ export function atServer({ server }: Target, id: string): string {
 
 export function qstat({ unwrapped }: Dialect, ...words: string[]): string {
   return commandLine(['qstat', '-f', unwrapped, ...words]);
-}
-
-export function requireAnswer({ label }: Dialect, program: string, output: Output): string {
-  if (output.status === 0) return output.stdout;
-  throw commandFailed(label, program, output);
 }
 
 /** Shell code that succeeds if the command does, or if all of its complaints match `harmless`. */

@@ -1,16 +1,9 @@
 import type { OtherJob } from '../../../shared/capacity.ts';
 import { commandLine, nonEmptyLines, type Output, type Query, quote } from '../../../shared/shell.ts';
+import { requireSuccess } from '../answers.ts';
 import { notAListing } from '../replies.ts';
 import type { AccountingSelection, Handle, Listing, Target } from '../scheduler.ts';
-import {
-  atServer,
-  CLEAN_ENVIRONMENT,
-  exceptFor,
-  GONE,
-  qstat,
-  requireAnswer,
-  serverOperand,
-} from './commands.ts';
+import { atServer, CLEAN_ENVIRONMENT, exceptFor, GONE, qstat, serverOperand } from './commands.ts';
 import { type Dialect, OPENPBS } from './dialect.ts';
 import { entriesOf, TRIM } from './records.ts';
 import { cpusOf, listingIn } from './rows.ts';
@@ -36,7 +29,7 @@ function askByIds(dialect: Dialect, ...options: string[]): string {
 }
 
 function requireListing(dialect: Dialect, output: Output): string {
-  const stdout = requireAnswer(dialect, 'qstat', output);
+  const stdout = requireSuccess(dialect.label, 'qstat', output);
   if (/^(Job Id: |No answer about:)/m.test(stdout) || stdout.trim() === '') return stdout;
   throw notAListing('qstat', stdout.trim());
 }

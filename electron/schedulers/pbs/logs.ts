@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
 import { firstHost } from '../../../shared/hosts.ts';
 import { commandLine, quote } from '../../../shared/shell.ts';
+import { withoutPlaceholders } from '../notation.ts';
 import type { LogContext, Target } from '../scheduler.ts';
 import type { Dialect } from './dialect.ts';
 import { type Attributes, variableOf } from './records.ts';
@@ -25,8 +26,6 @@ export interface Delivery {
   keep?: string;
 }
 
-const literal = (text: string): string => text.replaceAll('%', '%%');
-
 export function withoutHost(path: string): string {
   return path.replace(/^[\w.-]+:/, '');
 }
@@ -34,20 +33,23 @@ export function withoutHost(path: string): string {
 function patternOf({ kind }: Dialect, delivery: Delivery, stream: 'o' | 'e'): string {
   const { name, isArray, folder, home, keep = '' } = delivery;
   const suffix = isArray ? (kind === 'torque' ? '-%a' : '.%a') : '';
-  const standard = `${literal(name)}.${stream}%j${suffix}`;
+  const standard = `${withoutPlaceholders(name)}.${stream}%j${suffix}`;
   if (keep.includes(stream) && !keep.includes('d'))
-    return posix.join(literal(home), kind === 'torque' ? `${literal(name)}${suffix}.${stream}%j` : standard);
+    return posix.join(
+      withoutPlaceholders(home),
+      kind === 'torque' ? `${withoutPlaceholders(name)}${suffix}.${stream}%j` : standard,
+    );
 
   const chosen = withoutHost((stream === 'o' ? delivery.output : delivery.error) ?? '');
   const path =
     kind === 'torque'
-      ? literal(chosen)
+      ? withoutPlaceholders(chosen)
           .replace(/\$(PBS_JOBID\b|\{PBS_JOBID\})/g, '%J')
-          .replace(/\$(PBS_JOBNAME\b|\{PBS_JOBNAME\})/g, () => literal(name) + suffix)
-          .replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => literal(home))
-      : literal(chosen).replaceAll(INDEX_TAG, '%a');
+          .replace(/\$(PBS_JOBNAME\b|\{PBS_JOBNAME\})/g, () => withoutPlaceholders(name) + suffix)
+          .replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => withoutPlaceholders(home))
+      : withoutPlaceholders(chosen).replaceAll(INDEX_TAG, '%a');
   const inFolder = (file: string): string =>
-    file.startsWith('/') ? file : posix.join(literal(folder), file);
+    file.startsWith('/') ? file : posix.join(withoutPlaceholders(folder), file);
   if (path === '') return inFolder(standard);
   if (path === '/dev/null') return path;
   if (!/(^|\/)\.{0,2}$/.test(path)) return inFolder(kind === 'torque' ? path + suffix : path);

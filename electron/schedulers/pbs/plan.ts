@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import { problem } from '../../../shared/failure.ts';
 import { formatRanges, soleIndex } from '../../../shared/ranges.ts';
 import { commandLine, quote } from '../../../shared/shell.ts';
+import { lateNotes } from '../ignored-lines.ts';
+import { arrayOf } from '../notation.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { dependencies, parentCheck, requiredParents } from './dependencies.ts';
 import type { Dialect } from './dialect.ts';
@@ -10,7 +12,7 @@ import { INDEX_TAG, logPatterns, mirrorLines, withoutHost } from './logs.ts';
 import { allocation, destinationOf, otherFlags } from './resources.ts';
 import type { Shape } from './shape.ts';
 import { dataHost, stagingPlan } from './staging.ts';
-import { arrayOf, secondsOf, splitDestination } from './values.ts';
+import { secondsOf, splitDestination } from './values.ts';
 
 /** With these qsub would not print a job id at once, or would not read the wrapper's directives. */
 const UNUSABLE: Record<string, string> = { I: '-I', z: '-z', C: '-C', 'W block': '-W block' };
@@ -174,12 +176,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
       restarts: `$(cat "$jd_directory/record.$jd_task" 2>/dev/null | awk '{ runs = $5 + 1 } END { print runs + 0 }')`,
     },
     files: {},
-    notes: [
-      ...linesOf(request.script)
-        .filter(({ isLate }) => isLate)
-        .map(({ text }) => `${dialect.label} ignores “${text.trim()}”, as it comes after the first command.`),
-      ...(staged?.notes ?? []),
-    ],
+    notes: [...lateNotes(dialect.label, linesOf(request.script)), ...(staged?.notes ?? [])],
     description: {
       name,
       queue: queue ?? (server === null ? target.traits.defaultQueue || null : null),

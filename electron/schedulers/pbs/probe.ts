@@ -1,6 +1,6 @@
 import type { Query } from '../../../shared/shell.ts';
+import { BRIEFLY } from '../briefly.ts';
 import type { Installation } from '../scheduler.ts';
-import { BRIEFLY } from '../slurm/commands.ts';
 import type { Dialect } from './dialect.ts';
 import { entriesOf } from './records.ts';
 import { given } from './shape.ts';

@@ -2,20 +2,21 @@ import { problem } from '../../../shared/failure.ts';
 import type { Resources } from '../../../shared/request.ts';
 import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
 import { splitWords } from '../directives.ts';
+import { type Misspelling, TOO_LATE, unexpandedIn, withMisspelt } from '../ignored-lines.ts';
 import type { Dialect } from './dialect.ts';
 import { byKey, linesOf, type Setting, settingsIn, textOf } from './header.ts';
 import { resourcesIn } from './resources.ts';
 
 /** Lines that were meant as directives. One behind a second `#` was switched off on purpose. */
-const MISSPELT: [RegExp, string][] = [
+const MISSPELT: Misspelling[] = [
   [/^\s*#\s+PBS\s+-/i, 'it has a space after the #'],
   [/^\s*#(?!PBS)[Pp][Bb][Ss]\s+-/, 'PBS is not in capitals'],
 ];
 
-function variableIn(dialect: Dialect, { key, value }: Setting): string | undefined {
+function unexpanded(dialect: Dialect, { key, value }: Setting): string | null {
   // Torque's nodes fill in a few variables in the paths that they copy to.
-  if (dialect.kind === 'torque' && /^(o|e|W stage.*)$/.test(key)) return undefined;
-  return /\$(\w+|\{[^}]*\}|\([^)]*\))/.exec(value)?.[0];
+  if (dialect.kind === 'torque' && /^(o|e|W stage.*)$/.test(key)) return null;
+  return unexpandedIn(value);
 }
 
 function unmappedOf(settings: Setting[], mapped: string[]): string[] {
@@ -25,28 +26,21 @@ function unmappedOf(settings: Setting[], mapped: string[]): string[] {
 export function readScript(dialect: Dialect, script: string): ScriptReading | null {
   const lines = linesOf(script).map((line) => ({ ...line, settings: settingsIn(dialect, line.words) }));
   const obeyed = lines.flatMap(({ isLate, settings }) => (isLate ? [] : settings));
-  const asked = byKey(obeyed.filter((setting) => !variableIn(dialect, setting)));
+  const asked = byKey(obeyed.filter((setting) => !unexpanded(dialect, setting)));
   const { resources, mapped } = resourcesIn(asked);
   const name = asked.get('N');
   const workdir = dialect.kind === 'torque' ? asked.get('d') : undefined;
   const known = [...mapped, ...(name ? ['N'] : []), ...(workdir ? ['d'] : [])];
 
   const written = lines.map(({ line, isLate, settings }): Directive => {
-    if (isLate) return { line, unmapped: [], ignoredBecause: 'it comes after the first command' };
-    const variable = settings.map((setting) => variableIn(dialect, setting)).find(Boolean);
+    if (isLate) return { line, unmapped: [], ignoredBecause: TOO_LATE };
     return {
       line,
       unmapped: unmappedOf(settings, known),
-      ignoredBecause: variable
-        ? `it expands no variables in directives, and would take ${variable} letter for letter`
-        : null,
+      ignoredBecause: settings.map((setting) => unexpanded(dialect, setting)).find(Boolean) ?? null,
     };
   });
-  const misspelt = script.split('\n').flatMap((text, position): Directive[] => {
-    const ignoredBecause = MISSPELT.find(([pattern]) => pattern.test(text))?.[1];
-    return ignoredBecause ? [{ line: position + 1, unmapped: [], ignoredBecause }] : [];
-  });
-  const directives = [...written, ...misspelt].toSorted((a, b) => a.line - b.line);
+  const directives = withMisspelt(written, script, MISSPELT);
   if (directives.length === 0) return null;
   return { ...(name && { name }), ...(workdir && { workdir }), resources, directives };
 }

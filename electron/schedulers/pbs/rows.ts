@@ -1,6 +1,7 @@
 import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
 import { isFinal } from '../../../shared/job.ts';
-import { parseRanges, type Ranges, unionOf } from '../../../shared/ranges.ts';
+import { parseRanges, type Ranges } from '../../../shared/ranges.ts';
+import { foldWaitingTasks } from '../array-tasks.ts';
 import { newDescription, newSighting } from '../rows.ts';
 import type { Listing } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
@@ -77,19 +78,6 @@ function arrayEntry(job: Attributes, isOurs: boolean): { indexes: Ranges | null;
   return { indexes: speaksForAll ? parseRanges(job.array_indices_submitted ?? '') : null, job: rest };
 }
 
-/** Torque lists each waiting task by itself. */
-function withWaitingTasksJoined(rows: SchedulerRow[]): SchedulerRow[] {
-  const groups = Map.groupBy(rows, (row) => {
-    const { state, reason, taskId } = row.sighting;
-    return row.indexes && taskId === null ? `${row.schedulerId} ${state} ${reason}` : row;
-  });
-  return Array.from(groups.values(), (group) =>
-    group.length === 1
-      ? group[0]!
-      : { ...group[0]!, indexes: unionOf(group.flatMap(({ indexes }) => indexes ?? [])) },
-  );
-}
-
 export function listingIn(dialect: Dialect, source: Sighting['source'], text: string): Listing {
   const rows: SchedulerRow[] = [];
   const unreadable: string[] = [];
@@ -120,5 +108,5 @@ export function listingIn(dialect: Dialect, source: Sighting['source'], text: st
       description: describe(dialect, array ?? job, array ? null : index),
     });
   }
-  return { rows: withWaitingTasksJoined(rows), unreadable };
+  return { rows: foldWaitingTasks(rows), unreadable };
 }

@@ -1,5 +1,6 @@
 import type { SubmitOutcome } from '../../../shared/evidence.ts';
 import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
+import { submitComplaint } from '../answers.ts';
 import { type Refusal, refusalOrDoubt } from '../replies.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 import { PARENT_GONE } from './dependencies.ts';
@@ -87,8 +88,7 @@ export function readSubmitReply(dialect: Dialect, { status, stdout, stderr }: Ou
       .replace(/^qsub: +(submit error \((.*)\))?/, '$2')
       .replace(/[. ]+$/, ''),
   );
-  const said =
-    [...new Set(lines)].join('. ').slice(-800) || `qsub ended with status ${status} and gave no job id`;
+  const said = submitComplaint('qsub', status, [...new Set(lines)]);
   // After any other complaint of qsub's, the job may exist whatever became of its parent.
   if (stderr.includes(PARENT_GONE) && (!stderr.includes('qsub') || /dependency/i.test(stderr)))
     return { kind: 'parent-gone', reason: lines.at(-1)! };

@@ -1,5 +1,4 @@
 // The notations for ids, times and sizes.
-import { parseRanges, type Ranges } from '../../../shared/ranges.ts';
 
 const SIZE_UNITS = ['', 'k', 'm', 'g', 't', 'p'];
 
@@ -15,13 +14,6 @@ export function taskIdOf(schedulerId: string, tasks: string | number): string {
 
 export function isArrayId(schedulerId: string): boolean {
   return schedulerId.includes('[]');
-}
-
-/** `1-9:2%4`. */
-export function arrayOf(text: string): { indexes: Ranges; throttle: number | null } | null {
-  const [, list = '', throttle] = /^([^%]*)(?:%(\d+))?$/.exec(text) ?? [];
-  const indexes = parseRanges(list);
-  return indexes && { indexes, throttle: Number(throttle) || null };
 }
 
 /** `Fri Dec 25 15:59:41 2026`, as printed under TZ=UTC. */

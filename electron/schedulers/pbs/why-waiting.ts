@@ -1,11 +1,12 @@
 import type { WaitDetails } from '../../../shared/job.ts';
 import type { Query } from '../../../shared/shell.ts';
 import { plural } from '../../../shared/words.ts';
+import { requireSuccess } from '../answers.ts';
 import { lookUp } from '../rows.ts';
 import type { Handle, Target } from '../scheduler.ts';
 import { limitsOn } from './capacity.ts';
 import { showQueuesAndServer } from './choices.ts';
-import { atServer, CLEAN_ENVIRONMENT, exceptFor, GONE, qstat, requireAnswer } from './commands.ts';
+import { atServer, CLEAN_ENVIRONMENT, exceptFor, GONE, qstat } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { type Attributes, entriesOf, TRIM } from './records.ts';
 import { parentsIn } from './states.ts';
@@ -19,6 +20,12 @@ const CONDITIONS: Record<string, string> = {
   afternotok: 'fail',
 };
 
+/** The comment is the job's reason already; this spells out its requested, available and total amounts. */
+function shortage(comment: string): string[] {
+  const [, resource, asked, free, total] = /(\w+) \(R: (\S+) A: (\S+) T: (\S+)\)/.exec(comment) ?? [];
+  return resource ? [`It asks for ${resource}=${asked}, where ${free} of ${total} are free.`] : [];
+}
+
 function findingsOf(user: string, job: Attributes, queue: Attributes, server: Attributes): string[] {
   const throttle = numberOf(job.max_run_subjobs);
   const limits = (where: string, owner: Attributes): string[] =>
@@ -30,9 +37,7 @@ function findingsOf(user: string, job: Attributes, queue: Attributes, server: At
       ({ condition, id }) =>
         `It waits for job ${id} to ${lookUp(CONDITIONS, condition.replace(/array$/, '')) ?? condition}.`,
     ),
-    ...(/^(Not Running|Can Never Run)/i.test(job.comment ?? '')
-      ? [`The scheduler says: ${job.comment}`]
-      : []),
+    ...shortage(job.comment ?? ''),
     ...limits(`queue ${job.queue}`, queue),
     ...limits('all queues', server),
     ...(throttle ? [`The array may run ${plural(throttle, 'task')} at once.`] : []),
@@ -52,7 +57,7 @@ export function whyWaiting(dialect: Dialect, target: Target, { schedulerId }: Ha
     maxBytes: 32 * 1024 * 1024,
     schedulerCalls: 3,
     parse: (output) => {
-      const stdout = requireAnswer(dialect, 'qstat', output);
+      const stdout = requireSuccess(dialect.label, 'qstat', output);
       const job = entriesOf('Job Id', stdout).find(({ attributes }) =>
         /^[QHWB]$/.test(attributes.job_state ?? ''),
       )?.attributes;

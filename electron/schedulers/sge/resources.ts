@@ -33,10 +33,12 @@ export function slotsFor(
   traits: Traits,
 ): Slots {
   const written = environmentIn(options);
-  const cpusPerTask = cpus ?? 1;
-  const count = tasks || cpus ? (tasks ?? 1) * cpusPerTask : (written?.slots ?? 1);
-  const usual =
-    (tasks ?? 1) > 1 ? traits.mpiEnvironment || traits.threadsEnvironment : traits.threadsEnvironment;
+  // As the form shows them, the script's slots are ranks or the slots of one rank; the other field multiplies them.
+  const isThreaded = written !== null && isOneHost(written.name);
+  const ranks = tasks ?? (isThreaded ? 1 : (written?.slots ?? 1));
+  const cpusPerTask = cpus ?? (tasks && isThreaded ? written.slots : 1);
+  const count = tasks || cpus ? ranks * cpusPerTask : (written?.slots ?? 1);
+  const usual = ranks > 1 ? traits.mpiEnvironment || traits.threadsEnvironment : traits.threadsEnvironment;
   const environment = parallelEnvironment ?? written?.name ?? (count > 1 ? usual : null);
   if (environment !== null && !environment) throw noEnvironment();
   // A script's range of slots stays for as long as the request only repeats it.

@@ -1,15 +1,9 @@
 import type { Capacity, NodeCapacity } from '../../../shared/capacity.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
+import { BRIEFLY } from '../briefly.ts';
 import type { Target } from '../scheduler.ts';
 import { sharesIn, showShares } from './choices.ts';
-import {
-  BRIEFLY,
-  CLEAN_ENVIRONMENT,
-  requireAnswer,
-  serverOption,
-  tagged,
-  taggedRecords,
-} from './commands.ts';
+import { CLEAN_ENVIRONMENT, requireAnswer, serverOption, tagged, taggedRecords } from './commands.ts';
 import { gpusIn } from './gres.ts';
 import { associationsIn, type Limits, qosLimitsIn, SHOW_QOS, showAssociations } from './limits.ts';
 

@@ -1,14 +1,8 @@
 import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/capacity.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
+import { BRIEFLY } from '../briefly.ts';
 import type { Target } from '../scheduler.ts';
-import {
-  BRIEFLY,
-  CLEAN_ENVIRONMENT,
-  requireAnswer,
-  serverOption,
-  tagged,
-  taggedRecords,
-} from './commands.ts';
+import { CLEAN_ENVIRONMENT, requireAnswer, serverOption, tagged, taggedRecords } from './commands.ts';
 import { limitOf } from './fields.ts';
 import { associationsIn, showAssociations } from './limits.ts';
 import { isOpenTo, reservationsIn, showReservations } from './reservations.ts';

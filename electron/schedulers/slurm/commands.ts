@@ -23,17 +23,6 @@ export function idsOf(jobs: Handle[]): string[] {
   );
 }
 
-/**
- * Defines `jd_briefly COMMAND...`, for answers that we can do without.
- * Slurm's clients wait 10 to 20 s for a controller that hangs, and for accounting without end.
- */
-export const BRIEFLY = `jd_briefly() {
-  "$@" & local asker=$!
-  (sleep 5 && kill -KILL $asker) >/dev/null & local timer=$!
-  wait $asker; local status=$?
-  kill $timer; return $status
-} 2>/dev/null`;
-
 /** Marks each line of a command's output, so that one script can run several. */
 export function tagged(tag: string, command: string): string {
   return `${command} | sed 's/^/${tag}|/'`;

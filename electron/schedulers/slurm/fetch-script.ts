@@ -1,8 +1,9 @@
 import { MAX_SCRIPT_BYTES } from '../../../shared/request.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
+import { BRIEFLY } from '../briefly.ts';
 import { commandFailed } from '../replies.ts';
 import type { Handle, Target } from '../scheduler.ts';
-import { BRIEFLY, CLEAN_ENVIRONMENT, COMMUNICATION_FAULT, serverOption } from './commands.ts';
+import { CLEAN_ENVIRONMENT, COMMUNICATION_FAULT, serverOption } from './commands.ts';
 
 /** sacct puts this before the script, once for each task of an array. */
 const HEADING = /^Batch Script for \S+\n-{20,}\n/m;

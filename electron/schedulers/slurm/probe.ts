@@ -1,6 +1,7 @@
 import type { Query } from '../../../shared/shell.ts';
+import { BRIEFLY } from '../briefly.ts';
 import type { Installation } from '../scheduler.ts';
-import { BRIEFLY, CLEAN_ENVIRONMENT, requireAnswer } from './commands.ts';
+import { CLEAN_ENVIRONMENT, requireAnswer } from './commands.ts';
 
 // The controller and accounting are asked side by side, and a trait is printed only if its source answered.
 // `ping` fails at once where the others would retry for 9 s.

@@ -2,10 +2,10 @@ import { formatDuration } from '../../../shared/duration.ts';
 import type { WaitDetails } from '../../../shared/job.ts';
 import { commandLine, type Query } from '../../../shared/shell.ts';
 import { plural } from '../../../shared/words.ts';
+import { BRIEFLY } from '../briefly.ts';
 import { instantOf, lookUp } from '../rows.ts';
 import type { Handle, Target } from '../scheduler.ts';
 import {
-  BRIEFLY,
   CLEAN_ENVIRONMENT,
   idsOf,
   requireAnswer,

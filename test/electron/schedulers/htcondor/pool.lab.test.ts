@@ -163,7 +163,7 @@ describe.concurrent('HTCondor', () => {
   test('a missing input holds the job with the reason, and it runs once released', async () => {
     const { app } = site;
     const { job, folder } = await app.start(bash('cat late.txt'), { staging: { inputs: ['late.txt'] } });
-    await app.reaches(job, { state: 'held', reason: expect.stringMatching(/late\.txt.*Put it in place/) });
+    await app.reaches(job, { state: 'held', reason: expect.stringMatching(/Put it in place.*late\.txt/) });
     await folder.write('late.txt', 'here');
     await app.api.controlJobs({ ids: [job.id], action: 'release' });
     expect(await app.ended(job)).toMatchObject({ state: 'succeeded' });
@@ -175,21 +175,21 @@ describe.concurrent('HTCondor', () => {
     const { job } = await app.start(bash('true'), { staging: { outputs: ['absent.txt'] } });
     await app.reaches(job, {
       state: 'held',
-      reason: expect.stringMatching(/absent\.txt.*may not have written/),
+      reason: expect.stringMatching(/may not have written.*absent\.txt/),
     });
     await app.api.cancelJobs({ ids: [job.id] });
     expect(await app.ended(job)).toMatchObject({ state: 'cancelled' });
   });
 
-  test('a job over its memory is held, not running, and is told how to get more', async () => {
+  test('a job over its memory is held, not running, and succeeds once it is given more', async () => {
     const { app } = site;
-    const { job } = await app.start(HOG, { resources: { memoryMb: 50 } });
-    await app.reaches(job, {
-      state: 'held',
-      reason: containing(`condor_qedit ${job.schedulerId}.0 RequestMemory 100`),
-    });
-    await app.api.cancelJobs({ ids: [job.id] });
-    expect(await app.ended(job)).toMatchObject({ state: 'cancelled' });
+    const { job, folder } = await app.start(HOG, { resources: { memoryMb: 50 } });
+    await app.reaches(job, { state: 'held', reason: containing('ran out of memory') });
+    await app.api.changeJob({ id: job.id, memoryMb: 800 });
+    await app.api.controlJobs({ ids: [job.id], action: 'release' });
+    await app.reaches(job, { state: 'running', memoryMb: 800 });
+    await folder.write('go');
+    expect(await app.ended(job)).toMatchObject({ state: 'succeeded' });
   });
 
   test('one that asks for retries on memory is run again with more', async () => {

@@ -138,3 +138,11 @@ test('an MPI job gets one rank for each task’s slots, and writes its log as it
   execFileSync('bash', ['--norc', '-c', [...prelude, launcher].join('\n')], { env });
   expect(readFileSync(flag('-o').replace('%J', '7'), 'utf8')).toBe('3 a a b\n');
 });
+
+test('slots that replace the script’s own are pointed out', () => {
+  const planned = (resources) => plan(lsf, '#BSUB -n 8', { resources });
+  expect(planned({ cpus: 4 }).notes).toEqual([
+    expect.stringContaining('4 slots in place of the script’s -n 8'),
+  ]);
+  expect(planned({ cpus: 4, tasks: 8 }).notes).toEqual([]);
+});

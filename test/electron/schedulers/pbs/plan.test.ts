@@ -1,26 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { openpbs, torque } from '../../../../electron/schedulers/pbs/index.ts';
-import { requestSchema } from '../../../../shared/request.ts';
+import { planInput, scriptWith } from '../../../support/plan-input.ts';
 
 const DRIVERS = { openpbs, torque };
 const SITE = { home: '/home/grace', dataHost: 'login1', serverName: 'main' };
-const scriptWith = (directives) => `#!/bin/bash\n${directives}\ntrue\n`;
 
-function plan(kind, directives, { traits, array = null, after = [], ...given } = {}) {
-  const request = requestSchema.parse({ script: scriptWith(directives), ...given });
-  const planned = DRIVERS[kind].plan({
-    request,
-    resources: request.resources,
-    target: { user: 'grace', server: null, version: '', traits: { ...SITE, ...traits } },
-    token: '0123456789abcdef-1',
-    folder: '/jobs/a',
-    directory: '/jobs/a/1',
-    workdir: '/work',
-    wrapperPath: '/jobs/a/1/wrapper.sh',
-    array,
-    after,
-  });
+function plan(kind, directives, { traits, ...given } = {}) {
+  const planned = DRIVERS[kind].plan(
+    planInput(scriptWith(directives), { submitFrom: '/work', traits: { ...SITE, ...traits }, ...given }),
+  );
   return { ...planned, command: planned.argv.join(' ') };
 }
 

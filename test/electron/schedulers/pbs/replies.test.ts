@@ -225,3 +225,12 @@ test.for([
     { isUp: true, cpus: 32, freeCpus, memoryMb: 24_103 },
   ]);
 });
+
+test('a shortage is spelt out', () => {
+  const comment = 'Can Never Run: Insufficient amount of resource: ncpus (R: 500 A: 60 T: 64)';
+  const stdout = `Job Id: 7.main\n    job_state = Q\n    comment = ${comment}\n\n`;
+  const query = openpbs.whyWaiting({ user: 'grace', server: null }, { schedulerId: '7.main' });
+  expect(query.parse({ status: 0, stdout, stderr: '' }).findings).toEqual([
+    'It asks for ncpus=500, where 60 of 64 are free.',
+  ]);
+});

@@ -146,3 +146,12 @@ test('a soft limit that comes before the run time is pointed out', () => {
   expect(notesWith(7200)).toEqual([expect.stringContaining('s_rt=1:00:00')]);
   expect(notesWith(3600)).toEqual([]);
 });
+
+test.for([
+  ['#$ -pe mpi 16', { cpus: 2 }, '-pe mpi 32 '],
+  ['#$ -pe mpi 16', { tasks: 4 }, '-pe mpi 4 '],
+  ['#$ -pe smp 4', { cpus: 2 }, '-pe smp 2 '],
+  ['#$ -pe smp 4', { tasks: 2 }, '-pe smp 8 '],
+])('the script’s %s with %j keeps the part that the form does not change', ([own, resources, flags]) => {
+  expect(plan(own, { resources }).command).toContain(flags);
+});

@@ -240,8 +240,8 @@ describe.concurrent('scripts and names', () => {
   });
 
   test.for([
-    ['CRLF', '#!/bin/bash\r\n#SBATCH -t 7\r\necho ok\r\n', [/Line endings/]],
-    ['a byte order mark', '\uFEFF#!/bin/bash\n#SBATCH -t 7\necho ok', []],
+    ['CRLF', '#!/bin/bash\r\n#SBATCH -t 7\r\necho ok\r\n', [/line endings/]],
+    ['a byte order mark', '\uFEFF#!/bin/bash\n#SBATCH -t 7\necho ok', [/byte-order mark/]],
     ['no #! line', '#SBATCH -t 7\necho ok\n', [/no #! line/]],
     ['a late directive', '#SBATCH -t 7\necho ok\n#SBATCH -t 9\n', [/no #! line/, /ignores “#SBATCH -t 9”/]],
   ])('a script with %s runs, and the original is kept', async ([, script, notes]) => {
