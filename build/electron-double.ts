@@ -5,6 +5,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import type * as Electron from 'electron';
 import { createDesktopDouble, type DesktopDouble } from './desktop-double.ts';
+import { createSessionDouble } from './session-double.ts';
 
 /** The browser that plays a window's part. */
 export interface Screen {
@@ -18,6 +19,10 @@ export interface WindowDouble {
   receive(frame: { url: string; isMain: boolean }, channel: string, args: unknown[]): void;
   /** Whether the main process lets the page go to this address. */
   mayNavigate(url: string): boolean;
+  /** Whether the main process lets the page open a window on this address. */
+  mayOpen(url: string): boolean;
+  /** The page's process dies. */
+  crash(): void;
   /** The user turns to another program. */
   blur(): void;
   close(): void;
@@ -31,6 +36,10 @@ export interface ElectronDouble extends Pick<DesktopDouble, 'shown'> {
   app: EventEmitter;
   /** The messages of the dialogs shown so far; each is answered with its default button. */
   dialogs: string[];
+  /** The addresses handed to the system's browser. */
+  openedOutside: string[];
+  /** Electron's two answers when the page wants a permission: to a check, and to a request. */
+  permits(permission: string): boolean[];
   exited: Promise<number>;
 }
 
@@ -62,6 +71,8 @@ export function createElectronDouble(
   const handlers = new Map<string, Parameters<Electron.Protocol['handle']>[1]>();
   const windows = new Set<BrowserWindow>();
   const dialogs: string[] = [];
+  const openedOutside: string[] = [];
+  const { session, permits } = createSessionDouble(() => assert(isReady, 'There is no session before ready'));
   let isReady = false;
   let focused: BrowserWindow | null = null;
   const desktop = createDesktopDouble(() => assert(isReady, 'The desktop cannot be used before ready'));
@@ -90,10 +101,13 @@ export function createElectronDouble(
       WindowDouble
   {
     readonly options: Electron.BrowserWindowConstructorOptions;
+    #onOpen: Parameters<Electron.WebContents['setWindowOpenHandler']>[0] = () => ({ action: 'allow' });
     readonly webContents = Object.assign(new EventEmitter(), { ipc: new EventEmitter() }, {
       send: (channel, ...args) => screen.send(channel, structuredClone(args)),
       isDestroyed: (): boolean => !windows.has(this),
-      setWindowOpenHandler: () => {},
+      setWindowOpenHandler: (handler): void => {
+        this.#onOpen = handler;
+      },
     } satisfies Partial<Electron.WebContents>);
 
     constructor(options: Electron.BrowserWindowConstructorOptions) {
@@ -139,6 +153,15 @@ export function createElectronDouble(
       return !wasPrevented(this.webContents, 'will-navigate', { url });
     }
 
+    mayOpen(url: string): boolean {
+      return this.#onOpen({ url } as Electron.HandlerDetails).action === 'allow';
+    }
+
+    crash(): void {
+      const details: Electron.RenderProcessGoneDetails = { reason: 'crashed', exitCode: 11 };
+      this.webContents.emit('render-process-gone', {}, details);
+    }
+
     close(): void {
       if (!windows.delete(this)) return;
       this.blur();
@@ -165,10 +188,10 @@ export function createElectronDouble(
   const dialog = {
     showErrorBox: ((title, content) =>
       void dialogs.push(`${title}: ${content}`)) satisfies Electron.Dialog['showErrorBox'],
-    showMessageBox: ({
-      message,
-      defaultId = 0,
-    }: Electron.MessageBoxOptions): Promise<Electron.MessageBoxReturnValue> => {
+    showMessageBox: (
+      ...args: [Electron.MessageBoxOptions] | [BrowserWindow, Electron.MessageBoxOptions]
+    ): Promise<Electron.MessageBoxReturnValue> => {
+      const { message, defaultId = 0 } = args.length === 1 ? args[0] : args[1];
       dialogs.push(message);
       return Promise.resolve({ response: defaultId, checkboxChecked: false });
     },
@@ -182,6 +205,8 @@ export function createElectronDouble(
       BrowserWindow,
       protocol,
       dialog,
+      session,
+      shell: { openExternal: async (url) => void openedOutside.push(url) } satisfies Partial<Electron.Shell>,
       safeStorage: createSafeStorage(hasKeyring),
       powerMonitor: new EventEmitter(),
       nativeTheme: { shouldUseDarkColors: false } satisfies Partial<Electron.NativeTheme>,
@@ -197,6 +222,8 @@ export function createElectronDouble(
     },
     app,
     dialogs,
+    openedOutside,
+    permits,
     exited: exited.promise,
   };
 }

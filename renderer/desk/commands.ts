@@ -15,6 +15,7 @@ import {
   Search,
   Server,
   Settings,
+  Workflow,
 } from 'lucide-react';
 import type { CommandName, PageRequest } from '../../shared/commands.ts';
 import { openClusterDialog } from '../clusters/clusters-store.ts';
@@ -40,6 +41,7 @@ export const ACTIONS: Record<CommandName, [LucideIcon, () => void]> = {
   jobs: [Layers, () => showJobs(null)],
   history: [Archive, () => showView('history')],
   charts: [ChartColumn, () => showView('charts')],
+  workflows: [Workflow, () => showView('workflows')],
   files: [FolderOpen, () => showView('files')],
   activity: [Activity, () => showView('activity')],
   shortcuts: [Keyboard, () => useDesk.setState({ open: 'shortcuts' })],
