@@ -20,7 +20,10 @@ interface Match {
   cells: string[];
 }
 
-const columnsOf = ({ own }: JobRecord): string[] => own?.request.sweep?.columns ?? [];
+/** A workflow keeps its own notes on a task in the last column. */
+const shown = ({ own }: JobRecord, cells: string[] = []): string[] =>
+  own?.request.partOf ? cells.slice(0, -1) : cells;
+const columnsOf = (job: JobRecord): string[] => shown(job, job.own?.request.sweep?.columns);
 
 /** Those of the job's tasks that a list such as `4,10-20` names. */
 export function chosenTasks(job: JobRecord, tasks: string): Ranges {
@@ -63,7 +66,7 @@ function matches(job: JobRecord, { state, tasks, where }: TaskFilter): Match[] {
       indexesIn(chosen ? intersect(part.indexes!, chosen) : part.indexes!).map((index) => ({
         index,
         part,
-        cells: rows?.[index - 1] ?? [],
+        cells: shown(job, rows?.[index - 1]),
       })),
     )
     .filter(({ cells }) => tests.every((test) => test(cells)))

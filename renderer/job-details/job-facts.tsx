@@ -1,3 +1,4 @@
+import { Anchor } from '@mantine/core';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { formatDuration } from '../../shared/duration.ts';
 import { isFinal, type Job, type JobDetails } from '../../shared/job.ts';
@@ -8,8 +9,10 @@ import { describeTasks } from '../jobs/job-status.tsx';
 import { Walltime } from '../jobs/walltime.tsx';
 import { fullTime } from '../ui/clock.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
+import { showPage } from '../workflows/workflows-store.ts';
 
 function factsOf(job: Job, folder: string | null): [label: string, value: ReactNode][] {
+  const { partOf } = job;
   const time = (instant: string | null): string | null => instant && fullTime(instant);
   const waited =
     job.startedAt && job.submittedAt && (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
@@ -29,6 +32,20 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
   };
   return [
     ['Walltime', <Walltime key="walltime" job={job} />],
+    [
+      'Workflow',
+      partOf && (
+        <Anchor
+          key="workflow"
+          component="button"
+          inherit
+          c="var(--accent)"
+          onClick={() => showPage({ kind: 'run', id: partOf.run })}
+        >
+          {partOf.workflow} ({partOf.run}), step {partOf.step}
+        </Anchor>
+      ),
+    ],
     ['Exit code', job.exitCode],
     ['Signal', job.signal],
     ['Tasks', describeTasks(job) + (job.throttle ? ` (${job.throttle} at a time)` : '')],
