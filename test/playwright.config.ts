@@ -1,9 +1,10 @@
 import { defineConfig } from '@playwright/test';
+import { NOT_HERE } from './support/not-on-windows.ts';
 
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
-  testIgnore: process.env.JOBDECK_TEST_LAB ? [] : ['*.lab.spec.ts'],
+  testIgnore: process.env.JOBDECK_TEST_LAB ? [] : ['*.lab.spec.ts', ...NOT_HERE],
   outputDir: '../test-results',
   workers: 2,
   reporter: 'list',
