@@ -4,18 +4,10 @@ import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
 import type { StepOutline, WorkflowCheck, WorkflowProblem } from '../../shared/workflow.ts';
 import { MAX_STEPS, type StepEntry, type WorkflowFile } from './file-schema.ts';
 import { parentsFirst } from './graph.ts';
-import {
-  digestOf,
-  type Edge,
-  outlineOf,
-  pathsFor,
-  type RowSet,
-  rowsOf,
-  type Step,
-  type Workflow,
-} from './model.ts';
+import { digestOf, type Edge, outlineOf, type RowSet, rowsOf, type Step, type Workflow } from './model.ts';
 import { insidePath, ProjectFiles } from './project-files.ts';
 import { filesIn, sheetOf } from './row-sets.ts';
+import { refuseMisfit, refuseOddPaths } from './step-checks.ts';
 import { type Attempt, defineStep, pathPattern } from './step-definition.ts';
 import { type KeyPath, readSource, type Source, suggestion } from './yaml-source.ts';
 
@@ -158,8 +150,9 @@ class Loader {
       set,
       parents: this.#edges(direct, set),
     };
-    attempt('group', () => this.#refuseMisfit(step));
-    for (const key of ['inputs', 'outputs'] as const) attempt(key, () => this.#refuseOddPaths(step, key));
+    attempt('group', () => refuseMisfit(this.steps, step));
+    for (const key of ['inputs', 'outputs'] as const)
+      attempt(key, () => refuseOddPaths(this.sets, step, key));
     if (step.command === null && step.outputs.length > 0)
       this.tell(pathOf('outputs'), 'A step without a command cannot leave outputs. Add “run”.');
     this.#numbers.set(name, this.steps.length);
@@ -207,53 +200,6 @@ class Loader {
         edges.set(step, isShared && isPerRow && (edges.get(step) ?? true));
     }
     return Array.from(edges, ([step, isPerRow]) => ({ step, isPerRow }));
-  }
-
-  #refuseMisfit(step: Step): void {
-    if (step.group === null) return;
-    const isMember = ({ group }: Step): boolean => group === step.group;
-    const first = this.steps.find(isMember) ?? step;
-    const difference =
-      first.set !== step.set ||
-      step.parents.some((edge) => isMember(this.steps[edge.step]!) && step.set !== null && !edge.isPerRow)
-        ? 'fan out over the same rows'
-        : first.where !== step.where
-          ? 'run in the same place'
-          : (['queue', 'account', 'apptainerImage', 'shifterImage'] as const).some(
-                (field) => first.resources[field] !== step.resources[field],
-              )
-            ? 'have the same queue, account and container'
-            : null;
-    if (difference)
-      throw problem(
-        'invalid',
-        `${step.name} and ${first.name} share a job, so they must ${difference}.`,
-        'Change one, or take it out of the group.',
-      );
-  }
-
-  #refuseOddPaths(step: Step, key: 'inputs' | 'outputs'): void {
-    const owners = new Map<string, number>();
-    // A folder that all rows write into is a fair output.
-    const perRow = step[key].filter((pieces) => pieces.some((piece) => typeof piece === 'number'));
-    if (step.set === null || perRow.length === 0 || !this.sets[step.set]!.rows) return;
-    for (const [row, cells] of rowsOf(this.sets, step).entries()) {
-      const paths = pathsFor(perRow, cells);
-      if (paths.some((path) => path === '' || path.includes('\n')))
-        throw problem(
-          'invalid',
-          `In row ${row + 1}, one of the ${key} is empty or holds a line break.`,
-          'Correct that row.',
-        );
-      const twin = owners.get(paths.join('\n'));
-      if (twin !== undefined)
-        throw problem(
-          'invalid',
-          `Rows ${twin + 1} and ${row + 1} would both write ${paths[0]}.`,
-          'Remove one, or put another column in the name.',
-        );
-      if (key === 'outputs') owners.set(paths.join('\n'), row);
-    }
   }
 }
 

@@ -33,6 +33,15 @@ const SYNONYMS = new Map(Object.entries({
   params: 'env', matrix: 'foreach',
 }));
 
+/** What copying from a web page or a README leaves, and YAML would misread. */
+const PASTED: [sign: RegExp, message: string][] = [
+  [/^```/m, 'This line belongs to a Markdown code block. Remove it, and the one that closes the block.'],
+  [
+    /^[ -]*([\w.-]+ ?:? ?)?\u00A0/m,
+    'This line has a no-break space where YAML needs a plain one. Type the spaces again.',
+  ],
+];
+
 function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, column) => column);
   for (let at = 0; at < from.length; at++) {
@@ -102,9 +111,13 @@ export function readSource(text: string): Source {
     }
     return lineAt(offset);
   };
+  // Where the file does not work, that is the likelier cause than what follows from it.
+  const pasted = PASTED.flatMap(([sign, message]) =>
+    sign.test(text) ? { line: lineAt(text.search(sign)), message } : [],
+  );
   const failed = (found: Omit<WorkflowProblem, 'severity'>[]): Source => ({
     file: null,
-    problems: found.map((one) => ({ ...one, severity: 'error' })),
+    problems: (pasted.length > 0 ? pasted : found).map((one) => ({ ...one, severity: 'error' })),
     lineOf,
   });
 

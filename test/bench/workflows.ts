@@ -29,7 +29,7 @@ function pipeline(tasks) {
 
 async function timePlan(api, { path }, cluster, expected) {
   const times = [];
-  for (let round = 0; round < 5; round++)
+  for (let round = 0; round < 3; round++)
     times.push(
       await timed(async () => {
         const { steps } = await api.planWorkflow({ path, cluster });

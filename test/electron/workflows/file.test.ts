@@ -43,6 +43,8 @@ test.each([
   ['a repeated step', 'steps:\n  a:\n  b:\n  a:', 4, '“a” is given twice'],
   ['a bad time', 'steps:\n  a:\n    time: soon', 3, '“time” must be a time such as 90m'],
   ['no CPUs', 'steps:\n  a:\n    cpus: 0', 3, '“cpus” must be a whole number from 1'],
+  ['a no-break space', 'steps:\n  a:\n    run:\u00A0x', 3, 'no-break space'],
+  ['a code fence', '```yaml\nsteps: { a: }\n```', 1, 'Markdown'],
   ['a tab', 'steps:\n\ta: { run: x }', 2, 'not valid YAML'],
   ['a colon in a command', 'steps:\n  a:\n    run: echo a: b', 3, 'needs quotes'],
   ['an empty file', '', 1, '“steps” must be steps by name'],

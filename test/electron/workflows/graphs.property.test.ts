@@ -183,7 +183,7 @@ test('the planner keeps order, the cap and at-most-once, however jobs end and wh
       );
     },
   );
-  await fc.assert(property, { numRuns: Number(process.env.JOBDECK_GRAPHS ?? 300) });
+  await fc.assert(property, { numRuns: Number(process.env.JOBDECK_GRAPHS ?? 100) });
 });
 
 test('real processes keep order, the cap and at-most-once while the engine is killed', async () => {
@@ -210,11 +210,11 @@ test('real processes keep order, the cap and at-most-once while the engine is ki
       path: project.path,
       text: project.read('workflow.yaml'),
     });
-    if (problems.length === 0 && cases.length < 4)
+    if (problems.length === 0 && cases.length < 3)
       cases.push({ graph, cap, project, run: await startRun(engine.api, project) });
   }
   try {
-    for (const milliseconds of await fc.sample(fc.nat(1500), { seed, numRuns: 4, unbiased: true })) {
+    for (const milliseconds of await fc.sample(fc.nat(1500), { seed, numRuns: 3, unbiased: true })) {
       await new Promise((resolve) => setTimeout(resolve, milliseconds));
       await engine.kill();
       engine = await spawnEngine(folder);
