@@ -7,7 +7,15 @@ import { plural } from '../../shared/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { fieldBinder } from '../ui/form-fields.tsx';
-import { COUNT, DURATION, durationText, numberText, optionalValue } from '../ui/typed-values.ts';
+import {
+  COUNT,
+  DURATION,
+  durationText,
+  numberText,
+  optionalValue,
+  SIZE,
+  sizeText,
+} from '../ui/typed-values.ts';
 import { useJobsDialog } from './dialog-store.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { changesOf } from './job-changes.ts';
@@ -24,18 +32,23 @@ function ChangeDialog({ jobs }: { jobs: Job[] }): ReactElement {
   const only = jobs.length === 1 ? jobs[0] : undefined;
   const before = {
     walltimeSeconds: durationText(only?.limitSeconds ?? undefined),
+    memoryMb: sizeText(only?.memoryMb ?? undefined),
     throttle: numberText(only?.throttle),
   };
   const [form, setForm] = useState(before);
   const change = async (): Promise<void> => {
     const walltime = optionalValue(DURATION, form.walltimeSeconds, 'walltimeSeconds');
+    // The text is rounded, so only what was typed counts as a change.
+    const memory =
+      form.memoryMb === before.memoryMb ? undefined : optionalValue(SIZE, form.memoryMb, 'memoryMb');
     const most = optionalValue(COUNT, form.throttle, 'throttle');
     for (const [done, job] of jobs.entries()) {
       const walltimeSeconds =
         allows(job, 'walltimeSeconds') && walltime !== job.limitSeconds ? walltime : undefined;
       const throttle = allows(job, 'throttle') && most !== job.throttle ? most : undefined;
-      if (walltimeSeconds === undefined && throttle === undefined) continue;
-      await api.changeJob({ id: job.id, walltimeSeconds, throttle }).catch((error: unknown) => {
+      const memoryMb = allows(job, 'memoryMb') ? memory : undefined;
+      if ((walltimeSeconds ?? memoryMb ?? throttle) === undefined) continue;
+      await api.changeJob({ id: job.id, walltimeSeconds, memoryMb, throttle }).catch((error: unknown) => {
         const failure = toFailure(error);
         const progress = only ? '' : `Stopped at ${job.name}, after ${done} of ${jobs.length}. `;
         throw new JobdeckError({ ...failure, message: progress + failure.message });
@@ -60,6 +73,13 @@ function ChangeDialog({ jobs }: { jobs: Job[] }): ReactElement {
                   {...field('walltimeSeconds', DURATION, 'Such as 90m or 2h30')}
                 />
               </>
+            )}
+            {jobs.some((job) => allows(job, 'memoryMb')) && (
+              <TextInput
+                label="Memory"
+                placeholder="As it is"
+                {...field('memoryMb', SIZE, 'Such as 4G or 4000 MB')}
+              />
             )}
             {jobs.some((job) => allows(job, 'throttle')) && (
               <TextInput
