@@ -1,7 +1,9 @@
-import { Button } from '@mantine/core';
+import { Button, Group } from '@mantine/core';
 import { CircleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../shared/failure.ts';
+import { saveDraftNow } from '../submit/draft-store.ts';
+import { copyDiagnostics, reportPageError } from '../support/diagnostics.ts';
 import { Placeholder } from '../ui/placeholder.tsx';
 
 export class CrashScreen extends Component<{ children: ReactNode }, { message: string | null }> {
@@ -11,6 +13,11 @@ export class CrashScreen extends Component<{ children: ReactNode }, { message: s
     return { message: messageOf(error) };
   }
 
+  override componentDidCatch(error: unknown): void {
+    reportPageError(error);
+    void saveDraftNow();
+  }
+
   override render(): ReactNode {
     if (this.state.message === null) return this.props.children;
     return (
@@ -18,9 +25,14 @@ export class CrashScreen extends Component<{ children: ReactNode }, { message: s
         <Placeholder
           Icon={CircleAlert}
           title="This page ran into an error"
-          text={`Your jobs are not affected. ${this.state.message}`}
+          text={`Your jobs and drafts are not affected. ${this.state.message}`}
         >
-          <Button onClick={() => location.reload()}>Reload</Button>
+          <Group gap="xs">
+            <Button onClick={() => location.reload()}>Reload</Button>
+            <Button variant="default" onClick={copyDiagnostics}>
+              Copy diagnostics
+            </Button>
+          </Group>
         </Placeholder>
       </div>
     );

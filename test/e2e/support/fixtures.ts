@@ -11,7 +11,7 @@ export const test = base.extend({
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads the fixtures needed from this pattern
   home: async ({}, provide) => {
     const home = realpathSync(mkdtempSync(join(tmpdir(), 'jobdeck-e2e-')));
-    Object.assign(process.env, { HOME: home, JOBDECK_HOME: join(home, 'data') });
+    Object.assign(process.env, { HOME: home, USERPROFILE: home, JOBDECK_HOME: join(home, 'data') });
     delete process.env.SSH_AUTH_SOCK;
     await provide(home);
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
