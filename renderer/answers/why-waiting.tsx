@@ -69,7 +69,9 @@ export function WhyWaiting({ job }: { job: Job }): ReactElement {
   );
   return (
     <section className="answer" aria-label="Why it is waiting">
-      <h3>{job.reason ?? 'The scheduler gives no reason yet'}</h3>
+      <h3>
+        {job.reason ?? (value?.findings.length ? 'What holds it up' : 'The scheduler gives no reason yet')}
+      </h3>
       {failure && <FailureNotice failure={failure} />}
       {value ? (
         <Explanation {...value} job={job} />

@@ -59,6 +59,7 @@ function lastAttempt({ header, events: all, limits, peakMemoryMb }: JobRecord): 
 
 /** What OpenLava says of a job that outlived its node's daemon, however well it ended. */
 const STATUS_LOST: Meaning = { state: 'unknown', reason: 'The scheduler lost its exit status' };
+const ASKING_HISTORY: Meaning = { state: 'finishing', reason: 'It has ended; asking the history why' };
 
 function endedMeaning({ dialect, source, target }: Reading, attempt: Attempt, end: JobEvent): Meaning {
   const { events, start, limitSeconds } = attempt;
@@ -72,12 +73,14 @@ function endedMeaning({ dialect, source, target }: Reading, attempt: Attempt, en
   if (dialect.isIbm) return exit;
   if (isAtRunLimit(exit, (end.at - start.at) / 1000, limitSeconds)) return AT_RUN_LIMIT;
   const isBare = !(exit.signal ?? exit.exitCode);
+  const awaitsHistory = source === 'queue' && target.traits.history === 'yes';
+  // Killed while it is being started, a job has the signal's bare number for its exit code.
+  if (exit.exitCode === SIGINT && awaitsHistory) return ASKING_HISTORY;
   if (!isBare && !SIGNALS_OF_BKILL.has(exit.signal)) return exit;
   // OpenLava does not say that it killed a job for its memory; only the figures tell.
   if (attempt.isOverMemory && target.traits.enforcesMemory === 'yes') return AT_MEMORY_LIMIT;
-  const awaitsHistory = source === 'queue' && target.traits.history === 'yes';
   if (isBare && (!awaitsHistory || attempt.token)) return STATUS_LOST;
-  if (awaitsHistory) return { state: 'finishing', reason: 'It was stopped; asking the history why' };
+  if (awaitsHistory) return ASKING_HISTORY;
   return source === 'queue' && exit.signal === SIGINT ? INTERRUPTED : exit;
 }
 

@@ -10,6 +10,8 @@ function sentence(line: string): string {
     .trim()
     .replace(/^(Job \d+ )?(\(-l \S+\) )?cannot/, 'It cannot')
     .replace(/because of cluster queue$/, 'because it asks for more than that queue allows')
+    // Said of any request for more slots than fit.
+    .replace(/it only offers 0 slots$/, 'that cannot give it so many slots')
     .replace(/\b[ghq][a-zA-Z]:(\w+=)/, '$1')
     .replace(/(\d)\.0+\b/, '$1');
   return `${text[0]!.toUpperCase()}${text.slice(1).replace(/\.$/, '')}.`;

@@ -84,6 +84,11 @@ describe('volclava', () => {
     expect(story(listed, filed, listed).map(({ state }) => state)).toEqual(states);
   });
 
+  test('does not take a kill as the job starts for an exit with 2', () => {
+    const rows = [...queue('killed at start: queue'), ...history('killed at start: history')];
+    expect(story(...rows).map(({ state }) => state)).toEqual(['finishing', 'cancelled']);
+  });
+
   test('does without a history that is closed to users', () => {
     const { traits } = openlava.probe().parse(recorded['closed probe']);
     expect(history('closed history')).toBeUndefined();
