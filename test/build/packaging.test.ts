@@ -1,6 +1,8 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { validateConfiguration } from 'app-builder-lib/out/util/config/config.js';
 import { expect, test } from 'vitest';
+import { installerConfig } from '../../build/installers.ts';
 import { fitPackages } from '../../build/package-contents.ts';
 import { signingOptions } from '../../build/signing.ts';
 import { PROJECT } from '../support/checkout.ts';
@@ -37,4 +39,12 @@ test('a package for Windows has its own SQLite, and finds Pageant’s helper out
   expect(readdirSync(inCopy('better-sqlite3/prebuilds'))).toEqual(['win32-x64.node']);
   expect(existsSync(inCopy('ssh2/util/pagent.exe'))).toBe(true);
   expect(readFileSync(inCopy('ssh2/lib/agent.js'), 'utf8')).toMatch(/EXEPATH = .*'app\.asar\.unpacked'/);
+});
+
+test('electron-builder accepts the installers’ configuration, with and without a certificate', async () => {
+  for (const env of [{}, { WINDOWS_CERTIFICATE_FILE: 'a.pfx', WINDOWS_CERTIFICATE_PASSWORD: 'word' }])
+    await expect(validateConfiguration(installerConfig(env), { isEnabled: false })).resolves.toBeUndefined();
+  await expect(validateConfiguration({ nsis: { perMachin: false } }, { isEnabled: false })).rejects.toThrow(
+    'nsis',
+  );
 });
