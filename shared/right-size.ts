@@ -9,7 +9,7 @@ const AFTER_LIMIT = 2;
 
 export type EarlierRun = Pick<
   Job,
-  'id' | 'state' | 'endedAt' | 'elapsedSeconds' | 'limitSeconds' | 'peakMemoryMb' | 'memoryMb'
+  'id' | 'state' | 'endedAt' | 'elapsedSeconds' | 'limitSeconds' | 'peakMemoryMb' | 'memoryMb' | 'taskCounts'
 >;
 
 export interface Suggestion {
@@ -47,20 +47,24 @@ interface Measure {
   round: (amount: number) => number;
 }
 
+/** One failed task makes an array “failed”, whatever its others tell. */
+const hadEnding = (run: EarlierRun, state: JobState): boolean =>
+  run.state === state || Boolean(run.taskCounts?.[state]);
+
 function suggest(runs: EarlierRun[], { used, limit, overLimit, round }: Measure): Suggestion | null {
   const known = runs.flatMap((run) => {
     // Usage is sampled, and may miss the peak that ended the run.
-    const needed = run.state === overLimit ? (run[limit] ?? run[used]) : run[used];
+    const needed = hadEnding(run, overLimit) ? (run[limit] ?? run[used]) : run[used];
     return needed === null ? [] : { run, needed };
   });
   // Runs that stopped for another reason only ever raise the figure; alone they say nothing.
-  if (!known.some(({ run }) => run.state === 'succeeded' || run.state === overLimit)) return null;
+  if (!known.some(({ run }) => hadEnding(run, 'succeeded') || hadEnding(run, overLimit))) return null;
   const [highest] = known
     .map(({ run, needed }) => ({
-      amount: round(needed * (run.state === overLimit ? AFTER_LIMIT : MARGIN)),
+      amount: round(needed * (hadEnding(run, overLimit) ? AFTER_LIMIT : MARGIN)),
       runId: run.id,
       needed,
-      isLowerBound: run.state !== 'succeeded',
+      isLowerBound: hadEnding(run, overLimit) || !hadEnding(run, 'succeeded'),
     }))
     .toSorted((a, b) => b.amount - a.amount || b.needed - a.needed);
   return highest!;
@@ -70,7 +74,7 @@ function suggest(runs: EarlierRun[], { used, limit, overLimit, round }: Measure)
 function withoutOutgrown(runs: EarlierRun[], { used, limit, overLimit }: Measure): EarlierRun[] {
   return runs.filter(
     (run, position) =>
-      run.state !== overLimit ||
+      !hadEnding(run, overLimit) ||
       !runs
         .slice(0, position)
         .some((later) => later.state === 'succeeded' && (later[used] ?? 0) >= (run[limit] ?? Infinity)),
@@ -94,7 +98,7 @@ const MEMORY: Measure = {
 export function adviseSize(jobs: EarlierRun[]): SizeAdvice {
   const runs = jobs
     .filter(({ elapsedSeconds, state }) => elapsedSeconds !== null && state !== 'unknown')
-    .map(({ id, state, endedAt, elapsedSeconds, limitSeconds, peakMemoryMb, memoryMb }) => ({
+    .map(({ id, state, endedAt, elapsedSeconds, limitSeconds, peakMemoryMb, memoryMb, taskCounts }) => ({
       id,
       state,
       endedAt,
@@ -102,6 +106,7 @@ export function adviseSize(jobs: EarlierRun[]): SizeAdvice {
       limitSeconds,
       peakMemoryMb,
       memoryMb,
+      taskCounts,
     }));
   return {
     runs,

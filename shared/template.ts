@@ -60,6 +60,13 @@ export function parameterVariables(
   });
 }
 
+/** Without what belongs to one submission. Nor may somebody else's file choose what is read from or written to this computer. */
+export function portable(request: JobRequest): JobRequest {
+  const { source: _source, files: _files, afterEnded: _afterEnded, partOf: _partOf, ...kept } = request;
+  const { startAt: _startAt, ...resources } = request.resources;
+  return { ...kept, resources, after: [] };
+}
+
 export function templateFileText({ name, description, parameters, request }: Template): string {
   return `${JSON.stringify({ format: FORMAT, version: VERSION, name, description, parameters, request }, null, 2)}\n`;
 }

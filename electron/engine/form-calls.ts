@@ -10,6 +10,7 @@ import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
 import {
   findTemplate,
   type ListedTemplate,
+  portable,
   refuseLargeTemplate,
   requireTemplate,
   templateFileText,
@@ -19,7 +20,7 @@ import type { FormStore } from '../store/form-store.ts';
 import { checkOnCluster } from '../submission/checks/check-on-cluster.ts';
 import { checkScript } from '../submission/checks/check-script.ts';
 import { attributed, readingsOf } from '../submission/checks/readings.ts';
-import { copyOutsideJob } from '../submission/job-copy.ts';
+import { copyOutsideJob, copyOwnJob } from '../submission/job-copy.ts';
 import { ownPart, type Prepared, prepareFirst } from '../submission/prepare.ts';
 import { SHIPPED_TEMPLATES } from '../submission/templates/shipped.ts';
 import { tidy } from '../submission/tidy.ts';
@@ -91,7 +92,7 @@ export function formCalls(
 
     async copyJob({ id }) {
       const job = ledger.require(id);
-      if (job.own) return { cluster: job.cluster, request: job.own.request, notes: [] };
+      if (job.own) return copyOwnJob(clusters.get(job.cluster), job, job.own.request);
       const session = clusters.get(job.cluster);
       await session.signIn(ask);
       return copyOutsideJob(session, job);
@@ -123,17 +124,10 @@ export function formCalls(
           same.isShipped ? 'Choose another name.' : 'Choose another name, or replace it.',
           'name',
         );
-      // These belong to one submission, and mean nothing later or on another computer.
-      const {
-        source: _source,
-        files: _files,
-        resources: { startAt: _startAt, ...resources },
-        ...request
-      } = template.request;
       store.saveTemplate({
         ...template,
         name: same?.name ?? template.name,
-        request: { ...request, resources, after: [] },
+        request: portable(template.request),
       });
       return null;
     },

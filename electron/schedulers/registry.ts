@@ -8,7 +8,16 @@ import { sge } from './sge/index.ts';
 import { slurm } from './slurm/index.ts';
 
 /** In the order of detection. Slurm is first, as its sites often install look-alikes of qsub and bsub. */
-export const schedulers: readonly Scheduler[] = [slurm, openpbs, torque, sge, lsf, openlava, htcondor, direct];
+export const schedulers: readonly Scheduler[] = [
+  slurm,
+  openpbs,
+  torque,
+  sge,
+  lsf,
+  openlava,
+  htcondor,
+  direct,
+];
 
 /** What the built-in cluster uses. */
 export const withoutScheduler: Scheduler = direct;

@@ -53,6 +53,26 @@ function refuseOddRow(row: Row, header: Row): void {
     throw sheetProblem(`Row ${row.number} repeats the header.`, 'Remove it; it would run as a task.');
 }
 
+/** Rows that may not be tasks, but could be: a sample can be called Total. */
+function doubtsAbout(header: Row, body: Row[]): string[] {
+  const [first, last] = [body[0]!, body.at(-1)!];
+  const below = body.slice(1, 20);
+  const aboveNumbers = first.cells.filter((_, column) =>
+    below.every(({ cells }) => isNumber(cells[column] ?? '')),
+  );
+  const isTitled = filledIn(header) === 1 && first.number > header.number + 1;
+  const hasUnits = below.length > 1 && aboveNumbers.some(isFilled) && !first.cells.some(isNumber);
+  const hasTotals = /^\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*$/i.test(last.cells.find(isFilled)!);
+  return [
+    isTitled &&
+      `Row ${header.number} is taken as the header, and row ${first.number} as the first task. If row ${header.number} is a title, remove it.`,
+    hasUnits &&
+      !isTitled &&
+      `Row ${first.number} has text where the rows below have numbers. If it holds units, remove it; it runs as a task.`,
+    hasTotals && `Row ${last.number} looks like a row of totals. If so, remove it; it runs as a task.`,
+  ].filter((doubt) => doubt !== false);
+}
+
 export function tableIn(cells: string[][]): Sheet {
   const filled = cells
     .map((row, position) => ({ number: position + 1, cells: row }))
@@ -98,6 +118,7 @@ export function tableIn(cells: string[][]): Sheet {
     rows: body.map((row) => kept.map((column) => row.cells[column]!)),
     notes: [
       ...(header === filled[0] ? [] : [`${place} is taken as the header; what stands above it is left out.`]),
+      ...doubtsAbout(header, body),
       ...columns.flatMap((name, position) =>
         name === headers[kept[position]!] ? [] : `“${headers[kept[position]!]}” becomes ${name}.`,
       ),

@@ -1,10 +1,12 @@
-// Gives the cells of an xlsx workbook's first filled sheet as text.
+// Gives the cells of an xlsx workbook's first filled sheet, other than a cover, as text.
 import readWorkbook, { type CellValue } from 'read-excel-file/universal';
 import { messageOf } from '../../shared/failure.ts';
 import { sheetProblem } from '../../shared/sweep.ts';
 
 /** A time without a date is stored as a fraction of a day at the turn of 1900. */
 const FIRST_REAL_DAY = Date.UTC(1900, 0, 1);
+
+const COVER = /^\s*(read[ _-]?me|notes?|info(rmation)?|instructions?|about|cover|contents|legend)\s*$/i;
 
 /** Whole numbers keep every digit. Others get the 15 that a spreadsheet shows, which hides binary rounding. */
 function numberText(stored: string): string {
@@ -35,13 +37,15 @@ export async function workbookCells(
       );
     },
   );
-  const [first, ...others] = sheets.filter(({ data }) => data.length > 0);
+  const filled = sheets.filter(({ data }) => data.length > 0);
+  const first = filled.find(({ sheet }) => !COVER.test(sheet)) ?? filled[0];
+  const others = filled.filter((other) => other !== first);
   return {
     cells: first?.data.map((row) => row.map(cellText)) ?? [],
     notes:
       others.length > 0
         ? [
-            `Only the sheet “${first?.sheet}” was read, not ${others.map(({ sheet }) => `“${sheet}”`).join(', ')}.`,
+            `Only the sheet “${first?.sheet}” was read, not ${others.map(({ sheet }) => `“${sheet}”`).join(', ')}. To read another, save it as a file of its own.`,
           ]
         : [],
   };

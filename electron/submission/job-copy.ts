@@ -1,12 +1,45 @@
 // The request that would run a job again.
+import { isDeepStrictEqual } from 'node:util';
 import { problem } from '../../shared/failure.ts';
 import type { JobCopy } from '../../shared/form-calls.ts';
-import { requestSchema, singleLine } from '../../shared/request.ts';
+import { isFinal } from '../../shared/job.ts';
+import { type JobRequest, requestSchema, singleLine } from '../../shared/request.ts';
 import { formatMegabytes } from '../../shared/size.ts';
 import { plural } from '../../shared/words.ts';
 import { handleOf, type Site, targetOf } from '../monitor/site.ts';
 import { lastSubmission, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
+import { parentsOf } from './after.ts';
+
+export function copyOwnJob(site: Site, job: JobRecord, request: JobRequest): JobCopy {
+  const { partOf, afterEnded: _afterEnded, ...kept } = request;
+  const { resources } = lastSubmission(job);
+  const liveIds = (list: 'after' | 'afterEnded'): string[] =>
+    parentsOf(site, job, list)
+      .map(summarize)
+      .flatMap(({ id, state }) => (isFinal(state) ? [] : id));
+  const unmet = parentsOf(site, job)
+    .map(summarize)
+    .filter(({ state }) => isFinal(state) && state !== 'succeeded');
+  return {
+    cluster: job.cluster,
+    request: { ...kept, resources, after: liveIds('after'), afterEnded: liveIds('afterEnded') },
+    notes: [
+      ...(isDeepStrictEqual(resources, request.resources)
+        ? []
+        : ['The resources are those of its last attempt.']),
+      ...unmet.map(
+        ({ id, name }) =>
+          `The original waited for ${id} (${name}), which did not succeed. The copy does not wait for it.`,
+      ),
+      ...(partOf
+        ? [
+            `This script was made for the workflow ${partOf.workflow}, and still writes the records by which that reuses ${partOf.step}. To change the step, edit the workflow.`,
+          ]
+        : []),
+    ],
+  };
+}
 
 export async function copyOutsideJob(site: Site, job: JobRecord): Promise<JobCopy> {
   const { scheduler } = site;

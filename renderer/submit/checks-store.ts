@@ -85,6 +85,12 @@ function formProblems(
     ...(files?.fetchTo && !outputs?.length
       ? found('warning', 'No outputs are declared, so nothing would be fetched.', 'outputs')
       : []),
+    ...(draft.afterEnded.length > 0
+      ? found('info', `Starts once ${draft.afterEnded.join(', ')} ended, in whatever way.`)
+      : []),
+    ...(draft.logFolder
+      ? found('info', `Logs go to ${draft.logFolder}, unless the script names a file.`)
+      : []),
     ...draft.notes.flatMap((note) => found('info', note)),
   ];
 }

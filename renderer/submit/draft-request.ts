@@ -10,7 +10,7 @@ import { nonEmptyLines } from '../../shared/shell.ts';
 import { gridSheet, type Sheet, sheetProblem } from '../../shared/sweep.ts';
 import { parameterVariables } from '../../shared/template.ts';
 import { COUNT, DURATION, FACTOR, optionalText, optionalValue, SIZE } from '../ui/typed-values.ts';
-import { type Draft, FILLABLE, type Fillable, isOwnWorded, slotOf } from './draft.ts';
+import { type Draft, FILLABLE, type Fillable, INNER_LINE_BREAK, isOwnWorded, slotOf } from './draft.ts';
 import { valueOf } from './field-values.ts';
 
 const RIVALS: Partial<Record<Fillable, Fillable>> = {
@@ -97,7 +97,12 @@ function variablesOf({ environment }: Draft): Draft['environment'] {
 }
 
 export const argumentsOf = (args: string): string[] =>
-  args === '' ? [] : args.replace(/\n$/, '').split('\n');
+  args === ''
+    ? []
+    : args
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((line) => line.replaceAll(INNER_LINE_BREAK, '\n'));
 
 const isSourceElsewhere = ({ source, sourceCluster, cluster }: Draft): boolean =>
   source?.side === 'cluster' && sourceCluster !== cluster;
@@ -121,6 +126,8 @@ export function neutralRequest(
     modules: draft.modules.match(/\S+/g) ?? [],
     environment: [...variablesOf(draft), ...parameterVariables(draft.parameters, draft.values)],
     after: draft.after,
+    afterEnded: draft.afterEnded.length > 0 ? draft.afterEnded : undefined,
+    logFolder: draft.logFolder,
     sweep: sweepOf(draft),
     outputs: nonEmptyLines(draft.outputs),
     files: inputs.length > 0 || fetchTo ? { inputs, fetchTo, overwrite: draft.overwrite } : undefined,

@@ -15,6 +15,9 @@ import { textOf } from './field-values.ts';
 
 const FIRST_SCRIPT = '#!/bin/bash\nset -euo pipefail\n\necho "Running on $(hostname)"\n';
 
+/** Stands for a line break within an argument, where a real one would start the next. */
+export const INNER_LINE_BREAK = '\u2424';
+
 const text = z.string().default('');
 const flag = z.boolean().default(false);
 const texts = z.array(z.string()).default([]);
@@ -38,6 +41,9 @@ export const draftSchema = z.object({
   modules: text,
   environment: z.array(z.object({ name: text, value: text, prepend: flag })).default([]),
   after: texts,
+  /** These two have no field. A copy of a workflow's job keeps them, and the checks say so. */
+  afterEnded: texts,
+  logFolder: z.string().optional(),
   parameters: templateSchema.shape.parameters,
   values: textsByName,
   template: text,
@@ -107,10 +113,15 @@ export function draftOf(cluster: string, family: string, request: JobRequestInpu
     typed: typedOf(request, family),
     mpi: request.mpi,
     // The last line break is what tells an empty last argument from none.
-    args: request.args?.join('\n').concat(request.args.at(-1) === '' ? '\n' : ''),
+    args: request.args
+      ?.map((argument) => argument.replaceAll('\n', INNER_LINE_BREAK))
+      .join('\n')
+      .concat(request.args.at(-1) === '' ? '\n' : ''),
     modules: request.modules?.join(' '),
     environment: request.environment,
     after: request.after,
+    afterEnded: request.afterEnded,
+    logFolder: request.logFolder,
     sweepKind: sweep && 'sheet',
     sheet: sweep && { title: 'Copied rows', columns: sweep.columns, rows: sweep.rows, notes: [] },
     only: sweep?.only,

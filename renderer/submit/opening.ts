@@ -2,14 +2,13 @@
 import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
 import { problem } from '../../shared/failure.ts';
 import { lastName } from '../../shared/files.ts';
-import { isFinal, type Job } from '../../shared/job.ts';
+import type { Job } from '../../shared/job.ts';
 import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
 import { refuseLargeSheet } from '../../shared/sweep.ts';
-import { readTemplateFile, refuseLargeTemplate, type Template } from '../../shared/template.ts';
+import { portable, readTemplateFile, refuseLargeTemplate, type Template } from '../../shared/template.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
-import { useJobs } from '../jobs/jobs-store.ts';
 import { useNavigation } from '../shell/navigation-store.ts';
 import { changeDraft, replaceDraft, showTab, useDraft } from './draft-store.ts';
 import { type Draft, draftOf, typedOf } from './draft.ts';
@@ -66,8 +65,7 @@ export function openTemplate({ name, parameters, request }: Template): void {
 export async function templateIn(file: File): Promise<Template> {
   refuseLargeTemplate(file.size);
   const template = readTemplateFile(await bytesOf(file), file.name);
-  // Somebody else's file must not choose what is read from or written to this computer.
-  return { ...template, request: { ...template.request, files: undefined, source: undefined } };
+  return { ...template, request: portable(template.request) };
 }
 
 /** A script first, so that a sheet dropped with it ends up in view. */
@@ -100,8 +98,6 @@ export async function openDestination(text: string): Promise<void> {
 /** Opens any job, ours or not, as a new draft. Rejects where its script cannot be had. */
 export async function openAsDraft({ id }: Pick<Job, 'id'>): Promise<void> {
   const { cluster, request, notes } = await api.copyJob({ id });
-  const { jobs } = useJobs.getState();
-  const after = request.after.filter((parent) => !isFinal(jobs.get(parent)?.state ?? 'unknown'));
-  replaceDraft({ ...draftOf(cluster, familyOf(cluster), { ...request, after }), notes });
+  replaceDraft({ ...draftOf(cluster, familyOf(cluster), request), notes });
   useNavigation.setState({ view: 'submit' });
 }

@@ -103,4 +103,20 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
     await page.screenshot({ path: test.info().outputPath('rerun.png'), animations: 'disabled' });
     await button(page, 'Go back').click();
   });
+
+  await test.step('the form suggests a size from that run, shows its evidence, and asks for it', async () => {
+    await button(page, 'New job').click();
+    await field(page, 'Cluster').selectOption('Lab');
+    const advice = page.getByRole('region', { name: 'Suggested size' });
+    await field(page, 'Name').fill(name);
+    await button(advice, 'From 1 earlier run').click();
+    await expect(page.getByRole('table', { name: 'Earlier runs' })).toContainText(/1[5-9]\d MB of 200 MB/);
+    await page.screenshot({ path: test.info().outputPath('advice.png'), animations: 'disabled' });
+    await advice.getByRole('button', { name: /^Use \d+m and [23]00 MB$/ }).click();
+    await expect(field(page, 'Walltime')).toHaveValue(/^\dm$/);
+    await page.getByRole('tab', { name: 'Exact submission' }).click();
+    await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(/--mem=[23]00M/);
+    await field(page, 'Name').fill(`${name}-new`);
+    await expect(advice).toBeHidden();
+  });
 });

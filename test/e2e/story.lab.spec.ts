@@ -221,5 +221,5 @@ test('an array shows its tasks and their logs, and Activity shows what was asked
   await expect(button(page, 'Read a log')).toHaveCount(0);
   await expectAccessible(page);
   await button(page, 'List the queue').first().click();
-  await expect(page.getByRole('dialog')).toContainText('squeue --me');
+  await expect(page.getByRole('dialog')).toContainText(/squeue .*--me/);
 });

@@ -25,7 +25,7 @@ test('a request opened as a draft, saved and read again, is submitted unchanged'
     source: { side: 'cluster', folder: '/home/ada' },
     name: 'align',
     workdir: '~/work',
-    args: ['two words', ' padded ', ''],
+    args: ['two words', ' padded ', 'import a\na.run()', ''],
     outputs: ['out/a.bam'],
     resources: {
       queue: 'gpu',
@@ -48,6 +48,8 @@ test('a request opened as a draft, saved and read again, is submitted unchanged'
     environment: [{ name: 'PATH', value: '/opt/a b', prepend: true }],
     modules: ['gcc/13', 'openmpi'],
     after: ['j1'],
+    afterEnded: ['j2'],
+    logFolder: 'logs/map',
     files: {
       inputs: [{ from: '/data/a', to: 'in/a' }, { from: '/data/b' }],
       fetchTo: '~/out',

@@ -57,3 +57,11 @@ test('a cancelled run raises the figure, but suggests nothing alone; nor does wh
     walltimeSeconds: null,
   });
 });
+
+test('a sweep with a failed task is judged by how its other tasks ended', () => {
+  const sweep = { id: 'j1', state: 'failed', elapsedSeconds: 100, peakMemoryMb: 150, memoryMb: 200 };
+  const memoryFor = (taskCounts) => adviseSize([{ ...sweep, taskCounts }]).memoryMb;
+  expect(memoryFor({ failed: 1, succeeded: 5 })).toMatchObject({ amount: 200, isLowerBound: false });
+  expect(memoryFor({ failed: 1, out_of_memory: 5 })).toMatchObject({ amount: 400, isLowerBound: true });
+  expect(memoryFor({ failed: 6 })).toBeNull();
+});

@@ -56,8 +56,12 @@ function requestProblems(
     ...((memoryMb ?? memoryPerCpuMb) && { memoryMb, memoryPerCpuMb }),
     ...Object.fromEntries(Object.entries(request.resources).filter(([, value]) => value !== undefined)),
   };
+  const ownWords = [
+    ...(native?.directives.flatMap(({ unmapped }) => unmapped) ?? []),
+    request.resources.options ?? '',
+  ];
   const findings = [
-    ...missingResources(resources, scheduler.info),
+    ...missingResources(resources, ownWords, scheduler.info),
     ...(to ? againstChoices(resources, to.choices, scheduler.info) : []),
   ];
   return [

@@ -9,7 +9,12 @@ type Finding = Pick<Problem, 'severity' | 'message'> & { field: ResourceField };
 
 const MAX_NAMES_SHOWN = 8;
 
-export function missingResources(resources: Resources, { fields, hasQueue }: SchedulerInfo): Finding[] {
+/** `ownWords` are the options that have no field, where memory may stand in a unit that only the site knows. */
+export function missingResources(
+  resources: Resources,
+  ownWords: string[],
+  { fields, hasQueue }: SchedulerInfo,
+): Finding[] {
   if (!hasQueue) return [];
   const missing = (field: ResourceField, isGiven: unknown, message: string): Finding[] =>
     fields[field] && !isGiven ? [{ field, severity: 'warning', message }] : [];
@@ -21,7 +26,9 @@ export function missingResources(resources: Resources, { fields, hasQueue }: Sch
     ),
     ...missing(
       'memoryMb',
-      resources.memoryMb ?? resources.memoryPerCpuMb,
+      resources.memoryMb ??
+        resources.memoryPerCpuMb ??
+        ownWords.some((text) => /mem[\w-]*\s*=|^--mem|^-M\s*\d/im.test(text)),
       'No memory is given. The cluster’s default may be too little, or a whole node’s.',
     ),
   ];

@@ -47,6 +47,8 @@ test('a template keeps nothing of one submission or one computer', async () => {
     source: { side: 'computer', folder: '/home/ada' },
     files: { inputs: [{ from: '~/notes' }] },
     after: ['j1'],
+    afterEnded: ['j2'],
+    partOf: { run: 'r1', workflow: 'reads', step: 'trim' },
     resources: { cpus: 2, startAt: '2030-01-01T00:00:00Z' },
   };
   await api.saveTemplate({ template: { name: 'Mine', request } });
@@ -57,6 +59,30 @@ test('a template keeps nothing of one submission or one computer', async () => {
     [],
     { cpus: 2 },
   ]);
+  expect([kept.afterEnded, kept.partOf]).toEqual([undefined, undefined]);
+});
+
+test('a copy asks for what the last attempt did, and says what it no longer waits for', async () => {
+  const app = startEngine();
+  const workdir = scratchFolder();
+  const failed = await app.submit('local', 'exit 1', {
+    name: 'first',
+    workdir,
+    resources: { walltimeSeconds: 600 },
+  });
+  await app.ended(failed);
+  const child = await app.submit('local', 'true', { workdir, after: [failed.id], logFolder: 'logs' });
+  expect(await app.api.copyJob({ id: child.id })).toMatchObject({
+    request: { after: [], logFolder: 'logs' },
+    notes: [expect.stringContaining(`waited for ${failed.id} (first), which did not succeed`)],
+  });
+
+  await app.api.rerun({ id: failed.id, failedOnly: false, resources: { walltimeSeconds: 1200 } });
+  await app.ended(failed);
+  expect(await app.api.copyJob({ id: failed.id })).toMatchObject({
+    request: { resources: { walltimeSeconds: 1200 } },
+    notes: ['The resources are those of its last attempt.'],
+  });
 });
 
 test('a template file reads the same after Windows has saved it, and a bad one names its fault', () => {

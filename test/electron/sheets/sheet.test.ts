@@ -59,6 +59,14 @@ test('renamed headers and a skipped title are reported', async () => {
 });
 
 test.each([
+  ['May\n\nsample\ns1', 'Row 1 is taken as the header, and row 3 as the first task.'],
+  ['id,dose\n,mg\ns1,1\ns2,2', 'Row 2 has text where the rows below have numbers.'],
+  ['id,dose\ns1,1\ns2,2\nTotal,3', 'Row 4 looks like a row of totals.'],
+])('a row that may be no task is pointed out (%#)', async (text, note) => {
+  expect((await read(text)).notes).toEqual([expect.stringContaining(note)]);
+});
+
+test.each([
   ['a,a\n1,2', 'Row 1: “a” is repeated.'],
   ['a b,a_b\n1,2', 'Row 1: “a b” and “a_b” would both become a_b.'],
   ['a,b\n1,2\n\n3', 'Row 4 has 1 cell, but the header in row 1 has 2.'],
@@ -109,6 +117,18 @@ describe('a workbook', () => {
       [' 1.10', '1e-7', '7', '', '', ''],
     ]);
     expect(notes.at(-1)).toContain('Task 2 is the first with an empty cell.');
+  });
+
+  test('is read past its cover sheet', async () => {
+    const sheets = [
+      { sheet: 'Read me', data: [['Exported'], ['in May']] },
+      { sheet: 'Samples', data: [['id'], ['007']] },
+    ];
+    expect(await read(await writeWorkbook(sheets).toBuffer(), 'samples.xlsx')).toEqual({
+      columns: ['id'],
+      rows: [['007']],
+      notes: [expect.stringContaining('Only the sheet “Samples” was read, not “Read me”.')],
+    });
   });
 
   test('that is none is named', async () => {

@@ -95,7 +95,7 @@ if (process.env.JOBDECK_RECORD)
     await app.close();
     const db = new Database(join(app.folder, 'jobdeck.db'));
     const tables = db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
-    expect(tables.filter((table) => !db.prepare(`SELECT 1 FROM ${table}`).get())).toEqual([]);
+    expect(tables.filter((table) => !db.prepare(`SELECT 1 FROM ${String(table)}`).get())).toEqual([]);
     const path = fixture(`v${MIGRATIONS.length}.db`);
     db.prepare('VACUUM INTO ?').run(path);
     db.close();

@@ -148,3 +148,16 @@ test('a flood of findings is cut off, saying so', () => {
   expect(problems).toHaveLength(201);
   expect(problems.at(-1).message).toBe('Only the first 200 of 5,000 findings are shown.');
 });
+
+test.for([
+  ['#BSUB -R "rusage[mem=4000]"', false],
+  ['#BSUB -M 4000', false],
+  ['#SBATCH --mem-per-gpu=8G', false],
+  ['#BSUB -R "select[avx2]"', true],
+])('with %s, a warning that no memory is given is %s', ([directive, isWarned]) => {
+  expect(
+    brief(check(`#!/bin/bash\n${directive}\ntrue\n`))
+      .join()
+      .includes('No memory'),
+  ).toBe(isWarned);
+});

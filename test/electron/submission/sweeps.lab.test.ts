@@ -47,5 +47,7 @@ test.concurrent('across pieces, tasks are cancelled and rerun by their row', asy
 
   await site.api.rerun({ id: job.id, failedOnly: true, resources: { walltimeSeconds: 420 } });
   await site.reaches('pieces', { state: 'succeeded', limitSeconds: 420, taskCounts: { succeeded: 12 } });
-  expect(site.lines('pieces.rows').toSorted()).toEqual([...samples, 's2', 's9', 's12'].toSorted());
+  expect(site.lines('pieces.rows').toSorted()).toEqual(
+    samples.concat('s2', 's9', 's12').toSorted((a, b) => (a < b ? -1 : 1)),
+  );
 });
