@@ -3,7 +3,7 @@ import type { Handlers } from '../../shared/contract.ts';
 import { problem } from '../../shared/failure.ts';
 import { type Command, complaint } from '../../shared/shell.ts';
 import { followAsOne } from '../monitor/following.ts';
-import type { Tracked } from '../monitor/ledger.ts';
+import { observed, type Tracked } from '../monitor/ledger.ts';
 import { handleOf, targetOf } from '../monitor/site.ts';
 import { asOfNow, liveSubmissions, summarize } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -77,11 +77,16 @@ export function controlCalls({
       if (!scheduler.change || (change.throttle && !changes.includes('throttle')))
         throw notOffered(session, 'change an array’s throttle');
       await session.signIn(ask);
-      for (const tracked of inQueue(job))
+      const { throttle } = change;
+      for (const tracked of inQueue(job)) {
         await carryOut(
           session,
           scheduler.change(targetOf(session, tracked.submission.server), handleOf(tracked), change),
         );
+        if (!throttle) continue;
+        await session.monitor.caughtUp();
+        ledger.record([observed(tracked, { kind: 'throttled', throttle })]);
+      }
       return null;
     },
 

@@ -72,6 +72,11 @@ export class Monitor {
     await this.#current;
   }
 
+  /** Resolves once nothing that the scheduler said before this call is left to be applied. */
+  async caughtUp(): Promise<void> {
+    await this.#current;
+  }
+
   askEarly(asker: Asker, delayMs = 0): void {
     this.#pacing.want(asker, Date.now() + delayMs);
     this.reschedule();

@@ -28,7 +28,9 @@ export type Observation =
   | { kind: 'reported'; reports: TaskReport[]; clusterNow: number }
   | { kind: 'inspected'; tasks: { indexes: Ranges | null; logVerdict: LogVerdict | null }[] }
   /** Accounting and the job's files have been searched for whatever is missing. */
-  | { kind: 'searched'; patience: Patience };
+  | { kind: 'searched'; patience: Patience }
+  /** The scheduler has taken a new throttle, which its listing may never show: Slurm's does not once one task waits. */
+  | { kind: 'throttled'; throttle: number };
 
 export function newSubmission(
   fields: Pick<SubmissionRecord, 'number' | 'token' | 'description'> & Partial<SubmissionRecord>,
@@ -153,6 +155,8 @@ export function observe(before: SubmissionRecord, observation: Observation, now:
       }));
       return withTasks(submission, updateTasks(tasks, updates, now));
     }
+    case 'throttled':
+      return { ...submission, description: { ...submission.description, throttle: observation.throttle } };
     case 'searched':
       return withTasks(
         submission,

@@ -148,6 +148,8 @@ test('a hostile template runs nothing when imported, opened, checked and preview
 
 test('a hostile workflow file runs nothing when opened, checked and planned', async ({ launch, home }) => {
   const touch = `$(touch ${home}/ran)`;
+  // A path with $( is refused by the check, so these try the quotes.
+  const quotes = `'; touch ${home}/ran; ' "; touch ${home}/ran; "`;
   const workflow = {
     name: 'shared',
     steps: {
@@ -156,7 +158,7 @@ test('a hostile workflow file runs nothing when opened, checked and planned', as
         foreach: [MARKUP, commandsIn(home)],
         outputs: [`out/$item`],
       },
-      last: { needs: ['each'], run: `echo ${touch}`, inputs: [`in ${touch}`], outputs: [`out/${touch}`] },
+      last: { needs: ['each'], run: `echo ${touch}`, inputs: [`in ${quotes}`], outputs: [`out/${quotes}`] },
     },
   };
   const { page } = await launch();

@@ -15,19 +15,17 @@ export function labAt(folder, sshPort, portBase) {
     LAB_PORT_BASE: String(portBase),
   };
   const sshConfigFile = join(folder, 'ssh', 'config');
+  const ssh = (command) =>
+    run('ssh', ['-F', sshConfigFile, '-o', 'BatchMode=yes', 'lab', command], { maxBuffer: 2 ** 28 });
   /** Runs a command as the lab's user, as they would in a terminal. */
-  const terminal = async (command) => {
-    const { stdout } = await run('ssh', ['-F', sshConfigFile, '-o', 'BatchMode=yes', 'lab', command], {
-      maxBuffer: 2 ** 28,
-    });
-    return stdout.trim();
-  };
+  const terminal = async (command) => (await ssh(command)).stdout.trim();
   return {
     folder,
     sshPort,
     sshConfigFile,
     identityFile: join(folder, 'ssh', 'id_ed25519'),
     connection: { kind: 'ssh', host: 'lab', sshConfigFile },
+    ssh,
     terminal,
     /** Runs a Slurm command as the administrator. */
     admin: async (program, ...args) => {

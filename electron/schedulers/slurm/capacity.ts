@@ -20,7 +20,7 @@ const NODE_COLUMNS = [
 /** A suffix of `*` is a node that does not respond, and `$` one in maintenance. One that is powered down wakes up. */
 const TAKES_JOBS = /^(idle|mixed|allocated|completing|planned)[-+~#%!@^]?$/;
 
-/** sinfo gives a row for each partition that a node is in. */
+/** sinfo gives a row for each partition that a node is in, in an order that varies. */
 function nodesIn(stdout: string): NodeCapacity[] {
   const byName = Map.groupBy(taggedRecords(stdout, 'node', NODE_COLUMNS), ({ NodeList }) => NodeList);
   return Array.from(byName, ([name, rows]) => {
@@ -32,7 +32,7 @@ function nodesIn(stdout: string): NodeCapacity[] {
       name,
       isUp,
       state: StateLong,
-      queues: rows.map(({ PartitionName }) => PartitionName),
+      queues: rows.map(({ PartitionName }) => PartitionName).toSorted(),
       cpus: total || 0,
       freeCpus: (isUp && idle) || 0,
       memoryMb: Number(Memory) || null,

@@ -9,7 +9,7 @@ test.for([
     1,
   ],
   ['#!/bin/sh\rtrue\r', '#!/bin/sh\ntrue\n', 1],
-  ['\uFEFF\r\n #!/bin/sh\r\ntrue', '#!/bin/sh\ntrue\n', 2],
+  ['\uFEFF\r\n #!/bin/sh\r\ntrue', '#!/bin/sh\ntrue\n', 3],
   ['true', '#!/bin/bash\ntrue\n', 1],
   ['#!/bin/sh\nprintf "50%\r"\n', '#!/bin/sh\nprintf "50%\r"\n', 0],
 ])('%j is submitted as %j, with a note for each change', ([original, script, notes]) => {

@@ -60,13 +60,27 @@ async function start(script, request = {}, cluster = 'lab') {
 }
 
 async function ask(query) {
-  const output = await lab.terminal(`bash -c ${quote(query.script)}`).then(
-    (stdout) => ({ status: 0, stdout: `${stdout}\n`, stderr: '' }),
+  const output = await lab.ssh(`bash -c ${quote(query.script)}`).then(
+    ({ stdout, stderr }) => ({ status: 0, stdout, stderr }),
     ({ code, stdout, stderr }) => ({ status: code, stdout, stderr }),
   );
   return query.parse(output);
 }
 const whyWaiting = (job) => ask(slurm.whyWaiting(target(), handle(job.schedulerId)));
+
+// First and alone, as Slurm adds the waiting jobs to its estimate.
+test('a trial estimates the start, checks the account, and leaves no job', async () => {
+  const name = randomKey();
+  const trial = (resources) => ask(slurm.trial(planInput(scriptWith('#SBATCH -t 5'), { name, resources })));
+  const startAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
+  expect(await trial({ startAt: new Date(startAt).toISOString() })).toEqual({
+    refusal: null,
+    estimatedStartAt: startAt,
+  });
+  expect((await trial({ account: 'nope' })).refusal).toMatchObject({ field: 'account' });
+  expect((await trial({ shifterImage: 'x' })).refusal).toMatchObject({ field: 'shifterImage' });
+  expect(await admin(`squeue -h -t all -n ${name}`)).toBe('');
+});
 
 describe.concurrent('requests', () => {
   test('every field reaches Slurm', async () => {
@@ -111,19 +125,6 @@ describe.concurrent('requests', () => {
       expect.stringMatching(/^Its reservation course begins in [89]d/),
     ]);
     await cancel(job);
-  });
-
-  test('a trial estimates the start, checks the account, and leaves no job', async () => {
-    const name = randomKey();
-    const trial = (resources) => ask(slurm.trial(planInput(scriptWith('#SBATCH -t 5'), { name, resources })));
-    const startAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
-    expect(await trial({ startAt: new Date(startAt).toISOString() })).toEqual({
-      refusal: null,
-      estimatedStartAt: startAt,
-    });
-    expect((await trial({ account: 'nope' })).refusal).toMatchObject({ field: 'account' });
-    expect((await trial({ shifterImage: 'x' })).refusal).toMatchObject({ field: 'shifterImage' });
-    expect(await admin(`squeue -h -t all -n ${name}`)).toBe('');
   });
 
   test('an MPI job runs a task on each node with its variables, and ends when one task fails', async () => {
@@ -385,7 +386,11 @@ describe('the site', () => {
     await admin('scancel --user=ada');
     await eventually(async () => expect(await admin('squeue -h --user=ada')).toBe(''));
     // A second later than any other, as that is all that accounting tells apart.
-    await lab.terminal('sleep 1; sbatch --wait -A biology -o /dev/null --wrap true');
+    const id = await lab.terminal('sleep 1; sbatch --parsable --wait -A biology -o /dev/null --wrap true');
+    // A listing by time leaves out the current second.
+    await eventually(async () =>
+      expect((await admin('sacct -nPX -u ada -o JobID')).split('\n')).toContain(id),
+    );
     await eventually(() => admin('sacctmgr -i delete user ada'));
     await admin('scontrol update PartitionName=batch Default=NO');
     await addCluster('bare');
