@@ -1,6 +1,6 @@
 // What the benchmarks share: the built engine with a watching client, and a terminal on the same lab.
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
+import { on } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,6 +13,14 @@ export const run = promisify(execFile);
 
 /** The longest stall that any engine has had, by the name of the benchmark. */
 export const stalls = new Map();
+
+/** What an engine with probe.mjs has used since the last call. */
+export async function usageOf(child, watchesStalls = true) {
+  child.send({ watchesStalls });
+  // The engine also tells its parent that it has started.
+  for await (const [message] of on(child, 'message')) if (message?.stallMs !== undefined) return message;
+  throw new Error('The engine has gone.');
+}
 
 export async function until(test, pauseMs = 5) {
   for (const deadline = Date.now() + 900_000; !(await test()); await sleep(pauseMs))
@@ -36,10 +44,9 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
     ['--import', join(import.meta.dirname, 'probe.mjs')],
   );
   const { api, child } = engine;
-  /** What the engine has used since the last call. */
+  process.once('exit', () => child.kill('SIGKILL'));
   const usage = async (watchesStalls = true) => {
-    child.send({ watchesStalls });
-    const [used] = await once(child, 'message');
+    const used = await usageOf(child, watchesStalls);
     stalls.set(name, Math.max(stalls.get(name) ?? 0, used.stallMs));
     return used;
   };

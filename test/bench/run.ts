@@ -6,14 +6,16 @@ import { stalls } from './rig.ts';
 
 /** Each is a file here. Those with settings get an empty Slurm with these lines of slurm.conf. */
 const BENCHMARKS = {
-  // Room for all of its jobs at once.
-  latency: ['PartitionName=wide Nodes=node1 Default=YES OverSubscribe=FORCE:4 PreemptMode=OFF'],
+  latency: [],
   submitting: ['MinJobAge=2', 'MaxArraySize=1001'],
   'large-queue': [],
   'hung-cluster': [],
   workflows: [],
   history: null,
 };
+
+/** Each running job reads all of /proc for a sample of its usage, which for 200 jobs takes the whole machine. */
+const RARE_SAMPLES = 'JobAcctGatherFrequency=task=3600';
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (chosen.some((name) => !(name in BENCHMARKS))) {
@@ -23,7 +25,9 @@ if (chosen.some((name) => !(name in BENCHMARKS))) {
 
 for (const name of chosen) {
   const { default: measure } = await import(`./${name}.ts`);
-  const lab = BENCHMARKS[name] && ownLab('bench', BENCHMARKS[name]);
+  // The latency jobs must all run at once.
+  process.env.LAB_CPUS = name === 'latency' ? '256' : '64';
+  const lab = BENCHMARKS[name] && ownLab('bench', [RARE_SAMPLES, ...BENCHMARKS[name]]);
   const interrupt = () => void Promise.resolve(lab?.stop()).finally(() => process.exit(130));
   process.once('SIGINT', interrupt);
   try {
@@ -34,14 +38,12 @@ for (const name of chosen) {
     await lab?.stop();
   }
 }
-if (stalls.size > 0) {
-  const [[where, longest]] = [...stalls].toSorted((a, b) => b[1] - a[1]);
+for (const [where, longest] of stalls)
   report({
-    work: 'Longest stall of the engine’s thread',
-    measured: `${time(longest)} (${where})`,
+    work: `Longest stall of the engine’s thread: ${where}`,
+    measured: time(longest),
     target: '≤ 50 ms',
     isMet: longest <= 50,
   });
-}
 console.log(`${markdownTable()}\n\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
 process.exit();
