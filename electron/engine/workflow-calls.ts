@@ -163,9 +163,10 @@ export function workflowCalls(
         await reach(run.plan.cluster.cluster)
           .then((session) => session.canceller.flush())
           .catch(() => {});
-      } else if (isPaused !== (action === 'pause')) {
-        run.append([{ kind: 'paused', isPaused: action === 'pause' }]);
+      } else {
+        if (isPaused !== (action === 'pause')) run.append([{ kind: 'paused', isPaused: action === 'pause' }]);
         clusters.all().forEach((session) => session.nudge());
+        // Also when asked again, as the scheduler may have been out of reach the first time.
         await holdOrRelease(run, action === 'pause' ? 'hold' : 'release');
       }
       return view(run);

@@ -22,6 +22,8 @@ function fitOf(text: string, delimiter: string): [rows: number, width: number] {
   );
   const fits = Array.from(byWidth, ([width, rows]): [number, number] => [rows.length, width]);
   const [best = [0, 0]] = fits.toSorted((a, b) => b[0] - a[0] || b[1] - a[1]);
+  // Under a lone name, bars belong to ids such as sp|P69905|HBA_HUMAN.
+  if (delimiter === '|' && data[0]?.length === 1 && /^\w+$/.test(data[0][0]!)) return [0, 0];
   // In a file of one column, a few cells may hold a semicolon or a bar.
   return delimiter !== ',' && (data[0]?.length ?? 0) < 2 && best[0] * 2 <= data.length ? [0, 0] : best;
 }

@@ -60,7 +60,7 @@ function doubtsAbout(header: Row, body: Row[]): string[] {
   const aboveNumbers = first.cells.filter((_, column) =>
     below.every(({ cells }) => isNumber(cells[column] ?? '')),
   );
-  const isTitled = filledIn(header) === 1 && first.number > header.number + 1;
+  const isTitled = first.number > header.number + 1 && !first.cells.some(isNumber);
   const hasUnits = below.length > 1 && aboveNumbers.some(isFilled) && !first.cells.some(isNumber);
   const hasTotals = /^\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*$/i.test(last.cells.find(isFilled)!);
   return [

@@ -1,10 +1,14 @@
 // Gives the cells of an xlsx workbook's first filled sheet, other than a cover, as text.
+import { unzipSync } from 'fflate';
 import readWorkbook, { type CellValue } from 'read-excel-file/universal';
 import { messageOf } from '../../shared/failure.ts';
+import { formatBytes } from '../../shared/size.ts';
 import { sheetProblem } from '../../shared/sweep.ts';
 
 /** A time without a date is stored as a fraction of a day at the turn of 1900. */
 const FIRST_REAL_DAY = Date.UTC(1900, 0, 1);
+
+export const MAX_UNPACKED_BYTES = 200 * 1024 * 1024;
 
 const COVER = /^\s*(read[ _-]?me|notes?|info(rmation)?|instructions?|about|cover|contents|legend)\s*$/i;
 
@@ -25,18 +29,34 @@ function cellText(cell: CellValue<string> | null): string {
   return typeof cell === 'boolean' ? String(cell).toUpperCase() : typeof cell === 'string' ? cell : '';
 }
 
+/** From the archive's own table; nothing is unpacked. */
+function unpackedSize(bytes: Uint8Array): number {
+  let total = 0;
+  unzipSync(bytes, {
+    filter: ({ originalSize }) => {
+      total += originalSize;
+      return false;
+    },
+  });
+  return total;
+}
+
 export async function workbookCells(
   bytes: Uint8Array,
   fileName: string,
 ): Promise<{ cells: string[][]; notes: string[] }> {
-  const sheets = await readWorkbook(bytes, { trim: false, parseNumber: numberText }).catch(
-    (error: unknown) => {
-      throw sheetProblem(
-        `${fileName} could not be read as an xlsx workbook (${messageOf(error)}).`,
-        'Save it as xlsx without a password, or as CSV UTF-8.',
-      );
-    },
-  );
+  const unreadable = (error: unknown): never => {
+    throw sheetProblem(
+      `${fileName} could not be read as an xlsx workbook (${messageOf(error)}).`,
+      'Save it as xlsx without a password, or as CSV UTF-8.',
+    );
+  };
+  if ((await Promise.resolve(bytes).then(unpackedSize).catch(unreadable)) > MAX_UNPACKED_BYTES)
+    throw sheetProblem(
+      `${fileName} unpacks to more than the limit of ${formatBytes(MAX_UNPACKED_BYTES)}.`,
+      'Save just the sheet that you need, or split it.',
+    );
+  const sheets = await readWorkbook(bytes, { trim: false, parseNumber: numberText }).catch(unreadable);
   const filled = sheets.filter(({ data }) => data.length > 0);
   const first = filled.find(({ sheet }) => !COVER.test(sheet)) ?? filled[0];
   const others = filled.filter((other) => other !== first);

@@ -7,7 +7,7 @@ import { parentsFirst } from './graph.ts';
 import { digestOf, type Edge, outlineOf, type RowSet, rowsOf, type Step, type Workflow } from './model.ts';
 import { insidePath, ProjectFiles } from './project-files.ts';
 import { filesIn, sheetOf } from './row-sets.ts';
-import { refuseMisfit, refuseOddPaths } from './step-checks.ts';
+import { doubtsAbout, refuseMisfit, refuseOddPaths } from './step-checks.ts';
 import { type Attempt, defineStep, pathPattern } from './step-definition.ts';
 import { type KeyPath, readSource, type Source, suggestion } from './yaml-source.ts';
 
@@ -153,6 +153,7 @@ class Loader {
     attempt('group', () => refuseMisfit(this.steps, step));
     for (const key of ['inputs', 'outputs'] as const)
       attempt(key, () => refuseOddPaths(this.sets, step, key));
+    for (const [key, message] of doubtsAbout(this.steps, step)) this.tell(pathOf(key), message, 'warning');
     if (step.command === null && step.outputs.length > 0)
       this.tell(pathOf('outputs'), 'A step without a command cannot leave outputs. Add “run”.');
     this.#numbers.set(name, this.steps.length);

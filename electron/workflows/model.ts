@@ -11,7 +11,12 @@ export interface RowSet {
   /** Null until the files have been listed. */
   rows: string[][] | null;
   /** For a fan-out over files: their pattern, and the step whose parents make them. */
-  files: { pattern: string; step: number } | null;
+  files: {
+    pattern: string;
+    step: number;
+    /** The digests, by path, of the matches that come with `upload`. */
+    uploaded?: Record<string, string | null>;
+  } | null;
 }
 
 export interface Edge {
@@ -40,7 +45,7 @@ export interface Step {
   inputs: PathPattern[];
   outputs: PathPattern[];
   /** The script files that it names, and a digest of their content. `others` are not in the workflow's folder. */
-  scripts: { paths: string[]; others: string[]; digest: string };
+  scripts: { paths: string[]; others: string[]; digest: string; readRowNumber?: boolean };
   resources: Resources;
   /** `family` is null for options that apply on every scheduler. */
   options: { family: string | null; text: string }[];

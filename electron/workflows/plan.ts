@@ -9,6 +9,7 @@ import type { Site } from '../monitor/site.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { WorkingFolder } from './folder-survey.ts';
 import { markHandover } from './handover.ts';
+import { leftoverNotices, listFiles } from './listing.ts';
 import { describeProblem, invalidWorkflow, loadWorkflow } from './load.ts';
 import {
   digestOf,
@@ -27,7 +28,7 @@ import type { ProjectFiles } from './project-files.ts';
 import { type Decision, decideReuse, type Findings, isAmong } from './reuse.ts';
 import { refuseUnsubmittable, siteNotices } from './site-fit.ts';
 import { asArgument, recordPath, scratchPath } from './task-records.ts';
-import { rowsOnComputer, Uploads } from './uploads.ts';
+import { Uploads } from './uploads.ts';
 import { suggestion } from './yaml-source.ts';
 
 type Places = Pick<Plan, 'cluster' | 'computer'>;
@@ -170,10 +171,9 @@ export async function makePlan(
   for (const [number, set] of written.sets.entries()) {
     if (!set.files) continue;
     const pattern = atHome(set.files.pattern, siteOf(workflow.steps[set.files.step]!).host.home);
-    const rows =
-      (isInPlace ? null : rowsOnComputer(workflow, set, project)) ??
-      (await folderAt(listingPlace({ ...workflow, ...places }, set.files.step)).rowsMatching(pattern));
-    workflow.sets[number] = { ...set, files: { ...set.files, pattern }, rows: rows.length > 0 ? rows : null };
+    const folder = folderAt(listingPlace({ ...workflow, ...places }, set.files.step));
+    const listed = await listFiles(workflow, { ...set.files, pattern }, folder, isInPlace ? null : project);
+    workflow.sets[number] = { ...set, ...listed };
   }
   const stepsAt = Map.groupBy(workflow.steps, (step) => placeOf(places, step));
   const findings = new Map<Place, Findings>();
@@ -215,6 +215,12 @@ export async function makePlan(
     notices.push(
       `These inputs are missing or cannot be read, so their steps run again: ${someOf(unchecked)}.`,
     );
+  const withheld = uploads?.withheld() ?? [];
+  if (withheld.length > 0)
+    notices.push(
+      `These input folders are not uploaded, as a step writes into them: ${someOf(withheld)}. Name what is needed of them under upload.`,
+    );
+  notices.push(...leftoverNotices(workflow, sets));
 
   const rewritesAt = (place: Place): string[] =>
     steps.flatMap((step, number) =>

@@ -129,7 +129,7 @@ class Judge {
       idsOf(this.sets, step),
       signer(steps, this.sets, step),
     ];
-    const formerWriters = this.#formerWriters(step, own, ids);
+    const { formerWriters, strays } = this.#formerRows(step, own, ids);
     const isAccepted = isAmong(accept, step);
     const demand = step.isAlwaysRun ? 'it always runs' : isAmong(force, step) ? 'it is forced' : null;
     const paths = (key: 'inputs' | 'outputs', row: number): string[] =>
@@ -158,7 +158,7 @@ class Judge {
       const record = own.get(id);
       const replaced =
         formerWriters.size > 0 ? formerWriters.get(paths('outputs', row).join('\n')) : undefined;
-      for (const former of replaced ?? []) decision.rewrites.set(former, null);
+      for (const former of replaced ?? (record ? [] : strays.splice(0))) decision.rewrites.set(former, null);
       if (!record && !isAccepted) return replaced ? 'its row changed' : 'it has no earlier result';
       if (demand && (record?.status !== 'done' || record.mark < firstMark)) return demand;
       const running = parentAfter(row, Number.MAX_VALUE);
@@ -193,12 +193,17 @@ class Judge {
     };
   }
 
-  /** The ids of rows that are no longer in the sheet, by the outputs that they wrote. */
-  #formerWriters(step: Step, records: Map<string, TaskRecord>, ids: string[]): Map<string, string[]> {
-    if (!step.outputs.flat().some((piece) => typeof piece === 'number')) return new Map();
+  /** The ids of rows that are no longer in the sheet, by their outputs. Of `strays`, any new row may overwrite the work. */
+  #formerRows(
+    step: Step,
+    records: Map<string, TaskRecord>,
+    ids: string[],
+  ): { formerWriters: Map<string, string[]>; strays: string[] } {
     const current = new Set(ids);
     const former = [...records.keys()].filter((id) => !current.has(id));
-    return Map.groupBy(former, (id) => records.get(id)!.outputs.join('\n'));
+    return step.outputs.flat().some((piece) => typeof piece === 'number')
+      ? { formerWriters: Map.groupBy(former, (id) => records.get(id)!.outputs.join('\n')), strays: [] }
+      : { formerWriters: new Map(), strays: former };
   }
 }
 

@@ -19,6 +19,12 @@ export function filesIn(foreach: Foreach): { pattern: string; columns: string[] 
       `“${other ?? 'as'}” does not go with “files” in this form.`,
       'Write it like { files: parts/*.txt, as: part }.',
     );
+  if (/\*\*|\{[^}]*,/.test(files))
+    throw problem(
+      'invalid',
+      `“${files}” holds ** or {a,b}, which a fan-out does not take.`,
+      'Use *, ? and [ab], with a * for each level of folders.',
+    );
   return { pattern: files, columns: variablesFor([as, `${as}_stem`], 'foreach') };
 }
 

@@ -304,7 +304,10 @@ export class WorkflowRun {
     const work = async (): Promise<Entry[]> => {
       const rows = await this.#chores.list(step);
       if (rows.length > 0) return [{ kind: 'listed', set, rows }];
-      const reason = `No file matches ${this.journal.sets[set]!.files!.pattern}`;
+      const hint = this.plan.isInPlace
+        ? ''
+        : ' in the working folder; files from this computer go under upload';
+      const reason = `No file matches ${this.journal.sets[set]!.files!.pattern}${hint}`;
       const since = this.#unlisted.get(step) ?? Date.now();
       this.#unlisted.set(step, since);
       // A shared file system may show them late.

@@ -49,3 +49,30 @@ export function refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'outp
     if (key === 'outputs') owners.set(paths.join('\n'), row);
   }
 }
+
+/** What is allowed but will hardly do what was meant, by the key to blame. `steps` are those before it. */
+export function doubtsAbout(steps: Step[], step: Step): [key: string, message: string][] {
+  const doubts = Object.entries(step.env)
+    .filter(([, value]) => /^~\/|\$\{?[A-Za-z_]/.test(value))
+    .map(([name]): [string, string] => [
+      'env',
+      `${name} is set as written, with no ~ or $ filled in. To have that done, export it under setup.`,
+    ]);
+  const hasTime = ({ resources }: Step): boolean => resources.walltimeSeconds !== undefined;
+  const first = step.group === null ? undefined : steps.find(({ group }) => group === step.group);
+  if (first && hasTime(first) !== hasTime(step))
+    doubts.push([
+      'group',
+      `${(hasTime(step) ? first : step).name} has no time, so its group’s time limit leaves none for it. Give it one.`,
+    ]);
+  if (
+    [...step.header, ...step.options.map(({ text }) => text)].some((line) =>
+      /--signal[= ]\w*B\w*:/.test(line),
+    )
+  )
+    doubts.push([
+      'options',
+      'A signal with B: reaches the job’s shell, not the step’s command. Leave out B: and start the command with srun.',
+    ]);
+  return doubts;
+}

@@ -11,10 +11,13 @@ import { insidePath, type ProjectFiles } from './project-files.ts';
 import { suggestion } from './yaml-source.ts';
 
 const PLACEHOLDER = /\{\{\s*command\s*\}\}/;
+/** The start of the shell line that holds the placeholder, which may be continued over several. */
+const COMMAND_LINE = new RegExp(`^(?=(?:.*\\\\\\n)*.*${PLACEHOLDER.source})`, 'm');
 const DEFAULT_TEMPLATE = 'set -eo pipefail\n{{command}}\n';
 /** Linux takes at most 128 KB in one argument. */
 const MAX_BODY_BYTES = 120_000;
 const FAMILIES = [...new Set(schedulers.map(({ info }) => info.family))];
+const NO_MEMORY = { memory: undefined, memory_per_cpu: undefined };
 const TOP_COMMENTS = /^(?:[ \t]*(?:#.*)?\n)*/;
 
 /** Runs `work`; what it throws becomes a problem on the line of `key`, and the answer null. */
@@ -48,6 +51,13 @@ function templateText(template: string, project: ProjectFiles): string {
   const text = isFile ? withUnixLineEndings(readText(project, template)) : template;
   if (PLACEHOLDER.test(text)) return text;
   throw problem('invalid', 'The template has no {{command}}.', 'Put it where the step’s command should go.');
+}
+
+/** The setup gets lines of its own, as the template may wrap the command, as in `srun {{command}}`. */
+function filledTemplate(template: string, setup: string[], command: string): string {
+  const at = Math.max(0, template.search(COMMAND_LINE));
+  const rest = template.slice(at).split(PLACEHOLDER).join(command);
+  return `${template.slice(0, at)}${[...setup, rest].join('\n')}`;
 }
 
 /** Fills in the step's variables, and leaves the numbers of the row's columns. */
@@ -124,7 +134,12 @@ function namedScripts(body: string, key: string, { project, outputs, warn }: Ste
       );
     return [/^#!.*/.exec(text)?.[0], text.replace(TOP_COMMENTS, '')];
   });
-  return { paths, others: named.others.filter((path) => !outputs.has(path)), digest: digestOf(contents) };
+  return {
+    paths,
+    others: named.others.filter((path) => !outputs.has(path)),
+    digest: digestOf(contents),
+    readRowNumber: [body, ...contents.flat()].some((text) => text?.includes('JOBDECK_ROW')),
+  };
 }
 
 export function defineStep(
@@ -135,7 +150,9 @@ export function defineStep(
   const defaults: StepEntry = file.defaults ?? {};
   const inherited = (key: (typeof ADDED_TO)[number]): StepEntry =>
     entry.replace?.includes(key) ? {} : defaults;
-  const settings: StepEntry & Record<string, unknown> = { ...defaults, ...entry };
+  // The two ways to ask for memory exclude each other.
+  const memory = 'memory' in entry || 'memory_per_cpu' in entry ? NO_MEMORY : {};
+  const settings: StepEntry & Record<string, unknown> = { ...defaults, ...memory, ...entry };
   const env = { ...file.env, ...inherited('env').env, ...entry.env };
   for (const name of Object.keys(env)) if (Object.hasOwn(overrides, name)) env[name] = overrides[name]!;
   attempt('env', () => refuseOddVariables(env, columns ?? []));
@@ -150,8 +167,8 @@ export function defineStep(
   const command = own?.command ?? (run?.trim() || null);
   const template =
     attempt('template', () => templateText(settings.template ?? DEFAULT_TEMPLATE, project)) ?? '';
-  const lines = [inherited('setup').setup, entry.setup, command].flatMap((text) => text?.trim() || []);
-  const body = command === null ? '' : template.split(PLACEHOLDER).join(lines.join('\n'));
+  const setup = [inherited('setup').setup, entry.setup].flatMap((text) => text?.trim() || []);
+  const body = command === null ? '' : filledTemplate(template, setup, command);
   attempt('template', () => {
     if (Buffer.byteLength(body) > MAX_BODY_BYTES || body.includes('\0'))
       throw problem(

@@ -4,6 +4,7 @@ import {
   idsOf,
   type PlannedStep,
   type RowSet,
+  rowsOf,
   type Step,
   stateFolder,
   type Workflow,
@@ -33,6 +34,7 @@ export const SIGNATURE_PARTS = [
   'its parameters changed',
   'the steps or rows that it needs changed',
   'an input on this computer changed',
+  'its row number changed',
 ];
 
 /** No path may pass for an option. */
@@ -67,7 +69,13 @@ export function signer(
     digestOf([env, columns, step.inputs, step.outputs]),
     digestOf(parents.toSorted()),
   ].join(':');
-  return (row) => `${shared}:${step.uploadDigests?.[row] ?? step.uploadDigests?.[0] ?? ''}`;
+  const rows = rowsOf(sets, step);
+  const uploaded = step.set === null ? undefined : sets[step.set]!.files?.uploaded;
+  return (row) => {
+    const inputs = step.uploadDigests?.[row] ?? step.uploadDigests?.[0] ?? '';
+    const file = uploaded?.[rows[row]![0]!];
+    return `${shared}:${file ? digestOf([inputs, file]) : inputs}${step.scripts.readRowNumber ? `:${row + 1}` : ''}`;
+  };
 }
 
 /** Splits a line of `jd_marks` into the path and its mark. */

@@ -1,6 +1,6 @@
 // Which of a workflow's files must travel from this computer to the working folder.
-import { globSync } from 'node:fs';
-import { posix } from 'node:path';
+import { globSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { includesIndex } from '../../shared/ranges.ts';
 import {
   digestOf,
@@ -12,7 +12,6 @@ import {
   type Workflow,
 } from './model.ts';
 import { insidePath, type ProjectFiles } from './project-files.ts';
-import { fileRows } from './row-sets.ts';
 
 function foldersAbove(path: string): string[] {
   const parent = posix.dirname(path);
@@ -76,6 +75,20 @@ export class Uploads {
     return [...new Set(paths)];
   }
 
+  /** Input folders that stay here because a step writes into them, though they hold other files too. */
+  withheld(): string[] {
+    const isMade = (path: string): boolean => this.#outputs.has(path) || this.#holdersOfOutputs.has(path);
+    return [...this.#known.keys()]
+      .flatMap((input) => insidePath(input) ?? [])
+      .filter(
+        (path) =>
+          this.#holdersOfOutputs.has(path) &&
+          !comesWithUpload(this.#workflow, path) &&
+          this.#project.stat(path)?.isDirectory() &&
+          readdirSync(join(this.#project.folder, path)).some((name) => !isMade(`${path}/${name}`)),
+      );
+  }
+
   #sourcesOf(step: Step, cells: string[]): string[] {
     const isListedLater = step.set !== null && cells.length === 0;
     const inputs = isListedLater
@@ -96,13 +109,11 @@ export class Uploads {
   }
 }
 
-/** A fan-out without parents takes the files that match on this computer, if any do. */
-export function rowsOnComputer(
-  { steps }: Workflow,
-  { files }: RowSet,
-  project: ProjectFiles,
-): string[][] | null {
-  if (!files || steps[files.step]!.parents.length > 0 || insidePath(files.pattern) === null) return null;
-  const paths = globSync(files.pattern, { cwd: project.folder }).map((path) => path.replaceAll('\\', '/'));
-  return paths.length > 0 ? fileRows(paths) : null;
+export function matchesOnComputer(pattern: string, project: ProjectFiles): string[] {
+  if (insidePath(pattern) === null) return [];
+  return globSync(pattern, { cwd: project.folder }).map((path) => path.replaceAll('\\', '/'));
+}
+
+export function comesWithUpload({ upload }: Workflow, path: string): boolean {
+  return [path, ...foldersAbove(path)].some((part) => upload.includes(part));
 }

@@ -158,7 +158,9 @@ function reasonOf(run: WorkflowRun): string | null {
     return plan.uploads.length > 0 ? 'Uploading its scripts and inputs' : 'Preparing its folder';
   const live = Array.from(jobs.values(), summarize);
   const stuck =
-    live.find((job) => job.state === 'blocked' || job.needsDecision) ??
+    live.find(
+      (job) => job.state === 'blocked' || job.needsDecision || (job.state === 'held' && !journal.isPaused),
+    ) ??
     (live.some(({ state }) => state === 'running')
       ? undefined
       : live.find((job) => job.state === 'waiting' && job.reason && !job.startedAt));

@@ -1,6 +1,8 @@
+import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
 import { readSheet } from '../../../electron/sheets/sheet.ts';
+import { MAX_UNPACKED_BYTES } from '../../../electron/sheets/workbook.ts';
 import { MAX_SWEEP_ROWS } from '../../../shared/request.ts';
 import { MAX_SHEET_BYTES } from '../../../shared/sweep.ts';
 import { failureOf } from '../../support/engine.ts';
@@ -48,6 +50,7 @@ test('decimal commas and a lone column are not taken for separators', async () =
     ['3,5', '4'],
   ]);
   expect((await read('file\na;b\nc\nd')).rows).toEqual([['a;b'], ['c'], ['d']]);
+  expect((await read('protein\nsp|P1|A\nsp|P2|B')).rows).toEqual([['sp|P1|A'], ['sp|P2|B']]);
 });
 
 test('renamed headers and a skipped title are reported', async () => {
@@ -60,6 +63,7 @@ test('renamed headers and a skipped title are reported', async () => {
 
 test.each([
   ['May\n\nsample\ns1', 'Row 1 is taken as the header, and row 3 as the first task.'],
+  ['Run,May\n\nsample,dose\ns1,low', 'Row 1 is taken as the header, and row 3 as the first task.'],
   ['id,dose\n,mg\ns1,1\ns2,2', 'Row 2 has text where the rows below have numbers.'],
   ['id,dose\ns1,1\ns2,2\nTotal,3', 'Row 4 looks like a row of totals.'],
 ])('a row that may be no task is pointed out (%#)', async (text, note) => {
@@ -129,6 +133,14 @@ describe('a workbook', () => {
       rows: [['007']],
       notes: [expect.stringContaining('Only the sheet “Samples” was read, not “Read me”.')],
     });
+  });
+
+  test('that unpacks past the limit is refused unread', async () => {
+    const packed = zipSync(
+      { 'xl/worksheets/sheet1.xml': new Uint8Array(MAX_UNPACKED_BYTES + 1) },
+      { level: 1 },
+    );
+    expect(await refusal(packed, 'samples.xlsx')).toContain('unpacks to more than the limit of 200');
   });
 
   test('that is none is named', async () => {

@@ -55,6 +55,8 @@ test.each([
   ['a missing sheet', 'steps:\n  a:\n    run: x\n    foreach: no.csv', 4, 'There is no file'],
   ['a ragged sheet', 'steps:\n  a:\n    foreach: ragged.csv', 3, 'Row 3 has 3 cells'],
   ['a pattern as a sheet', 'steps:\n  a: { foreach: "*.txt" }', 2, 'files: "*.txt"'],
+  ['a pattern of any depth', 'steps:\n  a: { foreach: { files: "**/*.txt" } }', 2, 'a * for each level'],
+  ['a pattern with choices', 'steps:\n  a: { foreach: { files: "*.{fq,fa}" } }', 2, 'does not take'],
   ['an empty list', 'steps:\n  a: { foreach: [] }', 2, 'The list is empty'],
   ['uneven items', 'steps:\n  a: { foreach: [{ x: 1 }, { y: 2 }] }', 2, 'Item 2 has other keys'],
   ['a column that the shell acts on', 'steps:\n  a: { foreach: { PATH: [x] } }', 2, 'the shell'],
@@ -140,6 +142,30 @@ steps:
       ],
     },
     { body: 'only\necho $&', header: [], modules: [], options: [{ family: null, text: '--c' }] },
+  ]);
+});
+
+test.each([
+  ['cd w\nsrun {{command}}', 'cd w\nload\nsrun x'],
+  ['cd w\nsrun \\\n  -n 2 {{command}}', 'cd w\nload\nsrun \\\n  -n 2 x'],
+])('the setup stands before the template’s wrapper (%#)', async (template, body) => {
+  const { workflow } = await load({ steps: { a: { run: 'x', setup: 'load', template } } });
+  expect(workflow.steps[0].body).toBe(body);
+});
+
+test('a step’s memory per CPU replaces the default memory', async () => {
+  const { workflow } = await load('defaults: { memory: 1G }\nsteps:\n  a: { run: x, memory_per_cpu: 2G }');
+  expect(workflow.steps[0].resources).toEqual({ memoryPerCpuMb: 2048 });
+});
+
+test.each([
+  ['a: { run: x, env: { REF: ~/ref } }', 'REF is set as written'],
+  ['a: { run: x, env: { REF: $HOME/ref } }', 'REF is set as written'],
+  ['a: { run: x, group: g }\n  b: { run: x, group: g, time: 1m }', 'a has no time'],
+  ['a: { run: x, options: "--signal=B:USR1@60" }', 'not the step’s command'],
+])('what will hardly do what was meant is warned of (%#)', async (steps, words) => {
+  expect((await load(`steps:\n  ${steps}`)).problems).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining(words) },
   ]);
 });
 

@@ -1,8 +1,8 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, test } from 'vitest';
+import { describe } from 'vitest';
 import { randomKey } from '../../../shared/request.ts';
-import { failureOf, startEngine } from '../../support/engine.ts';
+import { failureOf } from '../../support/engine.ts';
 import { awaitFile, eventually } from '../../support/lab-engine.ts';
 import {
   EXAMPLE_REPORT,
@@ -16,17 +16,7 @@ import {
   statesOf,
   stepOf,
 } from '../../support/workflows.ts';
-
-const it = test.extend({
-  api: async ({ onTestFinished }, provide) => {
-    const { api } = startEngine({ closeWith: onTestFinished });
-    await api.updateCluster({
-      cluster: 'local',
-      settings: { connection: { kind: 'local' }, lagSeconds: 0, maxActiveJobs: 8 },
-    });
-    await provide(api);
-  },
-});
+import { it } from './on-this-computer.ts';
 
 describe.concurrent('on this computer', () => {
   it('the manual’s example runs, and after a new row only what that needs', async ({ api, expect }) => {
@@ -279,97 +269,5 @@ describe.concurrent('on this computer', () => {
     expect(project.ran()).toEqual(['each a']);
     await api.controlRun({ id, action: 'resume' });
     expect((await runWhen(api, { id })).state).toBe('succeeded');
-  });
-
-  it('a script outside the workflow’s folder counts too', async ({ api, expect }) => {
-    const tools = newProject('', { 'tool.sh': 'true' });
-    const project = newProject({ steps: { a: { run: `bash ${tools.folder}/tool.sh` } } });
-    await runToEnd(api, project, { accept: ['a'] });
-    expect(await reasonsFor(api, project)).toEqual({});
-    tools.write('tool.sh', 'date');
-    expect(await reasonsFor(api, project)).toEqual({ a: '1: a script that it names changed' });
-  });
-
-  it('a step is reused until something that it depends on changes', async ({ api, expect }) => {
-    const steps = {
-      make: { script: 'make.sh', inputs: ['in.txt', 'data'], outputs: 'made', env: { n: 1 } },
-      rows: { needs: 'make', foreach: 'rows.csv', run: 'echo $value >"$id.out"', outputs: '$id.out' },
-    };
-    const files = {
-      'make.sh': '#!/bin/sh\n#SBATCH --time=1\ncp in.txt made\n',
-      'in.txt': 'one',
-      'data/deep/x': 'x',
-      'rows.csv': 'id,value\na,1\nb,2\n',
-    };
-    const project = newProject({ steps }, files);
-    await runToEnd(api, project);
-    const after = async (change, options) => {
-      change();
-      const reasons = await reasonsFor(api, project, options);
-      project.define({ steps });
-      for (const [name, text] of Object.entries(files)) project.write(name, text);
-      return reasons;
-    };
-    const edit = (make) => () => project.define({ steps: { ...steps, make: { ...steps.make, ...make } } });
-    const because = (reason) => ({ make: `1: ${reason}`, rows: '2: make runs first' });
-
-    expect(await after(edit({ time: '2h', cpus: 2, retries: 3, options: '--x' }))).toEqual({});
-    expect(await after(() => project.write('make.sh', files['make.sh'].replace('=1', '=9')))).toEqual({});
-    expect(await after(edit({ setup: 'date' }))).toEqual(because('its command changed'));
-    expect(await after(() => project.write('make.sh', `${files['make.sh']}date\n`))).toEqual(
-      because('a script that it names changed'),
-    );
-    expect(await after(() => {}, { env: { n: '2' } })).toEqual(because('its parameters changed'));
-    expect(await after(() => project.write('in.txt', 'two'))).toEqual(because('an input changed'));
-    expect(await after(() => project.write('data/deep/x', 'y'))).toEqual(because('an input changed'));
-    expect(await after(() => {}, { force: ['make'] })).toEqual(because('it is forced'));
-    expect(await after(() => project.write('rows.csv', 'id,value\nb,2\na,1\n'))).toEqual({});
-
-    rmSync(join(project.folder, 'in.txt'));
-    expect((await api.planWorkflow({ path: project.path, cluster: 'local' })).notices).toEqual([
-      expect.stringContaining('./in.txt'),
-    ]);
-    expect(await after(() => {})).toEqual(because('an input could not be checked'));
-
-    // The row's first version must not be reused once its second has written over the output.
-    project.write('rows.csv', 'id,value\na,5\nb,2\n');
-    expect(await reasonsFor(api, project)).toEqual({ rows: '1: its row changed' });
-    await runToEnd(api, project);
-    expect(await after(() => project.write('rows.csv', files['rows.csv']))).toEqual({
-      rows: '1: its row changed',
-    });
-
-    project.write('.jobdeck/workflows/workflow/make/tasks/task', '\ntask make task do');
-    expect(await api.planWorkflow({ path: project.path, cluster: 'local' })).toMatchObject({
-      notices: [expect.stringContaining('1 record')],
-      steps: [{ cached: false }, {}],
-    });
-  });
-
-  it('existing results can be accepted, and a child is stale once its parent has run without it', async ({
-    api,
-    expect,
-  }) => {
-    const steps = {
-      a: { run: `${NOTE}; touch a`, outputs: 'a', inputs: 'in' },
-      b: { needs: 'a', run: `${NOTE}; touch b`, outputs: 'b' },
-    };
-    const project = newProject({ steps }, { a: '', in: '' });
-    expect((await runToEnd(api, project, { accept: ['*'] })).steps).toMatchObject([
-      { cached: true },
-      { cached: false },
-    ]);
-    expect(project.ran()).toEqual(['b']);
-
-    steps.a.run += '; true';
-    project.define({ steps });
-    expect(await runToEnd(api, project, { accept: ['a'] })).toMatchObject({ state: 'succeeded', reused: 2 });
-    expect(await reasonsFor(api, project)).toEqual({});
-
-    project.define({ steps: { a: steps.a } });
-    await runToEnd(api, project, { force: ['a'] });
-    project.define({ steps });
-    expect(await reasonsFor(api, project)).toEqual({ b: '1: a has run since' });
-    expect((await failureOf(startRun(api, project, { force: ['bb'] }))).nextStep).toBe('Did you mean “b”?');
   });
 });

@@ -59,6 +59,26 @@ describe.concurrent('on Slurm', () => {
     });
   });
 
+  test('a fan-out with parents follows the files under upload', async ({ expect }) => {
+    const [{ api }, { there }] = [site.app, await newPlace()];
+    const steps = {
+      index: { where: 'login', run: 'touch ref/index', inputs: 'ref', outputs: 'ref/index' },
+      each: { where: 'login', needs: 'index', foreach: { files: 'in/*' }, run: 'cat "$file"' },
+    };
+    const project = newProject({ upload: ['in'], steps }, { 'in/1': '', 'in/2': '', 'ref/genome': '' });
+    expect((await api.planWorkflow({ path: project.path, ...there })).notices).toEqual([
+      expect.stringContaining('not uploaded, as a step writes into them: ref.'),
+    ]);
+
+    project.define({ upload: ['in', 'ref'], steps: { ...steps, index: { where: 'login', run: 'true' } } });
+    expect((await runToEnd(api, project, there)).counts.succeeded).toBe(3);
+    project.write('in/2', 'changed');
+    project.write('in/3');
+    expect(await reasonsFor(api, project, there)).toEqual({
+      each: '1: an input on this computer changed; 1: it has no earlier result',
+    });
+  });
+
   test('steps on the login node and on this computer pass their outputs on', async ({ expect }) => {
     const { folder, there } = await newPlace();
     const project = newProject(
@@ -171,6 +191,13 @@ describe.concurrent('on Slurm', () => {
     );
     await api.controlRun({ id, action: 'pause' });
     await site.app.reaches(steps[0].jobs[0], { state: 'held' });
+    await api.controlRun({ id, action: 'resume' });
+    await site.app.reaches(steps[0].jobs[0], { state: 'queued' });
+
+    // As after a resume that did not reach the scheduler.
+    await api.controlJobs({ ids: [steps[0].jobs[0].id], action: 'hold' });
+    await site.app.reaches(steps[0].jobs[0], { state: 'held' });
+    expect((await api.showRun({ id })).reason).toMatch(/held/i);
     await api.controlRun({ id, action: 'resume' });
     await site.app.reaches(steps[0].jobs[0], { state: 'queued' });
     await api.controlRun({ id, action: 'cancel' });
