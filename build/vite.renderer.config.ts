@@ -14,5 +14,7 @@ export default defineConfig({
     // The page is loaded from disk, and its content policy allows no fonts as data: URLs.
     chunkSizeWarningLimit: 4000,
     assetsInlineLimit: 0,
+    // Libraries mark their modules with "use client", which means nothing here.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });
