@@ -34,8 +34,10 @@ export interface Snapshot {
 }
 
 export interface Changes {
-  /** The whole list, when any cluster changed. */
+  /** The whole list, when more of a cluster changed than `checks` can tell. */
   clusters?: Cluster[];
+  /** By name, what every poll changes. */
+  checks?: Record<string, Pick<Cluster, 'checkedAt' | 'checking'>>;
   jobs?: Job[];
   removedJobIds?: string[];
   desk?: Desk;

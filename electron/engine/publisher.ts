@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../shared/cluster.ts';
 import type { Changes, ClientFunctions } from '../../shared/contract.ts';
 import type { Job } from '../../shared/job.ts';
@@ -15,12 +16,14 @@ function nextBatch(jobs: Iterator<Job>): Job[] {
   return batch;
 }
 
+const withoutCheck = (cluster: Cluster): Cluster => ({ ...cluster, checkedAt: null, checking: false });
+
 /** Tells watching clients what has changed since their snapshot, a burst at a time. */
 export class Publisher {
   readonly watchers = new Set<ClientFunctions>();
   readonly #clusters: () => Cluster[];
   readonly #jobs = new Map<number, JobRecord>();
-  #clustersSent = '';
+  #clustersSent: Cluster[] | null = null;
   #isScheduled = false;
 
   constructor(clusters: () => Cluster[]) {
@@ -31,7 +34,7 @@ export class Publisher {
   add(watcher: ClientFunctions, jobs: Iterator<Job>): Job[] {
     this.watchers.add(watcher);
     // Its snapshot may differ from what the others were last sent.
-    this.#clustersSent = '';
+    this.#clustersSent = null;
     const take = (): Job[] => {
       const batch = nextBatch(jobs);
       if (batch.length === JOBS_PER_MESSAGE)
@@ -49,14 +52,24 @@ export class Publisher {
     this.#isScheduled = true;
   }
 
+  #clusterChanges(): Changes {
+    const before = this.#clustersSent;
+    const clusters = this.#clusters();
+    this.#clustersSent = structuredClone(clusters);
+    if (!before || !isDeepStrictEqual(before.map(withoutCheck), this.#clustersSent.map(withoutCheck)))
+      return { clusters };
+    const checks = clusters
+      .filter(
+        ({ checkedAt, checking }, at) =>
+          checkedAt !== before[at]!.checkedAt || checking !== before[at]!.checking,
+      )
+      .map(({ name, checkedAt, checking }) => [name, { checkedAt, checking }] as const);
+    return checks.length > 0 ? { checks: Object.fromEntries(checks) } : {};
+  }
+
   #publish(): void {
     this.#isScheduled = false;
-    const changes: Changes = {};
-    const clusters = this.#clusters();
-    const text = JSON.stringify(clusters);
-    if (text !== this.#clustersSent) changes.clusters = clusters;
-    this.#clustersSent = text;
-
+    const changes = this.#clusterChanges();
     const due = [...this.#jobs.values().take(JOBS_PER_MESSAGE)];
     const { kept, removed } = Object.groupBy(due, ({ deletion }) => (deletion ? 'removed' : 'kept'));
     for (const { id } of due) this.#jobs.delete(id);

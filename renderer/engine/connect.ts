@@ -16,9 +16,15 @@ declare global {
 
 const RECONNECT_MS = 1500;
 
-function changed({ clusters, jobs = [], removedJobIds = [], desk }: Changes): void {
+function changed({ clusters, checks, jobs = [], removedJobIds = [], desk }: Changes): void {
   if (desk) useDesk.setState(desk);
   if (clusters) useClusters.setState({ clusters });
+  if (checks)
+    useClusters.setState((state) => ({
+      clusters: state.clusters.map((cluster) =>
+        Object.hasOwn(checks, cluster.name) ? { ...cluster, ...checks[cluster.name] } : cluster,
+      ),
+    }));
   if (jobs.length + removedJobIds.length > 0) applyJobChanges(jobs, removedJobIds);
 }
 

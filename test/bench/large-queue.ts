@@ -1,21 +1,18 @@
-// What a long queue costs the controller, the engine and the page, beside squeue and sview.
+// What a long queue costs the controller and the engine, beside sview.
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listQueue } from '../../electron/schedulers/slurm/queue.ts';
 import { startEndingJobs } from './latency.ts';
-import { median, report, time, timed } from './report.ts';
+import { report } from './report.ts';
 import { openRig, rpcsPerMinute, run, until } from './rig.ts';
 
 const JOBS = 10_000;
 const RUNNING = 10;
-const REPEATS = 5;
 /** The longest interval that polling eases to, so that the count holds a whole number of polls. */
 const STEADY_MS = 180_000;
-const SQUEUE = listQueue({ server: null }).script;
 
-async function fill(lab, count, options) {
+export async function fill(lab, count, options) {
   const loop = `for n in $(seq ${count / 2}); do sbatch -Q -o /dev/null -J sample-$n ${options} || exit; done`;
   await Promise.all([lab.terminal(loop), lab.terminal(loop)]);
 }
@@ -49,16 +46,6 @@ async function sview(lab) {
   }
 }
 
-async function refresh(rig) {
-  const [ours, bare] = [[], []];
-  await rig.terminal('true');
-  for (let repeat = 0; repeat < REPEATS; repeat++) {
-    ours.push(await rig.timePoll());
-    bare.push(await timed(() => rig.terminal(SQUEUE)));
-  }
-  return { ours: median(ours), bare: median(bare) };
-}
-
 /** From a poll on, with nothing changing. */
 async function steadyRpcs(lab, rig) {
   await rig.timePoll();
@@ -66,41 +53,6 @@ async function steadyRpcs(lab, rig) {
 }
 
 const percent = (share) => `${(100 * share).toFixed(1)}% of a core`;
-
-async function refreshes(lab, rig) {
-  const near = await refresh(rig);
-  report({
-    work: 'Refresh 10,000 jobs, request to stored',
-    measured: time(near.ours),
-    baseline: `bare squeue: ${time(near.bare)}`,
-    target: '≤ 2×',
-    isMet: near.ours <= 2 * near.bare,
-  });
-
-  const [sent, rows] = [rig.sentBytes, new Map(rig.jobs)];
-  await rig.timePoll();
-  await sleep(200);
-  const rewritten = [...rig.jobs].filter(([id, job]) => rows.get(id) !== job).length;
-  const bytes = rig.sentBytes - sent;
-  report({
-    work: 'A poll in which nothing changed',
-    measured: `${rewritten} jobs written, ${bytes} bytes to the page`,
-    target: 'none, under 2 KB',
-    isMet: rewritten === 0 && bytes < 2000,
-  });
-
-  const array = await lab.sbatch('--begin=now+1day', '--array=1-50000', '--wrap', 'true');
-  await rig.timePoll();
-  const { ours } = await refresh(rig);
-  report({
-    work: 'The same with a 50,000-task array',
-    measured: time(ours),
-    baseline: `without: ${time(near.ours)}`,
-    target: '≤ 1.2×',
-    isMet: ours <= 1.2 * near.ours,
-  });
-  await lab.admin('scancel', array);
-}
 
 export default async function largeQueue(lab) {
   const ending = await startEndingJobs(lab, 60, 1000);
@@ -115,10 +67,7 @@ export default async function largeQueue(lab) {
   const few = await steadyRpcs(lab, rig);
 
   await fill(lab, JOBS - RUNNING, '--begin=now+1day --wrap true');
-  const first = await rig.timePoll();
-  report({ work: 'First sight of 10,000 jobs, request to stored', measured: time(first) });
   await sleep(15_000);
-  await refreshes(lab, rig);
 
   for (let poll = 0; poll < 4; poll++) await rig.timePoll();
   await rig.usage(false);
@@ -151,15 +100,4 @@ export default async function largeQueue(lab) {
     isMet: cpuShare <= 0.01 && megabytes <= 200,
   });
   await rig.close();
-
-  const far = await openRig(lab, 'large queue', { roundTripMs: 40 });
-  const { ours, bare } = await refresh(far);
-  report({
-    work: 'Refresh 10,000 jobs, 40 ms round trip',
-    measured: time(ours),
-    baseline: `bare squeue: ${time(bare)}`,
-    target: '≤ 2×',
-    isMet: ours <= 2 * bare,
-  });
-  await far.close();
 }

@@ -9,6 +9,8 @@ import { randomKey } from '../../shared/request.ts';
 import { spawnEngine } from '../support/engine-process.ts';
 import { startRelay } from '../support/relay.ts';
 
+const PAUSE_MS = 10_000;
+
 export const run = promisify(execFile);
 
 /** The longest stall that any engine has had, by the name of the benchmark. */
@@ -34,6 +36,7 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
   const relay = roundTripMs ? await startRelay(lab, folder, roundTripMs) : null;
   const connection = (relay ?? lab).connection;
   const jobs = new Map();
+  let skippedMs = 0;
   const rig = { folder, workdir, jobs, connection, sentBytes: 0 };
   const engine = await spawnEngine(
     folder,
@@ -81,6 +84,13 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
       const [{ checkedAt, error }] = await api.refresh({ cluster });
       if (error) throw new Error(error.message);
       return Date.now() - Date.parse(checkedAt);
+    },
+    /** The same, with the engine's clock moved past the pause between polls. */
+    async pollAtOnce() {
+      child.send({ skipMs: PAUSE_MS });
+      skippedMs += PAUSE_MS;
+      await usage();
+      return (await rig.timePoll()) + skippedMs;
     },
     async close() {
       await usage();

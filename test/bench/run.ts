@@ -9,6 +9,7 @@ const BENCHMARKS = {
   latency: [],
   submitting: ['MinJobAge=2', 'MaxArraySize=1001'],
   'large-queue': [],
+  refresh: [],
   'hung-cluster': [],
   workflows: [],
   history: null,

@@ -81,3 +81,25 @@ test('a change that was due to a watcher who left does not overwrite the next on
   vi.runAllTimers();
   expect(shown.get('j1').note).toBe('new');
 });
+
+test('a poll that changes nothing sends only its time, and any other change the whole list', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const clusters = ['a', 'b'].map((name) => ({ name, checkedAt: null, checking: false, warnings: [] }));
+  const publisher = new Publisher(() => clusters);
+  const changed = vi.fn();
+  publisher.add({ changed }, [].values());
+  const sentAfter = (change) => {
+    changed.mockClear();
+    change();
+    publisher.changed();
+    vi.runAllTimers();
+    return changed.mock.calls.flat();
+  };
+  expect(sentAfter(() => {})).toEqual([{ clusters }]);
+  expect(sentAfter(() => {})).toEqual([]);
+  expect(sentAfter(() => (clusters[1].checkedAt = 'noon'))).toEqual([
+    { checks: { b: { checkedAt: 'noon', checking: false } } },
+  ]);
+  expect(sentAfter(() => clusters[0].warnings.push('slow'))).toEqual([{ clusters }]);
+});
