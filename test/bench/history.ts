@@ -73,6 +73,22 @@ async function scrollFrames() {
   return frames;
 }
 
+async function measureScrolling(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable');
+  await sleep(1000);
+  const readMetrics = async () =>
+    new Map((await session.send('Performance.getMetrics')).metrics.map(({ name, value }) => [name, value]));
+  const before = await readMetrics();
+  const frames = await page.evaluate(scrollFrames);
+  const after = await readMetrics();
+  const profile = ['Task', 'Script', 'Layout'].map((part) => {
+    const seconds = after.get(`${part}Duration`) - before.get(`${part}Duration`);
+    return `${part.toLowerCase()} ${((1000 * seconds) / frames.length).toFixed(1)} ms`;
+  });
+  return { frame: percentile(frames, 0.95), profile: profile.join(', ') };
+}
+
 async function measureTable(page) {
   const medianOf = async (...changes) => {
     const times = [];
@@ -87,7 +103,7 @@ async function measureTable(page) {
     sort: await medianOf(...clicks('Name', 'Name', 'Used / limit', 'Used / limit', 'Queue')),
     filter: await medianOf(...clicks('Problems', 'Succeeded', 'Problems', 'Succeeded', 'All')),
     search: await medianOf(...['fastqc', 'gpu imaging', '#paper', 'node123', ''].map((type) => ({ type }))),
-    frame: percentile(await page.evaluate(scrollFrames), 0.95),
+    ...(await measureScrolling(page)),
   };
 }
 
@@ -160,7 +176,7 @@ export default async function measureHistory() {
         100,
       );
     line(
-      `${size}: scroll the ${table} table, p95 frame`,
+      `${size}: scroll the ${table} table, p95 frame (mean ${large[table].profile})`,
       large[table].frame,
       atSmall(small[table].frame),
       20,
