@@ -89,6 +89,9 @@ describe.concurrent('HTCondor', () => {
     const [cancelled, deserted] = [await child(), await child()];
     await app.api.cancelJobs({ ids: [cancelled.id] });
     await eventually(async () => expect(await inQueue(cancelled)).toEqual([]));
+    // One that is removed before it is under way runs no last node, and its child shows as blocked instead.
+    const { folder } = await app.show(deserted);
+    await eventually(() => terminal(`test -e ${folder}/*/parents.dag.nodes.log`));
     await terminal(`condor_rm -constraint 'JobdeckGateFor == ${deserted.schedulerId}'`);
     await app.reaches(deserted, { state: 'cancelled', reason: containing('DAGMan'), startedAt: null });
     await parent.folder.write('go');
