@@ -60,14 +60,14 @@ function doubtsAbout(header: Row, body: Row[]): string[] {
   const aboveNumbers = first.cells.filter((_, column) =>
     below.every(({ cells }) => isNumber(cells[column] ?? '')),
   );
-  const isTitled = first.number > header.number + 1 && !first.cells.some(isNumber);
-  const hasUnits = below.length > 1 && aboveNumbers.some(isFilled) && !first.cells.some(isNumber);
+  const isAllText = !first.cells.some(isNumber);
+  const isTitled = isAllText && first.number > header.number + 1;
+  const hasUnits = isAllText && !isTitled && below.length > 1 && aboveNumbers.some(isFilled);
   const hasTotals = /^\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*$/i.test(last.cells.find(isFilled)!);
   return [
     isTitled &&
       `Row ${header.number} is taken as the header, and row ${first.number} as the first task. If row ${header.number} is a title, remove it.`,
     hasUnits &&
-      !isTitled &&
       `Row ${first.number} has text where the rows below have numbers. If it holds units, remove it; it runs as a task.`,
     hasTotals && `Row ${last.number} looks like a row of totals. If so, remove it; it runs as a task.`,
   ].filter((doubt) => doubt !== false);

@@ -1,6 +1,6 @@
 // Gives the cells of an xlsx workbook's first filled sheet, other than a cover, as text.
 import { unzipSync } from 'fflate';
-import readWorkbook, { type CellValue } from 'read-excel-file/universal';
+import readWorkbook, { type CellValue, type Sheet } from 'read-excel-file/universal';
 import { messageOf } from '../../shared/failure.ts';
 import { formatBytes } from '../../shared/size.ts';
 import { sheetProblem } from '../../shared/sweep.ts';
@@ -41,22 +41,27 @@ function unpackedSize(bytes: Uint8Array): number {
   return total;
 }
 
+/** Null for a workbook that is too large. */
+async function readSheets(bytes: Uint8Array): Promise<Sheet<string>[] | null> {
+  if (unpackedSize(bytes) > MAX_UNPACKED_BYTES) return null;
+  return readWorkbook(bytes, { trim: false, parseNumber: numberText });
+}
+
 export async function workbookCells(
   bytes: Uint8Array,
   fileName: string,
 ): Promise<{ cells: string[][]; notes: string[] }> {
-  const unreadable = (error: unknown): never => {
+  const sheets = await readSheets(bytes).catch((error: unknown) => {
     throw sheetProblem(
       `${fileName} could not be read as an xlsx workbook (${messageOf(error)}).`,
       'Save it as xlsx without a password, or as CSV UTF-8.',
     );
-  };
-  if ((await Promise.resolve(bytes).then(unpackedSize).catch(unreadable)) > MAX_UNPACKED_BYTES)
+  });
+  if (!sheets)
     throw sheetProblem(
       `${fileName} unpacks to more than the limit of ${formatBytes(MAX_UNPACKED_BYTES)}.`,
       'Save just the sheet that you need, or split it.',
     );
-  const sheets = await readWorkbook(bytes, { trim: false, parseNumber: numberText }).catch(unreadable);
   const filled = sheets.filter(({ data }) => data.length > 0);
   const first = filled.find(({ sheet }) => !COVER.test(sheet)) ?? filled[0];
   const others = filled.filter((other) => other !== first);

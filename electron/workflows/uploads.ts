@@ -18,6 +18,8 @@ function foldersAbove(path: string): string[] {
   return parent === '.' ? [] : [parent, ...foldersAbove(parent)];
 }
 
+const pathAndFolders = (path: string): string[] => [path, ...foldersAbove(path)];
+
 export class Uploads {
   readonly #workflow: Workflow;
   readonly #project: ProjectFiles;
@@ -44,7 +46,7 @@ export class Uploads {
       const isMade =
         path === null ||
         this.#holdersOfOutputs.has(path) ||
-        [path, ...foldersAbove(path)].some((part) => this.#outputs.has(part));
+        pathAndFolders(path).some((part) => this.#outputs.has(part));
       this.#known.set(
         input,
         !isMade && !this.#isListedLater(step, path) && this.#project.stat(path) ? path : null,
@@ -115,5 +117,5 @@ export function matchesOnComputer(pattern: string, project: ProjectFiles): strin
 }
 
 export function comesWithUpload({ upload }: Workflow, path: string): boolean {
-  return [path, ...foldersAbove(path)].some((part) => upload.includes(part));
+  return pathAndFolders(path).some((part) => upload.includes(part));
 }

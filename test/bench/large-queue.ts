@@ -5,17 +5,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startEndingJobs } from './latency.ts';
 import { report } from './report.ts';
-import { openRig, rpcsPerMinute, run, until } from './rig.ts';
+import { fill, openRig, rpcsPerMinute, run, until } from './rig.ts';
 
 const JOBS = 10_000;
 const RUNNING = 10;
 /** The longest interval that polling eases to, so that the count holds a whole number of polls. */
 const STEADY_MS = 180_000;
-
-export async function fill(lab, count, options) {
-  const loop = `for n in $(seq ${count / 2}); do sbatch -Q -o /dev/null -J sample-$n ${options} || exit; done`;
-  await Promise.all([lab.terminal(loop), lab.terminal(loop)]);
-}
 
 /** Runs sview as another user, so that its RPCs are counted apart. */
 async function sview(lab) {

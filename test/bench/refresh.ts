@@ -1,12 +1,11 @@
 // One poll of 10,000 jobs beside a bare squeue, and a thousand of them in a row.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listQueue } from '../../electron/schedulers/slurm/queue.ts';
-import { fill } from './large-queue.ts';
 import { median, report, time, timed } from './report.ts';
-import { openRig } from './rig.ts';
+import { fill, openRig } from './rig.ts';
 
 const REPEATS = 9;
-const POLLS = Number(process.env.JOBDECK_BENCH_POLLS ?? 1000);
+const POLLS = 1000;
 const SQUEUE = listQueue({ server: null }).script;
 
 async function refresh(rig) {
@@ -26,15 +25,20 @@ async function refresh(rig) {
   return { ours: median(ours), bare: median(bare), profile: profile.join('; ') };
 }
 
-async function refreshes(lab, rig) {
-  const near = await refresh(rig);
+async function besideSqueue(rig, work) {
+  const { ours, bare, profile } = await refresh(rig);
   report({
-    work: 'Refresh 10,000 jobs, request to stored',
-    measured: `${time(near.ours)} (${near.profile})`,
-    baseline: `bare squeue: ${time(near.bare)}`,
+    work,
+    measured: `${time(ours)} (${profile})`,
+    baseline: `bare squeue: ${time(bare)}`,
     target: '≤ 2×',
-    isMet: near.ours <= 2 * near.bare,
+    isMet: ours <= 2 * bare,
   });
+  return ours;
+}
+
+async function refreshes(lab, rig) {
+  const plain = await besideSqueue(rig, 'Refresh 10,000 jobs, request to stored');
 
   const [sent, rows] = [rig.sentBytes, new Map(rig.jobs)];
   await rig.pollAtOnce();
@@ -54,9 +58,9 @@ async function refreshes(lab, rig) {
   report({
     work: 'The same with a 50,000-task array',
     measured: time(ours),
-    baseline: `without: ${time(near.ours)}`,
+    baseline: `without: ${time(plain)}`,
     target: '≤ 1.2×',
-    isMet: ours <= 1.2 * near.ours,
+    isMet: ours <= 1.2 * plain,
   });
   await lab.admin('scancel', array);
 }
@@ -93,13 +97,6 @@ export default async function refreshing(lab) {
   await rig.close();
 
   const far = await openRig(lab, 'refresh', { roundTripMs: 40 });
-  const { ours, bare } = await refresh(far);
-  report({
-    work: 'Refresh 10,000 jobs, 40 ms round trip',
-    measured: time(ours),
-    baseline: `bare squeue: ${time(bare)}`,
-    target: '≤ 2×',
-    isMet: ours <= 2 * bare,
-  });
+  await besideSqueue(far, 'Refresh 10,000 jobs, 40 ms round trip');
   await far.close();
 }

@@ -9,6 +9,7 @@ import { randomKey } from '../../shared/request.ts';
 import { spawnEngine } from '../support/engine-process.ts';
 import { startRelay } from '../support/relay.ts';
 
+/** The least time between two refreshes that a user asks for. */
 const PAUSE_MS = 10_000;
 
 export const run = promisify(execFile);
@@ -99,6 +100,11 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
       relay?.close();
     },
   });
+}
+
+export async function fill(lab, count, options) {
+  const loop = `for n in $(seq ${count / 2}); do sbatch -Q -o /dev/null -J sample-$n ${options} || exit; done`;
+  await Promise.all([lab.terminal(loop), lab.terminal(loop)]);
 }
 
 /** The controller's count of RPCs from one user. */
