@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { FusesPlugin } from '@electron-forge/plugin-fuses';
 import { VitePlugin } from '@electron-forge/plugin-vite';
@@ -26,6 +27,10 @@ const config: ForgeConfig = {
   rebuildConfig: { onlyModules: [] },
   hooks: {
     packageAfterCopy: (_config, folder, _version, platform, arch) => fitPackages(folder, platform, arch),
+    // The folder starts as a private temporary one. The deb would install it so, and only root could open the app.
+    postPackage: async (_config, { outputPaths }) => {
+      for (const folder of outputPaths) await chmod(folder, 0o755);
+    },
   },
   plugins: [
     new VitePlugin({

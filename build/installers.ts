@@ -37,7 +37,8 @@ export function installerConfig(env: NodeJS.ProcessEnv): Configuration {
         forceCodeSigning: true,
       }),
     },
-    nsis: { oneClick: true, perMachine: false, differentialPackage: false },
+    // The helper for elevation serves only automatic updates.
+    nsis: { oneClick: true, perMachine: false, differentialPackage: false, packElevateHelper: false },
     mac: { icon: join(ICONS, 'icon.icns') },
     dmg: { writeUpdateInfo: false },
     linux: {

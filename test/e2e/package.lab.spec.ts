@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { extractAll } from '@electron/asar';
 import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
@@ -19,6 +19,8 @@ test('the packaged contents sign in over ssh2, store a job and read it on a thre
   await expect(makeInstallers(packaged, 'linux', process.arch)).rejects.toThrow(
     'does not hold Electron itself',
   );
+  // An installer keeps this mode, with root as the owner.
+  expect(statSync(packaged).mode & 0o777).toBe(0o755);
   expect(await getCurrentFuseWire(join(packaged, 'jobdeck-desktop'))).toMatchObject({
     [FuseV1Options.RunAsNode]: FuseState.DISABLE,
     [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: FuseState.DISABLE,
