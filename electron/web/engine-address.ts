@@ -4,6 +4,7 @@ import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { WebSocket } from 'ws';
+import { isSecret } from './secret.ts';
 
 export interface EngineAddress {
   pid: number;
@@ -11,7 +12,14 @@ export interface EngineAddress {
   socket: string;
   /** Needed on Windows, where every local user can open a pipe. */
   token: string;
+  /**
+   * What the engine answers the token with. After a crash, another user can listen on the name of its pipe or
+   * temporary socket. Missing where an older engine runs.
+   */
+  proof?: string;
 }
+
+export const PROOF_HEADER = 'x-jobdeck-proof';
 
 /** Where a client connects that has nobody to answer prompts. */
 export const UNATTENDED_PATH = '/unattended';
@@ -21,6 +29,8 @@ const addressFile = (folder: string): string => join(folder, 'engine.json');
 export async function publishAddress(folder: string, address: EngineAddress): Promise<void> {
   const partial = `${addressFile(folder)}.partial`;
   await writeFile(partial, JSON.stringify(address), { mode: 0o600 });
+  // Windows cannot rename over a file that a waiting client is reading.
+  await withdrawAddress(folder);
   await rename(partial, addressFile(folder));
 }
 
@@ -40,6 +50,9 @@ export async function dialEngine(folder: string, isAttended = true): Promise<Web
     });
     // Every error is followed by `close`, which is what clients act on.
     socket.on('error', () => {});
+    socket.once('upgrade', ({ headers }) => {
+      if (address.proof && !isSecret(String(headers[PROOF_HEADER]), address.proof)) socket.terminate();
+    });
     await once(socket, 'open');
     return socket;
   } catch {

@@ -13,7 +13,13 @@ import { Engine, type QuitHandler } from '../engine.ts';
 import { explainStorageError } from '../store/database.ts';
 import { describeBuild } from '../support/diagnostics.ts';
 import { LogFile } from '../support/log-file.ts';
-import { dialEngine, publishAddress, UNATTENDED_PATH, withdrawAddress } from './engine-address.ts';
+import {
+  dialEngine,
+  PROOF_HEADER,
+  publishAddress,
+  UNATTENDED_PATH,
+  withdrawAddress,
+} from './engine-address.ts';
 import { isSecret, newSecret } from './secret.ts';
 
 /** macOS allows 104 bytes. */
@@ -40,11 +46,12 @@ async function chooseSocket(folder: string): Promise<{ path: string; remove: () 
 }
 
 async function listen(folder: string, engine: Engine): Promise<EngineHost> {
-  const token = newSecret();
+  const [token, proof] = [newSecret(), newSecret()];
   const socket = await chooseSocket(folder);
   const server = createServer((_request, response) => response.writeHead(404).end());
   // One call per turn, so that a burst of them does not stall the window.
   const clients = new WebSocketServer({ noServer: true, allowSynchronousEvents: false });
+  clients.on('headers', (headers) => headers.push(`${PROOF_HEADER}: ${proof}`));
   server.on('upgrade', (request, stream, head) => {
     if (!isSecret(request.headers.authorization, token)) return void stream.destroy();
     clients.handleUpgrade(request, stream, head, (client) => {
@@ -54,7 +61,7 @@ async function listen(folder: string, engine: Engine): Promise<EngineHost> {
   });
   await once(server.listen(socket.path), 'listening');
   if (process.platform !== 'win32') await chmod(socket.path, 0o600);
-  await publishAddress(folder, { pid: process.pid, socket: socket.path, token });
+  await publishAddress(folder, { pid: process.pid, socket: socket.path, token, proof });
   const log = new LogFile(folder);
   log.write(`Started: ${describeBuild()}`);
   const releaseErrors = log.captureErrors();
