@@ -15,6 +15,8 @@ export interface Screen {
 
 export interface WindowDouble {
   options: Electron.BrowserWindowConstructorOptions;
+  /** How many gestures of the user the main process has told the page of. */
+  gestures: number;
   /** Delivers what `ipcRenderer.send` sent from a frame at this address. */
   receive(frame: { url: string; isMain: boolean }, channel: string, args: unknown[]): void;
   /** Whether the main process lets the page go to this address. */
@@ -79,7 +81,12 @@ export function createElectronDouble(
 
   const appEvents = new EventEmitter();
   const app = Object.assign(appEvents, {
+    name: 'Electron',
     whenReady: () => ready.promise,
+    setName(name): void {
+      assert(!isReady, 'The keychain takes the app’s name before ready');
+      Object.assign(appEvents, { name });
+    },
     setPath: (_name, path) =>
       assert(!isReady && existsSync(path), 'setPath needs an existing folder, before ready'),
     requestSingleInstanceLock: () => isFirstInstance,
@@ -101,9 +108,13 @@ export function createElectronDouble(
       WindowDouble
   {
     readonly options: Electron.BrowserWindowConstructorOptions;
+    gestures = 0;
     #onOpen: Parameters<Electron.WebContents['setWindowOpenHandler']>[0] = () => ({ action: 'allow' });
     readonly webContents = Object.assign(new EventEmitter(), { ipc: new EventEmitter() }, {
       send: (channel, ...args) => screen.send(channel, structuredClone(args)),
+      executeJavaScript: async (_code, userGesture): Promise<void> => {
+        if (userGesture) this.gestures++;
+      },
       isDestroyed: (): boolean => !windows.has(this),
       setWindowOpenHandler: (handler): void => {
         this.#onOpen = handler;
@@ -186,8 +197,10 @@ export function createElectronDouble(
   } satisfies Partial<Electron.Protocol>;
 
   const dialog = {
-    showErrorBox: ((title, content) =>
-      void dialogs.push(`${title}: ${content}`)) satisfies Electron.Dialog['showErrorBox'],
+    showErrorBox: ((title, content) => {
+      // Before ready, Linux shows no dialog.
+      if (isReady) dialogs.push(`${title}: ${content}`);
+    }) satisfies Electron.Dialog['showErrorBox'],
     showMessageBox: (
       ...args: [Electron.MessageBoxOptions] | [BrowserWindow, Electron.MessageBoxOptions]
     ): Promise<Electron.MessageBoxReturnValue> => {

@@ -7,6 +7,7 @@ import { clusterLabel } from '../../shared/cluster.ts';
 import { problem, toFailure } from '../../shared/failure.ts';
 import { Companion } from '../companion/companion.ts';
 import { terminalEnvironment } from '../connection/terminal-environment.ts';
+import { explainStorageError } from '../store/database.ts';
 import { LogFile } from '../support/log-file.ts';
 import { dataFolder } from '../web/data-folder.ts';
 import { type EngineHost, takeOverEngine } from '../web/engine-host.ts';
@@ -38,9 +39,15 @@ async function mayQuit({ engine }: EngineHost): Promise<boolean> {
 
 async function start(folder: string): Promise<void> {
   // Everything up to the first await must happen before the app is ready.
+  // The keychain's key goes by this name. Started by the npm package, the app would be “Electron” and share that key.
+  app.setName('Jobdeck');
   // The single-instance lock lives in userData, which makes it one app per data folder.
   const userData = join(folder, 'window');
-  mkdirSync(userData, { recursive: true, mode: 0o700 });
+  try {
+    mkdirSync(userData, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw explainStorageError(error, folder);
+  }
   app.setPath('userData', userData);
   if (!app.requestSingleInstanceLock()) return app.quit();
   registerPageScheme();
@@ -80,9 +87,11 @@ async function start(folder: string): Promise<void> {
   await companion.start();
 }
 
-start(dataFolder()).catch((error: unknown) => {
+start(dataFolder()).catch(async (error: unknown) => {
   new LogFile(dataFolder()).write('The app could not start:', error);
   const { message, nextStep } = toFailure(error);
+  // Any sooner, Linux would print the message to a terminal that nobody sees.
+  await app.whenReady();
   dialog.showErrorBox('Jobdeck cannot start', `${message}\n\n${nextStep}`);
   app.exit(1);
 });

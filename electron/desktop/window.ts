@@ -107,15 +107,23 @@ function openWindow(engine: Engine): OpenWindow {
   return { window, listening };
 }
 
+async function passRequest({ window, listening }: OpenWindow, request: PageRequest): Promise<void> {
+  await listening;
+  if (window.isDestroyed()) return;
+  // The page does not see a click in a menu, and may write to the clipboard only just after a gesture. This counts as one.
+  await window.webContents.executeJavaScript('0', true);
+  if (!window.isDestroyed()) window.webContents.send(IPC.request, request);
+}
+
 /** Returns the function that brings up the one window, opening it if need be, and hands its page a request. */
 export function mainWindow(engine: Engine): (request?: PageRequest) => void {
   let open: OpenWindow | undefined;
   return (request) => {
     if (!open || open.window.isDestroyed()) open = openWindow(engine);
-    const { window, listening } = open;
+    const { window } = open;
     if (window.isMinimized()) window.restore();
     window.show();
     if (request)
-      void listening.then(() => window.isDestroyed() || window.webContents.send(IPC.request, request));
+      passRequest(open, request).catch((error: unknown) => console.error('The page took no request:', error));
   };
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { IPC } from '../../shared/desktop-bridge.ts';
+import { launchDesktop } from './support/desktop.ts';
 import { button, details, expectAccessible, field, fill, row, table, test } from './support/fixtures.ts';
 
 const { expect } = test;
@@ -31,6 +32,43 @@ test('the window is sandboxed, stays on our page, and hears only that page', asy
   window.receive({ url: 'jobdeck://app/', isMain: false }, IPC.open, []);
   await submit(page, { Name: 'still-heard', Script: 'true' });
   await expect(row(page, 'still-heard')).toContainText('Succeeded');
+});
+
+test('a call from another page or from a frame does not reach the engine', async ({ launch, home }) => {
+  const { page, window } = await launch();
+  await expect(button(page, 'Run an example job')).toBeVisible();
+  const senders = {
+    foreign: { url: 'https://example.org/', isMain: true },
+    lookalike: { url: 'jobdeck://app.example.org/', isMain: true },
+    frame: { url: 'jobdeck://app/', isMain: false },
+    ours: { url: 'jobdeck://app/', isMain: true },
+  };
+  for (const [text, sender] of Object.entries(senders))
+    window.receive(sender, IPC.message, [
+      JSON.stringify({ t: 'q', m: 'call', a: ['logPageError', { text }] }),
+    ]);
+  await expect
+    .poll(() => readFileSync(join(home, 'data', 'jobdeck.log'), 'utf8').match(/(?<=The page: )\w+/g))
+    .toEqual(['ours']);
+});
+
+test('the app has its own name for the keychain, and a second start brings its window up', async ({
+  launch,
+}) => {
+  const { window, electron } = await launch();
+  expect(electron.app.name).toBe('Jobdeck');
+  for (const event of ['second-instance', 'activate']) {
+    window.blur();
+    electron.app.emit(event);
+    expect(electron.module.BrowserWindow.getFocusedWindow()).toBe(window);
+  }
+});
+
+test('a data folder that cannot be made is named in a dialog', async ({ context, home }) => {
+  writeFileSync(join(home, 'data'), 'a file in the way');
+  const { electron } = await launchDesktop(context);
+  expect(await electron.exited).toBe(1);
+  expect(electron.dialogs).toEqual([expect.stringContaining(join(home, 'data'))]);
 });
 
 test('the app takes over from a background engine, and commands then use the app’s', async ({

@@ -35,6 +35,8 @@ test('when the page’s process dies, the app offers a reload, and the job and t
   const help = app.electron.shown.menu.find(({ role }) => role === 'help').submenu;
   help.find(({ label }) => label === 'Copy diagnostics').click();
   expect(await copied(page)).toMatch(/Jobs: 1 succeeded.*process has gone: crashed/s);
+  // Without one, Chromium asks for the permission to read the clipboard, which the app refuses.
+  expect(app.window.gestures).toBe(1);
 });
 
 test('an error while drawing shows a way back, is logged, and keeps what was typed', async ({ launch }) => {
