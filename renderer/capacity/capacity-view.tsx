@@ -1,14 +1,12 @@
 import './capacity.css';
-import { useDocumentVisibility } from '@mantine/hooks';
+import { Button } from '@mantine/core';
 import { CloudOff, Server } from 'lucide-react';
-import { type ReactElement, useCallback } from 'react';
-import type { Capacity, QueueChoice } from '../../shared/capacity.ts';
+import type { ReactElement } from 'react';
+import type { Capacity } from '../../shared/capacity.ts';
 import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
 import { Meter } from '../charts/meter.tsx';
 import { ClusterNotices } from '../clusters/cluster-status.tsx';
 import { useCluster } from '../clusters/clusters-store.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
 import { ClusterHeader } from '../jobs/cluster-header.tsx';
 import { JobsView } from '../jobs/jobs-view.tsx';
 import { useNavigation } from '../shell/navigation-store.ts';
@@ -17,8 +15,7 @@ import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { type Amount, sumsOf } from './capacity-sums.ts';
 import { NodeTable, QueueTable } from './capacity-tables.tsx';
-
-const LEAST_SECONDS_BETWEEN = 120;
+import { type CapacityFigures, useCapacity } from './use-capacity.ts';
 
 function Tile({ label, amount }: { label: string; amount: Amount }): ReactElement {
   return (
@@ -59,20 +56,7 @@ function Standing({ standing, askedAt }: Pick<Capacity, 'standing'> & { askedAt:
   );
 }
 
-/** The scheduler is asked only while this is on screen. */
-function Figures({ cluster: { name: cluster, settings } }: { cluster: Cluster }): ReactElement {
-  const ask = useCallback(async (): Promise<Capacity & { queues: QueueChoice[]; askedAt: string }> => {
-    const [capacity, { queues }] = await Promise.all([
-      api.clusterCapacity({ cluster }),
-      api.clusterChoices({ cluster }),
-    ]);
-    return { ...capacity, queues, askedAt: new Date().toISOString() };
-  }, [cluster]);
-  const repeatMs =
-    settings.pollSeconds === null ? undefined : Math.max(LEAST_SECONDS_BETWEEN, settings.pollSeconds) * 1000;
-  const { value, failure } = useAnswer(ask, repeatMs);
-  if (failure) return <FailureNotice failure={failure} />;
-  if (!value) return <Placeholder text={`Asking ${clusterLabel(cluster)} about its nodes…`} />;
+function Figures({ cluster, value }: { cluster: string; value: CapacityFigures }): ReactElement {
   const { nodes, queues } = value;
   if (nodes.length + queues.length === 0)
     return <Placeholder Icon={Server} text="The scheduler lists no nodes or queues." />;
@@ -97,23 +81,45 @@ function Figures({ cluster: { name: cluster, settings } }: { cluster: Cluster })
   );
 }
 
+function Answered({ cluster }: { cluster: Cluster }): ReactElement {
+  const { value, failure, ask } = useCapacity(cluster);
+  if (cluster.link !== 'connected')
+    return (
+      <Placeholder
+        Icon={CloudOff}
+        title="Not connected"
+        text="Nodes and queues are asked for afresh, so they need a connection."
+      />
+    );
+  return (
+    <>
+      {failure && (
+        <FailureNotice
+          failure={failure}
+          action={
+            <Button size="compact-xs" variant="default" onClick={ask}>
+              Ask again
+            </Button>
+          }
+        />
+      )}
+      {value ? (
+        <Figures cluster={cluster.name} value={value} />
+      ) : (
+        !failure && <Placeholder text={`Asking ${clusterLabel(cluster.name)} about its nodes…`} />
+      )}
+    </>
+  );
+}
+
 export function CapacityView(): ReactElement {
   const cluster = useCluster(useNavigation((state) => state.cluster));
-  const isVisible = useDocumentVisibility() === 'visible';
   if (!cluster?.scheduler.hasQueue) return <JobsView />;
   return (
     <div className="view">
       <ClusterHeader chosen={cluster} clusters={[cluster]} />
       <ClusterNotices cluster={cluster} />
-      {cluster.link === 'connected' ? (
-        isVisible && <Figures key={cluster.name} cluster={cluster} />
-      ) : (
-        <Placeholder
-          Icon={CloudOff}
-          title="Not connected"
-          text="Nodes and queues are asked for afresh, so they need a connection."
-        />
-      )}
+      <Answered key={cluster.name} cluster={cluster} />
     </div>
   );
 }
