@@ -75,7 +75,7 @@ export class LogWindow {
     return this.#inTurn(async () => {
       const { part, follows } = this.state;
       if (!part || part.notice !== null) return this.#openEnd();
-      if (!follows) return { part: await this.#read({ offset: -1, bytes: 1 }) };
+      if (!follows) return this.#checkSize();
       return this.#readOn(async (now, bytes) => {
         const isBehind = now.end < now.size;
         if (this.isScrolledUp && (isBehind || this.#screen.first(MAX_WEIGHT) !== this.#screen))
@@ -129,6 +129,17 @@ export class LogWindow {
     );
   }
 
+  /** Away from the end nothing is added, but the text on screen must still be this file's. */
+  async #checkSize(): Promise<Partial<LogState>> {
+    const part = await this.#read({ offset: -1, bytes: 1 });
+    if (this.#isAnother(part)) return this.#openAnother();
+    return part.size < this.state.part!.size ? this.#openAnew() : { part };
+  }
+
+  #isAnother({ path, notice }: LogPart): boolean {
+    return path !== this.state.part?.path || notice !== null;
+  }
+
   #append(bytes: string): void {
     this.#screen.feed(bytes);
     this.#lastBytes = (this.#lastBytes + bytes).slice(-OVERLAP_BYTES);
@@ -141,7 +152,7 @@ export class LogWindow {
     const offset = this.#screen.end - known.length;
     const part = await this.#read({ offset, bytes: known.length + STEP_BYTES });
     const bytes = atob(part.base64);
-    if (part.path !== this.state.part?.path || part.notice !== null) return this.#openEnd();
+    if (this.#isAnother(part)) return this.#openAnother();
     if (part.start !== offset || !bytes.startsWith(known)) return this.#openAnew();
     return { part, ...(await take(part, bytes.slice(known.length))) };
   }
@@ -156,6 +167,10 @@ export class LogWindow {
 
   async #openEnd(): Promise<Partial<LogState>> {
     return { part: await this.#open(-STEP_BYTES), follows: true, spot: null };
+  }
+
+  async #openAnother(): Promise<Partial<LogState>> {
+    return { ...(await this.#openEnd()), wasRewritten: false };
   }
 
   async #openAnew(): Promise<Partial<LogState>> {

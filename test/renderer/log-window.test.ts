@@ -69,3 +69,33 @@ test('a flood is rejoined at its end, unless the user is reading further up', as
   await log.showEnd();
   expect(text().slice(-8)).toBe('0099999\n');
 });
+
+test('a file cut short is noticed while its start is being read', async () => {
+  const { log, path, text } = await windowOn(numbered(0, 50_000));
+  await log.poll();
+  await log.showAround(0, 'start');
+  appendFileSync(path, 'more\n');
+  await log.poll();
+  expect(log.state).toMatchObject({ start: 0, follows: false, wasRewritten: false });
+  writeFileSync(path, 'anew\n');
+  await log.poll();
+  expect([text(), log.state.wasRewritten]).toEqual(['anew\n', true]);
+});
+
+test('another file, as after a rerun, replaces the text wherever the reader is', async () => {
+  let file = { path: 'first.log', content: numbered(0, 50_000) };
+  const log = new LogWindow(async ({ offset, bytes }) => {
+    const { path, content } = file;
+    const start = offset < 0 ? Math.max(0, content.length + offset) : offset;
+    const text = content.slice(start, start + bytes);
+    return { path, notice: null, size: content.length, start, end: start + text.length, base64: btoa(text) };
+  });
+  await log.poll();
+  file.content = numbered(0, 40_000);
+  await log.poll();
+  await log.showAround(0, 'start');
+  expect(log.state.wasRewritten).toBe(true);
+  file = { path: 'second.log', content: 'again' };
+  await log.poll();
+  expect(log.state).toMatchObject({ lines: [{ spans: [{ text: 'again' }] }], wasRewritten: false });
+});
