@@ -32,6 +32,12 @@ function takeFocus(input: HTMLInputElement | null): void {
 
 function reveal(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: 'nearest' });
+  if (element?.parentElement!.contains(document.activeElement)) element.focus();
+}
+
+/** Where a search goes on. A finished one starts just far enough back to find a match that was half written. */
+function resumeAt({ next, size, text }: Found): number {
+  return next ?? Math.max(0, size - new TextEncoder().encode(text).length + 1);
 }
 
 interface SearchProps {
@@ -50,19 +56,30 @@ export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProp
   const endRound = (): number => ++round.current;
   useEffect(() => () => void endRound(), []);
 
-  const searchOn = async (from: Found): Promise<void> => {
+  const show = ({ matches }: Found, position: number): void => {
+    const wrapped = (position + matches.length) % matches.length;
+    if (!matches[wrapped]) return;
+    setCurrent(wrapped);
+    onChosen(matches[wrapped].offset);
+  };
+  /** With `isStep`, it goes to the first new match, or else round to the very first. */
+  const searchOn = async (from: Found, isStep: boolean): Promise<void> => {
     const mine = endRound();
+    const known = from.matches.length;
     let now: Found = { ...from, isSearching: true, failure: null };
     setFound(now);
     while (now.isSearching) {
-      const { text, next, matches } = now;
-      const answer = await api.searchLog({ ...source, text, offset: next! }).catch(toFailure);
+      const { text, matches, size } = now;
+      const answer = await api.searchLog({ ...source, text, offset: resumeAt(now) }).catch(toFailure);
       if (mine !== round.current) return;
       if ('matches' in answer) {
-        const all = [...matches, ...answer.matches];
-        const isSearching = answer.next !== null && all.length < from.matches.length + PAGE_MATCHES;
+        // The file was cut short, so what was found is no longer there.
+        if (answer.size < size) return searchOn({ ...NOTHING, text, next: 0 }, true);
+        const last = matches.at(-1)?.offset ?? -1;
+        const all = [...matches, ...answer.matches.filter(({ offset }) => offset > last)];
+        const isSearching = answer.next !== null && all.length < known + PAGE_MATCHES;
         now = { ...now, ...answer, matches: all, isSearching };
-        if (matches.length === 0 && all[0]) onChosen(all[0].offset);
+        if (isStep && matches.length === known && (all.length > known || !isSearching)) show(now, known);
       } else now = { ...now, isSearching: false, failure: answer };
       setFound(now);
     }
@@ -72,25 +89,33 @@ export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProp
     setFound({ ...found, isSearching: false });
   };
   const { matches, text, next, isSearching, failure } = found;
-  const choose = (position: number): void => {
-    const wrapped = (position + matches.length) % matches.length;
-    if (!matches[wrapped]) return;
-    setCurrent(wrapped);
-    onChosen(matches[wrapped].offset);
+  const step = (by: number): void => {
+    if (!typed) return;
+    if (typed !== text || matches.length === 0) {
+      setCurrent(0);
+      onSought(typed);
+      void searchOn({ ...NOTHING, text: typed, next: 0 }, true);
+    }
+    // More may lie further on, or have been written since.
+    else if (current + by === matches.length && !isSearching) void searchOn(found, true);
+    else show(found, current + by);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape') return onClose();
-    const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || !typed) return;
+    if (event.key === 'Escape') {
+      // Or the job's details would close too.
+      event.stopPropagation();
+      return onClose();
+    }
+    const enter = event.target instanceof HTMLInputElement && (event.shiftKey ? -1 : 1);
+    const by = { Enter: enter, ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!by) return;
     event.preventDefault();
-    if (typed === text && matches.length > 0) return choose(current + step);
-    setCurrent(0);
-    onSought(typed);
-    void searchOn({ ...NOTHING, text: typed, next: 0 });
+    step(by);
   };
 
   return (
-    <search className="log-search" aria-label="Log">
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/no-static-element-interactions -- the keys arrive from its controls
+    <search className="log-search" aria-label="Log" onKeyDown={onKeyDown}>
       <div className="log-search-bar">
         <TextInput
           size="xs"
@@ -102,20 +127,19 @@ export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProp
           leftSection={isSearching ? <Loader size={12} /> : <Search size={13} aria-hidden />}
           value={typed}
           onChange={(event) => setTyped(event.currentTarget.value)}
-          onKeyDown={onKeyDown}
         />
         <output className="muted numeric">{text && describeSearch(found)}</output>
         {next !== null && (
           <Button
             size="compact-xs"
             variant="default"
-            onClick={isSearching ? stop : () => void searchOn(found)}
+            onClick={isSearching ? stop : () => void searchOn(found, matches.length === 0)}
           >
             {isSearching ? 'Stop' : 'Go on'}
           </Button>
         )}
-        <IconButton Icon={ChevronUp} label="Previous match" onClick={() => choose(current - 1)} />
-        <IconButton Icon={ChevronDown} label="Next match" onClick={() => choose(current + 1)} />
+        <IconButton Icon={ChevronUp} label="Previous match" onClick={() => step(-1)} />
+        <IconButton Icon={ChevronDown} label="Next match" onClick={() => step(1)} />
         <IconButton Icon={X} label="Close search" onClick={onClose} />
       </div>
       {failure && <FailureNotice failure={failure} />}
@@ -129,7 +153,7 @@ export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProp
               aria-current={position === current}
               tabIndex={position === current ? 0 : -1}
               ref={position === current ? reveal : undefined}
-              onClick={() => choose(position)}
+              onClick={() => show(found, position)}
             >
               <Marked text={plainText(excerpt)} sought={text} />
             </button>

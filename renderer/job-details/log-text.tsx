@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { ArrowDown } from 'lucide-react';
-import { type ReactElement, useLayoutEffect, useRef, useState } from 'react';
+import { type MouseEvent, type ReactElement, useLayoutEffect, useRef, useState } from 'react';
 import { formatBytes } from '../../shared/size.ts';
 import { LogLines } from './log-lines.tsx';
 import type { LogState, LogWindow } from './log-window.ts';
@@ -8,8 +8,13 @@ import type { LogState, LogWindow } from './log-window.ts';
 const NEAR_END_PIXELS = 24;
 
 function Step({ label, onClick }: { label: string; onClick: () => Promise<void> }): ReactElement {
+  const step = ({ currentTarget }: MouseEvent): void => {
+    // The button moves out of sight or goes, and the keys should scroll the text.
+    currentTarget.closest<HTMLElement>('.log-scroller')!.focus();
+    void onClick();
+  };
   return (
-    <Button size="compact-xs" variant="default" onClick={() => void onClick()}>
+    <Button size="compact-xs" variant="default" onClick={step}>
       {label}
     </Button>
   );

@@ -52,8 +52,24 @@ test('a log is followed in colour, searched, paged, downloaded, and opened at 5 
     await expect(line('CUDA Error')).toBeInViewport();
     await page.keyboard.press('Enter');
     await expect(line('cuda error')).toBeInViewport();
+
+    appendFileSync(path, 'Cuda error 3\n');
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('search').getByRole('status')).toHaveText('3 lines');
+    await expect(line('Cuda error')).toBeInViewport();
+    const match = (name) => button(page.getByRole('search'), name);
+    await match('Cuda error 3').press('ArrowUp');
+    await expect(match('cuda error 2')).toBeFocused();
+    await match('Cuda error 3').click();
+    await page.keyboard.press('ArrowDown');
+    await expect(match('CUDA Error 1')).toBeFocused();
+    await page.keyboard.press('ArrowDown');
+    await expect(line('cuda error')).toBeInViewport();
+
     await page.keyboard.press('Escape');
-    await button(page, 'Go to start').click();
+    await expect(page.getByRole('search')).toBeHidden();
+    await button(page, 'Go to start').press('Enter');
+    await expect(page.locator('.log-scroller')).toBeFocused();
     await expect(line('text1')).toBeInViewport();
     await button(page, 'Jump to end').click();
     await endsWith('followed again');
