@@ -1,7 +1,7 @@
 import './history.css';
 import { Button, Group, Progress } from '@mantine/core';
 import { CloudDownload } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { type ReactElement, type ReactNode, useRef } from 'react';
 import { clusterLabel } from '../../shared/cluster.ts';
 import type { ImportStatus } from '../../shared/history.ts';
 import { api } from '../engine/engine-store.ts';
@@ -31,9 +31,14 @@ function ClusterImport({ status }: { status: ImportStatus }): ReactElement {
   const tomorrow = useClock(({ now }) => midnight(-1, now));
   const isBusy = state === 'importing' || state === 'paused';
   const further = REACHES.filter(([days]) => midnight(days - 1, tomorrow - 1) < (wantedSince ?? Infinity));
-  const run = (call: Promise<null>): void => attempt(call.then(refreshImports));
+  const section = useRef<HTMLElement>(null);
+  const run = (call: Promise<null>): void => {
+    // The button goes, and the keyboard must stay in the popover.
+    section.current?.focus();
+    attempt(call.then(refreshImports));
+  };
   return (
-    <section className="cluster-import" aria-label={clusterLabel(cluster)}>
+    <section className="cluster-import" aria-label={clusterLabel(cluster)} ref={section} tabIndex={-1}>
       <h3>{clusterLabel(cluster)}</h3>
       <output className="muted">{describe(status)}</output>
       {isBusy && since !== null && wantedSince !== null && (

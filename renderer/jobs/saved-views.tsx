@@ -1,8 +1,9 @@
 import { Button, TextInput } from '@mantine/core';
 import { Bookmark, BookmarkCheck, Trash2 } from 'lucide-react';
-import { type ReactElement, type SubmitEvent, useState } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
+import { type ReactElement, type SubmitEvent, useRef, useState } from 'react';
+import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
 import type { SavedView } from '../../shared/dashboard.ts';
+import { useClusters } from '../clusters/clusters-store.ts';
 import { showJobs, useNavigation } from '../shell/navigation-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { HeaderPopover } from './display-menu.tsx';
@@ -32,9 +33,10 @@ function useArrangement(): Arrangement {
 const signatureOf = ({ cluster, filter, search, sort, grouping, columns }: Arrangement): string =>
   JSON.stringify([cluster, filter, search, sort.key, sort.descending, grouping, columns]);
 
-function describe({ cluster, filter, search, grouping }: SavedView): string {
+function describe({ cluster, filter, search, grouping }: SavedView, clusters: Cluster[]): string {
+  const isKnown = clusters.some(({ name }) => name === cluster);
   return [
-    cluster && clusterLabel(cluster),
+    cluster && (isKnown ? clusterLabel(cluster) : `All clusters, as ${cluster} was removed`),
     FILTERS[filter].label,
     search && `“${search}”`,
     grouping !== 'none' && `by ${grouping}`,
@@ -46,10 +48,17 @@ function describe({ cluster, filter, search, grouping }: SavedView): string {
 export function SavedViews(): ReactElement {
   const views = usePreferences((state) => state.views) ?? [];
   const arrangement = useArrangement();
+  const clusters = useClusters((state) => state.clusters);
+  const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState('');
   const name = typed.trim();
   const current = views.find((view) => signatureOf(view) === signatureOf(arrangement));
   const without = (left: string): SavedView[] => views.filter((view) => view.name !== left);
+  const remove = (view: SavedView): void => {
+    // The button goes, and the keyboard must stay in the popover.
+    input.current?.focus();
+    setPreferences({ views: without(view.name) });
+  };
   const save = (event: SubmitEvent, close: () => void): void => {
     event.preventDefault();
     setPreferences({
@@ -82,18 +91,15 @@ export function SavedViews(): ReactElement {
                   }}
                 >
                   <b className="clipped">{view.name}</b>{' '}
-                  <span className="muted clipped">{describe(view)}</span>
+                  <span className="muted clipped">{describe(view, clusters)}</span>
                 </button>
-                <IconButton
-                  Icon={Trash2}
-                  label={`Delete view ${view.name}`}
-                  onClick={() => setPreferences({ views: without(view.name) })}
-                />
+                <IconButton Icon={Trash2} label={`Delete view ${view.name}`} onClick={() => remove(view)} />
               </li>
             ))}
           </ul>
           <form className="save-view" onSubmit={(event) => save(event, close)}>
             <TextInput
+              ref={input}
               size="xs"
               flex={1}
               aria-label="Name of the view"

@@ -17,6 +17,7 @@ import { walltimeTone } from './walltime.tsx';
 const ROW_HEIGHT = 40;
 const AXIS_HEIGHT = 26;
 const BAR_HEIGHT = 8;
+const ICON_WIDTH = 16;
 /** SVG text cannot be clipped with an ellipsis, so names are cut by this estimate. */
 const CHARACTER_WIDTH = 6.6;
 
@@ -44,12 +45,14 @@ function usageOf(job: Job, now: number): Usage {
 function UsageBar({ x, y, width, height, background, payload }: BarShapeProps): ReactElement {
   const { job, share, caption } = payload as Usage;
   const trackWidth = background?.width ?? 0;
-  const room = Math.floor(trackWidth / CHARACTER_WIDTH) - caption.length - 1;
+  const room = Math.floor((trackWidth - ICON_WIDTH) / CHARACTER_WIDTH) - caption.length - 1;
   const top = y + height / 2 + 4;
+  const { Icon, label } = STATE_LOOKS[job.state];
   return (
     <g className="usage" data-tone={walltimeTone(job, share)}>
       <rect x={x} y={top - 22} width={trackWidth} height={ROW_HEIGHT - 4} fill="transparent" />
-      <text x={x} y={top - 7}>
+      <Icon x={x} y={top - 17} size={12} strokeWidth={2.6} color="var(--tone)" aria-label={label} />
+      <text x={x + ICON_WIDTH} y={top - 7}>
         {job.name.length > room ? `${job.name.slice(0, Math.max(1, room - 1))}…` : job.name}
       </text>
       <text className="usage-caption" x={x + trackWidth} y={top - 7} textAnchor="end">

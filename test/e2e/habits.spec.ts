@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMMANDS } from '../../shared/commands.ts';
-import { button, details, expectAccessible, field, test } from './support/fixtures.ts';
+import { button, details, expectAccessibleInBothThemes, field, test } from './support/fixtures.ts';
 
 const { expect } = test;
 const itemOf = (menu, label) =>
@@ -34,14 +34,14 @@ test('the tray counts jobs, a sweep is one notification, and its click opens the
   await button(page, 'Close details').click();
   await page.keyboard.press('ControlOrMeta+k');
   await field(page, 'Command or job').fill('GRID');
-  await expectAccessible(page);
+  await expectAccessibleInBothThemes(page);
   await page.keyboard.press('Enter');
   await expect(details(page).getByRole('heading', { name: 'grid.sh' })).toBeVisible();
 
   await button(page, 'Notifications').click();
   const list = page.getByRole('dialog', { name: 'Notifications' });
   await expect(list.getByRole('listitem')).toContainText(['grid.sh failed']);
-  await expectAccessible(page);
+  await expectAccessibleInBothThemes(page);
   await button(list, 'Clear all').click();
   await expect(list.getByRole('listitem')).toHaveCount(0);
 });
@@ -81,7 +81,7 @@ test('settings last, and the app can stay in the tray and open its window again'
   const first = await launch();
   expect(first.window.options).toMatchObject({ name: 'main', windowStatePersistence: true });
   await button(first.page, 'Settings').click();
-  await expectAccessible(first.page);
+  await expectAccessibleInBothThemes(first.page);
   const keep = first.page.getByRole('switch', { name: /^Keep running/ });
   await keep.click();
   await expect(keep).toBeChecked();
