@@ -53,6 +53,11 @@ export function LogView({ job, task, hasSeparateStderr }: LogViewProps): ReactEl
     setSought(null);
     document.querySelector<HTMLElement>('.log-scroller')?.focus();
   };
+  const switchStream = (chosen: LogSource['stream']): void => {
+    setStream(chosen);
+    // A search belongs to one file.
+    setSought(null);
+  };
   const onFind = (event: KeyboardEvent): void => {
     // An open log comes before the table's own search.
     event.stopPropagation();
@@ -101,7 +106,7 @@ export function LogView({ job, task, hasSeparateStderr }: LogViewProps): ReactEl
               aria-label="Stream"
               data={STREAMS}
               value={stream}
-              onChange={setStream}
+              onChange={switchStream}
             />
           )}
           {file && (
