@@ -45,7 +45,7 @@ class Loader {
     this.#project = project;
     this.entries = new Map(Object.entries(file.steps).map(([name, entry]) => [name, entry ?? {}]));
     this.#outputs = new Set(
-      [...this.entries.values()].flatMap(({ outputs = [] }) => outputs.map(insidePath)),
+      [...this.entries.values()].flatMap(({ outputs = [] }) => outputs.map((path) => insidePath(path))),
     );
   }
 

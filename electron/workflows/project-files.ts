@@ -1,7 +1,7 @@
 // The files beside a workflow's own, on this computer.
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { createHash } from 'node:crypto';
-import { join, posix, resolve } from 'node:path';
+import { join, posix, resolve, win32 } from 'node:path';
 import { messageOf, problem } from '../../shared/failure.ts';
 import { MAX_TRANSFER_ENTRIES, staysInside } from '../../shared/files.ts';
 import { formatBytes } from '../../shared/size.ts';
@@ -13,9 +13,17 @@ const MAX_DIGESTED_BYTES = 1024 * 1024;
 const SCRIPT_ENDING = /\.(sh|bash|zsh|csh|py|r|rmd|qmd|pl|jl|rb|awk|m|do|js|lua|tcl|ipynb)$/i;
 
 /** The path in its plain form, if it lies inside the project's folder. */
-export function insidePath(path: string): string | null {
+export function insidePath(path: string, platform = process.platform): string | null {
+  // There, these begin a way out of the folder, a drive or another computer's share.
+  if (platform === 'win32' && /[\\:]/.test(path)) return null;
   const plain = posix.normalize(path).replace(/\/$/, '');
   return staysInside(plain) && !plain.startsWith('~') ? plain : null;
+}
+
+/** Windows signs in to the computer that such a path names as soon as the path is looked at. */
+export function isOnAnotherShare(folder: string, path: string, platform = process.platform): boolean {
+  const rootOf = (place: string): string => win32.parse(win32.resolve(folder, place)).root.toLowerCase();
+  return platform === 'win32' && rootOf(path).startsWith('\\\\') && rootOf(path) !== rootOf('.');
 }
 
 /** Remembers what it has looked at, as many rows may name one file. */
@@ -28,6 +36,7 @@ export class ProjectFiles {
   }
 
   stat(path: string): Stats | undefined {
+    if (isOnAnotherShare(this.folder, path)) return undefined;
     try {
       return statSync(resolve(this.folder, path), { throwIfNoEntry: false });
     } catch {
@@ -37,6 +46,12 @@ export class ProjectFiles {
   }
 
   read(path: string, limit: number): Buffer {
+    if (isOnAnotherShare(this.folder, path))
+      throw problem(
+        'invalid',
+        `${path} is on a network share.`,
+        'Copy it beside the workflow, or map the share to a drive.',
+      );
     const stat = this.stat(path);
     if (!stat?.isFile())
       throw problem('not-found', `There is no file ${resolve(this.folder, path)}.`, 'Check the path.');
