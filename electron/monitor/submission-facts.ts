@@ -93,16 +93,21 @@ function describe(submission: SubmissionRecord, rows: SchedulerRow[]): Descripti
         return known[field] === null && value !== null ? [[field, value] as const] : [];
       },
     );
-    return gaps.length === 0 ? known : { ...known, ...Object.fromEntries(gaps) };
+    return { ...known, ...Object.fromEntries(gaps) };
   }
-  const merged = {
+  return {
     ...known,
     ...Object.fromEntries(Object.entries(told).filter(([, value]) => value !== null)),
     limitSeconds: told.limitSeconds,
     // Some schedulers take only part of a name, and start a job elsewhere than our wrapper then runs it.
     ...(submission.token && { name: known.name, workdir: known.workdir, logs: known.logs }),
   };
-  return isDeepStrictEqual(merged, known) ? known : merged;
+}
+
+/** A job may be given more than it asked for, such as whole nodes. Hours and efficiency go by what it held. */
+function withAllocation(known: Description, rows: SchedulerRow[]): Description {
+  const held = rows.find(({ sighting }) => sighting.startedAt !== null)?.description;
+  return held ? { ...known, cpus: held.cpus ?? known.cpus, gpus: held.gpus ?? known.gpus } : known;
 }
 
 function withRows(
@@ -121,8 +126,8 @@ function withRows(
     submission,
     updateTasks(submission.tasks, updates, now, complete ? (task) => withAbsence(task, now) : undefined),
   );
-  const description = describe(submission, rows);
-  return description === submission.description ? next : { ...next, description };
+  const description = withAllocation(describe(submission, rows), rows);
+  return isDeepStrictEqual(description, submission.description) ? next : { ...next, description };
 }
 
 /** The id under which an unanswered submission has turned up, if it has. */

@@ -13,8 +13,8 @@ import { type Step, usageOf } from './usage.ts';
 // prettier-ignore
 export const ACCOUNTING_COLUMNS = [
   'JobID', 'JobIDRaw', 'State', 'ExitCode', 'Submit', 'Start', 'End', 'Elapsed', 'Timelimit', 'Partition',
-  'Account', 'NodeList', 'ReqTRES', 'TotalCPU', 'MaxRSS', 'NNodes', 'TRESUsageInTot', 'WorkDir', 'JobName',
-  'SubmitLine',
+  'Account', 'NodeList', 'AllocTRES', 'ReqTRES', 'TotalCPU', 'MaxRSS', 'NNodes', 'TRESUsageInTot', 'WorkDir',
+  'JobName', 'SubmitLine',
 ] as const;
 
 /** Naming the states is the only way to get jobs that were cancelled before they could start. */
@@ -47,7 +47,8 @@ function jobRow(record: Record<Column, string>, submitLine: string): ComponentRo
     partition: record.Partition,
     account: record.Account,
     nodes: record.NodeList,
-    tres: record.ReqTRES,
+    // The first mention counts. A job that never ran has no allocation, and some sites allocate no memory.
+    tres: `${record.AllocTRES},${record.ReqTRES}`,
     workdir: record.WorkDir,
     name: record.JobName,
     stdout: options.get('output'),
