@@ -8,6 +8,8 @@ import type { SizeAdvice } from './right-size.ts';
 import { formatMegabytes } from './size.ts';
 
 export interface WaitExplanation extends WaitDetails {
+  /** The job's own or, of an array under way, that of its first waiting task. */
+  reason: string | null;
   /** The jobs of its `after` list that have not succeeded yet. */
   parents: Pick<Job, 'id' | 'name' | 'state'>[];
 }

@@ -30,6 +30,11 @@ export const NO_CHOICES: ClusterChoices = {
   parallelEnvironments: [],
 };
 
+/** Without a name, the default one. */
+export function queueNamed({ queues }: ClusterChoices, wanted?: string | null): QueueChoice | undefined {
+  return queues.find(({ name, isDefault }) => (wanted ? name === wanted : isDefault));
+}
+
 export interface NodeCapacity {
   name: string;
   /** Takes new jobs. */

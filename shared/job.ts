@@ -43,10 +43,17 @@ export function isWaiting(state: JobState): boolean {
   return state === 'waiting' || state === 'queued' || state === 'held' || state === 'blocked';
 }
 
-/** It has failed, or some of its tasks have. */
-export function hasFailures({ state, taskCounts }: Pick<Job, 'state' | 'taskCounts'>): boolean {
-  return isFailure(state) || JOB_STATES.some((candidate) => isFailure(candidate) && taskCounts?.[candidate]);
+type States = Pick<Job, 'state' | 'taskCounts'>;
+
+function isOrHasTasks({ state, taskCounts }: States, test: (state: JobState) => boolean): boolean {
+  return test(state) || JOB_STATES.some((candidate) => test(candidate) && taskCounts?.[candidate]);
 }
+
+/** It has failed, or some of its tasks have. */
+export const hasFailures = (job: States): boolean => isOrHasTasks(job, isFailure);
+
+/** It is waiting, or some of its tasks are. */
+export const hasWaiting = (job: States): boolean => isOrHasTasks(job, isWaiting);
 
 /** Times are ISO 8601 instants. Scripts read this as JSON, so fields may be added but never changed. */
 export interface Job {

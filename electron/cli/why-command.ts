@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { describeFix, type FailureCause, type WaitExplanation } from '../../shared/answers.ts';
-import { hasFailures, isWaiting } from '../../shared/job.ts';
+import { hasFailures, hasWaiting, type Job } from '../../shared/job.ts';
 import { plural } from '../../shared/words.ts';
 import { withEngine } from './engine-client.ts';
 import { describeJob, type JsonOption, print } from './output.ts';
 
-function waitLines({ estimatedStartAt, findings, parents }: WaitExplanation): string[] {
+function waitLines(job: Job, { reason, estimatedStartAt, findings, parents }: WaitExplanation): string[] {
   return [
+    ...(reason && reason !== job.reason ? [`Its waiting tasks: ${reason}`] : []),
     ...parents.map(({ id, name, state }) => `It needs ${id} ${name}, which is ${state}.`),
     ...findings,
     ...(estimatedStartAt
@@ -27,12 +28,12 @@ function why(id: string, options: JsonOption): Promise<void> {
   return withEngine(async (api) => {
     await api.refresh({ cluster: (await api.showJob({ id })).cluster });
     const job = await api.showJob({ id });
-    const waiting = isWaiting(job.state) ? await api.whyWaiting({ id }) : null;
+    const waiting = hasWaiting(job) ? await api.whyWaiting({ id }) : null;
     const failed = hasFailures(job) ? await api.whyFailed({ id }) : null;
     print(options, { id, state: job.state, reason: job.reason, waiting, failed }, () =>
       [
         describeJob(job),
-        ...(waiting ? waitLines(waiting) : []),
+        ...(waiting ? waitLines(job, waiting) : []),
         ...(failed?.causes.flatMap(causeLines) ?? []),
         failed?.notice,
       ]

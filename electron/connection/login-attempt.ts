@@ -12,7 +12,7 @@ export function needsSignIn(): JobdeckError {
   return problem(
     'sign-in',
     'This login needs you to answer or approve something.',
-    'Choose Sign in, or run the command again from a terminal.',
+    'Choose Sign in, or run `jobdeck jobs` in a terminal.',
   );
 }
 

@@ -1,13 +1,14 @@
 // Why a job or its tasks failed: the verdict, what the logs add to it, and what a rerun should change.
 import type { FailureCause, FailureExplanation } from '../../shared/answers.ts';
+import { type ClusterChoices, NO_CHOICES } from '../../shared/capacity.ts';
 import { toFailure } from '../../shared/failure.ts';
 import { isFailure } from '../../shared/job.ts';
 import { countOf, formatRanges, soleIndex, unionOf } from '../../shared/ranges.ts';
-import { largerThan, longerThan } from '../../shared/right-size.ts';
 import { commandLine } from '../../shared/shell.ts';
 import type { JobRecord, TaskRecord } from '../store/records.ts';
 import { type Clue, clueIn, lastLines, MORE_MEMORY, MORE_TIME } from './log-clues.ts';
 import { readLog } from './log-reader.ts';
+import { remedyFor } from './remedy.ts';
 import { logPath, type Site } from './site.ts';
 import { type Part, partsOf } from './summary.ts';
 
@@ -93,36 +94,18 @@ async function readLogs(site: Site, job: JobRecord, failed: Part[]): Promise<str
     : null;
 }
 
-function fixFor(
-  { scheduler }: Site,
+export async function explainFailure(
+  site: Site,
   job: JobRecord,
-  needs: Clue['needs'],
-  parts: Part[],
-): FailureCause['fix'] {
-  if (!job.own) return null;
-  const highest = (amount: (part: Part) => number | null): number =>
-    parts.reduce((most, part) => Math.max(most, amount(part) ?? 0), 0);
-  const seconds = highest(
-    ({ submission, status }) => submission.description.limitSeconds ?? status.elapsedSeconds,
-  );
-  const megabytes = highest(
-    ({ submission, status }) => submission.description.memoryMb ?? status.peakMemoryMb,
-  );
-  const { fields } = scheduler.info;
-  if (needs === 'time' && seconds) return { walltimeSeconds: longerThan(seconds) };
-  if (needs !== 'memory' || !megabytes) return null;
-  if (fields.memoryMb) return { memoryMb: largerThan(megabytes) };
-  const cpus = highest(({ submission }) => submission.description.cpus) || 1;
-  return fields.memoryPerCpuMb ? { memoryPerCpuMb: largerThan(megabytes / cpus) } : null;
-}
-
-export async function explainFailure(site: Site, job: JobRecord): Promise<FailureExplanation> {
+  askChoices: () => Promise<ClusterChoices>,
+): Promise<FailureExplanation> {
   const failed = partsOf(job).filter(({ status }) => isFailure(status.state));
   const notice = await readLogs(site, job, failed);
   const found = failed.map((part) => ({
     part,
     ...((part.task && findings.get(part.task)) ?? findingOf(part, '')),
   }));
+  const choices = found.some(({ needs }) => needs) ? await askChoices() : NO_CHOICES;
   const causes = Array.from(
     Map.groupBy(found, ({ title, isGuess }) => `${isGuess} ${title}`).values(),
     (group): FailureCause => {
@@ -134,7 +117,7 @@ export async function explainFailure(site: Site, job: JobRecord): Promise<Failur
         exampleTask: soleIndex(part.indexes),
         tasks: indexes && formatRanges(indexes),
         count: indexes ? countOf(indexes) : 1,
-        fix: fixFor(site, job, needs, parts),
+        ...remedyFor(needs, parts, site.scheduler.info, choices),
       };
     },
   );

@@ -23,7 +23,7 @@ export const MORE_TIME = 'Ask for more time, or save checkpoints and go on from 
 /** The more particular first, as one line may match several. */
 // prettier-ignore
 const RULES: Rule[] = [
-  { pattern: /(?:CUDA|HIP)(?: error:)? out of memory|CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|CUBLAS_STATUS_ALLOC_FAILED|OOM when allocating tensor/i,
+  { pattern: /(?:CUDA|HIP)(?: error:| failed with error)? out of memory|RESOURCE_EXHAUSTED: Out of memory|cupy\.cuda\.memory\.OutOfMemoryError|CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|CUBLAS_STATUS_ALLOC_FAILED|OOM when allocating tensor/i,
     title: 'Out of GPU memory', advice: 'Use a smaller batch or model, or a GPU with more memory. More of the node’s memory will not help.' },
   { pattern: /java\.lang\.OutOfMemoryError|JavaScript heap out of memory/,
     title: 'The program’s own heap is full', advice: 'Raise its limit (-Xmx for Java), and ask for that much memory and a little more.' },
@@ -51,6 +51,9 @@ const RULES: Rule[] = [
 
 /** Warnings are often printed by runs that go on to succeed. */
 const HARMLESS = /^\W*(?:\S+ )?warn(?:ing)?\b|\w+Warning: /i;
+
+/** A launcher reports last, but only that something it started has failed. */
+const SECOND_HAND = /\b(?:ChildFailedError|CalledProcessError|ProcessExitedException)\b/;
 
 /** As a terminal would show them. */
 function linesOf(tail: string): string[] {
@@ -82,7 +85,10 @@ function withTraceback(lines: string[], position: number): string[] {
 export function clueIn(tail: string, needs?: Clue['needs']): Clue | null {
   const lines = linesOf(tail);
   const rules = RULES.filter((rule) => !needs || rule.needs === needs);
-  for (const [position, line] of [...lines.entries()].toReversed()) {
+  const candidates = [...lines.entries()]
+    .toReversed()
+    .toSorted(([, a], [, b]) => Number(SECOND_HAND.test(a)) - Number(SECOND_HAND.test(b)));
+  for (const [position, line] of candidates) {
     const rule = HARMLESS.test(line) ? undefined : rules.find(({ pattern }) => pattern.test(line));
     if (!rule) continue;
     const { pattern, title, ...rest } = rule;

@@ -2,6 +2,7 @@ import './answers.css';
 import { Button, Group, Popover } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactElement, type ReactNode, useCallback } from 'react';
+import type { QueueChoice } from '../../shared/capacity.ts';
 import { formatDuration } from '../../shared/duration.ts';
 import type { Resources } from '../../shared/request.ts';
 import type { SizeAdvice as Advice, Suggestion } from '../../shared/right-size.ts';
@@ -19,6 +20,8 @@ interface SizeAdviceProps {
   cluster: string;
   /** The name that the job will have. */
   name: string;
+  /** The one that it will go to, if known. */
+  queue: QueueChoice | undefined;
   apply: (resources: Pick<Resources, 'walltimeSeconds' | 'memoryMb'>) => void;
 }
 
@@ -69,14 +72,19 @@ function Evidence({ runs, walltimeSeconds, memoryMb }: Advice): ReactElement {
 }
 
 /** Shows nothing until a job of this name has run on the cluster. */
-export function SizeAdvice({ cluster, name, apply }: SizeAdviceProps): ReactNode {
+export function SizeAdvice({ cluster, name, queue, apply }: SizeAdviceProps): ReactNode {
   const [settledName] = useDebouncedValue(name, 250);
   const { value: advice } = useAnswer(
     useCallback(() => api.adviseSize({ cluster, name: settledName }), [cluster, settledName]),
   );
   const takesMemory = useCluster(cluster)?.scheduler.fields.memoryMb !== undefined;
-  const walltimeSeconds = advice?.walltimeSeconds?.amount;
-  const memoryMb = takesMemory ? advice?.memoryMb?.amount : undefined;
+  const wanted = [
+    advice?.walltimeSeconds?.amount,
+    takesMemory ? advice?.memoryMb?.amount : undefined,
+  ] as const;
+  const walltimeSeconds = wanted[0] && Math.min(wanted[0], queue?.maxSeconds ?? Infinity);
+  const memoryMb = wanted[1] && Math.min(wanted[1], queue?.maxMemoryMb ?? Infinity);
+  const isCapped = walltimeSeconds !== wanted[0] || memoryMb !== wanted[1];
   if (!advice || !(walltimeSeconds ?? memoryMb)) return null;
   const amounts = [walltimeSeconds && formatDuration(walltimeSeconds), memoryMb && formatMegabytes(memoryMb)]
     .filter(Boolean)
@@ -101,6 +109,7 @@ export function SizeAdvice({ cluster, name, apply }: SizeAdviceProps): ReactNode
       >
         Use {amounts}
       </Button>
+      {isCapped && <p className="muted">It may need more, but {queue?.name} allows no more.</p>}
     </Group>
   );
 }

@@ -1,6 +1,6 @@
 import './answers.css';
 import { Badge, Button, Group } from '@mantine/core';
-import { ListFilter, RotateCw, ScrollText } from 'lucide-react';
+import { ListFilter, Pencil, RotateCw, ScrollText } from 'lucide-react';
 import { type ReactElement, useCallback } from 'react';
 import { describeFix, type FailureCause } from '../../shared/answers.ts';
 import { isFinal, type Job } from '../../shared/job.ts';
@@ -8,6 +8,7 @@ import { plural } from '../../shared/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { useAnswer } from '../engine/use-answer.ts';
 import { ActionButton } from '../jobs/job-actions.tsx';
+import { openAsDraft } from '../submit/opening.ts';
 import { attempt, FailureNotice, Notice, WithCode } from '../ui/notice.tsx';
 import { rerun } from './rerun-dialog.tsx';
 
@@ -37,7 +38,12 @@ function Cause({ job, cause, showLog, showTasks }: WhyFailedProps & { cause: Fai
       )}
       {lines.length > 0 && <pre>{lines.join('\n')}</pre>}
       <Group gap={6}>
-        {fix && isFinal(job.state) && (
+        {fix && job.origin === 'outside' && (
+          <ActionButton Icon={Pencil} onClick={() => attempt(openAsDraft(job, fix))}>
+            {`Edit a copy with ${describeFix(fix)}`}
+          </ActionButton>
+        )}
+        {fix && job.origin === 'jobdeck' && isFinal(job.state) && (
           <Button
             size="compact-sm"
             fw={500}

@@ -2,7 +2,7 @@ import './answers.css';
 import { type ReactElement, useCallback, useEffect, useState } from 'react';
 import type { WaitExplanation } from '../../shared/answers.ts';
 import { formatDuration } from '../../shared/duration.ts';
-import type { Job } from '../../shared/job.ts';
+import { isWaiting, type Job } from '../../shared/job.ts';
 import { api } from '../engine/engine-store.ts';
 import { useAnswer } from '../engine/use-answer.ts';
 import { openJob } from '../shell/navigation-store.ts';
@@ -14,12 +14,13 @@ import { StateBadge } from '../ui/state-badge.tsx';
 const LINGER_MS = 700;
 
 function Estimate({ at }: { at: number }): ReactElement {
-  const left = useClock(({ now }) =>
-    at - now < 60_000 ? 'any moment now' : `in ${formatDuration((at - now) / 1000)}`,
-  );
+  const outlook = useClock(({ now }) => {
+    if (now - at > 60_000) return 'It was expected to have started';
+    return `Expected to start ${at - now < 60_000 ? 'any moment now' : `in ${formatDuration((at - now) / 1000)}`}`;
+  });
   return (
     <p>
-      <b>Expected to start {left}</b>, at {shortTime(new Date(at).toISOString())}.{' '}
+      <b>{outlook}</b>, at {shortTime(new Date(at).toISOString())}.{' '}
       <span className="muted">This is the scheduler’s estimate, and moves as other jobs come and go.</span>
     </p>
   );
@@ -70,7 +71,8 @@ export function WhyWaiting({ job }: { job: Job }): ReactElement {
   return (
     <section className="answer" aria-label="Why it is waiting">
       <h3>
-        {job.reason ?? (value?.findings.length ? 'What holds it up' : 'The scheduler gives no reason yet')}
+        {(isWaiting(job.state) ? job.reason : value?.reason) ??
+          (value?.findings.length === 0 ? 'The scheduler gives no reason yet' : 'What holds it up')}
       </h3>
       {failure && <FailureNotice failure={failure} />}
       {value ? (

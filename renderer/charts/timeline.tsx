@@ -41,7 +41,7 @@ function spanOf(job: Job, now: number): Span {
     waited,
     ran,
     label: job.name,
-    value: `${STATE_LOOKS[job.state].label}: waited ${formatDuration(waited)}${job.startedAt ? `, ran ${formatDuration(ran)}` : ''}`,
+    value: `${STATE_LOOKS[job.state].label}: waited ${formatDuration(waited)}${job.startedAt ? `, ${job.taskCounts ? 'its tasks were spread over' : 'ran'} ${formatDuration(ran)}` : ''}`,
     open: () => openJob(job.id),
   };
 }

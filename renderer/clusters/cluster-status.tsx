@@ -47,10 +47,11 @@ export function ClusterNotices({ cluster }: { cluster: Cluster }): ReactElement 
           tone="warn"
           title={
             age
-              ? `${clusterLabel(name)} is stale: last checked ${age}`
+              ? `${clusterLabel(name)} is stale: last checked ${age === 'just now' ? 'a moment ago' : age}`
               : `${clusterLabel(name)} has not been checked yet`
           }
           action={retry}
+          isCompact
         >
           <WithCode text={`${error.message} ${error.nextStep}`} />
         </Notice>

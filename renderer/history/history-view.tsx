@@ -182,7 +182,7 @@ export function HistoryView(): ReactElement {
           }
           footer={
             jobs.length < count
-              ? `${jobs.length.toLocaleString()} of ${plural(count, 'job')}; scroll for more`
+              ? `${jobs.length.toLocaleString()} of ${plural(count, 'job')}; ${pages?.isAtEnd ? 'the others ended since this list was read' : 'scroll for more'}`
               : plural(jobs.length, 'job')
           }
         />

@@ -110,6 +110,8 @@ export async function readHistory(
 }
 
 interface Pages extends Stretch {
+  /** The last row has been read, though jobs that ended since may be missing. */
+  isAtEnd: boolean;
   key: string;
   revision: string;
 }
@@ -130,11 +132,8 @@ export function useHistoryPages(
         const before = last.current;
         const goesOn =
           before?.key === key && (before.revision === current || before.jobs.length > MAX_PAGE_JOBS);
-        last.current = {
-          key,
-          revision: current,
-          ...(await readHistory(filter, sort, wanted, goesOn ? before : NOTHING)),
-        };
+        const stretch = await readHistory(filter, sort, wanted, goesOn ? before : NOTHING);
+        last.current = { key, revision: current, isAtEnd: stretch.rowsRead < wanted, ...stretch };
         return last.current;
       },
       [filter, sort, key, wanted],

@@ -5,7 +5,7 @@ import { Maximize2, Minimize2, Pencil, RotateCw, X } from 'lucide-react';
 import { type ReactElement, useCallback, useState } from 'react';
 import { clusterLabel } from '../../shared/cluster.ts';
 import { UPLOADING_REASON } from '../../shared/files.ts';
-import { hasFailures, isFinal, isWaiting, type Job, type JobDetails } from '../../shared/job.ts';
+import { hasFailures, hasWaiting, isFinal, type Job, type JobDetails } from '../../shared/job.ts';
 import { RerunDialog } from '../answers/rerun-dialog.tsx';
 import { WhyFailed } from '../answers/why-failed.tsx';
 import { WhyWaiting } from '../answers/why-waiting.tsx';
@@ -30,10 +30,12 @@ function closeUnlessInDialog(event: KeyboardEvent): void {
   if (!(event.target instanceof Element && event.target.closest('[role=dialog]'))) openJob(null);
 }
 
-/** The one question that the job raises, if any. A refusal is explained in the header. */
-function questionOf(job: Job): 'why-failed' | 'why-waiting' | null {
-  if (hasFailures(job) && job.schedulerId !== null) return 'why-failed';
-  return isWaiting(job.state) ? 'why-waiting' : null;
+/** An array may raise both. A refusal is explained in the header. */
+function questionsOf(job: Job): string[] {
+  return [
+    ...(hasFailures(job) && job.schedulerId !== null ? ['why-failed'] : []),
+    ...(hasWaiting(job) ? ['why-waiting'] : []),
+  ];
 }
 
 function ScriptPage({ request, command, wrapper }: JobDetails): ReactElement {
@@ -47,17 +49,17 @@ function ScriptPage({ request, command, wrapper }: JobDetails): ReactElement {
 }
 
 export function DetailsPanel({ job }: { job: Job }): ReactElement {
-  const question = questionOf(job);
+  const questions = questionsOf(job);
   const mainTab = job.taskCounts ? 'tasks' : 'log';
   // Someone who is reading a live log stays there when the job fails.
   const [chosenTab, setTab] = useState<string | null>(
     job.reason === UPLOADING_REASON
       ? 'files'
-      : question && (!job.taskCounts || isFinal(job.state))
-        ? question
+      : questions[0] && (!job.taskCounts || isFinal(job.state))
+        ? questions[0]
         : mainTab,
   );
-  const tab = chosenTab?.startsWith('why') && chosenTab !== question ? mainTab : chosenTab;
+  const tab = chosenTab?.startsWith('why') && !questions.includes(chosenTab) ? mainTab : chosenTab;
   const [taskQuery, setTaskQuery] = useState(ALL_TASKS);
   const [isWide, setWide] = useState(false);
   const [isRerunning, setRerunning] = useState(false);
@@ -110,9 +112,8 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
       </header>
       <Tabs value={tab} onChange={setTab} keepMounted={false}>
         <Tabs.List>
-          {question && (
-            <Tabs.Tab value={question}>{question === 'why-failed' ? 'Why failed' : 'Why waiting'}</Tabs.Tab>
-          )}
+          {questions.includes('why-failed') && <Tabs.Tab value="why-failed">Why failed</Tabs.Tab>}
+          {questions.includes('why-waiting') && <Tabs.Tab value="why-waiting">Why waiting</Tabs.Tab>}
           {job.taskCounts && <Tabs.Tab value="tasks">Tasks</Tabs.Tab>}
           <Tabs.Tab value="log">{logTask === undefined ? 'Log' : `Log of task ${logTask}`}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>

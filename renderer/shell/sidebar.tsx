@@ -27,7 +27,7 @@ import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
 import { isFinal } from '../../shared/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
 import { DeskButtons } from '../desk/desk.tsx';
-import { useJobs } from '../jobs/jobs-store.ts';
+import { useRecentJobs } from '../jobs/jobs-store.ts';
 import { startNewJob } from '../submit/draft-store.ts';
 import { showJobs, showView, useNavigation, type View } from './navigation-store.ts';
 
@@ -106,8 +106,8 @@ function SchemeSwitch(): ReactElement {
 export function Sidebar(): ReactElement {
   const { view, cluster: chosen } = useNavigation();
   const clusters = useClusters((state) => state.clusters);
-  const jobs = useJobs((state) => state.jobs);
-  const live = useMemo(() => [...jobs.values()].filter(({ state }) => !isFinal(state)), [jobs]);
+  const jobs = useRecentJobs();
+  const live = useMemo(() => jobs.filter(({ state }) => !isFinal(state)), [jobs]);
   return (
     <nav className="sidebar" aria-label="Main">
       <div className="brand">

@@ -3,6 +3,7 @@ import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
 import { problem } from '../../shared/failure.ts';
 import { lastName } from '../../shared/files.ts';
 import type { Job } from '../../shared/job.ts';
+import type { Resources } from '../../shared/request.ts';
 import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
 import { refuseLargeSheet } from '../../shared/sweep.ts';
 import { portable, readTemplateFile, refuseLargeTemplate, type Template } from '../../shared/template.ts';
@@ -96,8 +97,9 @@ export async function openDestination(text: string): Promise<void> {
 }
 
 /** Opens any job, ours or not, as a new draft. Rejects where its script cannot be had. */
-export async function openAsDraft({ id }: Pick<Job, 'id'>): Promise<void> {
+export async function openAsDraft({ id }: Pick<Job, 'id'>, changed: Resources = {}): Promise<void> {
   const { cluster, request, notes } = await api.copyJob({ id });
-  replaceDraft({ ...draftOf(cluster, familyOf(cluster), request), notes });
+  const resources = { ...request.resources, ...changed };
+  replaceDraft({ ...draftOf(cluster, familyOf(cluster), { ...request, resources }), notes });
   useNavigation.setState({ view: 'submit' });
 }

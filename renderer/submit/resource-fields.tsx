@@ -1,6 +1,6 @@
 import { Autocomplete, Checkbox, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import type { ClusterChoices } from '../../shared/capacity.ts';
+import { type ClusterChoices, queueNamed } from '../../shared/capacity.ts';
 import type { Cluster, SchedulerInfo } from '../../shared/cluster.ts';
 import type { ResourceField, Resources } from '../../shared/request.ts';
 import { SizeAdvice } from '../answers/size-advice.tsx';
@@ -67,15 +67,17 @@ export function useIsInUse(scheduler: SchedulerInfo, fields: ResourceField[]): b
   return fields.some((field) => scheduler.fields[field] && (bind(field).value !== '' || bind(field).error));
 }
 
-function Advice({ cluster }: { cluster: Cluster }): ReactNode {
+function Advice({ cluster, choices }: { cluster: Cluster; choices: ClusterChoices }): ReactNode {
   const { typed, fileName } = useDraft((state) => state.draft);
-  const name = useFillable(cluster.scheduler)('name').value.trim() || fileName;
+  const bind = useFillable(cluster.scheduler);
+  const name = bind('name').value.trim() || fileName;
+  const queue = queueNamed(choices, bind('queue').value.trim());
   const apply = (resources: Resources): void => {
     const { memoryPerCpuMb: _perCpu, ...others } = typed;
     const kept = resources.memoryMb ? others : typed;
     changeDraft({ typed: { ...kept, ...typedOf({ resources }, cluster.scheduler.family) } });
   };
-  return name && <SizeAdvice cluster={cluster.name} name={name} apply={apply} />;
+  return name && <SizeAdvice cluster={cluster.name} name={name} queue={queue} apply={apply} />;
 }
 
 export function ResourceFields({
@@ -109,7 +111,7 @@ export function ResourceFields({
         {fields.queue && <QueueField key={cluster.name} cluster={cluster} queues={choices.queues} />}
         {!fields.queue && scheduler.hasQueue && <FreeInPool key={cluster.name} cluster={cluster} />}
         {inputs(['walltimeSeconds', memory])}
-        <Advice cluster={cluster} />
+        <Advice cluster={cluster} choices={choices} />
         {inputs(MAIN)}
       </div>
       {mpiLauncher && (

@@ -9,13 +9,20 @@ interface NoticeProps {
   tone: keyof typeof ICONS;
   title?: string;
   action?: ReactNode;
+  /** Runs the text on after the title, for banners that stay above a view. */
+  isCompact?: boolean;
   children?: ReactNode;
 }
 
-export function Notice({ tone, title, action, children }: NoticeProps): ReactElement {
+export function Notice({ tone, title, action, isCompact, children }: NoticeProps): ReactElement {
   const Icon = ICONS[tone];
   return (
-    <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : 'status'}>
+    <div
+      className="notice"
+      data-tone={tone}
+      data-compact={isCompact}
+      role={tone === 'bad' ? 'alert' : 'status'}
+    >
       <Icon size={16} aria-hidden />
       <div className="notice-text">
         {title && <strong>{title}</strong>}

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomKey } from '../../shared/request.ts';
 import { lab } from '../support/lab.ts';
-import { button, details, expectAccessible, field, table, test } from './support/fixtures.ts';
+import { button, details, expectAccessibleInBothThemes, field, table, test } from './support/fixtures.ts';
 
 const { expect } = test;
 
@@ -51,7 +51,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
     await expect(page.getByRole('region', { name: 'Why it is waiting' })).toContainText(
       /start time.*Expected to start in 1h 5\dm/,
     );
-    await expectAccessible(page);
+    await expectAccessibleInBothThemes(page);
     await page.screenshot({ path: test.info().outputPath('waiting.png') });
     await cli.json('cancel', waiting.id);
   });
@@ -65,7 +65,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
     await expect(memory).toContainText('3 tasks');
     await expect(memory).not.toContainText('A guess');
     await expect(raised).toContainText(/A guess.*Traceback.*loss is NaN/s);
-    await expectAccessible(page);
+    await expectAccessibleInBothThemes(page);
     await page.screenshot({ path: test.info().outputPath('failed.png') });
     await button(memory, 'Show tasks').click();
     await expect(page.getByRole('table', { name: 'Tasks' }).getByRole('row')).toHaveText([
@@ -87,7 +87,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
     await button(page, 'Task 1 · Failed · rate=1e-1 batch=64 · Exit code 1').focus();
     await page.keyboard.press('ArrowRight');
     await expect(button(page, 'Task 2 · Succeeded · rate=1e-1 batch=512')).toBeFocused();
-    await expectAccessible(page);
+    await expectAccessibleInBothThemes(page);
     await page.screenshot({ path: test.info().outputPath('grid.png') });
     await field(page, 'Filter by parameter').fill('rate=1e-3');
     await expect(details(page).getByText('2 tasks', { exact: true })).toBeVisible();
@@ -119,4 +119,61 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
     await field(page, 'Name').fill(`${name}-new`);
     await expect(advice).toBeHidden();
   });
+});
+
+test('an array under way tells why its other tasks wait, beside why one failed', async ({
+  launch,
+  cli,
+  home,
+}) => {
+  const name = `slow-${randomKey().slice(0, 6)}`;
+  writeFileSync(join(home, 'slow.sh'), '#!/bin/bash\n[ "$n" != 1 ] || exit 3\nsleep 120\n');
+  const { page } = await launch();
+  await cli.json('cluster', 'add', 'Lab', '--host', 'lab', '--ssh-config', lab.sshConfigFile, '--poll', '5');
+  const where = ['--cluster', 'Lab', '--workdir', await lab.workdir()];
+  const { id } = await cli.json(
+    'submit',
+    'slow.sh',
+    ...where,
+    '--name',
+    name,
+    '--memory',
+    '50M',
+    '--param',
+    'n=1,2,3',
+    '--throttle',
+    '1',
+  );
+  await expect
+    .poll(
+      async () => (await cli.json('why', id)).state === 'running' && (await cli.json('show', id)).taskCounts,
+      { timeout: 60_000 },
+    )
+    .toEqual({ failed: 1, running: 1, queued: 1 });
+  await page.getByRole('button', { name: /^Lab/ }).click();
+  await field(page, 'Search jobs').fill(name);
+  await table(page).getByText(name).click();
+  await details(page).getByRole('tab', { name: 'Why failed' }).click();
+  await expect(page.getByRole('region', { name: 'Exit code 3' })).toContainText('1 task');
+  await details(page).getByRole('tab', { name: 'Why waiting' }).click();
+  await expect(page.getByRole('region', { name: 'Why it is waiting' })).toContainText(/at once|at a time/);
+  await page.screenshot({ path: test.info().outputPath('both.png') });
+  expect((await cli.json('why', id)).waiting.reason).toMatch(/at once|at a time/);
+  await cli.json('cancel', id);
+});
+
+test('a failed job from a terminal opens as a copy with more memory', async ({ launch, cli }) => {
+  const name = `greedy-${randomKey().slice(0, 6)}`;
+  const workdir = await lab.workdir();
+  const { page } = await launch();
+  await cli.json('cluster', 'add', 'Lab', '--host', 'lab', '--ssh-config', lab.sshConfigFile, '--poll', '5');
+  await lab.terminal(`cd ${workdir}; sbatch -J ${name} --mem=100M --wrap 'echo MemoryError; exit 1'`);
+  await page.getByRole('button', { name: /^Lab/ }).click();
+  await field(page, 'Search jobs').fill(name);
+  await expect(table(page)).toContainText('Failed');
+  await table(page).getByText(name).click();
+  await page.screenshot({ path: test.info().outputPath('outside.png') });
+  await button(page, 'Edit a copy with 200 MB of memory').click();
+  await page.getByRole('tab', { name: 'Exact submission' }).click();
+  await expect(page.getByRole('region', { name: 'Submit command' })).toContainText('--mem=200M');
 });

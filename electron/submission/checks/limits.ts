@@ -1,5 +1,5 @@
 // What is asked for, against what the cluster offers.
-import type { ClusterChoices, QueueChoice } from '../../../shared/capacity.ts';
+import { type ClusterChoices, type QueueChoice, queueNamed } from '../../../shared/capacity.ts';
 import { resourceText } from '../../../shared/carry-over.ts';
 import type { SchedulerInfo } from '../../../shared/cluster.ts';
 import type { ResourceField, Resources } from '../../../shared/request.ts';
@@ -95,8 +95,6 @@ export function againstChoices(
   choices: ClusterChoices,
   info: SchedulerInfo,
 ): Finding[] {
-  const queue = choices.queues.find(({ name, isDefault }) =>
-    resources.queue ? name === resources.queue : isDefault,
-  );
+  const queue = queueNamed(choices, resources.queue);
   return [...unlistedNames(resources, choices, info), ...(queue ? overLimits(resources, queue) : [])];
 }

@@ -7,6 +7,12 @@ test.each([
     'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space',
     'The program’s own heap is full',
   ],
+  [
+    'jax.errors.JaxRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 19.59GiB',
+    'Out of GPU memory',
+  ],
+  ['cupy.cuda.memory.OutOfMemoryError: Out of memory allocating 761,856,000 bytes', 'Out of GPU memory'],
+  ['RuntimeError: CUDA failed with error out of memory', 'Out of GPU memory'],
   ['Error: cannot allocate vector of size 7.5 Gb', 'Out of memory'],
   ['OSError: [Errno 122] Disk quota exceeded', 'Over the disk quota'],
   [
@@ -38,6 +44,16 @@ test('the last trouble decides, with its traceback, and warnings are passed over
     '\n',
   );
   expect(clueIn(log)).toMatchObject({ title: 'The program raised ValueError', lines: traceback });
+});
+
+test.each([
+  ['torch.distributed.elastic.multiprocessing.errors.ChildFailedError: ', 'ChildFailedError'],
+  ["subprocess.CalledProcessError: Command 'train' returned non-zero exit status 1.", 'CalledProcessError'],
+])('a launcher’s %s counts only where nothing else tells', (line, name) => {
+  expect(clueIn(`[rank1]: torch.OutOfMemoryError: CUDA out of memory.\n${line}`).title).toBe(
+    'Out of GPU memory',
+  );
+  expect(clueIn(`starting\n${line}`).title).toBe(`The program raised ${name}`);
 });
 
 test('a log with nothing telling gives no guess', () => {
