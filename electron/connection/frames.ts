@@ -7,6 +7,8 @@ export interface Frame {
 }
 
 const MAX_LINE_LENGTH = 4096;
+/** Past this, the two processes of a watchdog cost the remote shell less than reading with a time limit does. */
+const MAX_INLINE_SCRIPT = 2048;
 
 /** Printable ASCII only, so that no locale can make the remote `read` change it. */
 export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: number, script: string): string {
@@ -15,7 +17,8 @@ export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: numb
     .replace(/[^ -[\]-~]|^ | $/g, (byte) =>
       byte === '\n' ? '\\n' : `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
     );
-  return `${id} ${timeoutSeconds} ${maxBytes} ${escaped}\n`;
+  const length = escaped.length > MAX_INLINE_SCRIPT ? `\\${escaped.length}\n` : '';
+  return `${id} ${timeoutSeconds} ${maxBytes} ${length}${escaped}\n`;
 }
 
 /** Picks our frames out of a stream that also carries whatever the user's profile prints. */

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Turns one login shell into a server of concurrent requests. Needs bash 3.2 and POSIX tools.
 # In:  ID SECONDS MAX_BYTES SCRIPT, on one line, the script escaped for printf %b.
+#      A long script has the next line to itself, and \LENGTH in its place.
 # Out: MARK ID KIND DATA, where KIND is o or e (base64), x (status), t (timed out) or . (done).
 
 # Lines stay under 512 bytes, the most that every system writes to a pipe in one piece.
@@ -46,6 +47,13 @@ jd_end_requests() {
   for jd_group in $(jobs -p); do kill -KILL -- "-$jd_group"; done
 }
 
+# With a time limit, `read` makes several system calls for each byte, so here a watchdog keeps the time.
+jd_read_long() {
+  (sleep "$2" && kill $$) </dev/null 4>&- &
+  if [ "${BASH_VERSINFO[0]}" -ge 5 ]; then read -r -N "$1" jd_script; else read -r jd_script; fi || exit
+  kill -KILL -- "-$!"
+}
+
 jd_serve() {
   jd_mark=$1
   # Undo what a profile may have set.
@@ -60,6 +68,7 @@ jd_serve() {
   # Heartbeats are empty lines; without them the link is dead and this shell leaves.
   while read -r -t "$2" jd_id jd_seconds jd_max jd_script; do
     [ -n "$jd_id" ] || continue
+    case $jd_script in \\[1-9]*) jd_read_long "${jd_script#?}" "$2" ;; esac
     printf -v jd_script %b "$jd_script"
     jd_request </dev/null &
     jobs

@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { FrameReader } from '../../../electron/connection/frames.ts';
+import { encodeRequest, FrameReader } from '../../../electron/connection/frames.ts';
 import { openLocal } from '../../../electron/connection/local.ts';
 import { RemoteShell } from '../../../electron/connection/remote-shell.ts';
 import { commandLine, quote } from '../../../shared/shell.ts';
@@ -123,6 +125,30 @@ test('a request cut short by the end of the link never runs', async () => {
   transport.stdin.end(`7 30 100 touch ${file}`);
   await shell.closed;
   expect(() => readFileSync(file)).toThrow('ENOENT');
+});
+
+test('a long request cut short never runs either', async () => {
+  const { shell, transport } = await openShell();
+  const file = join(scratchFolder(), 'ran');
+  transport.stdin.end(encodeRequest(7, 30, 100, `touch ${file}\n# ${'x'.repeat(5000)}`).slice(0, -10));
+  await shell.closed;
+  expect(() => readFileSync(file)).toThrow('ENOENT');
+});
+
+test('long and short requests in a row keep their bounds', async () => {
+  const { run } = await openShell();
+  const texts = [1, 2030, 2040, 2050, 4096, 3, 300_000, 5000, 2].map((length) => 'é\\ '.padEnd(length, 'x'));
+  const replies = await Promise.all(texts.map((text) => run(commandLine(['printf', '%s', text]))));
+  expect(replies.map(({ stdout }) => stdout)).toEqual(texts);
+});
+
+test('the shell leaves when the link goes silent in the middle of a long request', async () => {
+  const runtime = join(import.meta.dirname, '../../../electron/connection/runtime.sh');
+  const bash = spawn('bash', ['-c', '. "$0"; jd_serve mark 1', runtime]);
+  onTestFinished(() => bash.stdin.destroy());
+  bash.stdin.write(encodeRequest(7, 30, 100, 'x'.repeat(5000)).slice(0, -10));
+  bash.stdout.resume();
+  expect(await once(bash, 'close')).toEqual([expect.any(Number), null]);
 });
 
 test('any quoted text reaches a real bash as the same words', async () => {
