@@ -156,9 +156,11 @@ test('an array under way tells why its other tasks wait, beside why one failed',
   await details(page).getByRole('tab', { name: 'Why failed' }).click();
   await expect(page.getByRole('region', { name: 'Exit code 3' })).toContainText('1 task');
   await details(page).getByRole('tab', { name: 'Why waiting' }).click();
-  await expect(page.getByRole('region', { name: 'Why it is waiting' })).toContainText(/at once|at a time/);
+  await expect(page.getByRole('region', { name: 'Why it is waiting' })).toContainText(
+    /limit of running tasks/,
+  );
   await page.screenshot({ path: test.info().outputPath('both.png') });
-  expect((await cli.json('why', id)).waiting.reason).toMatch(/at once|at a time/);
+  expect((await cli.json('why', id)).waiting.reason).toMatch(/limit of running tasks/);
   await cli.json('cancel', id);
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { summarize } from '../../../electron/monitor/summary.ts';
 import { acceptedJob, accounted, after, at, row } from '../../support/evidence.ts';
+import { accountingLine, readAccounting, reply } from '../../support/slurm-replies.ts';
 
 const description = { cpus: 4, gpus: 2 };
 const ran = (from, to, more) => ({
@@ -37,4 +38,20 @@ test('what is not known is null, never zero', () => {
     accounted(row('accounting', 'succeeded', ran(0, 0, { description: {}, cpuSeconds: 0.01 }))),
   ]);
   expect(summarize(job)).toMatchObject({ cpuEfficiency: null, cpuHours: null, gpuHours: null });
+});
+
+test('a job that Slurm gave a whole node counts the node’s CPUs', () => {
+  const ended = { State: 'COMPLETED', ExitCode: '0:0', ReqTRES: 'cpu=1,mem=100M,node=1' };
+  const { rows } = readAccounting(
+    reply(
+      accountingLine({ ...ended, JobID: '1', AllocTRES: 'cpu=64,node=1' }) +
+        accountingLine({ ...ended, JobID: '2' }),
+    ),
+  );
+  expect(rows.map((read) => read.description)).toMatchObject([{ cpus: 64, memoryMb: 100 }, { cpus: 1 }]);
+  const job = after(acceptedJob(), [
+    accounted(row('queue', 'queued', { description: { cpus: 1 } })),
+    accounted(row('accounting', 'succeeded', ran(0, 1800, { description: { cpus: 64 } }))),
+  ]);
+  expect(summarize(job)).toMatchObject({ cpus: 64, cpuHours: 32 });
 });
