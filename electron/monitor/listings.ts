@@ -146,10 +146,11 @@ export class ListingReader {
 
   /** Null where the query gives that. */
   async read(query: Query<Listing | null>, output: Output): Promise<Part[] | null> {
-    const texts = output.status === 0 ? (this.#site.scheduler.splitListing?.(output.stdout) ?? []) : [];
+    const { scheduler } = this.#site;
     const known = this.#byText;
     const parsed = new Map<string, Part>();
     function* parsing(): Generator<void, boolean> {
+      const texts = output.status === 0 ? (scheduler.splitListing?.(output.stdout) ?? []) : [];
       for (const stdout of texts) {
         yield;
         const part = known.get(stdout) ?? query.parse({ ...output, stdout });

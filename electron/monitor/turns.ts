@@ -4,6 +4,8 @@ const TURN_MS = 8;
 
 /** Does long work a few milliseconds at a time, as the engine's thread is also the window's. It may pause at each `yield`. */
 export async function inTurns<Result>(work: Generator<void, Result>): Promise<Result> {
+  // What came before may have used up this turn.
+  await nextTurn();
   for (let began = performance.now(); ;) {
     const step = work.next();
     if (step.done) return step.value;
