@@ -19,6 +19,8 @@ export interface Command {
   maxBytes?: number;
   /** How many of the scheduler's own programs it runs. */
   schedulerCalls?: number;
+  /** The same once it has answered, for a command that may stop short. */
+  callsMade?(output: Output): number;
 }
 
 export interface Output {

@@ -96,7 +96,11 @@ export class Link {
       const record = this.#startRecord(command);
       try {
         const output = await shell.run(command);
-        record(output.status === 0, output.status === 0 ? 'OK' : complaint(output));
+        record(
+          output.status === 0,
+          output.status === 0 ? 'OK' : complaint(output),
+          command.callsMade?.(output),
+        );
         return output;
       } catch (error) {
         record(false, messageOf(error));
@@ -144,10 +148,14 @@ export class Link {
   }
 
   /** Returns the function that ends this command's entry in the activity log. */
-  #startRecord({ purpose, script, schedulerCalls = 0 }: Command): (ok: boolean, result: string) => void {
+  #startRecord({
+    purpose,
+    script,
+    schedulerCalls: planned = 0,
+  }: Command): (ok: boolean, result: string, schedulerCalls?: number) => void {
     const { activity, cluster } = this.#options;
     const startedAt = Date.now();
-    return (ok, result) =>
+    return (ok, result, schedulerCalls = planned) =>
       activity.record(
         {
           cluster,

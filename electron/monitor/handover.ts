@@ -22,6 +22,8 @@ export type HandoverEvent =
       wrapper: string;
       planned?: Piece & Pick<SubmissionRecord, 'description' | 'server'>;
     }
+  /** Its request ended before it came to this one. */
+  | { kind: 'untried' }
   /** The reply was lost, or we were. */
   | { kind: 'unanswered'; reason: string }
   | { kind: 'answered'; outcome: SubmitOutcome; clusterTime: number | null }
@@ -75,6 +77,12 @@ function sendAgain(job: JobRecord): JobRecord {
   return withAnotherSubmission(withLast(job, { phase: 'abandoned' }), {});
 }
 
+/** For a submission that created nothing, so that nothing need be remembered of it. */
+function waitAgain(job: JobRecord, reason: string | null): JobRecord {
+  const next = withAnotherSubmission(job, { reason });
+  return { ...next, submissions: next.submissions.toSpliced(-2, 1) };
+}
+
 function answered(
   job: JobRecord,
   outcome: SubmitOutcome,
@@ -96,16 +104,12 @@ function answered(
     case 'refused':
       return refuse(job, outcome.failure);
     case 'parent-gone':
-    case 'over-limit': {
-      // Nothing was created, so nothing need be remembered of it.
-      const next = withAnotherSubmission(job, {
-        reason:
-          outcome.kind === 'over-limit'
-            ? `At the site’s limit of queued jobs; it goes in when there is room (${outcome.reason})`
-            : null,
-      });
-      return { ...next, submissions: next.submissions.toSpliced(-2, 1) };
-    }
+      return waitAgain(job, null);
+    case 'over-limit':
+      return waitAgain(
+        job,
+        `At the site’s limit of queued jobs; it goes in when there is room (${outcome.reason})`,
+      );
     case 'unclear': {
       if (last.doubt && (last.doubt.needsDecision || last.reason === outcome.reason)) return job;
       const doubt = { searches: 0, needsDecision: false, ...last.doubt, transient: outcome.transient };
@@ -172,6 +176,7 @@ export function handOver(job: JobRecord, event: HandoverEvent, now: number): Job
   if (phase === 'unconfirmed') return whileUnconfirmed(job, event);
   if (phase === 'sending' && event.kind === 'unanswered')
     return withLast(job, { phase: 'unconfirmed', reason: event.reason });
+  if (phase === 'sending' && event.kind === 'untried') return waitAgain(job, null);
   if (phase !== 'waiting') return job;
   switch (event.kind) {
     case 'delayed':

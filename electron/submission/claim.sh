@@ -9,11 +9,11 @@ jd_quote() {
 }
 
 jd_tell() {
-  local status time
+  local time
   if [ -e "$1/abandoned" ]; then
     echo "claim $2 abandoned"
-  elif { read -r status time <"$1/reply.status"; } 2>/dev/null; then
-    echo "claim $2 replied $status $time"
+  elif { read -r jd_status time <"$1/reply.status"; } 2>/dev/null; then
+    echo "claim $2 replied $jd_status $time"
     jd_quote "out $2" "$1/reply.out"
     jd_quote "err $2" "$1/reply.err"
   else
@@ -25,20 +25,31 @@ jd_tell() {
 # though not by more than two minutes.
 jd_hand_over() {
   set -m
-  (
+  {
     set +m
-    {
-      time=$(date +%s)
-      jd_command >"$1/reply.out" 2>"$1/reply.err"
-      echo "$? $time" >"$1/reply.status"
-      echo
-    } | { read -r -t 120 || kill -KILL 0; }
-  ) </dev/null >/dev/null 2>&1 &
+    jd_command >"$1/reply.out" 2>"$1/reply.err"
+    echo "$? $jd_began" >"$1/reply.status"
+    echo
+  } </dev/null 2>/dev/null | { read -r -t 120 || kill -KILL 0; } >/dev/null 2>&1 &
   wait $! 2>/dev/null
+  set +m
+}
+
+# Comes before a request's submissions.
+jd_begin() {
+  jd_began=$(date +%s)
+  jd_status=0
+  SECONDS=0
 }
 
 # Needs jd_check, jd_write and jd_command. Whoever makes the directory owns the submission.
 jd_submit() {
+  # A scheduler that has just refused, or is slow, is not asked again before Jobdeck has heard of it.
+  if [ "$jd_status" != 0 ] || [ "$SECONDS" -gt 2 ]; then
+    echo "claim $2 untried"
+    return 0
+  fi
+  jd_status=
   jd_check "$2" || return 0
   if (umask 077 && mkdir "$1"); then
     (umask 077 && jd_write && : >"$1/pending") || { echo "claim $2 unprepared"; return 0; }

@@ -40,7 +40,12 @@ function logFolders({ plan, workdir, folder }: Prepared): string[] {
     .filter((path) => path !== workdir && !`${path}/`.startsWith(`${folder}/`));
 }
 
-export function submitCommand(site: Site, prepared: Prepared, request: JobRequest): Command {
+export interface Parcel {
+  prepared: Prepared;
+  request: JobRequest;
+}
+
+function submitLines(site: Site, { prepared, request }: Parcel): string[] {
   const { plan, folder, directory, token, submitFrom, workdir } = prepared;
   const { script: _script, sweep, ...others } = request;
   const restOfRequest = { ...others, sweep: sweep && { ...sweep, rows: undefined } };
@@ -50,8 +55,7 @@ export function submitCommand(site: Site, prepared: Prepared, request: JobReques
   ];
   const unprepared = '{ echo "claim $1 unprepared"; return 1; }';
   const files = { ...prepared.files, 'wrapper.sh': prepared.wrapper };
-  const script = [
-    FUNCTIONS,
+  return [
     'jd_check() {',
     ...create.map((path) => `${commandLine(['mkdir', '-p', path])} || ${unprepared}`),
     // Slurm would run the job in /tmp and call it a success.
@@ -68,15 +72,25 @@ export function submitCommand(site: Site, prepared: Prepared, request: JobReques
       commandLine(['chmod', 'u+x', `${directory}/wrapper.sh`]),
     ].join(' &&\n'),
     '}',
+    'jd_command() {',
     ...plan.unset.map((name) => `unset ${name}`),
-    `jd_command() { ${prepared.command}; }`,
+    prepared.command,
+    '}',
     commandLine(['jd_submit', directory, token]),
-  ].join('\n');
+  ];
+}
+
+/** Submits them one after another, until one fails. */
+export function submitCommand(site: Site, parcels: Parcel[]): Command {
+  const calls = (some: Parcel[]): number => (site.scheduler.info.hasQueue ? some.length : 0);
+  const more = parcels.length > 1 ? ` and ${parcels.length - 1} more` : '';
   return {
-    purpose: `Submit ${prepared.name}`,
-    script,
+    purpose: `Submit ${parcels[0]!.prepared.name}${more}`,
+    script: [FUNCTIONS, 'jd_begin', ...parcels.flatMap((parcel) => submitLines(site, parcel))].join('\n'),
     timeoutSeconds: 60,
-    schedulerCalls: Number(site.scheduler.info.hasQueue),
+    schedulerCalls: calls(parcels),
+    callsMade: (output) =>
+      calls(parcels.filter(({ prepared }) => claimWords(output, prepared.token)[0] === 'replied')),
   };
 }
 
@@ -131,6 +145,8 @@ export function answerIn(
           stderr: replyLines(output, 'err', token),
         }),
       );
+    case 'untried':
+      return { kind: 'untried' };
     case 'no-workdir':
       return refused(
         'no-workdir',

@@ -7,12 +7,14 @@ import type { Site } from '../monitor/site.ts';
 import { isLive, lastSubmission, liveSubmissions } from '../monitor/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { precedence, skipEntries } from './after.ts';
-import { answerIn, submitCommand } from './claim.ts';
+import { answerIn, type Parcel, submitCommand } from './claim.ts';
 import { inputsReason } from './job-files.ts';
 import { unmetParent } from './parents.ts';
 import { prepare, type Prepared } from './prepare.ts';
 
-const MAX_IN_FLIGHT = 4;
+const MAX_REQUESTS = 4;
+/** A request costs the login node as many processes as a job does, so a backlog shares them. */
+const MAX_JOBS_PER_REQUEST = 10;
 /** Lets a burst of submissions finish before the queue is asked about them. */
 const POLL_DELAY_MS = 1000;
 /** Jobs that we cannot see may also count towards a site's limit. */
@@ -28,17 +30,24 @@ interface SiteLimit {
   liveJobs: number;
 }
 
+interface Outgoing extends Parcel {
+  job: JobRecord;
+}
+
 /** Hands waiting jobs over, oldest first, a few at a time and within the cluster's limits. */
 export class Dispatcher {
   readonly #site: Site;
   readonly #monitor: Monitor;
   readonly #onSent: (error?: unknown) => void;
+  /** By job id: the request that carries it. */
   readonly #inFlight = new Map<number, Promise<void>>();
   readonly #siteLimits = new Map<string, SiteLimit>();
   /** By job id, once known. */
   readonly #limitGroups = new Map<number, string>();
   /** By job id: those that wait for a poll to tell more of a parent. */
   readonly #awaitingNews = new Map<number, { reason: string; checkedAt: number | null }>();
+  /** One while the scheduler refuses or is slow, as the rest of a request would only come back untried. */
+  #jobsPerRequest = MAX_JOBS_PER_REQUEST;
   #lastUnansweredAt = 0;
 
   constructor(site: Site, monitor: Monitor, onSent: (error?: unknown) => void) {
@@ -63,6 +72,7 @@ export class Dispatcher {
     const handedOver = live.filter((job) => lastSubmission(job).phase === 'accepted').length;
     const isRecovering = this.#lastUnansweredAt > (record.checkedAt ?? 0);
     let used = live.reduce((sum, job) => sum + this.#occupied(job), 0);
+    const ready: JobRecord[] = [];
 
     for (const job of idle.get('waiting') ?? []) {
       const { server } = lastSubmission(job);
@@ -80,14 +90,10 @@ export class Dispatcher {
         ownReason ??
         (needed > 0 ? this.#capReason(used) : null);
       if (reason !== lastSubmission(job).reason) entries.push(handover(job, { kind: 'delayed', reason }));
-      if (
-        reason === null &&
-        isReached &&
-        this.#inFlight.size < (this.#siteLimits.size > 0 ? 1 : MAX_IN_FLIGHT)
-      )
-        this.#start(job, handedOver);
+      if (reason === null && isReached) ready.push(job);
     }
     ledger.record(entries);
+    for (const jobs of this.#nextRequests(ready)) this.#start(jobs, handedOver);
   }
 
   async drain(): Promise<void> {
@@ -132,26 +138,39 @@ export class Dispatcher {
     return liveJobs < limit.liveJobs || Date.now() >= limit.retryAt ? null : limit.reason;
   }
 
-  #start(job: JobRecord, liveJobs: number): void {
-    // Deferred, so that the job counts as in flight before anything is recorded of it.
+  /** Few jobs go one to a request. Of many, one request's worth is prepared at a time, which keeps the thread free. */
+  #nextRequests(ready: JobRecord[]): JobRecord[][] {
+    const free = MAX_REQUESTS - new Set(this.#inFlight.values()).size;
+    if (free <= 0) return [];
+    if (this.#siteLimits.size > 0) return this.#inFlight.size === 0 && ready[0] ? [[ready[0]]] : [];
+    if (ready.length <= MAX_REQUESTS) return ready.slice(0, free).map((job) => [job]);
+    return [ready.slice(0, Math.min(this.#jobsPerRequest, Math.ceil(ready.length / MAX_REQUESTS)))];
+  }
+
+  #start(jobs: JobRecord[], liveJobs: number): void {
+    // Deferred, so that the jobs count as in flight before anything is recorded of them.
     const sending = Promise.resolve()
-      .then(() => this.#send(job, liveJobs))
+      .then(() => this.#send(jobs, liveJobs))
       .then(
         () => undefined,
         (error: unknown) => error,
       )
       .then((error) => {
-        this.#inFlight.delete(job.id);
+        for (const { id } of jobs) this.#inFlight.delete(id);
         this.#onSent(error);
       });
-    this.#inFlight.set(job.id, sending);
+    for (const { id } of jobs) this.#inFlight.set(id, sending);
   }
 
-  async #send(job: JobRecord, liveJobs: number): Promise<void> {
+  /** Null where the job cannot go after all. */
+  async #prepare(job: JobRecord): Promise<Outgoing | null> {
     const site = this.#site;
-    const note = (event: HandoverEvent): boolean => site.ledger.record([handover(job, event)]) > 0;
+    const keepBack = (event: HandoverEvent): null => {
+      site.ledger.record([handover(job, event)]);
+      return null;
+    };
     const turn = precedence(site, job);
-    if ('reason' in turn) return;
+    if ('reason' in turn) return null;
     let prepared: Prepared;
     try {
       prepared = prepare(site, job.own!, lastSubmission(job), {
@@ -159,14 +178,17 @@ export class Dispatcher {
         cancelled: job.taskStop?.indexes ?? [],
       });
     } catch (error) {
-      note({ kind: 'answered', outcome: { kind: 'refused', failure: toFailure(error) }, clusterTime: null });
-      return;
+      return keepBack({
+        kind: 'answered',
+        outcome: { kind: 'refused', failure: toFailure(error) },
+        clusterTime: null,
+      });
     }
     const { limitGroup } = prepared.plan;
     const isNewToGroup = !this.#limitGroups.has(job.id);
     this.#limitGroups.set(job.id, limitGroup);
     // The next round holds it back with the rest of its group, without asking the scheduler.
-    if (isNewToGroup && this.#siteLimits.has(limitGroup)) return;
+    if (isNewToGroup && this.#siteLimits.has(limitGroup)) return null;
 
     const { checkedAt } = site.record;
     const obstacle = await unmetParent(site, this.#monitor.poll.accounting, prepared.plan);
@@ -174,25 +196,42 @@ export class Dispatcher {
       if (!this.#awaitingNews.has(job.id)) this.#monitor.askEarly('user');
       this.#awaitingNews.set(job.id, { reason: obstacle.reason, checkedAt });
     } else this.#awaitingNews.delete(job.id);
-    if (obstacle) return void note(obstacle);
-    // Committed before anything is sent. It is turned down if a cancel came first.
-    const { command, wrapper, piece, plan } = prepared;
-    const planned = { ...piece, description: plan.description, server: plan.server };
-    if (
-      site.ledger.get(job.id)?.taskStop !== job.taskStop ||
-      !note({ kind: 'sending', command, wrapper, planned })
-    )
-      return;
+    return obstacle ? keepBack(obstacle) : { job, prepared, request: job.own!.request };
+  }
 
-    const event = await site.link.run(submitCommand(site, prepared, job.own!.request)).then(
-      (output) => answerIn(site, output, prepared.token, prepared.workdir),
-      (error: unknown): HandoverEvent => ({ kind: 'unanswered', reason: messageOf(error) }),
+  /** Comes before anything is sent. Returns those that no cancel has overtaken. */
+  #commit(candidates: Outgoing[]): Outgoing[] {
+    const { ledger } = this.#site;
+    const unchanged = candidates.filter(({ job }) => ledger.get(job.id)?.taskStop === job.taskStop);
+    ledger.record(
+      unchanged.map(({ job, prepared: { command, wrapper, piece, plan } }) => {
+        const planned = { ...piece, description: plan.description, server: plan.server };
+        return handover(job, { kind: 'sending', command, wrapper, planned });
+      }),
     );
-    note(event);
-    this.#learnFrom(event, job, limitGroup, liveJobs);
+    return unchanged.filter(({ job }) => lastSubmission(ledger.get(job.id)!).phase === 'sending');
+  }
+
+  async #send(jobs: JobRecord[], liveJobs: number): Promise<void> {
+    const site = this.#site;
+    const candidates = await Promise.all(jobs.map((job) => this.#prepare(job)));
+    const parcels = this.#commit(candidates.filter((candidate) => candidate !== null));
+    if (parcels.length === 0) return;
+    const events = await site.link.run(submitCommand(site, parcels)).then(
+      (output) => parcels.map(({ prepared }) => answerIn(site, output, prepared.token, prepared.workdir)),
+      (error: unknown) =>
+        parcels.map((): HandoverEvent => ({ kind: 'unanswered', reason: messageOf(error) })),
+    );
+    const wentWell = events.every((event) => event.kind === 'answered' && event.outcome.kind === 'accepted');
+    this.#jobsPerRequest = wentWell ? Math.min(MAX_JOBS_PER_REQUEST, this.#jobsPerRequest + 1) : 1;
+    site.ledger.record(parcels.map(({ job }, position) => handover(job, events[position]!)));
+    parcels.forEach(({ job, prepared }, position) =>
+      this.#learnFrom(events[position]!, job, prepared.plan.limitGroup, liveJobs + position),
+    );
   }
 
   #learnFrom(event: HandoverEvent, job: JobRecord, limitGroup: string, liveJobs: number): void {
+    if (event.kind === 'untried') return;
     const { ledger } = this.#site;
     const outcome = event.kind === 'answered' ? event.outcome : null;
     if (outcome?.kind === 'over-limit') {

@@ -271,3 +271,49 @@ test.concurrent(
     expect(await listed()).toMatchObject([{ origin: 'jobdeck', state: 'succeeded' }]);
   },
 );
+
+describe.concurrent('a backlog that shares its requests', () => {
+  const names = Array.from({ length: 24 }, (_, position) => `job${position}`);
+
+  async function sendBacklog(site, directivesOf = () => ['--hold']) {
+    site.relay.block();
+    await site.clusterReaches({ stale: true });
+    for (const name of names) await site.submit(name, '', directivesOf(name));
+    site.relay.mend();
+    await site.refresh();
+  }
+
+  async function eachIsQueuedOnce(site, wanted) {
+    for (const name of wanted) {
+      const { schedulerIds } = await site.reaches(name, { state: 'held', attempts: 1 });
+      expect((await site.queue(name)).map(({ id }) => id)).toEqual(schedulerIds);
+    }
+  }
+
+  test('goes in whole around a refusal, with one sbatch for each job', async (context) => {
+    const site = await openSite(lab, context, {
+      setup: insteadOfSbatch('echo called >>$here/calls; command sbatch "$@"'),
+    });
+    await sendBacklog(site, (name) => ['--hold', ...(name === 'job1' ? ['--partition=nowhere'] : [])]);
+    await eachIsQueuedOnce(site, names.toSpliced(1, 1));
+    await site.reaches('job1', { state: 'failed', schedulerId: null });
+    const { entries } = await site.api.activity({});
+    const requests = entries.filter(({ purpose }) => purpose.startsWith('Submit'));
+    expect(requests.length).toBeLessThan(names.length);
+    expect(site.lines('calls')).toHaveLength(names.length);
+    expect(requests.reduce((sum, { schedulerCalls }) => sum + schedulerCalls, 0)).toBe(names.length);
+  });
+
+  test('goes in exactly once when the engine is killed in the middle of one', async (context) => {
+    const site = await killableSite(
+      context,
+      insteadOfSbatch('[[ $* != *name=job1\\ * ]] || gate sbatch; command sbatch "$@"'),
+    );
+    await sendBacklog(site);
+    await site.reached('sbatch');
+    await site.stop();
+    site.open('sbatch');
+    await site.start();
+    await eachIsQueuedOnce(site, names);
+  });
+});
