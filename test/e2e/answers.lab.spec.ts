@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomKey } from '../../shared/request.ts';
+import { generateHistory } from '../support/history.ts';
 import { lab } from '../support/lab.ts';
 import { button, details, expectAccessibleInBothThemes, field, table, test } from './support/fixtures.ts';
 
@@ -178,4 +179,26 @@ test('a failed job from a terminal opens as a copy with more memory', async ({ l
   await button(page, 'Edit a copy with 200 MB of memory').click();
   await page.getByRole('tab', { name: 'Exact submission' }).click();
   await expect(page.getByRole('region', { name: 'Submit command' })).toContainText('--mem=200M');
+});
+
+test('a suggested size stays within what the queue allows', async ({ launch, cli, home }) => {
+  await cli.json('cluster', 'add', 'Lab', '--host', 'lab', '--ssh-config', lab.sshConfigFile);
+  await cli.run('quit');
+  let long;
+  generateHistory(join(home, 'data'), {
+    ended: 300,
+    clusters: ['Lab'],
+    onJob: (job) => {
+      if (job.state === 'succeeded' && job.elapsedSeconds > (long?.elapsedSeconds ?? 0)) long = job;
+    },
+  });
+  const { page } = await launch();
+  await button(page, 'New job').click();
+  await field(page, 'Cluster').selectOption('Lab');
+  await field(page, 'Name').fill(long.name);
+  await field(page, 'Partition').fill('gpu');
+  await field(page, 'Name').focus();
+  const advice = page.getByRole('region', { name: 'Suggested size' });
+  await expect(advice).toContainText(/Use 12h.*gpu allows no more/, { timeout: 10_000 });
+  await page.screenshot({ path: test.info().outputPath('capped.png'), animations: 'disabled' });
 });
