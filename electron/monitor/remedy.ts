@@ -23,7 +23,9 @@ export function remedyFor(
   if (!needs) return { fix: null };
   const highest = (amount: (part: Part) => number | null): number =>
     parts.reduce((most, part) => Math.max(most, amount(part) ?? 0), 0);
-  const queue = queueNamed(choices, parts[0]?.submission.description.queue);
+  const { server, description } = parts[0]!.submission;
+  // The choices are the default server's.
+  const queue = server ? undefined : queueNamed(choices, description.queue);
   const raise = (
     field: keyof NonNullable<FailureCause['fix']>,
     had: number,

@@ -126,7 +126,7 @@ function withRows(
     submission,
     updateTasks(submission.tasks, updates, now, complete ? (task) => withAbsence(task, now) : undefined),
   );
-  const description = withAllocation(describe(submission, rows), rows);
+  const description = withAllocation(describe(submission, rows), latestFirst);
   return isDeepStrictEqual(description, submission.description) ? next : { ...next, description };
 }
 

@@ -38,14 +38,15 @@ jd_hand_over() {
 # Comes before a request's submissions.
 jd_begin() {
   jd_began=$(date +%s)
-  jd_status=0
-  SECONDS=0
+  jd_status=first
 }
 
 # Needs jd_check, jd_write and jd_command. Whoever makes the directory owns the submission.
 jd_submit() {
-  # A scheduler that has just refused, or is slow, is not asked again before Jobdeck has heard of it.
-  if [ "$jd_status" != 0 ] || [ "$SECONDS" -gt 2 ]; then
+  if [ "$jd_status" = first ]; then
+    SECONDS=0
+  elif [ "$jd_status" != 0 ] || [ "$SECONDS" -gt 2 ]; then
+    # A scheduler that has just refused, or is slow, is not asked again before Jobdeck has heard of it.
     echo "claim $2 untried"
     return 0
   fi

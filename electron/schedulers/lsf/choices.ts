@@ -5,6 +5,7 @@ import type { Target } from '../scheduler.ts';
 import { inSections, sectionOf } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { limitsIn } from './limits.ts';
+import { isPerSlot } from './memory.ts';
 
 /** Each queue's name and its part of `bqueues -l`. */
 export function queuesIn(text: string): { name: string; details: string }[] {
@@ -18,7 +19,7 @@ export function listQueues({ user }: Target): string {
   return commandLine(['bqueues', '-l', '-u', user]);
 }
 
-function toChoice({ name, details }: { name: string; details: string }): QueueChoice {
+function toChoice({ name, details }: { name: string; details: string }, { traits }: Target): QueueChoice {
   const limits = limitsIn(
     details.replace(/^DEFAULT LIMITS:[^]*?(?=^MAXIMUM LIMITS:|^SCHEDULING PARAMETERS)/m, ''),
   );
@@ -28,7 +29,8 @@ function toChoice({ name, details }: { name: string; details: string }): QueueCh
     isOpen: /\bOpen:/.test(details),
     maxSeconds: limits.seconds,
     maxCpus: limits.slots,
-    maxMemoryMb: limits.memoryMb,
+    // A limit for each slot says nothing of a node.
+    maxMemoryMb: isPerSlot(traits, 'limit') ? null : limits.memoryMb,
     maxNodes: null,
   };
 }
@@ -49,7 +51,7 @@ export function choices(dialect: Dialect, target: Target): Query<ClusterChoices>
         Array.from(sectionOf(stdout, section).matchAll(pattern), ([, name = '']) => name);
       return {
         ...NO_CHOICES,
-        queues: queuesIn(sectionOf(stdout, 'queues')).map(toChoice),
+        queues: queuesIn(sectionOf(stdout, 'queues')).map((queue) => toChoice(queue, target)),
         qos: names('classes', /^SERVICE CLASS NAME: *(\S+)/gm),
         reservations: names('reservations', /^(\S+) +(?:user|group) /gm),
       };

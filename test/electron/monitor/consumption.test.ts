@@ -55,3 +55,13 @@ test('a job that Slurm gave a whole node counts the node’s CPUs', () => {
   ]);
   expect(summarize(job)).toMatchObject({ cpus: 64, cpuHours: 32 });
 });
+
+test('a requeued job has the size of its latest attempt', () => {
+  const job = after(acceptedJob(), [
+    accounted(
+      row('accounting', 'failed', ran(0, 9, { interruption: 'node', description: { cpus: 32 } })),
+      row('accounting', 'succeeded', ran(100, 1900, { queuedAt: at(50), description: { cpus: 128 } })),
+    ),
+  ]);
+  expect(summarize(job).cpus).toBe(128);
+});

@@ -31,3 +31,9 @@ test('a job that had all its queue allows is offered no rerun that would be refu
     advice: expect.stringContaining('It had all the time that short allows. Choose another queue'),
   });
 });
+
+test('a queue of the same name on another server has limits of its own', () => {
+  const [part] = had({ limitSeconds: 3600 });
+  const elsewhere = { ...part, submission: { ...part.submission, server: 'other' } };
+  expect(remedyFor('time', [elsewhere], info, choices).fix).toEqual({ walltimeSeconds: 7200 });
+});

@@ -165,6 +165,8 @@ describe('volclava', () => {
       { name: 'short', isDefault: false, maxSeconds: 600, maxCpus: 8, maxMemoryMb: 2048 },
       { name: 'normal', isDefault: true, isOpen: true, maxSeconds: null },
     ]);
+    const perSlot = { ...target, traits: { memoryLimitPer: 'slot' } };
+    expect(openlava.choices(perSlot).parse(recorded.choices).queues[0].maxMemoryMb).toBeNull();
   });
 
   test('separates the streams that bpeek prints', () => {
