@@ -4,7 +4,7 @@ import { Archive, Download, SearchX } from 'lucide-react';
 import { type ReactElement, useCallback, useMemo, useState } from 'react';
 import type { ColumnKey } from '../../shared/dashboard.ts';
 import { problem } from '../../shared/failure.ts';
-import { HISTORY_SORTS, OUTCOMES } from '../../shared/history.ts';
+import { HISTORY_SORTS, type HistoryFilter, OUTCOMES } from '../../shared/history.ts';
 import { isFinal } from '../../shared/job.ts';
 import { plural } from '../../shared/words.ts';
 import { api } from '../engine/engine-store.ts';
@@ -89,8 +89,10 @@ export function HistoryView(): ReactElement {
   const { filter, sort } = useHistory();
   const revision = useHistoryRevision();
   const { value: pages, failure, more } = useHistoryPages(filter, sort, revision);
+  // Counting reads every job, so it waits for the rows, and is not repeated for another outcome or order.
+  const counted = JSON.stringify({ ...(pages?.filter ?? filter), outcome: undefined });
   const { value: counts } = useLatest(
-    useCallback(() => api.countHistory({ filter: { ...filter, outcome: undefined } }), [filter]),
+    useCallback(() => api.countHistory({ filter: JSON.parse(counted) as HistoryFilter }), [counted]),
     revision,
   );
   const chosenColumns = usePreferences((state) => state.historyColumns ?? null);

@@ -112,6 +112,7 @@ export async function readHistory(
 interface Pages extends Stretch {
   /** The last row has been read, though jobs that ended since may be missing. */
   isAtEnd: boolean;
+  filter: HistoryFilter;
   key: string;
   revision: string;
 }
@@ -133,7 +134,7 @@ export function useHistoryPages(
         const goesOn =
           before?.key === key && (before.revision === current || before.jobs.length > MAX_PAGE_JOBS);
         const stretch = await readHistory(filter, sort, wanted, goesOn ? before : NOTHING);
-        last.current = { key, revision: current, isAtEnd: stretch.rowsRead < wanted, ...stretch };
+        last.current = { key, filter, revision: current, isAtEnd: stretch.rowsRead < wanted, ...stretch };
         return last.current;
       },
       [filter, sort, key, wanted],
