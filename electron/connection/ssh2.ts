@@ -1,4 +1,5 @@
-import type { Duplex } from 'node:stream';
+import { connect } from 'node:net';
+import type { Duplex, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import ssh2, { type Client, type ConnectConfig, type ServerHostKeyAlgorithm } from 'ssh2';
 import { atStep, errorCode, type JobdeckError, messageOf, problem } from '../../shared/failure.ts';
@@ -131,8 +132,11 @@ class Chain {
     client.on('error', (error) => void (error.level === 'agent' || lose(error)));
     client.on('banner', (text) => login.showBanner(text));
     client.on('close', () => void lose(new Error('the server closed the connection')));
+    const sock = config.sock ?? connect(hop.port, hop.hostname);
+    client.once('ready', () => readInTurns(sock));
     client.connect({
       ...config,
+      sock,
       host: hop.hostname,
       port: hop.port,
       username: hop.user,
@@ -155,6 +159,14 @@ class Chain {
     client.setNoDelay(true);
     return new Promise((resolve) => client.once('ready', resolve));
   }
+}
+
+/** Node reads up to 2 MB of a socket without a break, and decrypting that much would stall the window. */
+function readInTurns(socket: Readable): void {
+  socket.on('data', () => {
+    socket.pause();
+    setImmediate(() => socket.resume());
+  });
 }
 
 export async function openSsh2(
