@@ -10,7 +10,7 @@ import { commandLineFor } from '../support/cli.ts';
 import { spawnEngine } from '../support/engine-process.ts';
 import { generateHistory } from '../support/history.ts';
 import { median, percentile, report, time, timed } from './report.ts';
-import { stalls, usageOf } from './rig.ts';
+import { noteStall, usageOf } from './rig.ts';
 
 const SCALE = Number(process.env.JOBDECK_BENCH_SCALE ?? 1);
 const DAY_MS = 86_400_000;
@@ -25,11 +25,10 @@ async function withEngine({ ended, live }, measure) {
     const engine = await spawnEngine(folder, () => {}, ['--import', join(import.meta.dirname, 'probe.mjs')]);
     const { api, child } = engine;
     const startMs = performance.now() - started;
-    const stall = async () => (await usageOf(child)).stallMs;
     try {
-      await stall();
+      await usageOf(child);
       const figures = await measure({ api, folder });
-      stalls.set(`history of ${count(ended)}`, await stall());
+      noteStall(`history of ${count(ended)}`, await usageOf(child));
       return { startMs, ...figures };
     } finally {
       await engine.kill();

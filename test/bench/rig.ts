@@ -17,6 +17,12 @@ export const run = promisify(execFile);
 /** The longest stall that any engine has had, by the name of the benchmark. */
 export const stalls = new Map();
 
+export function noteStall(name, used) {
+  const before = stalls.get(name) ?? used;
+  const longestWorkMs = Math.max(before.longestWorkMs, used.longestWorkMs);
+  stalls.set(name, { ...(used.stallMs > before.stallMs ? used : before), longestWorkMs });
+}
+
 /** What an engine with probe.mjs has used since the last call. */
 export async function usageOf(child, watchesStalls = true) {
   child.send({ watchesStalls });
@@ -51,7 +57,7 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
   process.once('exit', () => child.kill('SIGKILL'));
   const usage = async (watchesStalls = true) => {
     const used = await usageOf(child, watchesStalls);
-    stalls.set(name, Math.max(stalls.get(name) ?? 0, used.stallMs));
+    noteStall(name, used);
     return used;
   };
   await api.watch({});

@@ -39,12 +39,12 @@ for (const name of chosen) {
     await lab?.stop();
   }
 }
-for (const [where, longest] of stalls)
+for (const [where, { stallMs, stallWorkMs, stallFaults, longestWorkMs }] of stalls)
   report({
     work: `Longest stall of the engine’s thread: ${where}`,
-    measured: time(longest),
+    measured: `${time(stallMs)}, with ${time(stallWorkMs)} of work and ${stallFaults} major page faults; the longest work took ${time(longestWorkMs)}`,
     target: '≤ 50 ms',
-    isMet: longest <= 50,
+    isMet: stallMs <= 50,
   });
 console.log(`${markdownTable()}\n\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
 process.exit();
