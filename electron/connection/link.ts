@@ -235,8 +235,7 @@ export class Link {
           ? failure
           : {
               ...failure,
-              nextStep:
-                'Jobs already handed over go on. Choose Sign in, or run `jobdeck jobs` in a terminal.',
+              nextStep: `Jobs already handed over go on. ${needsSignIn().failure.nextStep}`,
             },
       );
     });

@@ -135,10 +135,8 @@ class Chain {
     const sock = config.sock ?? connect(hop.port, hop.hostname);
     client.once('ready', () => readInTurns(sock));
     client.connect({
-      ...config,
       sock,
-      host: hop.hostname,
-      port: hop.port,
+      algorithms: config.algorithms,
       username: hop.user,
       // ssh2's own time limit would keep running while a person types.
       readyTimeout: 0,

@@ -78,13 +78,11 @@ export function SizeAdvice({ cluster, name, queue, apply }: SizeAdviceProps): Re
     useCallback(() => api.adviseSize({ cluster, name: settledName }), [cluster, settledName]),
   );
   const takesMemory = useCluster(cluster)?.scheduler.fields.memoryMb !== undefined;
-  const wanted = [
-    advice?.walltimeSeconds?.amount,
-    takesMemory ? advice?.memoryMb?.amount : undefined,
-  ] as const;
-  const walltimeSeconds = wanted[0] && Math.min(wanted[0], queue?.maxSeconds ?? Infinity);
-  const memoryMb = wanted[1] && Math.min(wanted[1], queue?.maxMemoryMb ?? Infinity);
-  const isCapped = walltimeSeconds !== wanted[0] || memoryMb !== wanted[1];
+  const wantedSeconds = advice?.walltimeSeconds?.amount;
+  const wantedMb = takesMemory ? advice?.memoryMb?.amount : undefined;
+  const walltimeSeconds = wantedSeconds && Math.min(wantedSeconds, queue?.maxSeconds ?? Infinity);
+  const memoryMb = wantedMb && Math.min(wantedMb, queue?.maxMemoryMb ?? Infinity);
+  const isCapped = walltimeSeconds !== wantedSeconds || memoryMb !== wantedMb;
   if (!advice || !(walltimeSeconds ?? memoryMb)) return null;
   const amounts = [walltimeSeconds && formatDuration(walltimeSeconds), memoryMb && formatMegabytes(memoryMb)]
     .filter(Boolean)

@@ -2,22 +2,24 @@ import { useDocumentVisibility } from '@mantine/hooks';
 import { useCallback, useEffect, useState } from 'react';
 import type { Capacity, QueueChoice } from '../../shared/capacity.ts';
 import type { Cluster } from '../../shared/cluster.ts';
-import { type Failure, toFailure } from '../../shared/failure.ts';
+import { toFailure } from '../../shared/failure.ts';
 import { api } from '../engine/engine-store.ts';
+import type { Answer } from '../engine/use-answer.ts';
 
 const LEAST_SECONDS_BETWEEN = 120;
 
 export type CapacityFigures = Capacity & { queues: QueueChoice[]; askedAt: string };
 
-interface Answer {
-  /** The last that came; a failure leaves it in place. */
-  value: CapacityFigures | null;
-  failure: Failure | null;
-}
-
-/** Asks on opening, and then at intervals while visible. Showing the window or reconnecting never asks early. */
-export function useCapacity({ name: cluster, link, settings }: Cluster): Answer & { ask: () => void } {
-  const [answer, setAnswer] = useState<Answer>({ value: null, failure: null });
+/**
+ * Asks on opening, and then at intervals while visible. Showing the window or reconnecting never asks early.
+ * A failure leaves the last figures in place.
+ */
+export function useCapacity({
+  name: cluster,
+  link,
+  settings,
+}: Cluster): Answer<CapacityFigures> & { ask: () => void } {
+  const [answer, setAnswer] = useState<Answer<CapacityFigures>>({ value: null, failure: null });
   const [triedAt, setTriedAt] = useState<number | null>(null);
   const ask = useCallback((): void => {
     setTriedAt(Date.now());

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { type Failure, toFailure } from '../../shared/failure.ts';
 
-interface Answer<T> {
+export interface Answer<T> {
   value: T | null;
   failure: Failure | null;
 }

@@ -2,7 +2,7 @@
 import { useThrottledValue } from '@mantine/hooks';
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
-import { type Failure, toFailure } from '../../shared/failure.ts';
+import { toFailure } from '../../shared/failure.ts';
 import {
   FIRST_IMPORT_DAYS,
   type HistoryFilter,
@@ -13,6 +13,7 @@ import {
 import type { Job } from '../../shared/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api, useEngine } from '../engine/engine-store.ts';
+import type { Answer } from '../engine/use-answer.ts';
 import type { Sort } from '../jobs/job-query.ts';
 import { useJobs } from '../jobs/jobs-store.ts';
 
@@ -61,14 +62,9 @@ export function useHistoryRevision(): string {
   return useThrottledValue(`${ended} ${imported} ${clusterCount}`, FOLLOW_EVERY_MS);
 }
 
-export interface Latest<T> {
-  value: T | null;
-  failure: Failure | null;
-}
-
 /** Like `useAnswer`, but with one question under way at a time: those overtaken meanwhile are never asked. */
-export function useLatest<T>(question: (revision: string) => Promise<T>, revision: string): Latest<T> {
-  const [answer, setAnswer] = useState<Latest<T>>({ value: null, failure: null });
+export function useLatest<T>(question: (revision: string) => Promise<T>, revision: string): Answer<T> {
+  const [answer, setAnswer] = useState<Answer<T>>({ value: null, failure: null });
   const turn = useRef(Promise.resolve());
   useEffect(() => {
     let isCurrent = true;
@@ -122,7 +118,7 @@ export function useHistoryPages(
   filter: HistoryFilter,
   sort: Sort<HistorySort>,
   revision: string,
-): Latest<Pages> & { more: () => void } {
+): Answer<Pages> & { more: () => void } {
   const key = JSON.stringify([filter, sort]);
   const [asked, setAsked] = useState({ key, count: PAGE_JOBS });
   const wanted = asked.key === key ? asked.count : PAGE_JOBS;

@@ -175,6 +175,7 @@ test('a failed job from a terminal opens as a copy with more memory', async ({ l
   await field(page, 'Search jobs').fill(name);
   await expect(table(page)).toContainText('Failed');
   await table(page).getByText(name).click();
+  await expect(button(page, 'Edit a copy with 200 MB of memory')).toBeVisible();
   await page.screenshot({ path: test.info().outputPath('outside.png') });
   await button(page, 'Edit a copy with 200 MB of memory').click();
   await page.getByRole('tab', { name: 'Exact submission' }).click();
