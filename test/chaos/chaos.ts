@@ -63,17 +63,22 @@ async function submitAndCancel(client, workdir, { key, ending, cancelAfterMs }, 
 }
 
 /** Asks by id, as a query by time leaves out jobs that were cancelled before they could start. */
-async function slurmRecords(lab, signal) {
+async function slurmRecords(lab, shown, signal) {
   await until(async () => (await lab.admin('squeue', '--noheader').catch(String)) === '', signal, 1000);
   const lastId = Number(await lab.terminal('sbatch --parsable --hold --output=/dev/null --wrap=true'));
   await lab.admin('scancel', String(lastId));
   const ids = Array.from({ length: lastId }, (_, index) => index + 1).join(',');
   let records;
-  // The controller passes its news on in order, so the last job's ending comes after all others.
+  // Accounting may show the last job's ending seconds before it has filed those that ran just before.
+  const isFiled = ({ schedulerId, name }) =>
+    schedulerId === null || records.some(({ id, key }) => id === schedulerId && key === name);
   await until(
     async () => {
       records = readRecords(await lab.admin('sacct', '-XnPD', `--jobs=${ids}`, '-o', RECORD_FORMAT));
-      return records.some(({ id, state }) => Number(id) === lastId && state === 'CANCELLED');
+      return (
+        records.some(({ id, state }) => Number(id) === lastId && state === 'CANCELLED') &&
+        shown.every(isFiled)
+      );
     },
     signal,
     1000,
@@ -110,7 +115,7 @@ async function play(rounds, { lab, relay, client, log, signal }) {
   const isSettled = (job) => isFinal(stateOf(job)) || client.jobs.get(job.key)?.needsDecision;
   await until(() => planned.every(isSettled), signal, 500);
   await Promise.all(calls);
-  const records = await slurmRecords(lab, signal);
+  const records = await slurmRecords(lab, [...client.jobs.values()], signal);
   const jobs = await client.api.listJobs({});
   const runs = readRuns(readFileSync(join(workdir, 'runs'), 'utf8'));
   const verdict = judge({ planned, jobs, runs, records, finalStates: client.finalStates });
