@@ -7,7 +7,7 @@ import { observed, type Tracked } from './ledger.ts';
 import { matchRows } from './matching.ts';
 import { type Site, trackedIn } from './site.ts';
 import { hasEnded, isLive } from './summary.ts';
-import { inTurns, slicesOf } from './turns.ts';
+import { inTurns, slicesOf, type Work } from './turns.ts';
 
 const JOBS_PER_WRITE = 50;
 
@@ -78,12 +78,7 @@ function isTimeless({ sighting }: SchedulerRow): boolean {
   return sighting.state !== 'running' && sighting.interruption === null;
 }
 
-function* applying(
-  site: Site,
-  server: string | null,
-  parts: Part[],
-  expected: Tracked[],
-): Generator<void, Applied> {
+function* applying(site: Site, server: string | null, parts: Part[], expected: Tracked[]): Work<Applied> {
   const { ledger } = site;
   const absent = accountable(expected, parts);
   const applied: Applied = { changes: 0, strays: [] };
@@ -149,7 +144,7 @@ export class ListingReader {
     const { scheduler } = this.#site;
     const known = this.#byText;
     const parsed = new Map<string, Part>();
-    function* parsing(): Generator<void, boolean> {
+    function* parsing(): Work<boolean> {
       const texts = output.status === 0 ? (scheduler.splitListing?.(output.stdout) ?? []) : [];
       for (const stdout of texts) {
         yield;

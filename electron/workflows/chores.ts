@@ -4,9 +4,10 @@ import { type Failure, JobdeckError, problem } from '../../shared/failure.ts';
 import { includesIndex, indexesIn, type Ranges } from '../../shared/ranges.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import type { Site } from '../monitor/site.ts';
+import { slicesOf } from '../monitor/turns.ts';
 import type { JobFiles } from '../submission/job-files.ts';
 import type { Order } from '../transfer/transfer-queue.ts';
-import { chunks, WorkingFolder } from './folder-survey.ts';
+import { WorkingFolder } from './folder-survey.ts';
 import { type Batch, rowsIn } from './journal.ts';
 import {
   digestOf,
@@ -105,7 +106,7 @@ export class Chores {
     const paths = indexesIn(rows).map((row) => scratchPath(this.#plan, step, ids[row - 1]!));
     await this.#folder(placeOf(this.#plan, step)).change(
       'Remove scratch folders',
-      chunks(paths, 500).map((some) => commandLine(['rm', '-rf', ...some])),
+      Array.from(slicesOf(paths, 500), (some) => commandLine(['rm', '-rf', ...some])),
     );
   }
 

@@ -4,6 +4,7 @@ import { commandLine, complaint, quote, withoutComments } from '../../shared/she
 import { refuseManyRows } from '../../shared/sweep.ts';
 import { plural } from '../../shared/words.ts';
 import type { Site } from '../monitor/site.ts';
+import { inTurns, slicesOf } from '../monitor/turns.ts';
 import { stateFolder, type Workflow } from './model.ts';
 import { fileRows } from './row-sets.ts';
 import functions from './steps.sh?raw';
@@ -13,14 +14,9 @@ export const STEP_FUNCTIONS = withoutComments(functions);
 const MARK_FUNCTIONS = STEP_FUNCTIONS.slice(0, STEP_FUNCTIONS.indexOf('jd_await()'));
 
 const PATHS_PER_CALL = 500;
+const PATHS_PER_COMMAND = 10_000;
 const LINES_PER_COMMAND = 2000;
 const LARGE = { timeoutSeconds: 300, maxBytes: 256 * 1024 * 1024 };
-
-export function chunks<Item>(items: Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
-}
 
 export class WorkingFolder {
   readonly #link: Site['link'];
@@ -34,7 +30,7 @@ export class WorkingFolder {
   /** Makes the folder, and runs the lines in it. Throws at the first that fails. */
   async change(purpose: string, lines: string[]): Promise<void> {
     const enter = `mkdir -p ${quote(this.#path)} && cd ${quote(this.#path)}`;
-    for (const some of chunks(lines, LINES_PER_COMMAND)) {
+    for (const some of slicesOf(lines, LINES_PER_COMMAND)) {
       const script = [enter, ...some].map((line) => `${line} || exit`).join('\n');
       const output = await this.#link.run({ purpose, script, ...LARGE });
       if (output.status !== 0)
@@ -53,7 +49,7 @@ export class WorkingFolder {
       script: `[ -d ${state} ] || exit 0\ncd ${state} || exit\nfor tasks in */tasks; do [ ! -d "$tasks" ] || find "$tasks" -type f ! -name '*.json' -exec cat {} +; done`,
       ...LARGE,
     });
-    const { records, damaged } = parseRecords(output.stdout);
+    const { records, damaged } = await inTurns(parseRecords(output.stdout));
     const warnings = [
       ...(output.stderr
         ? [`Some records of earlier runs could not be read, so their tasks run again: ${complaint(output)}`]
@@ -65,14 +61,22 @@ export class WorkingFolder {
     return { records, warnings };
   }
 
-  async missingAmong(paths: string[]): Promise<Set<string>> {
+  async missingAmong(paths: Set<string>): Promise<Set<string>> {
     const tell = 'jd_absent() { for path in "$@"; do [ -e "$path" ] || printf \'%s\\n\' "$path"; done; }';
-    return new Set((await this.#ask('Look for a workflow’s outputs', tell, 'jd_absent', paths)) ?? paths);
+    const missing = new Set<string>();
+    const isThere = await this.#ask('Look for a workflow’s outputs', tell, 'jd_absent', paths, (path) =>
+      missing.add(path),
+    );
+    return isThere ? missing : paths;
   }
 
-  async marksOf(paths: string[]): Promise<Map<string, string>> {
-    const lines = await this.#ask('Compare a workflow’s inputs', MARK_FUNCTIONS, 'jd_marks', paths);
-    return new Map(lines?.flatMap((line) => [markIn(line)].filter((mark) => mark !== null)));
+  async marksOf(paths: Set<string>): Promise<Map<string, string>> {
+    const marks = new Map<string, string>();
+    await this.#ask('Compare a workflow’s inputs', MARK_FUNCTIONS, 'jd_marks', paths, (line) => {
+      const mark = markIn(line);
+      if (mark) marks.set(...mark);
+    });
+    return marks;
   }
 
   /** A row for each file that matches. */
@@ -98,23 +102,21 @@ export class WorkingFolder {
     return fileRows(paths);
   }
 
-  /** Null where the folder is not there. */
+  /** False where the folder is not there. */
   async #ask(
     purpose: string,
     definitions: string,
     shellFunction: string,
-    paths: string[],
-  ): Promise<string[] | null> {
-    const calls = chunks([...new Set(paths)], PATHS_PER_CALL).map((some) =>
-      commandLine([shellFunction, ...some]),
-    );
-    const answers: string[] = [];
-    for (const some of chunks(calls, LINES_PER_COMMAND / 100)) {
-      const script = [definitions, `cd ${quote(this.#path)} || exit`, ...some, 'true'].join('\n');
+    paths: Set<string>,
+    onLine: (line: string) => void,
+  ): Promise<boolean> {
+    for (const some of slicesOf([...paths], PATHS_PER_COMMAND)) {
+      const calls = Array.from(slicesOf(some, PATHS_PER_CALL), (few) => commandLine([shellFunction, ...few]));
+      const script = [definitions, `cd ${quote(this.#path)} || exit`, ...calls, 'true'].join('\n');
       const { status, stdout } = await this.#link.run({ purpose, script, ...LARGE });
-      if (status !== 0) return null;
-      answers.push(stdout);
+      if (status !== 0) return false;
+      for (const line of stdout.split('\n').slice(0, -1)) onLine(line);
     }
-    return answers.join('').split('\n').slice(0, -1);
+    return true;
   }
 }

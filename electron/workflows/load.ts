@@ -2,6 +2,7 @@
 import { basename, dirname, parse } from 'node:path';
 import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
 import type { StepOutline, WorkflowCheck, WorkflowProblem } from '../../shared/workflow.ts';
+import { inTurns } from '../monitor/turns.ts';
 import { MAX_STEPS, type StepEntry, type WorkflowFile } from './file-schema.ts';
 import { parentsFirst } from './graph.ts';
 import { digestOf, type Edge, outlineOf, type RowSet, rowsOf, type Step, type Workflow } from './model.ts';
@@ -114,20 +115,22 @@ class Loader {
           : key in this.#file
             ? [key]
             : ['steps', name];
+    const blame =
+      (key: string) =>
+      (error: unknown): null => {
+        this.tell(pathOf(key), describe(error));
+        return null;
+      };
     const attempt: Attempt = (key, work) => {
       try {
         return work();
       } catch (error) {
-        this.tell(pathOf(key), describe(error));
-        return null;
+        return blame(key)(error);
       }
     };
     const needs = this.needsOf(name);
     const direct = needs.map((parent) => this.#numbers.get(parent)!);
-    const set = await this.#setOf(name, direct).catch((error: unknown) => {
-      this.tell(pathOf('foreach'), describe(error));
-      return null;
-    });
+    const set = await this.#setOf(name, direct).catch(blame('foreach'));
     const defined = defineStep(entry, {
       file: this.#file,
       overrides,
@@ -152,7 +155,7 @@ class Loader {
     };
     attempt('group', () => refuseMisfit(this.steps, step));
     for (const key of ['inputs', 'outputs'] as const)
-      attempt(key, () => refuseOddPaths(this.sets, step, key));
+      await inTurns(refuseOddPaths(this.sets, step, key)).catch(blame(key));
     for (const [key, message] of doubtsAbout(this.steps, step)) this.tell(pathOf(key), message, 'warning');
     if (step.command === null && step.outputs.length > 0)
       this.tell(pathOf('outputs'), 'A step without a command cannot leave outputs. Add “run”.');

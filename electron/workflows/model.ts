@@ -1,9 +1,10 @@
 // A workflow as it is planned. A run stores its plan, so fields may be added but never changed.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Ranges } from '../../shared/ranges.ts';
 import type { Resources } from '../../shared/request.ts';
 import type { StepForecast, StepOutline, Where } from '../../shared/workflow.ts';
 import type { RunOptions } from '../../shared/workflow-contract.ts';
+import { atOnce, type Work } from '../monitor/turns.ts';
 
 /** The rows that some steps fan out over. */
 export interface RowSet {
@@ -107,7 +108,7 @@ export interface Plan extends Workflow {
 }
 
 export function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+  return hash('sha256', JSON.stringify(value)).slice(0, 16);
 }
 
 const PLAIN_ROWS: string[][] = [[]];
@@ -125,19 +126,24 @@ export function awaitsRows(sets: RowSet[], { set }: Pick<Step, 'set'>): boolean 
 const knownIds = new WeakMap<string[][], string[]>([[PLAIN_ROWS, [PLAIN_ID]]]);
 
 /** A row is known by its cells, so that it stays the same when others are added, removed or sorted. */
-export function idsOf(sets: RowSet[], step: Pick<Step, 'set'>): string[] {
-  const rows = rowsOf(sets, step);
-  let ids = knownIds.get(rows);
-  if (ids) return ids;
+export function* identify(rows: string[][]): Work<string[]> {
+  const known = knownIds.get(rows);
+  if (known) return known;
+  const ids: string[] = [];
   const seen = new Map<string, number>();
-  ids = rows.map((cells) => {
+  for (const cells of rows) {
     const id = `${cells[0]!.replace(/\W+/g, '_').slice(-24)}-${digestOf(cells)}`.replace(/^-/, '');
     const repeats = seen.get(id) ?? 0;
     seen.set(id, repeats + 1);
-    return repeats > 0 ? `${id}-${repeats}` : id;
-  });
+    ids.push(repeats > 0 ? `${id}-${repeats}` : id);
+    yield;
+  }
   knownIds.set(rows, ids);
   return ids;
+}
+
+export function idsOf(sets: RowSet[], step: Pick<Step, 'set'>): string[] {
+  return atOnce(identify(rowsOf(sets, step)));
 }
 
 export function pathsFor(patterns: PathPattern[], cells: string[]): string[] {

@@ -6,6 +6,7 @@ import { randomKey, requestSchema } from '../../shared/request.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import type { RunOptions } from '../../shared/workflow-contract.ts';
 import type { Site } from '../monitor/site.ts';
+import { inTurns, type Work } from '../monitor/turns.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { WorkingFolder } from './folder-survey.ts';
 import { markHandover } from './handover.ts';
@@ -13,7 +14,7 @@ import { leftoverNotices, listFiles } from './listing.ts';
 import { describeProblem, invalidWorkflow, loadWorkflow } from './load.ts';
 import {
   digestOf,
-  idsOf,
+  identify,
   type PathPattern,
   pathsFor,
   type Place,
@@ -25,9 +26,9 @@ import {
   type Workflow,
 } from './model.ts';
 import type { ProjectFiles } from './project-files.ts';
-import { type Decision, decideReuse, type Findings, isAmong } from './reuse.ts';
+import { type Decision, decideReuse, type Findings, isAmong, type SignedStep } from './reuse.ts';
 import { refuseUnsubmittable, siteNotices } from './site-fit.ts';
-import { asArgument, recordPath, scratchPath } from './task-records.ts';
+import { asArgument, recordPath, scratchPath, type TaskRecords } from './task-records.ts';
 import { Uploads } from './uploads.ts';
 import { suggestion } from './yaml-source.ts';
 
@@ -81,7 +82,7 @@ function settled(step: Step, site: Site, home: string): Step {
 async function digestOtherScripts(folder: WorkingFolder, steps: Step[], home: string): Promise<void> {
   const pathsOf = ({ scripts }: Step): string[] =>
     scripts.others.map((path) => asArgument(atHome(path, home)));
-  const marks = await folder.marksOf(steps.flatMap(pathsOf));
+  const marks = await folder.marksOf(new Set(steps.flatMap(pathsOf)));
   for (const step of steps)
     step.scripts = {
       ...step.scripts,
@@ -95,7 +96,30 @@ export function listingPlace(plan: Places & Pick<Workflow, 'steps'>, number: num
   return placeOf(plan, plan.steps[step.parents[0]?.step ?? number]!);
 }
 
-/** Asks only about the files of tasks that might be reused. */
+/** The files of tasks that might be reused. */
+function* filesToCheck(
+  workflow: Workflow,
+  steps: Step[],
+  records: TaskRecords,
+  accept: string[],
+): Work<Record<'inputs' | 'outputs', Set<string>>> {
+  const [inputs, outputs] = [new Set<string>(), new Set<string>()];
+  for (const step of steps) {
+    const own = records.get(step.name);
+    const rows = rowsOf(workflow.sets, step);
+    const ids = yield* identify(rows);
+    if (!own && !isAmong(accept, step)) continue;
+    for (const [row, id] of ids.entries()) {
+      yield;
+      if (own?.get(id)?.status !== 'done' && !isAmong(accept, step)) continue;
+      for (const path of pathsFor(step.inputs, rows[row]!)) inputs.add(asArgument(path));
+      for (const path of pathsFor(step.outputs, rows[row]!)) outputs.add(asArgument(path));
+      if (step.hasScratch) outputs.add(asArgument(scratchPath(workflow, step, id)));
+    }
+  }
+  return { inputs, outputs };
+}
+
 async function survey(
   folder: WorkingFolder,
   workflow: Workflow,
@@ -105,34 +129,24 @@ async function survey(
 ): Promise<Findings> {
   const { records, warnings } = await folder.records(workflow);
   notices.push(...warnings);
-  const [inputs, outputs]: [string[], string[]] = [[], []];
-  for (const step of steps) {
-    const own = records.get(step.name);
-    if (!own && !isAmong(accept, step)) continue;
-    const rows = rowsOf(workflow.sets, step);
-    for (const [row, id] of idsOf(workflow.sets, step).entries()) {
-      if (own?.get(id)?.status !== 'done' && !isAmong(accept, step)) continue;
-      inputs.push(...pathsFor(step.inputs, rows[row]!));
-      outputs.push(
-        ...pathsFor(step.outputs, rows[row]!),
-        ...(step.hasScratch ? [scratchPath(workflow, step, id)] : []),
-      );
-    }
-  }
-  const [missing, marks] = await Promise.all([
-    folder.missingAmong(outputs.map(asArgument)),
-    folder.marksOf(inputs.map(asArgument)),
-  ]);
+  const { inputs, outputs } = await inTurns(filesToCheck(workflow, steps, records, accept));
+  const [missing, marks] = await Promise.all([folder.missingAmong(outputs), folder.marksOf(inputs)]);
   return { records, missing, marks };
 }
 
-function rewriteLines(workflow: Workflow, step: Step, { rewrites }: Decision): string[] {
-  if (rewrites.size === 0) return [];
-  const lines = Array.from(rewrites, ([id, text]) => {
-    const path = quote(recordPath(workflow, step, id));
-    return text === null ? `rm -f ${path}` : `printf %s ${quote(text)} >${path}`;
-  });
-  return [commandLine(['mkdir', '-p', posix.dirname(recordPath(workflow, step, 'id'))]), ...lines];
+function* preparationLines(workflow: Workflow, steps: Step[], decisions: Decision[]): Work<string[]> {
+  const lines = [commandLine(['mkdir', '-p', stateFolder(workflow)])];
+  for (const step of steps) {
+    const { rewrites } = decisions[workflow.steps.indexOf(step)]!;
+    if (rewrites.size > 0)
+      lines.push(commandLine(['mkdir', '-p', posix.dirname(recordPath(workflow, step, 'id'))]));
+    for (const [id, text] of rewrites) {
+      const path = quote(recordPath(workflow, step, id));
+      lines.push(text === null ? `rm -f ${path}` : `printf %s ${quote(text)} >${path}`);
+      yield;
+    }
+  }
+  return lines;
 }
 
 /** Throws, with every line at fault, for a workflow that cannot run. `firstMark` is that of the run to go on from. */
@@ -182,23 +196,28 @@ export async function makePlan(
     findings.set(place, await survey(folderAt(place), workflow, steps, options.accept, notices));
   }
 
-  const uploads = isInPlace ? null : new Uploads(workflow, project);
-  const signed = workflow.steps.map((step) => ({ ...step, uploadDigests: uploads?.digests(step) ?? null }));
-  const latest = [...findings.values()]
-    .flatMap(({ records }) => [...records.values()])
-    .flatMap((own) => [...own.values()])
+  const uploads = isInPlace ? null : await inTurns(Uploads.of(workflow, project));
+  const signed: SignedStep[] = [];
+  for (const step of workflow.steps)
+    signed.push({ ...step, uploadDigests: uploads && (await inTurns(uploads.digests(step))) });
+  const latest = findings
+    .values()
+    .flatMap(({ records }) => records.values())
+    .flatMap((own) => own.values())
     .reduce((most, { mark }) => Math.max(most, mark), 0);
   // Later than every record, even if the clock has been set back.
   const mark = Math.max(Date.now(), latest + 1);
-  const { decisions, sets } = decideReuse({
-    ...options,
-    name: workflow.name,
-    steps: signed,
-    sets: workflow.sets,
-    findingsOf: (step) => findings.get(placeOf(places, step))!,
-    isUploaded: (step, path) => Boolean(uploads?.source(step, path)),
-    firstMark: firstMark ?? mark,
-  });
+  const { decisions, sets } = await inTurns(
+    decideReuse({
+      ...options,
+      name: workflow.name,
+      steps: signed,
+      sets: workflow.sets,
+      findingsOf: (step) => findings.get(placeOf(places, step))!,
+      isUploaded: (step, path) => Boolean(uploads?.source(step, path)),
+      firstMark: firstMark ?? mark,
+    }),
+  );
   const steps = signed.map((step, number) => {
     const { reused, reasons } = decisions[number]!;
     const isRelisted = step.set !== null && sets[step.set]!.rows === null;
@@ -215,17 +234,16 @@ export async function makePlan(
     notices.push(
       `These inputs are missing or cannot be read, so their steps run again: ${someOf(unchecked)}.`,
     );
-  const withheld = uploads?.withheld() ?? [];
+  const withheld = uploads ? await inTurns(uploads.withheld()) : [];
   if (withheld.length > 0)
     notices.push(
       `These input folders are not uploaded, as a step writes into them: ${someOf(withheld)}. Name what is needed of them under upload.`,
     );
   notices.push(...leftoverNotices(workflow, sets));
 
-  const rewritesAt = (place: Place): string[] =>
-    steps.flatMap((step, number) =>
-      placeOf(places, step) === place ? rewriteLines(workflow, step, decisions[number]!) : [],
-    );
+  const preparation: Plan['preparation'] = [];
+  for (const [place, own] of stepsAt)
+    preparation.push({ place, lines: await inTurns(preparationLines(workflow, own, decisions)) });
   const plan: Plan = {
     ...workflow,
     ...places,
@@ -236,11 +254,8 @@ export async function makePlan(
     mark,
     firstMark: firstMark ?? mark,
     isInPlace,
-    uploads: uploads?.needed(steps, sets) ?? [],
-    preparation: Array.from(stepsAt.keys(), (place) => ({
-      place,
-      lines: [commandLine(['mkdir', '-p', stateFolder(workflow)]), ...rewritesAt(place)],
-    })),
+    uploads: uploads ? await inTurns(uploads.needed(steps, sets)) : [],
+    preparation,
     notices,
   };
   notices.push(...siteNotices(plan, site), ...(options.detach ? markHandover(plan, site) : []));

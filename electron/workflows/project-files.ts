@@ -1,10 +1,11 @@
 // The files beside a workflow's own, on this computer.
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join, posix, resolve, win32 } from 'node:path';
 import { messageOf, problem } from '../../shared/failure.ts';
 import { MAX_TRANSFER_ENTRIES, staysInside } from '../../shared/files.ts';
 import { formatBytes } from '../../shared/size.ts';
+import type { Work } from '../monitor/turns.ts';
 import { tooManyFiles } from '../transfer/side.ts';
 import { digestOf } from './model.ts';
 
@@ -69,8 +70,8 @@ export class ProjectFiles {
   }
 
   /** Changes when the file, or anything in the folder, does. Null if there is none. */
-  digest(path: string): string | null {
-    if (!this.#digests.has(path)) this.#digests.set(path, this.#digest(path));
+  *digest(path: string): Work<string | null> {
+    if (!this.#digests.has(path)) this.#digests.set(path, yield* this.#digest(path));
     return this.#digests.get(path)!;
   }
 
@@ -90,17 +91,19 @@ export class ProjectFiles {
     return { paths: [...paths], others: [...others] };
   }
 
-  #digest(path: string): string | null {
+  *#digest(path: string): Work<string | null> {
+    yield;
     const stat = this.stat(path);
     if (stat?.isFile())
       return stat.size > MAX_DIGESTED_BYTES
         ? `${stat.size}-${stat.mtimeMs}`
-        : createHash('sha256').update(this.read(path, MAX_DIGESTED_BYTES)).digest('hex');
+        : hash('sha256', this.read(path, MAX_DIGESTED_BYTES));
     if (!stat?.isDirectory()) return null;
     const names = readdirSync(resolve(this.folder, path), { recursive: true, encoding: 'utf8' }).toSorted();
     if (names.length > MAX_TRANSFER_ENTRIES) throw tooManyFiles();
-    return digestOf(
-      names.map((name) => [name, this.stat(join(path, name))?.isFile() && this.#digest(join(path, name))]),
-    );
+    const entries: unknown[] = [];
+    for (const name of names)
+      entries.push([name, this.stat(join(path, name))?.isFile() && (yield* this.#digest(join(path, name)))]);
+    return digestOf(entries);
   }
 }

@@ -5,6 +5,7 @@ import { indexesIn, type Ranges, subtract } from '../../shared/ranges.ts';
 import { commandLine, quote } from '../../shared/shell.ts';
 import { logPath, type Site } from '../monitor/site.ts';
 import { type Part, partsOf } from '../monitor/summary.ts';
+import { atOnce } from '../monitor/turns.ts';
 import type { JobRecord } from '../store/records.ts';
 import { batchRows, batchScript, logFolder, resourcesOf } from './job-request.ts';
 import { type Batch, type Outcome, type Report, rowsIn } from './journal.ts';
@@ -214,7 +215,7 @@ export class Reporter {
       .map((line) => line.split(' ').map((word) => Buffer.from(word, 'base64')));
     return tasks.map(({ position, ending, host, log }, at) => {
       const [tail = Buffer.alloc(0), recorded = ''] = answers[at] ?? [];
-      const { records } = parseRecords(recorded.toString());
+      const { records } = atOnce(parseRecords(recorded.toString()));
       const outcomes = steps.map(({ name }) => {
         const record = records.get(name)?.get(idAt(position));
         return outcomeOf(

@@ -1,6 +1,7 @@
 // Decides which tasks need not run again, and why the others must. No I/O.
 import { type Ranges, unionOf } from '../../shared/ranges.ts';
 import type { StepForecast } from '../../shared/workflow.ts';
+import type { Work } from '../monitor/turns.ts';
 import {
   awaitsRows,
   idsOf,
@@ -86,7 +87,7 @@ class Judge {
     this.sets = [...question.sets];
   }
 
-  decide(step: SignedStep, number: number): Decision {
+  *decide(step: SignedStep, number: number): Work<Decision> {
     const set = step.set === null ? null : this.sets[step.set]!;
     if (set?.files?.step === number && step.parents.some((edge) => this.#newest[edge.step] === RUNS))
       this.sets[step.set!] = { ...set, rows: null };
@@ -97,6 +98,7 @@ class Judge {
     const counts = new Map<string, number>();
     const judge = this.#rowJudge(step, number, decision);
     for (const row of rows.keys()) {
+      yield;
       const verdict = judge(row);
       if (typeof verdict === 'number') marks[row] = verdict;
       else counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
@@ -208,7 +210,7 @@ class Judge {
 }
 
 /** Adds the reused tasks whose scratch folder is gone, though a child is to run. Returns whether there were any. */
-function findLostScratch(question: Question, { marks, sets }: Judge, needed: Set<string>): boolean {
+function* findLostScratch(question: Question, { marks, sets }: Judge, needed: Set<string>): Work<boolean> {
   const { size } = needed;
   for (const [number, child] of question.steps.entries())
     for (const { step, isPerRow } of child.command === null ? [] : child.parents) {
@@ -222,15 +224,17 @@ function findLostScratch(question: Question, { marks, sets }: Judge, needed: Set
           missing.has(asArgument(scratchPath(question, parent, id)))
         )
           needed.add(`${step} ${row}`);
+      yield;
     }
   return needed.size > size;
 }
 
-export function decideReuse(question: Question): { decisions: Decision[]; sets: RowSet[] } {
+export function* decideReuse(question: Question): Work<{ decisions: Decision[]; sets: RowSet[] }> {
   const scratchNeeded = new Set<string>();
   for (;;) {
     const judge = new Judge(question, scratchNeeded);
-    const decisions = question.steps.map((step, number) => judge.decide(step, number));
-    if (!findLostScratch(question, judge, scratchNeeded)) return { decisions, sets: judge.sets };
+    const decisions: Decision[] = [];
+    for (const [number, step] of question.steps.entries()) decisions.push(yield* judge.decide(step, number));
+    if (!(yield* findLostScratch(question, judge, scratchNeeded))) return { decisions, sets: judge.sets };
   }
 }

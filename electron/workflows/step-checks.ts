@@ -1,5 +1,6 @@
 // Faults of a step that show only beside its group, or in its rows.
 import { problem } from '../../shared/failure.ts';
+import type { Work } from '../monitor/turns.ts';
 import { pathsFor, type RowSet, rowsOf, type Step } from './model.ts';
 
 /** `steps` are those before it. */
@@ -26,7 +27,7 @@ export function refuseMisfit(steps: Step[], step: Step): void {
     );
 }
 
-export function refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'outputs'): void {
+export function* refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'outputs'): Work {
   const owners = new Map<string, number>();
   // A folder that all rows write into is a fair output.
   const perRow = step[key].filter((pieces) => pieces.some((piece) => typeof piece === 'number'));
@@ -47,6 +48,7 @@ export function refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'outp
         'Remove one, or put another column in the name.',
       );
     if (key === 'outputs') owners.set(paths.join('\n'), row);
+    yield;
   }
 }
 

@@ -3,6 +3,7 @@ import { problem } from '../../shared/failure.ts';
 import { MAX_SCRIPT_BYTES, type Resources, variableName } from '../../shared/request.ts';
 import { decodeScript, withUnixLineEndings } from '../../shared/script-text.ts';
 import { commandLine } from '../../shared/shell.ts';
+import { atOnce } from '../monitor/turns.ts';
 import { schedulers } from '../schedulers/registry.ts';
 import { interpreterOf } from '../submission/script.ts';
 import { type ADDED_TO, RESOURCE_KEYS, type StepEntry, type WorkflowFile } from './file-schema.ts';
@@ -125,7 +126,7 @@ function namedScripts(body: string, key: string, { project, outputs, warn }: Ste
   const named = project.scriptsIn(body);
   const paths = named.paths.filter((path) => !outputs.has(path));
   const contents = paths.map((path) => {
-    if (project.stat(path)!.size > MAX_SCRIPT_BYTES) return project.digest(path);
+    if (project.stat(path)!.size > MAX_SCRIPT_BYTES) return atOnce(project.digest(path));
     const text = project.read(path, MAX_SCRIPT_BYTES).toString('latin1');
     if (/^(\xEF\xBB\xBF#!|#!.*\r\n)/.test(text) || (path.endsWith('sh') && text.includes('\r\n')))
       warn(

@@ -2,6 +2,7 @@
 import { globSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { includesIndex } from '../../shared/ranges.ts';
+import type { Work } from '../monitor/turns.ts';
 import {
   digestOf,
   pathsFor,
@@ -27,15 +28,21 @@ export class Uploads {
   readonly #holdersOfOutputs = new Set<string>();
   readonly #known = new Map<string, string | null>();
 
-  constructor(workflow: Workflow, project: ProjectFiles) {
+  private constructor(workflow: Workflow, project: ProjectFiles) {
     this.#workflow = workflow;
     this.#project = project;
+  }
+
+  static *of(workflow: Workflow, project: ProjectFiles): Work<Uploads> {
+    const uploads = new Uploads(workflow, project);
     for (const step of workflow.steps)
       for (const cells of rowsOf(workflow.sets, step))
         for (const path of pathsFor(step.outputs, cells).flatMap((output) => insidePath(output) ?? [])) {
-          this.#outputs.add(path);
-          for (const folder of foldersAbove(path)) this.#holdersOfOutputs.add(folder);
+          uploads.#outputs.add(path);
+          for (const folder of foldersAbove(path)) uploads.#holdersOfOutputs.add(folder);
+          yield;
         }
+    return uploads;
   }
 
   /** The plain path of an input that is here, and that no step makes: a run on this computer may have left those too. */
@@ -55,40 +62,49 @@ export class Uploads {
     return this.#known.get(input)!;
   }
 
-  digests(step: Step): string[] | null {
-    const sources = rowsOf(this.#workflow.sets, step).map((cells) => this.#sourcesOf(step, cells));
-    if (sources.every((paths) => paths.length === 0)) return null;
-    return sources.map((paths) =>
-      paths.length > 0 ? digestOf(paths.map((path) => this.#project.digest(path))) : '',
-    );
+  *digests(step: Step): Work<string[] | null> {
+    const digests: string[] = [];
+    for (const cells of rowsOf(this.#workflow.sets, step)) {
+      const own: (string | null)[] = [];
+      for (const path of this.#sourcesOf(step, cells)) own.push(yield* this.#project.digest(path));
+      digests.push(own.length > 0 ? digestOf(own) : '');
+      yield;
+    }
+    return digests.some(Boolean) ? digests : null;
   }
 
   /** For the tasks that are to run. */
-  needed(steps: PlannedStep[], sets: RowSet[]): string[] {
-    const paths = steps.flatMap((step) => {
+  *needed(steps: PlannedStep[], sets: RowSet[]): Work<string[]> {
+    const paths = new Set<string>();
+    for (const step of steps) {
       const rows = rowsOf(sets, step).filter((_, row) => !includesIndex(step.reused, row + 1));
-      if (rows.length === 0 || step.command === null || step.where === 'computer') return [];
-      return [
-        ...this.#workflow.upload,
-        ...step.scripts.paths,
-        ...rows.flatMap((cells) => this.#sourcesOf(step, cells)),
-      ];
-    });
-    return [...new Set(paths)];
+      if (rows.length === 0 || step.command === null || step.where === 'computer') continue;
+      for (const path of [...this.#workflow.upload, ...step.scripts.paths]) paths.add(path);
+      for (const cells of rows) {
+        for (const path of this.#sourcesOf(step, cells)) paths.add(path);
+        yield;
+      }
+    }
+    return [...paths];
   }
 
   /** Input folders that stay here because a step writes into them, though they hold other files too. */
-  withheld(): string[] {
+  *withheld(): Work<string[]> {
     const isMade = (path: string): boolean => this.#outputs.has(path) || this.#holdersOfOutputs.has(path);
-    return [...this.#known.keys()]
-      .flatMap((input) => insidePath(input) ?? [])
-      .filter(
-        (path) =>
-          this.#holdersOfOutputs.has(path) &&
-          !comesWithUpload(this.#workflow, path) &&
-          this.#project.stat(path)?.isDirectory() &&
-          readdirSync(join(this.#project.folder, path)).some((name) => !isMade(`${path}/${name}`)),
-      );
+    const folders: string[] = [];
+    for (const input of this.#known.keys()) {
+      const path = insidePath(input);
+      if (
+        path !== null &&
+        this.#holdersOfOutputs.has(path) &&
+        !comesWithUpload(this.#workflow, path) &&
+        this.#project.stat(path)?.isDirectory() &&
+        readdirSync(join(this.#project.folder, path)).some((name) => !isMade(`${path}/${name}`))
+      )
+        folders.push(path);
+      yield;
+    }
+    return folders;
   }
 
   #sourcesOf(step: Step, cells: string[]): string[] {
