@@ -82,6 +82,12 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
   return Object.assign(rig, {
     api,
     usage,
+    /** Reports the stalls during `work` apart from the others. */
+    async apart(part, work) {
+      await usage();
+      await work();
+      noteStall(`${name}, ${part}`, await usageOf(child));
+    },
     /** Runs a command over an SSH connection that stays open. */
     terminal: (command) => run('ssh', [...ssh, command], { maxBuffer: 2 ** 28, encoding: 'buffer' }),
     submit: async (script, request = {}) =>

@@ -48,9 +48,11 @@ async function pretendDone(api, project, tasks) {
       writeFileSync(join(project.folder, step, `sample${row}`), '');
   }
   await runToEnd(api, project, { accept: [...STEPS, 'report'] });
+  // A run's summary is stored just after it shows as ended.
+  await sleep(2000);
 }
 
-export async function measurePlanning(api) {
+async function measurePlanning({ api, apart }) {
   const [small, large] = [pipeline(10_000), pipeline(100_000)];
   const [few, many] = [await timePlan(api, small, 'local', 0), await timePlan(api, large, 'local', 0)];
   report({
@@ -65,14 +67,14 @@ export async function measurePlanning(api) {
     target: 'about 10 ×',
     isMet: many / few < 13,
   });
-  await pretendDone(api, large, 100_000);
+  await apart('accepting the outputs of 100,000 tasks', () => pretendDone(api, large, 100_000));
   report({
     work: 'Plan it again when all is done, checking 200,000 files',
     measured: time(await timePlan(api, large, 'local', 25_000)),
   });
 }
 
-export async function measureFollowing(api, cluster, workdir) {
+async function measureFollowing(api, cluster, workdir) {
   const gaps = [];
   for (let round = 0; round < 5; round++) {
     const project = newProject({
@@ -104,7 +106,7 @@ export default async function (lab) {
   const rig = await openRig(lab, 'workflows');
   try {
     await measureFollowing(rig.api, 'lab', rig.workdir);
-    await measurePlanning(rig.api);
+    await measurePlanning(rig);
   } finally {
     await rig.close();
   }
