@@ -6,7 +6,8 @@ import type { ForgeConfig } from '@electron-forge/shared-types';
 import { FuseV1Options, FuseVersion } from '@electron/fuses';
 import { fitPackages, isShipped } from './build/package-contents.ts';
 import { signingOptions } from './build/signing.ts';
-import { APP_ID, executableName } from './shared/app-identity.ts';
+import { THREAD_ENTRIES } from './build/threads.mjs';
+import { APP_ID, executableName } from './shared/model/app-identity.ts';
 
 const config: ForgeConfig = {
   packagerConfig: {
@@ -37,6 +38,11 @@ const config: ForgeConfig = {
       build: [
         { entry: 'electron/desktop/main.ts', config: 'build/vite.node.config.ts', target: 'main' },
         { entry: 'electron/desktop/preload.ts', config: 'build/vite.node.config.ts', target: 'preload' },
+        ...Object.values(THREAD_ENTRIES).map((entry) => ({
+          entry,
+          config: 'build/vite.node.config.ts',
+          target: 'main' as const,
+        })),
       ],
       renderer: [{ name: 'main_window', config: 'build/vite.renderer.config.ts' }],
     }),

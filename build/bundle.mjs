@@ -1,12 +1,14 @@
 // Builds into dist/ what Forge builds into .vite/, plus the command line. Usage: bundle.mjs engine|page
 import { join } from 'node:path';
 import { build } from 'vite';
+import { THREAD_ENTRIES } from './threads.mjs';
 
 const project = join(import.meta.dirname, '..');
 const NODE_ENTRIES = {
   main: 'electron/desktop/main.ts',
   preload: 'electron/desktop/preload.ts',
   cli: 'electron/cli/main.ts',
+  ...THREAD_ENTRIES,
 };
 
 /** @param {string} name @param {string} entry */

@@ -12,9 +12,11 @@ export interface DesktopDouble {
   shown: {
     menu: Template;
     tray: { toolTip: string; menu: Template } | null;
-    /** Each takes `emit('click')`. */
+    /** Each takes Electron's events, such as `emit('click')`. */
     notifications: (EventEmitter & Electron.NotificationConstructorOptions)[];
     badge: number;
+    /** On Windows, Electron writes one to the running program as soon as `Notification` is used at all. */
+    hasStartMenuShortcut: boolean;
   };
 }
 
@@ -29,7 +31,17 @@ function checkTemplate(template: Template): void {
 }
 
 export function createDesktopDouble(requireReady: () => void): DesktopDouble {
-  const shown: DesktopDouble['shown'] = { menu: [], tray: null, notifications: [], badge: 0 };
+  const shown: DesktopDouble['shown'] = {
+    menu: [],
+    tray: null,
+    notifications: [],
+    badge: 0,
+    hasStartMenuShortcut: false,
+  };
+  const startPresenter = (): void => {
+    requireReady();
+    shown.hasStartMenuShortcut ||= process.platform === 'win32';
+  };
 
   const Menu = {
     buildFromTemplate(template: Template): Template {
@@ -67,11 +79,12 @@ export function createDesktopDouble(requireReady: () => void): DesktopDouble {
   class Notification extends EventEmitter implements Pick<Electron.Notification, 'show'> {
     constructor(options: Electron.NotificationConstructorOptions) {
       super();
-      requireReady();
+      startPresenter();
       Object.assign(this, options);
     }
 
     static isSupported(): boolean {
+      startPresenter();
       return true;
     }
 

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../shared/failure.ts';
+import { messageOf } from '../shared/model/failure.ts';
 import { makeInstallers, type System, SYSTEMS } from './installers.ts';
 
 const project = join(import.meta.dirname, '..');

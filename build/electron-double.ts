@@ -25,6 +25,8 @@ export interface WindowDouble {
   mayOpen(url: string): boolean;
   /** The page's process dies. */
   crash(): void;
+  /** The page stops answering. */
+  hang(): void;
   /** The user turns to another program. */
   blur(): void;
   close(): void;
@@ -42,6 +44,7 @@ export interface ElectronDouble extends Pick<DesktopDouble, 'shown'> {
   openedOutside: string[];
   /** Electron's two answers when the page wants a permission: to a check, and to a request. */
   permits(permission: string): boolean[];
+  wasKeychainOpened(): boolean;
   exited: Promise<number>;
 }
 
@@ -51,21 +54,36 @@ function wasPrevented(emitter: EventEmitter, name: string, details: object = {})
   return prevented;
 }
 
-/** Seals by turning the text round, which is enough to tell a sealed secret from a plain one. */
-function createSafeStorage(hasKeyring: boolean): Partial<Electron.SafeStorage> {
-  return {
-    getSelectedStorageBackend: () => (hasKeyring ? 'gnome_libsecret' : 'basic_text'),
-    // Linux says yes even without a keyring.
-    isAsyncEncryptionAvailable: () => Promise.resolve(hasKeyring || process.platform === 'linux'),
-    encryptStringAsync: (text) => Promise.resolve(Buffer.from(Buffer.from(text).toReversed())),
-    decryptStringAsync: (sealed) =>
-      Promise.resolve({ result: Buffer.from(sealed.toReversed()).toString(), shouldReEncrypt: false }),
+/** `locked` is a keyring whose unlocking the user cancels. */
+type Keyring = 'open' | 'locked' | 'none';
+
+/** Seals by turning the text round, which is enough to tell a sealed secret from a plain one. The tags are Linux's. */
+function createSafeStorage(keyring: Keyring, onOpen: () => void): Partial<Electron.SafeStorage> {
+  const tag = keyring === 'open' ? 'v11' : 'v10';
+  const opened = async <T>(value: T): Promise<T> => {
+    onOpen();
+    return value;
   };
+  return {
+    getSelectedStorageBackend: () => (keyring === 'none' ? 'basic_text' : 'gnome_libsecret'),
+    // Linux says yes even without a keyring.
+    isAsyncEncryptionAvailable: () => opened(true),
+    encryptStringAsync: (text) => opened(Buffer.concat([Buffer.from(tag), Buffer.from(text).toReversed()])),
+    decryptStringAsync: (sealed) =>
+      opened({ result: Buffer.from(sealed.subarray(3).toReversed()).toString(), shouldReEncrypt: false }),
+  };
+}
+
+interface System {
+  keyring?: Keyring;
+  isFirstInstance?: boolean;
+  /** False for an app that npm has installed. */
+  isPackaged?: boolean;
 }
 
 export function createElectronDouble(
   screen: Screen,
-  { hasKeyring = true, isFirstInstance = true } = {},
+  { keyring = 'open', isFirstInstance = true, isPackaged = false }: System = {},
 ): ElectronDouble {
   const ready = Promise.withResolvers<void>();
   const exited = Promise.withResolvers<number>();
@@ -76,12 +94,14 @@ export function createElectronDouble(
   const openedOutside: string[] = [];
   const { session, permits } = createSessionDouble(() => assert(isReady, 'There is no session before ready'));
   let isReady = false;
+  let wasKeychainOpened = false;
   let focused: BrowserWindow | null = null;
   const desktop = createDesktopDouble(() => assert(isReady, 'The desktop cannot be used before ready'));
 
   const appEvents = new EventEmitter();
   const app = Object.assign(appEvents, {
     name: 'Electron',
+    isPackaged,
     whenReady: () => ready.promise,
     setName(name): void {
       assert(!isReady, 'The keychain takes the app’s name before ready');
@@ -109,12 +129,15 @@ export function createElectronDouble(
   {
     readonly options: Electron.BrowserWindowConstructorOptions;
     gestures = 0;
+    #url = 'about:blank';
     #onOpen: Parameters<Electron.WebContents['setWindowOpenHandler']>[0] = () => ({ action: 'allow' });
     readonly webContents = Object.assign(new EventEmitter(), { ipc: new EventEmitter() }, {
       send: (channel, ...args) => screen.send(channel, structuredClone(args)),
       executeJavaScript: async (_code, userGesture): Promise<void> => {
         if (userGesture) this.gestures++;
       },
+      forcefullyCrashRenderer: (): void => this.crash(),
+      reload: (): void => void this.loadURL(this.#url),
       isDestroyed: (): boolean => !windows.has(this),
       setWindowOpenHandler: (handler): void => {
         this.#onOpen = handler;
@@ -133,6 +156,7 @@ export function createElectronDouble(
     }
 
     loadURL(url: string): Promise<void> {
+      this.#url = url;
       return screen.load(url, this);
     }
 
@@ -173,6 +197,10 @@ export function createElectronDouble(
       this.webContents.emit('render-process-gone', {}, details);
     }
 
+    hang(): void {
+      this.webContents.emit('unresponsive');
+    }
+
     close(): void {
       if (!windows.delete(this)) return;
       this.blur();
@@ -202,9 +230,10 @@ export function createElectronDouble(
       if (isReady) dialogs.push(`${title}: ${content}`);
     }) satisfies Electron.Dialog['showErrorBox'],
     showMessageBox: (
-      ...args: [Electron.MessageBoxOptions] | [BrowserWindow, Electron.MessageBoxOptions]
+      parent: BrowserWindow,
+      { message, defaultId = 0 }: Electron.MessageBoxOptions,
     ): Promise<Electron.MessageBoxReturnValue> => {
-      const { message, defaultId = 0 } = args.length === 1 ? args[0] : args[1];
+      assert(windows.has(parent), 'A dialog without a parent window blocks the main thread on macOS');
       dialogs.push(message);
       return Promise.resolve({ response: defaultId, checkboxChecked: false });
     },
@@ -220,7 +249,7 @@ export function createElectronDouble(
       dialog,
       session,
       shell: { openExternal: async (url) => void openedOutside.push(url) } satisfies Partial<Electron.Shell>,
-      safeStorage: createSafeStorage(hasKeyring),
+      safeStorage: createSafeStorage(keyring, () => (wasKeychainOpened = true)),
       powerMonitor: new EventEmitter(),
       nativeTheme: { shouldUseDarkColors: false } satisfies Partial<Electron.NativeTheme>,
     },
@@ -237,6 +266,7 @@ export function createElectronDouble(
     dialogs,
     openedOutside,
     permits,
+    wasKeychainOpened: () => wasKeychainOpened,
     exited: exited.promise,
   };
 }

@@ -1,9 +1,11 @@
 // Has electron-builder wrap an app that Forge has packaged.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { sign } from '@electron/windows-sign';
 import { archFromString, build, type Configuration, Platform } from 'electron-builder';
 import manifest from '../package.json' with { type: 'json' };
-import { APP_ID, executableName } from '../shared/app-identity.ts';
+import { APP_ID, executableName } from '../shared/model/app-identity.ts';
+import { signtoolParameters } from './signing.ts';
 
 const PROJECT = join(import.meta.dirname, '..');
 const ICONS = join(PROJECT, 'build', 'icons');
@@ -22,6 +24,7 @@ export const SYSTEMS = {
 export type System = keyof typeof SYSTEMS;
 
 export function installerConfig(env: NodeJS.ProcessEnv): Configuration {
+  const signtool = signtoolParameters(env);
   return {
     appId: APP_ID,
     artifactName: '${productName}-${version}-${os}-${arch}.${ext}',
@@ -34,6 +37,14 @@ export function installerConfig(env: NodeJS.ProcessEnv): Configuration {
       ...(env.WINDOWS_CERTIFICATE_FILE && {
         cscLink: env.WINDOWS_CERTIFICATE_FILE,
         cscKeyPassword: env.WINDOWS_CERTIFICATE_PASSWORD,
+        forceCodeSigning: true,
+      }),
+      // The installer and its uninstaller are signed just as Forge signs the app.
+      ...(signtool && {
+        signtoolOptions: {
+          sign: ({ path }) => sign({ ...signtool, files: [path] }),
+          signingHashAlgorithms: ['sha256'],
+        },
         forceCodeSigning: true,
       }),
     },
@@ -49,8 +60,8 @@ export function installerConfig(env: NodeJS.ProcessEnv): Configuration {
       maintainer: env.JOBDECK_MAINTAINER || manifest.author,
     },
     deb: { recommends: ['openssh-client'] },
-    // The default is --no-sandbox.
-    appImage: { executableArgs: [] },
+    // The default runtime needs libfuse2, which current distributions lack, and is started with --no-sandbox.
+    toolsets: { appimage: '1.0.3' },
   };
 }
 

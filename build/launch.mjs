@@ -1,62 +1,41 @@
 // The entry point of every npm script: sets up what is missing, then runs the task on a Node that can.
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { findElectron, servedInstead } from '../electron/cli/find-electron.mjs';
-import { prepareMachine } from './test-machine.mjs';
-import {
-  ensureBundle,
-  ensureNode,
-  ensurePackages,
-  project,
-  SetupError,
-  toolEnvironment,
-} from './toolchain.mjs';
+import { run, runTool } from './run.mjs';
+import { runOnSlurm, runTests } from './suites.mjs';
+import { ensureBundle, ensureNode, ensurePackages, project, SetupError } from './toolchain.mjs';
 
-/** @typedef {import('./test-machine.mjs').Needs} Needs */
-
-/** @param {string} command @param {string[]} args @param {import('node:child_process').SpawnOptions} options
- * @returns {Promise<number>} its exit status */
-function run(command, args, options) {
-  const child = spawn(command, args, { stdio: 'inherit', ...options });
-  /** @type {NodeJS.Signals[]} */
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-  signals.forEach((signal) => process.on(signal, () => child.kill(signal)));
-  return new Promise((resolve, reject) => {
-    child.once('error', reject);
-    child.once('exit', (status, signal) =>
-      resolve(signal ? 128 + os.constants.signals[signal] : Number(status)),
-    );
-  });
-}
-
-/** @param {string} node @param {string[]} words @param {NodeJS.ProcessEnv} [env] */
-function runTool(node, [tool = '', ...args], env) {
-  return run(tool, args, {
-    cwd: project,
-    env: { ...toolEnvironment(node), ...env },
-    shell: process.platform === 'win32',
-  });
-}
+const DOWNLOAD_SETTING = /^npm_config_(electron_.*|proxy|https_proxy|noproxy)$/;
+/** Electron's downloader ignores HTTPS_PROXY without this. */
+const USE_PROXY = { ELECTRON_GET_USE_PROXY: '1' };
 
 /** @param {string} node @param {string[]} args */
 function runJobdeck(node, args) {
+  const [command = 'start'] = args;
   ensureBundle(node, 'engine');
-  if (args.length === 0 || args[0] === 'serve') ensureBundle(node, 'page');
+  if (command === 'start' || command === 'serve') ensureBundle(node, 'page');
   // npm moves to the project's folder, but the user's paths are relative to where they were.
   const cwd = (process.env.npm_lifecycle_event === 'jobdeck' && process.env.INIT_CWD) || process.cwd();
-  // The user's jobs should not inherit npm's variables.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('npm_')));
+  // The user's jobs should not inherit npm's variables, but Electron's download needs a few.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !name.startsWith('npm_') || (command === 'start' && DOWNLOAD_SETTING.test(name)),
+    ),
+  );
   return run(node, [path.join(project, 'dist', 'build', 'cli.cjs'), ...args], { cwd, env });
 }
 
-/** @param {string} node @param {string[]} args */
-function start(node, args) {
-  const found = findElectron(node, project);
-  if ('program' in found) return runTool(node, ['electron-forge', 'start']);
-  console.error(servedInstead(found.obstacle));
-  return runJobdeck(node, ['serve', ...args]);
+/** Forge's development server, which reloads the page as it is edited. @param {string} node @param {string[]} args */
+function dev(node, args) {
+  const [, major, minor] = (/^npm\/(\d+)\.(\d+)/.exec(process.env.npm_config_user_agent || '') || []).map(
+    Number,
+  );
+  if (Number(major) < 10 || (major === 10 && Number(minor) < 9))
+    throw new SetupError(
+      `Electron Forge needs npm 10.9 or later, and this is ${major}.${minor}. Run "npx npm@11 run dev", or "npm start", which needs no Forge.`,
+    );
+  console.error('Starting the development server. If no window opens, "npm start" says why.');
+  return runTool(node, ['electron-forge', 'start', ...args], USE_PROXY);
 }
 
 /** @param {string} node */
@@ -66,60 +45,16 @@ async function prepare(node) {
   return 0;
 }
 
-/** @param {string} node @param {Needs} needs
- * @param {(env: NodeJS.ProcessEnv) => string[][]} suites */
-async function runSuites(node, needs, suites) {
-  ensureBundle(node, 'engine');
-  if (needs.browser) ensureBundle(node, 'page');
-  const { env, skipped, tearDown } = prepareMachine(needs);
-  let worst = 0;
-  try {
-    for (const suite of suites(env))
-      if (worst < 128) worst = Math.max(worst, await runTool(node, suite, env));
-  } finally {
-    tearDown();
-  }
-  skipped.forEach((line) => console.log(line));
-  return worst;
-}
-
-/** @param {string} node @param {string} script @param {string[]} args @param {Needs} needs */
-function runOnSlurm(node, script, args, needs) {
-  process.env.JOBDECK_REQUIRE_LAB = '1';
-  return runSuites(node, { ...needs, onlySlurm: true }, () => [
-    ['node', '--experimental-strip-types', script, ...args],
-  ]);
-}
-
 /** @type {Record<string, (node: string, args: string[]) => Promise<number>>} */
 const TASKS = {
-  start,
+  start: (node, args) => runJobdeck(node, ['start', ...args]),
+  dev,
   jobdeck: runJobdeck,
   prepare,
-  dist: (node, args) => runTool(node, ['node', '--experimental-strip-types', 'build/dist.ts', ...args]),
+  dist: (node, args) =>
+    runTool(node, ['node', '--experimental-strip-types', 'build/dist.ts', ...args], USE_PROXY),
   exec: (node, args) => runTool(node, args),
-  // Arguments narrow the run to the test files whose paths hold them.
-  test: (node, filters) =>
-    runSuites(node, { browser: true }, (env) => [
-      [
-        'vitest',
-        'run',
-        '--config',
-        'test/vitest.config.ts',
-        ...(filters.length > 0 ? ['--passWithNoTests', ...filters] : []),
-      ],
-      ...(env.JOBDECK_TEST_BROWSER
-        ? [
-            [
-              'playwright',
-              'test',
-              '--config',
-              'test/playwright.config.ts',
-              ...(filters.length > 0 ? ['--pass-with-no-tests', ...filters] : []),
-            ],
-          ]
-        : []),
-    ]),
+  test: runTests,
   chaos: (node, args) => runOnSlurm(node, 'test/chaos/run.ts', args, { browser: false }),
   bench: (node, args) =>
     runOnSlurm(node, 'test/bench/run.ts', args, { browser: true, packages: ['sview', 'xvfb', 'xauth'] }),

@@ -1,4 +1,5 @@
 import type { ForgePackagerOptions } from '@electron-forge/shared-types';
+import type { SignToolOptions } from '@electron/windows-sign';
 
 type Signing = Pick<ForgePackagerOptions, 'osxSign' | 'osxNotarize' | 'windowsSign'>;
 
@@ -17,6 +18,19 @@ function allOrNone(env: NodeJS.ProcessEnv, names: string[]): string[] {
   return names.map((name) => env[name] ?? '');
 }
 
+/** For a key in a hardware token or a cloud service, which signtool reaches through parameters of the vendor's. */
+export function signtoolParameters(env: NodeJS.ProcessEnv): SignToolOptions | null {
+  if (!env.WINDOWS_SIGN_WITH_PARAMS) return null;
+  if (env.WINDOWS_CERTIFICATE_FILE)
+    throw new Error('Set either WINDOWS_SIGN_WITH_PARAMS or WINDOWS_CERTIFICATE_FILE, but not both.');
+  return {
+    signWithParams: env.WINDOWS_SIGN_WITH_PARAMS,
+    signToolPath: env.WINDOWS_SIGNTOOL_PATH,
+    // The default also signs with SHA-1, which clashes with the /fd and /tr that such parameters have.
+    hashes: ['sha256'] as SignToolOptions['hashes'],
+  };
+}
+
 /** An empty variable counts as unset, as that is what CI makes of a secret that it lacks. */
 export function signingOptions(env: NodeJS.ProcessEnv): Signing {
   const identity = env.APPLE_SIGNING_IDENTITY;
@@ -30,9 +44,11 @@ export function signingOptions(env: NodeJS.ProcessEnv): Signing {
     'WINDOWS_CERTIFICATE_FILE',
     'WINDOWS_CERTIFICATE_PASSWORD',
   ]);
+  const windows =
+    signtoolParameters(env) ?? (certificateFile ? { certificateFile, certificatePassword } : null);
   return {
     osxSign: { ...(identity ? { identity } : AD_HOC), continueOnError: false },
     ...(appleId && { osxNotarize: { appleId, appleIdPassword, teamId } }),
-    ...(certificateFile && { windowsSign: { certificateFile, certificatePassword, continueOnError: false } }),
+    ...(windows && { windowsSign: { ...windows, continueOnError: false } }),
   };
 }

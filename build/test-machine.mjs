@@ -9,9 +9,14 @@ import { project, SetupError, step } from './toolchain.mjs';
 /** @param {string} label @param {string} file */
 const labNamed = (label, file) => ({ label, script: path.join(project, 'test', 'lab', file) });
 const SLURM_LAB = labNamed('Slurm', 'slurm-lab');
-const CHROOT_LABS = [labNamed('Grid Engine', 'sge-lab'), labNamed('HTCondor', 'condor-lab')];
+const CHROOT_LABS = [
+  labNamed('Grid Engine', 'sge-lab'),
+  labNamed('HTCondor', 'condor-lab'),
+  labNamed('newer Slurm', 'newer-slurm-lab'),
+];
+const WINE_LAB = labNamed('Wine', 'wine-lab');
 const CHROOT_PACKAGES = ['mmdebstrap', 'socat', 'iproute2', 'openssh-client', 'procps'];
-const SSH_PACKAGES = [
+const TEST_PACKAGES = [
   'libpam-oath',
   'zsh',
   'tcsh',
@@ -21,16 +26,27 @@ const SSH_PACKAGES = [
   'krb5-kdc',
   'krb5-admin-server',
   'krb5-user',
+  'busybox',
+  'original-awk',
+  'bindfs',
+  'libfaketime',
 ];
-const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe', 'msedge.exe'];
+/** The headless shell comes first, as the tests take a third less time in it. */
+const BROWSERS = [
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'chrome.exe',
+  'msedge.exe',
+];
 
 const isRootOnDebian = () =>
   process.getuid !== undefined && process.getuid() === 0 && fs.existsSync('/etc/debian_version');
 
 function findBrowser() {
-  const onPath = (process.env.PATH || '')
-    .split(path.delimiter)
-    .flatMap((folder) => BROWSERS.map((name) => path.join(folder, name)));
+  const folders = (process.env.PATH || '').split(path.delimiter);
+  const onPath = BROWSERS.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   const elsewhere = [
     '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
     'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
@@ -52,7 +68,7 @@ function install(doing, packages) {
 /** @param {Needs} needs @returns {() => void} stops the labs that were not up before */
 function startLabs(needs) {
   const chrootLabs = needs.onlySlurm ? [] : CHROOT_LABS;
-  const labs = [SLURM_LAB, ...chrootLabs];
+  const labs = needs.onlySlurm ? [SLURM_LAB] : [SLURM_LAB, WINE_LAB, ...chrootLabs];
   const ours = labs.filter(({ script }) => spawnSync('bash', [script, 'status']).status !== 0);
   const stopOurs = () => {
     const failed = ours.filter(
@@ -65,8 +81,8 @@ function startLabs(needs) {
     if (chrootLabs.length > 0) install('Checking the packages for the labs', CHROOT_PACKAGES);
     // These have their own Debian, so they can be built while this one installs. The `up` below waits for them.
     for (const { script } of chrootLabs) spawn('bash', [script, 'up'], { stdio: 'ignore' }).unref();
-    if (needs.browser && !findBrowser()) install('Installing Chromium', ['chromium']);
-    install('Checking the packages for the tests', needs.packages ?? SSH_PACKAGES);
+    const browser = needs.browser && !findBrowser() ? ['chromium-headless-shell'] : [];
+    install('Checking the packages for the tests', [...browser, ...(needs.packages ?? TEST_PACKAGES)]);
     for (const { label, script } of labs) step(`Starting the ${label} lab`, 'bash', [script, 'up']);
   } catch (error) {
     stopOurs();

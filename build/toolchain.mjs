@@ -20,19 +20,20 @@ const IN_PROJECT = ['--no-global', '--location=project', '--no-dry-run'];
 
 export class SetupError extends Error {}
 
-/** @param {string} version */
+/** better-sqlite3 needs Node-API 10, which came with these versions. @param {string} version */
 export function isNewEnough(version) {
   const [major = 0, minor = 0] = version.replace('v', '').split('.').map(Number);
-  return major > 22 || (major === 22 && minor >= 13);
+  return major > 23 || (major === 23 && minor >= 6) || (major === 22 && minor >= 14);
 }
 
 /** Output goes to stderr, as stdout may be a command's JSON.
  * @param {string} doing @param {string} command @param {string[]} args @param {import('node:child_process').SpawnSyncOptions} [options] */
 export function step(doing, command, args, options) {
   console.error(`${doing}…`);
-  const { status } = spawnSync(command, args, { cwd: project, stdio: ['ignore', 2, 2], ...options });
+  const { status, error } = spawnSync(command, args, { cwd: project, stdio: ['ignore', 2, 2], ...options });
+  if (error) console.error(error.message);
   if (status !== 0)
-    throw new SetupError(`${doing} failed. Mend what it printed above and run the command again.`);
+    throw new SetupError(`${doing} failed. Fix the cause printed above, and run the command again.`);
 }
 
 /** @param {number} pid */
@@ -49,16 +50,17 @@ function readOrEmpty(file) {
   return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
 }
 
-/** Commands started side by side take turns. @param {() => void} work */
-function inTurn(work) {
+/** Keeps commands that were started side by side from installing or building at once. @param {() => void} work */
+function withLock(work) {
   const lock = path.join(toolchain, 'lock');
   fs.mkdirSync(toolchain, { recursive: true });
-  for (;;) {
+  for (let attempt = 0; ; attempt++) {
     try {
       fs.writeFileSync(lock, String(process.pid), { flag: 'wx' });
       break;
     } catch (error) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EEXIST') throw error;
+      if (attempt === 20) console.error(`Waiting for another command, which holds ${lock}…`);
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100 + Math.random() * 100);
       try {
         const owner = Number(fs.readFileSync(lock, 'utf8'));
@@ -80,7 +82,7 @@ function inTurn(work) {
 function once(stamp, input, work) {
   const digest = createHash('sha256').update(input).digest('hex');
   if (readOrEmpty(stamp) === digest) return;
-  inTurn(() => {
+  withLock(() => {
     if (readOrEmpty(stamp) === digest) return;
     work();
     fs.writeFileSync(stamp, digest);
@@ -94,14 +96,13 @@ export function ensureNode() {
   once(path.join(prefix, '.stamp'), prefix, () => {
     if (spawnSync('micromamba', ['--version']).status !== 0) {
       throw new SetupError(
-        `Jobdeck needs Node 22.13 or later, and this is ${process.version}. Install Node 24 from nodejs.org, or micromamba so that Jobdeck can get it.`,
+        `Jobdeck needs Node 22.14 or later, and this is ${process.version}. Install Node 24 from nodejs.org, or micromamba so that Jobdeck can get it.`,
       );
     }
     fs.rmSync(prefix, { recursive: true, force: true });
     step(`Node ${process.version} is too old. Getting Node 24 from conda-forge`, 'micromamba', [
       'create',
       '-y',
-      '-q',
       '-p',
       prefix,
       '--override-channels',
@@ -131,7 +132,7 @@ export function ensurePackages(node) {
     readOrEmpty(path.join(project, 'package-lock.json')),
     () =>
       step(
-        'Installing packages',
+        'Installing packages, which takes about a minute',
         'npm',
         [
           'ci',
@@ -163,7 +164,9 @@ export function ensureBundle(node, part) {
   const sources = [...SOURCES[part], 'package-lock.json'].map((source) =>
     fingerprint(path.join(project, source)),
   );
-  once(path.join(project, 'dist', `.${part}.stamp`), sources.join(''), () =>
+  // The engine's bundle holds the address of the release feed.
+  const feed = (part === 'engine' && process.env.JOBDECK_UPDATE_FEED) || '';
+  once(path.join(project, 'dist', `.${part}.stamp`), sources.join('') + feed, () =>
     step(`Building the ${part}`, node, [path.join('build', 'bundle.mjs'), part]),
   );
 }

@@ -6,9 +6,11 @@ import '@mantine/notifications/styles.css';
 import './ui/base.css';
 import { MantineProvider } from '@mantine/core';
 import { Notifications } from '@mantine/notifications';
+import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
-import { connectToEngine } from './engine/connect.ts';
+import { queryClient } from './engine/queries.ts';
+import { connectToEngine } from './shell/connect.ts';
 import { App } from './shell/app.tsx';
 import { CrashScreen } from './shell/crash-screen.tsx';
 import { theme, themeVariables } from './ui/theme.ts';
@@ -17,9 +19,11 @@ connectToEngine();
 createRoot(document.getElementById('root')!).render(
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={themeVariables} defaultColorScheme="auto">
-      <CrashScreen>
-        <App />
-      </CrashScreen>
+      <QueryClientProvider client={queryClient}>
+        <CrashScreen>
+          <App />
+        </CrashScreen>
+      </QueryClientProvider>
       <Notifications position="bottom-center" />
     </MantineProvider>
   </StrictMode>,

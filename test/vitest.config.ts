@@ -2,26 +2,44 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 import { NOT_HERE } from './support/not-on-windows.ts';
+import { vitestSkips } from './support/skipped.ts';
 
-const rank = ({ moduleId }) =>
-  (/chaos|conformance/.test(moduleId) ? 0 : 2) + (moduleId.includes('.lab.') ? 0 : 1);
+const LABS = ['test/**/*.lab.test.ts'];
+/** These replace modules, or need a document. */
+const ISOLATED = ['test/renderer/**/*.test.{ts,tsx}', 'test/electron/{host,threads}/*.test.ts'];
 
-/** The files that wait longest on schedulers start first, so that none is left running alone at the end. */
-class LabsFirst extends BaseSequencer {
+const isSlow = ({ moduleId }) => /chaos|conformance|install|monitor.*\.lab\./.test(moduleId);
+
+/** The files that take longest start first, so that none is left running alone at the end. */
+class SlowFirst extends BaseSequencer {
   async sort(files) {
-    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
   }
 }
 
+const project = (name, test) => ({ extends: true, test: { name, ...test } });
+
 export default defineConfig({
   root: join(import.meta.dirname, '..'),
+  // Worker threads run their built bundles, also when the test runs the source.
+  define: { BUNDLE_FOLDER: JSON.stringify(join(import.meta.dirname, '..', 'dist', 'build')) },
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: process.env.JOBDECK_TEST_LAB ? [] : ['**/*.lab.test.ts', ...NOT_HERE],
+    projects: [
+      // Lab tests wait on real processes rather than compute.
+      project('lab', { include: LABS, maxWorkers: 4, sequence: { groupOrder: 1 } }),
+      project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], maxWorkers: 2 }),
+      // Loading the engine anew for each file would take longer than most of these tests.
+      project('unit', {
+        include: ['test/**/*.test.ts'],
+        exclude: [...LABS, ...ISOLATED, ...NOT_HERE],
+        isolate: false,
+        maxWorkers: 2,
+      }),
+    ],
+    reporters: ['default', vitestSkips],
     setupFiles: ['test/support/setup.ts'],
-    // Most tests wait on real processes rather than compute; the limits only catch hangs.
-    maxWorkers: 4,
-    sequence: { sequencer: LabsFirst },
+    sequence: { sequencer: SlowFirst },
+    // The limits only catch hangs.
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 90_000, interval: 100 } },

@@ -2,13 +2,10 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { type Failure, JobdeckError, problem, toFailure } from '../../shared/failure.ts';
+import { type Failure, JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import type { EngineStatus } from '../../shared/api/desktop-bridge.ts';
 import { explainStorageError } from '../store/database.ts';
-import { LogFile } from '../support/log-file.ts';
-import { type EngineHost, hostEngine } from '../web/engine-host.ts';
-
-const IDLE_MS = 600_000;
-const IDLE_CHECK_MS = 15_000;
+import { EngineSupervisor } from '../host/engine-supervisor.ts';
 
 export const ENGINE_COMMAND = 'run-engine';
 
@@ -49,26 +46,22 @@ export function startBackgroundEngine(folder: string): Promise<void> {
   });
 }
 
-/** The body of the background process. It stays while it has clients or waiting work, and ten minutes more. */
+/** The body of the background process, which ends with its engine. */
 export async function runBackgroundEngine(folder: string): Promise<void> {
   // Otherwise one long listing makes V8 keep some 80 MB for short-lived objects.
   setFlagsFromString('--semi-space-growth-factor=1');
-  let host: EngineHost | null = null;
-  const stop = (handOver: boolean): void => void host?.close(handOver).finally(() => process.exit());
-  const report: StartReport = {};
-  try {
-    host = await hostEngine(folder, stop);
-  } catch (error) {
-    report.failure = toFailure(error);
-    new LogFile(folder).write('The engine could not start:', error);
-  }
+  const engine = new EngineSupervisor(folder, null);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void engine.close(false));
+  const report: StartReport = await engine.start().then(
+    () => ({}),
+    (error: unknown) => ({ failure: toFailure(error) }),
+  );
   // The command that started us may be gone already.
-  process.send?.(report, () => {});
-  if (!host) return;
-
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stop(false));
-  const { engine } = host;
-  setInterval(() => {
-    if (engine.idleMs >= IDLE_MS) stop(true);
-  }, IDLE_CHECK_MS);
+  await new Promise((resolve) => process.send?.(report, resolve) ?? resolve(null));
+  const exitIfOver = ({ state }: EngineStatus): void => {
+    if (report.failure || state === 'failed') process.exit(1);
+    if (state === 'closed') process.exit(0);
+  };
+  engine.on('status', exitIfOver);
+  exitIfOver(engine.status);
 }

@@ -1,13 +1,14 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { JobdeckError } from '../../shared/failure.ts';
-import { randomKey } from '../../shared/request.ts';
-import { type CheckReport, failureAsProblem } from '../../shared/script-check.ts';
+import { JobdeckError } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { type CheckReport, failureAsProblem } from '../../shared/model/script-check.ts';
 import { schedulers } from '../schedulers/registry.ts';
-import { checkScript } from '../submission/checks/check-script.ts';
+import { checkScript } from '../scripts/checks/check-script.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print } from './output.ts';
-import { readHere, readScript } from './submit-command.ts';
+import { readHere, readScript } from './script-source.ts';
+import { describeProblem } from './submit-command.ts';
 
 interface CheckOptions extends JsonOption {
   cluster?: string;
@@ -18,12 +19,14 @@ interface CheckOptions extends JsonOption {
 function describe(path: string, { problems, trial }: CheckReport): string {
   const start =
     trial?.estimatedStartAt && ` It expects a start at ${new Date(trial.estimatedStartAt).toLocaleString()}.`;
+  const hasError = problems.some(({ severity }) => severity === 'error');
+  const verdict = hasError
+    ? 'The scheduler’s dry run does not notice that.'
+    : `The scheduler would accept it.${start ?? ''}`;
   return [
-    ...problems.map(
-      ({ line, severity, message }) => `${path}${line ? `:${line}` : ''}: ${severity}: ${message}`,
-    ),
+    ...problems.map((found) => describeProblem(path, found)),
     ...(problems.length === 0 ? ['No problems found.'] : []),
-    ...(trial?.accepted ? [`The scheduler would accept it.${start ?? ''}`] : []),
+    ...(trial?.accepted ? [verdict] : []),
   ].join('\n');
 }
 
@@ -37,7 +40,11 @@ async function check(path: string, options: CheckOptions): Promise<void> {
     if (cluster === undefined) {
       const { script } = await readHere(path, process.cwd());
       return report({
-        problems: checkScript({ script, resources: {}, mpi: false }, schedulers, null),
+        problems: checkScript(
+          { script, fileName: basename(path), resources: {}, mpi: false },
+          schedulers,
+          null,
+        ),
         trial: null,
       });
     }

@@ -3,11 +3,14 @@ import { type Command, Option } from 'commander';
 import {
   type Cluster,
   type ClusterSettingsInput,
+  DEFAULT_KEEP_DAYS,
   SSH_TRANSPORTS,
   type SshTransport,
-} from '../../shared/cluster.ts';
-import { CHECK_STEPS, type ConnectionCheck, connectionCheck } from '../../shared/connection-check.ts';
-import { JobdeckError, problem, toFailure } from '../../shared/failure.ts';
+} from '../../shared/model/cluster.ts';
+import { describeFootprint } from '../../shared/api/clusters.ts';
+import { plural } from '../../shared/format/words.ts';
+import { CHECK_STEPS, type ConnectionCheck, connectionCheck } from '../../shared/api/connection-check.ts';
+import { JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
 import { schedulers } from '../schedulers/registry.ts';
 import { withEngine } from './engine-client.ts';
 import {
@@ -40,6 +43,7 @@ interface AddOptions extends JsonOption, GuardOptions {
   lag?: number;
   jobsFolder?: string;
   keepTemporaryFiles?: boolean;
+  keepDays?: number;
   acceptNewHostKey?: boolean;
 }
 
@@ -110,6 +114,7 @@ function add(name: string, options: AddOptions): Promise<void> {
     lagSeconds: options.lag,
     jobsFolder: options.jobsFolder,
     keepTemporaryFiles: options.keepTemporaryFiles,
+    keepDays: options.keepDays,
     guards: guardsFrom(options),
   };
   return withEngine(async (api) => {
@@ -130,6 +135,38 @@ function add(name: string, options: AddOptions): Promise<void> {
   }, options);
 }
 
+const KEEP_DAYS_HELP = 'how long ended jobs keep their folders; 0 is for ever';
+
+function storage(
+  cluster: string,
+  options: JsonOption & { clear?: boolean; keepDays?: number },
+): Promise<void> {
+  return withEngine(async (api) => {
+    const { settings } = (await api.listClusters({ cluster }))[0]!;
+    const keepDays = options.keepDays ?? settings.keepDays;
+    if (keepDays !== settings.keepDays)
+      await api.updateCluster({ cluster, settings: { ...settings, keepDays } });
+    if (options.clear) await api.clearJobFolders({ cluster });
+    const footprint = await api.clusterFootprint({ cluster });
+    const rule = keepDays ? `for ${plural(keepDays, 'day')}` : 'for ever';
+    print(
+      options,
+      { ...footprint, keepDays: keepDays ?? null },
+      () => `${describeFootprint(footprint)}\nEnded jobs keep their folders ${rule}.`,
+    );
+  });
+}
+
+function remove(cluster: string, { clear }: { clear?: boolean }): Promise<void> {
+  return withEngine(async (api) => {
+    const { leftIn } = await api.removeCluster({ cluster, clear });
+    if (leftIn.length > 0)
+      printNotice(
+        `What Jobdeck kept there stays in ${leftIn.join(' and ')}. You can remove it once the jobs have ended.`,
+      );
+  });
+}
+
 function list(options: JsonOption): Promise<void> {
   return withEngine(async (api) => {
     const clusters = await api.listClusters({});
@@ -144,7 +181,7 @@ function list(options: JsonOption): Promise<void> {
 }
 
 export function addClusterCommands(program: Command): void {
-  const cluster = program.command('cluster').description('add, check, list and remove clusters');
+  const cluster = program.command('cluster').description('add, check, list, clear and remove clusters');
   withGuardOptions(
     cluster
       .command('add <name>')
@@ -194,7 +231,8 @@ export function addClusterCommands(program: Command): void {
         countOption,
       )
       .option('--jobs-folder <folder>', 'where job folders go (default: ~/.jobdeck)')
-      .option('--keep-temporary-files', 'leave wrappers and submit replies in ended jobs’ folders'),
+      .option('--keep-days <days>', `${KEEP_DAYS_HELP} (default: ${DEFAULT_KEEP_DAYS})`, countOption)
+      .option('--keep-temporary-files', 'leave submit replies and the like in ended jobs’ folders'),
   )
     .option('--json', 'print JSON')
     .action(add);
@@ -206,7 +244,15 @@ export function addClusterCommands(program: Command): void {
     .action(check);
   cluster.command('list').description('list the clusters').option('--json', 'print JSON').action(list);
   cluster
+    .command('storage <name>')
+    .description('show how much Jobdeck holds there')
+    .option('--clear', 'first remove the folders of all ended jobs, with the copies of their logs')
+    .option('--keep-days <days>', KEEP_DAYS_HELP, countOption)
+    .option('--json', 'print JSON')
+    .action(storage);
+  cluster
     .command('remove <name>')
-    .description('forget a cluster and its jobs; nothing on the cluster is touched')
-    .action((name: string) => withEngine((api) => api.removeCluster({ cluster: name })));
+    .description('forget a cluster and its jobs; without --clear, nothing on the cluster is touched')
+    .option('--clear', 'first remove the folders of all ended jobs there')
+    .action(remove);
 }

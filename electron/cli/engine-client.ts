@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
-import { apiOver, createClient, engineGone } from '../../shared/client.ts';
-import type { Api } from '../../shared/contract.ts';
-import { problem, toFailure } from '../../shared/failure.ts';
-import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
+import { apiOver, createClient, engineGone } from '../../shared/api/client.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { problem, toFailure } from '../../shared/model/failure.ts';
+import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/api/socket-channel.ts';
 import { lockFolder } from '../store/folder-lock.ts';
-import { dataFolder } from '../web/data-folder.ts';
-import { dialEngine } from '../web/engine-address.ts';
+import { dataFolder } from '../host/data-folder.ts';
+import { dialEngine } from '../host/engine-address.ts';
 import { startBackgroundEngine } from './background-engine.ts';
 import { printFailure } from './output.ts';
 import { terminalAsk } from './terminal-prompts.ts';
@@ -14,11 +14,11 @@ import { terminalAsk } from './terminal-prompts.ts';
 const START_MS = 60_000;
 const MAX_RECONNECTS = 5;
 /** Lets the app, which has asked a background engine to hand over, take the folder first. */
-const HAND_OVER_PAUSE_MS = 500;
+const TAKEOVER_PAUSE_MS = 500;
 
 /** The running engine, or null if there is none. Waits for one that is starting or stopping. */
 export async function findEngine(folder: string, isAttended = true): Promise<WebSocket | null> {
-  for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = performance.now() + START_MS; performance.now() < deadline; await sleep(50)) {
     const socket = await dialEngine(folder, isAttended);
     if (socket) return socket;
     const unlock = lockFolder(folder);
@@ -40,7 +40,7 @@ export async function findOrStartEngine(folder: string, isAttended = true): Prom
   }
 }
 
-interface Line {
+interface Connection {
   socket: WebSocket;
   api: Api;
   closed: Promise<number>;
@@ -52,7 +52,7 @@ export async function withEngine(
   { acceptNewHostKey = false } = {},
 ): Promise<void> {
   const ask = terminalAsk(acceptNewHostKey);
-  const open = async (): Promise<Line> => {
+  const open = async (): Promise<Connection> => {
     const socket = await findOrStartEngine(dataFolder(), acceptNewHostKey || process.stdin.isTTY === true);
     return {
       socket,
@@ -60,11 +60,11 @@ export async function withEngine(
       closed: new Promise((resolve) => socket.once('close', resolve)),
     };
   };
-  let line = Promise.resolve(await open());
+  let connection = Promise.resolve(await open());
   let isDone = false;
   const ports: Parameters<Api['openPort']>[0][] = [];
-  const reopen = async (): Promise<Line> => {
-    await sleep(HAND_OVER_PAUSE_MS);
+  const reopen = async (): Promise<Connection> => {
+    await sleep(TAKEOVER_PAUSE_MS);
     if (isDone) throw engineGone();
     const next = await open();
     // A port lives in the engine that opened it.
@@ -74,7 +74,7 @@ export async function withEngine(
   };
   const api = apiOver(async (name, input) => {
     for (let reconnects = 0; ; reconnects++) {
-      const used = line;
+      const used = connection;
       const { api: engine, closed } = await used;
       try {
         return await engine[name](input);
@@ -85,8 +85,8 @@ export async function withEngine(
           (await closed) === QUIT_CLOSE_CODE
         )
           throw error;
-        // Calls that were cut together share the next line: a second one would keep this process alive.
-        if (line === used) line = reopen();
+        // Calls that were cut together share the next connection: a second one would keep this process alive.
+        if (connection === used) connection = reopen();
       }
     }
   });
@@ -99,7 +99,7 @@ export async function withEngine(
     await work({ ...api, openPort });
   } finally {
     isDone = true;
-    await line.then(
+    await connection.then(
       ({ socket }) => socket.terminate(),
       () => {},
     );

@@ -1,21 +1,30 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { createClient } from '../../shared/client.ts';
-import { toFailure } from '../../shared/failure.ts';
-import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/socket-channel.ts';
+import { createClient } from '../../shared/api/client.ts';
+import { messageOf, toFailure } from '../../shared/model/failure.ts';
+import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/api/socket-channel.ts';
+import { plural } from '../../shared/format/words.ts';
 import { diagnostics } from '../support/diagnostics.ts';
 import { LogFile } from '../support/log-file.ts';
-import { dataFolder } from '../web/data-folder.ts';
-import { serveUi } from '../web/ui-server.ts';
+import { dataFolder } from '../host/data-folder.ts';
+import { connect } from '../store/sqlite.ts';
+import { openBrowser } from '../web/open-browser.ts';
+import { serveUi, type UiServer } from '../web/ui-server.ts';
 import { ENGINE_COMMAND, runBackgroundEngine } from './background-engine.ts';
+import { compileSqlite } from './compile-sqlite.ts';
 import { findEngine, findOrStartEngine, withEngine } from './engine-client.ts';
-import { servedInstead } from './find-electron.mjs';
-import { openApp } from './open-app.ts';
+import { NoWindow } from './launch-failures.ts';
+import { hasDisplay, openApp } from './open-app.ts';
 import { portOption } from './option-values.ts';
 import { type JsonOption, print, printNotice } from './output.ts';
 
-async function serve({ port = 0, ...options }: JsonOption & { port?: number }): Promise<void> {
+type ServeOptions = JsonOption & { port?: number };
+
+async function serve(
+  { port = 0, ...options }: ServeOptions,
+  onServing?: (server: UiServer) => void,
+): Promise<void> {
   const folder = dataFolder();
   // Held open so that the engine stays, also while no page is.
   let anchor = await findOrStartEngine(folder);
@@ -29,6 +38,7 @@ async function serve({ port = 0, ...options }: JsonOption & { port?: number }): 
     throw error;
   });
   print(options, { address: server.address }, () => `Jobdeck is at ${server.address}`);
+  onServing?.(server);
   try {
     while ((await new Promise((resolve) => anchor.once('close', resolve))) !== QUIT_CLOSE_CODE) {
       await sleep(500);
@@ -44,14 +54,23 @@ async function quit(options: JsonOption): Promise<void> {
   const socket = await findEngine(dataFolder());
   if (!socket) return print(options, { stopped: false }, () => 'No engine is running.');
   const closed = new Promise((resolve) => socket.once('close', resolve));
+  const api = createClient(socketChannel(socket), { changed: () => {}, ask: async () => null });
+  const unsent = (await api.listJobs({}).catch(() => [])).filter(({ state }) => state === 'waiting').length;
   try {
-    await createClient(socketChannel(socket), { changed: () => {}, ask: async () => null }).quit({});
+    await api.quit({});
   } catch (error) {
     socket.terminate();
     if (toFailure(error).code !== 'engine-gone') throw error;
   }
   await closed;
-  print(options, { stopped: true }, () => 'The engine has stopped. Jobs that were handed over go on.');
+  print(options, { stopped: true }, () =>
+    [
+      'The engine has stopped. Submitted jobs go on.',
+      ...(unsent > 0
+        ? [`${plural(unsent, 'waiting job')} will not be submitted until Jobdeck runs again.`]
+        : []),
+    ].join(' '),
+  );
 }
 
 /** An engine that cannot start is when a report is needed most, so the log alone then makes one. */
@@ -62,23 +81,45 @@ async function printDiagnostics(options: JsonOption): Promise<void> {
   );
 }
 
-export async function openOrServe(): Promise<void> {
-  const obstacle = await openApp();
-  if (obstacle === null) return;
-  printNotice(servedInstead(obstacle));
-  await serve({});
+function showInBrowser(server: UiServer): void {
+  printNotice('Keep this command running while you use the page. Ctrl+C stops it.');
+  // With no display, the system might start a text browser in this terminal. Editors and WSL reach a real one.
+  if (!hasDisplay() && !process.env.BROWSER && !process.env.WSL_DISTRO_NAME) return;
+  openBrowser(server).catch((error: unknown) =>
+    printNotice(`No browser could be opened (${messageOf(error)}). Open the address above yourself.`),
+  );
+}
+
+/** What `jobdeck` alone and `npm start` do: open the window, or else say why not and serve the page. */
+export async function start(options: ServeOptions): Promise<void> {
+  // Neither would work without SQLite, so the user hears of that before a long download.
+  connect(':memory:').close();
+  try {
+    const window = await openApp();
+    print(options, { window }, () => (window === 'shown' ? 'Jobdeck is open.' : 'Jobdeck was already open.'));
+  } catch (error) {
+    if (!(error instanceof NoWindow)) throw error;
+    printNotice(`${error.message}\n\nJobdeck is served for a browser instead of opening a window.`);
+    await serve(options, showInBrowser);
+  }
 }
 
 export function addEngineCommands(program: Command): void {
+  program
+    .command('start')
+    .description('open the app, or serve it to a browser if no window can open')
+    .option('--port <port>', 'port on 127.0.0.1, if it is served (default: any free one)', portOption)
+    .option('--json', 'print JSON')
+    .action(start);
   program
     .command('serve')
     .description('serve the app to a browser on this computer')
     .option('--port <port>', 'port on 127.0.0.1 (default: any free one)', portOption)
     .option('--json', 'print JSON')
-    .action(serve);
+    .action((options: ServeOptions) => serve(options));
   program
     .command('quit')
-    .description('stop the background engine; jobs that were handed over go on')
+    .description('stop the background engine; submitted jobs go on')
     .option('--json', 'print JSON')
     .action(quit);
   program
@@ -86,5 +127,9 @@ export function addEngineCommands(program: Command): void {
     .description('print a report to attach to a bug, with secrets removed')
     .option('--json', 'print JSON')
     .action(printDiagnostics);
+  program
+    .command('compile-sqlite')
+    .description('compile the database library, on a Linux that is too old for the prebuilt one')
+    .action(compileSqlite);
   program.command(ENGINE_COMMAND, { hidden: true }).action(() => runBackgroundEngine(dataFolder()));
 }

@@ -1,11 +1,16 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import type { Api } from '../../shared/contract.ts';
-import { JobdeckError, problem } from '../../shared/failure.ts';
-import { describeTransfer, type Existing, type FolderEntry, type Transfer } from '../../shared/files.ts';
-import { randomKey } from '../../shared/request.ts';
-import { formatBytes } from '../../shared/size.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import {
+  describeTransfer,
+  type Existing,
+  type FolderEntry,
+  type Transfer,
+} from '../../shared/model/files.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { formatBytes } from '../../shared/format/size.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printNotice, table } from './output.ts';
 import { followTransfer } from './transfer-progress.ts';

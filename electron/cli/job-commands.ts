@@ -1,15 +1,27 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command, Option } from 'commander';
-import type { Api } from '../../shared/contract.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { problem, toFailure } from '../../shared/failure.ts';
-import { isFinal, type Job, JOB_STATES, type JobDetails, type JobState } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { WRITTEN_LATER } from '../../shared/api/logs.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { problem, toFailure } from '../../shared/model/failure.ts';
+import { isFinal, type Job, JOB_STATES, type JobDetails, type JobState } from '../../shared/model/job.ts';
+import { MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
+import { plural } from '../../shared/format/words.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
 import { countOption, portOption } from './option-values.ts';
-import { describeJob, jobTable, type JsonOption, print, printFailure, printNotice, table } from './output.ts';
+import {
+  describeJob,
+  jobTable,
+  type JsonOption,
+  print,
+  printFailure,
+  printNotice,
+  table,
+  withProgress,
+} from './output.ts';
 import { confirm } from './terminal-prompts.ts';
 
 const FOLLOW_MS = 1000;
@@ -27,11 +39,14 @@ function listJobs({
   ...options
 }: JsonOption & { cluster?: string; state?: JobState; all?: boolean }): Promise<void> {
   return withEngine(async (api) => {
-    const clusters = await api.refresh({ cluster });
+    const clusters = await withProgress(api.refresh({ cluster }), 'Waiting for the queue to be listed…');
     const jobs = (await api.listJobs({ cluster })).filter(
       (job) => (state ?? job.state) === job.state && (all || !job.dismissed),
     );
-    printTroubles(clusters);
+    // The cluster `local` exists from the start. If it has never had a shell, it has no jobs to be out of date.
+    printTroubles(
+      clusters.filter(({ name, host }) => cluster !== undefined || name !== LOCAL_CLUSTER || host),
+    );
     const brief = clusters.map(({ name, stale, error, checkedAt, warnings }) => ({
       name,
       stale,
@@ -41,7 +56,11 @@ function listJobs({
       warnings,
     }));
     print(options, { jobs, clusters: brief }, () =>
-      jobs.length > 0 ? jobTable(jobs) : 'No live jobs, and none that ended in the last day.',
+      jobs.length > 0
+        ? jobTable(jobs)
+        : state
+          ? `No job of the last day is in the state ${state}.`
+          : 'No live jobs, and none that ended in the last day.',
     );
   });
 }
@@ -57,7 +76,7 @@ function tolerateOutage(error: unknown): void {
 async function waitUntilFinal(api: Api, { id, cluster, state }: Job): Promise<Job> {
   if (isFinal(state)) return api.waitForJob({ id });
   await api.signIn({ cluster }).catch(tolerateOutage);
-  let [askedAt, wasSignedOut] = [0, false];
+  let [askedAt, wasSignedOut] = [-Infinity, false];
   const look = async (): Promise<void> => {
     const clusters = await api.listClusters({ cluster });
     const isSignedOut = clusters[0]?.link === 'signed-out';
@@ -67,10 +86,10 @@ async function waitUntilFinal(api: Api, { id, cluster, state }: Job): Promise<Jo
     if (
       clusters[0]?.settings.pollSeconds !== null ||
       clusters[0].link !== 'connected' ||
-      Date.now() - askedAt < MANUAL_WAIT_MS
+      performance.now() - askedAt < MANUAL_WAIT_MS
     )
       return;
-    askedAt = Date.now();
+    askedAt = performance.now();
     await api.refresh({ cluster });
   };
   await look();
@@ -104,27 +123,39 @@ function wait(id: string, options: JsonOption): Promise<void> {
 
 function logs(
   id: string,
-  { task, follow, stderr }: { task?: number; follow?: boolean; stderr?: boolean },
+  {
+    task,
+    attempt,
+    file,
+    follow,
+    stderr,
+  }: { task?: number; attempt?: number; file?: string; follow?: boolean; stderr?: boolean },
 ): Promise<void> {
   return withEngine(async (api) => {
-    await api.signIn({ cluster: (await api.showJob({ id })).cluster });
+    const { cluster, origin, startedAt } = await api.showJob({ id });
+    const nextStep =
+      origin === 'outside' && startedAt
+        ? 'If you know where its log is, name it with --file.'
+        : `\`jobdeck show ${id}\` tells how it ended.`;
+    await api.signIn({ cluster });
+    if (file !== undefined) await api.setLog({ id, path: file });
     let isCutOff = false;
     for (let offset = 0; ;) {
       const chunk = await api
-        .readLog({ id, task, offset, stream: stderr ? 'stderr' : 'stdout' })
+        .readLog({ id, task, attempt, offset, stream: stderr ? 'stderr' : 'stdout' })
         .catch((error: unknown) => {
           if (!follow) throw error;
           if (!isCutOff) tolerateOutage(error);
           return null;
         });
       isCutOff = chunk === null;
-      if (chunk?.notice && chunk.ended)
-        throw problem('not-found', chunk.notice, `\`jobdeck show ${id}\` tells how it ended.`);
+      if (chunk?.notice && chunk.ended) throw problem('not-found', chunk.notice, nextStep);
       if (chunk?.notice && !follow) return printNotice(chunk.notice);
       if (chunk && !chunk.notice) {
         if (!process.stdout.write(Buffer.from(chunk.base64, 'base64'))) await once(process.stdout, 'drain');
         offset = chunk.end;
         if (chunk.end < chunk.size && chunk.end > chunk.start) continue;
+        if (chunk.origin === 'later') printNotice(WRITTEN_LATER);
         if (chunk.ended || !follow) return;
       }
       await sleep(FOLLOW_MS);
@@ -140,9 +171,19 @@ function describeDetails(job: JobDetails): string {
     ['Started', job.startedAt],
     ['Ended', job.endedAt],
     ['Used', duration(job.elapsedSeconds)],
+    ['In all attempts', duration(job.totalSeconds)],
     ['Limit', duration(job.limitSeconds)],
+    ['Exit code', job.exitCode],
+    ...MEASUREMENT_NAMES.map((name): [string, string | null] => [
+      MEASUREMENTS[name].label,
+      job[name] === null ? null : MEASUREMENTS[name].format(job[name]),
+    ]),
     ['Hosts', job.hosts],
     ['Attempts', job.attempts],
+    ...job.earlierAttempts.map(({ number, outcome, elapsedSeconds }): [string, string] => [
+      `Attempt ${number}`,
+      [outcome, duration(elapsedSeconds)].filter(Boolean).join(', after '),
+    ]),
     [
       'Tasks',
       job.taskCounts &&
@@ -226,6 +267,8 @@ export function addJobCommands(program: Command): void {
     .command('logs <id>')
     .description('print a job’s log')
     .option('--task <index>', 'the task of an array', countOption)
+    .option('--attempt <number>', 'an earlier attempt, as `show` numbers them', countOption)
+    .option('--file <path>', 'for a job from a terminal: its log is this file, from now on')
     .option('--follow', 'go on printing until the job has ended')
     .option('--stderr', 'the error log, where the job keeps one apart')
     .action(logs);

@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { errorCode, toFailure } from '../../shared/failure.ts';
+import { errorCode, toFailure } from '../../shared/model/failure.ts';
 import { version } from '../../package.json';
 import { addCheckCommand } from './check-command.ts';
 import { addClusterCommands } from './cluster-commands.ts';
 import { addControlCommands } from './control-commands.ts';
-import { addEngineCommands, openOrServe } from './engine-commands.ts';
+import { addEngineCommands, start } from './engine-commands.ts';
 import { addFileCommands } from './file-commands.ts';
 import { addJobCommands } from './job-commands.ts';
 import { printFailure } from './output.ts';
@@ -13,6 +13,7 @@ import { addSubmitCommand } from './submit-command.ts';
 import { addTaskCommands } from './task-commands.ts';
 import { addTemplateCommands } from './template-commands.ts';
 import { addWhyCommand } from './why-command.ts';
+import { addUpdateCommand } from './update-command.ts';
 import { addWorkflowCommands } from './workflow-commands.ts';
 
 const program = new Command('jobdeck')
@@ -32,11 +33,12 @@ addControlCommands(program);
 addFileCommands(program);
 addWorkflowCommands(program);
 addEngineCommands(program);
+addUpdateCommand(program);
 
 // As in `jobdeck logs j1 | head`.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
 
-const finished = process.argv.length > 2 ? program.parseAsync() : openOrServe();
+const finished = process.argv.length > 2 ? program.parseAsync() : start({});
 finished.catch((error: unknown) => {
   printFailure(toFailure(error));
   process.exitCode = 1;

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { parseDuration } from '../../shared/duration.ts';
-import type { Guards } from '../../shared/request.ts';
-import { parseMegabytes } from '../../shared/size.ts';
+import { parseDuration } from '../../shared/format/duration.ts';
+import type { Guards } from '../../shared/model/request.ts';
+import { parseMegabytes } from '../../shared/format/size.ts';
 
 function reader(parse: (text: string) => number | null, help: string): (text: string) => number {
   return (text) => {
@@ -42,12 +42,8 @@ export interface GuardOptions {
 
 export function withGuardOptions(command: Command): Command {
   return command
-    .option('--max-run-time <time>', 'guard: stop a job that runs longer', durationOption)
-    .option(
-      '--max-output <size>',
-      'guard: stop a job whose logs and declared outputs grow larger',
-      sizeOption,
-    );
+    .option('--max-run-time <time>', 'stop a job that runs longer', durationOption)
+    .option('--max-output <size>', 'stop a job whose logs and declared outputs grow larger', sizeOption);
 }
 
 export function guardsFrom({ maxRunTime, maxOutput }: GuardOptions): Guards {

@@ -1,7 +1,7 @@
-import { clusterLabel } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import type { Failure } from '../../shared/failure.ts';
-import type { Job } from '../../shared/job.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import type { Failure } from '../../shared/model/failure.ts';
+import type { Job } from '../../shared/model/job.ts';
 
 export interface JsonOption {
   json?: boolean;
@@ -14,6 +14,14 @@ export function printable(text: string): string {
 
 export function printNotice(text: string): void {
   console.error(printable(text));
+}
+
+const PATIENCE_MS = 5000;
+
+/** Tells a person at a terminal what a slow step is waiting for. */
+export function withProgress<Value>(step: Promise<Value>, text: string): Promise<Value> {
+  const timer = process.stderr.isTTY ? setTimeout(printNotice, PATIENCE_MS, text) : undefined;
+  return step.finally(() => clearTimeout(timer));
 }
 
 export function printFailure({ message, nextStep }: Failure, subject = 'jobdeck'): void {

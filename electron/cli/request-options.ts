@@ -1,15 +1,22 @@
 // The options that say what a job asks for.
 import { basename } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { problem } from '../../shared/failure.ts';
-import { type JobRequestInput, type Resources, RETRY_CAUSES, type RetryCause } from '../../shared/request.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { problem } from '../../shared/model/failure.ts';
 import {
+  type JobRequestInput,
+  type Resources,
+  RETRY_CAUSES,
+  type RetryCause,
+} from '../../shared/model/request.ts';
+import {
+  overrideResources,
   parseInstant,
   RESOURCE_FIELDS,
   RESOURCE_NAMES,
   type ResourceKind,
-} from '../../shared/resource-fields.ts';
-import { gridSheet, MAX_SHEET_BYTES, type Sheet } from '../../shared/sweep.ts';
+} from '../../shared/model/resource-fields.ts';
+import { gridSheet, MAX_SHEET_BYTES, type Sheet } from '../../shared/model/sweep.ts';
 import { readSheet } from '../sheets/sheet.ts';
 import {
   assignmentsOption,
@@ -58,6 +65,15 @@ export function resourcesFrom(options: object): Resources {
   const values = new Map(Object.entries(options));
   const entries = resourceOptions.map(({ field, option }) => [field, values.get(option.attributeName())]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Resources;
+}
+
+/** Spreads a queue such as `pbs://server/queue/-l …` over the resources, as the form does. Other options beat its own. */
+export async function withDestination(api: Api, cluster: string, given: Resources): Promise<Resources> {
+  const { queue, ...others } = given;
+  if (!queue?.includes('://')) return given;
+  const { resources } = await api.readDestination({ cluster, text: queue });
+  const options = [resources.options, others.options].filter(Boolean).join('\n');
+  return { ...overrideResources(resources, others), ...(options && { options }) };
 }
 
 export interface RetryOptions {
@@ -161,17 +177,22 @@ export function surroundingsFrom(
 
 export interface SweepOptions {
   sheet?: string;
+  worksheet?: string;
   param?: string[];
   paired?: boolean;
   rows?: string;
   throttle?: number;
 }
 
+export const worksheetOption = (): Option =>
+  new Option('--worksheet <name>', 'read this worksheet of a workbook, not the active one');
+
 export function withSweepOptions(command: Command): Command {
   return command
     .addOption(
       new Option('--sheet <file>', 'run a task for each row of a CSV, TSV or xlsx file').conflicts('param'),
     )
+    .addOption(worksheetOption())
     .option(
       '--param <NAME=VALUES>',
       'run a task for each combination, such as rate=0.1,0.01 or seed=1..8 (repeatable)',
@@ -182,17 +203,20 @@ export function withSweepOptions(command: Command): Command {
     .option('--throttle <count>', 'most tasks running at once', countOption);
 }
 
-export async function readSheetFile(path: string): Promise<Sheet> {
+export async function readSheetFile(path: string, worksheet?: string): Promise<Sheet> {
   const sheet = await readSheet(
     await readUserFile(path, MAX_SHEET_BYTES, 'CSV, TSV or xlsx'),
     basename(path),
+    { name: worksheet, how: 'Choose one with --worksheet NAME.' },
   );
+  for (const warning of sheet.warnings) printNotice(`Warning: ${warning}`);
   sheet.notes.forEach(printNotice);
   return sheet;
 }
 
 export async function sweepFrom({
   sheet,
+  worksheet,
   param,
   paired = false,
   rows: only,
@@ -200,7 +224,10 @@ export async function sweepFrom({
 }: SweepOptions): Promise<JobRequestInput['sweep']> {
   if (paired && !param)
     throw problem('invalid', '--paired has no parameters to pair.', 'Add --param NAME=VALUES.');
-  const table = sheet === undefined ? param && gridSheet(param, paired) : await readSheetFile(sheet);
+  if (worksheet !== undefined && sheet === undefined)
+    throw problem('invalid', '--worksheet has no workbook to choose from.', 'Add --sheet FILE.');
+  const table =
+    sheet === undefined ? param && gridSheet(param, paired) : await readSheetFile(sheet, worksheet);
   if (table) return { columns: table.columns, rows: table.rows, only, throttle };
   if ((only ?? throttle) !== undefined)
     throw problem(

@@ -1,15 +1,23 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import type { Api, Submitted } from '../../shared/contract.ts';
-import { JobdeckError, toFailure } from '../../shared/failure.ts';
-import { type JobRequestInput, MAX_SCRIPT_BYTES, randomKey } from '../../shared/request.ts';
-import { decodeScript } from '../../shared/script-text.ts';
+import pTimeout from 'p-timeout';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { type Submitted, WAIT_FOR_LIMITS_MS } from '../../shared/api/submit.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import type { Problem } from '../../shared/model/script-check.ts';
+import { plural } from '../../shared/format/words.ts';
+import { TOO_LATE } from '../schedulers/ignored-lines.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
-import { type FileOptions, filesFrom, submitWithInputs, withFileOptions } from './job-file-options.ts';
-import { type GuardOptions, guardsFrom, repeatedOption, withGuardOptions } from './option-values.ts';
+import {
+  type FileOptions,
+  filesFrom,
+  outputsFrom,
+  submitWithInputs,
+  withFileOptions,
+} from './job-file-options.ts';
+import { type GuardOptions, guardsFrom, withGuardOptions } from './option-values.ts';
 import { describeJob, type JsonOption, print, printNotice } from './output.ts';
 import {
   resourcesFrom,
@@ -19,45 +27,71 @@ import {
   surroundingsFrom,
   sweepFrom,
   type SweepOptions,
+  withDestination,
   withResourceOptions,
   withRetryOptions,
   withSurroundingOptions,
   withSweepOptions,
 } from './request-options.ts';
-import { readUserFile } from '../store/user-files.ts';
+import { scriptToSubmit, type SourceOptions } from './script-source.ts';
+import { type SlurmSpellings, withSlurmSpellings, withSpelled } from './slurm-spellings.ts';
 
 interface SubmitOptions
-  extends JsonOption, FileOptions, GuardOptions, RetryOptions, SurroundingOptions, SweepOptions {
-  cluster: string;
-  onCluster?: boolean;
+  extends
+    JsonOption,
+    FileOptions,
+    GuardOptions,
+    RetryOptions,
+    SlurmSpellings,
+    SourceOptions,
+    SurroundingOptions,
+    SweepOptions {
   name?: string;
   workdir?: string;
   createWorkdir?: boolean;
   dryRun?: boolean;
+  force?: boolean;
 }
 
-type Script = Pick<JobRequestInput, 'script' | 'source'>;
-
-export async function readHere(path: string, folder: string): Promise<Script> {
-  const bytes = await readUserFile(path, MAX_SCRIPT_BYTES, 'script');
-  return { script: decodeScript(bytes, path), source: { side: 'computer', folder } };
+export function callerEnvironment(): Record<string, string> {
+  return Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
 }
 
-/** A file on this computer if there is one, else on the cluster. */
-export async function readScript(
+export function describeProblem(path: string, { line, severity, message }: Problem): string {
+  return `${path}${line ? `:${line}` : ''}: ${severity}: ${message}`;
+}
+
+/** Runs the form's checks. Prints the warnings about the script's lines, and throws for errors. */
+export async function checkFirst(
   api: Api,
   path: string,
-  { cluster, onCluster }: Pick<SubmitOptions, 'cluster' | 'onCluster'>,
-): Promise<Script> {
-  const isLocal = (await api.listClusters({ cluster }))[0]?.settings.connection.kind === 'local';
-  if (isLocal || (!onCluster && existsSync(path)))
-    return readHere(path, isLocal ? process.cwd() : dirname(resolve(path)));
-  const { script, folder } = await api.readClusterScript({ cluster, path }).catch((error: unknown) => {
-    if (onCluster) throw error;
-    const failure = toFailure(error);
-    throw new JobdeckError({ ...failure, message: `${path} is not on this computer. ${failure.message}` });
+  input: Parameters<Api['preview']>[0],
+): Promise<void> {
+  const { cluster, request } = input;
+  // Without the queues' limits the job still goes, or waits for the connection, and the scheduler judges it.
+  await pTimeout(
+    api.clusterChoices({ cluster }).catch(() => {}),
+    { milliseconds: WAIT_FOR_LIMITS_MS, message: false },
+  );
+  const { problems } = await api.checkRequest({
+    ...input,
+    request: { ...request, sweep: undefined },
+    askCluster: false,
   });
-  return { script, source: { side: 'cluster', folder } };
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) {
+    // What cannot be submitted at all is refused in its own words, with no offer to force it.
+    await api.preview(input);
+    throw problem(
+      'invalid',
+      errors.map((error) => describeProblem(path, error)).join('\n'),
+      'Correct that, or add --force to submit it anyway.',
+    );
+  }
+  // The submission's own notes name the directives that come too late.
+  for (const found of problems)
+    if (found.severity === 'warning' && found.line && !found.message.includes(TOO_LATE))
+      printNotice(describeProblem(path, found));
 }
 
 /** Throws if the job was refused. */
@@ -67,21 +101,23 @@ export async function printSubmitted(
   { job, refusal, notes }: Submitted,
 ): Promise<void> {
   notes.forEach(printNotice);
+  const unsent = job.taskCounts?.waiting;
   if (job.state === 'waiting') printTroubles(await api.listClusters({ cluster: job.cluster }));
+  if (!options.json && (job.state === 'waiting' || unsent))
+    printNotice(
+      `${unsent && job.schedulerId ? `${plural(unsent, 'task')} of it ${unsent === 1 ? 'has' : 'have'}` : 'It has'} not been submitted yet, and will be only while Jobdeck is running.`,
+    );
   if (options.json || !refusal) print(options, job, () => describeJob(job));
   if (refusal) throw new JobdeckError(refusal);
 }
 
-async function submit(path: string, args: string[], options: SubmitOptions): Promise<void> {
+async function submit(words: string[], options: SubmitOptions): Promise<void> {
   const { cluster, name, workdir, createWorkdir } = options;
   const asked = {
-    fileName: basename(path),
-    args,
-    name,
     workdir,
     createWorkdir,
     resources: resourcesFrom(options),
-    outputs: options.output,
+    outputs: outputsFrom(options),
     files: filesFrom(options),
     guards: guardsFrom(options),
     retry: retryFrom(options),
@@ -89,12 +125,19 @@ async function submit(path: string, args: string[], options: SubmitOptions): Pro
     ...surroundingsFrom(options),
   };
   return withEngine(async (api) => {
+    const [target] = await api.listClusters({ cluster });
+    const resources = withSpelled(await withDestination(api, cluster, asked.resources), options, target!);
+    const script = await scriptToSubmit(api, words, options);
     const input = {
       cluster,
       key: randomKey(),
-      request: { ...(await readScript(api, path, options)), ...asked },
+      request: { ...script, ...asked, name: name ?? script.name, resources },
     };
-    if (!options.dryRun) return printSubmitted(api, options, await submitWithInputs(api, input));
+    if (!options.dryRun) {
+      if (!options.force) await checkFirst(api, script.fileName ? words[0]! : 'script', input);
+      const submitted = await submitWithInputs(api, { ...input, callerEnvironment: callerEnvironment() });
+      return printSubmitted(api, options, submitted);
+    }
     const preview = await api.preview(input);
     preview.notes.forEach(printNotice);
     const text = `--- command\n${preview.command}\n\n--- script\n${preview.script}\n--- wrapper\n${preview.wrapper}`;
@@ -104,25 +147,24 @@ async function submit(path: string, args: string[], options: SubmitOptions): Pro
 
 export function addSubmitCommand(program: Command): void {
   const command = program
-    .command('submit <script> [arguments...]')
+    .command('submit [words...]')
+    .usage('[options] [SCRIPT [ARGUMENT...] | -- COMMAND...]')
     .description(
-      'submit a script from this computer or from the cluster; put -- before arguments that start with a dash',
+      'submit a script from this computer, the cluster or standard input, or a command; put -- before words that start with a dash',
     )
     .option('--cluster <name>', 'where to run it', LOCAL_CLUSTER)
     .option('--on-cluster', 'read the script from the cluster, even if this computer has the same path')
     .option('--name <name>', 'job name (default: the script’s)')
     .option('--workdir <folder>', 'working folder on the cluster')
     .option('--create-workdir', 'create the working folder if it is missing')
+    .option('--force', 'submit it even if the checks find an error')
     .option('--dry-run', 'print what would be submitted, and submit nothing')
     .option('--json', 'print JSON')
     .action(submit);
   withResourceOptions(command.optionsGroup('Resources:'));
   withSweepOptions(command.optionsGroup('Sweeps:'));
   withSurroundingOptions(command.optionsGroup('Around the script:'));
-  withFileOptions(
-    command
-      .optionsGroup('Files:')
-      .option('--output <path>', 'a file or folder the job should leave (repeatable)', repeatedOption),
-  );
-  withRetryOptions(withGuardOptions(command.optionsGroup('Guards and retries:')));
+  withFileOptions(command.optionsGroup('Files:'));
+  withRetryOptions(withGuardOptions(command.optionsGroup('Limits and retries:')));
+  withSlurmSpellings(command.optionsGroup('As for sbatch:'));
 }

@@ -1,15 +1,15 @@
 // Sheets, and the tasks of sweeps and arrays.
 import { type Command, Option } from 'commander';
-import type { Api } from '../../shared/contract.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { problem } from '../../shared/failure.ts';
-import { elapsedAt, JOB_STATES } from '../../shared/job.ts';
-import type { SweepTask, TaskFilter } from '../../shared/tasks.ts';
-import { plural } from '../../shared/words.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { elapsedAt, JOB_STATES } from '../../shared/model/job.ts';
+import type { SweepTask, TaskFilter } from '../../shared/api/tasks.ts';
+import { plural } from '../../shared/format/words.ts';
 import { withEngine } from './engine-client.ts';
 import { repeatedOption } from './option-values.ts';
 import { type JsonOption, print, printNotice, table } from './output.ts';
-import { readSheetFile } from './request-options.ts';
+import { readSheetFile, worksheetOption } from './request-options.ts';
 
 const PREVIEWED_ROWS = 20;
 
@@ -18,8 +18,8 @@ interface TasksOptions extends JsonOption, Partial<TaskFilter> {
   cancel?: boolean;
 }
 
-async function sheet(path: string, options: JsonOption): Promise<void> {
-  const { columns, rows } = await readSheetFile(path);
+async function sheet(path: string, options: JsonOption & { worksheet?: string }): Promise<void> {
+  const { columns, rows } = await readSheetFile(path, options.worksheet);
   const shown = rows.slice(0, PREVIEWED_ROWS).map((cells, position) => [String(position + 1), ...cells]);
   print(
     options,
@@ -85,6 +85,7 @@ export function addTaskCommands(program: Command): void {
   program
     .command('sheet <file>')
     .description('show how a CSV, TSV or xlsx file is read')
+    .addOption(worksheetOption())
     .option('--json', 'print JSON')
     .action(sheet);
   program

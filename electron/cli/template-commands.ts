@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { fitTo } from '../../shared/carry-over.ts';
-import { clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { problem } from '../../shared/failure.ts';
-import { randomKey } from '../../shared/request.ts';
+import { fitTo } from '../../shared/model/carry-over.ts';
+import { clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import {
   MAX_TEMPLATE_BYTES,
   parameterVariables,
@@ -10,11 +10,11 @@ import {
   requireTemplate,
   type Template,
   templateFileText,
-} from '../../shared/template.ts';
+} from '../../shared/model/template.ts';
 import { readUserFile } from '../store/user-files.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printNotice, table } from './output.ts';
-import { printSubmitted } from './submit-command.ts';
+import { callerEnvironment, checkFirst, printSubmitted } from './submit-command.ts';
 
 function valuesFrom({ name, parameters }: Template, assignments: string[]): Record<string, string> {
   const names = parameters.map((parameter) => parameter.name);
@@ -34,7 +34,7 @@ function valuesFrom({ name, parameters }: Template, assignments: string[]): Reco
 function submit(
   name: string,
   assignments: string[],
-  options: JsonOption & { cluster: string; workdir?: string },
+  options: JsonOption & { cluster: string; workdir?: string; force?: boolean },
 ): Promise<void> {
   return withEngine(async (api) => {
     const { cluster } = options;
@@ -46,7 +46,13 @@ function submit(
       environment: [...template.request.environment, ...values],
     });
     for (const part of leftOut) printNotice(`Not carried over to ${clusterLabel(cluster)}: ${part}.`);
-    await printSubmitted(api, options, await api.submit({ cluster, key: randomKey(), request }));
+    const input = { cluster, key: randomKey(), request };
+    if (!options.force) await checkFirst(api, template.name, input);
+    await printSubmitted(
+      api,
+      options,
+      await api.submit({ ...input, callerEnvironment: callerEnvironment() }),
+    );
   });
 }
 
@@ -86,6 +92,7 @@ export function addTemplateCommands(program: Command): void {
     .description('submit a template with these values for its parameters')
     .option('--cluster <name>', 'where to run it', LOCAL_CLUSTER)
     .option('--workdir <folder>', 'working folder on the cluster')
+    .option('--force', 'submit it even if the checks find an error')
     .option('--json', 'print JSON')
     .action(submit);
   group

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
+import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../shared/api/prompt.ts';
 import { printable, printNotice } from './output.ts';
 
 /** Null on Ctrl-C or Ctrl-D, or once `signal` aborts. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Api } from '../../shared/contract.ts';
-import { describeTransfer, isUnderWay, type Transfer } from '../../shared/files.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { describeTransfer, isUnderWay, type Transfer } from '../../shared/model/files.ts';
 import { printable, printNotice } from './output.ts';
 
 const LOOK_MS = 250;

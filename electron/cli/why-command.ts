@@ -1,7 +1,12 @@
 import type { Command } from 'commander';
-import { describeFix, type FailureCause, type WaitExplanation } from '../../shared/answers.ts';
-import { hasFailures, hasWaiting, type Job } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
+import {
+  describeFix,
+  excerptsOf,
+  type FailureCause,
+  type WaitExplanation,
+} from '../../shared/api/diagnosis.ts';
+import { hasFailures, hasWaiting, type Job } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
 import { withEngine } from './engine-client.ts';
 import { describeJob, type JsonOption, print } from './output.ts';
 
@@ -16,11 +21,15 @@ function waitLines(job: Job, { reason, estimatedStartAt, findings, parents }: Wa
   ];
 }
 
-function causeLines({ title, isGuess, advice, lines, tasks, count, fix }: FailureCause): string[] {
+function causeLines(cause: FailureCause): string[] {
+  const { title, isGuess, advice, tasks, count, fix } = cause;
   return [
     `\n${title}${isGuess ? ' (a guess)' : ''}${tasks ? `: ${plural(count, 'task')}, ${tasks}` : ''}`,
     [advice, fix && `Try ${describeFix(fix)}.`].filter(Boolean).join(' '),
-    ...lines.map((line) => `  | ${line.replaceAll('\t', '    ')}`),
+    ...excerptsOf(cause).flatMap(({ label, lines }) => [
+      `${label}:`,
+      ...lines.map((line) => `  | ${line.replaceAll('\t', '    ')}`),
+    ]),
   ].filter(Boolean);
 }
 

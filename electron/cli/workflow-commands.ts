@@ -1,18 +1,20 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import type { Api } from '../../shared/contract.ts';
-import { problem, toFailure } from '../../shared/failure.ts';
-import { randomKey } from '../../shared/request.ts';
-import { plural } from '../../shared/words.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { problem, toFailure } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { plural } from '../../shared/format/words.ts';
 import {
+  type Forecast,
   hasRunEnded,
   isWithScheduler,
   type Run,
   type RunTask,
   TASK_STATES,
   type TaskState,
-} from '../../shared/workflow.ts';
+} from '../../shared/model/workflow.ts';
+import { callerEnvironment } from './submit-command.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printFailure, printNotice } from './output.ts';
 import {
@@ -59,12 +61,13 @@ async function follow(
   isEnough: (run: Run) => boolean,
   patienceMs?: number,
 ): Promise<Run> {
-  for (let [before, run]: [Run | null, Run] = [null, first], movedAt = Date.now(); ;) {
+  for (let [before, run]: [Run | null, Run] = [null, first], movedAt = performance.now(); ;) {
     const happened = eventsBetween(before, run);
     if (events) for (const event of happened) console.log(JSON.stringify(event));
     else if (patienceMs === undefined) progressLines(before, run).forEach(printNotice);
-    if (happened.length > 0 || run.reason?.startsWith('Uploading')) movedAt = Date.now();
-    if (hasRunEnded(run) || isEnough(run) || Date.now() - movedAt > (patienceMs ?? Infinity)) return run;
+    if (happened.length > 0 || run.reason?.startsWith('Uploading')) movedAt = performance.now();
+    if (hasRunEnded(run) || isEnough(run) || performance.now() - movedAt > (patienceMs ?? Infinity))
+      return run;
     before = run;
     const { promise: quiet, resolve: giveUp } = Promise.withResolvers<Run>();
     const timer = patienceMs === undefined ? undefined : setTimeout(giveUp, patienceMs + 1, run);
@@ -94,6 +97,11 @@ async function seeOff(api: Api, started: Run, options: FollowOptions): Promise<v
   if ((hasRunEnded(run) && run.state !== 'succeeded') || run.counts.failed > 0) process.exitCode = 1;
 }
 
+function printForecast(options: JsonOption, forecast: Forecast): void {
+  forecast.notices.forEach(printNotice);
+  print(options, forecast, () => forecastReport(forecast));
+}
+
 function runFile(file: string, flags: RunFlags): Promise<void> {
   const { cluster, detach, workdir } = flags;
   const options = {
@@ -106,10 +114,21 @@ function runFile(file: string, flags: RunFlags): Promise<void> {
     accept: flags.acceptAll ? ['*'] : flags.accept,
   };
   return withEngine(async (api) => {
-    if (!flags.dryRun) return seeOff(api, await api.runWorkflow({ key: randomKey(), ...options }), flags);
-    const forecast = await api.planWorkflow(options);
-    forecast.notices.forEach(printNotice);
-    print(flags, forecast, () => forecastReport(forecast));
+    if (!flags.dryRun)
+      return seeOff(
+        api,
+        await api.runWorkflow({ key: randomKey(), callerEnvironment: callerEnvironment(), ...options }),
+        flags,
+      );
+    printForecast(flags, await api.planWorkflow(options));
+  });
+}
+
+function rerun(id: string, flags: FollowOptions & Pick<RunFlags, 'dryRun'>): Promise<void> {
+  return withEngine(async (api) => {
+    if (flags.dryRun) return printForecast(flags, await api.planRerun({ id }));
+    const run = await api.rerunWorkflow({ id, key: randomKey(), callerEnvironment: callerEnvironment() });
+    return seeOff(api, run, flags);
   });
 }
 
@@ -181,7 +200,7 @@ export function addWorkflowCommands(program: Command): void {
       .command('run <workflow>')
       .description('run a workflow file, reusing what is up to date')
       .option('--cluster <name>', 'where to run it', LOCAL_CLUSTER)
-      .option('--detach', 'hand the whole graph to the scheduler, so that it finishes without Jobdeck')
+      .option('--detach', 'submit all steps at once, so that it finishes without Jobdeck')
       .option('--dry-run', 'say what would run and why, and change nothing')
       .option('--workdir <folder>', 'working folder on the cluster')
       .option('--set <name=value>', 'replace a value of the file’s env (repeatable)', assignment)
@@ -238,10 +257,11 @@ export function addWorkflowCommands(program: Command): void {
         }),
       );
   withFollowOptions(
-    workflow.command('rerun <id>').description('read the file again, and run what has not succeeded'),
-  ).action((id: string, options: FollowOptions) =>
-    withEngine(async (api) => seeOff(api, await api.rerunWorkflow({ id, key: randomKey() }), options)),
-  );
+    workflow
+      .command('rerun <id>')
+      .description('read the file again, and run what has not succeeded or has changed')
+      .option('--dry-run', 'say what would run and why, and change nothing'),
+  ).action(rerun);
   workflow
     .command('delete <id>')
     .description('forget an ended run; its jobs and files stay')

@@ -1,7 +1,7 @@
 // Workflows in words, and as a stream of events.
-import { clusterLabel } from '../../shared/cluster.ts';
-import { someOf } from '../../shared/files.ts';
-import { plural } from '../../shared/words.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { someOf } from '../../shared/model/files.ts';
+import { plural } from '../../shared/format/words.ts';
 import {
   describeCounts,
   describeReasons,
@@ -9,11 +9,12 @@ import {
   describeSkipped,
   type Forecast,
   hasRunEnded,
+  isPartlyDone,
   type Run,
   type RunSummary,
   type RunTask,
   taskTitle,
-} from '../../shared/workflow.ts';
+} from '../../shared/model/workflow.ts';
 import { table } from './output.ts';
 
 const LOG_LINES_SHOWN = 8;
@@ -43,13 +44,14 @@ export function runTable(runs: RunSummary[]): string {
 
 export function taskTable(tasks: RunTask[]): string {
   return table([
-    ['ROW', 'STATE', 'JOB', 'TASK', 'PARAMETERS', 'REASON'],
+    ['ROW', 'STATE', 'JOB', 'TASK', 'PARAMETERS', 'OUTPUTS', 'REASON'],
     ...tasks.map((task) => [
       `${task.row ?? '-'}`,
       task.cached ? 'reused' : task.state,
-      task.job ?? '-',
-      `${task.jobTask ?? '-'}`,
+      (task.reusedFrom ?? task).job ?? '-',
+      `${(task.reusedFrom ?? task).jobTask ?? '-'}`,
       task.label,
+      someOf(task.outputs),
       task.reason ?? '',
     ]),
   ]);
@@ -79,7 +81,7 @@ export function runReport(run: Run): string {
       ['STEP', 'STATE', 'TASKS', 'JOBS'],
       ...run.steps.map((step) => [
         step.name,
-        step.cached ? 'reused' : step.state,
+        step.cached ? 'reused' : isPartlyDone(step) ? 'partly done' : step.state,
         step.tasks === null ? 'not known yet' : step.isFanOut ? describeCounts(step.counts, step.reused) : '',
         someOf(step.jobs.flatMap(({ id }) => id ?? [])),
       ]),

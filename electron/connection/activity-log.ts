@@ -1,5 +1,5 @@
-import type { Activity, ActivityEntry } from '../../shared/activity.ts';
-import { problem } from '../../shared/failure.ts';
+import type { Activity, ActivityEntry } from '../../shared/api/activity.ts';
+import { problem } from '../../shared/model/failure.ts';
 
 const MAX_ENTRIES = 5000;
 const MAX_SCRIPT_CHARACTERS = 16 * 1024 * 1024;

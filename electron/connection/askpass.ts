@@ -5,15 +5,17 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { messageOf, problem } from '../../shared/failure.ts';
+import { messageOf, problem } from '../../shared/model/failure.ts';
 import windowsHelper from './askpass.cs?raw';
 import helper from './askpass.sh?raw';
+import { runHelper } from './child-process.ts';
 import { asksForPassword, type LoginAttempt } from './login-attempt.ts';
-import { runTool } from './ssh-config.ts';
 import { changedKey, untrustedKey } from './ssh-failures.ts';
 
 const MAX_QUESTION_BYTES = 65_536;
 const MAX_INSTRUCTION_LINES = 15;
+/** A first compilation is slow while a virus scanner looks on. */
+const COMPILE_SECONDS = 60;
 
 /** Returns whether the file had to be written. It is renamed into place, as another login may be running it. */
 async function ensureFile(path: string, content: string): Promise<boolean> {
@@ -24,14 +26,17 @@ async function ensureFile(path: string, content: string): Promise<boolean> {
   return true;
 }
 
-async function installHelper(folder: string): Promise<string> {
+async function installHelper(folder: string, signal: AbortSignal): Promise<string> {
   if (process.platform !== 'win32')
     return ensureFile(join(folder, 'askpass'), helper).then(() => join(folder, 'askpass'));
   const [source, program] = [join(folder, 'askpass.cs'), join(folder, 'askpass.exe')];
   if ((await ensureFile(source, windowsHelper)) || !existsSync(program)) {
     // This compiler is part of Windows 10 and 11.
     const compiler = join(process.env.WINDIR ?? '', 'Microsoft.NET', 'Framework', 'v4.0.30319', 'csc.exe');
-    await runTool(compiler, ['/nologo', `/out:${program}`, source]).catch((error: unknown) => {
+    await runHelper(compiler, ['/nologo', `/out:${program}`, source], {
+      seconds: COMPILE_SECONDS,
+      signal,
+    }).catch((error: unknown) => {
       throw problem(
         'sign-in',
         `The helper for OpenSSH’s prompts could not be built: ${messageOf(error)}`,
@@ -57,12 +62,22 @@ async function answerHostKey(attempt: LoginAttempt, question: string, host: stri
   throw untrustedKey(host, fingerprint);
 }
 
-/** OpenSSH starts a server's own text with `(user@host)`, so a server cannot pass for one of OpenSSH's questions. */
+/** From version 8.5, OpenSSH starts a server's own text with `(user@host)`. Windows 10 came with 8.1. */
+async function marksServerText(signal: AbortSignal): Promise<boolean> {
+  const { stderr } = await runHelper('ssh', ['-V'], { signal }).catch(() => ({ stderr: '' }));
+  const [, major, minor] = /^OpenSSH\D*(\d+)\.(\d+)/m.exec(stderr) ?? [];
+  return Number(major) > 8 || (Number(major) === 8 && Number(minor) >= 5);
+}
+
 async function answer(attempt: LoginAttempt, question: string, instructions: string): Promise<string> {
   const ask = async (title: string, text: string, id: string | null): Promise<string> => {
+    // Where a server can pass its question off as OpenSSH's own, no kept secret is sent unseen.
+    // With nobody there, OpenSSH is told to take no questions from a server.
+    const mayUseKept = async (): Promise<boolean> => !attempt.isAttended || marksServerText(attempt.over);
     const [given = ''] = await attempt.answers(
       { title, instructions, questions: [{ text, echo: text.includes('(yes/no') }] },
       id,
+      mayUseKept,
     );
     return given;
   };
@@ -89,7 +104,7 @@ export async function askpassEnvironment(
   attempt: LoginAttempt,
   said: () => string,
 ): Promise<NodeJS.ProcessEnv> {
-  const program = await installHelper(folder);
+  const program = await installHelper(folder, attempt.over);
   const token = randomUUID();
   let shown = 0;
   const newlySaid = (): string => {
@@ -134,8 +149,8 @@ export async function askpassEnvironment(
     ...process.env,
     SSH_ASKPASS: program,
     SSH_ASKPASS_REQUIRE: 'force',
-    // Before version 8.4, OpenSSH uses the helper only if this is set.
-    DISPLAY: process.env.DISPLAY ?? ':none',
+    // OpenSSH before 8.4 ignores SSH_ASKPASS_REQUIRE, and uses the helper only if this is not empty.
+    DISPLAY: process.env.DISPLAY || ':none',
     JOBDECK_ASKPASS_PORT: String((server.address() as AddressInfo).port),
     JOBDECK_ASKPASS_TOKEN: token,
   };

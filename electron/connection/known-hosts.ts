@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { messageOf, problem } from '../../shared/failure.ts';
+import { messageOf, problem } from '../../shared/model/failure.ts';
 import type { LoginAttempt } from './login-attempt.ts';
 import type { Hop } from './ssh-config.ts';
 import { changedKey, revokedKey, untrustedKey } from './ssh-failures.ts';

@@ -1,9 +1,16 @@
 import type { Duplex } from 'node:stream';
 import PQueue from 'p-queue';
-import type { ClusterSettings, LinkState } from '../../shared/cluster.ts';
-import { atStep, type Failure, JobdeckError, messageOf, problem, toFailure } from '../../shared/failure.ts';
-import type { Ask } from '../../shared/prompt.ts';
-import { type Command, complaint, type Query } from '../../shared/shell.ts';
+import type { ClusterSettings, LinkState } from '../../shared/model/cluster.ts';
+import {
+  atStep,
+  type Failure,
+  JobdeckError,
+  messageOf,
+  problem,
+  toFailure,
+} from '../../shared/model/failure.ts';
+import type { Ask } from '../../shared/api/prompt.ts';
+import { type Command, complaint, type Query } from '../../shared/format/shell.ts';
 import type { ActivityLog } from './activity-log.ts';
 import { openLocal } from './local.ts';
 import { LoginAttempt, needsSignIn } from './login-attempt.ts';
@@ -42,10 +49,12 @@ export class Link {
   #isClosed = false;
   /** Learnt from the server, where the configuration could not tell. */
   #reasonForOpenSsh: string | null = null;
-  /** The last login prompted, or let the server lead. */
+  /** The last login prompted, or was keyboard-interactive. */
   needsPerson: boolean;
   state: LinkState = 'offline';
   error: Failure | null = null;
+  /** What the last successful login had to do without. */
+  warning: string | null = null;
   onChange: () => void = () => {};
 
   constructor(options: LinkOptions) {
@@ -113,7 +122,7 @@ export class Link {
     return query.parse(await this.run(query));
   }
 
-  /** For the pieces of a file, which would push everything else out of the activity log. */
+  /** For the chunks of a file, which would push everything else out of the activity log. */
   async runUnlisted(command: Command): Promise<RawOutput> {
     return this.#requests.add(async () => this.#connected().shell.run(command));
   }
@@ -155,13 +164,14 @@ export class Link {
   }: Command): (ok: boolean, result: string, schedulerCalls?: number) => void {
     const { activity, cluster } = this.#options;
     const startedAt = Date.now();
+    const began = performance.now();
     return (ok, result, schedulerCalls = planned) =>
       activity.record(
         {
           cluster,
           purpose,
           startedAt: new Date(startedAt).toISOString(),
-          milliseconds: Date.now() - startedAt,
+          milliseconds: Math.round(performance.now() - began),
           ok,
           result,
           schedulerCalls,
@@ -189,6 +199,7 @@ export class Link {
       const transport = await attempt.run(() => openSsh(connection, attempt, folder, this.#reasonForOpenSsh));
       activity.recordLogin(cluster);
       this.needsPerson = attempt.needsPerson;
+      this.warning = attempt.warning;
       return transport;
     } catch (error) {
       this.needsPerson ||= attempt.needsPerson;
@@ -217,7 +228,7 @@ export class Link {
         Promise.reject(atStep('shell', error)),
       );
       this.#open = { transport, shell };
-      record(true, 'OK');
+      record(true, this.warning ?? 'OK');
     } catch (error) {
       record(false, messageOf(error));
       this.#lose(toFailure(error));
@@ -225,17 +236,17 @@ export class Link {
     } finally {
       this.#abortOpening = () => {};
     }
-    const openedAt = Date.now();
+    const openedAt = performance.now();
     void this.#open.shell.closed.then((cause) => {
       this.#open = null;
-      if (Date.now() - openedAt > HEALTHY_SECONDS * 1000) this.#failures = 0;
+      if (performance.now() - openedAt > HEALTHY_SECONDS * 1000) this.#failures = 0;
       const { failure } = connectionLost(cause);
       this.#lose(
         this.#mayReconnect
           ? failure
           : {
               ...failure,
-              nextStep: `Jobs already handed over go on. ${needsSignIn().failure.nextStep}`,
+              nextStep: `Submitted jobs go on. ${needsSignIn().failure.nextStep}`,
             },
       );
     });
@@ -244,7 +255,7 @@ export class Link {
 
   #lose(failure: Failure): void {
     if (this.#isClosed) return;
-    // Repeating a refused login could lock the account, and would not mend a key or a setup line.
+    // Repeating a refused login could lock the account, and would not correct a key or a setup line.
     if (failure.code !== 'unreachable' || !this.#mayReconnect) return this.#set('signed-out', failure);
     const seconds = Math.min(MAX_RETRY_SECONDS, 2 ** this.#failures++);
     this.#retryTimer = setTimeout(() => this.connectInBackground(), seconds * 1000);

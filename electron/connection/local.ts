@@ -1,12 +1,10 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { win32 } from 'node:path';
-import { promisify } from 'node:util';
-import { problem } from '../../shared/failure.ts';
-import { startCarrier } from './child-process.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { startCarrier, succeeds } from './child-process.ts';
 import type { Transport } from './transport.ts';
 
 interface WindowsSystem {
@@ -51,13 +49,7 @@ export function localShellPath(path: string, shellHome: string): string {
 }
 
 function wslWorks(): Promise<boolean> {
-  return promisify(execFile)('wsl.exe', ['--exec', 'bash', '-c', 'true'], {
-    timeout: 20_000,
-    windowsHide: true,
-  }).then(
-    () => true,
-    () => false,
-  );
+  return succeeds('wsl.exe', ['--exec', 'bash', '-c', 'true'], { seconds: 20 });
 }
 
 export async function openLocal(): Promise<Transport> {
@@ -65,7 +57,7 @@ export async function openLocal(): Promise<Transport> {
   const [program, ...args] = onWindows
     ? await findWindowsBash({ env: process.env, exists: existsSync, wslWorks })
     : ['bash', '-l'];
-  const carrier = startCarrier(program, args, { cwd: homedir() });
+  const carrier = startCarrier(program, args, { cwd: homedir(), startsJobs: true });
   const { stdin, stdout, stderr } = carrier.child;
   return {
     description: `${program} on this computer`,

@@ -1,5 +1,5 @@
-import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
-import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
+import { JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../shared/api/prompt.ts';
 import type { Secrets } from './secret-vault.ts';
 
 /** Long enough for a slow server, or for a tap on a phone. */
@@ -33,6 +33,10 @@ export class LoginAttempt {
   #lastCodeQuestion: string | null = null;
   #silence: NodeJS.Timeout | undefined;
   #isInteractive = false;
+  #isPrompting = false;
+  readonly #warnings = new Set<string>();
+  /** Adds to the failure, should the login go silent. */
+  explainSilence: () => string = () => '';
 
   /** Without `ask`, nobody is there: only kept secrets can answer. */
   constructor(ask: Ask | null, secrets: Secrets) {
@@ -58,25 +62,40 @@ export class LoginAttempt {
     return this.#over.signal;
   }
 
+  /** What the login had to do without, or null. */
+  get warning(): string | null {
+    return [...this.#warnings].join(' ') || null;
+  }
+
+  warn(text: string): void {
+    this.#warnings.add(text);
+  }
+
   fail(error: unknown): void {
     this.#failure.reject(error);
   }
 
   /** Secrets are kept only once they have worked, and a kept one that was refused is dropped. */
   async run<T>(login: () => Promise<T>): Promise<T> {
-    this.#expectProgress();
+    this.expectProgress();
     try {
       const result = await Promise.race([this.#failure.promise, login()]);
       this.#outdated.forEach((id) => this.#secrets.forget(id));
       for (const [id, secret] of this.#typed) {
-        if (secret !== null) await this.#secrets.keep(id, secret).catch(() => this.#typed.set(id, null));
+        if (secret !== null && !(await this.#secrets.keep(id, secret))) this.#typed.set(id, null);
       }
       return result;
     } catch (error) {
       // Whatever went wrong, a password that may have been the cause is not sent again unasked.
       if (this.#asked.size > 0) this.#isInteractive = true;
-      if (this.#lastKeptId && toFailure(error).code === 'sign-in') this.#secrets.forget(this.#lastKeptId);
-      throw error;
+      const failure = toFailure(error);
+      if (this.#lastKeptId && failure.code === 'sign-in') this.#secrets.forget(this.#lastKeptId);
+      if (!this.warning || failure.code !== 'sign-in' || failure.step === 'reach') throw error;
+      throw new JobdeckError({
+        ...failure,
+        message: `${failure.message} ${this.warning}`,
+        nextStep: `Unlock or restart the agent, then sign in again. ${failure.nextStep}`,
+      });
     } finally {
       clearTimeout(this.#silence);
       this.#over.abort();
@@ -104,6 +123,7 @@ export class LoginAttempt {
   async answers(
     prompt: Pick<SecretPrompt, 'title' | 'instructions' | 'questions'>,
     id: string | null,
+    mayUseKept = async (): Promise<boolean> => true,
   ): Promise<string[]> {
     if (id !== null && id === this.#lastKeptId) this.#secrets.forget(id);
     const isRepeat = id !== null && this.#asked.has(id);
@@ -114,7 +134,8 @@ export class LoginAttempt {
     this.#lastCodeQuestion = id === null ? question : null;
     if (id === null) this.noteInteractive();
     else this.#asked.add(id);
-    const kept = id !== null && !isRepeat ? await this.#secrets.get(id) : null;
+    const usesKept = id !== null && !isRepeat && this.#secrets.hasAny() && (await mayUseKept());
+    const kept = usesKept ? await this.#secrets.get(id) : null;
     this.#lastKeptId = kept === null ? null : id;
     if (kept !== null) return [kept];
 
@@ -149,18 +170,26 @@ export class LoginAttempt {
   /** No time limit runs while a person reads or types. */
   async #prompt(prompt: Prompt): Promise<PromptAnswer> {
     clearTimeout(this.#silence);
+    this.#isPrompting = true;
     const answer = this.over.aborted ? null : ((await this.#ask?.(prompt, this.over)) ?? null);
-    this.#expectProgress();
+    this.#isPrompting = false;
+    this.expectProgress();
     return answer;
   }
 
-  #expectProgress(): void {
-    const failure = problem(
-      'unreachable',
-      `The login got no answer in ${SILENCE_SECONDS} s.`,
-      'Check your network or VPN, and try again.',
-    );
-    if (!this.over.aborted) this.#silence = setTimeout(() => this.fail(failure), SILENCE_SECONDS * 1000);
+  /** Starts the login's time limit afresh. */
+  expectProgress(): void {
+    clearTimeout(this.#silence);
+    if (this.over.aborted || this.#isPrompting) return;
+    const giveUp = (): void =>
+      this.fail(
+        problem(
+          'unreachable',
+          `The login got no answer in ${SILENCE_SECONDS} s. ${this.explainSilence()}`.trim(),
+          'Check your network or VPN, and try again.',
+        ),
+      );
+    this.#silence = setTimeout(giveUp, SILENCE_SECONDS * 1000);
   }
 }
 

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { atStep, type JobdeckError, problem } from '../../shared/failure.ts';
-import { nonEmptyLines } from '../../shared/shell.ts';
+import { atStep, type JobdeckError, problem } from '../../shared/model/failure.ts';
+import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { needsSignIn } from './login-attempt.ts';
-import type { Hop } from './ssh-config.ts';
+import type { LoginHop } from './ssh-agent.ts';
 import {
   changedKey,
   connectionRefused,
@@ -14,19 +14,19 @@ import {
   takesTypedSecrets,
   tooManyKeys,
 } from './ssh-failures.ts';
-import { agentKeyLines, certificateExpiry } from './ssh-keys.ts';
+import { certificateExpiry } from './ssh-keys.ts';
 
 /** OpenSSH says only "Permission denied" of an expired certificate. */
-async function expiredCertificate(hop: Hop): Promise<JobdeckError | null> {
+async function expiredCertificate(hop: LoginHop): Promise<JobdeckError | null> {
   const inFiles = await Promise.all(
     hop.certificateFiles.map(async (file) => ({
       place: file,
-      line: await readFile(file, 'utf8').catch(() => ''),
+      key: Buffer.from((await readFile(file, 'utf8').catch(() => '')).split(' ')[1] ?? '', 'base64'),
     })),
   );
-  const inAgent = (await agentKeyLines(hop.agent)).map((line) => ({ place: 'in ssh-agent', line }));
-  for (const { place, line } of [...inFiles, ...inAgent]) {
-    const expiry = certificateExpiry(line);
+  const inAgent = hop.agentKeys.map((key) => ({ place: 'in ssh-agent', key }));
+  for (const { place, key } of [...inFiles, ...inAgent]) {
+    const expiry = certificateExpiry(key);
     if (expiry && expiry < new Date()) {
       return problem(
         'sign-in',
@@ -38,12 +38,16 @@ async function expiredCertificate(hop: Hop): Promise<JobdeckError | null> {
   return null;
 }
 
-async function expiredCertificateOn(route: Hop[]): Promise<JobdeckError | null> {
+async function expiredCertificateOn(route: LoginHop[]): Promise<JobdeckError | null> {
   return (await Promise.all(route.map(expiredCertificate))).findLast(Boolean) ?? null;
 }
 
 /** Reads the cause out of what ssh wrote to stderr before it gave up. */
-export async function explainOpenSsh(said: string, route: Hop[], isAttended: boolean): Promise<JobdeckError> {
+export async function explainOpenSsh(
+  said: string,
+  route: LoginHop[],
+  isAttended: boolean,
+): Promise<JobdeckError> {
   const target = route.at(-1)!;
   const find = (pattern: RegExp): string[] => pattern.exec(said)?.slice(1) ?? [];
 

@@ -3,14 +3,16 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import type { SshTarget } from '../../shared/cluster.ts';
-import { problem } from '../../shared/failure.ts';
-import { nonEmptyLines } from '../../shared/shell.ts';
+import type { SshTarget } from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { askpassEnvironment } from './askpass.ts';
-import { startCarrier, streamOf } from './child-process.ts';
+import { startCarrier, streamOf, succeeds } from './child-process.ts';
 import type { LoginAttempt } from './login-attempt.ts';
 import { explainOpenSsh } from './openssh-failure.ts';
-import { destinationArguments, expandHome, type Hop, runTool, userConfigFile } from './ssh-config.ts';
+import { type LoginHop, withoutStuckAgent } from './ssh-agent.ts';
+import { describeRoute, destinationArguments, expandHome, type Hop, userConfigFile } from './ssh-config.ts';
+import { silenceOf } from './ssh-failures.ts';
 import { KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
 
 const onWindows = process.platform === 'win32';
@@ -31,14 +33,28 @@ function masterArguments(controlPath: string): string[] {
   ];
 }
 
-/** The user's own ControlMaster for this host, if it is running. */
-export async function hasOpenMaster(hop: Hop): Promise<boolean> {
+/** The socket of the user's own ControlMaster for this host, if that is running. */
+export async function openMaster(hop: Hop, signal: AbortSignal): Promise<string | null> {
   const path = hop.option('controlpath');
-  if (onWindows || !path || !existsSync(path)) return false;
-  return runTool('ssh', [...masterArguments(path), '-O', 'check', 'master']).then(
-    () => true,
-    () => false,
-  );
+  if (onWindows || !path || !existsSync(path)) return null;
+  return (await succeeds('ssh', [...masterArguments(path), '-O', 'check', 'master'], { signal }))
+    ? path
+    : null;
+}
+
+/** A path as the value of a setting in which ssh expands `%`. */
+const asSetting = (path: string): string => `"${path.replaceAll('%', '%%')}"`;
+
+/** Configuration that keeps ssh from a stuck agent, and puts a time limit on the others where there are Unix sockets. */
+async function agentSettings(route: LoginHop[], scratch: string): Promise<string> {
+  let text = '';
+  for (const [index, { alias, agent }] of route.entries()) {
+    if (!agent || (onWindows && !agent.isStuck)) continue;
+    const relay = agent.isStuck ? null : join(scratch, `agent${index}`);
+    if (relay) await agent.relayAt(relay);
+    text += `Host "${alias}"\nIdentityAgent ${relay ? asSetting(relay) : 'none'}\n`;
+  }
+  return `${text}Host *\n`;
 }
 
 /** Our settings, then the user's. A file, because ssh hands `-F` on to jump hosts and `-o` options not. */
@@ -100,17 +116,26 @@ function dialThroughMaster(controlPath: string, host: string, port: number): Pro
 
 export async function openOpenSsh(
   target: SshTarget,
-  route: Hop[],
+  route: LoginHop[],
+  usersMaster: string | null,
   attempt: LoginAttempt,
   folder: string,
 ): Promise<Omit<Transport, 'description'>> {
   const hop = route.at(-1)!;
-  const usersMaster = (await hasOpenMaster(hop)) ? hop.option('controlpath') : undefined;
   const env = await askpassEnvironment(folder, attempt, () => carrier.said());
   // In the system's temporary folder, as a socket's path must be short.
   const scratch = await mkdtemp(join(tmpdir(), 'jobdeck-'));
   const controlPath = usersMaster ?? join(scratch, 'master');
-  await writeFile(join(scratch, 'config'), configText(target, attempt));
+  const configFile = join(scratch, 'config');
+  // Windows cannot remove the folder until the programs that run in it have gone.
+  const removeScratch = (): Promise<void> =>
+    rm(scratch, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
+  try {
+    await writeFile(configFile, (await agentSettings(route, scratch)) + configText(target, attempt));
+  } catch (error) {
+    await removeScratch();
+    throw error;
+  }
   const options = [
     'RemoteCommand=none',
     'ClearAllForwardings=yes',
@@ -123,22 +148,24 @@ export async function openOpenSsh(
     // Being a master is how ports are opened later without a second login.
     ...(usersMaster || onWindows
       ? []
-      : ['ControlMaster=yes', `ControlPath="${controlPath}"`, 'ControlPersist=no']),
+      : ['ControlMaster=yes', `ControlPath=${asSetting(controlPath)}`, 'ControlPersist=no']),
   ];
-  // The blank line tells us that the login is through. Every shell, tcsh and fish too, reads this alike.
+  // The blank line tells us that the login has succeeded. Every shell, tcsh and fish too, reads this alike.
   const carrier = startCarrier(
     'ssh',
     [
       '-T',
       '-F',
-      join(scratch, 'config'),
+      // ssh puts this name unquoted into the command for a jump host, where a space or a backslash would break it.
+      /^[\w./-]+$/.test(configFile) ? configFile : 'config',
       ...asOptions(options),
       ...destinationArguments(target),
       'echo; exec bash -l',
     ],
-    { env },
+    { env: withoutStuckAgent(env, route), cwd: scratch },
   );
-  const ended = carrier.ended.finally(() => rm(scratch, { recursive: true, force: true }));
+  const ended = carrier.ended.finally(removeScratch);
+  attempt.explainSilence = () => silenceOf(`ssh to reach ${describeRoute(route)}`, carrier.said());
   const abandon = (): void => carrier.end();
   if (attempt.over.aborted) abandon();
   attempt.over.addEventListener('abort', abandon);

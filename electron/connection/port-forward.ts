@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { JobdeckError, problem } from '../../shared/failure.ts';
-import { quote } from '../../shared/shell.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import { quote } from '../../shared/format/shell.ts';
 import type { Link } from './link.ts';
 
 export interface Forward {

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JobdeckError, problem } from '../../shared/failure.ts';
-import { type Command, complaint, type Output, quote, withoutComments } from '../../shared/shell.ts';
-import { formatBytes } from '../../shared/size.ts';
+import { type JobdeckError, problem } from '../../shared/model/failure.ts';
+import { type Command, complaint, type Output, quote, withoutComments } from '../../shared/format/shell.ts';
+import { formatBytes } from '../../shared/format/size.ts';
+import beforeSetup from './before-setup.sh?raw';
 import { encodeRequest, type Frame, FrameReader } from './frames.ts';
 import loginEnvironment from './login-environment.sh?raw';
 import runtime from './runtime.sh?raw';
@@ -11,6 +12,8 @@ import type { Transport } from './transport.ts';
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
 const START_SECONDS = 90;
+/** For the files of an interactive shell. It may be spent twice within START_SECONDS. */
+const PROFILE_SECONDS = 30;
 /** A request that misses even its own time-out notice by this much shows that the link is dead. */
 const GRACE_SECONDS = 15;
 const PROBE_SECONDS = 5;
@@ -30,8 +33,9 @@ export function startScript(setup: string | undefined): string {
     'bash -l',
     BECOME_BASH,
     '',
+    `jd_profile_seconds=${PROFILE_SECONDS}`,
     body(loginEnvironment),
-    ...(setup ? ['# The setup line', setup, ''] : []),
+    ...(setup ? [body(beforeSetup), '# The setup line', setup, ''] : []),
     DROP_ALIASES,
     body(runtime),
     `jd_serve RANDOM_MARK ${REMOTE_IDLE_SECONDS}`,
@@ -77,10 +81,14 @@ export class RemoteShell {
     });
   }
 
-  static async open(transport: Transport, setup?: string): Promise<RemoteShell> {
+  static async open(
+    transport: Transport,
+    setup?: string,
+    profileSeconds = PROFILE_SECONDS,
+  ): Promise<RemoteShell> {
     const shell = new RemoteShell(transport);
     try {
-      await shell.#start(setup);
+      await shell.#start(setup, profileSeconds);
     } catch (error) {
       transport.destroy();
       throw error;
@@ -160,13 +168,17 @@ export class RemoteShell {
     this.#transport.destroy();
   }
 
-  async #start(setup: string | undefined): Promise<void> {
+  async #start(setup: string | undefined, profileSeconds: number): Promise<void> {
     // A profile may swallow a line of input, or replace bash with another shell.
     await this.#startStep('a', `echo ${this.#mark} 0 a`, true);
     this.#transport.stdin.write(`${BECOME_BASH}\n`);
     await this.#startStep('b', `echo ${this.#mark} 0 b`, true);
-    this.#transport.stdin.write(withoutComments(loginEnvironment));
+    await this.#startStep(
+      'p',
+      `jd_profile_seconds=${profileSeconds}\n${withoutComments(loginEnvironment)}echo ${this.#mark} 0 p`,
+    );
     if (setup) {
+      this.#transport.stdin.write(withoutComments(beforeSetup));
       this.#reader.takeNoise();
       const status = await this.#startStep(
         's',
@@ -229,6 +241,6 @@ export function connectionLost(cause: string): JobdeckError {
   return problem(
     'unreachable',
     `The connection was lost: ${cause}.`,
-    'Jobdeck reconnects by itself. Jobs already handed over go on meanwhile.',
+    'Jobdeck reconnects by itself. Submitted jobs go on meanwhile.',
   );
 }

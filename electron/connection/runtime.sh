@@ -4,9 +4,10 @@
 #      A long script has the next line to itself, and \LENGTH in its place.
 # Out: MARK ID KIND DATA, where KIND is o or e (base64), x (status), t (timed out) or . (done).
 
-# Lines stay under 512 bytes, the most that every system writes to a pipe in one piece.
+# Lines stay under 512 bytes, the most that every system writes to a pipe at once.
+# macOS's base64 prints one endless line, on which its awk would take quadratic time, so fold comes between them.
 jd_send() {
-  head -c "$2" | base64 | awk -v tag="$jd_mark $jd_id $1" '
+  head -c "$2" | base64 | fold -b -w 400 | awk -v tag="$jd_mark $jd_id $1" '
     { data = data $0
       for (at = 1; length(data) - at >= 400; at += 400) { print tag, substr(data, at, 400); fflush() }
       data = substr(data, at) }

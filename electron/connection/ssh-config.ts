@@ -1,23 +1,24 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { devNull, homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
-import type { SshTarget } from '../../shared/cluster.ts';
-import { errorCode, messageOf, problem } from '../../shared/failure.ts';
-import { commandLine } from '../../shared/shell.ts';
+import type { SshTarget } from '../../shared/model/cluster.ts';
+import { errorCode, messageOf, problem } from '../../shared/model/failure.ts';
+import { commandLine, nonEmptyLines } from '../../shared/format/shell.ts';
+import { HelperTimeout, runHelper } from './child-process.ts';
 
 export type Destination = Pick<SshTarget, 'host' | 'user' | 'port' | 'identityFile' | 'sshConfigFile'>;
 
 /** One host on the way, as the user's SSH configuration describes it. */
 export interface Hop {
+  /** The name that ssh is given, which `Host` lines match. */
+  alias: string;
   hostname: string;
   port: number;
   user: string;
   identityFiles: string[];
   certificateFiles: string[];
   identitiesOnly: boolean;
-  agent: string | undefined;
+  agentPath: string | undefined;
   /** New keys are added to the first. */
   knownHostsFiles: string[];
   /** The name under which known_hosts lists the server. */
@@ -31,16 +32,6 @@ const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`;
 const DEFAULT_IDENTITIES = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa'];
 const MAX_HOPS = 8;
 
-/** Runs one of OpenSSH's programs, or another short-lived helper, without a shell. */
-export async function runTool(program: string, args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
-  const { stdout } = await promisify(execFile)(program, args, {
-    timeout: 15_000,
-    windowsHide: true,
-    env: { ...process.env, ...env },
-  });
-  return stdout;
-}
-
 export function expandHome(path: string): string {
   // OpenSSH spells out its default files under the account's home, even where HOME says otherwise.
   const defaultFile = join(userInfo().homedir, '.ssh', 'known_hosts');
@@ -48,6 +39,11 @@ export function expandHome(path: string): string {
     ? `~/.ssh/known_hosts${path.slice(defaultFile.length)}`
     : path;
   return /^~[\\/]/.test(portable) ? join(homedir(), portable.slice(2)) : portable;
+}
+
+/** OpenSSH for Windows prints the folder of its system-wide files under this name. */
+function expandProgramData(path: string): string {
+  return path.replace(/^__PROGRAMDATA__/, (name) => process.env.ProgramData ?? name);
 }
 
 export function userConfigFile(sshConfigFile: string | undefined): string {
@@ -72,26 +68,40 @@ export function destinationArguments({ host, user, port, identityFile }: Destina
 }
 
 /** Lets OpenSSH read its own configuration. Without OpenSSH, the defaults apply. */
-async function askOpenSsh(destination: Destination): Promise<Map<string, string[]>> {
+async function askOpenSsh(destination: Destination, signal?: AbortSignal): Promise<Map<string, string[]>> {
   const options = new Map<string, string[]>();
   try {
-    const printed = await runTool('ssh', [
-      '-G',
-      ...configArguments(destination),
-      ...destinationArguments(destination),
-    ]);
-    for (const [, name = '', value = ''] of printed.matchAll(/^(\S+) (.*)$/gm))
+    const args = ['-G', ...configArguments(destination), ...destinationArguments(destination)];
+    const { stdout } = await runHelper('ssh', args, { signal });
+    for (const [, name = '', value = ''] of stdout.toString().matchAll(/^(\S+) (.*)$/gm))
       options.set(name, [...(options.get(name) ?? []), value]);
   } catch (error) {
-    if (errorCode(error) !== 'ENOENT' || destination.sshConfigFile) {
-      const said = messageOf(error).trim().split('\n').slice(1).slice(-2).join(' ') || messageOf(error);
+    if (errorCode(error) === 'ENOENT' && !destination.sshConfigFile) return options;
+    const said =
+      errorCode(error) === 'ENOENT'
+        ? 'OpenSSH is not installed.'
+        : nonEmptyLines(messageOf(error)).slice(-2).join(' ');
+    const check = commandLine([
+      'ssh',
+      '-G',
+      ...(destination.sshConfigFile ? configArguments(destination) : []),
+      destination.host,
+    ]);
+    // A `Match exec` command often probes the network, so a later try may succeed.
+    if (error instanceof HelperTimeout)
       throw problem(
-        'invalid',
-        `The SSH configuration could not be read: ${said}`,
-        `Correct it until \`${commandLine(['ssh', '-G', ...(destination.sshConfigFile ? configArguments(destination) : []), destination.host])}\` works.`,
-        'sshConfigFile',
+        'unreachable',
+        `The SSH configuration could not be read: ${said}.`,
+        `Run \`${check}\` in a terminal to see what it waits for, such as a \`Match exec\` command.`,
       );
-    }
+    throw problem(
+      'invalid',
+      `The SSH configuration could not be read: ${said}`,
+      errorCode(error) === 'ENOENT'
+        ? 'Install the OpenSSH client, or give the host, user and key instead of a configuration file.'
+        : `Correct it until \`${check}\` works.`,
+      'sshConfigFile',
+    );
   }
   return options;
 }
@@ -103,7 +113,7 @@ function agentSocket(configured: string | undefined): string | undefined {
   return process.env.SSH_AUTH_SOCK ?? (process.platform === 'win32' ? WINDOWS_AGENT : undefined);
 }
 
-async function resolveHop(destination: Destination): Promise<Hop> {
+async function resolveHop(destination: Destination, signal?: AbortSignal): Promise<Hop> {
   const [, bareHost, typedPort] = /^([^:]+):(\d+)$/.exec(destination.host) ?? [];
   if (typedPort)
     throw problem(
@@ -121,7 +131,7 @@ async function resolveHop(destination: Destination): Promise<Hop> {
       'identityFile',
     );
   }
-  const options = await askOpenSsh(destination);
+  const options = await askOpenSsh(destination, signal);
   const option = (name: string): string | undefined => options.get(name)?.[0];
   const hostname = option('hostname') ?? destination.host;
   const port = Number(option('port') ?? destination.port ?? 22);
@@ -139,7 +149,12 @@ async function resolveHop(destination: Destination): Promise<Hop> {
   const fill = (text: string): string =>
     text.replace(/%(.)/g, (token, letter: string) => tokens[letter] ?? token);
   const expand = (path: string): string =>
-    expandHome(fill(path).replace(/\$\{(\w+)\}/g, (variable, name: string) => process.env[name] ?? variable));
+    expandHome(
+      expandProgramData(fill(path)).replace(
+        /\$\{(\w+)\}/g,
+        (variable, name: string) => process.env[name] ?? variable,
+      ),
+    );
   // The list is joined by spaces, which a path may also hold.
   const paths = (list: string): string[] =>
     list === 'none' ? [devNull] : list.split(/ (?=[~/]|[A-Za-z]:|__PROGRAMDATA__)/).map(expand);
@@ -149,6 +164,7 @@ async function resolveHop(destination: Destination): Promise<Hop> {
     : (options.get('identityfile') ?? DEFAULT_IDENTITIES).map(expand);
   const proxyCommand = option('proxycommand');
   return {
+    alias: destination.host,
     hostname,
     port,
     user,
@@ -158,7 +174,7 @@ async function resolveHop(destination: Destination): Promise<Hop> {
       ...identities.map((file) => `${file}-cert.pub`),
     ].filter(existsSync),
     identitiesOnly: Boolean(chosenKey) || option('identitiesonly') === 'yes',
-    agent: agentSocket(option('identityagent')),
+    agentPath: agentSocket(option('identityagent')),
     knownHostsFiles: [
       ...paths(option('userknownhostsfile') ?? '~/.ssh/known_hosts'),
       ...paths(option('globalknownhostsfile') ?? '/etc/ssh/ssh_known_hosts'),
@@ -176,7 +192,11 @@ function jumpDestination(text: string, { sshConfigFile }: Destination): Destinat
 }
 
 /** The jump hosts in order, then the destination. As in OpenSSH, only the first jump host's own proxy counts. */
-export async function resolveRoute(destination: Destination, depth = 0): Promise<Hop[]> {
+export async function resolveRoute(
+  destination: Destination,
+  signal?: AbortSignal,
+  depth = 0,
+): Promise<Hop[]> {
   if (depth > MAX_HOPS)
     throw problem(
       'invalid',
@@ -184,12 +204,16 @@ export async function resolveRoute(destination: Destination, depth = 0): Promise
       'Give the jump host `ProxyJump none` in your SSH configuration.',
       'host',
     );
-  const hop = await resolveHop(destination);
+  const hop = await resolveHop(destination, signal);
   const [first, ...later] = (hop.option('proxyjump')?.split(',') ?? []).map((text) =>
     jumpDestination(text, destination),
   );
   return first
-    ? [...(await resolveRoute(first, depth + 1)), ...(await Promise.all(later.map(resolveHop))), hop]
+    ? [
+        ...(await resolveRoute(first, signal, depth + 1)),
+        ...(await Promise.all(later.map((jump) => resolveHop(jump, signal)))),
+        hop,
+      ]
     : [hop];
 }
 

@@ -1,5 +1,6 @@
 // The same fault reads the same, whichever transport met it.
-import { JobdeckError, problem } from '../../shared/failure.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import { nonEmptyLines } from '../../shared/format/shell.ts';
 
 export function noSuchHost(hostname: string): JobdeckError {
   return problem(
@@ -19,11 +20,15 @@ export function connectionRefused(hostname: string, port: number | string): Jobd
   );
 }
 
-export function notReached(hostname: string, cause: string): JobdeckError {
+export function notReached(hostname: string, cause: string, platform = process.platform): JobdeckError {
+  // macOS reports its own refusal to let an app use the local network as a missing route.
+  const mayBeDenied = platform === 'darwin' && /EHOSTUNREACH|No route to host/.test(cause);
   return problem(
     'unreachable',
     `Could not reach ${hostname}: ${cause}.`,
-    'Check the host and port, and whether it needs a VPN or a jump host.',
+    mayBeDenied
+      ? 'If the host is on your local network, allow Jobdeck (or the terminal that started it) in System Settings > Privacy & Security > Local Network. Otherwise check the host, and whether it needs a VPN.'
+      : 'Check the host and port, and whether it needs a VPN or a jump host.',
     'host',
   );
 }
@@ -38,6 +43,12 @@ export class NoCommonAlgorithm extends JobdeckError {
       nextStep: 'Choose System OpenSSH as the SSH client (--transport openssh).',
     });
   }
+}
+
+/** What is known of a login that has gone silent. `said` is the stderr of the program that carries it. */
+export function silenceOf(program: string, said: string): string {
+  const lastLine = nonEmptyLines(said).at(-1);
+  return `It was waiting for ${program}${lastLine ? `, which last said: ${lastLine}` : '.'}`;
 }
 
 export function jumpRefused(hostname: string, cause: string): JobdeckError {

@@ -1,10 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { runTool } from './ssh-config.ts';
 
 const OPENSSH_MAGIC = 'openssh-key-v1\0';
 
 /** The length-prefixed fields that SSH's binary formats are made of. */
-function fieldAt(bytes: Buffer, offset: number): { value: Buffer; end: number } {
+export function fieldAt(bytes: Buffer, offset: number): { value: Buffer; end: number } {
   const end = offset + 4 + (bytes.length >= offset + 4 ? bytes.readUInt32BE(offset) : 0);
   return { value: bytes.subarray(offset + 4, end), end };
 }
@@ -33,16 +32,12 @@ export async function readKeyFile(file: string): Promise<KeyFile> {
   return { text, publicKey: encoded ? Buffer.from(encoded, 'base64') : null, cipher: null };
 }
 
-/** One line per key. Asked through ssh-add, as ssh2 silently leaves out certificates and FIDO keys. */
-export async function agentKeyLines(agent: string | undefined): Promise<string[]> {
-  return agent
-    ? (await runTool('ssh-add', ['-L'], { SSH_AUTH_SOCK: agent }).catch(() => '')).split('\n')
-    : [];
+export function isLocked({ text, cipher }: KeyFile): boolean {
+  return cipher === null ? text.includes('ENCRYPTED') : cipher !== 'none';
 }
 
-/** When the certificate on this line of a .pub file runs out; null for anything else. */
-export function certificateExpiry(line: string): Date | null {
-  const bytes = Buffer.from(line.split(' ')[1] ?? '', 'base64');
+/** When this certificate runs out; null for a plain key. */
+export function certificateExpiry(bytes: Buffer): Date | null {
   const type = keyTypeOf(bytes);
   if (!type.includes('-cert-v01@')) return null;
   // See PROTOCOL.certkeys: type, nonce, the key's own fields, serial, kind, id, principals, then the two times.

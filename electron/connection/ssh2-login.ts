@@ -5,9 +5,9 @@ import ssh2, {
   type ParsedKey,
   type SigningRequestOptions,
 } from 'ssh2';
-import type { JobdeckError } from '../../shared/failure.ts';
+import type { JobdeckError } from '../../shared/model/failure.ts';
 import { asksForPassword, type LoginAttempt, needsSignIn } from './login-attempt.ts';
-import type { Hop } from './ssh-config.ts';
+import { Agent, type LoginHop, PAGEANT } from './ssh-agent.ts';
 import { loginRefused, takesTypedSecrets } from './ssh-failures.ts';
 import { keyTypeOf, readKeyFile } from './ssh-keys.ts';
 
@@ -27,6 +27,10 @@ type Sign = (
   done: (error?: Error | null, signature?: Buffer) => void,
 ) => void;
 
+function parsePublicKey(key: Buffer): ParsedKey | Error {
+  return ssh2.utils.parseKey(`${keyTypeOf(key)} ${key.toString('base64')}`);
+}
+
 /** ssh2 calls `sign` only once the server has said that it would take the key. */
 function agentOfOneKey(key: ParsedKey, sign: Sign): BaseAgent {
   const getIdentities = (answer: (error: undefined, keys: ParsedKey[]) => void): void =>
@@ -34,27 +38,23 @@ function agentOfOneKey(key: ParsedKey, sign: Sign): BaseAgent {
   return Object.assign(Object.create(ssh2.BaseAgent.prototype) as BaseAgent, { getIdentities, sign });
 }
 
-function agentKeys(agent: BaseAgent): Promise<ParsedKey[]> {
-  return new Promise((resolve) =>
-    agent.getIdentities((_error, keys) => resolve((keys ?? []) as ParsedKey[])),
-  );
-}
-
 /**
  * Decides what to offer one server next: keys, then what the user can type.
  * With nobody there, nothing interactive is even started, so a reconnect never rings a phone.
  */
 export class Ssh2Login {
-  readonly #hop: Hop;
+  readonly #hop: LoginHop;
   readonly #attempt: LoginAttempt;
   readonly #offers = this.#plan();
   readonly #offeredKeys: Buffer[] = [];
+  /** Offered keys that the agent would not sign with. Their files may still serve. */
+  readonly #unsigned: Buffer[] = [];
   readonly #tried = new Set<string>();
   readonly #unusableKeys: string[] = [];
   #allowed: string[] = [];
   #banner = '';
 
-  constructor(hop: Hop, attempt: LoginAttempt) {
+  constructor(hop: LoginHop, attempt: LoginAttempt) {
     this.#hop = hop;
     this.#attempt = attempt;
   }
@@ -104,20 +104,32 @@ export class Ssh2Login {
   }
 
   async *#agentKeys(): AsyncGenerator<AnyAuthMethod> {
-    const { agent: socket, identitiesOnly, identityFiles } = this.#hop;
-    if (!socket || !this.#may('publickey')) return;
-    let agent = ssh2.createAgent(socket);
-    let keys = await agentKeys(agent);
-    if (keys.length === 0 && process.platform === 'win32')
-      keys = await agentKeys((agent = ssh2.createAgent('pageant')));
+    const { identitiesOnly, identityFiles, agentKeys } = this.#hop;
+    if (!this.#hop.agent || !this.#may('publickey')) return;
+    const agent =
+      agentKeys.length === 0 && process.platform === 'win32'
+        ? new Agent(PAGEANT, this.#attempt)
+        : this.#hop.agent;
+    const keys = (await agent.keys())
+      .filter((key) => !keyTypeOf(key).includes('-cert-'))
+      .map(parsePublicKey)
+      .filter((key): key is ParsedKey => !(key instanceof Error));
     const files = await Promise.all(identityFiles.map(readKeyFile));
     const { named = [], other = [] } = Object.groupBy(keys, (key) =>
       files.some(({ publicKey }) => publicKey?.equals(key.getPublicSSH())) ? 'named' : 'other',
     );
     for (const key of identitiesOnly ? named : [...named, ...other]) {
-      if (!this.#may('publickey')) return;
+      if (!this.#may('publickey') || agent.isStuck) return;
       this.#tried.add('the keys in ssh-agent');
-      yield* this.#offerThroughAgent(key, (...request) => agent.sign(...request));
+      yield* this.#offerThroughAgent(key, (_key, data, options, done) => {
+        void agent.sign(key.getPublicSSH(), data, options).then((signature) => {
+          if (signature) return done(null, signature);
+          this.#unsigned.push(key.getPublicSSH());
+          this.#tried.delete('the keys in ssh-agent');
+          this.#unusableKeys.push('ssh-agent did not sign with a key that the server would take');
+          return done(new Error('The agent did not sign.'));
+        });
+      });
     }
   }
 
@@ -125,7 +137,8 @@ export class Ssh2Login {
     for (const file of this.#hop.identityFiles) {
       if (!this.#may('publickey')) return;
       const { text, publicKey } = await readKeyFile(file);
-      if (this.#offeredKeys.some((offered) => publicKey?.equals(offered))) continue;
+      const isAmong = (keys: Buffer[]): boolean => keys.some((other) => publicKey?.equals(other));
+      if (isAmong(this.#offeredKeys) && !isAmong(this.#unsigned)) continue;
       let key: ParsedKey | Error | null = ssh2.utils.parseKey(text);
       if (key instanceof Error && /no passphrase given/i.test(key.message)) {
         if (publicKey) {
@@ -145,7 +158,7 @@ export class Ssh2Login {
 
   /** As in OpenSSH, the passphrase is asked for only if the server would take the key. */
   *#offerLocked(file: string, text: string, publicKey: Buffer): Generator<AnyAuthMethod> {
-    const key = ssh2.utils.parseKey(`${keyTypeOf(publicKey)} ${publicKey.toString('base64')}`);
+    const key = parsePublicKey(publicKey);
     if (key instanceof Error)
       return void this.#unusableKeys.push(`${file} could not be read (${key.message})`);
     this.#tried.add(`the key ${file}`);

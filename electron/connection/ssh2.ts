@@ -1,13 +1,15 @@
 import { connect } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pTimeout from 'p-timeout';
 import ssh2, { type Client, type ConnectConfig, type ServerHostKeyAlgorithm } from 'ssh2';
-import { atStep, errorCode, type JobdeckError, messageOf, problem } from '../../shared/failure.ts';
-import { nonEmptyLines } from '../../shared/shell.ts';
+import { atStep, errorCode, type JobdeckError, messageOf, problem } from '../../shared/model/failure.ts';
+import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { askpassEnvironment } from './askpass.ts';
 import { type Carrier, startCarrier, streamOf } from './child-process.ts';
 import { checkHostKey, readKnownKeys } from './known-hosts.ts';
 import type { LoginAttempt } from './login-attempt.ts';
+import { type LoginHop, withoutStuckAgent } from './ssh-agent.ts';
 import type { Hop } from './ssh-config.ts';
 import {
   connectionRefused,
@@ -15,6 +17,7 @@ import {
   NoCommonAlgorithm,
   noSuchHost,
   notReached,
+  silenceOf,
   tooManyKeys,
 } from './ssh-failures.ts';
 import { Ssh2Login } from './ssh2-login.ts';
@@ -44,7 +47,10 @@ function explain(error: Error, { hostname, port }: Hop): JobdeckError {
   if (errorCode(error) === 'ECONNREFUSED') return connectionRefused(hostname, port);
   if (/too many authentication failures/i.test(error.message)) return tooManyKeys(hostname);
   const mismatch = /^Handshake failed: (no matching .*)/.exec(error.message)?.[1];
-  return mismatch ? new NoCommonAlgorithm(hostname, mismatch) : notReached(hostname, error.message);
+  if (mismatch) return new NoCommonAlgorithm(hostname, mismatch);
+  // A host with several addresses fails with an error for each, and no message of its own.
+  const causes: unknown[] = error instanceof AggregateError ? error.errors : [error];
+  return notReached(hostname, causes.map(messageOf).join(', '));
 }
 
 function dial(client: Client, host: string, port: number): Promise<Duplex> {
@@ -79,7 +85,7 @@ class Chain {
     this.#proxy?.end();
   }
 
-  async add(hop: Hop, folder: string): Promise<Client> {
+  async add(hop: LoginHop, folder: string): Promise<Client> {
     const sock = await this.#streamTo(hop, folder);
     const algorithms = await hostKeyAlgorithms(hop);
     this.#attempt.over.throwIfAborted();
@@ -89,17 +95,23 @@ class Chain {
     return client;
   }
 
-  async #streamTo(hop: Hop, folder: string): Promise<Duplex | undefined> {
+  async #streamTo(hop: LoginHop, folder: string): Promise<Duplex | undefined> {
     const previous = this.#clients.at(-1);
     if (previous)
-      return dial(previous, hop.hostname, hop.port).catch((error: unknown) =>
-        Promise.reject(jumpRefused(hop.hostname, messageOf(error))),
-      );
+      return pTimeout(dial(previous, hop.hostname, hop.port), {
+        milliseconds: REACH_SECONDS * 1000,
+        message: `no answer in ${REACH_SECONDS} s`,
+        signal: this.#attempt.over,
+      }).catch((error: unknown) => Promise.reject(jumpRefused(hop.hostname, messageOf(error))));
     if (!hop.proxyCommand) return undefined;
     // The command is often ssh itself, with prompts of its own.
     const env = await askpassEnvironment(folder, this.#attempt, () => this.#proxy?.said() ?? '');
     this.#attempt.over.throwIfAborted();
-    const proxy = (this.#proxy = startCarrier(hop.proxyCommand, [], { env, shell: true }));
+    const proxy = (this.#proxy = startCarrier(hop.proxyCommand, [], {
+      env: withoutStuckAgent(env, [hop]),
+      shell: true,
+    }));
+    this.#attempt.explainSilence = () => silenceOf('the proxy command', proxy.said());
     void proxy.ended.then(() => {
       const said = nonEmptyLines(proxy.said()).at(-1);
       const cause = said ? `the proxy command said: ${said}` : 'the proxy command ended';
@@ -109,7 +121,7 @@ class Chain {
     return streamOf(proxy);
   }
 
-  #signIn(client: Client, hop: Hop, config: Pick<ConnectConfig, 'sock' | 'algorithms'>): Promise<void> {
+  #signIn(client: Client, hop: LoginHop, config: Pick<ConnectConfig, 'sock' | 'algorithms'>): Promise<void> {
     const attempt = this.#attempt;
     const fail = (error: unknown): void => attempt.fail(error);
     const login = new Ssh2Login(hop, attempt);
@@ -121,14 +133,15 @@ class Chain {
       fail(hostKey ? atStep('login', failure) : failure);
       this.destroy(error.message);
     };
-    // A proxy command may be waiting for a person, so only a direct connection is hurried.
-    const reach = config.sock
+    // A proxy command may be waiting for a person, so only the login's own time limit applies to it.
+    const isThroughProxy = this.#proxy !== null && this.#clients.length === 1;
+    const reach = isThroughProxy
       ? undefined
       : setTimeout(
           () => void lose(new Error(`no answer in ${REACH_SECONDS} s`)),
           REACH_SECONDS * 1000,
         ).unref();
-    // An unreachable agent is reported as an error, yet the login goes on.
+    // A key that was not signed with is reported as an error, yet the login goes on.
     client.on('error', (error) => void (error.level === 'agent' || lose(error)));
     client.on('banner', (text) => login.showBanner(text));
     client.on('close', () => void lose(new Error('the server closed the connection')));
@@ -145,6 +158,7 @@ class Chain {
       // Must return nothing: ssh2 takes a returned promise for a yes.
       hostVerifier: (key: Buffer, verify: (trusted: boolean) => void): void => {
         clearTimeout(reach);
+        attempt.explainSilence = () => '';
         // A long connection renews its keys, and the server then shows the same one again.
         if (hostKey) return verify(hostKey.equals(key));
         hostKey = key;
@@ -168,7 +182,7 @@ function readInTurns(socket: Readable): void {
 }
 
 export async function openSsh2(
-  route: Hop[],
+  route: LoginHop[],
   attempt: LoginAttempt,
   folder: string,
 ): Promise<Omit<Transport, 'description'>> {

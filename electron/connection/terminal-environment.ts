@@ -1,8 +1,6 @@
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { startCarrier } from './child-process.ts';
+import { runHelper } from './child-process.ts';
 
-const LIMIT_MS = 10_000;
+const LIMIT_SECONDS = 10;
 const MARK = 'jobdeck-environment';
 /** What ssh needs in order to find proxy commands, agents and tickets. */
 const NAMES = ['PATH', 'SSH_AUTH_SOCK', 'KRB5CCNAME', 'KRB5_CONFIG'];
@@ -15,13 +13,11 @@ export async function terminalEnvironment(env: NodeJS.ProcessEnv): Promise<NodeJ
   if (!env.SHELL || (env.TERM && env.TERM !== 'dumb')) return {};
   // tcsh takes -l only as its sole option.
   const options = env.SHELL.endsWith('csh') ? ['-i', '-c'] : ['-l', '-i', '-c'];
-  const carrier = startCarrier(env.SHELL, [...options, `echo; echo ${MARK}; /usr/bin/env`], { env });
-  let printed = '';
-  carrier.child.stdout.setEncoding('utf8').on('data', (text: string) => (printed += text));
-  carrier.child.stdin.end();
-  await Promise.race([once(carrier.child.stdout, 'close'), sleep(LIMIT_MS, undefined, { ref: false })]);
-  // An interactive shell ignores TERM.
-  if (carrier.child.pid !== undefined) carrier.child.kill('SIGKILL');
+  const args = [...options, `echo; echo ${MARK}; /usr/bin/env`];
+  const printed = await runHelper(env.SHELL, args, { env, seconds: LIMIT_SECONDS }).then(
+    ({ stdout }) => stdout.toString(),
+    () => '',
+  );
   const lines = printed.split(`\n${MARK}\n`)[1] ?? '';
   return Object.fromEntries(
     Array.from(lines.matchAll(/^(\w+)=(.+)$/gm), ([, name = '', value]) => [name, value] as const).filter(

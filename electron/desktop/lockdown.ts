@@ -1,4 +1,5 @@
 import { session, shell, type WebContents } from 'electron';
+import { isOnFeedSite, releaseFeed } from '../support/release-feed.ts';
 import { PAGE_URL } from './page.ts';
 
 /** Electron grants every permission unless told otherwise, and the page only ever copies text. */
@@ -19,8 +20,8 @@ export function lockNavigation(contents: WebContents): void {
     if (event.url !== PAGE_URL) event.preventDefault();
   });
   contents.setWindowOpenHandler(({ url }) => {
-    // The page's only links are to ports that it has opened.
-    if (/^http:\/\/127\.0\.0\.1:\d+\/$/.test(url))
+    // The page's only links are to ports that it has opened, and to a newer release.
+    if (/^http:\/\/127\.0\.0\.1:\d+\/$/.test(url) || isOnFeedSite(url, releaseFeed()))
       shell.openExternal(url).catch((error: unknown) => console.error('No browser opened:', error));
     return { action: 'deny' };
   });

@@ -1,5 +1,5 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
-import { COMMANDS, type PageRequest } from '../../shared/commands.ts';
+import { COMMANDS, type PageRequest } from '../../shared/api/commands.ts';
 
 const LINE = { type: 'separator' } as const;
 

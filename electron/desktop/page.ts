@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join, posix } from 'node:path';
 import { protocol } from 'electron';
-import { PAGE_HEADERS } from '../../shared/content-policy.ts';
+import { PAGE_HEADERS } from '../../shared/api/content-policy.ts';
 
 /** Set by Forge under `npm start`. */
 declare const MAIN_WINDOW_VITE_DEV_SERVER_URL: string | undefined;

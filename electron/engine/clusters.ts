@@ -3,27 +3,29 @@ import {
   type Cluster,
   type ClusterSettings,
   clusterSettingsSchema,
+  DEFAULT_KEEP_DAYS,
   LOCAL_CLUSTER,
-} from '../../shared/cluster.ts';
-import { problem } from '../../shared/failure.ts';
-import type { Ask } from '../../shared/prompt.ts';
-import { randomKey } from '../../shared/request.ts';
-import { plural } from '../../shared/words.ts';
+} from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
+import type { Ask } from '../../shared/api/prompt.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { plural } from '../../shared/format/words.ts';
 import { Link, type LinkOptions } from '../connection/link.ts';
 import type { SecretVault } from '../connection/secret-vault.ts';
-import { hasEnded } from '../monitor/summary.ts';
+import { hasEnded } from '../jobs/summary.ts';
 import { schedulersNamed, withoutScheduler } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { ClusterSession, type SessionContext } from './cluster-session.ts';
-import { checkJobsFolder, survey } from './survey.ts';
+import { checkJobsFolder, requireSameUser, survey } from './survey.ts';
+import { policyOf } from '../jobs/policy.ts';
 
 function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings): ClusterRecord {
   return {
     name,
     key: randomKey().slice(0, 8),
     scheduler: scheduler.info.kind,
-    settings,
+    settings: { ...settings, keepDays: settings.keepDays ?? DEFAULT_KEEP_DAYS },
     host: null,
     needsPerson: false,
     checkedAt: null,
@@ -31,19 +33,27 @@ function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings
   };
 }
 
+function withSettings(record: ClusterRecord, settings: ClusterSettings): Partial<ClusterRecord> {
+  const all = new Set([...(record.formerJobsFolders ?? []), record.settings.jobsFolder]);
+  all.delete(settings.jobsFolder);
+  return { settings, formerJobsFolders: [...all] };
+}
+
 type LinkContext = Pick<LinkOptions, 'activity' | 'folder'> & { vault: SecretVault };
 
 /** The user's clusters, each with its running session. */
 export class Clusters {
   readonly #context: SessionContext;
-  readonly #links: LinkContext;
+  readonly #links: Omit<LinkContext, 'vault'>;
+  readonly #vault: SecretVault;
   readonly #sessions = new Map<string, ClusterSession>();
   /** Logins being tried for a cluster that is added or changed, by its lower-cased name. */
-  readonly #trials = new Map<string, Link>();
+  readonly #pendingLogins = new Map<string, Link>();
 
-  constructor(context: SessionContext, links: LinkContext) {
+  constructor(context: SessionContext, { vault, ...links }: LinkContext) {
     this.#context = context;
     this.#links = links;
+    this.#vault = vault;
     if (context.store.all().length === 0) {
       // This computer's own disk shows files at once.
       context.store.save(
@@ -123,8 +133,8 @@ export class Clusters {
       isDeepStrictEqual(before.connection, JSON.parse(JSON.stringify(settings.connection))) &&
       before.setup === settings.setup
     ) {
-      session.update({ settings });
-      session.monitor.reschedule();
+      session.update(withSettings(session.record, settings));
+      session.monitor.settingsChanged();
       return session.view;
     }
     const replacement = await this.#tryLogin(
@@ -133,21 +143,23 @@ export class Clusters {
       [session.scheduler],
       ask,
       async ({ host }) => {
+        requireSameUser(session, host);
         await session.close();
-        return { ...session.record, settings, host };
+        return { ...session.record, ...withSettings(session.record, settings), host };
       },
     );
     return replacement.view;
   }
 
-  async remove(name: string): Promise<void> {
+  /** Throws for a cluster that must stay. */
+  removable(name: string): ClusterSession {
     const session = this.get(name);
-    const { ledger, store } = this.#context;
+    const { repository } = this.#context;
     if (session.record.name === LOCAL_CLUSTER)
       throw problem('invalid', 'This computer cannot be removed.', 'It does nothing while it has no jobs.');
-    const unwatchable = session.scheduler.info.hasQueue
+    const unwatchable = policyOf(session.scheduler).tracksJobs
       ? []
-      : ledger.recent(session.record.name).filter((job) => !hasEnded(job));
+      : repository.recent(session.record.name).filter((job) => !hasEnded(job));
     if (unwatchable.length > 0) {
       throw problem(
         'invalid',
@@ -155,25 +167,30 @@ export class Clusters {
         'Cancel or delete them first.',
       );
     }
+    return session;
+  }
+
+  async remove(name: string): Promise<void> {
+    const session = this.removable(name);
+    const { repository, store } = this.#context;
     this.#sessions.delete(name.toLowerCase());
     await session.close();
     store.remove(session.record.name);
-    session.link.secrets.forget();
-    ledger.forgetCluster(session.record.name);
+    session.secrets.forget();
+    repository.forgetCluster(session.record.name);
     this.#context.onChange();
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.all(), ...this.#trials.values()].map((open) => open.close()));
+    await Promise.all([...this.all(), ...this.#pendingLogins.values()].map((open) => open.close()));
   }
 
   #link(cluster: string, settings: ClusterSettings, needsPerson = false): Link {
-    const { vault, ...rest } = this.#links;
-    return new Link({ cluster, settings, needsPerson, secrets: vault.of(cluster), ...rest });
+    return new Link({ cluster, settings, needsPerson, secrets: this.#vault.of(cluster), ...this.#links });
   }
 
   #start(record: ClusterRecord, link: Link): ClusterSession {
-    const session = new ClusterSession(record, link, this.#context);
+    const session = new ClusterSession(record, link, this.#vault.of(record.name), this.#context);
     this.#sessions.set(record.name.toLowerCase(), session);
     this.#context.onChange();
     return session;
@@ -188,7 +205,7 @@ export class Clusters {
     makeRecord: (found: Awaited<ReturnType<typeof survey>>) => Promise<ClusterRecord>,
   ): Promise<ClusterSession> {
     const key = name.toLowerCase();
-    if (this.#trials.has(key))
+    if (this.#pendingLogins.has(key))
       throw problem(
         'invalid',
         `A login to “${name}” is already being tried.`,
@@ -196,7 +213,7 @@ export class Clusters {
         'name',
       );
     const link = this.#link(name, settings);
-    this.#trials.set(key, link);
+    this.#pendingLogins.set(key, link);
     try {
       await link.connect(ask);
       const found = await survey(link, wanted);
@@ -206,10 +223,10 @@ export class Clusters {
       return this.#start(record, link);
     } catch (error) {
       await link.close();
-      if (!this.#sessions.has(key)) link.secrets.forget();
+      if (!this.#sessions.has(key)) this.#vault.of(name).forget();
       throw error;
     } finally {
-      this.#trials.delete(key);
+      this.#pendingLogins.delete(key);
     }
   }
 }

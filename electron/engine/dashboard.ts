@@ -4,6 +4,8 @@ import type { Db } from '../store/database.ts';
 import { HistoryStore } from '../store/history-store.ts';
 import type { ClusterSession } from './cluster-session.ts';
 import type { Clusters } from './clusters.ts';
+import { BackgroundTasks } from '../jobs/background-tasks.ts';
+import type { ImportStatus } from '../../shared/model/history.ts';
 
 const TICK_MS = 1000;
 
@@ -13,7 +15,7 @@ export class Dashboard {
   readonly history: HistoryStore;
   readonly #clusters: Clusters;
   readonly #imports = new WeakMap<ClusterSession, HistoryImport>();
-  readonly #stepping = new Set<ClusterSession>();
+  readonly #stepping = new BackgroundTasks<ClusterSession>();
   #tick: NodeJS.Timeout | undefined;
   #isClosed = false;
 
@@ -30,6 +32,10 @@ export class Dashboard {
     return known;
   }
 
+  importStatus(session: ClusterSession): ImportStatus {
+    return this.importOf(session).status(session.monitor.isFresh);
+  }
+
   /** Imports wait until someone has asked for one, so an engine that only serves scripts makes none. */
   startImporting(): void {
     if (!this.#isClosed) this.#tick ??= setInterval(() => this.#stepAll(), TICK_MS);
@@ -44,11 +50,8 @@ export class Dashboard {
   /** An import never signs in, and gives way to polls. */
   #stepAll(): void {
     for (const session of this.#clusters.all()) {
-      if (!session.monitor.isFresh || session.monitor.isChecking || this.#stepping.has(session)) continue;
-      this.#stepping.add(session);
-      void this.importOf(session)
-        .step()
-        .finally(() => this.#stepping.delete(session));
+      const { isFresh, isChecking } = session.monitor;
+      if (isFresh && !isChecking) this.#stepping.start(session, () => this.importOf(session).step());
     }
   }
 }

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../../shared/cluster.ts';
-import type { Changes, ClientFunctions } from '../../shared/contract.ts';
-import type { Job } from '../../shared/job.ts';
-import { asOfNow, publicId, summarize } from '../monitor/summary.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import type { Changes, ClientFunctions } from '../../shared/api/contract.ts';
+import type { Job } from '../../shared/model/job.ts';
+import { asOfNow, publicId, summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 
 const GATHER_MS = 40;
@@ -20,7 +20,7 @@ const withoutCheck = (cluster: Cluster): Cluster => ({ ...cluster, checkedAt: nu
 
 /** Tells watching clients what has changed since their snapshot, a burst at a time. */
 export class Publisher {
-  readonly watchers = new Set<ClientFunctions>();
+  readonly #watchers = new Set<ClientFunctions>();
   readonly #clusters: () => Cluster[];
   readonly #jobs = new Map<number, JobRecord>();
   #clustersSent: Cluster[] | null = null;
@@ -32,21 +32,34 @@ export class Publisher {
 
   /** Returns the first of `jobs`, for the snapshot; the rest follow as changes. */
   add(watcher: ClientFunctions, jobs: Iterator<Job>): Job[] {
-    this.watchers.add(watcher);
+    this.#watchers.add(watcher);
     // Its snapshot may differ from what the others were last sent.
     this.#clustersSent = null;
     const take = (): Job[] => {
       const batch = nextBatch(jobs);
       if (batch.length === JOBS_PER_MESSAGE)
-        setTimeout(() => this.watchers.has(watcher) && watcher.changed({ jobs: take() }), GATHER_MS);
+        setTimeout(() => this.#watchers.has(watcher) && watcher.changed({ jobs: take() }), GATHER_MS);
       return batch;
     };
     return take();
   }
 
+  remove(watcher: ClientFunctions): void {
+    this.#watchers.delete(watcher);
+  }
+
+  close(): void {
+    this.#watchers.clear();
+  }
+
+  /** Tells every watcher at once, without gathering. */
+  send(changes: Changes): void {
+    for (const watcher of this.#watchers) watcher.changed(changes);
+  }
+
   changed(jobs: JobRecord[] = []): void {
     // What was still due would be older than the next watcher's snapshot.
-    if (this.watchers.size === 0) return this.#jobs.clear();
+    if (this.#watchers.size === 0) return this.#jobs.clear();
     for (const job of jobs) this.#jobs.set(job.id, job);
     if (!this.#isScheduled) setTimeout(() => this.#publish(), GATHER_MS);
     this.#isScheduled = true;
@@ -76,6 +89,6 @@ export class Publisher {
     if (this.#jobs.size > 0) this.changed();
     if (kept) changes.jobs = kept.map((job) => asOfNow(summarize(job)));
     if (removed) changes.removedJobIds = removed.map(publicId);
-    if (Object.keys(changes).length > 0) this.watchers.forEach((watcher) => watcher.changed(changes));
+    if (Object.keys(changes).length > 0) this.send(changes);
   }
 }

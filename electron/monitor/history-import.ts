@@ -1,12 +1,15 @@
 // Reads a cluster's older accounting, a slice of time at once. The monitor itself keeps the last day complete.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { SchedulerRow } from '../../shared/evidence.ts';
-import { type Failure, toFailure } from '../../shared/failure.ts';
-import type { ImportStatus } from '../../shared/history.ts';
+import { DAY_MS } from '../../shared/format/duration.ts';
+import type { SchedulerRow } from '../../shared/model/scheduler-status.ts';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import type { ImportStatus } from '../../shared/model/history.ts';
 import type { DashboardStore, ImportRecord } from '../store/dashboard-store.ts';
-import { DAY_MS, observed } from './ledger.ts';
+import { observed } from '../jobs/repository.ts';
+import { cutArraysIn } from './cut-arrays.ts';
 import { matchRows } from './matching.ts';
-import { type Site, targetOf } from './site.ts';
+import { type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
+import { paced } from '../jobs/pace.ts';
 
 const SHORTEST_SLICE_MS = 600_000;
 const LONGEST_SLICE_MS = 7 * DAY_MS;
@@ -18,7 +21,7 @@ const LONGEST_REST_MS = 600_000;
 const REST_FACTOR = 9;
 const JOBS_PER_TURN = 100;
 /** The page lists the jobs of the last week, so it must hear of them. */
-const NEWS_MS = 7 * DAY_MS;
+const LISTED_MS = 7 * DAY_MS;
 
 type Slice = { endedSince: number; endedBefore: number };
 
@@ -42,23 +45,25 @@ export function nextLength(lengthMs: number, rows: number, tookMs: number): numb
 }
 
 export class HistoryImport {
-  readonly #site: Site;
+  readonly #cluster: ClusterContext;
   readonly #store: DashboardStore;
   readonly #isActive: () => boolean;
   #wantedSince: number;
   #lengthMs = DAY_MS;
+  /** Below any length that the site has refused. */
+  #longestMs = Infinity;
   #restUntil = 0;
   #failures = 0;
   #failure: Failure | null = null;
   #isUnavailable: boolean;
 
   /** `isActive` turns false once the cluster has been removed or changed, or the engine closes. */
-  constructor(site: Site, store: DashboardStore, isActive: () => boolean) {
-    this.#site = site;
+  constructor(cluster: ClusterContext, store: DashboardStore, isActive: () => boolean) {
+    this.#cluster = cluster;
     this.#store = store;
     this.#isActive = isActive;
-    this.#wantedSince = store.importOf(site.record.name)?.wantedSince ?? Infinity;
-    this.#isUnavailable = !site.scheduler.accounting;
+    this.#wantedSince = store.importOf(cluster.record.name)?.wantedSince ?? Infinity;
+    this.#isUnavailable = !cluster.scheduler.accounting;
   }
 
   want(days: number): void {
@@ -76,7 +81,7 @@ export class HistoryImport {
     const hasWork = progress ? this.#slice(progress) !== null : isWanted;
     const busyState = isAnswering && !this.#failure ? 'importing' : 'paused';
     return {
-      cluster: this.#site.record.name,
+      cluster: this.#cluster.record.name,
       state: this.#isUnavailable ? 'unavailable' : hasWork ? busyState : 'idle',
       since: progress?.since ?? null,
       wantedSince: isWanted ? this.#wantedSince : null,
@@ -86,7 +91,7 @@ export class HistoryImport {
 
   /** Imports one slice, if one is due. */
   async step(): Promise<void> {
-    if (this.#isUnavailable || this.#wantedSince === Infinity || Date.now() < this.#restUntil) return;
+    if (this.#isUnavailable || this.#wantedSince === Infinity || performance.now() < this.#restUntil) return;
     try {
       const progress = this.#progress();
       const slice = progress && this.#slice(progress);
@@ -97,68 +102,88 @@ export class HistoryImport {
       this.#failure = toFailure(error);
       // A site may refuse a long span, or take too long over it.
       this.#lengthMs = Math.max(SHORTEST_SLICE_MS, this.#lengthMs / 2);
-      this.#restUntil = Date.now() + Math.min(LONGEST_REST_MS, SHORTEST_REST_MS * 2 ** ++this.#failures);
+      if (this.#failure.code === 'refused') this.#longestMs = this.#lengthMs;
+      const restMs = Math.min(LONGEST_REST_MS, SHORTEST_REST_MS * 2 ** ++this.#failures);
+      this.#restUntil = performance.now() + paced(this.#cluster.record, restMs);
     }
   }
 
   async #import(progress: ImportRecord, slice: Slice): Promise<void> {
-    const site = this.#site;
-    const startedAt = Date.now();
-    const listing = await site.link.query({
-      ...site.scheduler.accounting!(targetOf(site, null), slice),
+    const cluster = this.#cluster;
+    const startedAt = performance.now();
+    const listing = await cluster.link.query({
+      ...cluster.scheduler.accounting!(targetOf(cluster, null), slice),
       purpose: 'Import a slice of history',
     });
-    const tookMs = Date.now() - startedAt;
+    const rows = listing && (await this.#withWholeArrays(listing.rows, slice));
+    const tookMs = performance.now() - startedAt;
     this.#isUnavailable = !listing;
-    if (!listing || !(await this.#keep(listing.rows))) return;
+    if (!listing || !rows || !(await this.#keep(rows))) return;
     if (listing.unreadable[0])
-      site.warn(
+      cluster.warn(
         'import',
         `Some of the imported history could not be read, such as: ${listing.unreadable[0].slice(0, 300)}`,
       );
-    this.#store.saveImport(site.record.name, {
+    this.#store.saveImport(cluster.record.name, {
       wantedSince: this.#wantedSince,
       since: Math.min(progress.since, slice.endedSince),
       until: Math.max(progress.until, slice.endedBefore),
     });
-    this.#lengthMs = nextLength(this.#lengthMs, listing.rows.length, tookMs);
-    this.#restUntil = Date.now() + Math.max(SHORTEST_REST_MS, REST_FACTOR * tookMs);
+    this.#lengthMs = Math.min(this.#longestMs, nextLength(this.#lengthMs, listing.rows.length, tookMs));
+    this.#restUntil =
+      performance.now() + Math.max(paced(cluster.record, SHORTEST_REST_MS), REST_FACTOR * tookMs);
   }
 
-  /** A few jobs at a time, so that the window never stalls. False if it had to give up. */
+  async #withWholeArrays(rows: SchedulerRow[], { endedSince }: Slice): Promise<SchedulerRow[]> {
+    const cluster = this.#cluster;
+    const ids = cutArraysIn(rows, endedSince);
+    if (ids.length === 0) return rows;
+    const whole = await cluster.link.query({
+      ...cluster.scheduler.accounting!(targetOf(cluster, null), { ids }),
+      purpose: 'Import the other tasks of arrays',
+    });
+    const answered = new Set(whole?.rows.map(({ schedulerId }) => schedulerId));
+    return [...rows.filter(({ schedulerId }) => !answered.has(schedulerId)), ...(whole?.rows ?? [])];
+  }
+
+  /** A few jobs at a time, so that clients are served meanwhile. False if it had to give up. */
   async #keep(rows: SchedulerRow[]): Promise<boolean> {
-    const { ledger } = this.#site;
+    const { repository } = this.#cluster;
     const jobs = [...Map.groupBy(rows, ({ schedulerId }) => schedulerId).values()];
     for (let first = 0; first < jobs.length; first += JOBS_PER_TURN) {
       await nextTurn();
       if (!this.#isActive()) return false;
-      const { known, outside } = matchRows(this.#site, null, jobs.slice(first, first + JOBS_PER_TURN).flat());
-      ledger.record(
+      const { known, outside } = matchRows(
+        this.#cluster,
+        null,
+        jobs.slice(first, first + JOBS_PER_TURN).flat(),
+      );
+      repository.record(
         [...known.values()].map((match) =>
           observed(match, { kind: 'sighted', rows: match.rows, complete: false }),
         ),
       );
-      ledger.archive(outside, Date.now() - NEWS_MS);
+      repository.archive(outside, Date.now() - LISTED_MS);
     }
     return this.#isActive();
   }
 
   /** Null until the monitor has read accounting once. */
   #progress(): ImportRecord | null {
-    const { name, accountedUntil } = this.#site.record;
+    const { name, accountedUntil } = this.#cluster.record;
     if (accountedUntil === null) return null;
     const covered = this.#store.importOf(name) ?? { since: accountedUntil - DAY_MS, until: accountedUntil };
     return { ...covered, wantedSince: this.#wantedSince };
   }
 
   #slice(progress: ImportRecord): Slice | null {
-    return nextSlice(progress, this.#site.record.accountedUntil!, this.#lengthMs);
+    return nextSlice(progress, this.#cluster.record.accountedUntil!, this.#lengthMs);
   }
 
   #setWanted(wantedSince: number): void {
     if (wantedSince === this.#wantedSince) return;
     this.#wantedSince = wantedSince;
     const progress = this.#progress();
-    if (progress) this.#store.saveImport(this.#site.record.name, progress);
+    if (progress) this.#store.saveImport(this.#cluster.record.name, progress);
   }
 }

@@ -1,41 +1,57 @@
-// Reads the exit records and log endings of our jobs that failed or went missing, all in one command.
-import { soleIndex } from '../../shared/ranges.ts';
-import { commandLine } from '../../shared/shell.ts';
+// Reads the exit records and log endings of jobs that failed or went missing, many in one command.
+import { posix } from 'node:path';
+import { soleIndex } from '../../shared/format/ranges.ts';
+import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import type { JobRecord, SubmissionRecord, TaskRecord } from '../store/records.ts';
-import { observed, type Tracked } from './ledger.ts';
-import { PRINT_CLOCK, reportEntries } from './reports.ts';
-import { logContext, logPath, type Site, submissionDirectory, trackedIn } from './site.ts';
-import { awaitsOutcome, hasEnded, summarize } from './summary.ts';
-import { hasVerdict } from './task-facts.ts';
-import { awaitsInspection } from './task-status.ts';
+import { type FolderWork, hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { observed, type Tracked } from '../jobs/repository.ts';
+import { PRINT_CLOCK, wrapperUpdates } from './wrapper-events.ts';
+import {
+  logContext,
+  logPath,
+  type ClusterContext,
+  submissionDirectory,
+  trackedIn,
+} from '../jobs/cluster-context.ts';
+import { awaitsOutcome, hasEnded, summarize } from '../jobs/summary.ts';
+import { hasFinalState } from '../jobs/task-facts.ts';
+import { awaitsInspection } from '../jobs/task-status.ts';
+import functions from './inspection.sh?raw';
 
 const TASKS_PER_COMMAND = 500;
 
-const FUNCTIONS = `${PRINT_CLOCK}
-jd_record() { [ ! -r "$1" ] || while read -r line; do echo "$line"; done <"$1"; }
-jd_records() { find "$1" -name 'record.*' -exec cat {} +; }
-jd_log() { [ ! -f "$2" ] || echo "log $1 $(tail -c 4096 "$2" | base64 | tr -d '\\n')"; }`;
+type Target = Tracked & { task: TaskRecord; directory: string | null };
 
-type Target = Tracked & { task: TaskRecord; directory: string };
-
-function commandsFor(site: Site, { submission, task, directory }: Target, position: number): string[] {
+function commandsFor(
+  cluster: ClusterContext,
+  { submission, task, directory }: Target,
+  position: number,
+): FolderWork {
   const index = soleIndex(task.indexes);
-  if (task.indexes && index === null) return [commandLine(['jd_records', directory])];
+  if (task.indexes && index === null)
+    return { label: position, folders: [], lines: directory ? [commandLine(['jd_records', directory])] : [] };
   // Without cgroups, only the log tells a memory kill from any other SIGKILL.
-  const needsLog = site.scheduler.verdictInLog && (!hasVerdict(task) || task.sighting?.signal === 9);
-  const log = needsLog ? logPath(site, submission, task, site.scheduler.verdictStream ?? 'stderr') : null;
-  return [
-    commandLine(['jd_record', `${directory}/record.${index ?? '-'}`]),
-    ...(log ? [commandLine(['jd_log', position, log])] : []),
-  ];
+  const needsLog = cluster.scheduler.endingInLog && (!hasFinalState(task) || task.sighting?.signal === 9);
+  const log = needsLog
+    ? logPath(cluster, submission, task, cluster.scheduler.endingStream ?? 'stderr')
+    : null;
+  return {
+    label: position,
+    folders: log ? [posix.dirname(log)] : [],
+    lines: [
+      ...(directory ? [commandLine(['jd_record', `${directory}/record.${index ?? '-'}`])] : []),
+      ...(log ? [commandLine(['jd_log', position, log])] : []),
+    ],
+  };
 }
 
-async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
-  const { stdout } = await site.link.run({
+async function inspectBatch(cluster: ClusterContext, targets: Target[]): Promise<void> {
+  const { stdout } = await cluster.link.run({
     purpose: 'Read exit records',
     script: [
-      FUNCTIONS,
-      ...targets.flatMap((target, position) => commandsFor(site, target, position)),
+      PRINT_CLOCK,
+      withoutComments(functions),
+      ...unlessHung(targets.map((target, position) => commandsFor(cluster, target, position))),
       'true',
     ].join('\n'),
     timeoutSeconds: 60,
@@ -47,35 +63,56 @@ async function inspectBatch(site: Site, targets: Target[]): Promise<void> {
       Buffer.from(tail, 'base64').toString(),
     ]),
   );
-  const inspections = [...Map.groupBy(targets, ({ submission }) => submission).values()].map((group) => {
+  const hung = hungIn(stdout);
+  // An outside job has its outcome anyway, so its log gets only one try.
+  const read = targets.filter(({ job }, position) => !job.own || !hung.has(String(position)));
+  const inspections = [...Map.groupBy(read, ({ submission }) => submission).values()].map((group) => {
     const tasks = group.map((target) => {
       const taskId = target.task.sighting?.taskId ?? target.submission.schedulerId ?? '';
-      const { index } = logContext(site, target.submission, target.task);
+      const { index } = logContext(cluster, target.submission, target.task);
       return {
         indexes: target.task.indexes,
-        logVerdict: site.scheduler.verdictInLog?.(tails.get(target) ?? '', taskId, index) ?? null,
+        logVerdict: cluster.scheduler.endingInLog?.(tails.get(target) ?? '', taskId, index) ?? null,
       };
     });
     return observed(group[0]!, { kind: 'inspected', tasks });
   });
   // Records first: an inspection ends the job, and whether to retry it is decided then.
-  site.ledger.record([...reportEntries(site, stdout), ...inspections]);
+  cluster.repository.record([...wrapperUpdates(cluster, stdout), ...inspections]);
+}
+
+const isUnreadKill = (task: TaskRecord): boolean =>
+  !task.inspected && task.sighting?.state === 'failed' && task.sighting.signal === 9 && hasFinalState(task);
+
+const isKilledOutsideJob = (job: JobRecord): boolean =>
+  !job.own && !job.deletion && job.submissions.some(({ tasks }) => tasks.some(isUnreadKill));
+
+async function inspectOutsideJobs(cluster: ClusterContext): Promise<void> {
+  if (!cluster.scheduler.endingInLog) return;
+  const targets = trackedIn(cluster.repository.where(cluster.record.name, isKilledOutsideJob))
+    .flatMap((tracked) =>
+      tracked.submission.tasks.filter(isUnreadKill).map((task) => ({ ...tracked, task, directory: null })),
+    )
+    .slice(0, TASKS_PER_COMMAND);
+  if (targets.length === 0) return;
+  await inspectBatch(cluster, targets);
 }
 
 export type IsDue = (task: TaskRecord, submission: SubmissionRecord) => boolean;
 
-export async function inspectFiles(site: Site, isDue: IsDue): Promise<void> {
+export async function inspectFiles(cluster: ClusterContext, isDue: IsDue): Promise<void> {
   const isOpen = (job: JobRecord): boolean =>
     !hasEnded(job) || (!job.deletion && summarize(job).state === 'unknown');
-  const targets = trackedIn(site.ledger.where(site.record.name, awaitsOutcome).filter(isOpen)).flatMap(
-    ({ job, submission }) => {
-      if (!job.own) return [];
-      const directory = submissionDirectory(job.own.folder, submission);
-      return submission.tasks
-        .filter((task) => awaitsInspection(task, true) || isDue(task, submission))
-        .map((task) => ({ job, submission, task, directory }));
-    },
-  );
+  const targets = trackedIn(
+    cluster.repository.where(cluster.record.name, awaitsOutcome).filter(isOpen),
+  ).flatMap(({ job, submission }) => {
+    if (!job.own) return [];
+    const directory = submissionDirectory(job.own.folder, submission);
+    return submission.tasks
+      .filter((task) => awaitsInspection(task, true) || isDue(task, submission))
+      .map((task) => ({ job, submission, task, directory }));
+  });
   for (let start = 0; start < targets.length; start += TASKS_PER_COMMAND)
-    await inspectBatch(site, targets.slice(start, start + TASKS_PER_COMMAND));
+    await inspectBatch(cluster, targets.slice(start, start + TASKS_PER_COMMAND));
+  await inspectOutsideJobs(cluster);
 }

@@ -1,11 +1,11 @@
-// Decides which job a scheduler's row is about. Ids get reused, so an id alone is trusted only while its job is live.
-import { parseToken, type SchedulerRow } from '../../shared/evidence.ts';
-import { isFinal } from '../../shared/job.ts';
-import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
-import { DAY_MS, type NewJob, type Tracked } from './ledger.ts';
-import type { Site } from './site.ts';
-import { newSubmission, observe } from './submission-facts.ts';
-import { hasEnded, summarize } from './summary.ts';
+// Decides which job each of a scheduler's rows is about.
+import { parseToken, type SchedulerRow } from '../../shared/model/scheduler-status.ts';
+import { isFinal } from '../../shared/model/job.ts';
+import type { SubmissionRecord } from '../store/records.ts';
+import type { NewJob, Tracked } from '../jobs/repository.ts';
+import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { newSubmission, observe } from '../jobs/submission-facts.ts';
+import { isSameJob } from './same-job.ts';
 
 export interface Matches {
   known: Map<SubmissionRecord, Tracked & { rows: SchedulerRow[] }>;
@@ -13,35 +13,11 @@ export interface Matches {
   outside: NewJob[];
   /** Live copies of submissions that we gave up; they would exit at once, but hold a place in the queue. */
   strays: SchedulerRow[];
+  /** Another cluster entry that has some of these jobs already, as it signs in to the same account. */
+  twin: string | null;
 }
 
-/** Whether a row with this submission's id is about it, rather than an older or newer job. */
-function belongs(
-  { sighting, description, indexes }: SchedulerRow,
-  submission: SubmissionRecord,
-  isLive: boolean,
-): boolean {
-  const { queuedAt, restarts, interruption } = sighting;
-  const sameName = description?.name === submission.description.name;
-  if (queuedAt === null) {
-    const isSameEnding = ({ sighting: known }: TaskRecord): boolean =>
-      known?.state === sighting.state && known.endedAt === sighting.endedAt;
-    return isLive || (sameName && submission.tasks.some(isSameEnding));
-  }
-  // One that was adopted without a reply is dated by our own clock, which may be hours off.
-  const notBefore = submission.notBefore ?? (submission.sent ? submission.sent.at - DAY_MS : -Infinity);
-  // An outside job may first be seen after a requeue, and its earlier attempts are older.
-  if (queuedAt < notBefore) {
-    return submission.token === null && sameName && (interruption !== null || indexes !== null);
-  }
-  if (isLive || queuedAt === submission.notBefore) return true;
-  if (sameName && (restarts || indexes)) return queuedAt - (submission.notBefore ?? queuedAt) < 30 * DAY_MS;
-  return submission.tasks.some(
-    (task) => task.sighting?.queuedAt != null && queuedAt <= task.sighting.queuedAt,
-  );
-}
-
-function outsideJob(site: Site, rows: SchedulerRow[]): NewJob[] {
+function outsideJob(cluster: ClusterContext, rows: SchedulerRow[]): NewJob[] {
   const [first] = rows;
   if (!first?.description) return [];
   const blank = newSubmission({
@@ -52,44 +28,61 @@ function outsideJob(site: Site, rows: SchedulerRow[]): NewJob[] {
     description: first.description,
     notBefore:
       rows.reduce(
-        (earliest, { sighting }) => Math.min(earliest, sighting.queuedAt ?? earliest),
-        first.sighting.queuedAt ?? 0,
+        (earliest, { status }) => Math.min(earliest, status.queuedAt ?? earliest),
+        first.status.queuedAt ?? 0,
       ) || null,
   });
   const submission = observe(blank, { kind: 'sighted', rows, complete: false }, Date.now());
   return submission.tasks.some(({ sighting }) => sighting)
-    ? [{ cluster: site.record.name, own: null, submissions: [submission] }]
+    ? [{ cluster: cluster.record.name, own: null, submissions: [submission] }]
     : [];
 }
 
-export function matchRows(site: Site, server: string | null, rows: SchedulerRow[]): Matches {
-  const { ledger, record } = site;
-  const matches: Matches = { known: new Map(), outside: [], strays: [] };
+export function matchRows(cluster: ClusterContext, server: string | null, rows: SchedulerRow[]): Matches {
+  const { repository, record, scheduler } = cluster;
+  const matches: Matches = { known: new Map(), outside: [], strays: [], twin: null };
   const unmatched: SchedulerRow[] = [];
 
-  /** `'ignore'` is for our own rows that say nothing about a job of this cluster. */
-  const findByToken = (token: string): Tracked | 'ignore' | undefined => {
-    const job = ledger.withKey(parseToken(token)?.key ?? '');
-    if (job?.cluster !== record.name) return undefined;
+  const interrupted = new Set(rows.filter(({ status }) => status.interruption).map((row) => row.schedulerId));
+
+  /** `'ignore'` is for a submission that created nothing, and so was not kept. */
+  const findByToken = ({ token, schedulerId }: SchedulerRow): Tracked | 'ignore' | undefined => {
+    const job = token === null ? null : repository.withKey(parseToken(token)?.key ?? '');
+    if (!job) return undefined;
     const submission = job.submissions.find((candidate) => candidate.token === token);
-    return submission ? { job, submission } : 'ignore';
+    if (!submission) return 'ignore';
+    // A job that submits its own script or command line again passes the token on to another job.
+    return (submission.schedulerId ?? schedulerId) === schedulerId ? { job, submission } : undefined;
   };
   const findById = (row: SchedulerRow): Tracked | undefined => {
-    const fits = ({ job, submission }: Tracked): boolean =>
-      submission.phase === 'accepted' &&
-      submission.server === server &&
+    const context = {
+      listedName: scheduler.listedName ?? ((name: string): string => name),
+      wasInterrupted: interrupted.has(row.schedulerId),
+    };
+    const fits = (tracked: Tracked): boolean =>
+      tracked.submission.phase === 'accepted' &&
+      tracked.submission.server === server &&
       // A row with a token that we do not know comes from another data folder.
-      (row.token === null || submission.token === null) &&
-      belongs(row, submission, !hasEnded(job) || summarize(job).state === 'unknown');
-    return ledger.withSchedulerId(record.name, row.schedulerId).find(fits);
+      (row.token === null || tracked.submission.token === null) &&
+      isSameJob(row, tracked, context);
+    const isTwin = (tracked: Tracked): boolean =>
+      row.status.queuedAt !== null &&
+      row.description?.name === tracked.submission.description.name &&
+      fits(tracked);
+    const { here = [], elsewhere = [] } = Object.groupBy(
+      repository.withSchedulerId(null, row.schedulerId),
+      ({ job }) => (job.cluster === record.name ? 'here' : 'elsewhere'),
+    );
+    return here.find(fits) ?? elsewhere.find(isTwin);
   };
 
   for (const row of rows) {
-    const found = (row.token === null ? undefined : findByToken(row.token)) ?? findById(row);
+    const found = findByToken(row) ?? findById(row);
     if (found === 'ignore') continue;
     if (!found) unmatched.push(row);
+    else if (found.job.cluster !== record.name) matches.twin = found.job.cluster;
     else if (found.submission.phase === 'abandoned' || found.submission.phase === 'refused') {
-      const { source, state } = row.sighting;
+      const { source, state } = row.status;
       if (source === 'queue' && state !== 'finishing' && !(state && isFinal(state))) matches.strays.push(row);
     } else {
       const match = matches.known.get(found.submission) ?? { ...found, rows: [] };
@@ -100,7 +93,7 @@ export function matchRows(site: Site, server: string | null, rows: SchedulerRow[
   // Another server is asked only about our own jobs; it may be the default one under its name.
   if (server === null)
     matches.outside = [...Map.groupBy(unmatched, (row) => row.schedulerId).values()].flatMap((group) =>
-      outsideJob(site, group),
+      outsideJob(cluster, group),
     );
   return matches;
 }

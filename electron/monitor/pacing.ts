@@ -1,6 +1,7 @@
-export type Asker = 'user' | 'report';
+/** Who wants a poll before the regular one: the user, or a job whose state is about to change. */
+export type Asker = 'user' | 'job';
 
-const EARLY_GAP_SECONDS: Record<Asker, number> = { user: 10, report: 20 };
+const EARLY_GAP_SECONDS: Record<Asker, number> = { user: 10, job: 20 };
 const EASING_PER_QUIET_POLL = 1.5;
 const MOST_EASING = 3;
 const LONGEST_BACK_OFF_SECONDS = 600;
@@ -15,12 +16,18 @@ export interface PollResult {
 
 /** Decides when the scheduler may next be asked. It keeps no clock of its own. */
 export class Pacing {
-  readonly #wanted: Record<Asker, number> = { user: Infinity, report: Infinity };
-  readonly #lastEarly: Record<Asker, number> = { user: -Infinity, report: -Infinity };
+  readonly #paced: (ms: number) => number;
+  readonly #wanted: Record<Asker, number> = { user: Infinity, job: Infinity };
+  readonly #lastEarly: Record<Asker, number> = { user: -Infinity, job: -Infinity };
   #lastStart = -Infinity;
   #restUntil = -Infinity;
   #quietPolls = 0;
   #failures = 0;
+
+  /** `paced` may shorten the intervals. The rest after a poll stays as it is. */
+  constructor(paced = (ms: number): number => ms) {
+    this.#paced = paced;
+  }
 
   want(asker: Asker, at: number): void {
     this.#wanted[asker] = Math.min(this.#wanted[asker], at);
@@ -31,18 +38,18 @@ export class Pacing {
     const due = Math.min(
       this.#regularAt(intervalSeconds),
       this.#earlyAt('user', intervalSeconds),
-      this.#earlyAt('report', intervalSeconds),
+      this.#earlyAt('job', intervalSeconds),
     );
     return Math.max(due, this.#restUntil);
   }
 
   started(now: number, intervalSeconds: number | null): void {
-    // A poll answers everyone, but only uses up the allowance of whoever caused it.
+    // A poll serves everyone, but only uses up the allowance of whoever caused it.
     if (now < this.#regularAt(intervalSeconds)) {
-      this.#lastEarly[this.#earlyAt('user', intervalSeconds) <= now ? 'user' : 'report'] = now;
+      this.#lastEarly[this.#earlyAt('user', intervalSeconds) <= now ? 'user' : 'job'] = now;
     }
     this.#lastStart = now;
-    this.#wanted.user = this.#wanted.report = Infinity;
+    this.#wanted.user = this.#wanted.job = Infinity;
   }
 
   ended(now: number, { outcome, busyMs }: PollResult): void {
@@ -61,12 +68,12 @@ export class Pacing {
             Math.max(intervalSeconds, LONGEST_BACK_OFF_SECONDS),
           )
         : intervalSeconds * Math.min(MOST_EASING, EASING_PER_QUIET_POLL ** this.#quietPolls);
-    return this.#lastStart + seconds * 1000;
+    return this.#lastStart + this.#paced(seconds * 1000);
   }
 
   #earlyAt(asker: Asker, intervalSeconds: number | null): number {
-    if (asker === 'report' && (intervalSeconds === null || this.#failures > 0)) return Infinity;
+    if (asker === 'job' && (intervalSeconds === null || this.#failures > 0)) return Infinity;
     const gapSeconds = Math.min(EARLY_GAP_SECONDS[asker], intervalSeconds ?? Infinity);
-    return Math.max(this.#wanted[asker], this.#lastEarly[asker] + gapSeconds * 1000);
+    return Math.max(this.#wanted[asker], this.#lastEarly[asker] + this.#paced(gapSeconds * 1000));
   }
 }

@@ -1,49 +1,55 @@
-import { type Cluster, isStale } from '../../shared/cluster.ts';
-import type { Desk } from '../../shared/desk.ts';
-import { elapsedAt, isFinal, type Job, type JobState } from '../../shared/job.ts';
-import type { Ledger } from '../monitor/ledger.ts';
-import { hasEnded, summarize } from '../monitor/summary.ts';
-import type { DeskStore } from '../store/desk-store.ts';
+import { type Cluster, isStale } from '../../shared/model/cluster.ts';
+import type { UserState } from '../../shared/api/notifications.ts';
+import type { Settings } from '../../shared/model/settings.ts';
+import { elapsedAt, isFinal, type Job, type JobState } from '../../shared/model/job.ts';
+import type { JobRepository } from '../jobs/repository.ts';
+import { hasEnded, summarize } from '../jobs/summary.ts';
+import type { NotificationStore } from '../store/notification-store.ts';
 import type { JobRecord } from '../store/records.ts';
 import { kindOfEnd, notificationsOf } from './wording.ts';
 
-const LOOK_MS = 1000;
-/** A refusal this soon after submitting is the answer that the user is looking at. */
-const ANSWER_MS = 5000;
+const CHECK_MS = 1000;
+/** A refusal this soon after submitting is already on the user's screen. */
+const JUST_SUBMITTED_MS = 5000;
 
 /** A new run or a new limit earns a new warning. The tasks of an array share one. */
 const runOf = (job: Job): string => `${job.limitSeconds} ${job.taskCounts ? '' : job.attempts}`;
 
 /** Decides what the user is told about, and keeps the list. */
 export class Notifier {
-  readonly store: DeskStore;
-  readonly #ledger: Ledger;
+  readonly #store: NotificationStore;
+  readonly #repository: JobRepository;
   readonly #clusters: () => Cluster[];
-  readonly #onChange: (desk: Desk) => void;
+  readonly #onChange: (state: UserState) => void;
   /** A second early, as schedulers cut their times to whole seconds. */
   readonly #startedAt = Date.now() - 1000;
-  readonly #timer = setInterval(() => this.#look(), LOOK_MS).unref();
+  readonly #timer = setInterval(() => this.#check(), CHECK_MS).unref();
   /** All by job id. */
   readonly #states = new Map<number, JobState>();
   readonly #running = new Map<number, Job>();
   readonly #warned = new Map<string, string>();
   readonly #ended = new Set<number>();
-  #desk: Desk;
+  #state: UserState;
 
-  constructor(store: DeskStore, ledger: Ledger, clusters: () => Cluster[], onChange: (desk: Desk) => void) {
-    this.store = store;
-    this.#ledger = ledger;
+  constructor(
+    store: NotificationStore,
+    repository: JobRepository,
+    clusters: () => Cluster[],
+    onChange: (state: UserState) => void,
+  ) {
+    this.#store = store;
+    this.#repository = repository;
     this.#clusters = clusters;
     this.#onChange = onChange;
-    this.#desk = this.#load();
-    for (const record of ledger.recent()) this.#remember(record);
-    const warnings = this.#desk.notifications.filter(({ kind }) => kind === 'time');
+    this.#state = this.#load();
+    for (const record of repository.recent()) this.#remember(record);
+    const warnings = this.#state.notifications.filter(({ kind }) => kind === 'time');
     for (const job of this.#running.values())
       if (
         warnings.some(({ jobIds, createdAt }) => jobIds.includes(job.id) && createdAt > (job.startedAt ?? ''))
       )
         this.#warned.set(job.id, runOf(job));
-    ledger.subscribe((records) => {
+    repository.subscribe((records) => {
       for (const record of records) {
         if (this.#hasJustEnded(record)) this.#ended.add(record.id);
         this.#remember(record);
@@ -51,23 +57,38 @@ export class Notifier {
     });
   }
 
-  get desk(): Desk {
-    return this.#desk;
+  get state(): UserState {
+    return this.#state;
   }
 
-  /** Call after changing the store. */
-  publish(): void {
-    this.#desk = this.#load();
-    this.#onChange(this.#desk);
+  changeSettings(change: Partial<Settings>): Settings {
+    this.#store.changeSettings(change);
+    this.#publish();
+    return this.#state.settings;
+  }
+
+  markRead(ids: number[]): void {
+    this.#store.markRead(ids);
+    this.#publish();
+  }
+
+  remove(ids: number[]): void {
+    this.#store.remove(ids);
+    this.#publish();
+  }
+
+  #publish(): void {
+    this.#state = this.#load();
+    this.#onChange(this.#state);
   }
 
   close(): void {
     clearInterval(this.#timer);
-    this.#look();
+    this.#check();
   }
 
-  #load(): Desk {
-    return { settings: this.store.settings(), notifications: this.store.notifications() };
+  #load(): UserState {
+    return { settings: this.#store.settings(), notifications: this.#store.notifications() };
   }
 
   #remember(record: JobRecord): void {
@@ -91,23 +112,23 @@ export class Notifier {
   #isWorthTelling(record: JobRecord, liveRuns: Set<string | undefined>): boolean {
     const { state, schedulerId, partOf } = summarize(record);
     if (!isFinal(state) || record.deletion || record.stop?.state === 'cancelled') return false;
-    if (!partOf) return schedulerId !== null || Date.now() - record.createdAt > ANSWER_MS;
-    // A workflow speaks when a step fails, and when the last has succeeded.
+    if (!partOf) return schedulerId !== null || Date.now() - record.createdAt > JUST_SUBMITTED_MS;
+    // A workflow notifies when a step fails, and when the last has succeeded.
     return state === 'succeeded' ? !liveRuns.has(partOf.run) : state !== 'skipped';
   }
 
   #endedJobs(): Job[] {
     if (this.#ended.size === 0) return [];
-    const live = this.#ledger.recent().filter((record) => !hasEnded(record));
+    const live = this.#repository.recent().filter((record) => !hasEnded(record));
     const liveRuns = new Set(live.map((record) => summarize(record).partOf?.run));
     return [...this.#ended]
-      .flatMap((id) => this.#ledger.get(id) ?? [])
+      .flatMap((id) => this.#repository.get(id) ?? [])
       .filter((record) => this.#isWorthTelling(record, liveRuns))
       .map(summarize);
   }
 
   #jobsShortOfTime(now: number): Job[] {
-    const share = this.#desk.settings.warnAtPercent / 100;
+    const share = this.#state.settings.warnAtPercent / 100;
     const due = [...this.#running.values()].filter((job) => {
       const used = elapsedAt(job, now)! / (job.limitSeconds || Infinity);
       return used >= share && used < 1 && this.#warned.get(job.id) !== runOf(job);
@@ -119,23 +140,23 @@ export class Notifier {
     );
   }
 
-  #look(): void {
+  #check(): void {
     const now = Date.now();
-    const isWanted = ({ origin }: Job): boolean => origin === 'jobdeck' || this.#desk.settings.notifyOutside;
+    const isWanted = ({ origin }: Job): boolean => origin === 'jobdeck' || this.#state.settings.notifyOutside;
     try {
       const { ended = [], failed = [] } = Object.groupBy(this.#endedJobs().filter(isWanted), kindOfEnd);
       const short = this.#jobsShortOfTime(now).filter(isWanted);
-      const news = [
+      const notifications = [
         ...notificationsOf('ended', ended, now),
         ...notificationsOf('time', short, now),
         ...notificationsOf('failed', failed, now),
       ];
-      if (news.length > 0) this.store.add(news);
+      if (notifications.length > 0) this.#store.add(notifications);
       this.#ended.clear();
       for (const job of short) this.#warned.set(job.id, runOf(job));
-      if (news.length > 0) this.publish();
+      if (notifications.length > 0) this.#publish();
     } catch {
-      // As on a full disk, which the cluster reports. What could not be stored is still due at the next look.
+      // As on a full disk, which the cluster reports. What could not be stored is still due at the next check.
     }
   }
 }

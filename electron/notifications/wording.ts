@@ -1,10 +1,10 @@
-import { clusterLabel } from '../../shared/cluster.ts';
-import { groupTitle, type NotificationKind } from '../../shared/desk.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { someOf } from '../../shared/files.ts';
-import { elapsedAt, type Job, type JobState } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
-import type { NewNotification } from '../store/desk-store.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { groupTitle, type NotificationKind } from '../../shared/api/notifications.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { someOf } from '../../shared/model/files.ts';
+import { elapsedAt, type Job, type JobState } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
+import type { NewNotification } from '../store/notification-store.ts';
 
 /** More jobs than this at once, of one kind, make one notification. */
 const MAX_APART = 3;

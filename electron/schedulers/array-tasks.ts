@@ -1,5 +1,5 @@
-import type { SchedulerRow } from '../../shared/evidence.ts';
-import { countOf, unionOf } from '../../shared/ranges.ts';
+import type { SchedulerRow } from '../../shared/model/scheduler-status.ts';
+import { countOf, unionOf } from '../../shared/format/ranges.ts';
 import { arrayOf } from './notation.ts';
 
 type Bound = 'first' | 'last' | 'step' | 'count';
@@ -24,7 +24,7 @@ export function restoreBounds(written: string, variables: Partial<Record<Bound, 
 /** Where a scheduler lists every task of an array, those that have not started and are alike become one row. */
 export function foldWaitingTasks(rows: SchedulerRow[]): SchedulerRow[] {
   const alike = Map.groupBy(rows, (row) =>
-    row.indexes && row.sighting.startedAt === null ? row.schedulerId + JSON.stringify(row.sighting) : row,
+    row.indexes && row.status.startedAt === null ? row.schedulerId + JSON.stringify(row.status) : row,
   );
   return Array.from(alike.values(), (group) => {
     const first = group[0]!;

@@ -1,5 +1,5 @@
 // Lines that were meant as directives, and that the scheduler would not obey as meant.
-import type { Directive } from '../../shared/script-reading.ts';
+import type { Directive } from '../../shared/model/script-reading.ts';
 import type { DirectiveLine } from './directives.ts';
 
 export type Misspelling = [pattern: RegExp, ignoredBecause: string];

@@ -1,10 +1,16 @@
 // Ways of writing that several schedulers have in common.
-import { parseRanges, type Ranges } from '../../shared/ranges.ts';
+import { parseRanges, type Ranges } from '../../shared/format/ranges.ts';
 
-/** `1-9:2%4`. */
+/** `1-9:2%4`. As in Slurm, a range may stand in brackets, and a stray comma means nothing. */
 export function arrayOf(text: string): { indexes: Ranges; throttle: number | null } | null {
   const [, list = '', throttle] = /^([^%]*)(?:%(\d+))?$/.exec(text) ?? [];
-  const indexes = parseRanges(list);
+  const indexes = parseRanges(
+    list
+      .split(',')
+      .filter(Boolean)
+      .map((range) => range.replace(/^\[|\]$/g, ''))
+      .join(),
+  );
   return indexes && { indexes, throttle: Number(throttle) || null };
 }
 

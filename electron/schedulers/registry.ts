@@ -1,4 +1,4 @@
-import { problem } from '../../shared/failure.ts';
+import { problem } from '../../shared/model/failure.ts';
 import { direct } from './direct/index.ts';
 import { htcondor } from './htcondor/index.ts';
 import { lsf, openlava } from './lsf/index.ts';

@@ -1,7 +1,11 @@
-import type { Description, Sighting } from '../../shared/evidence.ts';
+import type { Description, SchedulerStatus } from '../../shared/model/scheduler-status.ts';
+import { NOT_MEASURED } from '../../shared/model/measurements.ts';
 
 /** What is left out is not known. */
-export function newSighting(source: Sighting['source'], known: Partial<Sighting>): Sighting {
+export function newStatus(
+  source: SchedulerStatus['source'],
+  known: Partial<SchedulerStatus>,
+): SchedulerStatus {
   return {
     source,
     state: null,
@@ -16,8 +20,7 @@ export function newSighting(source: Sighting['source'], known: Partial<Sighting>
     elapsedSeconds: null,
     hosts: null,
     taskId: null,
-    cpuSeconds: null,
-    peakMemoryMb: null,
+    ...NOT_MEASURED,
     warning: null,
     ...known,
   };
@@ -40,12 +43,12 @@ export function newDescription<Known extends Partial<Description> & { name: stri
   };
 }
 
-export function unknownState(scheduler: string, state: string): Pick<Sighting, 'state' | 'reason'> {
+export function unknownState(scheduler: string, state: string): Pick<SchedulerStatus, 'state' | 'reason'> {
   return { state: null, reason: `${scheduler} reports the state ${state}, which Jobdeck does not know` };
 }
 
 /** For a status as a shell gives it. The wrapper's own record tells `exit 137` from SIGKILL; without one it was the signal. */
-export function endingOf(status: number): Pick<Sighting, 'state' | 'exitCode' | 'signal'> {
+export function endingOf(status: number): Pick<SchedulerStatus, 'state' | 'exitCode' | 'signal'> {
   if (status > 128 && status < 160) return { state: 'failed', exitCode: null, signal: status - 128 };
   return { state: status === 0 ? 'succeeded' : 'failed', exitCode: status, signal: null };
 }

@@ -1,12 +1,18 @@
-import type { Capacity, ClusterChoices, OtherJob } from '../../shared/capacity.ts';
-import type { JobAction, SchedulerInfo } from '../../shared/cluster.ts';
-import type { Description, LogVerdict, SchedulerRow, SubmitOutcome } from '../../shared/evidence.ts';
-import type { Failure } from '../../shared/failure.ts';
-import type { JobChange, WaitDetails } from '../../shared/job.ts';
-import type { Ranges } from '../../shared/ranges.ts';
-import type { JobRequest, Resources } from '../../shared/request.ts';
-import type { ScriptReading } from '../../shared/script-reading.ts';
-import type { Command, Output, Query } from '../../shared/shell.ts';
+import type { Capacity, ClusterChoices, OtherJob } from '../../shared/model/capacity.ts';
+import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
+import type {
+  Description,
+  LogEnding,
+  LogPatterns,
+  SchedulerRow,
+  SubmitOutcome,
+} from '../../shared/model/scheduler-status.ts';
+import type { Failure } from '../../shared/model/failure.ts';
+import type { JobChange, WaitDetails } from '../../shared/model/job.ts';
+import type { Ranges } from '../../shared/format/ranges.ts';
+import type { JobRequest, Resources } from '../../shared/model/request.ts';
+import type { ScriptReading } from '../../shared/model/script-reading.ts';
+import type { Command, Output, Query } from '../../shared/format/shell.ts';
 
 export interface Listing {
   rows: SchedulerRow[];
@@ -21,7 +27,7 @@ export interface Installation {
   traits: Record<string, string>;
 }
 
-/** Whom a command is for. */
+/** The user and the server that a command is for. */
 export interface Target extends Installation {
   user: string;
   /** Null for the one that the login node talks to by default. */
@@ -57,9 +63,13 @@ export interface PlanInput {
   /** The job's folder, and this submission's directory inside it. */
   folder: string;
   directory: string;
+  /** The user's, on the cluster. */
+  home: string;
   /** Where the submit command runs. */
   workdir: string;
   wrapperPath: string;
+  /** The user's own file, if the script was read from one on the cluster. */
+  originalPath: string | null;
   /** Replaces the script's own array, if it has one. It may hold a single task. */
   array: { indexes: Ranges; throttle: number | null } | null;
   after: Parent[];
@@ -85,8 +95,12 @@ export interface SubmitPlan {
   isUnshared?: boolean;
   /** More files for the submission's directory, by name. */
   files: Record<string, string>;
+  /** Scripts for the front of the job's PATH, by name. */
+  programs?: Record<string, string>;
   /** What the user should know before submitting. */
   notes: string[];
+  /** The same, where the job may go wrong, so that the checks show it too. */
+  warnings?: string[];
   description: Description & { workdir: string };
   /** The scheduler's numbers for its tasks; null unless it is an array. */
   indexes: Ranges | null;
@@ -94,14 +108,16 @@ export interface SubmitPlan {
   server: string | null;
   /** Scheduler ids that the script's own directives need to have succeeded. */
   parents: string[];
-  /** Jobs that share this share the site's submit limits. */
+  /** Jobs with the same value count against the same limit on queued jobs. */
   limitGroup: string;
 }
 
-/** What the scheduler says of a job that it is only shown. */
-export interface Trial {
+/** What the scheduler says of a job that is checked but not submitted. */
+export interface DryRun {
   refusal: Failure | null;
   estimatedStartAt: number | null;
+  /** What the dry run has not tried. */
+  caveat?: string;
 }
 
 export interface LogContext {
@@ -111,6 +127,38 @@ export interface LogContext {
   name: string;
   user: string;
   hosts: string | null;
+  /** What the job's first node calls itself, where the job has told. The scheduler may know it by another name. */
+  hostName?: string;
+  /** The scheduler's version. Without it, only the placeholders that every version has are filled in. */
+  version?: string;
+  restarts?: number;
+  uniqueId?: string;
+}
+
+/** What the command line of a job from a terminal asked for. */
+export interface SubmitCommand {
+  /** It ran in the terminal, and so has no script. */
+  isInteractive: boolean;
+  /** What may name the script, the likeliest first. Absolute, or relative to the job's working folder. */
+  scriptPaths: string[];
+  /** Where the script itself stood on the command line. */
+  script: string | null;
+  args: string[];
+  resources: Resources;
+  /** What is lost or unsure, in sentences. */
+  notes: string[];
+  /** Corrects the logs that accounting told of by this script's directives. Null if it has no log. */
+  logsWith(script: string, told: LogPatterns | null): LogPatterns | null;
+}
+
+export interface CommandContext {
+  /** The job's script, where it is known. */
+  script: string | null;
+  /** The first of `scriptPaths` at which there is a script. */
+  foundPath?: string;
+  /** Of an array: the tasks to ask for, in place of its own. */
+  indexes: Ranges | null;
+  throttle: number | null;
 }
 
 export interface ArrayRules {
@@ -128,7 +176,10 @@ export interface ArrayRules {
 
 export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
 
-/** A driver builds commands and reads replies; it does no I/O. An absent member is something the scheduler lacks. */
+/**
+ * A driver builds commands and reads replies; it does no I/O. An absent member is something the scheduler lacks.
+ * docs/adding-a-scheduler.md says which file holds each member.
+ */
 export interface Scheduler {
   info: SchedulerInfo;
   /** Null where this scheduler, in this dialect, is not installed. It must work while the daemons are down. */
@@ -136,7 +187,7 @@ export interface Scheduler {
 
   /** All of the user's jobs in one command. Null when there can be none to ask about. */
   listQueue(target: Target, live: Handle[]): Query<Listing> | null;
-  /** The query gives null where the site has switched history off. */
+  /** The query gives null where the site has switched history off, and throws `spanTooLong` where it limits the span. */
   accounting?(target: Target, selection: AccountingSelection): Query<Listing | null>;
 
   /** Cuts either reply into parts of whole jobs that can be parsed apart. A job stays in the same part from poll to poll. */
@@ -144,6 +195,8 @@ export interface Scheduler {
 
   /** Throws for a request that it cannot express. */
   plan(input: PlanInput): SubmitPlan;
+  /** Where the scheduler takes only some names, and may list a job without its token: what `plan` makes of a name. */
+  listedName?: (name: string) => string;
   arrays?: ArrayRules;
   /** `loose` if a child may start after a parent that failed; the wrapper then checks the parents' records. */
   dependencies?: 'strict' | 'loose';
@@ -151,7 +204,7 @@ export interface Scheduler {
   temporaryFiles: string[];
   readSubmitReply(reply: Output): SubmitOutcome;
   /** Creates no job and leaves no file. */
-  trial?(input: PlanInput): Query<Trial>;
+  dryRun?(input: PlanInput): Query<DryRun>;
   /** Null for a script with none of this scheduler's directives. */
   readScript?(script: string): ScriptReading | null;
   /** Null for text that is no destination of this scheduler. */
@@ -169,11 +222,13 @@ export interface Scheduler {
   expandLogPattern(pattern: string, context: LogContext): string;
   /** A shell command that prints the log of a running job whose file is delivered only at the end. */
   peekLog?(target: Target, context: LogContext, stream: 'stdout' | 'stderr'): string;
-  verdictInLog?(tail: string, taskId: string, index: number | null): LogVerdict | null;
-  /** The log that gets the scheduler's last words, if not standard error. */
-  verdictStream?: 'stdout';
+  endingInLog?(tail: string, taskId: string, index: number | null): LogEnding | null;
+  /** The log in which the scheduler writes how a job ended, if not standard error. */
+  endingStream?: 'stdout';
   /** Null where the scheduler no longer has it. */
   fetchScript?(target: Target, job: Handle): Query<string | null>;
+  /** Reads a row's `command`. An empty one is a command that is not known. */
+  readCommand?(command: string, context: CommandContext): SubmitCommand;
   whyWaiting?(target: Target, job: Handle): Query<WaitDetails>;
 
   choices?(target: Target): Query<ClusterChoices>;

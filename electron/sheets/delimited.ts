@@ -1,21 +1,22 @@
 // Splits CSV and TSV text into cells, none of which is converted.
 import Papa from 'papaparse';
-import { MAX_SWEEP_ROWS } from '../../shared/request.ts';
-import { refuseManyRows, sheetProblem } from '../../shared/sweep.ts';
+import { refuseManyRows, sheetProblem } from '../../shared/model/sweep.ts';
+import { type Cells, isFilled, type Row, SLACK_ROWS } from './rows.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLED_ROWS = 100;
-/** Leaves room for titles and headers; blank rows are not counted. */
-const SLACK_ROWS = 100;
 
 /** In how many rows the delimiter gives the commonest width, then that width. A header holds it too, but a title need not. */
 function fitOf(text: string, delimiter: string): [rows: number, width: number] {
-  const { data } = Papa.parse<string[]>(text, {
+  const { data: sampled } = Papa.parse<string[]>(text, {
     delimiter,
     newline: '\n',
     preview: SAMPLED_ROWS,
     skipEmptyLines: true,
   });
+  // Comments are prose, and may outnumber the rows.
+  const uncommented = sampled.filter((row) => !/^\s*#/.test(row[0]!));
+  const data = uncommented.length > 0 ? uncommented : sampled;
   const byWidth = Map.groupBy(
     data.filter((row) => row.length > 1),
     (row) => row.length,
@@ -35,25 +36,25 @@ function delimiterOf(text: string): string {
   return fits.toSorted((a, b) => b.fit[0] - a.fit[0] || b.fit[1] - a.fit[1])[0]?.delimiter ?? ',';
 }
 
-export function delimitedCells(original: string): string[][] {
+export function delimitedCells(original: string): Cells {
   const unixText = original.replace(/\r+\n?/g, '\n');
   // Excel's way to name the delimiter. The line is blanked, so that rows keep their numbers.
   const [hint = '', named] = /^sep=(.)(?=\n)/i.exec(unixText) ?? [];
   const text = unixText.slice(hint.length);
-  const rows: string[][] = [];
-  let filled = 0;
+  const rows: Row[] = [];
+  let number = 0;
   Papa.parse<string[]>(text, {
     delimiter: named ?? delimiterOf(text),
     newline: '\n',
     step: ({ data, errors }) => {
+      number++;
       if (errors.length > 0)
         throw sheetProblem(
-          `Row ${rows.length + 1} has a quotation mark that is not closed, or text after a closing one.`,
+          `Row ${number} has a quotation mark that is not closed, or text after a closing one.`,
           'Put the whole cell in quotation marks, and double those inside it.',
         );
-      rows.push(data);
-      if (data.some(Boolean) && ++filled > MAX_SWEEP_ROWS + SLACK_ROWS) refuseManyRows(filled);
+      if (data.some(isFilled)) refuseManyRows(rows.push({ number, cells: data }) - SLACK_ROWS);
     },
   });
-  return rows;
+  return { rows };
 }

@@ -1,23 +1,35 @@
-import { isUtf8 } from 'node:buffer';
-import { refuseLargeSheet, type Sheet, sheetProblem } from '../../shared/sweep.ts';
-import { delimitedCells } from './delimited.ts';
-import { tableIn } from './table.ts';
-import { workbookCells } from './workbook.ts';
+// Reads sheets on another thread, so that no file can stall or end this one.
+import { refuseLargeSheet, type Sheet, sheetProblem, type WorksheetList } from '../../shared/model/sweep.ts';
+import { LimitedThreads } from '../threads/limited.ts';
+import type { WorksheetChoice } from './parse.ts';
+import type { SheetFunctions } from './sheet-thread.ts';
 
-/** Reads a CSV, TSV or xlsx file. */
-export async function readSheet(bytes: Uint8Array, fileName: string): Promise<Sheet> {
+const READ_SECONDS = 120;
+
+const threads = new LimitedThreads<SheetFunctions>('sheet-thread');
+
+function limitsFor(fileName: string): Parameters<typeof threads.use>[0] {
+  return {
+    seconds: READ_SECONDS,
+    refusal: (limit) =>
+      sheetProblem(
+        `Reading ${fileName} takes more than the limit of ${limit}.`,
+        'Copy just the rows and columns that you need into a new file, or split it.',
+      ),
+  };
+}
+
+/** Of a CSV, TSV or xlsx file. */
+export async function readSheet(
+  bytes: Uint8Array,
+  fileName: string,
+  choice: WorksheetChoice,
+): Promise<Sheet> {
   refuseLargeSheet(bytes.length);
-  if (/\.(xls[xmb]?|ods|numbers)$/i.test(fileName)) {
-    const { cells, notes } = await workbookCells(bytes, fileName);
-    const sheet = tableIn(cells);
-    const gap = sheet.rows.findIndex((row) => row.includes(''));
-    const gaps =
-      gap < 0
-        ? []
-        : [`Task ${gap + 1} is the first with an empty cell. A formula error such as #N/A reads as empty.`];
-    return { ...sheet, notes: [...notes, ...sheet.notes, ...gaps] };
-  }
-  if (!isUtf8(bytes) || bytes.includes(0))
-    throw sheetProblem(`${fileName} is not UTF-8 text.`, 'Save it as “CSV UTF-8”, or as an xlsx workbook.');
-  return tableIn(delimitedCells(new TextDecoder().decode(bytes)));
+  return threads.use(limitsFor(fileName), (thread) => thread.parseSheet(bytes, fileName, choice));
+}
+
+export async function listWorksheets(bytes: Uint8Array, fileName: string): Promise<WorksheetList> {
+  refuseLargeSheet(bytes.length);
+  return threads.use(limitsFor(fileName), (thread) => thread.parseWorksheetList(bytes, fileName));
 }

@@ -1,77 +1,106 @@
-// Gives the cells of an xlsx workbook's first filled sheet, other than a cover, as text.
+// Opens an xlsx file, and finds its worksheets and what their cells refer to.
+import { posix } from 'node:path';
 import { unzipSync } from 'fflate';
-import readWorkbook, { type CellValue, type Sheet } from 'read-excel-file/universal';
-import { messageOf } from '../../shared/failure.ts';
-import { formatBytes } from '../../shared/size.ts';
-import { sheetProblem } from '../../shared/sweep.ts';
-
-/** A time without a date is stored as a fraction of a day at the turn of 1900. */
-const FIRST_REAL_DAY = Date.UTC(1900, 0, 1);
+import { JobdeckError, messageOf } from '../../shared/model/failure.ts';
+import { formatBytes } from '../../shared/format/size.ts';
+import { sheetProblem } from '../../shared/model/sweep.ts';
+import { type NumberFormat, numberFormat } from './cell-values.ts';
+import { sharedStrings, worksheetCells } from './worksheet.ts';
+import { elementsIn, isTrue } from './xml.ts';
 
 export const MAX_UNPACKED_BYTES = 200 * 1024 * 1024;
 
-const COVER = /^\s*(read[ _-]?me|notes?|info(rmation)?|instructions?|about|cover|contents|legend)\s*$/i;
-
-/** Whole numbers keep every digit. Others get the 15 that a spreadsheet shows, which hides binary rounding. */
-function numberText(stored: string): string {
-  return /^-?\d+$/.test(stored) ? stored : String(Number(Number(stored).toPrecision(15)));
+export interface Worksheet {
+  name: string;
+  isHidden: boolean;
+  /** It was in view when the file was saved. */
+  isActive: boolean;
+  read: () => ReturnType<typeof worksheetCells>;
 }
 
-function dateText(date: Date): string {
-  const instant = Math.round(date.getTime() / 1000) * 1000;
-  const [day = '', time = ''] = new Date(instant).toISOString().slice(0, 19).split('T');
-  if (instant < FIRST_REAL_DAY) return time;
-  return time === '00:00:00' ? day : `${day}T${time}`;
-}
+type Parts = (path: string | undefined) => string;
 
-function cellText(cell: CellValue<string> | null): string {
-  if (cell instanceof Date) return dateText(cell);
-  return typeof cell === 'boolean' ? String(cell).toUpperCase() : typeof cell === 'string' ? cell : '';
-}
-
-/** From the archive's own table; nothing is unpacked. */
+/** From the archive's own table; nothing is unpacked. No entry is given more room than the table claims for it. */
 function unpackedSize(bytes: Uint8Array): number {
   let total = 0;
   unzipSync(bytes, {
-    filter: ({ originalSize }) => {
-      total += originalSize;
+    filter: ({ size, originalSize }) => {
+      total += Math.max(size, originalSize);
       return false;
     },
   });
   return total;
 }
 
-/** Null for a workbook that is too large. */
-async function readSheets(bytes: Uint8Array): Promise<Sheet<string>[] | null> {
-  if (unpackedSize(bytes) > MAX_UNPACKED_BYTES) return null;
-  return readWorkbook(bytes, { trim: false, parseNumber: numberText });
+/** A part that is not there is empty. */
+function partsOf(bytes: Uint8Array): Parts {
+  const files = unzipSync(bytes, { filter: ({ name }) => /\.(xml|rels)$/i.test(name) });
+  const byPath = new Map(Object.entries(files).map(([path, content]) => [path.toLowerCase(), content]));
+  return (path = '') => new TextDecoder().decode(byPath.get(path.toLowerCase()));
 }
 
-export async function workbookCells(
-  bytes: Uint8Array,
-  fileName: string,
-): Promise<{ cells: string[][]; notes: string[] }> {
-  const sheets = await readSheets(bytes).catch((error: unknown) => {
+/** The parts that one refers to. The archive as a whole has the path ''. */
+function relationsOf(part: Parts, path: string): { id?: string; type: string; path: string }[] {
+  const { dir, base } = posix.parse(path);
+  const xml = part(posix.join(dir, '_rels', `${base}.rels`));
+  return elementsIn(xml, 'Relationships', 'Relationship').map(({ Id, Type = '', Target = '' }) => ({
+    id: Id,
+    type: posix.basename(Type),
+    path: posix.resolve('/', dir, Target).slice(1),
+  }));
+}
+
+function formatsIn(styles: string): NumberFormat[] {
+  const codes = new Map(elementsIn(styles, 'numFmts', 'numFmt').map((one) => [one.numFmtId, one.formatCode]));
+  return elementsIn(styles, 'cellXfs', 'xf').map(({ numFmtId }) =>
+    numberFormat(Number(numFmtId), codes.get(numFmtId)),
+  );
+}
+
+function explained<T>(fileName: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof JobdeckError) throw error;
     throw sheetProblem(
-      `${fileName} could not be read as an xlsx workbook (${messageOf(error)}).`,
+      `${fileName} could not be read as an xlsx workbook (${messageOf(error).split('\n')[0]}).`,
       'Save it as xlsx without a password, or as CSV UTF-8.',
     );
+  }
+}
+
+/** Those that have a value in any cell, in the order of their tabs. */
+export function worksheetsIn(bytes: Uint8Array, fileName: string): Worksheet[] {
+  return explained(fileName, () => {
+    if (unpackedSize(bytes) > MAX_UNPACKED_BYTES)
+      throw sheetProblem(
+        `${fileName} unpacks to more than the limit of ${formatBytes(MAX_UNPACKED_BYTES)}.`,
+        'Save just the sheet that you need, or split it.',
+      );
+    const part = partsOf(bytes);
+    const main = relationsOf(part, '').find(({ type }) => type === 'officeDocument')?.path ?? '';
+    const workbook = part(main);
+    if (!workbook) throw new Error('it holds no workbook');
+    const relations = relationsOf(part, main);
+    const related = (wanted: string): string => part(relations.find(({ type }) => type === wanted)?.path);
+    const active = Number(elementsIn(workbook, 'bookViews', 'workbookView')[0]?.activeTab ?? 0);
+    const epoch = isTrue(elementsIn(workbook, 'workbook', 'workbookPr')[0]?.date1904) ? 1904 : 1900;
+
+    return elementsIn(workbook, 'sheets', 'sheet').flatMap(({ name = '', state = 'visible', id }, tab) => {
+      const relation = relations.find((one) => one.id === id);
+      if (relation && relation.type !== 'worksheet') return [];
+      const xml = part(relation?.path);
+      if (!xml) throw new Error(`the worksheet “${name}” is missing`);
+      if (!/<(\w+:)?(v|is)[\s>]/.test(xml)) return [];
+      const read: Worksheet['read'] = () =>
+        explained(fileName, () =>
+          worksheetCells(xml, {
+            strings: sharedStrings(related('sharedStrings')),
+            formats: formatsIn(related('styles')),
+            epoch,
+          }),
+        );
+      return { name, isHidden: state !== 'visible', isActive: tab === active, read };
+    });
   });
-  if (!sheets)
-    throw sheetProblem(
-      `${fileName} unpacks to more than the limit of ${formatBytes(MAX_UNPACKED_BYTES)}.`,
-      'Save just the sheet that you need, or split it.',
-    );
-  const filled = sheets.filter(({ data }) => data.length > 0);
-  const first = filled.find(({ sheet }) => !COVER.test(sheet)) ?? filled[0];
-  const others = filled.filter((other) => other !== first);
-  return {
-    cells: first?.data.map((row) => row.map(cellText)) ?? [],
-    notes:
-      others.length > 0
-        ? [
-            `Only the sheet “${first?.sheet}” was read, not ${others.map(({ sheet }) => `“${sheet}”`).join(', ')}. To read another, save it as a file of its own.`,
-          ]
-        : [],
-  };
 }

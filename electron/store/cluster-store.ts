@@ -1,4 +1,4 @@
-import { clusterSettingsSchema } from '../../shared/cluster.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
 import { type Db, read, write } from './database.ts';
 import type { ClusterRecord } from './records.ts';
 

@@ -1,4 +1,4 @@
-import type { Preferences } from '../../shared/dashboard.ts';
+import type { Preferences } from '../../shared/api/dashboard.ts';
 import { type Db, read, write } from './database.ts';
 
 /** Accounting has been read from `since` to `until`, on the cluster's clock. */

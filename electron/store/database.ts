@@ -1,12 +1,13 @@
 import { closeSync, existsSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { ZodError } from 'zod';
-import { errorCode, JobdeckError, messageOf, problem } from '../../shared/failure.ts';
+import { errorCode, JobdeckError, messageOf, problem } from '../../shared/model/failure.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { connect } from './sqlite.ts';
 
 export type Db = Database.Database;
 
-/** Words SQLite's and the file system's errors for the user; any other error is returned as it is. */
+/** Explains SQLite's and the file system's errors to the user. Any other error is returned as it is. */
 export function explainStorageError(error: unknown, path: string): unknown {
   const code = errorCode(error);
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(path, messageOf(error));
@@ -39,7 +40,7 @@ function damaged(path: string, detail: string): JobdeckError {
 
 /** Read-only, as merely closing a writable connection may write to the file. */
 function inspect(path: string, latestVersion: number): void {
-  const db = new Database(path, { readonly: true });
+  const db = connect(path, { readonly: true });
   try {
     const version = db.pragma('user_version', { simple: true }) as number;
     if (version > latestVersion) {
@@ -49,10 +50,10 @@ function inspect(path: string, latestVersion: number): void {
         'Update Jobdeck, or set JOBDECK_HOME to another folder.',
       );
     }
-    // Reading all of a long history would delay every start. Damage is then named when it is met.
+    // Reading all of a long history would delay every start. Damage is then reported by the query that finds it.
     if (statSync(path).size > MAX_CHECKED_BYTES) return;
-    const verdict = db.pragma('quick_check(1)', { simple: true }) as string;
-    if (verdict !== 'ok') throw damaged(path, verdict.replaceAll('\n', ' '));
+    const finding = db.pragma('quick_check(1)', { simple: true }) as string;
+    if (finding !== 'ok') throw damaged(path, finding.replaceAll('\n', ' '));
   } finally {
     db.close();
   }
@@ -85,7 +86,7 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
   try {
     if (existsSync(path) && statSync(path).size > 0) inspect(path, migrations.length);
     else closeSync(openSync(path, 'a', 0o600));
-    db = new Database(path);
+    db = connect(path);
     db.pragma('journal_mode = WAL');
     // An intent to submit must survive a power cut, or the job could be sent twice.
     db.pragma('synchronous = FULL');

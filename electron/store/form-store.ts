@@ -1,5 +1,5 @@
-import type { DraftContent, DraftSummary } from '../../shared/form-calls.ts';
-import { type Template, templateSchema } from '../../shared/template.ts';
+import type { DraftContent, DraftSummary } from '../../shared/api/form.ts';
+import { type Template, templateSchema } from '../../shared/model/template.ts';
 import { type Db, read, write } from './database.ts';
 
 /** Ends the id of the row with a draft's attachment, which a keystroke then need not write again. */

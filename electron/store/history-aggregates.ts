@@ -1,5 +1,5 @@
 // What the charts draw. SQLite does the counting, so an answer's size does not grow with history.
-import { binSecondsFor, binsOf, type Tally } from '../../shared/bins.ts';
+import { binSecondsFor, binsOf, type Tally } from '../../shared/model/bins.ts';
 import type {
   AccountHours,
   Efficiency,
@@ -11,7 +11,7 @@ import type {
   QueueWait,
   RunTimes,
   WalltimePoint,
-} from '../../shared/history.ts';
+} from '../../shared/model/history.ts';
 import { COUNTS_SQL, MEASURE_SQL, OUTCOME_SQL, type Selection, selectionOf } from './history-filter.ts';
 import type { Reader } from './reader.ts';
 

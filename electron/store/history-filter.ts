@@ -5,8 +5,8 @@ import {
   MEASURES,
   OUTCOME_STATES,
   OUTCOMES,
-} from '../../shared/history.ts';
-import { searchWords } from '../../shared/job-search.ts';
+} from '../../shared/model/history.ts';
+import { searchWords } from '../../shared/model/job-search.ts';
 
 /** Charts count by these and filters test them, so a mark leads to exactly its jobs. */
 export const MEASURE_SQL: Record<Measure, string> = {

@@ -1,6 +1,6 @@
-import { searchTextOf } from '../../shared/job-search.ts';
-import type { Job } from '../../shared/job.ts';
-import { memoryEfficiencyOf } from '../../shared/usage.ts';
+import { searchTextOf } from '../../shared/model/job-search.ts';
+import type { Job } from '../../shared/model/job.ts';
+import { EFFICIENCIES } from '../../shared/model/measurements.ts';
 
 const instant = (time: string | null): number | null => (time === null ? null : Date.parse(time));
 
@@ -25,8 +25,7 @@ const COLUMNS: Record<string, (job: Job) => string | number | null> = {
   gpus: (job) => job.gpus,
   cpu_hours: (job) => job.cpuHours,
   gpu_hours: (job) => job.gpuHours,
-  cpu_efficiency: (job) => job.cpuEfficiency,
-  memory_efficiency: memoryEfficiencyOf,
+  ...Object.fromEntries(EFFICIENCIES.map(({ historyColumn, of }) => [historyColumn, of])),
   search: searchTextOf,
 };
 

@@ -1,9 +1,10 @@
-import type { HistoryFilter, HistorySort, OutcomeCounts } from '../../shared/history.ts';
-import { FINAL_STATES, type Job } from '../../shared/job.ts';
+import type { HistoryFilter, HistorySort, OutcomeCounts } from '../../shared/model/history.ts';
+import { FINAL_STATES, type Job } from '../../shared/model/job.ts';
 import { type Db, read } from './database.ts';
 import { HistoryAggregates } from './history-aggregates.ts';
 import { COUNTS_SQL, selectionOf } from './history-filter.ts';
 import { Reader } from './reader.ts';
+import { readSummary } from './stored-summary.ts';
 
 const SORT_SQL: Record<HistorySort, string> = {
   name: 'name COLLATE NOCASE',
@@ -70,7 +71,7 @@ export class HistoryStore {
       limit,
       offset,
     );
-    return read(this.#db, () => rows.map(({ summary }) => JSON.parse(summary) as Job));
+    return read(this.#db, () => rows.map(({ summary }) => readSummary(summary)));
   }
 
   async counts(filter: HistoryFilter): Promise<OutcomeCounts> {

@@ -1,9 +1,10 @@
 import type { Statement } from 'better-sqlite3';
-import { isFinal, type Job } from '../../shared/job.ts';
-import { requestSchema } from '../../shared/request.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
+import { requestSchema } from '../../shared/model/request.ts';
 import { type Db, read, write } from './database.ts';
 import { historyRow, SAVE_HISTORY_ROW } from './history-row.ts';
 import type { AttemptRecord, JobRecord, SubmissionRecord, TaskRecord } from './records.ts';
+import { readSummary } from './stored-summary.ts';
 
 export interface JobWrite {
   record: JobRecord;
@@ -38,11 +39,15 @@ export class JobStore {
     return this.#column<number>('SELECT id FROM jobs WHERE key = ?', key)[0];
   }
 
+  firstId(cluster: string): number | undefined {
+    return this.#column<number>('SELECT id FROM jobs WHERE cluster = ? ORDER BY id LIMIT 1', cluster)[0];
+  }
+
   /** Newest first. */
-  idsOfSchedulerId(cluster: string, schedulerId: string): number[] {
+  idsOfSchedulerId(cluster: string | null, schedulerId: string): number[] {
     // DISTINCT and ORDER BY would each build a table, for what is nearly always one row.
     const ids = this.#column<number>(
-      'SELECT id FROM submissions CROSS JOIN jobs ON id = job WHERE scheduler_id = ? AND cluster = ?',
+      'SELECT id FROM submissions CROSS JOIN jobs ON id = job WHERE scheduler_id = ? AND cluster = coalesce(?, cluster)',
       schedulerId,
       cluster,
     );
@@ -55,7 +60,7 @@ export class JobStore {
       'SELECT summary FROM jobs WHERE settled_at IS NOT NULL AND NOT deleted ORDER BY settled_at DESC LIMIT ?',
       limit,
     );
-    return read(this.#db, () => stored.map((summary) => JSON.parse(summary) as Job));
+    return read(this.#db, () => stored.map(readSummary));
   }
 
   /** The latest ended jobs of this name, newest first. */
@@ -66,7 +71,7 @@ export class JobStore {
       cluster,
       limit,
     );
-    return read(this.#db, () => stored.map((summary) => JSON.parse(summary) as Job));
+    return read(this.#db, () => stored.map(readSummary));
   }
 
   load(id: number): JobRecord | null {

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
-import { engineGone } from '../../shared/client.ts';
+import { engineGone } from '../../shared/api/client.ts';
 import { explainStorageError } from './database.ts';
 import threadSource from './reader-thread.cjs?raw';
 
 type Reply<Row> = { rows: Row[] } | { error: { code: string; message: string } };
 
-/** Runs queries one at a time on a thread of its own, as the engine's thread is also the window's. */
+/** Runs queries one at a time on a thread of its own, so that a long one does not hold up the engine. */
 export class Reader {
   readonly #path: string;
   readonly #queue = new PQueue({ concurrency: 1 });

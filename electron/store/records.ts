@@ -1,11 +1,11 @@
 // What is stored of a job: facts only, from which its state is derived. Records are immutable.
 // Times are epoch milliseconds, on our clock unless they come from the cluster.
-import type { ClusterSettings, HostFacts } from '../../shared/cluster.ts';
-import type { Description, LogVerdict, Report, Sighting } from '../../shared/evidence.ts';
-import type { Failure } from '../../shared/failure.ts';
-import type { Json } from '../../shared/job.ts';
-import type { Ranges } from '../../shared/ranges.ts';
-import type { JobRequest, Resources } from '../../shared/request.ts';
+import type { ClusterSettings, HostFacts } from '../../shared/model/cluster.ts';
+import type { Description, LogEnding, Report, SchedulerStatus } from '../../shared/model/scheduler-status.ts';
+import type { Failure } from '../../shared/model/failure.ts';
+import type { Json } from '../../shared/model/job.ts';
+import type { Ranges } from '../../shared/format/ranges.ts';
+import type { JobRequest, Resources } from '../../shared/model/request.ts';
 
 export interface AttemptRecord {
   startedAt: number;
@@ -17,11 +17,11 @@ export interface AttemptRecord {
 /** A plain job's only task, one task of an array, or a group of waiting tasks. */
 export interface TaskRecord {
   indexes: Ranges | null;
-  /** The scheduler's latest word. */
-  sighting: Sighting | null;
-  /** Our wrapper's latest word. */
+  /** The scheduler's latest status. These keys are stored, so they keep their names. */
+  sighting: SchedulerStatus | null;
+  /** Our wrapper's latest event. */
   report: Report | null;
-  logVerdict: LogVerdict | null;
+  logVerdict: LogEnding | null;
   changedAt: number;
   runningSince: number | null;
   /** Its record and log have been looked at since it ended. */
@@ -42,7 +42,7 @@ export type SubmissionPhase =
   | 'refused'
   /** Proven unable to run the script; a later submission takes its place. */
   | 'abandoned'
-  /** Cancelled before it was handed over. */
+  /** Cancelled before it was submitted. */
   | 'withdrawn'
   /** Unconfirmed, and the user gave up on it. */
   | 'lost';
@@ -66,7 +66,11 @@ export interface SubmissionRecord {
   schedulerIndexes: Ranges | null;
   /** Tasks that did not fit in, and that the next submission takes once this one is accepted. */
   rest: Ranges;
+  /** Set once the site's limit on queued jobs has refused a larger chunk of the array. */
+  maxTasks?: number;
   description: Description;
+  /** Set where an outside job's logs are known from elsewhere than the scheduler. `terminal`: it has none. */
+  logSource?: 'script' | 'user' | 'terminal';
   sent: { at: number; command: string; wrapper: string } | null;
   /** On the cluster's clock: a record of this id submitted earlier belongs to an older job. */
   notBefore: number | null;
@@ -88,7 +92,13 @@ export interface JobRecord {
   cluster: string;
   createdAt: number;
   /** Null for a job submitted outside Jobdeck. */
-  own: { key: string; folder: string; request: JobRequest } | null;
+  own: {
+    key: string;
+    folder: string;
+    request: JobRequest;
+    /** Of the command that submitted it on this computer. It may hold secrets, so it is no part of the request. */
+    callerEnvironment?: Record<string, string>;
+  } | null;
   /** Never empty. */
   submissions: SubmissionRecord[];
   stop: StopRecord | null;
@@ -122,4 +132,6 @@ export interface ClusterRecord {
   checkedAt: number | null;
   /** On the cluster's clock: accounting has been read up to here. */
   accountedUntil: number | null;
+  /** Earlier values of `settings.jobsFolder`, under which job folders may still lie. */
+  formerJobsFolders?: string[];
 }

@@ -1,4 +1,4 @@
-import type { RunSummary } from '../../shared/workflow.ts';
+import type { RunSummary } from '../../shared/model/workflow.ts';
 import { type Db, read, write } from './database.ts';
 
 /** Workflow runs: each a plan that never changes, and entries that are only added to. */

@@ -1,28 +1,21 @@
-// What a job's `after` list, and the earlier pieces of its own array, mean for its next submission.
-import { isFinal } from '../../shared/job.ts';
-import { countOf } from '../../shared/ranges.ts';
-import type { Entry } from '../monitor/ledger.ts';
-import { type Site, submissionDirectory } from '../monitor/site.ts';
-import {
-  hasEnded,
-  lastSubmission,
-  liveSubmissions,
-  partsOf,
-  publicId,
-  summarize,
-} from '../monitor/summary.ts';
+// What a job's `after` list, and the earlier chunks of its own array, mean for its next submission.
+import { isFinal } from '../../shared/model/job.ts';
+import { countOf } from '../../shared/format/ranges.ts';
+import type { JobUpdate } from '../jobs/repository.ts';
+import { type ClusterContext, submissionDirectory } from '../jobs/cluster-context.ts';
+import { hasEnded, lastSubmission, liveSubmissions, partsOf, publicId, summarize } from '../jobs/summary.ts';
 import type { Parent } from '../schedulers/scheduler.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
-import { hasOldNews } from './parents.ts';
+import { isLastPollOld } from './parents.ts';
 
 const nameOf = (job: JobRecord): string => `${publicId(job)} (${summarize(job).name})`;
 
 export function parentsOf(
-  { ledger }: Site,
+  { repository }: ClusterContext,
   { own }: JobRecord,
   list: 'after' | 'afterEnded' = 'after',
 ): JobRecord[] {
-  return own?.request[list]?.flatMap((id) => ledger.get(Number(id.slice(1))) ?? []) ?? [];
+  return own?.request[list]?.flatMap((id) => repository.get(Number(id.slice(1))) ?? []) ?? [];
 }
 
 function asParent({ own }: JobRecord, submission: SubmissionRecord, needs: Parent['needs']): Parent {
@@ -35,8 +28,13 @@ function asParent({ own }: JobRecord, submission: SubmissionRecord, needs: Paren
 }
 
 /** The scheduler can be left to wait for a parent only if all of it is there, and its first failure is final. */
-function canHandOver(site: Site, child: JobRecord, parent: JobRecord, needs: Parent['needs']): boolean {
-  const { dependencies } = site.scheduler;
+function schedulerCanWait(
+  cluster: ClusterContext,
+  child: JobRecord,
+  parent: JobRecord,
+  needs: Parent['needs'],
+): boolean {
+  const { dependencies } = cluster.scheduler;
   const { phase, retries, server } = lastSubmission(parent);
   return (
     (dependencies === 'strict' ||
@@ -48,7 +46,7 @@ function canHandOver(site: Site, child: JobRecord, parent: JobRecord, needs: Par
     retries >= (parent.own.request.retry?.times ?? 0) &&
     !parent.stop &&
     !parent.taskStop &&
-    !hasOldNews(site) &&
+    !isLastPollOld(cluster) &&
     (needs === 'ended' ||
       partsOf(parent).every(
         ({ status: { state } }) => state === 'succeeded' || (!isFinal(state) && state !== 'finishing'),
@@ -57,17 +55,21 @@ function canHandOver(site: Site, child: JobRecord, parent: JobRecord, needs: Par
 }
 
 /** The dependencies to hand to the scheduler, or why the job must wait with us. */
-export function precedence(site: Site, job: JobRecord): { after: Parent[] } | { reason: string } {
+export function precedence(
+  cluster: ClusterContext,
+  job: JobRecord,
+): { after: Parent[] } | { reason: string } {
   const after: Parent[] = [];
-  for (const parent of parentsOf(site, job)) {
+  for (const parent of parentsOf(cluster, job)) {
     if (summarize(parent).state === 'succeeded') continue;
-    if (hasEnded(parent) || !canHandOver(site, job, parent, 'succeeded'))
+    if (hasEnded(parent) || !schedulerCanWait(cluster, job, parent, 'succeeded'))
       return { reason: `Waiting for ${nameOf(parent)} to succeed` };
     after.push(...liveSubmissions(parent).map((submission) => asParent(parent, submission, 'succeeded')));
   }
-  for (const parent of parentsOf(site, job, 'afterEnded')) {
+  for (const parent of parentsOf(cluster, job, 'afterEnded')) {
     if (hasEnded(parent)) continue;
-    if (!canHandOver(site, job, parent, 'ended')) return { reason: `Waiting for ${nameOf(parent)} to end` };
+    if (!schedulerCanWait(cluster, job, parent, 'ended'))
+      return { reason: `Waiting for ${nameOf(parent)} to end` };
     after.push(...liveSubmissions(parent).map((submission) => asParent(parent, submission, 'ended')));
   }
 
@@ -75,26 +77,26 @@ export function precedence(site: Site, job: JobRecord): { after: Parent[] } | { 
   const earlier = throttle ? liveSubmissions(job) : [];
   const previous = earlier.at(-1);
   if (!previous || (!previous.schedulerIndexes && earlier.length < throttle!)) return { after };
-  // Each piece has the whole throttle, so it holds only if the pieces take turns.
-  return site.scheduler.dependencies && previous.schedulerIndexes
+  // Each chunk has the whole throttle, so it holds only if the chunks take turns.
+  return cluster.scheduler.dependencies && previous.schedulerIndexes
     ? { after: [...after, asParent(job, previous, 'ended')] }
     : { reason: `At its limit of ${throttle} running at once` };
 }
 
 /** Stops the children of jobs that have ended without success. One that is `unknown` may yet turn out well. */
-export function skipEntries(site: Site, jobs: JobRecord[]): Entry[] {
-  return jobs.flatMap((job): Entry[] => {
+export function skipUpdates(cluster: ClusterContext, jobs: JobRecord[]): JobUpdate[] {
+  return jobs.flatMap((job): JobUpdate[] => {
     const failed =
       job.stop || summarize(job).startedAt
         ? undefined
-        : parentsOf(site, job).find(
+        : parentsOf(cluster, job).find(
             (parent) => hasEnded(parent) && !['succeeded', 'unknown'].includes(summarize(parent).state),
           );
     return failed
       ? [
           {
             id: job.id,
-            evidence: {
+            event: {
               kind: 'stop',
               state: 'skipped',
               reason: `It needs ${nameOf(failed)}, which did not succeed`,

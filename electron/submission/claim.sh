@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# The cluster's half of submitting once. Each function takes a submission's DIRECTORY and TOKEN,
-# and prints: claim TOKEN WORD [DETAIL...]. A reply's lines follow, each after `out TOKEN` or `err TOKEN`.
+# The cluster's half of submitting once. jd_submit, jd_reclaim and jd_revoke take a submission's DIRECTORY and TOKEN,
+# and print: claim TOKEN WORD [DETAIL...]. A reply's lines follow, each after `out TOKEN` or `err TOKEN`.
+# The file $jd_sent lists every token that reached the submit command, and outlasts the jobs' folders.
 
 jd_quote() {
   # In a UTF-8 locale, `read` takes the newline after a Latin-1 letter for part of that letter.
@@ -8,7 +9,7 @@ jd_quote() {
   while IFS= read -r line || [ -n "$line" ]; do printf '%s %s\n' "$1" "$line"; done <"$2"
 }
 
-jd_tell() {
+jd_print_claim() {
   local time
   if [ -e "$1/abandoned" ]; then
     echo "claim $2 abandoned"
@@ -23,7 +24,7 @@ jd_tell() {
 
 # Runs jd_command in a process group of its own, so that it outlives this request and the connection,
 # though not by more than two minutes.
-jd_hand_over() {
+jd_run_detached() {
   set -m
   {
     set +m
@@ -35,13 +36,49 @@ jd_hand_over() {
   set +m
 }
 
-# Comes before a request's submissions.
+# The steps of jd_check. Each takes the TOKEN first, and prints the claim's word if it fails.
+jd_make_folders() {
+  local token=$1 folder
+  shift
+  for folder in "$@"; do
+    mkdir -p "$folder" || { echo "claim $token unprepared"; return 1; }
+  done
+}
+
+jd_make_private_folders() {
+  (umask 077 && mkdir -p "${@:2}") || { echo "claim $1 unprepared"; return 1; }
+}
+
+# Without its working folder, Slurm would run the job in /tmp and call it a success.
+# usage: jd_enter TOKEN WORKDIR SUBMIT_FROM
+jd_enter() {
+  cd "$2" && cd "$3" || { echo "claim $1 no-workdir"; return 1; }
+}
+
+# The steps of jd_write. usage: jd_write_file PATH CONTENT
+jd_write_file() {
+  printf %s "$2" >"$1"
+}
+
+# usage: jd_write_program PATH CONTENT
+jd_write_program() {
+  mkdir -p "${1%/*}" && jd_write_file "$@" && chmod u+x "$1"
+}
+
+# For a file that all of a job's submissions share. It is renamed into place, as a running job may be reading it.
+# usage: jd_write_once PATH CONTENT TEMPORARY
+jd_write_once() {
+  [ -e "$1" ] || { jd_write_file "$3" "$2" && mv "$3" "$1"; }
+}
+
+# Comes before a request's submissions. usage: jd_begin SENT_LIST
 jd_begin() {
+  jd_sent=$1
   jd_began=$(date +%s)
   jd_status=first
 }
 
-# Needs jd_check, jd_write and jd_command. Whoever makes the directory owns the submission.
+# Needs jd_check, jd_write and jd_command, which claim.ts writes for each job. Whoever makes the directory owns the submission.
 jd_submit() {
   if [ "$jd_status" = first ]; then
     SECONDS=0
@@ -51,24 +88,40 @@ jd_submit() {
     return 0
   fi
   jd_status=
-  jd_check "$2" || return 0
+  jd_check || return 0
   if (umask 077 && mkdir "$1"); then
-    (umask 077 && jd_write && : >"$1/pending") || { echo "claim $2 unprepared"; return 0; }
-    [ -e "$1/closed" ] || jd_hand_over "$1"
+    (umask 077 && jd_write && : >"$1/pending" && echo "$2" >>"$jd_sent") ||
+      { echo "claim $2 unprepared"; return 0; }
+    [ -e "$1/closed" ] || jd_run_detached "$1"
   elif [ ! -d "$1" ]; then
     echo "claim $2 unprepared"
     return 0
   fi
-  jd_tell "$@"
+  jd_print_claim "$@"
 }
 
-# Winning the claim proves that the request never ran, and that a late copy of it never will.
+# If the list has gone too, nothing shows that these tokens were not sent. usage: jd_assume_sent TOKEN...
+jd_assume_sent() {
+  [ -e "$jd_sent" ] || (umask 077 && mkdir -p "${jd_sent%/*}" && printf '%s\n' "$@" >>"$jd_sent")
+}
+
+# The wrapper renames `pending` to `started`, so they are looked for in that order.
+jd_was_purged() {
+  local name
+  grep -qxF "$2" "$jd_sent" 2>/dev/null || return 1
+  for name in pending started revoked abandoned reply.status; do
+    [ ! -e "$1/$name" ] || return 1
+  done
+}
+
+# Winning the claim proves that the request never ran, and that a late copy of it never will, unless its files were purged.
 jd_reclaim() {
+  ! jd_was_purged "$@" || { echo "claim $2 purged"; return; }
   (umask 077 && mkdir -p "${1%/*}" && mkdir "$1" && : >"$1/abandoned") 2>/dev/null
-  jd_tell "$@"
+  jd_print_claim "$@"
 }
 
-# Races the wrapper for the file `pending`. Without that file, nothing has been handed over yet,
+# Races the wrapper for the file `pending`. Without that file, nothing has been submitted yet,
 # and a request that is still writing will find `closed`.
 jd_revoke() {
   # A node with a disk of its own would never see the revocation.

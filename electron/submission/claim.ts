@@ -1,78 +1,99 @@
 // Builds the commands of claim.sh and reads their replies.
 import { posix } from 'node:path';
-import type { SubmitOutcome } from '../../shared/evidence.ts';
-import { problem } from '../../shared/failure.ts';
-import type { JobRequest } from '../../shared/request.ts';
+import type { SubmitOutcome } from '../../shared/model/scheduler-status.ts';
+import { problem } from '../../shared/model/failure.ts';
+import type { JobRequest } from '../../shared/model/request.ts';
 import {
   type Command,
   commandLine,
   complaint,
   type Output,
-  quote,
   withoutComments,
-} from '../../shared/shell.ts';
-import type { HandoverEvent } from '../monitor/handover.ts';
-import { PRINT_CLOCK } from '../monitor/reports.ts';
-import { inboxFolder, type Site } from '../monitor/site.ts';
+} from '../../shared/format/shell.ts';
+import type { SubmitEvent } from '../jobs/submit-events.ts';
+import { hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { PRINT_CLOCK } from '../monitor/wrapper-events.ts';
+import { inboxFolder, sentList, type ClusterContext } from '../jobs/cluster-context.ts';
 import type { Handle } from '../schedulers/scheduler.ts';
+import { adoptEnvironment } from './caller-environment.ts';
 import claim from './claim.sh?raw';
 import type { Prepared } from './prepare.ts';
+import { policyOf } from '../jobs/policy.ts';
 
 const FUNCTIONS = withoutComments(claim);
 
-function writeFile(path: string, content: string): string {
-  return `printf %s ${quote(content)} >${quote(path)}`;
-}
-
-/** Shared by all of a job's submissions, and renamed into place, as a running job may be reading it. */
-function writeOnce(path: string, content: string, directory: string): string {
-  const partial = `${directory}/partial`;
-  return `{ [ -e ${quote(path)} ] || { ${writeFile(partial, content)} && ${commandLine(['mv', partial, path])}; }; }`;
+/** Defines a shell function that runs the steps until one fails. */
+function shellFunction(name: string, steps: string[][]): string {
+  return `${name}() {\n${steps.map(commandLine).join(' &&\n')}\n}`;
 }
 
 /** A job whose log folder is missing dies at once, or loses its output. Our own folders come with the claim. */
-function logFolders({ plan, workdir, folder }: Prepared): string[] {
-  const { stdout, stderr } = plan.description.logs ?? {};
-  const folders = [stdout, stderr].flatMap((pattern) => (pattern ? [posix.dirname(pattern)] : []));
-  return folders
-    .filter((path) => !path.includes('%'))
-    .map((path) => posix.resolve(workdir, path))
-    .filter((path) => path !== workdir && !`${path}/`.startsWith(`${folder}/`));
+function logFolders({ scheduler, host }: ClusterContext, { plan, workdir, folder }: Prepared): string[] {
+  const { logs, name } = plan.description;
+  const folderOf = (pattern: string, id: number): string =>
+    posix.dirname(
+      scheduler.expandLogPattern(pattern, {
+        schedulerId: `${id}`,
+        taskId: `${id}`,
+        index: id,
+        name,
+        user: host.user,
+        hosts: `node${id}`,
+        version: host.schedulerVersion,
+        uniqueId: `${id}`,
+      }),
+    );
+  return (
+    [logs?.stdout, logs?.stderr]
+      // A folder that is named after the job's id, task or node is not known yet.
+      .flatMap((pattern) =>
+        pattern && folderOf(pattern, 1) === folderOf(pattern, 2) ? folderOf(pattern, 1) : [],
+      )
+      // Nobody means a folder called `~` or `$SCRATCH`, and removing one is dangerous.
+      .filter((path) => !/^~|\$[\w{(]/.test(path))
+      .map((path) => posix.resolve(workdir, path))
+      .filter((path) => path !== workdir && !`${path}/`.startsWith(`${folder}/`))
+  );
 }
 
-export interface Parcel {
+export interface PreparedJob {
   prepared: Prepared;
   request: JobRequest;
+  /** A directory of an earlier try that can go. */
+  discarded: string | null;
 }
 
-function submitLines(site: Site, { prepared, request }: Parcel): string[] {
-  const { plan, folder, directory, token, submitFrom, workdir } = prepared;
+function submitLines(cluster: ClusterContext, { prepared, request, discarded }: PreparedJob): string[] {
+  const { plan, folder, directory, token, submitFrom, workdir, callerEnvironment } = prepared;
   const { script: _script, sweep, ...others } = request;
   const restOfRequest = { ...others, sweep: sweep && { ...sweep, rows: undefined } };
   const create = [
     ...(submitFrom.create ? [submitFrom.path] : []),
     ...(request.createWorkdir ? [workdir] : []),
   ];
-  const unprepared = '{ echo "claim $1 unprepared"; return 1; }';
   const files = { ...prepared.files, 'wrapper.sh': prepared.wrapper };
   return [
-    'jd_check() {',
-    ...create.map((path) => `${commandLine(['mkdir', '-p', path])} || ${unprepared}`),
-    // Slurm would run the job in /tmp and call it a success.
-    `${commandLine(['cd', workdir])} && ${commandLine(['cd', submitFrom.path])} || { echo "claim $1 no-workdir"; return 1; }`,
-    ...logFolders(prepared).map((path) => `${commandLine(['mkdir', '-p', path])} || ${unprepared}`),
-    `(umask 077 && ${commandLine(['mkdir', '-p', folder, inboxFolder(site)])}) || ${unprepared}`,
-    '}',
-    'jd_write() {',
-    [
-      writeOnce(`${folder}/script`, prepared.script, directory),
-      writeFile(`${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`),
-      ...Object.entries(files).map(([name, content]) => writeFile(`${directory}/${name}`, content)),
+    ...(discarded ? [commandLine(['rm', '-rf', discarded])] : []),
+    shellFunction('jd_check', [
+      ['jd_make_folders', token, ...create],
+      ['jd_enter', token, workdir, submitFrom.path],
+      ['jd_make_folders', token, ...logFolders(cluster, prepared)],
+      ['jd_make_private_folders', token, folder, inboxFolder(cluster)],
+    ]),
+    shellFunction('jd_write', [
+      ['jd_write_once', `${folder}/script`, prepared.script, `${directory}/partial`],
+      ['jd_write_file', `${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`],
+      ...Object.entries(files).map(([name, content]) => ['jd_write_file', `${directory}/${name}`, content]),
+      ...Object.entries(plan.programs ?? {}).map(([name, content]) => [
+        'jd_write_program',
+        `${directory}/bin/${name}`,
+        content,
+      ]),
       // Some schedulers run it in place rather than from a copy.
-      commandLine(['chmod', 'u+x', `${directory}/wrapper.sh`]),
-    ].join(' &&\n'),
-    '}',
+      ['chmod', 'u+x', `${directory}/wrapper.sh`],
+    ]),
     'jd_command() {',
+    ...(callerEnvironment ? adoptEnvironment(callerEnvironment, process.env, plan.argv[0]!) : []),
     ...plan.unset.map((name) => `unset ${name}`),
     prepared.command,
     '}',
@@ -80,29 +101,43 @@ function submitLines(site: Site, { prepared, request }: Parcel): string[] {
   ];
 }
 
+const begin = (cluster: ClusterContext): string => commandLine(['jd_begin', sentList(cluster)]);
+
 /** Submits them one after another, until one fails. */
-export function submitCommand(site: Site, parcels: Parcel[]): Command {
-  const calls = (some: Parcel[]): number => (site.scheduler.info.hasQueue ? some.length : 0);
-  const more = parcels.length > 1 ? ` and ${parcels.length - 1} more` : '';
+export function submitCommand(cluster: ClusterContext, jobs: PreparedJob[]): Command {
+  const calls = (some: PreparedJob[]): number => (policyOf(cluster.scheduler).isShared ? some.length : 0);
+  const parts = jobs.map((job) => {
+    const { token, workdir, submitFrom } = job.prepared;
+    return {
+      label: token,
+      folders: [workdir, submitFrom.path, ...logFolders(cluster, job.prepared)],
+      lines: submitLines(cluster, job),
+    };
+  });
+  const more = jobs.length > 1 ? ` and ${jobs.length - 1} more` : '';
   return {
-    purpose: `Submit ${parcels[0]!.prepared.name}${more}`,
-    script: [FUNCTIONS, 'jd_begin', ...parcels.flatMap((parcel) => submitLines(site, parcel))].join('\n'),
+    purpose: `Submit ${jobs[0]!.prepared.name}${more}`,
+    script: [FUNCTIONS, begin(cluster), ...unlessHung(parts)].join('\n'),
     timeoutSeconds: 60,
-    schedulerCalls: calls(parcels),
+    schedulerCalls: calls(jobs),
     callsMade: (output) =>
-      calls(parcels.filter(({ prepared }) => claimWords(output, prepared.token)[0] === 'replied')),
+      calls(jobs.filter(({ prepared }) => claimWords(output, prepared.token)[0] === 'replied')),
   };
 }
 
-function forEach(purpose: string, shellFunction: string, handles: Handle[]): Command {
+function forEach(purpose: string, name: string, handles: Handle[], first: string[] = []): Command {
   const calls = handles.flatMap(({ directory, token }) =>
-    directory && token ? [commandLine([shellFunction, directory, token])] : [],
+    directory && token ? [commandLine([name, directory, token])] : [],
   );
-  return { purpose, script: [FUNCTIONS, PRINT_CLOCK, ...calls].join('\n') };
+  return { purpose, script: [FUNCTIONS, PRINT_CLOCK, ...first, ...calls].join('\n') };
 }
 
-export function reclaimCommand(handles: Handle[]): Command {
-  return forEach('Read the kept replies of unconfirmed submissions', 'jd_reclaim', handles);
+/** `oldTokens` were sent so long ago that their jobs may have come and gone, and their files been purged. */
+export function reclaimCommand(cluster: ClusterContext, handles: Handle[], oldTokens: string[]): Command {
+  return forEach('Read the kept replies of unconfirmed submissions', 'jd_reclaim', handles, [
+    begin(cluster),
+    ...(oldTokens.length > 0 ? [commandLine(['jd_assume_sent', ...oldTokens])] : []),
+  ]);
 }
 
 export function revokeCommand(handles: Handle[]): Command {
@@ -122,24 +157,26 @@ function replyLines({ stdout }: Output, stream: 'out' | 'err', token: string | n
     .join('');
 }
 
-export function answerIn(
-  site: Site,
+export function replyIn(
+  cluster: ClusterContext,
   output: Output,
   token: string | null,
   workdir: string | null,
-): HandoverEvent {
+): SubmitEvent {
+  if (token && hungIn(output.stdout).has(token))
+    return { kind: 'hung', reason: `Waiting for the file system of ${workdir}, or of its log, to answer` };
   const [word, status, time] = claimWords(output, token);
-  const answered = (outcome: SubmitOutcome): HandoverEvent => ({
+  const answered = (outcome: SubmitOutcome): SubmitEvent => ({
     kind: 'answered',
     outcome,
     clusterTime: Number(time) * 1000 || null,
   });
-  const refused = (...failure: Parameters<typeof problem>): HandoverEvent =>
+  const refused = (...failure: Parameters<typeof problem>): SubmitEvent =>
     answered({ kind: 'refused', failure: problem(...failure).failure });
   switch (word) {
     case 'replied':
       return answered(
-        site.scheduler.readSubmitReply({
+        cluster.scheduler.readSubmitReply({
           status: Number(status),
           stdout: replyLines(output, 'out', token),
           stderr: replyLines(output, 'err', token),
@@ -150,7 +187,7 @@ export function answerIn(
     case 'no-workdir':
       return refused(
         'no-workdir',
-        `The working folder ${workdir} does not exist on ${site.record.name}, or is closed to you.`,
+        `The working folder ${workdir} does not exist on ${cluster.record.name}, or is closed to you.`,
         'Create it, or choose another.',
         'workdir',
       );

@@ -1,23 +1,31 @@
-import { unionOf } from '../../shared/ranges.ts';
-import type { JobRequest } from '../../shared/request.ts';
-import type { Site } from '../monitor/site.ts';
-import { newSubmission } from '../monitor/submission-facts.ts';
+import { unionOf } from '../../shared/format/ranges.ts';
+import type { JobRequest } from '../../shared/model/request.ts';
+import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { newSubmission } from '../jobs/submission-facts.ts';
 import type { JobRecord } from '../store/records.ts';
 import { ownPart, prepareFirst } from './prepare.ts';
 
 /** Stores the intent to submit, once for each key; the dispatcher does the rest. Throws for a request that cannot be submitted. */
-export function enqueue(site: Site, key: string, request: JobRequest): { job: JobRecord; notes: string[] } {
-  const { ledger, record } = site;
-  const own = ownPart(site, key, request);
-  const { plan, piece, token, notes } = prepareFirst(site, own);
+export function enqueue(
+  cluster: ClusterContext,
+  key: string,
+  request: JobRequest,
+  callerEnvironment?: Record<string, string>,
+): { job: JobRecord; notes: string[] } {
+  const { repository, record } = cluster;
+  // A Windows environment means nothing to WSL or Git Bash.
+  const sharesEnvironment = record.settings.connection.kind === 'local' && process.platform !== 'win32';
+  const own = { ...ownPart(cluster, key, request), ...(sharesEnvironment && { callerEnvironment }) };
+  const { plan, chunk, token, notes } = prepareFirst(cluster, own);
   const first = newSubmission({
     number: 1,
     token,
     description: plan.description,
     server: plan.server,
-    indexes: piece.indexes && unionOf([...piece.indexes, ...piece.rest]),
+    indexes: chunk.indexes && unionOf([...chunk.indexes, ...chunk.rest]),
     resources: request.resources,
   });
-  const job = ledger.withKey(key) ?? ledger.add([{ cluster: record.name, own, submissions: [first] }])[0]!;
+  const job =
+    repository.withKey(key) ?? repository.add([{ cluster: record.name, own, submissions: [first] }])[0]!;
   return { job, notes };
 }

@@ -1,8 +1,9 @@
-import { isFinal } from '../../shared/job.ts';
+import { isFinal } from '../../shared/model/job.ts';
 import type { AccountingReader } from '../monitor/accounting-reader.ts';
-import type { Tracked } from '../monitor/ledger.ts';
-import type { Site } from '../monitor/site.ts';
-import { partsOfSubmission, summarize } from '../monitor/summary.ts';
+import type { Tracked } from '../jobs/repository.ts';
+import { hasPassed } from '../jobs/clock.ts';
+import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { partsOfSubmission, summarize } from '../jobs/summary.ts';
 import type { SubmitPlan } from '../schedulers/scheduler.ts';
 
 /** A job that was live this recently is still known to the scheduler: by default Slurm forgets after 300 s. */
@@ -14,20 +15,20 @@ export interface Obstacle {
   reason: string;
 }
 
-export function hasOldNews({ record }: Site): boolean {
-  return Date.now() - (record.checkedAt ?? 0) > STILL_KNOWN_MS;
+export function isLastPollOld({ record }: ClusterContext): boolean {
+  return hasPassed(STILL_KNOWN_MS, record.checkedAt ?? 0);
 }
 
 /** Ids get reused, and the one that is meant is the latest. */
-function latestWithId(site: Site, id: string, server: string | null): Tracked | undefined {
+function latestWithId(cluster: ClusterContext, id: string, server: string | null): Tracked | undefined {
   const submittedAt = ({ submission }: Tracked): number => submission.notBefore ?? submission.sent?.at ?? 0;
-  return site.ledger
-    .withSchedulerId(site.record.name, id)
+  return cluster.repository
+    .withSchedulerId(cluster.record.name, id)
     .filter(({ submission }) => submission.server === server)
     .toSorted((a, b) => submittedAt(b) - submittedAt(a))[0];
 }
 
-function obstacleIn(site: Site, { job, submission }: Tracked): Obstacle | null {
+function obstacleIn(cluster: ClusterContext, { job, submission }: Tracked): Obstacle | null {
   const parent = `job ${submission.schedulerId} (${summarize(job).name})`;
   const parts = partsOfSubmission(job, submission);
   const failed = parts.find(({ status }) => isFinal(status.state) && status.state !== 'succeeded');
@@ -38,7 +39,7 @@ function obstacleIn(site: Site, { job, submission }: Tracked): Obstacle | null {
       reason: `It needs ${parent} to succeed, but that job’s outcome is: ${outcome}`,
     };
   }
-  return parts.some(({ status, task }) => !isFinal(status.state) && (hasOldNews(site) || task?.missing))
+  return parts.some(({ status, task }) => !isFinal(status.state) && (isLastPollOld(cluster) || task?.missing))
     ? { kind: 'delayed', reason: `Waiting to learn what became of ${parent}` }
     : null;
 }
@@ -48,11 +49,11 @@ function obstacleIn(site: Site, { job, submission }: Tracked): Obstacle | null {
  * A scheduler that has forgotten the parent would take the dependency as met.
  */
 export async function unmetParent(
-  site: Site,
+  cluster: ClusterContext,
   accounting: AccountingReader,
   { parents, server }: Pick<SubmitPlan, 'parents' | 'server'>,
 ): Promise<Obstacle | null> {
-  const unseen = parents.filter((id) => !latestWithId(site, id, server));
+  const unseen = parents.filter((id) => !latestWithId(cluster, id, server));
   // Of a parent that accounting does not know either, the scheduler decides, as it would in a terminal.
   const isAnswered =
     unseen.length === 0 ||
@@ -62,8 +63,8 @@ export async function unmetParent(
         () => false,
       )));
   const obstacles = parents.flatMap((id) => {
-    const parent = latestWithId(site, id, server);
-    return (parent && obstacleIn(site, parent)) ?? [];
+    const parent = latestWithId(cluster, id, server);
+    return (parent && obstacleIn(cluster, parent)) ?? [];
   });
   return (
     obstacles.find(({ kind }) => kind === 'blocked') ??

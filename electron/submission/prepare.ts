@@ -1,19 +1,26 @@
 // Turns a request into the exact files and command of one submission. No I/O.
 import { posix } from 'node:path';
-import { tokenOf } from '../../shared/evidence.ts';
-import { problem } from '../../shared/failure.ts';
-import { parseRanges, type Ranges } from '../../shared/ranges.ts';
-import type { JobRequest, SubmissionPreview, Sweep } from '../../shared/request.ts';
-import { commandLine, quote } from '../../shared/shell.ts';
+import { tokenOf } from '../../shared/model/scheduler-status.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { parseRanges, type Ranges } from '../../shared/format/ranges.ts';
+import type { JobRequest, SubmissionPreview, Sweep } from '../../shared/model/request.ts';
+import { commandLine, quote } from '../../shared/format/shell.ts';
 import { localShellPath } from '../connection/local.ts';
-import type { Piece } from '../monitor/handover.ts';
-import { isRenumbered } from '../monitor/numbering.ts';
-import { remotePath, rootFolder, type Site, submissionDirectory, targetOf } from '../monitor/site.ts';
+import type { ArrayChunk } from '../jobs/submit-events.ts';
+import { isRenumbered } from '../jobs/numbering.ts';
+import {
+  jobFolders,
+  remotePath,
+  rootFolder,
+  type ClusterContext,
+  submissionDirectory,
+  targetOf,
+} from '../jobs/cluster-context.ts';
 import type { Parent, PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
-import { nextPiece } from './piece.ts';
-import { mendScript } from './script.ts';
-import { refuseSharedLogs, refuseUnsupported } from './unsupported.ts';
+import { nextChunk } from './array-chunk.ts';
+import { mendScript } from '../scripts/script.ts';
+import { outputLimitNotes, refuseSharedLogs, refuseUnsupported } from './unsupported.ts';
 import { renderWrapper, rowsFile } from './wrapper.ts';
 
 type Own = NonNullable<JobRecord['own']>;
@@ -21,34 +28,51 @@ type Own = NonNullable<JobRecord['own']>;
 export interface Prepared extends SubmissionPreview {
   input: PlanInput;
   plan: SubmitPlan;
-  piece: Piece;
+  chunk: ArrayChunk;
   /** For the submission's directory, besides the wrapper. */
   files: Record<string, string>;
   token: string;
+  callerEnvironment: Own['callerEnvironment'];
   directory: string;
   /** Where the submit command runs, and whether it may be created. */
   submitFrom: { path: string; create: boolean };
 }
 
-export function ownPart(site: Site, key: string, request: JobRequest): Own {
-  return { key, folder: posix.join(rootFolder(site), 'jobs', key), request };
+export function ownPart(cluster: ClusterContext, key: string, request: JobRequest): Own {
+  return { key, folder: posix.join(jobFolders(cluster), key), request };
 }
 
-function submitFolder(site: Site, { workdir, source, createWorkdir }: JobRequest): Prepared['submitFrom'] {
-  const isLocal = site.record.settings.connection.kind === 'local';
-  const resolve = (path: string): string =>
-    remotePath(site, isLocal ? localShellPath(path, site.host.home) : path);
-  const here = source && (isLocal || source.side === 'cluster') ? resolve(source.folder) : null;
+const isLocal = ({ record }: ClusterContext): boolean => record.settings.connection.kind === 'local';
+
+function shellPath(cluster: ClusterContext, path: string): string {
+  return remotePath(cluster, isLocal(cluster) ? localShellPath(path, cluster.host.home) : path);
+}
+
+/** Null unless the cluster sees it. */
+function sourceFolder(cluster: ClusterContext, { source }: JobRequest): string | null {
+  return source && (isLocal(cluster) || source.side === 'cluster') ? shellPath(cluster, source.folder) : null;
+}
+
+function originalPath(cluster: ClusterContext, request: JobRequest): string | null {
+  const { source, fileName } = request;
+  const folder = sourceFolder(cluster, request);
+  if (!folder || !fileName) return null;
+  return source?.file ? shellPath(cluster, source.file) : posix.join(folder, fileName);
+}
+
+function submitFolder(cluster: ClusterContext, request: JobRequest): Prepared['submitFrom'] {
+  const { workdir, source, createWorkdir } = request;
+  const here = sourceFolder(cluster, request);
   if (workdir) {
     const isRelative = !/^([~/]|[A-Za-z]:)/.test(workdir);
     return {
-      path: here && isRelative ? posix.resolve(here, workdir) : resolve(workdir),
+      path: here && isRelative ? posix.resolve(here, workdir) : shellPath(cluster, workdir),
       create: createWorkdir,
     };
   }
   if (here) return { path: here, create: false };
   const project = source?.folder.split(/[\\/]/).findLast((part) => !/^\.*$/.test(part)) ?? '';
-  return { path: posix.join(site.host.home, 'jobdeck', project), create: true };
+  return { path: posix.join(cluster.host.home, 'jobdeck', project), create: true };
 }
 
 function rowsToRun({ rows, only }: Sweep): Ranges {
@@ -70,16 +94,16 @@ export interface Circumstances {
 
 /** Throws for a request that cannot be submitted. */
 export function prepare(
-  site: Site,
+  cluster: ClusterContext,
   own: Own,
   submission: Pick<SubmissionRecord, 'number' | 'resources' | 'indexes' | 'retries'> &
-    Partial<Pick<SubmissionRecord, 'description'>>,
+    Partial<Pick<SubmissionRecord, 'description' | 'maxTasks'>>,
   { after, cancelled }: Circumstances,
 ): Prepared {
-  const { scheduler } = site;
-  const { resources, indexes } = submission;
-  refuseUnsupported(site, own.request, resources);
-  const { script, notes } = mendScript(own.request.script, scheduler);
+  const { scheduler } = cluster;
+  const { resources, indexes, maxTasks } = submission;
+  refuseUnsupported(cluster, own.request, resources);
+  const { script, notes } = mendScript(own.request.script, scheduler, own.request.fileName);
   // A file's name may hold a newline, which has no place in a job's.
   const request = {
     ...own.request,
@@ -88,16 +112,18 @@ export function prepare(
   };
   const token = tokenOf(own.key, submission.number);
   const directory = submissionDirectory(own.folder, submission);
-  const submitFrom = submitFolder(site, request);
+  const submitFrom = submitFolder(cluster, request);
   const asWritten: PlanInput = {
     request,
     resources,
-    target: targetOf(site, null),
+    target: targetOf(cluster, null),
     token,
     folder: own.folder,
     directory,
+    home: cluster.host.home,
     workdir: submitFrom.path,
     wrapperPath: `${directory}/wrapper.sh`,
+    originalPath: originalPath(cluster, own.request),
     array: null,
     after,
   };
@@ -111,22 +137,23 @@ export function prepare(
       'script',
     );
 
-  const isAsWritten = !sweep && (!indexes || (submission.retries === 0 && cancelled.length === 0));
-  const piece =
+  const isAsWritten =
+    !sweep && (!indexes || (submission.retries === 0 && cancelled.length === 0 && !maxTasks));
+  const chunk =
     indexes && !isAsWritten
-      ? nextPiece(indexes, cancelled, scheduler.arrays, asWritten.target, Boolean(sweep))
+      ? nextChunk(indexes, cancelled, scheduler.arrays, asWritten.target, Boolean(sweep), maxTasks)
       : { indexes: written.indexes, schedulerIndexes: written.indexes, rest: [] };
   // The queue may have shown a throttle that the user has changed since.
   const throttle = submission.description?.throttle ?? sweep?.throttle ?? written.description.throttle;
   const input =
-    isAsWritten || !piece.schedulerIndexes
+    isAsWritten || !chunk.schedulerIndexes
       ? asWritten
-      : { ...asWritten, array: { indexes: piece.schedulerIndexes, throttle } };
+      : { ...asWritten, array: { indexes: chunk.schedulerIndexes, throttle } };
   const plan = input === asWritten ? written : scheduler.plan(input);
-  if (sweep && input.array) refuseSharedLogs(site, plan, piece.rest.length > 0 || isRenumbered(piece));
+  if (sweep && input.array) refuseSharedLogs(cluster, plan, chunk.rest.length > 0 || isRenumbered(chunk));
 
   const { name, workdir } = plan.description;
-  if (`${workdir}/`.startsWith(`${rootFolder(site)}/`)) {
+  if (`${workdir}/`.startsWith(`${rootFolder(cluster)}/`)) {
     throw problem(
       'invalid',
       `${workdir} belongs to Jobdeck, which removes it when its job is deleted.`,
@@ -134,31 +161,32 @@ export function prepare(
       'workdir',
     );
   }
-  const rows = rowsFile(site, request, piece);
+  const rows = rowsFile(cluster, request, chunk);
   return {
     name,
     workdir,
     folder: own.folder,
     command: `cd ${quote(submitFrom.path)} && ${commandLine(plan.argv)}${plan.stdin ? ` <${quote(plan.stdin)}` : ''}`,
-    wrapper: renderWrapper(site, input, plan, rows),
+    wrapper: renderWrapper(cluster, input, plan, rows),
     script,
-    notes: [...notes, ...plan.notes],
+    notes: [...notes, ...plan.notes, ...(plan.warnings ?? []), ...outputLimitNotes(cluster, request, plan)],
     input,
     plan: { ...plan, description: { ...plan.description, throttle } },
-    piece,
+    chunk,
     files: {
       ...plan.files,
       ...(rows && { rows }),
       ...((request.staging ?? plan.isUnshared) && { unshared: '' }),
     },
     token,
+    callerEnvironment: own.callerEnvironment,
     directory,
     submitFrom,
   };
 }
 
-export function prepareFirst(site: Site, own: Own, after: Parent[] = []): Prepared {
+export function prepareFirst(cluster: ClusterContext, own: Own, after: Parent[] = []): Prepared {
   const { resources, sweep } = own.request;
   const indexes = sweep ? rowsToRun(sweep) : null;
-  return prepare(site, own, { number: 1, resources, indexes, retries: 0 }, { after, cancelled: [] });
+  return prepare(cluster, own, { number: 1, resources, indexes, retries: 0 }, { after, cancelled: [] });
 }

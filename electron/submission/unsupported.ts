@@ -1,8 +1,8 @@
 // What a scheduler cannot express is refused by name, never dropped.
-import { type JobdeckError, problem } from '../../shared/failure.ts';
-import type { JobRequest, Resources, Staging } from '../../shared/request.ts';
-import { RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/resource-fields.ts';
-import type { Site } from '../monitor/site.ts';
+import { type JobdeckError, problem } from '../../shared/model/failure.ts';
+import type { JobRequest, Resources, Staging } from '../../shared/model/request.ts';
+import { RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import { type ClusterContext, limitsOf } from '../jobs/cluster-context.ts';
 import type { SubmitPlan } from '../schedulers/scheduler.ts';
 
 /** Without arrays every row is a submission of its own. */
@@ -16,7 +16,7 @@ const STAGING_NOUNS: Record<keyof Staging, string> = {
 };
 
 export function refuseUnsupported(
-  { scheduler, record }: Site,
+  { scheduler, record }: ClusterContext,
   request: JobRequest,
   resources: Resources,
 ): void {
@@ -49,8 +49,21 @@ export function refuseUnsupported(
     throw problem('invalid', 'Two container images are given.', 'Leave one of them out.', 'shifterImage');
 }
 
-/** Rows must not write over each other's logs. Pieces of a split sweep reuse task numbers, and differ only by id. */
-export function refuseSharedLogs({ scheduler }: Site, { description }: SubmitPlan, isSplit: boolean): void {
+/** The limit may be the cluster's rather than the job's own, so this is no reason to refuse the job. */
+export function outputLimitNotes(cluster: ClusterContext, request: JobRequest, plan: SubmitPlan): string[] {
+  return limitsOf(cluster, request).maxOutputMb && (request.staging ?? plan.isUnshared)
+    ? [
+        'The output limit cannot stop this job while its output stays on the node, where Jobdeck cannot measure it. A run-time limit does work there.',
+      ]
+    : [];
+}
+
+/** Rows must not write over each other's logs. The chunks of a large sweep reuse task numbers, and differ only by id. */
+export function refuseSharedLogs(
+  { scheduler }: ClusterContext,
+  { description }: SubmitPlan,
+  isSplit: boolean,
+): void {
   const { stdout, stderr } = description.logs ?? {};
   for (const pattern of [stdout, stderr]) {
     if (!pattern || pattern === '/dev/null') continue;

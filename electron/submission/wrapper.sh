@@ -11,14 +11,15 @@ fi
 
 [ -n "$jd_restarts" ] || jd_restarts=$(($(awk 'NF == 8' "$jd_directory/record.$jd_task" 2>/dev/null | wc -l)))
 jd_start="report $jd_token $jd_id $jd_task $jd_restarts $(uname -n) $(date +%s)"
-jd_report() {
+# Appends a start or end event to the task's record, and drops it into the inbox.
+jd_event() {
   echo "$2 ." >>"$jd_directory/record.$jd_task"
   [ -z "$jd_inbox" ] || echo "$2 ." >"$jd_inbox/$jd_token.$jd_task.$jd_restarts.$1"
 } 2>/dev/null
-jd_report start "$jd_start"
+jd_event start "$jd_start"
 if ! jd_may_start; then
   echo "A job that this one needs did not succeed, so the script was not run." >&2
-  jd_report end "$jd_start $(date +%s) exit 1 parent"
+  jd_event end "$jd_start $(date +%s) exit 1 parent"
   exit 1
 fi
 
@@ -68,11 +69,11 @@ jd_post_witness() {
   until wait; do :; done
 }
 
-jd_time_guard() {
+jd_time_limit() {
   # shellcheck disable=SC2086
   trap '' $jd_signals
   read -r jd_child || exit
-  read -r -t "$jd_guard_seconds" || kill -VTALRM $$ || exit
+  read -r -t "$jd_limit_seconds" || kill -VTALRM $$ || exit
   read -r -t 10 || ! kill -0 $$ || kill -KILL "$jd_child"
 }
 
@@ -93,10 +94,10 @@ jd_pass_on() {
 }
 
 jd_supervise() {
-  [ "$jd_guard_seconds" = 0 ] || exec 8> >(jd_time_guard >/dev/null 2>&1 7>&-)
+  [ "$jd_limit_seconds" = 0 ] || exec 8> >(jd_time_limit >/dev/null 2>&1 7>&-)
   exec 9> >(exec >/dev/null 2>&1 7>&- 8>&- && jd_post_witness)
   jd_launch "$@"
-  [ "$jd_guard_seconds" = 0 ] || echo "$jd_child" >&8
+  [ "$jd_limit_seconds" = 0 ] || echo "$jd_child" >&8
   # No `wait` for a live script: a signal that comes just as it ends makes bash lose its status, and hang.
   while :; do
     if [ -n "$jd_caught" ]; then
@@ -111,7 +112,7 @@ jd_supervise() {
     fi
   done
   set +m
-  [ "$jd_guard_seconds" = 0 ] || (echo >&8)
+  [ "$jd_limit_seconds" = 0 ] || (echo >&8)
 }
 
 # Both `exit 139` and SIGSEGV give status 139; only for the exit does `jobs` list that number.
@@ -124,11 +125,11 @@ if [ "$jd_status" -gt 128 ] && [ -f "$jd_notices" ] && ! grep -q "^\[.*[ (]${jd_
 fi
 rm -f "$jd_directory/notices.$jd_task" 2>/dev/null
 if [ "$jd_stopped_by" = guard ]; then
-  echo "Jobdeck stopped this job at its run-time guard of $jd_guard_seconds s." >&2
+  echo "Jobdeck stopped this job at its run-time limit of $jd_limit_seconds s." >&2
   jd_how='signal 15' jd_status=143
 fi
 jd_afterwards
-jd_report end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
+jd_event end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
 
 if [ "${jd_how% *}" = signal ]; then
   ulimit -c 0

@@ -1,31 +1,29 @@
 // Writes the wrapper: the driver's directives, this job's particulars, then wrapper.sh.
-import { countOf, indexesIn } from '../../shared/ranges.ts';
-import type { JobRequest, Resources } from '../../shared/request.ts';
-import { commandLine, quote } from '../../shared/shell.ts';
-import type { Piece } from '../monitor/handover.ts';
-import { isRenumbered } from '../monitor/numbering.ts';
-import { inboxFolder, type Site } from '../monitor/site.ts';
+import { countOf, indexesIn } from '../../shared/format/ranges.ts';
+import type { JobRequest, Resources } from '../../shared/model/request.ts';
+import { commandLine, quote } from '../../shared/format/shell.ts';
+import type { ArrayChunk } from '../jobs/submit-events.ts';
+import { isRenumbered } from '../jobs/numbering.ts';
+import { limitsOf, inboxFolder, type ClusterContext } from '../jobs/cluster-context.ts';
 import type { PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import parentCheck from './parents.sh?raw';
 import rowReader from './row.sh?raw';
-import { interpreterOf } from './script.ts';
+import { interpreterOf } from '../scripts/script.ts';
 import body from './wrapper.sh?raw';
+import { policyOf } from '../jobs/policy.ts';
+import unpacker from './carried-files.sh?raw';
 
 /** Larger arrays would flood the inbox; their tasks are learnt from the scheduler alone. */
-const MAX_TASKS_WITH_NOTES = 200;
-
-export function guardsOf(site: Site, request: JobRequest): JobRequest['guards'] {
-  return { ...site.record.settings.guards, ...request.guards };
-}
+const MAX_TASKS_IN_INBOX = 200;
 
 function included(source: string): string {
   return source.replace(/^ *# shellcheck.*\n/gm, '').trim();
 }
 
-/** The variables that tell each task of the piece which it is; null where the scheduler's own do. */
-export function rowsFile(site: Site, { sweep }: JobRequest, piece: Piece): string | null {
-  const { indexes, schedulerIndexes } = piece;
-  if (!indexes || (!sweep && !isRenumbered(piece))) return null;
+/** The variables that tell each task of the chunk which it is; null where the scheduler's own do. */
+export function rowsFile(cluster: ClusterContext, { sweep }: JobRequest, chunk: ArrayChunk): string | null {
+  const { indexes, schedulerIndexes } = chunk;
+  if (!indexes || (!sweep && !isRenumbered(chunk))) return null;
   const slots = indexesIn(schedulerIndexes ?? []);
   const escape = (text: string): string =>
     text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\x1f', '\\0037');
@@ -35,7 +33,7 @@ export function rowsFile(site: Site, { sweep }: JobRequest, piece: Piece): strin
           `JOBDECK_ROW=${index}`,
           ...sweep.columns.map((name, column) => `${name}=${escape(sweep.rows[index - 1]![column]!)}`),
         ]
-      : [`${site.scheduler.arrays?.taskVariable}=${index}`];
+      : [`${cluster.scheduler.arrays?.taskVariable}=${index}`];
   return indexesIn(indexes)
     .map((index, position) => `${[slots[position] ?? '-', index, ...variables(index)].join('\x1f')}\n`)
     .join('');
@@ -44,11 +42,9 @@ export function rowsFile(site: Site, { sweep }: JobRequest, piece: Piece): strin
 /** A node that has its own disk gets the job's files inside the wrapper. */
 function carriedFiles(files: Record<string, string | null>): string[] {
   return [
-    'jd_files=$(mktemp -d) || exit',
+    included(unpacker),
     ...Object.entries(files).flatMap(([name, content]) =>
-      content === null
-        ? []
-        : `echo ${Buffer.from(content).toString('base64')} | base64 -d >"$jd_files/${name}" || exit`,
+      content === null ? [] : commandLine(['jd_unpack', name, Buffer.from(content).toString('base64')]),
     ),
   ];
 }
@@ -62,8 +58,8 @@ function container({ apptainerImage, gpus }: Resources, scriptFolder: string): s
 }
 
 /** What runs in the script's own process before it. A failure of these steps fails the job. */
-function setUpLines(site: Site, { modules, environment }: JobRequest): string[] {
-  const { prologue } = site.record.settings;
+function setUpLines(cluster: ClusterContext, { modules, environment }: JobRequest): string[] {
+  const { prologue } = cluster.record.settings;
   return [
     ...(prologue ? [`${commandLine(['eval', prologue])} || exit`] : []),
     ...(modules.length > 0
@@ -79,25 +75,31 @@ function setUpLines(site: Site, { modules, environment }: JobRequest): string[] 
   ];
 }
 
-function parentLines(site: Site, { after }: PlanInput): string[] {
+function parentLines(cluster: ClusterContext, { after }: PlanInput): string[] {
   const checked =
-    site.scheduler.dependencies === 'loose' ? after.filter(({ needs }) => needs === 'succeeded') : [];
+    cluster.scheduler.dependencies === 'loose' ? after.filter(({ needs }) => needs === 'succeeded') : [];
   if (checked.length === 0) return ['jd_may_start() { :; }'];
   const checks = checked.map(({ directory, taskCount }) =>
     commandLine(['jd_succeeded', directory, taskCount ?? 1]),
   );
   return [
     included(parentCheck),
-    `jd_lag_seconds=${site.record.settings.lagSeconds}`,
+    `jd_lag_seconds=${cluster.record.settings.lagSeconds}`,
     `jd_may_start() { ${checks.join(' && ')}; }`,
   ];
 }
 
-export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, rows: string | null): string {
+export function renderWrapper(
+  cluster: ClusterContext,
+  input: PlanInput,
+  plan: SubmitPlan,
+  rows: string | null,
+): string {
   const { request, resources, token, folder, directory } = input;
   const { id, task, restarts } = plan.identity;
-  const { epilogue } = site.record.settings;
-  const dropsNotes = site.scheduler.info.hasQueue && countOf(plan.indexes ?? []) <= MAX_TASKS_WITH_NOTES;
+  const { epilogue } = cluster.record.settings;
+  const usesInbox =
+    policyOf(cluster.scheduler).usesInbox && countOf(plan.indexes ?? []) <= MAX_TASKS_IN_INBOX;
   const isUnshared = request.staging ?? plan.isUnshared;
   const scriptFolder = isUnshared ? '"$jd_files"' : quote(folder);
   const command = [
@@ -117,19 +119,20 @@ export function renderWrapper(site: Site, input: PlanInput, plan: SubmitPlan, ro
     '# Written by Jobdeck: runs your script, and records when, where and how it ended.',
     ...(plan.prelude ?? []),
     `jd_directory=${quote(directory)}`,
-    `jd_inbox=${quote(dropsNotes ? inboxFolder(site) : '')}`,
+    `jd_inbox=${quote(usesInbox ? inboxFolder(cluster) : '')}`,
     `jd_token=${token} jd_id="${id}" jd_task="${task}"`,
-    `jd_guard_seconds=${guardsOf(site, request).maxRunSeconds ?? 0}`,
+    `jd_limit_seconds=${limitsOf(cluster, request).maxRunSeconds ?? 0}`,
     `export JOBDECK_RESULTS=${quote(`${folder}/results.json`)}`,
     ...(isUnshared ? carriedFiles({ script: request.script, rows }) : ['jd_files=$jd_directory']),
     ...(rows ? [included(rowReader)] : []),
     // After the row, so that a driver can count the starts in this task's record.
     `jd_restarts="${restarts}"`,
-    ...parentLines(site, input),
+    ...parentLines(cluster, input),
     'jd_script() {',
     ...[
-      ...setUpLines(site, request),
+      ...setUpLines(cluster, request),
       ...(rows ? ['jd_export_row'] : []),
+      ...(plan.programs ? ['export PATH="$jd_directory/bin:$PATH"'] : []),
       `exec ${command.join(' ')} "$@"`,
     ].map((line) => `  ${line}`),
     '}',

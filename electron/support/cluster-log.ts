@@ -1,5 +1,5 @@
-import type { ActivityEntry } from '../../shared/activity.ts';
-import type { Cluster } from '../../shared/cluster.ts';
+import type { ActivityEntry } from '../../shared/api/activity.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
 import type { LogFile } from './log-file.ts';
 
 export function describeHealth({ link, error }: Cluster): string {

@@ -1,8 +1,8 @@
 // The text that a user pastes into a bug report. It is made of chosen fields, so a new setting cannot leak into it.
 import { homedir, hostname, release } from 'node:os';
 import { version } from '../../package.json';
-import type { Cluster } from '../../shared/cluster.ts';
-import type { Job } from '../../shared/job.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { describeHealth } from './cluster-log.ts';
 import type { LogFile } from './log-file.ts';
 import { anonymize, redact } from './redact.ts';

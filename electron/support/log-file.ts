@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { format } from 'node:util';
+import { isMainThread } from 'node:worker_threads';
 import { redact } from './redact.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -33,12 +34,13 @@ export class LogFile {
       .slice(-count);
   }
 
-  /** Sends this process's unexpected errors here, until the returned function is called. */
+  /** Sends this thread's unexpected errors here, until the returned function is called. */
   captureErrors(): () => void {
     const { error: print } = console;
     const onCrash = (error: unknown): void => this.write('Uncaught:', error);
     console.error = (...parts: unknown[]) => this.write(...parts);
-    process.on('uncaughtExceptionMonitor', onCrash);
+    // What ends a worker thread is logged by its parent, which also hears of an error in loading it.
+    if (isMainThread) process.on('uncaughtExceptionMonitor', onCrash);
     return () => {
       console.error = print;
       process.off('uncaughtExceptionMonitor', onCrash);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import PQueue from 'p-queue';
-import { MAX_TRANSFER_ENTRIES, type TransferProgress } from '../../shared/files.ts';
-import { type Command, commandLine, complaint, nonEmptyLines, quote } from '../../shared/shell.ts';
+import { MAX_TRANSFER_ENTRIES, type TransferProgress } from '../../shared/model/files.ts';
+import { type Command, commandLine, complaint, nonEmptyLines, quote } from '../../shared/format/shell.ts';
 import type { Link } from '../connection/link.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
 import { inPieces, Pace } from './pace.ts';
@@ -48,7 +48,7 @@ export class ClusterSide implements Side {
     this.#signal = signal;
     this.#share = shares.get(link) ?? {
       requests: new PQueue({ concurrency: MAX_REQUESTS }),
-      sftpFailedAt: 0,
+      sftpFailedAt: -Infinity,
     };
     shares.set(link, this.#share);
     signal.addEventListener('abort', this.close);
@@ -68,6 +68,15 @@ export class ClusterSide implements Side {
       for (const stat of followed) found.set(stat.path, { isLink: false, ...found.get(stat.path), ...stat });
     }
     return paths.map((path) => found.get(path) ?? null);
+  }
+
+  async mayRead(paths: string[]): Promise<boolean[]> {
+    const answers: boolean[] = [];
+    for (const batch of inBatches(paths, PATHS_PER_COMMAND)) {
+      const { stdout } = await this.#ask('Check permissions', remoteScript([['jd_may_read', ...batch]]));
+      answers.push(...nonEmptyLines(stdout).map((word) => word === 'yes'));
+    }
+    return answers;
   }
 
   async walk(folder: string): Promise<Stat[]> {
@@ -187,7 +196,7 @@ export class ClusterSide implements Side {
   }
 
   async #carry(bytes: number, script: string): Promise<RawOutput> {
-    const command = { purpose: 'Copy a piece of a file', script, timeoutSeconds: TIMEOUT_SECONDS };
+    const command = { purpose: 'Copy part of a file', script, timeoutSeconds: TIMEOUT_SECONDS };
     const output = await this.#share.requests.add(() => {
       this.#signal.throwIfAborted();
       return this.#pace.time(bytes, this.#link.runUnlisted(command));
@@ -204,7 +213,7 @@ export class ClusterSide implements Side {
   }
 
   async #startSftp(): Promise<Sftp | null> {
-    if (Date.now() - this.#share.sftpFailedAt < SFTP_RETRY_MS) return null;
+    if (performance.now() - this.#share.sftpFailedAt < SFTP_RETRY_MS) return null;
     try {
       const stream = await this.#link.openSftp();
       if (!stream) return null;
@@ -222,7 +231,7 @@ export class ClusterSide implements Side {
   async #blameSftp(): Promise<void> {
     this.#session?.close();
     await this.#ask('Check the link', 'true');
-    this.#share.sftpFailedAt = Date.now();
+    this.#share.sftpFailedAt = performance.now();
   }
 
   async #explain(error: unknown): Promise<never> {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { link, lstat, mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { access, constants, link, lstat, mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode, messageOf } from '../../shared/failure.ts';
-import { MAX_TRANSFER_ENTRIES } from '../../shared/files.ts';
+import { errorCode, messageOf } from '../../shared/model/failure.ts';
+import { MAX_TRANSFER_ENTRIES } from '../../shared/model/files.ts';
 import { statHere } from './listing.ts';
 import type { Stat } from './remote-stat.ts';
 import { fileTrouble, type Found, type Naming, type PartialFile, type Side, tooManyFiles } from './side.ts';
@@ -20,6 +20,14 @@ async function each<Item, Result>(items: Item[], work: (item: Item) => Promise<R
   const results: Result[] = [];
   for (const item of items) results.push(await work(item).catch(explain));
   return results;
+}
+
+async function isReadable(path: string): Promise<boolean> {
+  const isFolder = (await statHere(path))?.kind === 'folder';
+  return access(path, constants.R_OK | (isFolder ? constants.X_OK : 0)).then(
+    () => true,
+    () => false,
+  );
 }
 
 export class ComputerSide implements Side {
@@ -40,6 +48,10 @@ export class ComputerSide implements Side {
     });
   }
 
+  mayRead(paths: string[]): Promise<boolean[]> {
+    return each(paths, isReadable);
+  }
+
   async walk(folder: string): Promise<Stat[]> {
     const found: Stat[] = [];
     const prefixes = [''];
@@ -50,7 +62,7 @@ export class ComputerSide implements Side {
       for (const path of names.map((name) => prefix + name)) {
         const stat = await statHere(join(folder, path), lstat);
         found.push({ kind: 'other', mode: 0, bytes: 0, modifiedMs: 0, ...stat, path });
-        if (stat?.kind === 'folder') prefixes.push(`${path}/`);
+        if (stat?.kind === 'folder' && (await isReadable(join(folder, path)))) prefixes.push(`${path}/`);
       }
     }
     return found;

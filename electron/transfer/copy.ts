@@ -1,7 +1,7 @@
 // Each file is written under a hidden name, verified, and only then given its own.
 import PQueue from 'p-queue';
-import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
-import { NO_PROGRESS, someOf, type TransferProgress } from '../../shared/files.ts';
+import { type JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import { NO_PROGRESS, someOf, type TransferProgress } from '../../shared/model/files.ts';
 import { type PlannedFile, planTransfer, type TransferSpec } from './plan.ts';
 import type { PartialFile, Side } from './side.ts';
 
@@ -64,7 +64,7 @@ export class Copy {
   }
 
   async #copyAll(): Promise<void> {
-    const { files, folders, unchanged, missing, notes } = await planTransfer(
+    const { files, folders, unchanged, missing, unreadable, notes } = await planTransfer(
       this.#from,
       this.#to,
       this.#spec,
@@ -92,6 +92,13 @@ export class Copy {
           'Try again when nothing is writing to it.',
         );
     }
+    // Last, so that the rest arrives. It is still a failure, as no job may start on part of its inputs.
+    if (unreadable.length > 0)
+      throw problem(
+        'storage',
+        `You may not read ${someOf(unreadable)} on ${this.#from.place}.${files.length + unchanged > 0 ? ' Everything else was copied.' : ''}`,
+        'Change the permissions, or ask the owner to, and try again. What has arrived is not copied twice.',
+      );
   }
 
   #report(change: Partial<TransferProgress>): void {

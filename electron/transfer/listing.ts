@@ -1,8 +1,8 @@
 import { lstat, readdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import nativePath, { posix } from 'node:path';
-import { errorCode, type JobdeckError, problem } from '../../shared/failure.ts';
-import { type FolderEntry, type FolderListing, MAX_LISTED_ENTRIES } from '../../shared/files.ts';
+import { errorCode, type JobdeckError, problem } from '../../shared/model/failure.ts';
+import { type FolderEntry, type FolderListing, MAX_LISTED_ENTRIES } from '../../shared/model/files.ts';
 import type { Link } from '../connection/link.ts';
 import { kindOf, parseStats, remoteScript, type Stat } from './remote-stat.ts';
 

@@ -1,8 +1,13 @@
 // Works out what a transfer has to copy. Nothing is written here.
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { problem } from '../../shared/failure.ts';
-import { type Existing, lastName, MAX_TRANSFER_ENTRIES, type TransferItem } from '../../shared/files.ts';
+import { problem } from '../../shared/model/failure.ts';
+import {
+  type Existing,
+  lastName,
+  MAX_TRANSFER_ENTRIES,
+  type TransferItem,
+} from '../../shared/model/files.ts';
 import type { Stat } from './remote-stat.ts';
 import { nameIdentity, safeName } from './safe-name.ts';
 import { type Found, type Side, tooManyFiles } from './side.ts';
@@ -38,6 +43,8 @@ export interface Plan {
   files: PlannedFile[];
   unchanged: number;
   missing: string[];
+  /** Paths on the sending side. */
+  unreadable: string[];
   notes: string[];
 }
 
@@ -63,7 +70,8 @@ async function findSources(from: Side, spec: TransferSpec, plan: Plan): Promise<
     const stat = found[at];
     if (stat?.kind === 'file' || stat?.kind === 'folder') {
       const source = { ...stat, name: to ?? lastName(path) };
-      sources = sources.concat(source, stat.kind === 'folder' ? await contentsOf(from, source) : []);
+      const isOpen = stat.kind === 'folder' && (await from.mayRead([path]))[0];
+      sources = sources.concat(source, isOpen ? await contentsOf(from, source) : []);
     } else if (spec.mayBeMissing) plan.missing.push(path);
     else
       throw problem('not-found', `There is no file or folder ${path} on ${from.place}.`, 'Check the path.');
@@ -106,6 +114,12 @@ function nameSources(sources: Source[], to: Side, { notes }: Plan): Source[] {
   return [...named.values()];
 }
 
+async function readableAmong(from: Side, sources: Source[], plan: Plan): Promise<Source[]> {
+  const mayRead = await from.mayRead(sources.map(({ path }) => path));
+  plan.unreadable = sources.filter((_, at) => !mayRead[at]).map(({ path }) => path);
+  return sources.filter((_, at) => mayRead[at]);
+}
+
 function foldersAbove(name: string): string[] {
   const parent = posix.dirname(name);
   return parent === '.' ? [] : [...foldersAbove(parent), parent];
@@ -136,8 +150,9 @@ function refuseObstacle(to: Side, there: Found | null | undefined, wanted: 'file
 }
 
 export async function planTransfer(from: Side, to: Side, spec: TransferSpec): Promise<Plan> {
-  const plan: Plan = { folders: [], files: [], unchanged: 0, missing: [], notes: [] };
-  const sources = nameSources(await findSources(from, spec, plan), to, plan);
+  const plan: Plan = { folders: [], files: [], unchanged: 0, missing: [], unreadable: [], notes: [] };
+  const named = nameSources(await findSources(from, spec, plan), to, plan);
+  const sources = await readableAmong(from, named, plan);
   const names = [...new Set(sources.flatMap(({ name }) => [...foldersAbove(name), name]))];
   const [root, ...found] = await to.inspect([
     spec.folder,

@@ -34,9 +34,18 @@ jd_inspect() {
   return 0
 }
 
+jd_may_read() {
+  local path
+  for path in "$@"; do
+    if [ -r "$path" ] && { [ ! -d "$path" ] || [ -x "$path" ]; }; then echo yes; else echo no; fi
+  done
+}
+
+# Lists a shut folder without entering it. Only those that are not open to all cost processes to find that out.
 jd_walk() {
   set -o pipefail
-  cd "$1" && find . ! -name . -exec stat "${jd_format[@]}" {} + | head -n "$2"
+  cd "$1" && find . ! -name . -exec stat "${jd_format[@]}" {} + \
+    -type d ! -perm -555 ! \( -exec test -r {} \; -exec test -x {} \; \) -prune | head -n "$2"
 }
 
 # The SHA-256 of the first $2 bytes.

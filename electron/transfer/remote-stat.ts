@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { commandLine, withoutComments } from '../../shared/shell.ts';
+import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import functions from './remote-files.sh?raw';
 
 const FUNCTIONS = withoutComments(functions);

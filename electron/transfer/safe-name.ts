@@ -1,4 +1,4 @@
-import { staysInside } from '../../shared/files.ts';
+import { staysInside } from '../../shared/model/files.ts';
 
 const NOT_ON_WINDOWS =
   /[\p{Cc}<>:"\\|?*]|[. ]$|^(?=(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?:\.|$))./giu;

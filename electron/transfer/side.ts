@@ -1,5 +1,5 @@
-import { type JobdeckError, problem } from '../../shared/failure.ts';
-import { MAX_TRANSFER_ENTRIES } from '../../shared/files.ts';
+import { type JobdeckError, problem } from '../../shared/model/failure.ts';
+import { MAX_TRANSFER_ENTRIES } from '../../shared/model/files.ts';
 import type { Stat } from './remote-stat.ts';
 
 /** What a path leads to. Its kind is `link` only for a link that leads nowhere. */
@@ -27,7 +27,9 @@ export interface Side {
   join(folder: string, name: string): string;
   /** Null for what is not there. */
   inspect(paths: string[]): Promise<(Found | null)[]>;
-  /** Everything in a folder, by name, without following links. */
+  /** Whether each file may be read, and each folder listed and entered. */
+  mayRead(paths: string[]): Promise<boolean[]>;
+  /** Everything in a folder, by name, without following links or entering a folder that may not be read. */
   walk(folder: string): Promise<Stat[]>;
   /** The SHA-256 of the first `bytes` of each. */
   digests(files: Pick<Stat, 'path' | 'bytes'>[]): Promise<string[]>;

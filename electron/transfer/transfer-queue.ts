@@ -1,9 +1,9 @@
-import { problem, toFailure } from '../../shared/failure.ts';
-import { isUnderWay, NO_PROGRESS, type Transfer } from '../../shared/files.ts';
-import type { LinkState } from '../../shared/cluster.ts';
+import { problem, toFailure } from '../../shared/model/failure.ts';
+import { isUnderWay, NO_PROGRESS, type Transfer } from '../../shared/model/files.ts';
+import type { LinkState } from '../../shared/model/cluster.ts';
 import { speedometer } from './pace.ts';
 import type { TransferSpec } from './plan.ts';
-import { download, type TransferSite, upload } from './transfer.ts';
+import { download, type TransferCluster, upload } from './transfer.ts';
 
 const MAX_RUNNING = 3;
 const MAX_ENDED_KEPT = 100;
@@ -13,7 +13,7 @@ export interface Order extends TransferSpec, Pick<Transfer, 'direction' | 'job'>
   outlivesEngine?: boolean;
 }
 
-interface Entry {
+interface QueuedTransfer {
   order: Order;
   view: Transfer;
   ended: PromiseWithResolvers<Transfer>;
@@ -22,20 +22,20 @@ interface Entry {
   discard: (() => Promise<void>) | null;
 }
 
-export type QueueSite = TransferSite & { readonly link: { readonly state: LinkState } };
+export type QueueCluster = TransferCluster & { readonly link: { readonly state: LinkState } };
 
-const sharesSource = (a: Entry, b: Entry): boolean =>
+const sharesSource = (a: QueuedTransfer, b: QueuedTransfer): boolean =>
   a.view.folder === b.view.folder && a.view.sources.some((path) => b.view.sources.includes(path));
 
 /** One cluster's transfers: a few at a time, each going on where it was when a lost link comes back. */
 export class TransferQueue {
-  readonly #site: QueueSite;
-  readonly #entries = new Map<string, Entry>();
+  readonly #cluster: QueueCluster;
+  readonly #entries = new Map<string, QueuedTransfer>();
   readonly #leftovers: (() => Promise<void>)[] = [];
   #isClosed = false;
 
-  constructor(site: QueueSite) {
-    this.#site = site;
+  constructor(cluster: QueueCluster) {
+    this.#cluster = cluster;
   }
 
   get isBusy(): boolean {
@@ -59,7 +59,7 @@ export class TransferQueue {
     const view: Transfer = {
       ...NO_PROGRESS,
       id,
-      cluster: this.#site.record.name,
+      cluster: this.#cluster.record.name,
       direction,
       job,
       sources: items.map(({ from }) => from),
@@ -102,7 +102,7 @@ export class TransferQueue {
   /** Call when the link's state has changed. */
   pump(): void {
     if (this.#isClosed) return;
-    const { record, link } = this.#site;
+    const { record, link } = this.#cluster;
     const isConnected = link.state === 'connected';
     if (isConnected)
       for (const discard of this.#leftovers.splice(0))
@@ -142,13 +142,13 @@ export class TransferQueue {
     await Promise.allSettled(this.#leftovers.splice(0).map((discard) => discard()));
   }
 
-  async #try(entry: Entry, signal: AbortSignal): Promise<void> {
+  async #try(entry: QueuedTransfer, signal: AbortSignal): Promise<void> {
     const update = (change: Partial<Transfer>): void => void (entry.view = { ...entry.view, ...change });
     update({ state: 'running', stage: 'comparing', reason: null });
     const speedAt = speedometer();
     try {
       const progress = await (entry.order.direction === 'upload' ? upload : download)(
-        this.#site,
+        this.#cluster,
         entry.order,
         {
           signal,
@@ -168,7 +168,7 @@ export class TransferQueue {
     setImmediate(() => this.pump());
   }
 
-  #end(entry: Entry, outcome: Partial<Transfer>): void {
+  #end(entry: QueuedTransfer, outcome: Partial<Transfer>): void {
     entry.view = { ...entry.view, ...outcome, reason: null };
     if (entry.discard && entry.view.state !== 'done') this.#leftovers.push(entry.discard);
     entry.ended.resolve(entry.view);

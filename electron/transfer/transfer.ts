@@ -1,4 +1,4 @@
-import type { Transfer, TransferProgress } from '../../shared/files.ts';
+import type { Transfer, TransferProgress } from '../../shared/model/files.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { ClusterSide, type FileLink } from './cluster-side.ts';
 import { ComputerSide } from './computer-side.ts';
@@ -6,13 +6,13 @@ import { Copy, type TransferWatch } from './copy.ts';
 import { computerPath } from './listing.ts';
 import type { TransferSpec } from './plan.ts';
 
-export interface TransferSite {
+export interface TransferCluster {
   readonly record: Pick<ClusterRecord, 'name' | 'settings'>;
   readonly link: FileLink;
 }
 
 async function transfer(
-  { record, link }: TransferSite,
+  { record, link }: TransferCluster,
   direction: Transfer['direction'],
   spec: TransferSpec,
   watch: TransferWatch,
@@ -32,19 +32,19 @@ async function transfer(
 
 /** Copies files and folders of this computer into a folder on the cluster, given by its absolute path. */
 export function upload(
-  site: TransferSite,
+  cluster: TransferCluster,
   spec: TransferSpec,
   watch: TransferWatch = {},
 ): Promise<TransferProgress> {
   const items = spec.items.map((item) => ({ ...item, from: computerPath(item.from) }));
-  return transfer(site, 'upload', { ...spec, items }, watch);
+  return transfer(cluster, 'upload', { ...spec, items }, watch);
 }
 
 /** Copies files and folders of the cluster, given by their absolute paths, into a folder on this computer. */
 export function download(
-  site: TransferSite,
+  cluster: TransferCluster,
   spec: TransferSpec,
   watch: TransferWatch = {},
 ): Promise<TransferProgress> {
-  return transfer(site, 'download', { ...spec, folder: computerPath(spec.folder) }, watch);
+  return transfer(cluster, 'download', { ...spec, folder: computerPath(spec.folder) }, watch);
 }

@@ -3,14 +3,16 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import sirv from 'sirv';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { PAGE_HEADERS } from '../../shared/content-policy.ts';
-import { errorCode, messageOf, problem } from '../../shared/failure.ts';
-import { isSecret, newSecret } from './secret.ts';
+import { PAGE_HEADERS } from '../../shared/api/content-policy.ts';
+import { errorCode, messageOf, problem } from '../../shared/model/failure.ts';
+import { isSecret, newSecret } from '../host/secret.ts';
 
 const LOOPBACK = '127.0.0.1';
 
 export interface UiServer {
   address: string;
+  /** Resolves when a browser has first asked for the page. */
+  visited: Promise<void>;
   close(): void;
 }
 
@@ -42,6 +44,7 @@ export async function serveUi(
   const secret = newSecret();
   const files = sirv(pageFolder, { dev: true });
   const pages = new WebSocketServer({ noServer: true });
+  const visit = Promise.withResolvers<void>();
   const isAllowed = (request: IncomingMessage, needsOrigin: boolean): boolean => {
     const { origin, host } = request.headers;
     const originFits = origin === undefined ? !needsOrigin : origin === `http://${host}`;
@@ -55,6 +58,7 @@ export async function serveUi(
         .writeHead(403, { 'Content-Type': 'text/plain' })
         .end('Open the whole address that Jobdeck printed when it started.\n');
     }
+    visit.resolve();
     request.url = request.url?.slice(secret.length + 1);
     if (request.url === '') response.writeHead(308, { Location: `/${secret}/` }).end();
     else files(request, response);
@@ -84,6 +88,7 @@ export async function serveUi(
   }
   return {
     address: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/${secret}/`,
+    visited: visit.promise,
     close: () => {
       pages.clients.forEach((page) => page.terminate());
       server.closeAllConnections();

@@ -1,21 +1,21 @@
 // The workflow file as people write it. The JSON Schema is made from this.
 import { z } from 'zod';
-import { parseDuration } from '../../shared/duration.ts';
+import { parseDuration } from '../../shared/format/duration.ts';
 import {
   type ResourceField,
   resourcesSchema,
   shellLines,
   singleLine,
   wholeNumber,
-} from '../../shared/request.ts';
+} from '../../shared/model/request.ts';
 import {
   parseInstant,
   RESOURCE_FIELDS,
   RESOURCE_NAMES,
   type ResourceKind,
-} from '../../shared/resource-fields.ts';
-import { parseMegabytes } from '../../shared/size.ts';
-import { PLACES } from '../../shared/workflow.ts';
+} from '../../shared/model/resource-fields.ts';
+import { parseMegabytes } from '../../shared/format/size.ts';
+import { PLACES } from '../../shared/model/workflow.ts';
 
 export const MAX_STEPS = 2000;
 const DEFAULT_MAX_JOBS = 1000;
@@ -30,6 +30,14 @@ const scalar = z
 const line = scalar.pipe(singleLine);
 const lines = scalar.pipe(shellLines);
 const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
+
+/** Also takes digits in quotes, as the resources do. */
+function count(least: number, most: number): z.ZodType<number> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+    wholeNumber(least, most),
+  );
+}
 
 function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
   return z
@@ -69,7 +77,7 @@ export const ADDED_TO = ['env', 'modules', 'setup', 'options'] as const;
 
 const settings = {
   ...Object.fromEntries(Array.from(RESOURCE_KEYS, ([field, key]) => [key, resource(field)])),
-  retries: wholeNumber(0, 20).optional().describe('How often to try again after a failure'),
+  retries: count(0, 20).optional().describe('How often to try again after a failure'),
   env: variables.optional().describe('Environment variables'),
   modules: oneOrMany(line).optional().describe('Environment modules to load'),
   setup: lines.optional().describe('Shell lines that run before the command'),
@@ -125,10 +133,10 @@ export const fileSchema = z
   .strictObject(
     {
       name: line.optional().describe('By default the file’s name'),
-      description: lines.optional(),
+      description: scalar.nullish(),
       folder: line.optional().describe('The working folder on a cluster reached by SSH'),
-      max_jobs: wholeNumber(1, 1_000_000)
-        .default(DEFAULT_MAX_JOBS)
+      max_jobs: count(1, 1_000_000)
+        .prefault(DEFAULT_MAX_JOBS)
         .describe('The most tasks queued or running at once'),
       on_failure: z
         .enum(['continue', 'stop'], 'must be continue or stop')

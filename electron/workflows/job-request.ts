@@ -1,12 +1,15 @@
 // The script and the request of one batch. No I/O.
-import { includesIndex } from '../../shared/ranges.ts';
-import { type JobRequest, requestSchema, type Resources } from '../../shared/request.ts';
-import { RESOURCE_NAMES } from '../../shared/resource-fields.ts';
-import { commandLine, quote } from '../../shared/shell.ts';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { interpreterOf } from '../submission/script.ts';
-import { STEP_FUNCTIONS } from './folder-survey.ts';
+import { includesIndex } from '../../shared/format/ranges.ts';
+import { type JobRequest, requestSchema, type Resources } from '../../shared/model/request.ts';
+import { RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import { commandLine, quote, withoutComments } from '../../shared/format/shell.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { fillShell } from '../schedulers/shell-template.ts';
+import { interpreterOf } from '../scripts/script.ts';
+import stepTemplate from './batch-step.sh?raw';
+import batchTemplate from './batch.sh?raw';
 import { type Batch, rowsIn } from './journal.ts';
+import markFunctions from './marks.sh?raw';
 import {
   idsOf,
   type PathPattern,
@@ -18,10 +21,15 @@ import {
   stateFolder,
 } from './model.ts';
 import { isRetriedByUs } from './progress.ts';
+import stepFunctions from './steps.sh?raw';
 import { signer } from './task-records.ts';
 
-/** Tells a task its row's id and number, its signatures, and the parents whose records it must check. */
+/** Tells batch.sh the row's id and number, its signatures, and the parents whose records it must check. */
 const TASK_VARIABLE = 'JD_TASK';
+
+const FUNCTIONS = `
+# The rest checks the inputs and outputs, and records how each step ended.
+${withoutComments(markFunctions + stepFunctions)}`;
 
 export function unitName({ group, name }: PlannedStep): string {
   return group ?? name;
@@ -33,35 +41,32 @@ export function logFolder(step: PlannedStep): string {
 
 function pathWords(patterns: PathPattern[], columns: string[]): string {
   return patterns
-    .map((pieces) =>
-      pieces.map((piece) => (typeof piece === 'number' ? `"$${columns[piece]}"` : quote(piece))).join(''),
+    .map((parts) =>
+      parts.map((part) => (typeof part === 'number' ? `"$${columns[part]}"` : quote(part))).join(''),
     )
     .join(' ');
 }
 
-function stepLines(plan: Plan, step: PlannedStep, position: number, columns: string[]): string[] {
+function stepScript(plan: Plan, step: PlannedStep, position: number, columns: string[]): string {
   const parents = step.parents.map(({ step: number, isPerRow }) => {
     const { name, set } = plan.steps[number]!;
     return `${name}:${isPerRow ? 'row' : set === null ? 'plain' : 'all'}`;
   });
   const shell = /^#![ \t]*\S/.test(step.body) ? interpreterOf(step.body) : ['bash'];
   const variables = Object.entries(step.env).filter(([name]) => !columns.includes(name));
-  const modules = [
-    'type module >/dev/null 2>&1 || . /etc/profile',
-    `${commandLine(['module', 'load', ...step.modules])} || exit`,
-  ];
-  const retries = isRetriedByUs(step) ? 0 : step.retries;
-  return [
-    `  # Step ${step.name}`,
-    '  jd_command() {',
-    ...(step.modules.length > 0 ? modules : []).map((line) => `    ${line}`),
-    ...variables.map(([name, value]) => `    export ${name}=${quote(value)}`),
-    `    exec ${commandLine([...shell, '-c', step.body, step.name])}`,
-    '  }',
-    `  jd_inputs=(${pathWords(step.inputs, columns)}) jd_outputs=(${pathWords(step.outputs, columns)})`,
-    `  export JOBDECK_PARENTS=${quote(parents.join(' '))}`,
-    `  jd_run ${step.name} "\${jd_signatures[${position}]}" ${retries} ${step.hasScratch ? 'scratch' : "''"}`,
-  ];
+  const script = fillShell(stepTemplate, {
+    modules: commandLine(step.modules) || null,
+    variables: variables.map(([name, value]) => `${name}=${quote(value)}`).join(' ') || null,
+    command: commandLine([...shell, '-c', step.body, step.name]),
+    inputs: pathWords(step.inputs, columns),
+    outputs: pathWords(step.outputs, columns),
+    position,
+    parents: quote(parents.join(' ')),
+    name: quote(step.name),
+    retries: isRetriedByUs(step) ? 0 : step.retries,
+    scratch: quote(step.hasScratch ? 'scratch' : ''),
+  });
+  return `  # Step ${step.name}\n${script}`;
 }
 
 export function batchScript(plan: Plan, sets: RowSet[], batch: Batch): string {
@@ -69,29 +74,17 @@ export function batchScript(plan: Plan, sets: RowSet[], batch: Batch): string {
   const first = steps[0]!;
   const { folder, lagSeconds } = placeOf(plan, first);
   const columns = first.set === null ? [] : sets[first.set]!.columns;
-  return [
-    '#!/bin/bash',
-    ...new Set(steps.flatMap(({ header }) => header)),
-    '',
-    'jd_steps() {',
-    ...steps.flatMap((step, position) => stepLines(plan, step, position, columns)),
-    '}',
-    '',
-    '# The rest checks the inputs and outputs, and records how each step ended.',
-    STEP_FUNCTIONS,
-    'export -f outputs_of results_of scratch_of jd_rows_of jd_paths_of',
-    `export JOBDECK_STATE=${quote(`${folder}/${stateFolder(plan)}`)} JOBDECK_TASK JOBDECK_ROW`,
-    `jd_mark=${plan.mark} jd_batch=${batch.number} jd_lag_seconds=${lagSeconds} jd_status=''`,
-    `jd_job_results=${first.set === null ? '$JOBDECK_RESULTS' : "''"}`,
-    `read -r JOBDECK_TASK JOBDECK_ROW jd_signatures jd_unsure <<<"$${TASK_VARIABLE}"`,
-    'IFS=, read -r -a jd_signatures <<<"$jd_signatures"',
-    `cd ${quote(folder)} || exit`,
-    // A scheduler may warn the whole job with these, and it is for the command to act on that.
-    'trap : USR1 USR2',
-    'jd_steps',
-    'exit "${jd_status:-0}"',
-    '',
-  ].join('\n');
+  const script = fillShell(batchTemplate, {
+    steps: steps.map((step, position) => stepScript(plan, step, position, columns)).join('\n'),
+    functions: FUNCTIONS,
+    state: quote(`${folder}/${stateFolder(plan)}`),
+    mark: plan.mark,
+    batch: batch.number,
+    lagSeconds,
+    isPlain: quote(first.set === null ? 'yes' : ''),
+    folder: quote(folder),
+  });
+  return ['#!/bin/bash', ...new Set(steps.flatMap(({ header }) => header)), '', script, ''].join('\n');
 }
 
 /** The variables of each of the batch's tasks. */

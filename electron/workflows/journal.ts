@@ -1,6 +1,6 @@
 // What a run has decided and learnt, as a list that only grows. Entries are stored before anything is done about them.
-import { indexesIn, type Ranges, unionOf } from '../../shared/ranges.ts';
-import type { RunState } from '../../shared/workflow.ts';
+import { indexesIn, type Ranges, unionOf } from '../../shared/format/ranges.ts';
+import type { RunState } from '../../shared/model/workflow.ts';
 import type { RowSet } from './model.ts';
 
 /** The intent to submit one job. Its tasks count from 1 in the order of `rows`: these are its positions. */
@@ -26,8 +26,8 @@ export interface Outcome {
   exitCode: number | null;
 }
 
-/** Made for tasks of a job that did not succeed, and for every task on the login node. */
-export interface Report {
+/** How some tasks of a batch ended. Made for those of a job that did not succeed, and for every task on the login node. */
+export interface Completion {
   batch: number;
   positions: Ranges;
   /** One for each of the batch's steps. */
@@ -45,16 +45,19 @@ export interface Stop {
   reason: string;
 }
 
-export type Entry =
+/** These kinds and keys are stored, so they keep their names. */
+export type JournalEntry =
   | { kind: 'prepared' }
   | { kind: 'batch'; batch: Batch }
-  | { kind: 'report'; report: Report }
+  | { kind: 'report'; report: Completion }
   | { kind: 'listed'; set: number; rows: string[][] }
   /** The step's files could not be listed. */
   | { kind: 'fault'; step: number; reason: string }
   | { kind: 'cleaned'; step: number; rows: Ranges }
   | { kind: 'notice'; text: string }
   | { kind: 'paused'; isPaused: boolean }
+  /** These submissions have been held, or released. */
+  | { kind: 'pause-reached'; isPaused: boolean; tokens: (string | null)[] }
   | { kind: 'stop'; stop: Stop }
   | { kind: 'ended'; state: RunState; at: number };
 
@@ -72,31 +75,33 @@ export class Journal {
   readonly sets: RowSet[];
   readonly batches: Batch[] = [];
   /** By batch number. */
-  readonly reports = new Map<number, Report[]>();
+  readonly completions = new Map<number, Completion[]>();
   readonly faults = new Map<number, string>();
   readonly cleaned = new Map<number, Ranges>();
   readonly notices: string[] = [];
   isPrepared = false;
   isPaused = false;
+  /** Of the last pause or resume: the last batch before it, and the tokens of the submissions that it has reached. */
+  pause: { lastBatch: number; reached: Set<string | null> } | null = null;
   stop: Stop | null = null;
   end: { state: RunState; at: number } | null = null;
 
-  constructor(sets: RowSet[], entries: Entry[] = []) {
+  constructor(sets: RowSet[], entries: JournalEntry[] = []) {
     this.sets = [...sets];
     for (const entry of entries) this.add(entry);
   }
 
-  add(entry: Entry): void {
+  add(entry: JournalEntry): void {
     switch (entry.kind) {
       case 'prepared':
         this.isPrepared = true;
         break;
       case 'batch':
         this.batches.push(entry.batch);
-        this.reports.set(entry.batch.number, []);
+        this.completions.set(entry.batch.number, []);
         break;
       case 'report':
-        this.reports.get(entry.report.batch)!.push(entry.report);
+        this.completions.get(entry.report.batch)!.push(entry.report);
         break;
       case 'listed':
         this.sets[entry.set] = { ...this.sets[entry.set]!, rows: entry.rows };
@@ -112,6 +117,11 @@ export class Journal {
         break;
       case 'paused':
         this.isPaused = entry.isPaused;
+        this.pause = { lastBatch: this.batches.length, reached: new Set() };
+        break;
+      case 'pause-reached':
+        if (entry.isPaused === this.isPaused)
+          for (const token of entry.tokens) this.pause?.reached.add(token);
         break;
       case 'stop':
         this.stop ??= entry.stop;
@@ -122,7 +132,7 @@ export class Journal {
     }
   }
 
-  reportedIn({ number }: Batch): Ranges {
-    return unionOf(this.reports.get(number)!.flatMap(({ positions }) => positions));
+  completedIn({ number }: Batch): Ranges {
+    return unionOf(this.completions.get(number)!.flatMap(({ positions }) => positions));
   }
 }

@@ -1,22 +1,10 @@
 // The files that a fan-out has when a run is planned.
-import { plural } from '../../shared/words.ts';
-import { inTurns, type Work } from '../monitor/turns.ts';
-import type { WorkingFolder } from './folder-survey.ts';
+import { plural } from '../../shared/format/words.ts';
+import type { WorkingFolder } from './working-folder.ts';
 import type { RowSet, Workflow } from './model.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { fileRows } from './row-sets.ts';
 import { comesWithUpload, matchesOnComputer } from './uploads.ts';
-
-function* digestUploaded(
-  workflow: Workflow,
-  paths: string[],
-  project: ProjectFiles,
-): Work<Record<string, string | null>> {
-  const digests = new Map<string, string | null>();
-  for (const path of paths)
-    if (comesWithUpload(workflow, path)) digests.set(path, yield* project.digest(path));
-  return Object.fromEntries(digests);
-}
 
 /** `project` is null where the working folder is the workflow's own. */
 export async function listFiles(
@@ -28,7 +16,9 @@ export async function listFiles(
   const here = project ? matchesOnComputer(files.pattern, project) : [];
   if (workflow.steps[files.step]!.parents.length === 0 && here.length > 0)
     return { files, rows: fileRows(here) };
-  const uploaded = project ? await inTurns(digestUploaded(workflow, here, project)) : {};
+  const uploaded = Object.fromEntries(
+    here.filter((path) => comesWithUpload(workflow, path)).map((path) => [path, project!.digest(path)]),
+  );
   const there = (await folder.rowsMatching(files.pattern)).map(([path]) => path!);
   const paths = [...new Set([...there, ...Object.keys(uploaded)])];
   return { files: { ...files, uploaded }, rows: paths.length > 0 ? fileRows(paths) : null };

@@ -1,18 +1,24 @@
 // From a workflow's text to its graph, with every fault on its line.
 import { basename, dirname, parse } from 'node:path';
-import { type JobdeckError, problem, toFailure } from '../../shared/failure.ts';
-import type { StepOutline, WorkflowCheck, WorkflowProblem } from '../../shared/workflow.ts';
-import { inTurns } from '../monitor/turns.ts';
+import { type JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import type { StepOutline, WorkflowCheck, WorkflowProblem } from '../../shared/model/workflow.ts';
 import { MAX_STEPS, type StepEntry, type WorkflowFile } from './file-schema.ts';
 import { parentsFirst } from './graph.ts';
-import { digestOf, type Edge, outlineOf, type RowSet, rowsOf, type Step, type Workflow } from './model.ts';
+import {
+  digestOf,
+  type Edge,
+  outlineOf,
+  refuseManyTasks,
+  type RowSet,
+  type Step,
+  type Workflow,
+} from './model.ts';
 import { insidePath, ProjectFiles } from './project-files.ts';
 import { filesIn, sheetOf } from './row-sets.ts';
 import { doubtsAbout, refuseMisfit, refuseOddPaths } from './step-checks.ts';
 import { type Attempt, defineStep, pathPattern } from './step-definition.ts';
 import { type KeyPath, readSource, type Source, suggestion } from './yaml-source.ts';
 
-const MAX_TASKS = 1_000_000;
 const MAX_PROBLEMS_TOLD = 20;
 const STEP_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
@@ -105,6 +111,7 @@ class Loader {
     return null;
   }
 
+  /** Throws once there are too many tasks. Other faults are told. */
   async add(name: string, overrides: Record<string, string>): Promise<void> {
     const entry = this.entries.get(name)!;
     const pathOf = (key: string): KeyPath =>
@@ -131,6 +138,7 @@ class Loader {
     const needs = this.needsOf(name);
     const direct = needs.map((parent) => this.#numbers.get(parent)!);
     const set = await this.#setOf(name, direct).catch(blame('foreach'));
+    refuseManyTasks(this.sets, [...this.steps, { set }]);
     const defined = defineStep(entry, {
       file: this.#file,
       overrides,
@@ -155,7 +163,7 @@ class Loader {
     };
     attempt('group', () => refuseMisfit(this.steps, step));
     for (const key of ['inputs', 'outputs'] as const)
-      await inTurns(refuseOddPaths(this.sets, step, key)).catch(blame(key));
+      attempt(key, () => refuseOddPaths(this.sets, step, key));
     for (const [key, message] of doubtsAbout(this.steps, step)) this.tell(pathOf(key), message, 'warning');
     if (step.command === null && step.outputs.length > 0)
       this.tell(pathOf('outputs'), 'A step without a command cannot leave outputs. Add “run”.');
@@ -184,8 +192,8 @@ class Loader {
     }
     if (!this.#setNumbers.has(written)) {
       this.#setNumbers.set(written, null);
-      const { columns, rows, notes } = await sheetOf(foreach, this.#project);
-      for (const note of notes) this.tell(['steps', name, 'foreach'], note, 'warning');
+      const { columns, rows, warnings, notes } = await sheetOf(foreach, this.#project);
+      for (const note of [...warnings, ...notes]) this.tell(['steps', name, 'foreach'], note, 'warning');
       const content = digestOf([columns, rows]);
       const number = this.#setNumbers.get(content) ?? this.sets.push({ columns, rows, files: null }) - 1;
       this.#setNumbers.set(content, number).set(written, number);
@@ -231,13 +239,12 @@ export async function loadWorkflow(
       `A workflow has from 1 to ${MAX_STEPS.toLocaleString('en')} steps. Use foreach for what repeats.`,
     );
   const order = isSized ? loader.order() : null;
-  for (const step of order ?? []) await loader.add(step, overrides);
+  try {
+    for (const step of order ?? []) await loader.add(step, overrides);
+  } catch (error) {
+    loader.tell(['steps'], describe(error));
+  }
   const { steps, sets } = loader;
-  if (steps.reduce((total, step) => total + rowsOf(sets, step).length, 0) > MAX_TASKS)
-    loader.tell(
-      ['steps'],
-      `There are more than the limit of ${MAX_TASKS.toLocaleString('en')} tasks. Split the sheet.`,
-    );
   const upload = (file.upload ?? []).flatMap((item, position) => {
     const inside = insidePath(item);
     if (inside !== null && project.stat(inside)) return inside;

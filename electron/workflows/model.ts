@@ -1,10 +1,10 @@
 // A workflow as it is planned. A run stores its plan, so fields may be added but never changed.
 import { hash } from 'node:crypto';
-import type { Ranges } from '../../shared/ranges.ts';
-import type { Resources } from '../../shared/request.ts';
-import type { StepForecast, StepOutline, Where } from '../../shared/workflow.ts';
-import type { RunOptions } from '../../shared/workflow-contract.ts';
-import { atOnce, type Work } from '../monitor/turns.ts';
+import type { Ranges } from '../../shared/format/ranges.ts';
+import { problem } from '../../shared/model/failure.ts';
+import type { Resources } from '../../shared/model/request.ts';
+import type { StepForecast, StepOutline, Where } from '../../shared/model/workflow.ts';
+import type { RunOptions } from '../../shared/api/workflows.ts';
 
 /** The rows that some steps fan out over. */
 export interface RowSet {
@@ -74,10 +74,12 @@ export interface Workflow {
 export interface PlannedStep extends Step {
   /** Rows count from 1, and a plain step has one. */
   reused: Ranges;
+  /** The marks of the records of its reused rows. Plans of release 1 lack them. */
+  reusedMarks?: { mark: number; rows: Ranges }[];
   reasons: StepForecast['reasons'];
   /** For each row, a digest of the inputs that come from this computer. Null where none do; just one for rows not known yet. */
   uploadDigests: string[] | null;
-  /** It goes in at once, and the scheduler makes it wait. */
+  /** It is detached: it is submitted at once, and the scheduler makes it wait. The key is stored. */
   isHandedOver: boolean;
 }
 
@@ -90,6 +92,8 @@ export interface Place {
 export interface Plan extends Workflow {
   steps: PlannedStep[];
   options: RunOptions;
+  /** Of the command that started it, for its jobs on this computer. */
+  callerEnvironment?: Record<string, string>;
   /** Of the file's text. */
   digest: string;
   /** When it was planned. Each task's record holds it, which tells whether a parent has run since. */
@@ -101,7 +105,11 @@ export interface Plan extends Workflow {
   computer: Place | null;
   /** The working folder is the one that holds the file. */
   isInPlace: boolean;
+  /** What `lastRunIn` gave before the folder was surveyed. Plans of release 1 lack it. */
+  lastRun?: string;
   uploads: string[];
+  /** Of all that stands under `upload`. Plans of release 1 lack it. */
+  uploadDigest?: string;
   /** Shell lines for each place, to run before the first job. */
   preparation: { place: Place; lines: string[] }[];
   notices: string[];
@@ -109,6 +117,23 @@ export interface Plan extends Workflow {
 
 export function digestOf(value: unknown): string {
   return hash('sha256', JSON.stringify(value)).slice(0, 16);
+}
+
+/** The same for two plans of the same work, however much of it is done already. */
+export function workDigest({ digest, sets, steps, options, uploadDigest }: Plan): string {
+  return digestOf([
+    digest,
+    Object.entries(options.env).toSorted(([a], [b]) => (a < b ? -1 : 1)),
+    options.detach,
+    uploadDigest,
+    sets.map(({ files, rows }) => (files ? files.uploaded : rows)),
+    steps.map(({ body, scripts, uploadDigests }) => [body, scripts, [...new Set(uploadDigests)]]),
+  ]);
+}
+
+/** Also covers which tasks would run, and where. */
+export function planDigest(plan: Plan): string {
+  return digestOf([workDigest(plan), plan.cluster, plan.steps.map(({ reused }) => reused)]);
 }
 
 const PLAIN_ROWS: string[][] = [[]];
@@ -119,6 +144,18 @@ export function rowsOf(sets: RowSet[], { set }: Pick<Step, 'set'>): string[][] {
   return (set === null ? null : sets[set]!.rows) ?? PLAIN_ROWS;
 }
 
+const MAX_TASKS = 1_000_000;
+
+/** To be called whenever rows become known, before anything is done for each of them. */
+export function refuseManyTasks(sets: RowSet[], steps: Pick<Step, 'set'>[]): void {
+  if (steps.reduce((total, step) => total + rowsOf(sets, step).length, 0) > MAX_TASKS)
+    throw problem(
+      'invalid',
+      `There are more than the limit of ${MAX_TASKS.toLocaleString('en')} tasks.`,
+      'Split the rows over several workflows, or let each task do more.',
+    );
+}
+
 export function awaitsRows(sets: RowSet[], { set }: Pick<Step, 'set'>): boolean {
   return set !== null && sets[set]!.rows === null;
 }
@@ -126,29 +163,24 @@ export function awaitsRows(sets: RowSet[], { set }: Pick<Step, 'set'>): boolean 
 const knownIds = new WeakMap<string[][], string[]>([[PLAIN_ROWS, [PLAIN_ID]]]);
 
 /** A row is known by its cells, so that it stays the same when others are added, removed or sorted. */
-export function* identify(rows: string[][]): Work<string[]> {
+export function idsOf(sets: RowSet[], step: Pick<Step, 'set'>): string[] {
+  const rows = rowsOf(sets, step);
   const known = knownIds.get(rows);
   if (known) return known;
-  const ids: string[] = [];
   const seen = new Map<string, number>();
-  for (const cells of rows) {
+  const ids = rows.map((cells) => {
     const id = `${cells[0]!.replace(/\W+/g, '_').slice(-24)}-${digestOf(cells)}`.replace(/^-/, '');
     const repeats = seen.get(id) ?? 0;
     seen.set(id, repeats + 1);
-    ids.push(repeats > 0 ? `${id}-${repeats}` : id);
-    yield;
-  }
+    return repeats > 0 ? `${id}-${repeats}` : id;
+  });
   knownIds.set(rows, ids);
   return ids;
 }
 
-export function idsOf(sets: RowSet[], step: Pick<Step, 'set'>): string[] {
-  return atOnce(identify(rowsOf(sets, step)));
-}
-
 export function pathsFor(patterns: PathPattern[], cells: string[]): string[] {
-  return patterns.map((pieces) =>
-    pieces.map((piece) => (typeof piece === 'number' ? cells[piece] : piece)).join(''),
+  return patterns.map((parts) =>
+    parts.map((part) => (typeof part === 'number' ? cells[part] : part)).join(''),
   );
 }
 
@@ -157,6 +189,15 @@ export function placeOf(
   { where }: Pick<Step, 'where'>,
 ): Place {
   return (where === 'computer' && computer) || cluster;
+}
+
+/** Files are made where the first parent runs. */
+export function listingPlace(
+  plan: Pick<Plan, 'cluster' | 'computer'> & Pick<Workflow, 'steps'>,
+  number: number,
+): Place {
+  const step = plan.steps[number]!;
+  return placeOf(plan, plan.steps[step.parents[0]?.step ?? number]!);
 }
 
 /** Holds the records of its tasks, inside the working folder. */

@@ -1,5 +1,5 @@
 // What a run should do next. No I/O.
-import { includesIndex, type Ranges, subtract } from '../../shared/ranges.ts';
+import { includesIndex, type Ranges, subtract } from '../../shared/format/ranges.ts';
 import { type Batch, type Journal, rowsIn } from './journal.ts';
 import { awaitsRows, type Plan, unitsOf } from './model.ts';
 import { type StepProgress, sumOf } from './progress.ts';
@@ -73,15 +73,15 @@ export function nextBatches(plan: Plan, journal: Journal, progress: StepProgress
   let isLoginFree = !flying.some(({ where }) => where === 'login');
   const batchOf = progress.map(({ batches }) => batches.slice());
   const batches: Batch[] = [];
-  const { handed = [], driven = [] } = Object.groupBy(unitsOf(plan.steps), ([first]) =>
-    plan.steps[first!]!.isHandedOver ? 'handed' : 'driven',
+  const { detached = [], driven = [] } = Object.groupBy(unitsOf(plan.steps), ([first]) =>
+    plan.steps[first!]!.isHandedOver ? 'detached' : 'driven',
   );
   const depths = plan.steps.map(() => 0);
   for (const [number, { parents }] of plan.steps.entries())
     depths[number] = Math.max(0, ...parents.map(({ step }) => depths[step]! + 1));
 
   // Later steps come first, so that under the cap some rows finish early instead of all late.
-  for (const unit of [...handed, ...driven.toSorted(([a], [b]) => depths[b!]! - depths[a!]!)]) {
+  for (const unit of [...detached, ...driven.toSorted(([a], [b]) => depths[b!]! - depths[a!]!)]) {
     const step = plan.steps[unit[0]!]!;
     if (awaitsRows(journal.sets, step)) continue;
     for (const { steps, rows: ready } of readyRows(unit, progress)) {

@@ -1,54 +1,55 @@
 // From a workflow and what its working folder holds, to what a run will do. Nothing is changed here.
 import { posix } from 'node:path';
-import { problem } from '../../shared/failure.ts';
-import { someOf } from '../../shared/files.ts';
-import { randomKey, requestSchema } from '../../shared/request.ts';
-import { commandLine, quote } from '../../shared/shell.ts';
-import type { RunOptions } from '../../shared/workflow-contract.ts';
-import type { Site } from '../monitor/site.ts';
-import { inTurns, type Work } from '../monitor/turns.ts';
-import { ownPart, prepareFirst } from '../submission/prepare.ts';
-import { WorkingFolder } from './folder-survey.ts';
-import { markHandover } from './handover.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { someOf } from '../../shared/model/files.ts';
+import { requestSchema } from '../../shared/model/request.ts';
+import { commandLine } from '../../shared/format/shell.ts';
+import type { RunOptions } from '../../shared/api/workflows.ts';
+import type { Remote } from '../threads/calls.ts';
+import { markDetached } from './detach.ts';
 import { leftoverNotices, listFiles } from './listing.ts';
 import { describeProblem, invalidWorkflow, loadWorkflow } from './load.ts';
+import { lastRunIn } from './lock.ts';
 import {
   digestOf,
-  identify,
+  idsOf,
+  listingPlace,
   type PathPattern,
   pathsFor,
   type Place,
   placeOf,
   type Plan,
+  refuseManyTasks,
   rowsOf,
   stateFolder,
   type Step,
   type Workflow,
 } from './model.ts';
+import type { ClusterFacts, PlanningHost } from './planning-host.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { type Decision, decideReuse, type Findings, isAmong, type SignedStep } from './reuse.ts';
-import { refuseUnsubmittable, siteNotices } from './site-fit.ts';
+import { refuseUnsubmittable, clusterNotices } from './cluster-fit.ts';
 import { asArgument, recordPath, scratchPath, type TaskRecords } from './task-records.ts';
 import { Uploads } from './uploads.ts';
+import { requireWorkflowText } from './workflow-files.ts';
+import { WorkingFolder } from './working-folder.ts';
 import { suggestion } from './yaml-source.ts';
 
 type Places = Pick<Plan, 'cluster' | 'computer'>;
 
-/** Signs in where that is needed. */
-export type Reach = (cluster: string | null) => Promise<Site>;
-
-function placeOn(site: Site, project: ProjectFiles, workdir: string | undefined): Place {
+async function placeOn(
+  host: Remote<PlanningHost>,
+  { name, settings }: ClusterFacts,
+  project: ProjectFiles,
+  workdir?: string,
+): Promise<Place> {
   const request = requestSchema.parse({
     script: 'true',
     workdir,
     source: { side: 'computer', folder: project.folder },
   });
-  const { name, settings } = site.record;
-  return {
-    cluster: name,
-    folder: prepareFirst(site, ownPart(site, randomKey(), request)).workdir,
-    lagSeconds: settings.lagSeconds,
-  };
+  const { workdir: folder } = await host.dryRun(name, request);
+  return { cluster: name, folder, lagSeconds: settings.lagSeconds };
 }
 
 function refuseUnknownNames({ steps }: Workflow, { force, accept, env }: RunOptions): void {
@@ -68,13 +69,13 @@ function refuseUnknownNames({ steps }: Workflow, { force, accept, env }: RunOpti
 const atHome = (path: string, home: string): string => path.replace(/^~(?=\/)/, () => home);
 
 /** Fits a step to where it runs. */
-function settled(step: Step, site: Site, home: string): Step {
+function settled(step: Step, cluster: ClusterFacts, home: string): Step {
   const fitted = (patterns: PathPattern[]): PathPattern[] =>
-    patterns.map((pieces) =>
-      pieces.map((piece, at) => (at === 0 && typeof piece === 'string' ? atHome(piece, home) : piece)),
+    patterns.map((parts) =>
+      parts.map((part, at) => (at === 0 && typeof part === 'string' ? atHome(part, home) : part)),
     );
   // Without a scheduler, a job is a process on the login node already.
-  const where = step.where === 'login' && !site.scheduler.info.hasQueue ? 'cluster' : step.where;
+  const where = step.where === 'login' && !cluster.scheduler.hasQueue ? 'cluster' : step.where;
   return { ...step, where, inputs: fitted(step.inputs), outputs: fitted(step.outputs) };
 }
 
@@ -90,27 +91,19 @@ async function digestOtherScripts(folder: WorkingFolder, steps: Step[], home: st
     };
 }
 
-/** Files are made where the first parent runs. */
-export function listingPlace(plan: Places & Pick<Workflow, 'steps'>, number: number): Place {
-  const step = plan.steps[number]!;
-  return placeOf(plan, plan.steps[step.parents[0]?.step ?? number]!);
-}
-
 /** The files of tasks that might be reused. */
-function* filesToCheck(
+function filesToCheck(
   workflow: Workflow,
   steps: Step[],
   records: TaskRecords,
   accept: string[],
-): Work<Record<'inputs' | 'outputs', Set<string>>> {
+): Record<'inputs' | 'outputs', Set<string>> {
   const [inputs, outputs] = [new Set<string>(), new Set<string>()];
   for (const step of steps) {
     const own = records.get(step.name);
-    const rows = rowsOf(workflow.sets, step);
-    const ids = yield* identify(rows);
     if (!own && !isAmong(accept, step)) continue;
-    for (const [row, id] of ids.entries()) {
-      yield;
+    const rows = rowsOf(workflow.sets, step);
+    for (const [row, id] of idsOf(workflow.sets, step).entries()) {
       if (own?.get(id)?.status !== 'done' && !isAmong(accept, step)) continue;
       for (const path of pathsFor(step.inputs, rows[row]!)) inputs.add(asArgument(path));
       for (const path of pathsFor(step.outputs, rows[row]!)) outputs.add(asArgument(path));
@@ -129,21 +122,20 @@ async function survey(
 ): Promise<Findings> {
   const { records, warnings } = await folder.records(workflow);
   notices.push(...warnings);
-  const { inputs, outputs } = await inTurns(filesToCheck(workflow, steps, records, accept));
+  const { inputs, outputs } = filesToCheck(workflow, steps, records, accept);
   const [missing, marks] = await Promise.all([folder.missingAmong(outputs), folder.marksOf(inputs)]);
   return { records, missing, marks };
 }
 
-function* preparationLines(workflow: Workflow, steps: Step[], decisions: Decision[]): Work<string[]> {
+function preparationLines(workflow: Workflow, steps: Step[], decisions: Decision[]): string[] {
   const lines = [commandLine(['mkdir', '-p', stateFolder(workflow)])];
   for (const step of steps) {
     const { rewrites } = decisions[workflow.steps.indexOf(step)]!;
     if (rewrites.size > 0)
       lines.push(commandLine(['mkdir', '-p', posix.dirname(recordPath(workflow, step, 'id'))]));
     for (const [id, text] of rewrites) {
-      const path = quote(recordPath(workflow, step, id));
-      lines.push(text === null ? `rm -f ${path}` : `printf %s ${quote(text)} >${path}`);
-      yield;
+      const path = recordPath(workflow, step, id);
+      lines.push(commandLine(text === null ? ['rm', '-f', path] : ['jd_write', path, text]));
     }
   }
   return lines;
@@ -152,10 +144,10 @@ function* preparationLines(workflow: Workflow, steps: Step[], decisions: Decisio
 /** Throws, with every line at fault, for a workflow that cannot run. `firstMark` is that of the run to go on from. */
 export async function makePlan(
   options: RunOptions,
-  text: string,
-  reach: Reach,
+  host: Remote<PlanningHost>,
   firstMark?: number,
 ): Promise<Plan> {
+  const text = requireWorkflowText(options.path);
   const { workflow: written, problems, project } = await loadWorkflow(options.path, text, options.env);
   if (!written)
     throw invalidWorkflow(
@@ -165,41 +157,53 @@ export async function makePlan(
   refuseUnknownNames(written, options);
   const notices = problems.map((warning) => describeProblem(options.path, warning));
 
-  const site = await reach(options.cluster);
-  const isLocal = site.record.settings.connection.kind === 'local';
-  const computer = written.steps.some(({ where }) => where === 'computer') ? await reach(null) : null;
+  const cluster = await host.factsOf(options.cluster);
+  const isLocal = cluster.settings.connection.kind === 'local';
+  const computer = written.steps.some(({ where }) => where === 'computer') ? await host.factsOf(null) : null;
   const places: Places = {
-    cluster: placeOn(site, project, options.workdir ?? (isLocal ? undefined : (written.folder ?? undefined))),
-    computer: computer && placeOn(computer, project, undefined),
+    cluster: await placeOn(
+      host,
+      cluster,
+      project,
+      options.workdir ?? (isLocal ? undefined : (written.folder ?? undefined)),
+    ),
+    computer: computer && (await placeOn(host, computer, project)),
   };
-  const isInPlace = isLocal && places.cluster.folder === placeOn(site, project, undefined).folder;
-  const siteOf = ({ where }: Pick<Step, 'where'>): Site => (where === 'computer' && computer) || site;
+  const isInPlace = isLocal && places.cluster.folder === (await placeOn(host, cluster, project)).folder;
+  const clusterOf = ({ where }: Pick<Step, 'where'>): ClusterFacts =>
+    (where === 'computer' && computer) || cluster;
   const folderAt = (place: Place): WorkingFolder =>
-    new WorkingFolder((place === places.cluster ? site : computer!).link, place.folder);
+    new WorkingFolder({ run: (command) => host.run(place.cluster, command) }, place.folder);
 
+  const lastRun = await lastRunIn(
+    { run: (command) => host.run(options.cluster, command) },
+    { name: written.name, cluster: places.cluster },
+  );
   const workflow = {
     ...written,
-    steps: written.steps.map((step) => settled(step, site, siteOf(step).host.home)),
+    steps: written.steps.map((step) => settled(step, cluster, clusterOf(step).home)),
     sets: [...written.sets],
   };
   for (const [number, set] of written.sets.entries()) {
     if (!set.files) continue;
-    const pattern = atHome(set.files.pattern, siteOf(workflow.steps[set.files.step]!).host.home);
+    const pattern = atHome(set.files.pattern, clusterOf(workflow.steps[set.files.step]!).home);
     const folder = folderAt(listingPlace({ ...workflow, ...places }, set.files.step));
     const listed = await listFiles(workflow, { ...set.files, pattern }, folder, isInPlace ? null : project);
     workflow.sets[number] = { ...set, ...listed };
+    refuseManyTasks(workflow.sets, workflow.steps);
   }
   const stepsAt = Map.groupBy(workflow.steps, (step) => placeOf(places, step));
   const findings = new Map<Place, Findings>();
   for (const [place, steps] of stepsAt) {
-    await digestOtherScripts(folderAt(place), steps, siteOf(steps[0]!).host.home);
+    await digestOtherScripts(folderAt(place), steps, clusterOf(steps[0]!).home);
     findings.set(place, await survey(folderAt(place), workflow, steps, options.accept, notices));
   }
 
-  const uploads = isInPlace ? null : await inTurns(Uploads.of(workflow, project));
-  const signed: SignedStep[] = [];
-  for (const step of workflow.steps)
-    signed.push({ ...step, uploadDigests: uploads && (await inTurns(uploads.digests(step))) });
+  const uploads = isInPlace ? null : new Uploads(workflow, project);
+  const signed = workflow.steps.map((step): SignedStep => ({
+    ...step,
+    uploadDigests: uploads && uploads.digests(step),
+  }));
   const latest = findings
     .values()
     .flatMap(({ records }) => records.values())
@@ -207,23 +211,22 @@ export async function makePlan(
     .reduce((most, { mark }) => Math.max(most, mark), 0);
   // Later than every record, even if the clock has been set back.
   const mark = Math.max(Date.now(), latest + 1);
-  const { decisions, sets } = await inTurns(
-    decideReuse({
-      ...options,
-      name: workflow.name,
-      steps: signed,
-      sets: workflow.sets,
-      findingsOf: (step) => findings.get(placeOf(places, step))!,
-      isUploaded: (step, path) => Boolean(uploads?.source(step, path)),
-      firstMark: firstMark ?? mark,
-    }),
-  );
+  const { decisions, sets } = decideReuse({
+    ...options,
+    name: workflow.name,
+    steps: signed,
+    sets: workflow.sets,
+    findingsOf: (step) => findings.get(placeOf(places, step))!,
+    isUploaded: (step, path) => Boolean(uploads?.source(step, path)),
+    firstMark: firstMark ?? mark,
+  });
   const steps = signed.map((step, number) => {
-    const { reused, reasons } = decisions[number]!;
+    const { reused, reusedMarks, reasons } = decisions[number]!;
     const isRelisted = step.set !== null && sets[step.set]!.rows === null;
     return {
       ...step,
       reused,
+      reusedMarks,
       reasons,
       isHandedOver: false,
       uploadDigests: isRelisted ? (step.uploadDigests?.slice(0, 1) ?? null) : step.uploadDigests,
@@ -234,16 +237,17 @@ export async function makePlan(
     notices.push(
       `These inputs are missing or cannot be read, so their steps run again: ${someOf(unchecked)}.`,
     );
-  const withheld = uploads ? await inTurns(uploads.withheld()) : [];
+  const withheld = uploads?.withheld() ?? [];
   if (withheld.length > 0)
     notices.push(
       `These input folders are not uploaded, as a step writes into them: ${someOf(withheld)}. Name what is needed of them under upload.`,
     );
   notices.push(...leftoverNotices(workflow, sets));
 
-  const preparation: Plan['preparation'] = [];
-  for (const [place, own] of stepsAt)
-    preparation.push({ place, lines: await inTurns(preparationLines(workflow, own, decisions)) });
+  const preparation = Array.from(stepsAt, ([place, own]) => ({
+    place,
+    lines: preparationLines(workflow, own, decisions),
+  }));
   const plan: Plan = {
     ...workflow,
     ...places,
@@ -254,11 +258,13 @@ export async function makePlan(
     mark,
     firstMark: firstMark ?? mark,
     isInPlace,
-    uploads: uploads ? await inTurns(uploads.needed(steps, sets)) : [],
+    lastRun,
+    uploads: uploads?.needed(steps, sets) ?? [],
+    uploadDigest: digestOf(uploads && workflow.upload.map((path) => project.digest(path))),
     preparation,
     notices,
   };
-  notices.push(...siteNotices(plan, site), ...(options.detach ? markHandover(plan, site) : []));
-  refuseUnsubmittable(plan, siteOf);
+  notices.push(...clusterNotices(plan, cluster), ...(options.detach ? markDetached(plan, cluster) : []));
+  await refuseUnsubmittable(plan, clusterOf, host);
   return plan;
 }

@@ -1,10 +1,10 @@
 // Derives the state of every task from the plan, the journal and the jobs. No I/O.
-import { indexesIn, type Ranges } from '../../shared/ranges.ts';
-import { type RunState, TASK_STATES, type TaskCounts, type TaskState } from '../../shared/workflow.ts';
-import { type Batch, type Journal, type Outcome, type Report, rowsIn } from './journal.ts';
+import { indexesIn, type Ranges } from '../../shared/format/ranges.ts';
+import { type RunState, TASK_STATES, type TaskCounts, type TaskState } from '../../shared/model/workflow.ts';
+import { type Batch, type Journal, type Outcome, type Completion, rowsIn } from './journal.ts';
 import { awaitsRows, type Plan, type PlannedStep, rowsOf, unitsOf } from './model.ts';
 
-/** Tasks of a job that share a state. Those that `ended` without success count as running until they have a report. */
+/** Tasks of a job that share a state. Those that `ended` without success count as running until they have a completion. */
 export interface Segment {
   positions: Ranges;
   state: 'queued' | 'running' | 'succeeded' | 'ended';
@@ -16,7 +16,7 @@ export interface StepProgress {
   /** The latest batch that has the row, or 0. */
   batches: Int32Array;
   attempts: Uint8Array;
-  endings: Map<number, { report: Report; outcome: Outcome }>;
+  endings: Map<number, { completion: Completion; outcome: Outcome }>;
   counts: TaskCounts;
   /** The steps to blame for its skipped tasks. */
   because: Set<string>;
@@ -92,9 +92,9 @@ function ownProgress(
       for (const [first, last] of positions)
         for (let position = first; position <= last; position++)
           own.states[rows[position - 1]!] = state === 'ended' ? 'running' : state;
-    for (const report of journal.reports.get(batch.number)!) {
-      const ending = { report, outcome: report.outcomes[batch.steps.indexOf(number)]! };
-      for (const position of indexesIn(report.positions)) {
+    for (const completion of journal.completions.get(batch.number)!) {
+      const ending = { completion, outcome: completion.outcomes[batch.steps.indexOf(number)]! };
+      for (const position of indexesIn(completion.positions)) {
         own.states[rows[position - 1]!] = ending.outcome.state;
         own.endings.set(rows[position - 1]!, ending);
       }

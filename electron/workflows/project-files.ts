@@ -2,14 +2,13 @@
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { hash } from 'node:crypto';
 import { join, posix, resolve, win32 } from 'node:path';
-import { messageOf, problem } from '../../shared/failure.ts';
-import { MAX_TRANSFER_ENTRIES, staysInside } from '../../shared/files.ts';
-import { formatBytes } from '../../shared/size.ts';
-import type { Work } from '../monitor/turns.ts';
+import { messageOf, problem } from '../../shared/model/failure.ts';
+import { MAX_TRANSFER_ENTRIES, staysInside } from '../../shared/model/files.ts';
+import { formatBytes } from '../../shared/format/size.ts';
 import { tooManyFiles } from '../transfer/side.ts';
 import { digestOf } from './model.ts';
 
-/** Larger files are compared by size and time. steps.sh draws the same line. */
+/** Larger files are compared by size and time. marks.sh draws the same line. */
 const MAX_DIGESTED_BYTES = 1024 * 1024;
 const SCRIPT_ENDING = /\.(sh|bash|zsh|csh|py|r|rmd|qmd|pl|jl|rb|awk|m|do|js|lua|tcl|ipynb)$/i;
 
@@ -70,8 +69,8 @@ export class ProjectFiles {
   }
 
   /** Changes when the file, or anything in the folder, does. Null if there is none. */
-  *digest(path: string): Work<string | null> {
-    if (!this.#digests.has(path)) this.#digests.set(path, yield* this.#digest(path));
+  digest(path: string): string | null {
+    if (!this.#digests.has(path)) this.#digests.set(path, this.#digest(path));
     return this.#digests.get(path)!;
   }
 
@@ -91,8 +90,7 @@ export class ProjectFiles {
     return { paths: [...paths], others: [...others] };
   }
 
-  *#digest(path: string): Work<string | null> {
-    yield;
+  #digest(path: string): string | null {
     const stat = this.stat(path);
     if (stat?.isFile())
       return stat.size > MAX_DIGESTED_BYTES
@@ -101,9 +99,8 @@ export class ProjectFiles {
     if (!stat?.isDirectory()) return null;
     const names = readdirSync(resolve(this.folder, path), { recursive: true, encoding: 'utf8' }).toSorted();
     if (names.length > MAX_TRANSFER_ENTRIES) throw tooManyFiles();
-    const entries: unknown[] = [];
-    for (const name of names)
-      entries.push([name, this.stat(join(path, name))?.isFile() && (yield* this.#digest(join(path, name)))]);
-    return digestOf(entries);
+    return digestOf(
+      names.map((name) => [name, this.stat(join(path, name))?.isFile() && this.#digest(join(path, name))]),
+    );
   }
 }

@@ -1,7 +1,6 @@
 // Decides which tasks need not run again, and why the others must. No I/O.
-import { type Ranges, unionOf } from '../../shared/ranges.ts';
-import type { StepForecast } from '../../shared/workflow.ts';
-import type { Work } from '../monitor/turns.ts';
+import { type Ranges, unionOf } from '../../shared/format/ranges.ts';
+import type { StepForecast } from '../../shared/model/workflow.ts';
 import {
   awaitsRows,
   idsOf,
@@ -46,6 +45,7 @@ export interface Question extends Pick<Workflow, 'name'> {
 
 export interface Decision {
   reused: Ranges;
+  reusedMarks: NonNullable<PlannedStep['reusedMarks']>;
   reasons: StepForecast['reasons'];
   /** Records to write, by row id; null removes one whose outputs another row is about to write over. */
   rewrites: Map<string, string | null>;
@@ -87,25 +87,35 @@ class Judge {
     this.sets = [...question.sets];
   }
 
-  *decide(step: SignedStep, number: number): Work<Decision> {
+  decide(step: SignedStep, number: number): Decision {
     const set = step.set === null ? null : this.sets[step.set]!;
     if (set?.files?.step === number && step.parents.some((edge) => this.#newest[edge.step] === RUNS))
       this.sets[step.set!] = { ...set, rows: null };
 
     const rows = rowsOf(this.sets, step);
     const marks = new Float64Array(rows.length).fill(RUNS);
-    const decision: Decision = { reused: [], reasons: [], rewrites: new Map(), unchecked: [] };
+    const decision: Decision = {
+      reused: [],
+      reusedMarks: [],
+      reasons: [],
+      rewrites: new Map(),
+      unchecked: [],
+    };
     const counts = new Map<string, number>();
     const judge = this.#rowJudge(step, number, decision);
     for (const row of rows.keys()) {
-      yield;
-      const verdict = judge(row);
-      if (typeof verdict === 'number') marks[row] = verdict;
-      else counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
+      const finding = judge(row);
+      if (typeof finding === 'number') marks[row] = finding;
+      else counts.set(finding, (counts.get(finding) ?? 0) + 1);
     }
     this.marks.push(marks);
     this.#newest.push(marks.reduce((newest, mark) => Math.max(newest, mark), 0));
-    decision.reused = rangesOf([...rows.keys()].filter((row) => marks[row] !== RUNS));
+    const reused = [...rows.keys()].filter((row) => marks[row] !== RUNS);
+    decision.reused = rangesOf(reused);
+    decision.reusedMarks = Array.from(
+      Map.groupBy(reused, (row) => marks[row]!),
+      ([mark, own]) => ({ mark, rows: rangesOf(own) }),
+    );
     decision.reasons = Array.from(counts, ([reason, tasks]) => ({ reason, tasks }));
     return decision;
   }
@@ -203,14 +213,14 @@ class Judge {
   ): { formerWriters: Map<string, string[]>; strays: string[] } {
     const current = new Set(ids);
     const former = [...records.keys()].filter((id) => !current.has(id));
-    return step.outputs.flat().some((piece) => typeof piece === 'number')
+    return step.outputs.flat().some((part) => typeof part === 'number')
       ? { formerWriters: Map.groupBy(former, (id) => records.get(id)!.outputs.join('\n')), strays: [] }
       : { formerWriters: new Map(), strays: former };
   }
 }
 
 /** Adds the reused tasks whose scratch folder is gone, though a child is to run. Returns whether there were any. */
-function* findLostScratch(question: Question, { marks, sets }: Judge, needed: Set<string>): Work<boolean> {
+function findLostScratch(question: Question, { marks, sets }: Judge, needed: Set<string>): boolean {
   const { size } = needed;
   for (const [number, child] of question.steps.entries())
     for (const { step, isPerRow } of child.command === null ? [] : child.parents) {
@@ -224,17 +234,15 @@ function* findLostScratch(question: Question, { marks, sets }: Judge, needed: Se
           missing.has(asArgument(scratchPath(question, parent, id)))
         )
           needed.add(`${step} ${row}`);
-      yield;
     }
   return needed.size > size;
 }
 
-export function* decideReuse(question: Question): Work<{ decisions: Decision[]; sets: RowSet[] }> {
+export function decideReuse(question: Question): { decisions: Decision[]; sets: RowSet[] } {
   const scratchNeeded = new Set<string>();
   for (;;) {
     const judge = new Judge(question, scratchNeeded);
-    const decisions: Decision[] = [];
-    for (const [number, step] of question.steps.entries()) decisions.push(yield* judge.decide(step, number));
-    if (!(yield* findLostScratch(question, judge, scratchNeeded))) return { decisions, sets: judge.sets };
+    const decisions = question.steps.map((step, number) => judge.decide(step, number));
+    if (!findLostScratch(question, judge, scratchNeeded)) return { decisions, sets: judge.sets };
   }
 }

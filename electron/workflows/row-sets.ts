@@ -1,8 +1,17 @@
 // Turns `foreach` into rows.
 import { posix } from 'node:path';
-import { problem } from '../../shared/failure.ts';
-import { gridSheet, MAX_SHEET_BYTES, refuseManyRows, type Sheet, variablesFor } from '../../shared/sweep.ts';
-import { readSheet } from '../sheets/sheet.ts';
+import { problem } from '../../shared/model/failure.ts';
+import {
+  charactersIn,
+  gridSheet,
+  MAX_SHEET_BYTES,
+  refuseLargeTable,
+  refuseLongRows,
+  refuseManyRows,
+  type Sheet,
+  variablesFor,
+} from '../../shared/model/sweep.ts';
+import { parseSheet } from '../sheets/parse.ts';
 import type { StepEntry } from './file-schema.ts';
 import type { ProjectFiles } from './project-files.ts';
 
@@ -49,11 +58,11 @@ function listSheet(items: (string | Record<string, string>)[]): Sheet {
       `Item ${odd + 1} has other keys than the first.`,
       `Give each item ${names.join(', ')}.`,
     );
-  return {
-    columns: variablesFor(names, 'foreach'),
-    rows: records.map((record) => names.map((name) => record[name]!)),
-    notes: [],
-  };
+  const rows = records.map((record) => names.map((name) => record[name]!));
+  refuseLargeTable(rows.length, names.length, charactersIn(rows));
+  const columns = variablesFor(names, 'foreach');
+  refuseLongRows({ columns, rows });
+  return { columns, rows, warnings: [], notes: [] };
 }
 
 /** For all but files. Throws for what gives no rows. */
@@ -65,7 +74,9 @@ export async function sheetOf(foreach: Foreach, project: ProjectFiles): Promise<
         `“${foreach}” is a pattern, not a sheet.`,
         `Write foreach: { files: "${foreach}" }.`,
       );
-    return readSheet(project.read(foreach, MAX_SHEET_BYTES), foreach);
+    return parseSheet(project.read(foreach, MAX_SHEET_BYTES), foreach, {
+      how: 'To read another, save the workbook with that one in view.',
+    });
   }
   if (Array.isArray(foreach)) return listSheet(foreach);
   const quoted = (value: string): string => `"${value.replaceAll('"', '""')}"`;

@@ -1,32 +1,52 @@
-import { problem, toFailure } from '../../shared/failure.ts';
-import { type Ranges, subtract } from '../../shared/ranges.ts';
-import type { Entry as LedgerEntry, Ledger } from '../monitor/ledger.ts';
-import { hasEnded, publicId } from '../monitor/summary.ts';
+import { problem, toFailure } from '../../shared/model/failure.ts';
+import { type Ranges, subtract } from '../../shared/format/ranges.ts';
+import type { JobUpdate, JobRepository, Tracked } from '../jobs/repository.ts';
+import { hasEnded, publicId } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { enqueue } from '../submission/enqueue.ts';
-import { Chores, type RunSite } from './chores.ts';
+import { Staging, type RunCluster } from './staging.ts';
 import { batchRequest, unitName } from './job-request.ts';
-import { type Batch, type Entry, Journal, type Report, rowsIn } from './journal.ts';
-import { digestOf, placeOf, type Plan, type PlannedStep } from './model.ts';
+import { type Batch, type JournalEntry, Journal, type Completion, rowsIn } from './journal.ts';
+import { lockFolder, unlockFolder } from './lock.ts';
+import { lastActivity } from './last-activity.ts';
+import { digestOf, listingPlace, placeOf, type Plan, type PlannedStep, refuseManyTasks } from './model.ts';
 import { dueCleaning, dueListings, nextBatches } from './next-steps.ts';
-import { listingPlace } from './plan.ts';
+import { dueForPause, PauseSender } from './pause.ts';
 import { assess, finalState, openTasks, type Segment, type StepProgress, sumOf } from './progress.ts';
-import { ONLY_TASK, plainReport, refusalReport, Reporter, segmentsIn } from './reports.ts';
+import {
+  ONLY_TASK,
+  plainCompletion,
+  refusalCompletion,
+  CompletionReader,
+  segmentsIn,
+} from './task-outcomes.ts';
 
 /** Failures that pass by themselves: the work is tried again, and meanwhile the run says why it waits. */
 const PASSING = ['unreachable', 'timeout', 'storage', 'sign-in', 'host-key', 'shell'];
 const RETRY_MS = 3000;
 
+export interface StoredRun {
+  id: number;
+  key: string;
+  plan: Plan;
+  entries: JournalEntry[];
+}
+
 export interface RunContext {
-  ledger: Ledger;
-  siteOf: (cluster: string) => RunSite;
+  repository: JobRepository;
+  clusterOf: (cluster: string) => RunCluster;
   /** Returns only once the entries are on disk. */
-  store: (run: WorkflowRun, entries: Entry[]) => void;
+  store: (run: WorkflowRun, entries: JournalEntry[]) => void;
   /** Asks for another `advance`, soon. */
   onChange: (run: WorkflowRun) => void;
 }
 
-const asEntries = (reports: Report[]): Entry[] => reports.map((report) => ({ kind: 'report', report }));
+const asEntries = (completions: Completion[]): JournalEntry[] =>
+  completions.map((completion) => ({ kind: 'report', report: completion }));
+
+function keepTrying(error: unknown): never {
+  throw error;
+}
 
 /** One run at work. All that it knows follows from its plan, its journal and its jobs, so a restart changes nothing. */
 export class WorkflowRun {
@@ -38,7 +58,8 @@ export class WorkflowRun {
   readonly jobs = new Map<number, JobRecord>();
   readonly #batchesByKey = new Map<string, Batch>();
   readonly #context: RunContext;
-  readonly #chores: Chores;
+  readonly #staging: Staging;
+  readonly #pauses = new PauseSender();
   readonly #busy = new Set<string>();
   readonly #troubles = new Map<string, { message: string; retryAt: number }>();
   /** By step: since when its files have been looked for in vain. */
@@ -47,15 +68,15 @@ export class WorkflowRun {
   #outage: string | null = null;
   #isClosed = false;
 
-  constructor(stored: { id: number; key: string; plan: Plan; entries: Entry[] }, context: RunContext) {
+  constructor(stored: StoredRun, context: RunContext) {
     this.id = stored.id;
     this.key = stored.key;
     this.plan = stored.plan;
     this.journal = new Journal(stored.plan.sets, stored.entries);
     this.#context = context;
-    this.#chores = new Chores(this.plan, this.journal.sets, context.siteOf);
+    this.#staging = new Staging(this.plan, this.journal.sets, context.clusterOf);
     for (const batch of this.journal.batches) {
-      const job = context.ledger.withKey(this.#keyOf(batch));
+      const job = context.repository.withKey(this.#keyOf(batch));
       this.#batchesByKey.set(this.#keyOf(batch), batch);
       if (job) this.jobs.set(batch.number, job);
     }
@@ -73,14 +94,18 @@ export class WorkflowRun {
     return this.#outage ?? this.#troubles.values().next().value?.message ?? null;
   }
 
-  /** Those with neither a job nor a report. */
+  /** Those with neither a job nor a completion. */
   get unsent(): Batch[] {
     return this.journal.batches.filter(
-      ({ number }) => !this.jobs.has(number) && this.journal.reports.get(number)!.length === 0,
+      ({ number }) => !this.jobs.has(number) && this.journal.completions.get(number)!.length === 0,
     );
   }
 
-  /** Takes note of those that are its own. */
+  get dueForPause(): Tracked[] {
+    return dueForPause(this.journal, this.jobs);
+  }
+
+  /** Keeps the jobs that belong to this run. */
   see(jobs: JobRecord[]): void {
     for (const job of jobs) {
       const batch = this.#batchesByKey.get(job.own?.key ?? '');
@@ -90,7 +115,7 @@ export class WorkflowRun {
     }
   }
 
-  append(entries: Entry[]): void {
+  append(entries: JournalEntry[]): void {
     if (entries.length === 0 || this.#isClosed) return;
     this.#context.store(this, entries);
     for (const entry of entries) {
@@ -107,7 +132,7 @@ export class WorkflowRun {
   /** Does whatever is due. */
   advance(): void {
     const { plan, journal } = this;
-    if (journal.end || this.#isClosed) return;
+    if (journal.end || this.#isClosed || this.#busy.has('ending')) return;
     this.#noteOutage();
     const failed = plan.steps[this.progress.findIndex(({ counts }) => counts.failed > 0)];
     if (failed && plan.stopsOnFailure && !journal.stop)
@@ -117,8 +142,9 @@ export class WorkflowRun {
           stop: { state: 'failed', cause: failed.name, reason: `Stopped, as ${failed.name} failed` },
         },
       ]);
-    if (journal.stop) this.#chores.cancelTransfers();
+    if (journal.stop) this.#staging.cancelTransfers();
     this.#withdrawNeedless();
+    this.#holdOrRelease();
 
     if (journal.isPrepared)
       this.append(
@@ -130,8 +156,8 @@ export class WorkflowRun {
     );
     if (toSend) this.#send(toSend);
     if (onLogin) this.#runOnLoginNode(onLogin);
-    const unreported = journal.batches.find((batch) => this.#lacksReport(batch));
-    if (unreported) this.#inspect(unreported);
+    const unread = journal.batches.find((batch) => this.#lacksCompletion(batch));
+    if (unread) this.#inspect(unread);
     if (journal.isPrepared && !journal.isPaused)
       for (const step of dueListings(journal, this.progress)) this.#list(step);
     const [cleaning] = dueCleaning(plan, journal, this.progress);
@@ -140,13 +166,26 @@ export class WorkflowRun {
     const counts = sumOf(this.progress);
     const isIdle =
       this.#busy.size === 0 &&
-      !unreported &&
+      !unread &&
       !cleaning &&
       !toSend &&
       !onLogin &&
       (journal.isPrepared || journal.stop);
     if (isIdle && openTasks(counts) === 0 && this.jobs.values().every(hasEnded))
-      this.append([{ kind: 'ended', state: finalState(counts, journal), at: Date.now() }]);
+      this.#end(finalState(counts, journal));
+  }
+
+  get #home(): RunCluster {
+    return this.#context.clusterOf(this.plan.cluster.cluster);
+  }
+
+  /** A run ends also while its cluster is out of reach. Our next run there takes over a lock that stays. */
+  #end(state: ReturnType<typeof finalState>): void {
+    const work = async (): Promise<JournalEntry[]> => {
+      await unlockFolder(this.#home, this).catch(() => {});
+      return [{ kind: 'ended', state, at: state === 'cancelled' ? Date.now() : lastActivity(this) }];
+    };
+    this.#inBackground('ending', work, () => []);
   }
 
   #changed(): void {
@@ -155,7 +194,7 @@ export class WorkflowRun {
   }
 
   #noteOutage(): void {
-    const { error } = this.#context.siteOf(this.plan.cluster.cluster).link;
+    const { error } = this.#home.link;
     const outage = error && `${error.message} ${error.nextStep}`;
     if (outage !== this.#outage) this.#context.onChange(this);
     this.#outage = outage;
@@ -169,8 +208,8 @@ export class WorkflowRun {
     return this.plan.steps[steps[0]!]!;
   }
 
-  #siteFor(batch: Batch): RunSite {
-    return this.#context.siteOf(placeOf(this.plan, this.#stepOf(batch)).cluster);
+  #clusterFor(batch: Batch): RunCluster {
+    return this.#context.clusterOf(placeOf(this.plan, this.#stepOf(batch)).cluster);
   }
 
   #segmentsOf(batch: Batch): Segment[] {
@@ -179,20 +218,20 @@ export class WorkflowRun {
     return this.#stepOf(batch).where === 'login' ? [{ positions: ONLY_TASK, state: 'running' }] : [];
   }
 
-  #lacksReport(batch: Batch): boolean {
+  #lacksCompletion(batch: Batch): boolean {
     const ended = this.#segmentsOf(batch).filter(({ state }) => state === 'ended');
-    const reported = ended.length > 0 ? this.journal.reportedIn(batch) : [];
-    return ended.some(({ positions }) => subtract(positions, reported).length > 0);
+    const completed = ended.length > 0 ? this.journal.completedIn(batch) : [];
+    return ended.some(({ positions }) => subtract(positions, completed).length > 0);
   }
 
   /** Takes jobs out of the queue once the run has stopped, or none of their tasks can run any more. */
   #withdrawNeedless(): void {
     const { stop, batches } = this.journal;
     const { progress } = this;
-    const entries = batches.flatMap((batch): LedgerEntry[] => {
+    const entries = batches.flatMap((batch): JobUpdate[] => {
       const job = this.jobs.get(batch.number);
       if (!job || job.stop || hasEnded(job)) return [];
-      if (stop) return [{ id: job.id, evidence: { kind: 'stop', state: 'cancelled', reason: stop.reason } }];
+      if (stop) return [{ id: job.id, event: { kind: 'stop', state: 'cancelled', reason: stop.reason } }];
       const isDead = batch.steps.every((step) =>
         rowsIn(batch).every((row) => progress[step]!.states[row] === 'skipped'),
       );
@@ -200,21 +239,29 @@ export class WorkflowRun {
         ? [
             {
               id: job.id,
-              evidence: { kind: 'stop', state: 'skipped', reason: 'A step that it needs did not succeed' },
+              event: { kind: 'stop', state: 'skipped', reason: 'A step that it needs did not succeed' },
             },
           ]
         : [];
     });
-    this.#context.ledger.record(entries);
+    this.#context.repository.record(entries);
+  }
+
+  #holdOrRelease(): void {
+    const due = this.dueForPause;
+    if (due.length === 0) return void this.#troubles.delete('pausing');
+    const cluster = this.#context.clusterOf(due[0]!.job.cluster);
+    const own = due.filter(({ job }) => job.cluster === cluster.record.name);
+    this.#inBackground('pausing', () => this.#pauses.send(cluster, this.journal.isPaused, own), keepTrying);
   }
 
   /** One of each topic at a time. `giveUp` turns a lasting failure into entries. */
   #inBackground(
     topic: string,
-    work: () => Promise<Entry[]>,
-    giveUp: (error: unknown, words: string) => Entry[],
+    work: () => Promise<JournalEntry[]>,
+    giveUp: (error: unknown, words: string) => JournalEntry[],
   ): void {
-    if (this.#busy.has(topic) || (this.#troubles.get(topic)?.retryAt ?? 0) > Date.now()) return;
+    if (this.#busy.has(topic) || (this.#troubles.get(topic)?.retryAt ?? 0) > performance.now()) return;
     this.#busy.add(topic);
     const wordsFor = (error: unknown): string => `${toFailure(error).message} ${toFailure(error).nextStep}`;
     void work()
@@ -226,7 +273,7 @@ export class WorkflowRun {
         this.#troubles.delete(topic);
       })
       .catch((error: unknown) =>
-        this.#troubles.set(topic, { message: wordsFor(error), retryAt: Date.now() + RETRY_MS }),
+        this.#troubles.set(topic, { message: wordsFor(error), retryAt: performance.now() + RETRY_MS }),
       )
       .finally(() => {
         this.#busy.delete(topic);
@@ -237,7 +284,11 @@ export class WorkflowRun {
   #prepare(): void {
     this.#inBackground(
       'preparing',
-      () => this.#chores.prepare().then(() => [{ kind: 'prepared' }]),
+      async () => {
+        await lockFolder(this.#home, this);
+        await this.#staging.prepare();
+        return [{ kind: 'prepared' }];
+      },
       (_, words) => [
         {
           kind: 'stop',
@@ -247,73 +298,83 @@ export class WorkflowRun {
     );
   }
 
-  #withdrawn(batch: Batch, state: 'cancelled' | 'skipped', reason: string): Entry[] {
+  #withdrawn(batch: Batch, state: 'cancelled' | 'skipped', reason: string): JournalEntry[] {
     return asEntries([
-      plainReport(batch, [[1, rowsIn(batch).length]], { state, reason, exitCode: null, isRefused: false }),
+      plainCompletion(batch, [[1, rowsIn(batch).length]], {
+        state,
+        reason,
+        exitCode: null,
+        isRefused: false,
+      }),
     ]);
   }
 
   /** In order, as a batch may name earlier ones. */
   #send(batch: Batch): void {
     const { plan, journal } = this;
-    const work = async (): Promise<Entry[]> => {
-      if (!journal.stop) await this.#chores.provideFor(batch);
+    const work = async (): Promise<JournalEntry[]> => {
+      if (!journal.stop) await this.#staging.provideFor(batch);
       if (journal.stop) return this.#withdrawn(batch, 'cancelled', journal.stop.reason);
       if (this.#isClosed) return [];
       if (batch.after.some((number) => !this.jobs.has(number)))
         return this.#withdrawn(batch, 'skipped', 'A step that it needs was refused');
       const idsOf = (numbers: number[]): string[] =>
         numbers.flatMap((number) => this.jobs.get(number) ?? []).map(publicId);
-      const site = this.#siteFor(batch);
+      const cluster = this.#clusterFor(batch);
       const partOf = { run: this.publicId, workflow: plan.name, step: unitName(this.#stepOf(batch)) };
       const links = { partOf, after: idsOf(batch.after), afterEnded: idsOf(batch.afterEnded) };
       this.see([
-        enqueue(site, this.#keyOf(batch), batchRequest(plan, journal.sets, batch, site.scheduler.info, links))
-          .job,
+        enqueue(
+          cluster,
+          this.#keyOf(batch),
+          batchRequest(plan, journal.sets, batch, cluster.scheduler.info, links),
+          plan.callerEnvironment,
+        ).job,
       ]);
       return [];
     };
-    this.#inBackground('sending', work, (error) => asEntries([refusalReport(batch, error)]));
+    this.#inBackground('sending', work, (error) => asEntries([refusalCompletion(batch, error)]));
   }
 
   #runOnLoginNode(batch: Batch): void {
     const { plan, journal } = this;
-    const work = async (): Promise<Entry[]> => {
-      if (!journal.stop) await this.#chores.provideFor(batch);
+    const work = async (): Promise<JournalEntry[]> => {
+      if (!journal.stop) await this.#staging.provideFor(batch);
       if (journal.stop) return this.#withdrawn(batch, 'cancelled', journal.stop.reason);
-      return asEntries(await new Reporter(plan, journal.sets, batch, this.#siteFor(batch)).runOnLoginNode());
+      return asEntries(
+        await new CompletionReader(plan, journal.sets, batch, this.#clusterFor(batch)).runOnLoginNode(),
+      );
     };
-    this.#inBackground('login', work, (error) => asEntries([refusalReport(batch, error)]));
+    this.#inBackground('login', work, (error) => asEntries([refusalCompletion(batch, error)]));
   }
 
   #inspect(batch: Batch): void {
     const { plan, journal } = this;
-    const reporter = new Reporter(plan, journal.sets, batch, this.#siteFor(batch));
+    const reader = new CompletionReader(plan, journal.sets, batch, this.#clusterFor(batch));
     this.#inBackground(
       'inspecting',
-      () => reporter.inspect(this.jobs.get(batch.number)!, journal.reportedIn(batch)).then(asEntries),
-      // Without its reports the run could not say what failed, so it keeps trying.
-      (error) => {
-        throw error;
-      },
+      () => reader.inspect(this.jobs.get(batch.number)!, journal.completedIn(batch)).then(asEntries),
+      // Without its completions the run could not say what failed, so it keeps trying.
+      keepTrying,
     );
   }
 
   #list(step: number): void {
     const set = this.plan.steps[step]!.set!;
-    const work = async (): Promise<Entry[]> => {
-      const rows = await this.#chores.list(step);
+    const work = async (): Promise<JournalEntry[]> => {
+      const rows = await this.#staging.list(step);
+      refuseManyTasks(this.journal.sets.with(set, { ...this.journal.sets[set]!, rows }), this.plan.steps);
       if (rows.length > 0) return [{ kind: 'listed', set, rows }];
       const hint = this.plan.isInPlace
         ? ''
         : ' in the working folder; files from this computer go under upload';
       const reason = `No file matches ${this.journal.sets[set]!.files!.pattern}${hint}`;
-      const since = this.#unlisted.get(step) ?? Date.now();
+      const since = this.#unlisted.get(step) ?? performance.now();
       this.#unlisted.set(step, since);
       // A shared file system may show them late.
       if (
         this.plan.steps[step]!.parents.length > 0 &&
-        Date.now() - since < listingPlace(this.plan, step).lagSeconds * 1000
+        performance.now() - since < listingPlace(this.plan, step).lagSeconds * 1000
       )
         throw problem('timeout', `${reason} yet.`, 'Jobdeck looks again.');
       return [{ kind: 'fault', step, reason }];
@@ -322,10 +383,10 @@ export class WorkflowRun {
   }
 
   #clean(due: { step: number; rows: Ranges }): void {
-    const cleaned: Entry = { kind: 'cleaned', ...due };
+    const cleaned: JournalEntry = { kind: 'cleaned', ...due };
     this.#inBackground(
       'cleaning',
-      () => this.#chores.removeScratch(due.step, due.rows).then(() => [cleaned]),
+      () => this.#staging.removeScratch(due.step, due.rows).then(() => [cleaned]),
       (_, words) => [
         cleaned,
         {

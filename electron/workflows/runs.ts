@@ -1,13 +1,14 @@
 import { EventEmitter, once } from 'node:events';
-import { problem } from '../../shared/failure.ts';
-import type { RunSummary } from '../../shared/workflow.ts';
-import type { Ledger } from '../monitor/ledger.ts';
+import { problem } from '../../shared/model/failure.ts';
+import type { RunSummary } from '../../shared/model/workflow.ts';
+import type { JobRepository } from '../jobs/repository.ts';
+import { iso } from '../jobs/summary.ts';
 import type { RunStore } from '../store/run-store.ts';
-import type { RunSite } from './chores.ts';
-import type { Entry } from './journal.ts';
-import { type Plan, stateFolder } from './model.ts';
+import type { RunCluster } from './staging.ts';
+import type { JournalEntry } from './journal.ts';
+import { type Place, type Plan, stateFolder } from './model.ts';
 import { needsEngine } from './progress.ts';
-import { type RunContext, WorkflowRun } from './run.ts';
+import { type RunContext, type StoredRun, WorkflowRun } from './run.ts';
 import { summaryOf } from './views.ts';
 
 /** Tasks that end within this time release their children together. */
@@ -15,14 +16,16 @@ const GATHER_MS = 50;
 const TICK_MS = 3000;
 const MAX_LISTED_RUNS = 200;
 
-export interface Sites {
-  get(cluster: string): RunSite;
+type Home = Pick<Plan, 'name'> & { cluster: Pick<Place, 'cluster' | 'folder'> };
+
+export interface RunClusters {
+  get(cluster: string): RunCluster;
 }
 
 /** All workflow runs: the live ones at work, and the ended ones on demand. */
 export class Runs {
-  readonly #store: RunStore<Plan, Entry>;
-  readonly #sites: Sites;
+  readonly #store: RunStore<Plan, JournalEntry>;
+  readonly #clusters: RunClusters;
   readonly #context: RunContext;
   readonly #live = new Map<number, WorkflowRun>();
   readonly #due = new Set<WorkflowRun>();
@@ -35,25 +38,30 @@ export class Runs {
   /** Starts from the clock, so that no client mistakes that of an earlier engine for it. */
   revision = Date.now();
 
-  constructor(store: RunStore<Plan, Entry>, ledger: Ledger, sites: Sites) {
+  constructor(store: RunStore<Plan, JournalEntry>, repository: JobRepository, clusters: RunClusters) {
     this.#store = store;
-    this.#sites = sites;
+    this.#clusters = clusters;
     this.#context = {
-      ledger,
-      siteOf: (cluster) => sites.get(cluster),
+      repository,
+      clusterOf: (cluster) => clusters.get(cluster),
       store: (run, entries) => store.append(run.id, entries),
       onChange: (run) => this.#changed(run),
     };
-    for (const id of store.liveIds()) this.#start(id);
-    ledger.subscribe((jobs) => this.#live.forEach((run) => run.see(jobs)));
+    for (const id of store.liveIds()) this.#start(store.load(id)!);
+    repository.subscribe((jobs) => this.#live.forEach((run) => run.see(jobs)));
   }
 
   /** Where runs would stand still without this engine. */
   get clustersWithWaitingWork(): string[] {
-    const needsUs = ({ plan, journal, progress, unsent }: WorkflowRun): boolean =>
-      unsent.length > 0 ||
+    const needsUs = ({ plan, journal, progress, unsent, dueForPause }: WorkflowRun): boolean =>
+      unsent.length + dueForPause.length > 0 ||
       (!journal.isPaused && plan.steps.some((step, number) => needsEngine(step, progress[number]!)));
     return [...this.#live.values()].filter(needsUs).map(({ plan }) => plan.cluster.cluster);
+  }
+
+  /** The jobs of a paused run are not submitted. `run` is an id such as w3. */
+  isPaused(run: string): boolean {
+    return this.#context.repository.pausedRuns.has(run);
   }
 
   withKey(key: string): WorkflowRun | null {
@@ -82,11 +90,24 @@ export class Runs {
     });
   }
 
+  /** The run in this one's folder that wrote the records with that mark, if it is still among the listed ones. */
+  withMark({ plan }: WorkflowRun, mark: number): WorkflowRun | null {
+    const found = this.#store
+      .summaries(MAX_LISTED_RUNS)
+      .find(
+        ({ summary }) =>
+          summary?.startedAt === iso(mark) &&
+          summary.name === plan.name &&
+          summary.cluster === plan.cluster.cluster,
+      );
+    return found ? new WorkflowRun(this.#store.load(found.id)!, this.#context) : null;
+  }
+
   /** The live run that keeps its records in the same folder. */
-  rivalOf(plan: Plan): WorkflowRun | undefined {
-    const machineOf = ({ cluster }: Plan): string =>
-      this.#sites.get(cluster.cluster).record.settings.connection.kind === 'local' ? '' : cluster.cluster;
-    const homeOf = (other: Plan): string =>
+  rivalOf(plan: Home): WorkflowRun | undefined {
+    const machineOf = ({ cluster }: Home): string =>
+      this.#clusters.get(cluster.cluster).record.settings.connection.kind === 'local' ? '' : cluster.cluster;
+    const homeOf = (other: Home): string =>
       [machineOf(other), other.cluster.folder, stateFolder(other)].join('\n');
     return this.#live
       .values()
@@ -94,7 +115,7 @@ export class Runs {
   }
 
   add(key: string, plan: Plan): WorkflowRun {
-    return this.#start(this.#store.add(key, plan.cluster.cluster, plan));
+    return this.#start({ id: this.#store.add(key, plan.cluster.cluster, plan), key, plan, entries: [] });
   }
 
   delete(run: WorkflowRun): void {
@@ -118,16 +139,16 @@ export class Runs {
     this.#live.forEach((run) => run.close());
   }
 
-  #start(id: number): WorkflowRun {
-    const run = new WorkflowRun(this.#store.load(id)!, this.#context);
-    this.#live.set(id, run);
+  #start(stored: StoredRun): WorkflowRun {
+    const run = new WorkflowRun(stored, this.#context);
+    this.#live.set(run.id, run);
     this.#changed(run);
     return run;
   }
 
   #changed(run: WorkflowRun): void {
     if (this.#isClosed) return;
-    const { pausedRuns } = this.#context.ledger;
+    const { pausedRuns } = this.#context.repository;
     if (run.journal.isPaused) pausedRuns.add(run.publicId);
     else pausedRuns.delete(run.publicId);
     this.#due.add(run);

@@ -1,6 +1,5 @@
 // Faults of a step that show only beside its group, or in its rows.
-import { problem } from '../../shared/failure.ts';
-import type { Work } from '../monitor/turns.ts';
+import { problem } from '../../shared/model/failure.ts';
 import { pathsFor, type RowSet, rowsOf, type Step } from './model.ts';
 
 /** `steps` are those before it. */
@@ -27,10 +26,10 @@ export function refuseMisfit(steps: Step[], step: Step): void {
     );
 }
 
-export function* refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'outputs'): Work {
+export function refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'outputs'): void {
   const owners = new Map<string, number>();
   // A folder that all rows write into is a fair output.
-  const perRow = step[key].filter((pieces) => pieces.some((piece) => typeof piece === 'number'));
+  const perRow = step[key].filter((parts) => parts.some((part) => typeof part === 'number'));
   if (step.set === null || perRow.length === 0 || !sets[step.set]!.rows) return;
   for (const [row, cells] of rowsOf(sets, step).entries()) {
     const paths = pathsFor(perRow, cells);
@@ -48,7 +47,6 @@ export function* refuseOddPaths(sets: RowSet[], step: Step, key: 'inputs' | 'out
         'Remove one, or put another column in the name.',
       );
     if (key === 'outputs') owners.set(paths.join('\n'), row);
-    yield;
   }
 }
 

@@ -1,11 +1,13 @@
 // Joins a step's entry with the defaults, its template and the files that it names.
-import { problem } from '../../shared/failure.ts';
-import { MAX_SCRIPT_BYTES, type Resources, variableName } from '../../shared/request.ts';
-import { decodeScript, withUnixLineEndings } from '../../shared/script-text.ts';
-import { commandLine } from '../../shared/shell.ts';
-import { atOnce } from '../monitor/turns.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { MAX_SCRIPT_BYTES, type Resources, variableName } from '../../shared/model/request.ts';
+import { decodeScript, withUnixLineEndings } from '../../shared/model/script-text.ts';
+import { overrideResources } from '../../shared/model/resource-fields.ts';
+import { commandLine } from '../../shared/format/shell.ts';
 import { schedulers } from '../schedulers/registry.ts';
-import { interpreterOf } from '../submission/script.ts';
+import { fillShell } from '../schedulers/shell-template.ts';
+import { interpreterOf } from '../scripts/script.ts';
+import defaultTemplate from './default-template.sh?raw';
 import { type ADDED_TO, RESOURCE_KEYS, type StepEntry, type WorkflowFile } from './file-schema.ts';
 import { digestOf, type PathPattern, type Step } from './model.ts';
 import { insidePath, type ProjectFiles } from './project-files.ts';
@@ -14,14 +16,13 @@ import { suggestion } from './yaml-source.ts';
 const PLACEHOLDER = /\{\{\s*command\s*\}\}/;
 /** The start of the shell line that holds the placeholder, which may be continued over several. */
 const COMMAND_LINE = new RegExp(`^(?=(?:.*\\\\\\n)*.*${PLACEHOLDER.source})`, 'm');
-const DEFAULT_TEMPLATE = 'set -eo pipefail\n{{command}}\n';
+const DEFAULT_TEMPLATE = `${fillShell(defaultTemplate, { command: '{{command}}' })}\n`;
 /** Linux takes at most 128 KB in one argument. */
 const MAX_BODY_BYTES = 120_000;
 const FAMILIES = [...new Set(schedulers.map(({ info }) => info.family))];
-const NO_MEMORY = { memory: undefined, memory_per_cpu: undefined };
 const TOP_COMMENTS = /^(?:[ \t]*(?:#.*)?\n)*/;
 
-/** Runs `work`; what it throws becomes a problem on the line of `key`, and the answer null. */
+/** Runs `work`; what it throws becomes a problem on the line of `key`, and the result null. */
 export type Attempt = <Value>(key: string, work: () => Value) => Value | null;
 
 export interface StepContext {
@@ -63,9 +64,9 @@ function filledTemplate(template: string, setup: string[], command: string): str
 
 /** Fills in the step's variables, and leaves the numbers of the row's columns. */
 export function pathPattern(path: string, env: Record<string, string>, columns: string[]): PathPattern {
-  return path.split(/(\$\{\w+\}|\$[A-Za-z_]\w*)/).flatMap((piece, position): PathPattern => {
-    if (position % 2 === 0) return piece === '' ? [] : [piece];
-    const name = piece.replace(/[${}]/g, '');
+  return path.split(/(\$\{\w+\}|\$[A-Za-z_]\w*)/).flatMap((part, position): PathPattern => {
+    if (position % 2 === 0) return part === '' ? [] : [part];
+    const name = part.replace(/[${}]/g, '');
     if (columns.includes(name)) return [columns.indexOf(name)];
     if (Object.hasOwn(env, name)) return [env[name]!];
     const known = [...columns, ...Object.keys(env)];
@@ -101,6 +102,10 @@ function refuseOddVariables(env: Record<string, string>, columns: string[]): voi
   if (taken) throw problem('invalid', `Jobdeck sets ${taken} itself.`, 'Choose another name.');
 }
 
+function resourcesIn(entry: StepEntry & Record<string, unknown>): Resources {
+  return Object.fromEntries(Array.from(RESOURCE_KEYS, ([field, key]) => [field, entry[key]]));
+}
+
 function optionsIn(options: StepEntry['options'] = []): Step['options'] {
   const byFamily: [string | null, string[]][] = Array.isArray(options)
     ? [[null, options]]
@@ -126,7 +131,7 @@ function namedScripts(body: string, key: string, { project, outputs, warn }: Ste
   const named = project.scriptsIn(body);
   const paths = named.paths.filter((path) => !outputs.has(path));
   const contents = paths.map((path) => {
-    if (project.stat(path)!.size > MAX_SCRIPT_BYTES) return atOnce(project.digest(path));
+    if (project.stat(path)!.size > MAX_SCRIPT_BYTES) return project.digest(path);
     const text = project.read(path, MAX_SCRIPT_BYTES).toString('latin1');
     if (/^(\xEF\xBB\xBF#!|#!.*\r\n)/.test(text) || (path.endsWith('sh') && text.includes('\r\n')))
       warn(
@@ -151,9 +156,7 @@ export function defineStep(
   const defaults: StepEntry = file.defaults ?? {};
   const inherited = (key: (typeof ADDED_TO)[number]): StepEntry =>
     entry.replace?.includes(key) ? {} : defaults;
-  // The two ways to ask for memory exclude each other.
-  const memory = 'memory' in entry || 'memory_per_cpu' in entry ? NO_MEMORY : {};
-  const settings: StepEntry & Record<string, unknown> = { ...defaults, ...memory, ...entry };
+  const settings: StepEntry = { ...defaults, ...entry };
   const env = { ...file.env, ...inherited('env').env, ...entry.env };
   for (const name of Object.keys(env)) if (Object.hasOwn(overrides, name)) env[name] = overrides[name]!;
   attempt('env', () => refuseOddVariables(env, columns ?? []));
@@ -184,7 +187,6 @@ export function defineStep(
   for (const { family } of options)
     if (family !== null && !FAMILIES.includes(family))
       context.warn('options', `There is no scheduler “${family}”. ${suggestion(family, FAMILIES)}`);
-  const resources = Array.from(RESOURCE_KEYS, ([field, key]) => [field, settings[key]]);
   return {
     command,
     body,
@@ -198,7 +200,7 @@ export function defineStep(
       others: [],
       digest: '',
     },
-    resources: Object.fromEntries(resources.filter(([, value]) => value !== undefined)) as Resources,
+    resources: overrideResources(resourcesIn(defaults), resourcesIn(entry)),
     options,
     retries: settings.retries ?? 0,
     group: command === null ? null : (entry.group ?? null),

@@ -1,25 +1,30 @@
 # shellcheck shell=bash disable=SC2154
 
-# What tells whether files have changed: the checksum of a small one, the time and size of a large one.
-jd_file_marks() {
-  local format=(-f '%m %z %N')
-  ! stat -c %s / >/dev/null 2>&1 || format=(-c '%Y %s %n')
-  find -L "$@" -type f \( -size -2049 -exec cksum {} + -o -exec stat -L "${format[@]}" {} + \)
-}
-
-jd_marks() {
-  local path
-  for path in "$@"; do
-    [ ! -d "$path" ] || printf '%s %s\n' "$(jd_file_marks "$path" | LC_ALL=C sort | cksum)" "$path"
-  done
-  jd_file_marks "$@" -prune
-}
-
 # Waits for files that a shared file system may show late. Listing their folder refreshes what NFS remembers.
 jd_await() {
   local since=$SECONDS
   for jd_missing in "$@"; do
     until [ -e "$jd_missing" ] || { ls "$(dirname "$jd_missing")/" >/dev/null 2>&1; [ -e "$jd_missing" ]; }; do
+      [ $((SECONDS - since)) -lt "$jd_lag_seconds" ] || return 1
+      sleep 1
+    done
+  done
+}
+
+# An output that was there before the task must have been written since, or an earlier result would pass for this one's.
+jd_note_old_outputs() {
+  local at
+  jd_old_stamps=()
+  for at in "${!jd_outputs[@]}"; do
+    [ ! -e "${jd_outputs[at]}" ] || jd_old_stamps[at]=$(jd_stamp "${jd_outputs[at]}")
+  done
+}
+
+jd_await_new_outputs() {
+  local since=$SECONDS at
+  for at in "${!jd_old_stamps[@]}"; do
+    jd_missing=${jd_outputs[at]}
+    while [ "$(jd_stamp "$jd_missing")" = "${jd_old_stamps[at]}" ]; do
       [ $((SECONDS - since)) -lt "$jd_lag_seconds" ] || return 1
       sleep 1
     done
@@ -56,6 +61,13 @@ jd_parent_succeeded() {
   done
 }
 
+# A command may have left its last line of the log without an end, and the log cannot always be read to find out.
+jd_say() {
+  [ -z "$jd_line_may_be_open" ] || echo
+  jd_line_may_be_open=''
+  echo "Jobdeck: $1"
+} >&2
+
 # Variables start with jd_ from here on, as they would hide a column of the same name from the command.
 jd_try() {
   jd_why='' jd_input_marks=''
@@ -71,10 +83,14 @@ jd_try() {
   done
   [ ! -e "$JOBDECK_RESULTS" ] || rm -f "$JOBDECK_RESULTS"
   [ -z "$JOBDECK_SCRATCH" ] || { rm -rf "$JOBDECK_SCRATCH" && mkdir -p "$JOBDECK_SCRATCH"; } || return
+  jd_line_may_be_open=yes
   (jd_command) || return
-  jd_await "${jd_outputs[@]}" && return
-  jd_why="It exited with 0, but did not leave its output ${jd_missing#./}"
-  return 1
+  if ! jd_await "${jd_outputs[@]}"; then
+    jd_why="It exited with 0, but did not leave its output ${jd_missing#./}"
+  elif ! jd_await_new_outputs; then
+    jd_why="It exited with 0, but did not write its output ${jd_missing#./}, which is from before. To keep that, touch it in the command"
+  fi
+  [ -z "$jd_why" ]
 }
 
 # usage: jd_run STEP SIGNATURE RETRIES HAS_SCRATCH
@@ -88,17 +104,18 @@ jd_run() {
   for jd_parent in $JOBDECK_PARENTS; do
     case " $jd_unsure " in *" ${jd_parent%:*} "*) ;; *) continue ;; esac
     jd_parent_succeeded "${jd_parent%:*}" && continue
-    echo "Jobdeck: $1 was not run, as ${jd_parent%:*} did not succeed." >&2
+    jd_say "$1 was not run, as ${jd_parent%:*} did not succeed."
     jd_record skipped
     jd_status=${jd_status:-1}
     return
   done
-  [ "$JOBDECK_TASK" = task ] || echo "Jobdeck: $1, row $JOBDECK_ROW (${JOBDECK_TASK%%-*})" >&2
+  [ "$JOBDECK_TASK" = task ] || jd_say "$1, row $JOBDECK_ROW (${JOBDECK_TASK%%-*})"
+  jd_note_old_outputs
   while :; do
     jd_try
     jd_code=$?
     [ "$jd_code" != 0 ] || break
-    echo "Jobdeck: $1 failed. ${jd_why:-Exit code $jd_code}." >&2
+    jd_say "$1 failed. ${jd_why:-Exit code $jd_code}."
     if [ $((jd_retries--)) -le 0 ]; then
       jd_record failed "$jd_code" "$jd_why"
       jd_status=${jd_status:-$jd_code}

@@ -1,5 +1,4 @@
 // The record that each task leaves in the working folder, as steps.sh writes it.
-import type { Work } from '../monitor/turns.ts';
 import {
   digestOf,
   idsOf,
@@ -85,21 +84,11 @@ export function markIn(line: string): [path: string, mark: string] | null {
   return path === undefined ? null : [path, `${first} ${second}`];
 }
 
-function* blocksIn(text: string): Generator<string> {
-  const opening = '\ntask ';
-  for (let start = text.indexOf(opening); start >= 0;) {
-    const end = text.indexOf(opening, start + opening.length);
-    yield text.slice(start + opening.length, end < 0 ? undefined : end);
-    start = end;
-  }
-}
-
 /** `damaged` counts records that are cut short or garbled. */
-export function* parseRecords(text: string): Work<{ records: TaskRecords; damaged: number }> {
+export function parseRecords(text: string): { records: TaskRecords; damaged: number } {
   const records: TaskRecords = new Map();
   let damaged = 0;
-  for (const block of blocksIn(`\n${text}`)) {
-    yield;
+  for (const block of `\n${text}`.split('\ntask ').slice(1)) {
     const [header = '', ...lines] = block.split('\n');
     const [step = '', id = '', status = '', mark, batch, signature = '', exitCode, ...why] =
       header.split(' ');

@@ -1,8 +1,7 @@
 // Which of a workflow's files must travel from this computer to the working folder.
 import { globSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { includesIndex } from '../../shared/ranges.ts';
-import type { Work } from '../monitor/turns.ts';
+import { includesIndex } from '../../shared/format/ranges.ts';
 import {
   digestOf,
   pathsFor,
@@ -28,21 +27,15 @@ export class Uploads {
   readonly #holdersOfOutputs = new Set<string>();
   readonly #known = new Map<string, string | null>();
 
-  private constructor(workflow: Workflow, project: ProjectFiles) {
+  constructor(workflow: Workflow, project: ProjectFiles) {
     this.#workflow = workflow;
     this.#project = project;
-  }
-
-  static *of(workflow: Workflow, project: ProjectFiles): Work<Uploads> {
-    const uploads = new Uploads(workflow, project);
     for (const step of workflow.steps)
       for (const cells of rowsOf(workflow.sets, step))
         for (const path of pathsFor(step.outputs, cells).flatMap((output) => insidePath(output) ?? [])) {
-          uploads.#outputs.add(path);
-          for (const folder of foldersAbove(path)) uploads.#holdersOfOutputs.add(folder);
-          yield;
+          this.#outputs.add(path);
+          for (const folder of foldersAbove(path)) this.#holdersOfOutputs.add(folder);
         }
-    return uploads;
   }
 
   /** The plain path of an input that is here, and that no step makes: a run on this computer may have left those too. */
@@ -62,34 +55,28 @@ export class Uploads {
     return this.#known.get(input)!;
   }
 
-  *digests(step: Step): Work<string[] | null> {
-    const digests: string[] = [];
-    for (const cells of rowsOf(this.#workflow.sets, step)) {
-      const own: (string | null)[] = [];
-      for (const path of this.#sourcesOf(step, cells)) own.push(yield* this.#project.digest(path));
-      digests.push(own.length > 0 ? digestOf(own) : '');
-      yield;
-    }
+  digests(step: Step): string[] | null {
+    const digests = rowsOf(this.#workflow.sets, step).map((cells) => {
+      const own = this.#sourcesOf(step, cells).map((path) => this.#project.digest(path));
+      return own.length > 0 ? digestOf(own) : '';
+    });
     return digests.some(Boolean) ? digests : null;
   }
 
   /** For the tasks that are to run. */
-  *needed(steps: PlannedStep[], sets: RowSet[]): Work<string[]> {
+  needed(steps: PlannedStep[], sets: RowSet[]): string[] {
     const paths = new Set<string>();
     for (const step of steps) {
       const rows = rowsOf(sets, step).filter((_, row) => !includesIndex(step.reused, row + 1));
       if (rows.length === 0 || step.command === null || step.where === 'computer') continue;
       for (const path of [...this.#workflow.upload, ...step.scripts.paths]) paths.add(path);
-      for (const cells of rows) {
-        for (const path of this.#sourcesOf(step, cells)) paths.add(path);
-        yield;
-      }
+      for (const cells of rows) for (const path of this.#sourcesOf(step, cells)) paths.add(path);
     }
     return [...paths];
   }
 
   /** Input folders that stay here because a step writes into them, though they hold other files too. */
-  *withheld(): Work<string[]> {
+  withheld(): string[] {
     const isMade = (path: string): boolean => this.#outputs.has(path) || this.#holdersOfOutputs.has(path);
     const folders: string[] = [];
     for (const input of this.#known.keys()) {
@@ -102,7 +89,6 @@ export class Uploads {
         readdirSync(join(this.#project.folder, path)).some((name) => !isMade(`${path}/${name}`))
       )
         folders.push(path);
-      yield;
     }
     return folders;
   }
@@ -110,7 +96,7 @@ export class Uploads {
   #sourcesOf(step: Step, cells: string[]): string[] {
     const isListedLater = step.set !== null && cells.length === 0;
     const inputs = isListedLater
-      ? step.inputs.filter((pieces) => pieces.every((piece) => typeof piece === 'string'))
+      ? step.inputs.filter((parts) => parts.every((part) => typeof part === 'string'))
       : step.inputs;
     return pathsFor(inputs, cells).flatMap((input) => this.source(step, input) ?? []);
   }

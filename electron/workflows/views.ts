@@ -1,6 +1,6 @@
 // What clients are shown of a plan and of a run.
-import { countOf, includesIndex, intersect } from '../../shared/ranges.ts';
-import { quote } from '../../shared/shell.ts';
+import { countOf, includesIndex, intersect } from '../../shared/format/ranges.ts';
+import { quote } from '../../shared/format/shell.ts';
 import {
   type Forecast,
   type Run,
@@ -10,10 +10,19 @@ import {
   type StepForecast,
   type StepJob,
   type TaskState,
-} from '../../shared/workflow.ts';
-import { hasEnded, iso, lastSubmission, publicId, summarize } from '../monitor/summary.ts';
+} from '../../shared/model/workflow.ts';
+import { hasEnded, iso, lastSubmission, publicId, summarize } from '../jobs/summary.ts';
 import { type Batch, rowsIn } from './journal.ts';
-import { awaitsRows, outlineOf, type Plan, type PlannedStep, type RowSet, rowsOf } from './model.ts';
+import {
+  awaitsRows,
+  outlineOf,
+  pathsFor,
+  type Plan,
+  planDigest,
+  type PlannedStep,
+  type RowSet,
+  rowsOf,
+} from './model.ts';
 import { needsEngine, type StepProgress, sumOf } from './progress.ts';
 import type { WorkflowRun } from './run.ts';
 
@@ -38,8 +47,10 @@ function stepForecast(sets: RowSet[], step: PlannedStep): StepForecast {
   return { ...outline, cached: reused === outline.tasks, reused, reasons: step.reasons };
 }
 
-export function forecastOf({ name, cluster, steps, sets, uploads, notices }: Plan): Forecast {
+export function forecastOf(plan: Plan): Forecast {
+  const { name, cluster, steps, sets, uploads, notices } = plan;
   return {
+    digest: planDigest(plan),
     name,
     cluster: cluster.cluster,
     folder: cluster.folder,
@@ -57,7 +68,7 @@ export function taskOf({ plan, journal, progress, jobs }: WorkflowRun, number: n
   const cells = rowsOf(journal.sets, step)[row]!;
   const batch = journal.batches[batches[row]! - 1];
   const job = batch && jobs.get(batch.number);
-  const { report, outcome } = endings.get(row) ?? {};
+  const { completion, outcome } = endings.get(row) ?? {};
   const state = states[row]!;
   const whyDropped =
     because.size > 0 ? `Not run, because of ${[...because].join(', ')}` : (journal.stop?.reason ?? null);
@@ -82,10 +93,12 @@ export function taskOf({ plan, journal, progress, jobs }: WorkflowRun, number: n
     command:
       step.command &&
       [...columns.map((name, column) => `${name}=${quote(cells[column]!)};`), step.command].join(' '),
-    host: report?.host ?? null,
+    outputs: step.set === null || isRow ? pathsFor(step.outputs, cells) : [],
+    reusedFrom: null,
+    host: completion?.host ?? null,
     exitCode: outcome?.exitCode ?? null,
-    logPath: report?.logPath ?? null,
-    logTail: report?.logTail ?? null,
+    logPath: completion?.logPath ?? null,
+    logTail: completion?.logTail ?? null,
   };
 }
 
@@ -98,10 +111,10 @@ function stepJob({ journal, jobs }: WorkflowRun, { states, batches }: StepProgre
   const rows = rowsIn(batch);
   // A row that has gone in again failed here.
   const seen = new Set(rows.map((row) => (batches[row] === batch.number ? states[row] : 'failed')));
-  const [report] = journal.reports.get(batch.number)!;
+  const [completion] = journal.completions.get(batch.number)!;
   const { startedAt, endedAt } = job
     ? summarize(job)
-    : { startedAt: iso(batch.at), endedAt: iso(report?.at) };
+    : { startedAt: iso(batch.at), endedAt: iso(completion?.at) };
   const state = PRECEDENCE.find((candidate) => seen.has(candidate))!;
   return {
     id: job ? publicId(job) : null,
@@ -134,16 +147,16 @@ function stepsOf(run: WorkflowRun): RunStep[] {
 }
 
 /** The scheduler has every job that it can be given. */
-function isHandedOver(run: WorkflowRun): boolean {
+function isFullySubmitted(run: WorkflowRun): boolean {
   const { plan, journal, progress, jobs } = run;
-  const isHanded = ({ steps }: Batch): boolean => plan.steps[steps[0]!]!.isHandedOver;
+  const isDetached = ({ steps }: Batch): boolean => plan.steps[steps[0]!]!.isHandedOver;
   return (
     journal.isPrepared &&
     plan.steps.every(
       ({ isHandedOver: isMeant }, number) => !isMeant || progress[number]!.counts.ready === 0,
     ) &&
-    !run.unsent.some(isHanded) &&
-    journal.batches.filter(isHanded).every(({ number }) => {
+    !run.unsent.some(isDetached) &&
+    journal.batches.filter(isDetached).every(({ number }) => {
       const job = jobs.get(number);
       return !job || hasEnded(job) || lastSubmission(job).phase === 'accepted';
     })
@@ -177,7 +190,7 @@ export function summaryOf(run: WorkflowRun): RunSummary {
     state: journal.end?.state ?? (journal.isPaused && !journal.stop ? 'paused' : 'running'),
     reason: reasonOf(run),
     detached: plan.options.detach,
-    handedOver: plan.options.detach && isHandedOver(run),
+    handedOver: plan.options.detach && isFullySubmitted(run),
     startedAt: iso(plan.mark)!,
     endedAt: iso(journal.end?.at),
     counts: sumOf(run.progress),

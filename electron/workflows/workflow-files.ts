@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { messageOf, problem } from '../../shared/failure.ts';
-import { MAX_WORKFLOW_BYTES } from '../../shared/workflow.ts';
+import { messageOf, problem } from '../../shared/model/failure.ts';
+import { MAX_WORKFLOW_BYTES } from '../../shared/model/workflow.ts';
 import { ProjectFiles } from './project-files.ts';
 
 export function requireWorkflowText(path: string): string {

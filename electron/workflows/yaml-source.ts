@@ -1,5 +1,7 @@
 // Reads the YAML, and knows on which line each key stands.
+import leven from 'leven';
 import {
+  type ErrorCode,
   isMap,
   isNode,
   isScalar,
@@ -11,8 +13,8 @@ import {
   type YAMLMap,
 } from 'yaml';
 import type { z } from 'zod';
-import { messageOf } from '../../shared/failure.ts';
-import type { WorkflowProblem } from '../../shared/workflow.ts';
+import { messageOf } from '../../shared/model/failure.ts';
+import type { WorkflowProblem } from '../../shared/model/workflow.ts';
 import { defaultsSchema, fileSchema, stepSchema, type WorkflowFile } from './file-schema.ts';
 
 export type KeyPath = readonly PropertyKey[];
@@ -42,17 +44,28 @@ const PASTED: [sign: RegExp, message: string][] = [
   ],
 ];
 
-function editDistance(from: string, to: string): number {
-  let row = Array.from({ length: to.length + 1 }, (_, column) => column);
-  for (let at = 0; at < from.length; at++) {
-    const next = [at + 1];
-    for (let column = 0; column < to.length; column++)
-      next.push(
-        Math.min(row[column + 1]! + 1, next[column]! + 1, row[column]! + Number(from[at] !== to[column])),
-      );
-    row = next;
+const SYNTAX_ERRORS: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: 'A second document starts here. Keep one workflow in a file.',
+  TAB_AS_INDENT: 'This is not valid YAML: the line is indented with a tab. Indent with spaces.',
+};
+
+/** The library limits how often an alias is used, but not how much it stands for. */
+const MAX_VALUES = 20_000_000;
+const TOO_REPETITIVE =
+  'Its YAML aliases repeat too much. Put shared settings under defaults, and long lists in a sheet.';
+
+/** As if every alias were written out. What an alias stands for is walked only once. */
+function valuesIn(value: unknown, counted: Map<object, number>): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  if (!counted.has(value)) {
+    // An alias may stand inside its own anchor.
+    counted.set(value, 1);
+    counted.set(
+      value,
+      Object.values(value).reduce((sum: number, inner) => sum + valuesIn(inner, counted), 1),
+    );
   }
-  return row.at(-1)!;
+  return counted.get(value)!;
 }
 
 /** A sentence that offers the nearest of `known`, or else the first few. */
@@ -60,7 +73,7 @@ export function suggestion(word: string, known: string[]): string {
   const lower = word.toLowerCase();
   const near = known
     .filter((other) => Math.abs(other.length - word.length) <= 2)
-    .map((other) => ({ other, distance: editDistance(lower, other.toLowerCase()) }))
+    .map((other) => ({ other, distance: leven(lower, other.toLowerCase()) }))
     .filter(({ distance }) => distance <= 2 && distance < word.length)
     .toSorted((a, b) => a.distance - b.distance)[0]?.other;
   const meant = known.find((other) => other === SYNONYMS.get(lower)) ?? near;
@@ -81,6 +94,8 @@ function problemsOf(issue: z.core.$ZodIssue): { path: KeyPath; message: string }
   }
   const key = path.findLast((part) => typeof part === 'string');
   const subject = key === undefined ? 'A workflow' : `“${key}”`;
+  if (issue.input === null)
+    return [{ path, message: `${subject} has an empty value. Fill it in, or remove it.` }];
   return [
     {
       path,
@@ -125,9 +140,8 @@ export function readSource(text: string): Source {
   const [error] = document.errors;
   if (error) {
     const message =
-      error.code === 'MULTIPLE_DOCS'
-        ? 'A second document starts here. Keep one workflow in a file.'
-        : `This is not valid YAML: ${error.message}. A command that holds “: ”, or a comma or bracket inside { }, needs quotes or a “run: |” block.`;
+      SYNTAX_ERRORS[error.code] ??
+      `This is not valid YAML: ${error.message}. A command that holds “: ”, or a comma or bracket inside { }, needs quotes or a “run: |” block.`;
     return failed([{ line: lineAt(error.pos[0]), message }]);
   }
   const repeated: Omit<WorkflowProblem, 'severity'>[] = [];
@@ -160,9 +174,13 @@ export function readSource(text: string): Source {
   try {
     value = document.toJS({ maxAliasCount: 10_000 });
   } catch (cause) {
-    return failed([{ line: 1, message: `This is not valid YAML: ${messageOf(cause)}.` }]);
+    const isBomb = messageOf(cause).startsWith('Excessive alias count');
+    return failed([
+      { line: 1, message: isBomb ? TOO_REPETITIVE : `This is not valid YAML: ${messageOf(cause)}.` },
+    ]);
   }
-  const { data, error: invalid } = fileSchema.safeParse(value ?? {});
+  if (valuesIn(value, new Map()) > MAX_VALUES) return failed([{ line: 1, message: TOO_REPETITIVE }]);
+  const { data, error: invalid } = fileSchema.safeParse(value ?? {}, { reportInput: true });
   if (data) return { file: data, problems: [], lineOf };
   return failed(
     invalid.issues.flatMap(problemsOf).map(({ path, message }) => ({ line: lineOf(path), message })),

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ActivityEntry } from '../../shared/activity.ts';
+import type { ActivityEntry } from '../../shared/api/activity.ts';
 
 interface ActivityState {
   /** Empty shows every cluster. */

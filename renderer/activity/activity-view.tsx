@@ -1,12 +1,12 @@
 import './activity.css';
 import { Modal, NativeSelect, Stack, Switch } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { Check, Terminal, X } from 'lucide-react';
-import { type ReactElement, useCallback } from 'react';
-import type { ActivityEntry } from '../../shared/activity.ts';
-import { clusterLabel } from '../../shared/cluster.ts';
+import { type ReactElement } from 'react';
+import type { ActivityEntry } from '../../shared/api/activity.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
 import { useCluster, useClusters } from '../clusters/clusters-store.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { engineQuery, failureOf, keepPreviousOf } from '../engine/queries.ts';
 import { exactTime } from '../ui/clock.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
@@ -55,7 +55,8 @@ function renderEntry(entry: ActivityEntry): ReactElement {
 
 function CommandDialog({ entry }: { entry: ActivityEntry }): ReactElement {
   const { id, purpose, cluster, startedAt, milliseconds, ok, result } = entry;
-  const { value, failure } = useAnswer(useCallback(() => api.activityCommand({ entry: id }), [id]));
+  const command = useQuery(engineQuery('activityCommand', { entry: id }));
+  const failure = failureOf(command);
   return (
     <Modal
       opened
@@ -72,7 +73,7 @@ function CommandDialog({ entry }: { entry: ActivityEntry }): ReactElement {
         </p>
         {!ok && <Notice tone="warn">{result}</Notice>}
         {failure && <FailureNotice failure={failure} />}
-        {value !== null && <CodeBlock title="Command" text={value} />}
+        {typeof command.data === 'string' && <CodeBlock title="Command" text={command.data} />}
       </Stack>
     </Modal>
   );
@@ -85,10 +86,13 @@ export function ActivityView(): ReactElement {
     value: name,
     label: clusterLabel(name),
   }));
-  const { value: activity, failure } = useAnswer(
-    useCallback(() => api.activity({ cluster, schedulerOnly }), [cluster, schedulerOnly]),
-    REFRESH_MS,
-  );
+  const query = useQuery({
+    ...engineQuery('activity', { cluster, schedulerOnly }),
+    ...keepPreviousOf(cluster),
+    refetchInterval: REFRESH_MS,
+  });
+  const activity = query.data;
+  const failure = failureOf(query);
   return (
     <div className="view">
       <header className="view-header">

@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import type { Activity } from '../../shared/activity.ts';
-import { plural } from '../../shared/words.ts';
+import type { Activity } from '../../shared/api/activity.ts';
+import { plural } from '../../shared/format/words.ts';
 import { shortTime } from '../ui/clock.ts';
 
 const LEAST_MINUTES = 20;

@@ -1,9 +1,9 @@
 import { Check, CircleOff, Users } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import type { NodeCapacity, QueueChoice } from '../../shared/capacity.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { searchWords } from '../../shared/job-search.ts';
-import { formatMegabytes } from '../../shared/size.ts';
+import type { NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { searchWords } from '../../shared/model/job-search.ts';
+import { formatMegabytes } from '../../shared/format/size.ts';
 import { Meter } from '../charts/meter.tsx';
 import { openDialog } from '../jobs/dialog-store.ts';
 import { SearchBox } from '../jobs/job-filters.tsx';

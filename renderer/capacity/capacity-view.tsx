@@ -1,21 +1,22 @@
 import './capacity.css';
 import { Button } from '@mantine/core';
+import { useDocumentVisibility } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
 import { CloudOff, Server } from 'lucide-react';
-import type { ReactElement } from 'react';
-import type { Capacity } from '../../shared/capacity.ts';
-import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
+import { type ReactElement, type ReactNode, useEffect } from 'react';
+import type { Capacity } from '../../shared/model/capacity.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { Meter } from '../charts/meter.tsx';
 import { ClusterNotices } from '../clusters/cluster-status.tsx';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { ClusterHeader } from '../jobs/cluster-header.tsx';
-import { JobsView } from '../jobs/jobs-view.tsx';
-import { useNavigation } from '../shell/navigation-store.ts';
+import { showView, useNavigation } from '../navigation/navigation-store.ts';
 import { useAge } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { type Amount, sumsOf } from './capacity-sums.ts';
 import { NodeTable, QueueTable } from './capacity-tables.tsx';
-import { type CapacityFigures, useCapacity } from './use-capacity.ts';
+import { type CapacityFigures, capacityQuery } from './capacity-query.ts';
 
 function Tile({ label, amount }: { label: string; amount: Amount }): ReactElement {
   return (
@@ -30,7 +31,10 @@ function Tile({ label, amount }: { label: string; amount: Amount }): ReactElemen
   );
 }
 
-function Standing({ standing, askedAt }: Pick<Capacity, 'standing'> & { askedAt: string }): ReactElement {
+function ShareAndLimits({
+  standing,
+  askedAt,
+}: Pick<Capacity, 'standing'> & { askedAt: string }): ReactElement {
   const age = useAge(askedAt);
   return (
     <section className="card panel standing" aria-label="Your share and limits">
@@ -75,14 +79,17 @@ function Figures({ cluster, value }: { cluster: string; value: CapacityFigures }
       )}
       <div className="capacity-lower">
         <NodeTable nodes={nodes} />
-        <Standing {...value} />
+        <ShareAndLimits {...value} />
       </div>
     </div>
   );
 }
 
-function Answered({ cluster }: { cluster: Cluster }): ReactElement {
-  const { value, failure, ask } = useCapacity(cluster);
+function ClusterCapacity({ cluster }: { cluster: Cluster }): ReactElement {
+  const { data, isFetching, refetch } = useQuery(
+    capacityQuery(cluster, useDocumentVisibility() === 'visible'),
+  );
+  const failure = isFetching ? undefined : data?.failure;
   if (cluster.link !== 'connected')
     return (
       <Placeholder
@@ -97,14 +104,14 @@ function Answered({ cluster }: { cluster: Cluster }): ReactElement {
         <FailureNotice
           failure={failure}
           action={
-            <Button size="compact-xs" variant="default" onClick={ask}>
+            <Button size="compact-xs" variant="default" onClick={() => void refetch()}>
               Ask again
             </Button>
           }
         />
       )}
-      {value ? (
-        <Figures cluster={cluster.name} value={value} />
+      {data?.figures ? (
+        <Figures cluster={cluster.name} value={data.figures} />
       ) : (
         !failure && <Placeholder text={`Asking ${clusterLabel(cluster.name)} about its nodes…`} />
       )}
@@ -112,14 +119,19 @@ function Answered({ cluster }: { cluster: Cluster }): ReactElement {
   );
 }
 
-export function CapacityView(): ReactElement {
+export function CapacityView(): ReactNode {
   const cluster = useCluster(useNavigation((state) => state.cluster));
-  if (!cluster?.scheduler.hasQueue) return <JobsView />;
+  const hasCapacity = cluster?.scheduler.hasQueue ?? false;
+  // The cluster may be removed while its page is open.
+  useEffect(() => {
+    if (!hasCapacity) showView('jobs');
+  }, [hasCapacity]);
+  if (!cluster || !hasCapacity) return null;
   return (
     <div className="view">
       <ClusterHeader chosen={cluster} clusters={[cluster]} />
       <ClusterNotices cluster={cluster} />
-      <Answered key={cluster.name} cluster={cluster} />
+      <ClusterCapacity key={cluster.name} cluster={cluster} />
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { type ReactElement, type ReactNode, useState } from 'react';
 import { IconButton } from '../ui/icon-button.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 
-/** A bar or a point: what it says in words, and where it leads. */
+/** A bar or a point: its text, and what a click on it opens. */
 export interface Mark {
   label: string;
   value: string;

@@ -1,15 +1,15 @@
 import { SegmentedControl } from '@mantine/core';
-import { type ReactElement, useCallback, useMemo } from 'react';
+import { type ReactElement, useMemo } from 'react';
 import { create } from 'zustand';
-import type { HistoryFilter } from '../../shared/history.ts';
-import { plural } from '../../shared/words.ts';
-import { api } from '../engine/engine-store.ts';
+import type { HistoryFilter } from '../../shared/model/history.ts';
+import { plural } from '../../shared/format/words.ts';
+import { engineQuery, failureOf } from '../engine/queries.ts';
 import { ClusterSelect } from '../history/cluster-select.tsx';
 import { useImportNote } from '../history/import-menu.tsx';
 import { midnight, PERIODS } from '../history/periods.ts';
-import { useHistoryRevision, useLatest } from '../history/use-history.ts';
+import { useHistoryRevision, useHistoryQuery } from '../history/use-history.ts';
 import { SearchBox } from '../jobs/job-filters.tsx';
-import { WithDetails } from '../jobs/with-details.tsx';
+import { WithDetails } from '../job-details/with-details.tsx';
 import { useClock } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Stripes } from './chart-card.tsx';
@@ -31,10 +31,9 @@ export function ChartsView(): ReactElement {
     [cluster, search, from],
   );
   const revision = useHistoryRevision();
-  const { value: charts, failure } = useLatest(
-    useCallback(() => api.historyCharts({ filter: scope }), [scope]),
-    revision,
-  );
+  const query = useHistoryQuery(engineQuery('historyCharts', { filter: scope }), revision, cluster);
+  const charts = query.data ?? null;
+  const failure = failureOf(query);
   const importNote = useImportNote(from, cluster);
   return (
     <div className="view">

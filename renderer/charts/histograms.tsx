@@ -1,18 +1,18 @@
 import { NativeSelect } from '@mantine/core';
-import { type ReactElement, useCallback, useState } from 'react';
+import { type ReactElement, useState } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import { formatDuration } from '../../shared/duration.ts';
-import type { Bin, Efficiency, HistoryCharts, HistoryFilter } from '../../shared/history.ts';
-import { isFinal } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
-import { api } from '../engine/engine-store.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import type { Bin, Efficiency, HistoryCharts, HistoryFilter } from '../../shared/model/history.ts';
+import { isFinal } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
+import { engineQuery } from '../engine/queries.ts';
 import { percentText, secondsText } from '../history/filter-words.ts';
-import { useLatest } from '../history/use-history.ts';
+import { useHistoryQuery } from '../history/use-history.ts';
 import { searchJobs } from '../jobs/job-query.ts';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
-import { openJob } from '../shell/navigation-store.ts';
+import { openJob } from '../navigation/navigation-store.ts';
 import { AXIS, CHART, ChartCard, compact, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
-import { leadTo } from './leads.ts';
+import { drillDown } from './drill-down.ts';
 
 interface Column extends Mark {
   tick: string;
@@ -86,7 +86,7 @@ export function EfficiencyChart({
     count: bin.count,
     label: percentText(bin.range),
     value: plural(bin.count, 'job'),
-    open: leadTo(bin, scope, { ranges: { [measure]: bin.range } }),
+    open: drillDown(bin, scope, { ranges: { [measure]: bin.range } }),
   }));
   if (missing > 0)
     columns.push({
@@ -95,7 +95,7 @@ export function EfficiencyChart({
       fill: 'url(#stripes-missing)',
       label: 'Not measured',
       value: plural(missing, 'job'),
-      open: leadTo({ count: Infinity, id: null }, scope, { ranges: { [measure]: null } }),
+      open: drillDown({ count: Infinity, id: null }, scope, { ranges: { [measure]: null } }),
     });
   const wasteful = totalOf(bins.filter(({ range }) => range.from! < 50));
   return (
@@ -150,20 +150,11 @@ export function RunTimeSpread({
   const choice = choices.includes(picked) ? picked : (choices[0] ?? 'name:');
   const isArray = choice.startsWith('array:');
   const subject = choice.slice(choice.indexOf(':') + 1);
-  const { value } = useLatest(
-    useCallback(
-      async () => ({
-        isArray,
-        subject,
-        ...(await (isArray
-          ? api.runTimesOfTasks({ id: subject })
-          : api.runTimesOfJobs({ filter: { ...scope, name: subject } }))),
-      }),
-      [isArray, subject, scope],
-    ),
-    revision,
-  );
-  const spread = charts && value?.subject === subject ? value : null;
+  const runTimes = isArray
+    ? engineQuery('runTimesOfTasks', { id: subject })
+    : engineQuery('runTimesOfJobs', { filter: { ...scope, name: subject } });
+  const { data } = useHistoryQuery(runTimes, revision, JSON.stringify([scope.cluster, choice]));
+  const spread = charts && (data ?? null);
   const noun = isArray ? 'task' : 'job';
   const columns = (spread?.bins ?? []).map((bin) => ({
     tick: formatDuration(bin.range.from!, 3),
@@ -172,7 +163,7 @@ export function RunTimeSpread({
     value: plural(bin.count, noun),
     open: isArray
       ? () => openJob(subject)
-      : leadTo(bin, scope, { name: subject, ranges: { elapsed: bin.range } }),
+      : drillDown(bin, scope, { name: subject, ranges: { elapsed: bin.range } }),
   }));
   return (
     <ChartCard

@@ -1,12 +1,12 @@
 import type { ReactElement } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import type { HistoryFilter, QueueWait } from '../../shared/history.ts';
-import { plural } from '../../shared/words.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import type { HistoryFilter, QueueWait } from '../../shared/model/history.ts';
+import { plural } from '../../shared/format/words.ts';
 import { showHistory } from '../history/history-store.ts';
 import { AXIS, CHART, ChartCard, Key, openMark, TOOLTIP } from './chart-card.tsx';
-import { durationTicks } from './leads.ts';
+import { durationTicks } from './drill-down.ts';
 
 const MOST_QUEUES = 10;
 

@@ -1,19 +1,19 @@
-import { type ReactElement, useCallback } from 'react';
+import { type ReactElement } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import { formatDuration } from '../../shared/duration.ts';
-import type { HistoryFilter } from '../../shared/history.ts';
-import { isFinal, type Job } from '../../shared/job.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import type { HistoryFilter } from '../../shared/model/history.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
 import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
-import { api } from '../engine/engine-store.ts';
+import { engineQuery } from '../engine/queries.ts';
 import { dayText, midnight } from '../history/periods.ts';
-import { useLatest } from '../history/use-history.ts';
+import { useHistoryQuery } from '../history/use-history.ts';
 import { searchJobs } from '../jobs/job-query.ts';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
-import { openJob } from '../shell/navigation-store.ts';
+import { openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
 import { AXIS, CHART, ChartCard, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
-import { durationTicks } from './leads.ts';
+import { durationTicks } from './drill-down.ts';
 
 const MOST_JOBS = 12;
 const NAME_LENGTH = 16;
@@ -52,9 +52,10 @@ export function Timeline({ scope, revision }: { scope: HistoryFilter; revision: 
   const live = searchJobs(useRecentJobs(scope.cluster), scope.search ?? '').filter(
     ({ state }) => !isFinal(state),
   );
-  const { value: ended } = useLatest(
-    useCallback(() => api.listHistory({ filter: scope, limit: MOST_JOBS }), [scope]),
+  const { data: ended } = useHistoryQuery(
+    engineQuery('listHistory', { filter: scope, limit: MOST_JOBS }),
     revision,
+    scope.cluster,
   );
   // A job whose end nobody saw has no place in time.
   const spans = [
@@ -87,7 +88,7 @@ export function Timeline({ scope, revision }: { scope: HistoryFilter; revision: 
     <ChartCard
       title="Timeline"
       summary="The latest jobs, live or ended"
-      marks={ended && spans}
+      marks={ended ? spans : null}
       emptyText="No job was submitted in this period."
       footer={
         <>

@@ -1,19 +1,19 @@
 import type { ReactElement } from 'react';
 import { CartesianGrid, ReferenceArea, Scatter, ScatterChart, Tooltip, XAxis, YAxis, ZAxis } from 'recharts';
-import { formatDuration } from '../../shared/duration.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
 import {
   type HistoryCharts,
   type HistoryFilter,
   type Outcome,
   OUTCOMES,
   type WalltimePoint,
-} from '../../shared/history.ts';
-import { WARNING_SHARE } from '../../shared/usage.ts';
-import { plural } from '../../shared/words.ts';
+} from '../../shared/model/history.ts';
+import { WARNING_SHARE } from '../../shared/model/usage.ts';
+import { plural } from '../../shared/format/words.ts';
 import { percentText } from '../history/filter-words.ts';
 import { FILTERS } from '../jobs/job-query.ts';
 import { AXIS, CHART, ChartCard, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
-import { leadTo } from './leads.ts';
+import { drillDown } from './drill-down.ts';
 
 const LIMIT_TICKS = [10, 60, 900, 3600, 14_400, 86_400, 604_800, 2_592_000];
 const WARNING_PERCENT = WARNING_SHARE * 100;
@@ -37,7 +37,7 @@ function markOf(
     outcome,
     label: `${percentText(range)} of ${formatDuration(limitSeconds)}`,
     value: `${FILTERS[outcome].label}: ${plural(count, 'job')}`,
-    open: leadTo(point, scope, {
+    open: drillDown(point, scope, {
       outcome,
       ranges: { walltimeShare: range, limit: { from: limitSeconds, below: limitSeconds + 1 } },
     }),

@@ -1,7 +1,7 @@
 import './check-result.css';
 import { Check, Minus, X } from 'lucide-react';
 import { type ReactElement, useEffect, useRef } from 'react';
-import { CHECK_STEPS, type ConnectionCheck } from '../../shared/connection-check.ts';
+import { CHECK_STEPS, type ConnectionCheck } from '../../shared/api/connection-check.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 
 const LOOKS = {

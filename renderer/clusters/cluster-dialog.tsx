@@ -1,10 +1,10 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { type ConnectionCheck, connectionCheck } from '../../shared/connection-check.ts';
-import { toFailure } from '../../shared/failure.ts';
+import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { type ConnectionCheck, connectionCheck } from '../../shared/api/connection-check.ts';
+import { toFailure } from '../../shared/model/failure.ts';
 import { api } from '../engine/engine-store.ts';
-import { showJobs } from '../shell/navigation-store.ts';
+import { showJobs } from '../navigation/navigation-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { optionalText } from '../ui/typed-values.ts';
 import { CheckResult } from './check-result.tsx';
@@ -32,9 +32,10 @@ function remove({ name }: Cluster): void {
   closeClusterDialog();
   confirmFirst({
     title: `Remove ${name}?`,
-    text: 'Jobdeck forgets this cluster and its job history, including jobs that are still waiting to be submitted. Jobs and files on the cluster are not touched.',
+    text: 'Jobdeck forgets this cluster and its job history, including unsubmitted jobs. Jobs on the cluster go on, and your own files there are not touched.',
+    option: 'Also clear the folders that Jobdeck keeps there for ended jobs',
     confirmLabel: 'Remove cluster',
-    action: () => api.removeCluster({ cluster: name }).then(() => showJobs(null)),
+    action: (clear) => api.removeCluster({ cluster: name, clear }).then(() => showJobs(null)),
   });
 }
 

@@ -1,11 +1,12 @@
 import { Checkbox, NativeSelect, SimpleGrid, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import type { Cluster, SshTransport } from '../../shared/cluster.ts';
-import type { Failure } from '../../shared/failure.ts';
+import { type Cluster, DEFAULT_KEEP_DAYS, type SshTransport } from '../../shared/model/cluster.ts';
+import type { Failure } from '../../shared/model/failure.ts';
 import { fieldBinder, MoreFields } from '../ui/form-fields.tsx';
-import { GuardFields } from '../ui/guard-fields.tsx';
+import { LimitFields } from '../ui/limit-fields.tsx';
 import { type ClusterForm, suggestedName } from './cluster-form.ts';
 import { useClusters } from './clusters-store.ts';
+import { FootprintLine } from './footprint.tsx';
 import { HostField } from './host-field.tsx';
 
 const CONNECTION_FIELDS = ['port', 'identityFile', 'sshConfigFile', 'scheduler', 'setup'];
@@ -14,6 +15,7 @@ const LIMIT_FIELDS = [
   'maxActiveJobs',
   'lagSeconds',
   'jobsFolder',
+  'keepDays',
   'maxRunSeconds',
   'maxOutputMb',
 ];
@@ -131,8 +133,14 @@ function Limits({ form, change, failure, editing }: ClusterFieldsProps): ReactEl
           placeholder="~/.jobdeck"
           {...field('jobsFolder', undefined, 'Every node must see it')}
         />
+        <TextInput
+          label="Days to keep job folders"
+          placeholder={editing ? 'Not chosen' : String(DEFAULT_KEEP_DAYS)}
+          {...field('keepDays', undefined, 'After the job’s end; 0 is for ever')}
+        />
       </SimpleGrid>
-      <GuardFields field={field} />
+      {editing && <FootprintLine cluster={editing.name} />}
+      <LimitFields field={field} />
       {hasQueue && (
         <Checkbox
           label="Poll only when I ask"

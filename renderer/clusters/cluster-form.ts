@@ -1,4 +1,4 @@
-import type { Cluster, ClusterSettingsInput, SshTransport } from '../../shared/cluster.ts';
+import type { Cluster, ClusterSettingsInput, SshTransport } from '../../shared/model/cluster.ts';
 import {
   COUNT,
   DURATION,
@@ -28,6 +28,7 @@ export interface ClusterForm {
   maxActiveJobs: string;
   lagSeconds: string;
   jobsFolder: string;
+  keepDays: string;
   keepTemporaryFiles: boolean;
   maxRunSeconds: string;
   maxOutputMb: string;
@@ -56,6 +57,7 @@ export function formOf(cluster: Cluster | null): ClusterForm {
     maxActiveJobs: numberText(settings?.maxActiveJobs),
     lagSeconds: numberText(settings?.lagSeconds),
     jobsFolder: settings?.jobsFolder ?? '',
+    keepDays: numberText(settings?.keepDays),
     keepTemporaryFiles: settings?.keepTemporaryFiles ?? false,
     maxRunSeconds: durationText(settings?.guards.maxRunSeconds),
     maxOutputMb: sizeText(settings?.guards.maxOutputMb),
@@ -81,8 +83,9 @@ export function suggestedName(form: ClusterForm): string {
 
 export function settingsOf(form: ClusterForm): ClusterSettingsInput {
   const { host, user } = splitHost(form.host);
-  const count = (field: 'port' | 'pollSeconds' | 'maxActiveJobs' | 'lagSeconds'): number | undefined =>
-    optionalValue(COUNT, form[field], field);
+  const count = (
+    field: 'port' | 'pollSeconds' | 'maxActiveJobs' | 'lagSeconds' | 'keepDays',
+  ): number | undefined => optionalValue(COUNT, form[field], field);
   return {
     connection: form.isLocal
       ? { kind: 'local' }
@@ -101,6 +104,7 @@ export function settingsOf(form: ClusterForm): ClusterSettingsInput {
     maxActiveJobs: count('maxActiveJobs'),
     lagSeconds: count('lagSeconds'),
     jobsFolder: optionalText(form.jobsFolder),
+    keepDays: count('keepDays'),
     keepTemporaryFiles: form.keepTemporaryFiles,
     guards: {
       maxRunSeconds: optionalValue(DURATION, form.maxRunSeconds, 'maxRunSeconds'),

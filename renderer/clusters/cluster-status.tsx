@@ -1,7 +1,8 @@
+import './cluster-status.css';
 import { Button } from '@mantine/core';
 import type { ReactElement } from 'react';
-import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
-import { plural } from '../../shared/words.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
+import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { useAge } from '../ui/clock.ts';
 import { attempt, Notice, WithCode } from '../ui/notice.tsx';

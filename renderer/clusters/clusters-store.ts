@@ -1,6 +1,6 @@
 import { create } from 'zustand';
-import { type Cluster, isStale, type SchedulerInfo } from '../../shared/cluster.ts';
-import type { Job } from '../../shared/job.ts';
+import { type Cluster, isStale, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { useEngine } from '../engine/engine-store.ts';
 
 interface ClustersState {

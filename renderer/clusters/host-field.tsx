@@ -1,8 +1,8 @@
 import { Autocomplete } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactElement, useCallback } from 'react';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactElement } from 'react';
+import { engineQuery } from '../engine/queries.ts';
 import { optionalText } from '../ui/typed-values.ts';
 import type { ClusterForm } from './cluster-form.ts';
 
@@ -12,19 +12,16 @@ interface HostFieldProps {
   isWrong: boolean;
 }
 
-/** Offers the aliases of the SSH configuration, and says where the chosen one leads. */
+/** Offers the aliases of the SSH configuration, and shows the host that the chosen one stands for. */
 export function HostField({ form, change, isWrong }: HostFieldProps): ReactElement {
   const [sshConfigFile] = useDebouncedValue(optionalText(form.sshConfigFile), 300);
-  const { value: aliases } = useAnswer(useCallback(() => api.sshAliases({ sshConfigFile }), [sshConfigFile]));
+  const { data: aliases } = useQuery(engineQuery('sshAliases', { sshConfigFile }));
   // Only a whole alias is resolved, as resolving runs the configuration's `Match exec` commands.
   const alias = aliases?.find((name) => name === form.host.trim());
-  const { value: route } = useAnswer(
-    useCallback(
-      async () =>
-        alias ? api.describeSshHost({ connection: { kind: 'ssh', host: alias, sshConfigFile } }) : null,
-      [alias, sshConfigFile],
-    ),
-  );
+  const { data: route } = useQuery({
+    ...engineQuery('describeSshHost', { connection: { kind: 'ssh', host: alias ?? '', sshConfigFile } }),
+    enabled: alias !== undefined,
+  });
   return (
     <Autocomplete
       label="Host"

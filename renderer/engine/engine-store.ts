@@ -1,6 +1,6 @@
 import { create } from 'zustand';
-import { apiOver, engineGone } from '../../shared/client.ts';
-import type { Api } from '../../shared/contract.ts';
+import { apiOver, engineGone } from '../../shared/api/client.ts';
+import type { Api } from '../../shared/api/contract.ts';
 
 interface EngineState {
   client: Api | null;

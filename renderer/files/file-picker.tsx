@@ -1,10 +1,10 @@
 import { Button, Group, Modal } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { create } from 'zustand';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { someOf } from '../../shared/files.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { someOf } from '../../shared/model/files.ts';
 import { type Choice, FolderBrowser, useChosen } from './folder-browser.tsx';
-import { useFolder } from './use-folder.ts';
+import { useOpenFolder } from './open-folder.ts';
 
 interface PickOptions {
   /** `LOCAL_CLUSTER` picks on this computer, in the app and in a browser alike. */
@@ -34,7 +34,7 @@ export function pickPaths(options: PickOptions): Promise<string[]> {
 }
 
 function PickerDialog({ cluster, choose, title, confirmLabel, start, answer }: Question): ReactElement {
-  const folder = useFolder(cluster, start);
+  const folder = useOpenFolder(cluster, start);
   const selection = useChosen(folder);
   const here = folder.listing && !folder.isLoading ? [folder.listing.path] : [];
   const paths = choose === 'folder' ? here : selection.chosen.map(({ path }) => path);

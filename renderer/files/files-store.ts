@@ -1,6 +1,6 @@
 import { create } from 'zustand';
-import { showView } from '../shell/navigation-store.ts';
-import { lastFolders } from './use-folder.ts';
+import { showView } from '../navigation/navigation-store.ts';
+import { lastFolders } from './open-folder.ts';
 
 /** Null until the user has chosen one. */
 export const useFiles = create<{ cluster: string | null }>(() => ({ cluster: null }));

@@ -8,8 +8,8 @@ import {
   useEffectEvent,
   useState,
 } from 'react';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { isUnderWay, type Transfer } from '../../shared/files.ts';
+import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { isUnderWay, type Transfer } from '../../shared/model/files.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt } from '../ui/notice.tsx';
@@ -17,8 +17,8 @@ import { pickPaths } from './file-picker.tsx';
 import { showFiles, useFiles } from './files-store.ts';
 import { FolderBrowser, useChosen } from './folder-browser.tsx';
 import { TransferList } from './transfer-list.tsx';
-import { download, shown, upload, useTransfers } from './transfers-store.ts';
-import { useFolder } from './use-folder.ts';
+import { download, changeTransfers, upload, useTransfers } from './transfers.ts';
+import { useOpenFolder } from './open-folder.ts';
 
 /** Only the desktop app learns a dropped file's path. */
 function DropZone({
@@ -61,7 +61,7 @@ function TransfersCard({ transfers }: { transfers: Transfer[] }): ReactElement {
           size="compact-xs"
           variant="default"
           disabled={transfers.every(isUnderWay)}
-          onClick={() => attempt(shown(api.forgetEndedTransfers({})))}
+          onClick={() => attempt(changeTransfers(api.forgetEndedTransfers({})))}
         >
           Clear ended
         </Button>
@@ -75,7 +75,7 @@ function TransfersCard({ transfers }: { transfers: Transfer[] }): ReactElement {
 }
 
 function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Transfer[] }): ReactElement {
-  const folder = useFolder(cluster);
+  const folder = useOpenFolder(cluster);
   const selection = useChosen(folder);
   const here = folder.isLoading ? undefined : folder.listing?.path;
   const paths = selection.chosen.map(({ path }) => path);

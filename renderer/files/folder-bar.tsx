@@ -2,7 +2,7 @@ import { Loader, TextInput } from '@mantine/core';
 import { ArrowUp, ChevronRight, House, RefreshCw, TextCursorInput } from 'lucide-react';
 import { Fragment, type ReactElement, useState } from 'react';
 import { IconButton } from '../ui/icon-button.tsx';
-import type { Folder } from './use-folder.ts';
+import type { Folder } from './open-folder.ts';
 
 const MAX_CRUMBS = 4;
 

@@ -11,15 +11,15 @@ import {
   Search,
 } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
-import { type FolderEntry, MAX_LISTED_ENTRIES } from '../../shared/files.ts';
-import { formatBytes } from '../../shared/size.ts';
+import { type FolderEntry, MAX_LISTED_ENTRIES } from '../../shared/model/files.ts';
+import { formatBytes } from '../../shared/format/size.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 import { FolderBar } from './folder-bar.tsx';
-import type { Folder } from './use-folder.ts';
+import type { Folder } from './open-folder.ts';
 
 /** One file, the open folder itself, or any number of files and folders. */
 export type Choice = 'file' | 'folder' | 'several';

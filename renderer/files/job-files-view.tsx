@@ -1,14 +1,14 @@
 import { Button, Group } from '@mantine/core';
 import { Download, FolderOpen } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import { isUnderWay, lastName, UPLOADING_REASON } from '../../shared/files.ts';
-import { isFinal, type Job } from '../../shared/job.ts';
-import { type JobRequest, randomKey } from '../../shared/request.ts';
+import { isUnderWay, lastName, UPLOADING_REASON } from '../../shared/model/files.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
+import { type JobRequest, randomKey } from '../../shared/model/request.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt } from '../ui/notice.tsx';
 import { showFiles } from './files-store.ts';
 import { TransferList } from './transfer-list.tsx';
-import { chooseReceiver, shown, useTransfers } from './transfers-store.ts';
+import { chooseReceiver, changeTransfers, useTransfers } from './transfers.ts';
 
 function Paths({
   title,
@@ -36,7 +36,7 @@ function Paths({
 
 async function fetchOutputs({ id }: Job, start: string | undefined): Promise<void> {
   const folder = await chooseReceiver('Fetch outputs to', start);
-  if (folder) await shown(api.fetchOutputs({ key: randomKey(), id, folder }));
+  if (folder) await changeTransfers(api.fetchOutputs({ key: randomKey(), id, folder }));
 }
 
 /** `request` is null for a job submitted outside Jobdeck. */
@@ -88,7 +88,13 @@ export function JobFilesView({ job, request }: { job: Job; request: JobRequest |
         )}
         <TransferList transfers={fetches} />
       </Paths>
-      {inputs.length + outputs.length === 0 && <p className="muted">It declares no inputs or outputs.</p>}
+      {inputs.length + outputs.length === 0 && (
+        <p className="muted">
+          {job.partOf
+            ? `Its outputs are listed with the step ${job.partOf.step}, on the page of run ${job.partOf.run}.`
+            : 'It declares no inputs or outputs.'}
+        </p>
+      )}
     </>
   );
 }

@@ -2,7 +2,7 @@ import './files.css';
 import { Button, Progress } from '@mantine/core';
 import { Ban, Check, CircleAlert, Download, type LucideIcon, TriangleAlert, Upload, X } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
 import {
   describeTransfer,
   type Existing,
@@ -10,14 +10,14 @@ import {
   lastName,
   someOf,
   type Transfer,
-} from '../../shared/files.ts';
-import { plural } from '../../shared/words.ts';
+} from '../../shared/model/files.ts';
+import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
 import { attempt, WithCode } from '../ui/notice.tsx';
 import type { Tone } from '../ui/states.ts';
-import { shown } from './transfers-store.ts';
+import { changeTransfers } from './transfers.ts';
 
 function lookOf({ state, direction, conflicts, missing }: Transfer): [Tone, LucideIcon] {
   if (state === 'cancelled') return ['neutral', Ban];
@@ -29,14 +29,14 @@ function lookOf({ state, direction, conflicts, missing }: Transfer): [Tone, Luci
 function Choices({ transfer }: { transfer: Transfer }): ReactNode {
   const { id, state, conflicts, conflictNames, folder } = transfer;
   const repeat = (existing?: Existing): Promise<Transfer> =>
-    shown(api.repeatTransfer({ transfer: id, existing }));
+    changeTransfers(api.repeatTransfer({ transfer: id, existing }));
   const choice = (label: string, onClick: () => void): ReactElement => (
     <Button size="compact-xs" variant="default" onClick={onClick}>
       {label}
     </Button>
   );
   if (isUnderWay(transfer)) {
-    const cancel = (): void => attempt(shown(api.cancelTransfer({ transfer: id })));
+    const cancel = (): void => attempt(changeTransfers(api.cancelTransfer({ transfer: id })));
     return <IconButton Icon={X} label="Cancel transfer" onClick={cancel} />;
   }
   // What sends a job's inputs again is running the job again.

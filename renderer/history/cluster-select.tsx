@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 
 /** Undefined stands for all clusters. */

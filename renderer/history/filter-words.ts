@@ -1,6 +1,6 @@
 // Says what a chart's mark has narrowed history to, so that each part can be seen and taken off.
-import { formatDuration } from '../../shared/duration.ts';
-import { type HistoryFilter, type Measure, MEASURES, type Range } from '../../shared/history.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { type HistoryFilter, type Measure, MEASURES, type Range } from '../../shared/model/history.ts';
 import { fullTime } from '../ui/clock.ts';
 import { dateText, daysText, midnight } from './periods.ts';
 

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
-import type { HistoryFilter, HistorySort } from '../../shared/history.ts';
+import type { HistoryFilter, HistorySort } from '../../shared/model/history.ts';
 import type { Sort } from '../jobs/job-query.ts';
-import { showView } from '../shell/navigation-store.ts';
+import { showView } from '../navigation/navigation-store.ts';
 
 const NEWEST_FIRST: Sort<HistorySort> = { key: 'ended', descending: true };
 

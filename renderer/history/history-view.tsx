@@ -1,13 +1,13 @@
 import './history.css';
 import { Button, Pill } from '@mantine/core';
 import { Archive, Download, SearchX } from 'lucide-react';
-import { type ReactElement, useCallback, useMemo, useState } from 'react';
-import type { ColumnKey } from '../../shared/dashboard.ts';
-import { problem } from '../../shared/failure.ts';
-import { HISTORY_SORTS, type HistoryFilter, OUTCOMES } from '../../shared/history.ts';
-import { isFinal } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
-import { api } from '../engine/engine-store.ts';
+import { type ReactElement, useMemo, useState } from 'react';
+import type { ColumnKey } from '../../shared/api/dashboard.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { HISTORY_SORTS, OUTCOMES } from '../../shared/model/history.ts';
+import { isFinal } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
+import { engineQuery } from '../engine/queries.ts';
 import { DisplayMenu } from '../jobs/display-menu.tsx';
 import { jobsCsv } from '../jobs/job-csv.ts';
 import { FilterButton, SearchBox } from '../jobs/job-filters.tsx';
@@ -16,7 +16,7 @@ import { FILTERS, nextSort } from '../jobs/job-query.ts';
 import { JobTable } from '../jobs/job-table.tsx';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { usePreferences } from '../jobs/preferences-store.ts';
-import { WithDetails } from '../jobs/with-details.tsx';
+import { WithDetails } from '../job-details/with-details.tsx';
 import { attempt, FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { saveFile } from '../ui/save-file.ts';
@@ -24,7 +24,7 @@ import { ClusterSelect } from './cluster-select.tsx';
 import { conditionsOf } from './filter-words.ts';
 import { narrowHistory, useHistory } from './history-store.ts';
 import { ImportMenu, useImportNote } from './import-menu.tsx';
-import { readHistory, useHistoryPages, useHistoryRevision, useLatest } from './use-history.ts';
+import { readHistory, useHistoryPages, useHistoryRevision, useHistoryQuery } from './use-history.ts';
 
 const MOST_EXPORTED = 100_000;
 // prettier-ignore
@@ -88,12 +88,13 @@ function NoHistory({ isNarrowed }: { isNarrowed: boolean }): ReactElement {
 export function HistoryView(): ReactElement {
   const { filter, sort } = useHistory();
   const revision = useHistoryRevision();
-  const { value: pages, failure, more } = useHistoryPages(filter, sort, revision);
+  const { pages, failure, more } = useHistoryPages(filter, sort, revision);
   // Counting reads every job, so it waits for the rows, and is not repeated for another outcome or order.
-  const counted = JSON.stringify({ ...(pages?.filter ?? filter), outcome: undefined });
-  const { value: counts } = useLatest(
-    useCallback(() => api.countHistory({ filter: JSON.parse(counted) as HistoryFilter }), [counted]),
+  const counted = { ...(pages?.filter ?? filter), outcome: undefined };
+  const { data: counts } = useHistoryQuery(
+    engineQuery('countHistory', { filter: counted }),
     revision,
+    filter.cluster,
   );
   const chosenColumns = usePreferences((state) => state.historyColumns ?? null);
   const known = useJobs((state) => state.jobs);

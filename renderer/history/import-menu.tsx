@@ -2,14 +2,15 @@ import './history.css';
 import { Button, Group, Progress } from '@mantine/core';
 import { CloudDownload } from 'lucide-react';
 import { type ReactElement, type ReactNode, useRef } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import type { ImportStatus } from '../../shared/history.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import type { ImportStatus } from '../../shared/model/history.ts';
 import { api } from '../engine/engine-store.ts';
+import { invalidate } from '../engine/queries.ts';
 import { HeaderPopover } from '../jobs/display-menu.tsx';
 import { useClock } from '../ui/clock.ts';
 import { attempt } from '../ui/notice.tsx';
 import { dateText, dayText, midnight } from './periods.ts';
-import { refreshImports, useImports } from './use-history.ts';
+import { useImports } from './use-history.ts';
 
 const REACHES = [
   [30, '30 days'],
@@ -35,7 +36,7 @@ function ClusterImport({ status }: { status: ImportStatus }): ReactElement {
   const run = (call: Promise<null>): void => {
     // The button goes, and the keyboard must stay in the popover.
     section.current?.focus();
-    attempt(call.then(refreshImports));
+    attempt(call.then(() => invalidate('listImports')));
   };
   return (
     <section className="cluster-import" aria-label={clusterLabel(cluster)} ref={section} tabIndex={-1}>
@@ -78,7 +79,7 @@ function ClusterImport({ status }: { status: ImportStatus }): ReactElement {
 }
 
 export function ImportMenu(): ReactNode {
-  const { imports } = useImports();
+  const imports = useImports();
   return (
     imports.length > 0 && (
       <HeaderPopover Icon={CloudDownload} label="Import">
@@ -99,7 +100,7 @@ export function ImportMenu(): ReactNode {
 
 /** Figures that may still grow must not pass for complete. */
 export function useImportNote(periodStart = Infinity, only?: string): string | null {
-  const imports = useImports((state) => state.imports).filter(({ cluster }) => (only ?? cluster) === cluster);
+  const imports = useImports().filter(({ cluster }) => (only ?? cluster) === cluster);
   const names = (test: (status: ImportStatus) => boolean): string =>
     imports
       .filter(test)

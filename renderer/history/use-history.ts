@@ -1,31 +1,39 @@
-// Asking history questions from the page, and asking again as it grows.
+// Reads history, and reads it again as it grows.
 import { useThrottledValue } from '@mantine/hooks';
-import { useCallback, useEffect, useRef, useState } from 'react';
-import { create } from 'zustand';
-import { toFailure } from '../../shared/failure.ts';
+import { hashKey, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useCallback, useEffect, useState } from 'react';
+import type { Failure } from '../../shared/model/failure.ts';
 import {
   FIRST_IMPORT_DAYS,
   type HistoryFilter,
   type HistorySort,
   type ImportStatus,
   MAX_PAGE_JOBS,
-} from '../../shared/history.ts';
-import type { Job } from '../../shared/job.ts';
+} from '../../shared/model/history.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api, useEngine } from '../engine/engine-store.ts';
-import type { Answer } from '../engine/use-answer.ts';
+import {
+  type EngineQuery,
+  engineQuery,
+  failureOf,
+  keepPreviousOf,
+  useRefetchOnChange,
+} from '../engine/queries.ts';
 import type { Sort } from '../jobs/job-query.ts';
 import { useJobs } from '../jobs/jobs-store.ts';
 
 const FOLLOW_EVERY_MS = 2000;
 const PAGE_JOBS = 100;
 
-export const useImports = create<{ imports: ImportStatus[] }>(() => ({ imports: [] }));
-
-export async function refreshImports(): Promise<void> {
-  const imports = await api.listImports({});
-  if (JSON.stringify(imports) !== JSON.stringify(useImports.getState().imports))
-    useImports.setState({ imports });
+export function useImports(): ImportStatus[] {
+  const { data } = useQuery({
+    ...engineQuery('listImports', {}),
+    refetchInterval: FOLLOW_EVERY_MS,
+    // Kept between screens, or each would see the revision change and read its history twice.
+    gcTime: Infinity,
+  });
+  return data ?? [];
 }
 
 /** A cluster that is polled only on request is imported only on request, too. */
@@ -49,33 +57,30 @@ export function useFirstImports(): void {
 
 /** Changes, though not too often, when a job ends or a slice has been imported. */
 export function useHistoryRevision(): string {
-  useEffect(() => {
-    // A lost engine is told of once, above every view.
-    const look = (): void => void refreshImports().catch(() => {});
-    look();
-    const timer = setInterval(look, FOLLOW_EVERY_MS);
-    return () => clearInterval(timer);
-  }, []);
   const ended = useJobs((state) => state.endedRevision);
-  const imported = useImports(({ imports }) => imports.map(({ since, state }) => `${since}${state}`).join());
+  const imported = useImports()
+    .map(({ since, state }) => `${since}${state}`)
+    .join();
   const clusterCount = useClusters(({ clusters }) => clusters.length);
   return useThrottledValue(`${ended} ${imported} ${clusterCount}`, FOLLOW_EVERY_MS);
 }
 
-/** Like `useAnswer`, but with one question under way at a time: those overtaken meanwhile are never asked. */
-export function useLatest<T>(question: (revision: string) => Promise<T>, revision: string): Answer<T> {
-  const [answer, setAnswer] = useState<Answer<T>>({ value: null, failure: null });
-  const turn = useRef(Promise.resolve());
-  useEffect(() => {
-    let isCurrent = true;
-    turn.current = turn.current
-      .then(async () =>
-        isCurrent ? setAnswer({ value: await question(revision), failure: null }) : undefined,
-      )
-      .catch((error: unknown) => setAnswer(({ value }) => ({ value, failure: toFailure(error) })));
-    return () => void (isCurrent = false);
-  }, [question, revision]);
-  return answer;
+/**
+ * Reading history can be slow, so a new key waits for the fetch under way, and the keys typed in between are skipped.
+ * Meanwhile the previous data stays, unless `subject` (usually the cluster) has changed.
+ */
+export function useHistoryQuery<Data>(
+  options: EngineQuery<Data>,
+  revision: string,
+  subject = '',
+): UseQueryResult<Data> {
+  const [started, setStarted] = useState({ options, subject });
+  const isSameKey = hashKey(started.options.queryKey) === hashKey(options.queryKey);
+  const isWaiting = !isSameKey && started.subject === subject;
+  const query = useQuery({ ...(isWaiting ? started.options : options), ...keepPreviousOf(subject) });
+  if (started.subject !== subject || (isWaiting && !query.isFetching)) setStarted({ options, subject });
+  useRefetchOnChange(query, revision);
+  return query;
 }
 
 interface Stretch {
@@ -118,26 +123,25 @@ export function useHistoryPages(
   filter: HistoryFilter,
   sort: Sort<HistorySort>,
   revision: string,
-): Answer<Pages> & { more: () => void } {
+): { pages: Pages | undefined; failure: Failure | null; more: () => void } {
   const key = JSON.stringify([filter, sort]);
   const [asked, setAsked] = useState({ key, count: PAGE_JOBS });
   const wanted = asked.key === key ? asked.count : PAGE_JOBS;
-  const last = useRef<Pages | null>(null);
-  const answer = useLatest(
-    useCallback(
-      async (current: string) => {
-        const before = last.current;
-        const goesOn =
-          before?.key === key && (before.revision === current || before.jobs.length > MAX_PAGE_JOBS);
+  const query = useHistoryQuery<Pages>(
+    {
+      queryKey: ['historyPages', key],
+      queryFn: async ({ client, queryKey }) => {
+        const before = client.getQueryData<Pages>(queryKey);
+        const goesOn = before && (before.revision === revision || before.jobs.length > MAX_PAGE_JOBS);
         const stretch = await readHistory(filter, sort, wanted, goesOn ? before : NOTHING);
-        last.current = { key, filter, revision: current, isAtEnd: stretch.rowsRead < wanted, ...stretch };
-        return last.current;
+        return { key, filter, revision, isAtEnd: stretch.rowsRead < wanted, ...stretch };
       },
-      [filter, sort, key, wanted],
-    ),
-    revision,
+    },
+    `${revision} ${wanted}`,
+    filter.cluster,
   );
-  const loaded = answer.value?.key === key ? answer.value.rowsRead : 0;
+  const pages = query.data;
+  const loaded = pages?.key === key ? pages.rowsRead : 0;
   const more = useCallback(() => setAsked({ key, count: loaded + 2 * PAGE_JOBS }), [key, loaded]);
-  return { ...answer, more };
+  return { pages, failure: failureOf(query), more };
 }

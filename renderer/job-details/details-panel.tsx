@@ -1,21 +1,21 @@
 import './details.css';
 import { Group, Tabs } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
 import { Maximize2, Minimize2, Pencil, RotateCw, X } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { UPLOADING_REASON } from '../../shared/files.ts';
-import { hasFailures, hasWaiting, isFinal, type Job, type JobDetails } from '../../shared/job.ts';
-import { RerunDialog } from '../answers/rerun-dialog.tsx';
-import { WhyFailed } from '../answers/why-failed.tsx';
-import { WhyWaiting } from '../answers/why-waiting.tsx';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { type ReactElement, useState } from 'react';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { UPLOADING_REASON } from '../../shared/model/files.ts';
+import { hasFailures, hasWaiting, isFinal, type Job, type JobDetails } from '../../shared/model/job.ts';
+import { RerunDialog } from '../diagnosis/rerun-dialog.tsx';
+import { WhyFailed } from '../diagnosis/why-failed.tsx';
+import { WhyWaiting } from '../diagnosis/why-waiting.tsx';
+import { engineQuery, useRefetchOnChange } from '../engine/queries.ts';
 import { JobFilesView } from '../files/job-files-view.tsx';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobNotes } from '../jobs/job-notes.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
-import { openJob } from '../shell/navigation-store.ts';
+import { openJob } from '../navigation/navigation-store.ts';
 import { openAsDraft } from '../submit/opening.ts';
 import { ALL_TASKS, TasksView } from '../tasks/tasks-view.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
@@ -23,7 +23,7 @@ import { IconButton } from '../ui/icon-button.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { JobFacts } from './job-facts.tsx';
 import { JobNotices } from './job-notices.tsx';
-import { LogView } from './log-view.tsx';
+import { LogView } from '../logs/log-view.tsx';
 import { PortsView } from './ports-view.tsx';
 
 function closeUnlessInDialog(event: KeyboardEvent): void {
@@ -64,15 +64,27 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
   const [isWide, setWide] = useState(false);
   const [isRerunning, setRerunning] = useState(false);
   const [task, setTask] = useState<number>();
-  // Asked again whenever the job changes.
-  const { value: details } = useAnswer(useCallback(() => api.showJob({ id: job.id }), [job]));
+  const [earlierAttempt, setEarlierAttempt] = useState<number>();
+  const query = useQuery(engineQuery('showJob', { id: job.id }));
+  useRefetchOnChange(query, job);
+  const details = query.data ?? null;
   useHotkeys([['Escape', closeUnlessInDialog]]);
   const request = details?.request;
   const logTask = task ?? details?.tasks.find(({ index }) => index !== null)?.index ?? undefined;
   const showLog = (index?: number): void => {
     setTask(index);
+    setEarlierAttempt(undefined);
     setTab('log');
   };
+  const showAttempt = (number: number): void => {
+    setEarlierAttempt(number);
+    setTab('log');
+  };
+  const chooseTab = (chosen: string | null): void => {
+    if (chosen !== 'log') setEarlierAttempt(undefined);
+    setTab(chosen);
+  };
+  const logOf = earlierAttempt ? `attempt ${earlierAttempt}` : logTask !== undefined && `task ${logTask}`;
   const showTasks = (tasks: string): void => {
     setTaskQuery({ ...ALL_TASKS, layout: taskQuery.layout, tasks });
     setTab('tasks');
@@ -110,12 +122,12 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           </ActionButton>
         </Group>
       </header>
-      <Tabs value={tab} onChange={setTab} keepMounted={false}>
+      <Tabs value={tab} onChange={chooseTab} keepMounted={false}>
         <Tabs.List>
           {questions.includes('why-failed') && <Tabs.Tab value="why-failed">Why failed</Tabs.Tab>}
           {questions.includes('why-waiting') && <Tabs.Tab value="why-waiting">Why waiting</Tabs.Tab>}
           {job.taskCounts && <Tabs.Tab value="tasks">Tasks</Tabs.Tab>}
-          <Tabs.Tab value="log">{logTask === undefined ? 'Log' : `Log of task ${logTask}`}</Tabs.Tab>
+          <Tabs.Tab value="log">{logOf ? `Log of ${logOf}` : 'Log'}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>
           <Tabs.Tab value="files">Files</Tabs.Tab>
           {job.origin === 'jobdeck' && <Tabs.Tab value="script">Script</Tabs.Tab>}
@@ -132,15 +144,16 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
         </Tabs.Panel>
         <Tabs.Panel value="log">
           <LogView
-            key={logTask}
+            key={`${logTask} ${earlierAttempt}`}
             job={job}
             task={logTask}
+            attempt={earlierAttempt}
             hasSeparateStderr={details?.hasSeparateStderr ?? false}
           />
         </Tabs.Panel>
         <Tabs.Panel value="facts" className="scrolls details-page" tabIndex={0}>
           <JobNotes job={job} />
-          <JobFacts job={job} details={details} />
+          <JobFacts job={job} details={details} showLog={showAttempt} />
         </Tabs.Panel>
         <Tabs.Panel value="files" className="scrolls details-page">
           {details && <JobFilesView job={job} request={details.request} />}

@@ -1,37 +1,33 @@
 import { Anchor } from '@mantine/core';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
-import { formatDuration } from '../../shared/duration.ts';
-import { isFinal, type Job, type JobDetails } from '../../shared/job.ts';
-import { formatMegabytes } from '../../shared/size.ts';
-import { formatShare, memoryEfficiencyOf } from '../../shared/usage.ts';
-import { plural } from '../../shared/words.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { describeSize, isFinal, type Job, type JobDetails } from '../../shared/model/job.ts';
+import { formatShare } from '../../shared/model/usage.ts';
+import { type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { describeTasks } from '../jobs/job-status.tsx';
 import { Walltime } from '../jobs/walltime.tsx';
 import { fullTime } from '../ui/clock.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
-import { showPage } from '../workflows/workflows-store.ts';
+import { showWorkflowPage } from '../navigation/navigation-store.ts';
+
+function measured(job: Job, name: Measurement): string | null {
+  const { format, efficiency } = MEASUREMENTS[name];
+  const amount = job[name];
+  if (amount === null) return isFinal(job.state) && job.startedAt ? 'Not measured' : null;
+  const share = efficiency?.of(job) ?? null;
+  return efficiency && share !== null
+    ? `${format(amount)}, ${formatShare(share)} ${efficiency.ofWhat}`
+    : format(amount);
+}
 
 function factsOf(job: Job, folder: string | null): [label: string, value: ReactNode][] {
   const { partOf } = job;
   const time = (instant: string | null): string | null => instant && fullTime(instant);
   const waited =
     job.startedAt && job.submittedAt && (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
-  const resources = [
-    job.cpus && plural(job.cpus, 'CPU'),
-    job.memoryMb && formatMegabytes(job.memoryMb),
-    job.gpus && plural(job.gpus, 'GPU'),
-  ];
-  const measured = (
-    amount: number | null,
-    format: (amount: number) => string,
-    share: number | null,
-    of: string,
-  ): string | null => {
-    if (amount === null) return isFinal(job.state) && job.startedAt ? 'Not measured' : null;
-    return share === null ? format(amount) : `${format(amount)}, ${formatShare(share)} ${of}`;
-  };
   return [
-    ['Walltime', <Walltime key="walltime" job={job} />],
+    [job.totalSeconds === null ? 'Walltime' : 'Last attempt', <Walltime key="walltime" job={job} />],
+    ['All attempts', job.totalSeconds === null ? null : formatDuration(job.totalSeconds)],
     [
       'Workflow',
       partOf && (
@@ -40,7 +36,7 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
           component="button"
           inherit
           c="var(--accent)"
-          onClick={() => showPage({ kind: 'run', id: partOf.run })}
+          onClick={() => showWorkflowPage({ kind: 'run', id: partOf.run })}
         >
           {partOf.workflow} ({partOf.run}), step {partOf.step}
         </Anchor>
@@ -61,19 +57,21 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
     ['Ended', time(job.endedAt)],
     ['Queue', job.queue],
     ['Account', job.account],
-    ['Resources', resources.filter(Boolean).join(', ')],
-    ['CPU time', measured(job.cpuSeconds, formatDuration, job.cpuEfficiency, 'of what it held')],
-    [
-      'Peak memory',
-      measured(job.peakMemoryMb, formatMegabytes, memoryEfficiencyOf(job), 'of what it asked for'),
-    ],
+    ['Resources', describeSize(job)],
+    ...MEASUREMENT_NAMES.map((name): [string, ReactNode] => [MEASUREMENTS[name].label, measured(job, name)]),
     ['Hosts', job.hosts],
     ['Working folder', job.workdir && <code key="workdir">{job.workdir}</code>],
     ['Job folder', folder && <code key="folder">{folder}</code>],
   ];
 }
 
-export function JobFacts({ job, details }: { job: Job; details: JobDetails | null }): ReactElement {
+interface JobFactsProps {
+  job: Job;
+  details: JobDetails | null;
+  showLog: (attempt: number) => void;
+}
+
+export function JobFacts({ job, details, showLog }: JobFactsProps): ReactElement {
   return (
     <>
       <dl className="facts">
@@ -92,16 +90,33 @@ export function JobFacts({ job, details }: { job: Job; details: JobDetails | nul
         <section>
           <h3>Earlier attempts</h3>
           <ol className="attempts">
-            {details.earlierAttempts.map(({ schedulerId, startedAt, hosts, outcome }, position) => (
-              <li key={position}>
-                {outcome}{' '}
-                <span className="muted">
-                  {[`id ${schedulerId}`, startedAt && `started ${fullTime(startedAt)}`, hosts]
-                    .filter(Boolean)
-                    .join(' · ')}
-                </span>
-              </li>
-            ))}
+            {details.earlierAttempts.map(
+              ({ number, schedulerId, startedAt, elapsedSeconds, hosts, outcome }) => (
+                <li key={number} value={number}>
+                  {outcome}{' '}
+                  <span className="muted">
+                    {[
+                      `id ${schedulerId}`,
+                      startedAt && `started ${fullTime(startedAt)}`,
+                      elapsedSeconds !== null && `ran ${formatDuration(elapsedSeconds)}`,
+                      hosts,
+                    ]
+                      .filter(Boolean)
+                      .join(' · ')}
+                  </span>{' '}
+                  {startedAt && (
+                    <button
+                      type="button"
+                      className="plain-button text-link"
+                      aria-label={`Log of attempt ${number}`}
+                      onClick={() => showLog(number)}
+                    >
+                      Log
+                    </button>
+                  )}
+                </li>
+              ),
+            )}
           </ol>
         </section>
       )}

@@ -1,7 +1,7 @@
 import { Button, Group } from '@mantine/core';
 import type { ReactElement } from 'react';
-import type { Failure } from '../../shared/failure.ts';
-import type { Job } from '../../shared/job.ts';
+import type { Failure } from '../../shared/model/failure.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
@@ -54,7 +54,7 @@ export function JobNotices({ job, refusal, repeatsReason }: JobNoticesProps): Re
         </p>
       )}
       {job.state === 'waiting' && (
-        <p className="muted">It has not been handed over, so it starts only while Jobdeck is open.</p>
+        <p className="muted">It has not been submitted yet, so it starts only while Jobdeck is open.</p>
       )}
       {job.state === 'unconfirmed' && (
         <p className="muted">Jobdeck is finding out whether it arrived, and will not let it run twice.</p>

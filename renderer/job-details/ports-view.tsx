@@ -1,9 +1,10 @@
 import { Anchor, Button, Group, TextInput } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { Unplug, X } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import { type Failure, toFailure } from '../../shared/failure.ts';
+import { type ReactElement, useState } from 'react';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { engineQuery, failureOf } from '../engine/queries.ts';
 import { CopyIconButton, IconButton } from '../ui/icon-button.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
@@ -16,11 +17,10 @@ export function PortsView({ id }: { id: string }): ReactElement {
   const [typed, setTyped] = useState('');
   const [failure, setFailure] = useState<Failure | null>(null);
   const [isBusy, setBusy] = useState(false);
-  const { value, failure: obstacle } = useAnswer(
-    useCallback(() => api.listPorts({ id }), [id]),
-    REFRESH_MS,
-  );
-  if (!value) return <Placeholder Icon={obstacle ? Unplug : undefined} text={obstacle?.message} />;
+  const query = useQuery({ ...engineQuery('listPorts', { id }), refetchInterval: REFRESH_MS });
+  const { data } = query;
+  const obstacle = failureOf(query);
+  if (!data || obstacle) return <Placeholder Icon={obstacle ? Unplug : undefined} text={obstacle?.message} />;
 
   const run = (action: () => Promise<unknown>): void => {
     setBusy(true);
@@ -35,8 +35,8 @@ export function PortsView({ id }: { id: string }): ReactElement {
     <>
       <Group gap={4}>
         <span className="muted">Runs on</span>
-        <code>{value.host}</code>
-        <CopyIconButton text={value.host} what="host name" />
+        <code>{data.host}</code>
+        <CopyIconButton text={data.host} what="host name" />
       </Group>
       <p className="muted">
         Reach a server in this job, such as Jupyter, TensorBoard or a database, from this computer. It uses
@@ -63,7 +63,7 @@ export function PortsView({ id }: { id: string }): ReactElement {
         </Group>
       </form>
       {failure && <FailureNotice failure={failure} />}
-      {value.ports.map(({ port, localPort }) => (
+      {data.ports.map(({ port, localPort }) => (
         <Group key={port} gap={6} className="numeric">
           Port {port} is at
           <Anchor size="sm" href={`http://127.0.0.1:${localPort}/`} target="_blank" rel="noreferrer">

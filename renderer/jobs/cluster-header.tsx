@@ -1,10 +1,10 @@
 import { SegmentedControl } from '@mantine/core';
 import { Settings } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { ClusterSummary } from '../clusters/cluster-status.tsx';
 import { openClusterDialog } from '../clusters/clusters-store.ts';
-import { showView, useNavigation, type View } from '../shell/navigation-store.ts';
+import { showView, useNavigation, type View } from '../navigation/navigation-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 
 const PAGES: { value: View; label: string }[] = [

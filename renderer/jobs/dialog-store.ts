@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Job } from '../../shared/job.ts';
+import type { Job } from '../../shared/model/job.ts';
 
 export type JobsDialog =
   | { kind: 'change' | 'tags'; jobs: Job[] }

@@ -1,7 +1,7 @@
 import { Button, Checkbox, Popover, SegmentedControl, SimpleGrid, Stack } from '@mantine/core';
 import { type LucideIcon, SlidersHorizontal } from 'lucide-react';
 import { type ReactElement, type ReactNode, useState } from 'react';
-import { type ColumnKey, type Grouping, GROUPINGS } from '../../shared/dashboard.ts';
+import { type ColumnKey, type Grouping, GROUPINGS } from '../../shared/api/dashboard.ts';
 import { COLUMN_ORDER, COLUMNS } from './job-columns.tsx';
 import { setPreferences, usePreferences } from './preferences-store.ts';
 

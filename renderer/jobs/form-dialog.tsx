@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { type ReactElement, type ReactNode, type SubmitEvent, useState } from 'react';
-import { type Failure, toFailure } from '../../shared/failure.ts';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { closeDialog } from './dialog-store.ts';
 

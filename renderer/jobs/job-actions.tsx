@@ -15,10 +15,10 @@ import {
   Trash2,
 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { JobAction, SchedulerInfo } from '../../shared/cluster.ts';
-import { problem, toFailure } from '../../shared/failure.ts';
-import { isFinal, type Job, type JobState } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
+import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
+import { problem, toFailure } from '../../shared/model/failure.ts';
+import { isFinal, type Job, type JobState } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';

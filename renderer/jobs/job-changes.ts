@@ -1,5 +1,5 @@
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { isFinal, type Job, type JobChange, type JobState } from '../../shared/job.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { isFinal, type Job, type JobChange, type JobState } from '../../shared/model/job.ts';
 
 const NOT_STARTED: JobState[] = ['queued', 'held', 'blocked'];
 

@@ -1,10 +1,10 @@
 import type { ReactElement, ReactNode } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import type { ColumnKey } from '../../shared/dashboard.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { isFinal, type Job } from '../../shared/job.ts';
-import { formatMegabytes } from '../../shared/size.ts';
-import { formatShare, memoryEfficiencyOf } from '../../shared/usage.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import type { ColumnKey } from '../../shared/api/dashboard.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
+import { formatMegabytes } from '../../shared/format/size.ts';
+import { formatShare, memoryEfficiencyOf } from '../../shared/model/usage.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
 import { JobStateBadge, statusLine } from './job-status.tsx';
 import { Walltime } from './walltime.tsx';

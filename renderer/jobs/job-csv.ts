@@ -1,6 +1,6 @@
-import { csvText } from '../../shared/csv.ts';
-import { elapsedAt, type Job } from '../../shared/job.ts';
-import { memoryEfficiencyOf } from '../../shared/usage.ts';
+import { csvText } from '../../shared/format/csv.ts';
+import { elapsedAt, type Job } from '../../shared/model/job.ts';
+import { EFFICIENCIES, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 
 const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(4)));
 
@@ -27,10 +27,12 @@ const FIELDS: Record<string, (job: Job, now: number) => string | number | null> 
   CPUs: (job) => job.cpus,
   GPUs: (job) => job.gpus,
   'memory MB': (job) => job.memoryMb,
-  'CPU seconds': (job) => rounded(job.cpuSeconds),
-  'peak memory MB': (job) => job.peakMemoryMb,
-  'CPU efficiency': (job) => rounded(job.cpuEfficiency),
-  'memory efficiency': (job) => rounded(memoryEfficiencyOf(job)),
+  ...Object.fromEntries(
+    MEASUREMENT_NAMES.map((name) => [MEASUREMENTS[name].csvHeading, (job: Job) => rounded(job[name])]),
+  ),
+  ...Object.fromEntries(
+    EFFICIENCIES.map(({ csvHeading, of }) => [csvHeading, (job: Job) => rounded(of(job))]),
+  ),
   'CPU hours': (job) => rounded(job.cpuHours),
   'GPU hours': (job) => rounded(job.gpuHours),
   tags: (job) => job.tags.join(' '),

@@ -1,9 +1,9 @@
 import { NativeSelect, TextInput } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { JobdeckError, problem, toFailure } from '../../shared/failure.ts';
-import type { Job, JobChange } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import type { Job, JobChange } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { fieldBinder } from '../ui/form-fields.tsx';

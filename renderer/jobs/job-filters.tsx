@@ -2,8 +2,8 @@ import { CloseButton, TextInput } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { Search } from 'lucide-react';
 import { type ReactElement, useMemo, useRef } from 'react';
-import { FILTER_NAMES, type FilterName } from '../../shared/dashboard.ts';
-import type { Job } from '../../shared/job.ts';
+import { FILTER_NAMES, type FilterName } from '../../shared/api/dashboard.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { FILTERS } from './job-query.ts';
 import { useJobs } from './jobs-store.ts';
 

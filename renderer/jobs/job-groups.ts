@@ -1,6 +1,6 @@
 // The table's rows, once jobs have been grouped.
-import type { Grouping } from '../../shared/dashboard.ts';
-import type { Job, Task } from '../../shared/job.ts';
+import type { Grouping } from '../../shared/api/dashboard.ts';
+import type { Job, Task } from '../../shared/model/job.ts';
 
 export interface GroupRow {
   kind: 'group';

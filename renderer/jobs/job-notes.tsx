@@ -1,8 +1,8 @@
 import { Stack, TagsInput, Textarea } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { type ReactElement, useMemo, useState } from 'react';
-import { MAX_NOTE_LENGTH } from '../../shared/dashboard.ts';
-import type { Job } from '../../shared/job.ts';
+import { MAX_NOTE_LENGTH } from '../../shared/api/dashboard.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt } from '../ui/notice.tsx';
 import { useJobs } from './jobs-store.ts';

@@ -1,10 +1,10 @@
 // Which jobs the table shows, and in what order.
-import { clusterLabel } from '../../shared/cluster.ts';
-import type { ColumnKey, FilterName } from '../../shared/dashboard.ts';
-import { OUTCOME_STATES } from '../../shared/history.ts';
-import { searchTextOf, searchWords } from '../../shared/job-search.ts';
-import { elapsedAt, type Job, JOB_STATES, type JobState } from '../../shared/job.ts';
-import { memoryEfficiencyOf } from '../../shared/usage.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import type { ColumnKey, FilterName } from '../../shared/api/dashboard.ts';
+import { OUTCOME_STATES } from '../../shared/model/history.ts';
+import { searchTextOf, searchWords } from '../../shared/model/job-search.ts';
+import { elapsedAt, type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
+import { memoryEfficiencyOf } from '../../shared/model/usage.ts';
 
 const inStates =
   (...states: JobState[]) =>

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight, StickyNote, TriangleAlert } from 'lucide-react';
 import { memo, type MouseEvent, type ReactElement } from 'react';
-import type { ColumnKey } from '../../shared/dashboard.ts';
-import { type Job, JOB_STATES } from '../../shared/job.ts';
-import { plural } from '../../shared/words.ts';
-import { openJob, useNavigation } from '../shell/navigation-store.ts';
+import type { ColumnKey } from '../../shared/api/dashboard.ts';
+import { type Job, JOB_STATES } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
+import { openJob, useNavigation } from '../navigation/navigation-store.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
-import { showPage } from '../workflows/workflows-store.ts';
+import { showWorkflowPage } from '../navigation/navigation-store.ts';
 import { COLUMNS, Tags } from './job-columns.tsx';
 import type { GroupRow } from './job-groups.ts';
 import { setSelected, toggleGroup, useJobs } from './jobs-store.ts';
@@ -93,7 +93,7 @@ export function GroupLine({
             <button
               type="button"
               className="plain-button text-link"
-              onClick={() => showPage({ kind: 'run', id: run })}
+              onClick={() => showWorkflowPage({ kind: 'run', id: run })}
             >
               Open run
             </button>

@@ -1,12 +1,12 @@
 import type { ReactElement } from 'react';
-import { isFinal, type Job, JOB_STATES } from '../../shared/job.ts';
+import { isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
 import { useStaleSince } from '../clusters/clusters-store.ts';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { STATE_LOOKS } from '../ui/states.ts';
 
 export function JobStateBadge({ job }: { job: Job }): ReactElement {
   const isStale = useStaleSince(job) !== null;
-  // Ours alone until it is handed over, so no poll could make it stale.
+  // Until a job is submitted its state does not come from a poll, so it cannot be stale.
   return <StateBadge state={job.state} stale={isStale && !isFinal(job.state) && job.schedulerId !== null} />;
 }
 
@@ -30,7 +30,7 @@ export function statusLine(job: Job): string {
   )
     return describeTasks(job);
   if (job.state === 'finishing' && job.exitCode !== null)
-    return `Exit code ${job.exitCode}; waiting for the verdict`;
+    return `Exit code ${job.exitCode}; its final state is not in yet`;
   const attempt = job.attempts > 1 && `Attempt ${job.attempts}`;
   const detail =
     job.warnings[0] ??

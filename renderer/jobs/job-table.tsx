@@ -10,9 +10,9 @@ import {
   useMemo,
   useRef,
 } from 'react';
-import type { ColumnKey } from '../../shared/dashboard.ts';
-import type { Job } from '../../shared/job.ts';
-import { useNavigation } from '../shell/navigation-store.ts';
+import type { ColumnKey } from '../../shared/api/dashboard.ts';
+import type { Job } from '../../shared/model/job.ts';
+import { useNavigation } from '../navigation/navigation-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 import { JobActions } from './job-actions.tsx';

@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
 import { create } from 'zustand';
-import type { ColumnKey, FilterName } from '../../shared/dashboard.ts';
-import { isFinal, type Job } from '../../shared/job.ts';
+import type { ColumnKey, FilterName } from '../../shared/api/dashboard.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
-import { useNavigation } from '../shell/navigation-store.ts';
+import { useNavigation } from '../navigation/navigation-store.ts';
 import { nextSort, type Sort } from './job-query.ts';
 
 /** Older jobs are looked up in History. */

@@ -1,13 +1,13 @@
 import { Button, Group, Modal, NativeSelect, TextInput } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { RefreshCw, Users } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import type { OtherJob } from '../../shared/capacity.ts';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { searchWords } from '../../shared/job-search.ts';
-import { plural } from '../../shared/words.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { type ReactElement, useState } from 'react';
+import type { OtherJob } from '../../shared/model/capacity.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { searchWords } from '../../shared/model/job-search.ts';
+import { plural } from '../../shared/format/words.ts';
+import { engineQuery, failureOf } from '../engine/queries.ts';
 import { useAge, useClock } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
@@ -52,22 +52,23 @@ function otherRow(job: OtherJob, position: number): ReactElement {
   );
 }
 
-/** Asks the scheduler once on opening, and again only when told to. Choosing a queue narrows that one answer. */
+/** Asks the scheduler once on opening, and again only when told to. Choosing a queue filters the same list. */
 export function OtherJobsDialog({ cluster, queue }: { cluster: string; queue: string | null }): ReactElement {
   const [askedAt, setAskedAt] = useState(Date.now);
   const [chosenQueue, setChosenQueue] = useState('');
   const [search, setSearch] = useState('');
-  const { value, failure } = useAnswer(
-    useCallback(
-      async () => ({ askedAt, jobs: await api.listOtherJobs({ cluster, queue }) }),
-      [cluster, queue, askedAt],
-    ),
-  );
-  const age = useAge(value && new Date(value.askedAt).toISOString());
+  const query = useQuery(engineQuery('listOtherJobs', { cluster, queue }));
+  const failure = failureOf(query);
+  const listed = failure ? undefined : query.data;
+  const age = useAge(listed ? new Date(query.dataUpdatedAt).toISOString() : null);
   const isTooSoon = useClock(({ now }) => now - askedAt < ASK_AGAIN_AFTER_MS);
+  const askAgain = (): void => {
+    setAskedAt(Date.now());
+    void query.refetch();
+  };
   const queuesOf = (job: OtherJob): string[] => job.queue?.split(',') ?? [];
   const words = searchWords(search);
-  const jobs = (value?.jobs ?? []).filter(
+  const jobs = (listed ?? []).filter(
     (job) =>
       (chosenQueue === '' || queuesOf(job).includes(chosenQueue)) &&
       words.every((word) => `${job.user}\n${job.name}\n${job.schedulerId}`.toLowerCase().includes(word)),
@@ -85,10 +86,7 @@ export function OtherJobsDialog({ cluster, queue }: { cluster: string; queue: st
           <NativeSelect
             size="xs"
             aria-label="Queue"
-            data={[
-              { value: '', label: 'All queues' },
-              ...[...new Set(value?.jobs.flatMap(queuesOf))].toSorted(),
-            ]}
+            data={[{ value: '', label: 'All queues' }, ...[...new Set(listed?.flatMap(queuesOf))].toSorted()]}
             value={chosenQueue}
             onChange={(event) => setChosenQueue(event.currentTarget.value)}
           />
@@ -102,7 +100,7 @@ export function OtherJobsDialog({ cluster, queue }: { cluster: string; queue: st
           onChange={(event) => setSearch(event.currentTarget.value)}
         />
         <p className="muted numeric" style={{ marginLeft: 'auto' }}>
-          {value && `${plural(jobs.length, 'job')}, ${running.toLocaleString()} running · asked ${age}`}
+          {listed && `${plural(jobs.length, 'job')}, ${running.toLocaleString()} running · asked ${age}`}
         </p>
         <Button
           size="xs"
@@ -110,7 +108,7 @@ export function OtherJobsDialog({ cluster, queue }: { cluster: string; queue: st
           leftSection={<RefreshCw size={13} aria-hidden />}
           data-disabled={isTooSoon || undefined}
           aria-disabled={isTooSoon}
-          onClick={() => !isTooSoon && setAskedAt(Date.now())}
+          onClick={() => !isTooSoon && askAgain()}
         >
           Ask again
         </Button>
@@ -128,11 +126,11 @@ export function OtherJobsDialog({ cluster, queue }: { cluster: string; queue: st
               renderRow={otherRow}
               isFocusable
             />
-          ) : value ? (
+          ) : listed ? (
             <Placeholder
               Icon={Users}
               title="No jobs of other users"
-              text={value.jobs.length > 0 ? 'None matches.' : 'Some sites show each user only their own.'}
+              text={listed.length > 0 ? 'None matches.' : 'Some sites show each user only their own.'}
             />
           ) : (
             <Placeholder text="Asking the scheduler…" />

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Preferences } from '../../shared/dashboard.ts';
+import type { Preferences } from '../../shared/api/dashboard.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt } from '../ui/notice.tsx';
 

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
-import { formatDuration } from '../../shared/duration.ts';
-import { elapsedAt, isFinal, type Job } from '../../shared/job.ts';
-import { WARNING_SHARE } from '../../shared/usage.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { elapsedAt, isFinal, type Job } from '../../shared/model/job.ts';
+import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { type JobPlace, useStaleSince } from '../clusters/clusters-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { STATE_LOOKS, type Tone } from '../ui/states.ts';

@@ -1,12 +1,12 @@
 import { CheckCheck, Coffee } from 'lucide-react';
-import { type ReactElement, useCallback } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { OUTCOMES } from '../../shared/history.ts';
-import { isFinal, type Job } from '../../shared/job.ts';
+import { type ReactElement } from 'react';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { OUTCOMES } from '../../shared/model/history.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { midnight } from '../history/periods.ts';
-import { useLatest } from '../history/use-history.ts';
+import { useHistoryQuery } from '../history/use-history.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { JobItem, ListCard, MOST_LISTED } from './job-lists.tsx';
@@ -26,21 +26,21 @@ export function Changes({
 }): ReactElement {
   const yesterday = useClock(({ now }) => midnight(1, now));
   const names = useClusters(({ clusters }) => clusters.map(({ name }) => name).join('\n'));
-  const sinceOf = useCallback((cluster: string): number => looked[cluster] ?? yesterday, [looked, yesterday]);
-  const { value: ended } = useLatest(
-    useCallback(
-      () =>
+  const sinceOf = (cluster: string): number => looked[cluster] ?? yesterday;
+  const filters = names
+    .split('\n')
+    .map((cluster) => ({ cluster, ranges: { ended: { from: sinceOf(cluster) } } }));
+  const { data: ended } = useHistoryQuery(
+    {
+      queryKey: ['endedSince', filters],
+      queryFn: () =>
         Promise.all(
-          names.split('\n').map(async (cluster) => {
-            const filter = { cluster, ranges: { ended: { from: sinceOf(cluster) } } };
-            return {
-              counts: await api.countHistory({ filter }),
-              jobs: await api.listHistory({ filter, limit: MOST_LISTED }),
-            };
-          }),
+          filters.map(async (filter) => ({
+            counts: await api.countHistory({ filter }),
+            jobs: await api.listHistory({ filter, limit: MOST_LISTED }),
+          })),
         ),
-      [names, sinceOf],
-    ),
+    },
     revision,
   );
   const started = jobs.filter(
@@ -49,14 +49,17 @@ export function Changes({
   const counts = [
     ...OUTCOMES.map(
       (outcome) =>
-        [(ended ?? []).reduce((sum, site) => sum + site.counts[outcome], 0), OUTCOME_WORDS[outcome]] as const,
+        [
+          (ended ?? []).reduce((sum, cluster) => sum + cluster.counts[outcome], 0),
+          OUTCOME_WORDS[outcome],
+        ] as const,
     ),
     [started.length, 'started'] as const,
   ].filter(([count]) => count > 0);
   const timeOf = (job: Job): string => job.endedAt ?? job.startedAt ?? job.submittedAt ?? '';
   const latest = [
     ...new Map(
-      [...started, ...(ended ?? []).flatMap((site) => site.jobs)].map((job) => [job.id, job]),
+      [...started, ...(ended ?? []).flatMap((cluster) => cluster.jobs)].map((job) => [job.id, job]),
     ).values(),
   ]
     .toSorted((a, b) => (timeOf(a) < timeOf(b) ? 1 : -1))

@@ -1,14 +1,14 @@
 import { CircleCheck, EyeOff, type LucideIcon, Timer } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
-import { formatDuration } from '../../shared/duration.ts';
-import { elapsedAt, isFinal, type Job } from '../../shared/job.ts';
-import { WARNING_SHARE } from '../../shared/usage.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { elapsedAt, isFinal, type Job } from '../../shared/model/job.ts';
+import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { Meter } from '../charts/meter.tsx';
 import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { FILTERS, sortJobs } from '../jobs/job-query.ts';
 import { JobStateBadge, statusLine } from '../jobs/job-status.tsx';
-import { openJob } from '../shell/navigation-store.ts';
+import { openJob } from '../navigation/navigation-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { attempt } from '../ui/notice.tsx';

@@ -1,19 +1,20 @@
 import './overview.css';
 import { SegmentedControl } from '@mantine/core';
-import { type ReactElement, useCallback, useMemo } from 'react';
+import { type ReactElement, useMemo } from 'react';
 import { create } from 'zustand';
-import type { FilterName } from '../../shared/dashboard.ts';
-import type { Job } from '../../shared/job.ts';
+import type { FilterName } from '../../shared/api/dashboard.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { Stripes } from '../charts/chart-card.tsx';
 import { ClusterNotices, ClusterSummary } from '../clusters/cluster-status.tsx';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
+import { failureOf } from '../engine/queries.ts';
 import { useImportNote } from '../history/import-menu.tsx';
 import { edgesOf, midnight, PERIODS } from '../history/periods.ts';
-import { useHistoryRevision, useLatest } from '../history/use-history.ts';
+import { useHistoryRevision, useHistoryQuery } from '../history/use-history.ts';
 import { FILTERS } from '../jobs/job-query.ts';
 import { showFiltered, useRecentJobs } from '../jobs/jobs-store.ts';
-import { WithDetails } from '../jobs/with-details.tsx';
+import { WithDetails } from '../job-details/with-details.tsx';
 import { useClock } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Changes } from './changes.tsx';
@@ -44,11 +45,18 @@ function LiveCounts({ jobs }: { jobs: Job[] }): ReactElement {
 function Totals({ revision }: { revision: string }): ReactElement {
   const { days } = usePeriod();
   const today = useClock(({ now }) => midnight(0, now));
-  const ask = useCallback(async () => {
-    const edges = edgesOf(Number(days), today);
-    return { edges, ...(await api.historyTotals({ edges })) };
-  }, [days, today]);
-  const { value: totals, failure } = useLatest(ask, revision);
+  const query = useHistoryQuery(
+    {
+      queryKey: ['historyTotals', days, today],
+      queryFn: async () => {
+        const edges = edgesOf(Number(days), today);
+        return { edges, ...(await api.historyTotals({ edges })) };
+      },
+    },
+    revision,
+  );
+  const totals = query.data;
+  const failure = failureOf(query);
   const edges = totals?.edges ?? [today];
   const importNote = useImportNote(edges[0]);
   return (

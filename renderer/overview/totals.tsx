@@ -1,9 +1,9 @@
 import { Wallet } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { type AccountHours, type OutcomeCounts, OUTCOMES } from '../../shared/history.ts';
-import { plural } from '../../shared/words.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { type AccountHours, type OutcomeCounts, OUTCOMES } from '../../shared/model/history.ts';
+import { plural } from '../../shared/format/words.ts';
 import { AXIS, CHART, ChartCard, compact, Key, TOOLTIP } from '../charts/chart-card.tsx';
 import { Meter } from '../charts/meter.tsx';
 import { showHistory } from '../history/history-store.ts';

@@ -1,7 +1,7 @@
 import './prompts.css';
 import { Button, Checkbox, Group, Modal, PasswordInput, Stack, TextInput } from '@mantine/core';
 import { Fragment, type ReactElement, useState } from 'react';
-import { type Prompt, type PromptAnswer, splitQuestion } from '../../shared/prompt.ts';
+import { type Prompt, type PromptAnswer, splitQuestion } from '../../shared/api/prompt.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { usePrompts } from './prompts-store.ts';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Prompt, PromptAnswer } from '../../shared/prompt.ts';
+import type { Prompt, PromptAnswer } from '../../shared/api/prompt.ts';
 
 export interface PendingPrompt {
   id: number;

@@ -1,7 +1,7 @@
 import { Button, Group } from '@mantine/core';
 import { CircleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../shared/failure.ts';
+import { messageOf } from '../../shared/model/failure.ts';
 import { saveDraftNow } from '../submit/draft-store.ts';
 import { copyDiagnostics, reportPageError } from '../support/diagnostics.ts';
 import { Placeholder } from '../ui/placeholder.tsx';

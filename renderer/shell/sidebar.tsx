@@ -23,13 +23,14 @@ import {
   Workflow,
 } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
-import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
-import { isFinal } from '../../shared/job.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
+import { isFinal } from '../../shared/model/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
-import { DeskButtons } from '../desk/desk.tsx';
+import { AppButtons } from './app-buttons.tsx';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
+import { UpdateNotice } from '../settings/update-notice.tsx';
 import { startNewJob } from '../submit/draft-store.ts';
-import { showJobs, showView, useNavigation, type View } from './navigation-store.ts';
+import { showJobs, showView, useNavigation, type View } from '../navigation/navigation-store.ts';
 
 const SCHEMES: [MantineColorScheme, string, LucideIcon][] = [
   ['light', 'Light', Sun],
@@ -147,7 +148,8 @@ export function Sidebar(): ReactElement {
         ))}
         <Item Icon={Plus} label="Add cluster" onClick={() => openClusterDialog(null)} />
       </div>
-      <DeskButtons />
+      <UpdateNotice />
+      <AppButtons />
       <SchemeSwitch />
     </nav>
   );

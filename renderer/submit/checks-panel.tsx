@@ -1,10 +1,10 @@
 import { Button } from '@mantine/core';
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { type CheckReport, type Problem, SEVERITIES } from '../../shared/script-check.ts';
-import { plural } from '../../shared/words.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { type CheckReport, type Problem, SEVERITIES } from '../../shared/model/script-check.ts';
+import { plural } from '../../shared/format/words.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { WithCode } from '../ui/notice.tsx';
 import { useChecks } from './checks-store.ts';
@@ -57,7 +57,7 @@ function Finding({ problem, canFix }: { problem: Problem; canFix: boolean }): Re
   );
 }
 
-function Verdict({
+function DryRunResult({
   trial,
   scheduler,
 }: Pick<CheckReport, 'trial'> & { scheduler: SchedulerInfo }): ReactElement {
@@ -87,17 +87,17 @@ export function ChecksPanel({ scheduler }: { scheduler: SchedulerInfo }): ReactE
     const count = problems.filter((problem) => problem.severity === severity).length;
     return count > 0 ? plural(count, LOOKS[severity].noun) : [];
   });
-  const hasVerdict = isFromCluster && !problems.some(({ severity }) => severity === 'error');
+  const hasDryRun = isFromCluster && !problems.some(({ severity }) => severity === 'error');
   return (
     <section className="checks" aria-label="Checks">
       <header>
         <h2>Checks</h2>
         <output className="muted">{checked && (counts.join(', ') || 'No problems found')}</output>
       </header>
-      {(hasVerdict || problems.length > 0) && (
+      {(hasDryRun || problems.length > 0) && (
         // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, also by keyboard
         <ul className="scrolls" tabIndex={0} aria-label="Findings">
-          {hasVerdict && <Verdict trial={trial} scheduler={scheduler} />}
+          {hasDryRun && <DryRunResult trial={trial} scheduler={scheduler} />}
           {problems.map((problem, position) => (
             <Finding key={position} problem={problem} canFix={isCurrent} />
           ))}

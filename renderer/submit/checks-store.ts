@@ -1,10 +1,15 @@
 // What the engine makes of the draft: the script's directives, the checks, and the dry run.
 import { create } from 'zustand';
-import { clusterLabel, type SchedulerInfo } from '../../shared/cluster.ts';
-import { toFailure } from '../../shared/failure.ts';
-import type { JobRequestInput } from '../../shared/request.ts';
-import { type CheckReport, failureAsProblem, inOrder, type Problem } from '../../shared/script-check.ts';
-import type { AttributedReading } from '../../shared/script-reading.ts';
+import { clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { toFailure } from '../../shared/model/failure.ts';
+import type { JobRequestInput } from '../../shared/model/request.ts';
+import {
+  type CheckReport,
+  failureAsProblem,
+  inOrder,
+  type Problem,
+} from '../../shared/model/script-check.ts';
+import type { AttributedReading } from '../../shared/model/script-reading.ts';
 import { api } from '../engine/engine-store.ts';
 import { requestOf, withFewRows } from './draft-request.ts';
 import { inForm, useDraft } from './draft-store.ts';
@@ -56,10 +61,12 @@ function formProblems(
     { line: null, severity, message, topic: 'request', field },
   ];
   const isSweepUnused = sweep && !new RegExp(`\\b(JOBDECK_ROW|${sweep.columns.join('|')})\\b`).test(script);
+  const sheetWarnings = (draft.sweepKind === 'sheet' && draft.sheet?.warnings) || [];
   return [
     ...leftOut.flatMap((part) =>
       found('warning', `Not carried over to ${clusterLabel(draft.cluster)}: ${part}.`),
     ),
+    ...sheetWarnings.flatMap((warning) => found('warning', warning, 'sweep')),
     ...(isSweepUnused
       ? found(
           'warning',

@@ -1,22 +1,18 @@
 // Turns the form into a request for one cluster.
-import { describeResource, fitTo, OWN_WORDED } from '../../shared/carry-over.ts';
-import { clusterLabel, type SchedulerInfo } from '../../shared/cluster.ts';
-import { describeIssue } from '../../shared/contract.ts';
-import { JobdeckError, problem } from '../../shared/failure.ts';
-import { parseRanges } from '../../shared/ranges.ts';
-import { type JobRequestInput, requestSchema, type Sweep, variableName } from '../../shared/request.ts';
-import type { AttributedReading } from '../../shared/script-reading.ts';
-import { nonEmptyLines } from '../../shared/shell.ts';
-import { gridSheet, type Sheet, sheetProblem } from '../../shared/sweep.ts';
-import { parameterVariables } from '../../shared/template.ts';
+import { describeResource, fitTo, OWN_WORDED } from '../../shared/model/carry-over.ts';
+import { clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { describeIssue } from '../../shared/api/contract.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import { parseRanges } from '../../shared/format/ranges.ts';
+import { type JobRequestInput, requestSchema, type Sweep, variableName } from '../../shared/model/request.ts';
+import type { AttributedReading } from '../../shared/model/script-reading.ts';
+import { nonEmptyLines } from '../../shared/format/shell.ts';
+import { gridSheet, type Sheet, sheetProblem } from '../../shared/model/sweep.ts';
+import { parameterVariables } from '../../shared/model/template.ts';
+import { alternativesTo } from '../../shared/model/resource-fields.ts';
 import { COUNT, DURATION, FACTOR, optionalText, optionalValue, SIZE } from '../ui/typed-values.ts';
 import { type Draft, FILLABLE, type Fillable, INNER_LINE_BREAK, isOwnWorded, slotOf } from './draft.ts';
 import { valueOf } from './field-values.ts';
-
-const RIVALS: Partial<Record<Fillable, Fillable>> = {
-  memoryMb: 'memoryPerCpuMb',
-  memoryPerCpuMb: 'memoryMb',
-};
 
 export const isOffered = (field: Fillable, { fields }: SchedulerInfo): boolean =>
   field === 'name' || field === 'workdir' || fields[field] !== undefined;
@@ -27,8 +23,8 @@ export function scriptValue(
   typed: Draft['typed'],
   reading: AttributedReading | null,
 ): string | number | undefined {
-  if (!reading || (!reading.isNative && isOwnWorded(field)) || typed[RIVALS[field] ?? '']?.trim())
-    return undefined;
+  const isReplaced = alternativesTo(field).some((other) => typed[other]?.trim());
+  if (!reading || (!reading.isNative && isOwnWorded(field)) || isReplaced) return undefined;
   return field === 'name' || field === 'workdir' ? reading[field] : reading.resources[field];
 }
 
@@ -64,7 +60,7 @@ export function sheetOf({
   sheet,
 }: Pick<Draft, 'sweepKind' | 'grid' | 'sheet'>): Sheet | null {
   if (sweepKind === 'none') return null;
-  if (sweepKind === 'sheet') return sheet;
+  if (sweepKind === 'sheet') return sheet && { warnings: [], ...sheet };
   return grid.trim() === '' ? null : gridSheet(nonEmptyLines(grid), sweepKind === 'list');
 }
 

@@ -1,11 +1,11 @@
 // The open draft. Once changed it is saved as it is typed, until it is submitted or deleted.
 import { create } from 'zustand';
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { type Failure, toFailure } from '../../shared/failure.ts';
-import { randomKey } from '../../shared/request.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
-import { useNavigation } from '../shell/navigation-store.ts';
+import { useNavigation } from '../navigation/navigation-store.ts';
 import { attempt } from '../ui/notice.tsx';
 import { type Draft, draftSchema, titleOf } from './draft.ts';
 

@@ -1,15 +1,16 @@
 // The submission form as typed, which need not make a valid request yet.
 import { z } from 'zod';
-import { OWN_WORDED } from '../../shared/carry-over.ts';
+import { OWN_WORDED } from '../../shared/model/carry-over.ts';
 import {
   type JobRequestInput,
   randomKey,
   requestSchema,
   type ResourceField,
   RETRY_CAUSES,
-} from '../../shared/request.ts';
-import { RESOURCE_NAMES } from '../../shared/resource-fields.ts';
-import { templateSchema } from '../../shared/template.ts';
+} from '../../shared/model/request.ts';
+import { RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import type { Sheet } from '../../shared/model/sweep.ts';
+import { templateSchema } from '../../shared/model/template.ts';
 import { durationText, numberText, sizeText } from '../ui/typed-values.ts';
 import { textOf } from './field-values.ts';
 
@@ -50,9 +51,8 @@ export const draftSchema = z.object({
 
   sweepKind: z.enum(['none', 'grid', 'list', 'sheet']).default('none'),
   grid: text,
-  sheet: z
-    .custom<{ title: string; columns: string[]; rows: string[][]; notes: string[] } | null>()
-    .default(null),
+  /** Drafts of earlier releases have no `warnings`. */
+  sheet: z.custom<(Omit<Sheet, 'warnings'> & { title: string; warnings?: string[] }) | null>().default(null),
   only: text,
   throttle: text,
 

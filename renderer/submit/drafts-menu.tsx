@@ -1,7 +1,7 @@
 import { Button, Menu } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { Check, FilePlus2, Files, Trash2 } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
-import type { DraftSummary } from '../../shared/form-calls.ts';
+import { type ReactElement } from 'react';
 import { api } from '../engine/engine-store.ts';
 import { shortTime } from '../ui/clock.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
@@ -19,18 +19,19 @@ function discard(id: string): void {
 export function DraftsMenu(): ReactElement {
   const openId = useDraft(({ id }) => id);
   const isUntouched = useDraft(({ saving }) => saving === 'untouched');
-  const [drafts, setDrafts] = useState<DraftSummary[]>([]);
-  const list = async (): Promise<void> => {
-    await saveDraftNow();
-    setDrafts(await api.listDrafts({}));
-  };
+  const { data: drafts = [], refetch } = useQuery({
+    queryKey: ['listDrafts'],
+    queryFn: () => saveDraftNow().then(() => api.listDrafts({})),
+    // Read each time that the menu opens.
+    enabled: false,
+  });
   return (
     <Menu
       position="bottom-start"
       width={300}
       shadow="md"
       withInitialFocusPlaceholder={false}
-      onOpen={() => void inForm(list)}
+      onOpen={() => void inForm(() => refetch({ throwOnError: true }))}
     >
       <Menu.Target>
         <Button size="xs" variant="default" leftSection={<Files size={14} aria-hidden />}>

@@ -1,6 +1,6 @@
 import { Button, NativeSelect, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement } from 'react';
-import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { openClusterDialog } from '../clusters/clusters-store.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { changeDraft, useDraft } from './draft-store.ts';

@@ -1,8 +1,9 @@
 import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactElement, useCallback } from 'react';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactElement } from 'react';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { failureOf, keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
@@ -15,12 +16,19 @@ export function ExactSubmission({ scheduler }: { scheduler: SchedulerInfo }): Re
     useDraft((state) => state.draft),
     150,
   );
-  const { value: preview, failure } = useAnswer(
-    useCallback(async () => {
+  const query = useQuery({
+    // The key changes with every edit, and is shorter to compare than a sheet.
+    queryKey: ['preview', draft.key],
+    queryFn: async () => {
       const { request } = await currentRequest(draft, scheduler);
       return api.preview({ cluster: draft.cluster, key: draft.key, request });
-    }, [draft, scheduler]),
-  );
+    },
+    ...keepPreviousOf(draft.cluster),
+  });
+  // It is a new object whenever the cluster changes, as its prologue may.
+  useRefetchOnChange(query, scheduler);
+  const preview = query.data;
+  const failure = failureOf(query);
   if (failure) return <FailureNotice failure={failure} />;
   if (!preview) return <Placeholder />;
   return (

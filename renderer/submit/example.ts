@@ -1,6 +1,6 @@
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { JobdeckError } from '../../shared/failure.ts';
-import { randomKey } from '../../shared/request.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { JobdeckError } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob } from '../jobs/jobs-store.ts';
 import script from './example.sh?raw';

@@ -1,7 +1,7 @@
 // How a field's text and its value in a request turn into each other.
-import { formatDuration } from '../../shared/duration.ts';
-import type { ResourceField } from '../../shared/request.ts';
-import { parseInstant, RESOURCE_FIELDS, type ResourceKind } from '../../shared/resource-fields.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import type { ResourceField } from '../../shared/model/request.ts';
+import { parseInstant, RESOURCE_FIELDS, type ResourceKind } from '../../shared/model/resource-fields.ts';
 import {
   COUNT,
   DURATION,

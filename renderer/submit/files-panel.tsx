@@ -1,8 +1,8 @@
 import { Checkbox, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement } from 'react';
-import { STAGING_LABELS } from '../../shared/carry-over.ts';
-import { LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/cluster.ts';
-import { lastName } from '../../shared/files.ts';
+import { STAGING_LABELS } from '../../shared/model/carry-over.ts';
+import { LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { lastName } from '../../shared/model/files.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import { changeDraft, useDraft } from './draft-store.ts';
 import { FolderInput } from './folder-input.tsx';

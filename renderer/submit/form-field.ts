@@ -1,6 +1,6 @@
-// Binds inputs to the draft. Each carries its field's name, by which a finding leads to it.
+// Binds inputs to the draft. Each carries its field's name, so that a click on a finding can focus it.
 import type { ChangeEvent } from 'react';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { fieldBinder, type TextFieldOf } from '../ui/form-fields.tsx';
 import type { ValueKind } from '../ui/typed-values.ts';
 import { useChecks, useFaults } from './checks-store.ts';

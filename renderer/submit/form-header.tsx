@@ -1,7 +1,7 @@
 import { Button, Menu } from '@mantine/core';
 import { FolderOpen, Laptop, LayoutTemplate, Server } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { type Cluster, LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import { type Cluster, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { inForm, useDraft } from './draft-store.ts';
 import { DraftsMenu } from './drafts-menu.tsx';
 import { pickScript } from './opening.ts';

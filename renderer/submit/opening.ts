@@ -1,18 +1,24 @@
 // The ways into the form: a script, a sheet, a template, a destination, a job.
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
-import { problem } from '../../shared/failure.ts';
-import { lastName } from '../../shared/files.ts';
-import type { Job } from '../../shared/job.ts';
-import type { Resources } from '../../shared/request.ts';
-import { decodeScript, refuseLargeScript } from '../../shared/script-text.ts';
-import { refuseLargeSheet } from '../../shared/sweep.ts';
-import { portable, readTemplateFile, refuseLargeTemplate, type Template } from '../../shared/template.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { lastName } from '../../shared/model/files.ts';
+import type { Job } from '../../shared/model/job.ts';
+import type { Resources } from '../../shared/model/request.ts';
+import { overrideResources } from '../../shared/model/resource-fields.ts';
+import { decodeScript, refuseLargeScript } from '../../shared/model/script-text.ts';
+import {
+  portable,
+  readTemplateFile,
+  refuseLargeTemplate,
+  type Template,
+} from '../../shared/model/template.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
-import { useNavigation } from '../shell/navigation-store.ts';
+import { useNavigation } from '../navigation/navigation-store.ts';
 import { changeDraft, replaceDraft, showTab, useDraft } from './draft-store.ts';
 import { type Draft, draftOf, typedOf } from './draft.ts';
+import { openSheet } from './sheet-store.ts';
 
 function familyOf(cluster: string): string {
   return useClusters.getState().clusters.find(({ name }) => name === cluster)?.scheduler.family ?? '';
@@ -23,13 +29,13 @@ const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await 
 async function takeScript(
   opened: Pick<Draft, 'script' | 'fileName' | 'source' | 'sourceCluster'>,
 ): Promise<void> {
+  showTab('script');
   const { cluster } = useDraft.getState().draft;
   const reading = await api.readDirectives({ cluster, script: opened.script });
   // What the script says replaces what was typed before.
   const written = reading ? typedOf(reading, familyOf(cluster)) : {};
   const kept = Object.entries(useDraft.getState().draft.typed).filter(([slot]) => !(slot in written));
   changeDraft({ ...opened, typed: Object.fromEntries(kept), notes: [] });
-  showTab('script');
 }
 
 export async function pickScript(cluster: string): Promise<void> {
@@ -40,22 +46,6 @@ export async function pickScript(cluster: string): Promise<void> {
     ? api.readComputerScript({ path })
     : api.readClusterScript({ cluster, path }));
   await takeScript({ script, fileName: lastName(path), source: { side, folder }, sourceCluster: cluster });
-}
-
-function base64Of(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.addEventListener('load', () => resolve((reader.result as string).replace(/^[^,]*,?/, '')));
-    reader.addEventListener('error', () => reject(reader.error));
-    reader.readAsDataURL(file);
-  });
-}
-
-export async function openSheet(file: File): Promise<void> {
-  refuseLargeSheet(file.size);
-  const sheet = await api.readSheet({ fileName: file.name, base64: await base64Of(file) });
-  changeDraft({ sweepKind: 'sheet', sheet: { ...sheet, title: file.name }, only: '' });
-  showTab('sweep');
 }
 
 export function openTemplate({ name, parameters, request }: Template): void {
@@ -97,9 +87,13 @@ export async function openDestination(text: string): Promise<void> {
 }
 
 /** Opens any job, ours or not, as a new draft. Rejects where its script cannot be had. */
-export async function openAsDraft({ id }: Pick<Job, 'id'>, changed: Resources = {}): Promise<void> {
-  const { cluster, request, notes } = await api.copyJob({ id });
-  const resources = { ...request.resources, ...changed };
+export async function openAsDraft(
+  { id }: Pick<Job, 'id'>,
+  changed: Resources = {},
+  tasks?: string,
+): Promise<void> {
+  const { cluster, request, notes } = await api.copyJob({ id, tasks });
+  const resources = overrideResources(request.resources, changed);
   replaceDraft({ ...draftOf(cluster, familyOf(cluster), { ...request, resources }), notes });
   useNavigation.setState({ view: 'submit' });
 }

@@ -1,12 +1,12 @@
 import { Autocomplete } from '@mantine/core';
-import { type ClipboardEvent, type ReactElement, type ReactNode, useCallback, useState } from 'react';
-import type { NodeCapacity, QueueChoice } from '../../shared/capacity.ts';
-import type { Cluster } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { formatMegabytes } from '../../shared/size.ts';
-import { plural } from '../../shared/words.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { useQuery } from '@tanstack/react-query';
+import { type ClipboardEvent, type ReactElement, type ReactNode } from 'react';
+import type { NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { formatMegabytes } from '../../shared/format/size.ts';
+import { plural } from '../../shared/format/words.ts';
+import { engineQuery, failureOf } from '../engine/queries.ts';
 import { inForm } from './draft-store.ts';
 import { typeInto, useFillable } from './form-field.ts';
 import { openDestination } from './opening.ts';
@@ -49,14 +49,10 @@ export function matching<Option extends { value: string }>(options: Option[], se
 
 /** Asked when the form opens and on request, never on a timer. */
 function useNodes({ name, link }: Cluster): [nodes: NodeCapacity[], lookAgain: () => void] {
-  const [looks, setLooks] = useState(0);
-  const { value: capacity } = useAnswer(
-    useCallback(
-      async () => (link === 'connected' && looks >= 0 ? api.clusterCapacity({ cluster: name }) : null),
-      [name, link, looks],
-    ),
-  );
-  return [capacity?.nodes ?? [], () => setLooks(looks + 1)];
+  const isConnected = link === 'connected';
+  const query = useQuery({ ...engineQuery('clusterCapacity', { cluster: name }), enabled: isConnected });
+  const nodes = isConnected && !failureOf(query) ? query.data?.nodes : undefined;
+  return [nodes ?? [], () => void (isConnected && query.refetch())];
 }
 
 /** For a scheduler that has no queues to choose among. */

@@ -1,8 +1,8 @@
 import { MultiSelect, NativeSelect, Stack, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import type { ClusterChoices } from '../../shared/capacity.ts';
-import { type Cluster, clusterLabel } from '../../shared/cluster.ts';
-import { isFinal } from '../../shared/job.ts';
+import type { ClusterChoices } from '../../shared/model/capacity.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
+import { isFinal } from '../../shared/model/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { MoreFields } from '../ui/form-fields.tsx';

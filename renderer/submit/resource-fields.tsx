@@ -1,9 +1,10 @@
 import { Autocomplete, Checkbox, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import { type ClusterChoices, queueNamed } from '../../shared/capacity.ts';
-import type { Cluster, SchedulerInfo } from '../../shared/cluster.ts';
-import type { ResourceField, Resources } from '../../shared/request.ts';
-import { SizeAdvice } from '../answers/size-advice.tsx';
+import { type ClusterChoices, queueNamed } from '../../shared/model/capacity.ts';
+import type { Cluster, SchedulerInfo } from '../../shared/model/cluster.ts';
+import type { ResourceField, Resources } from '../../shared/model/request.ts';
+import { alternativesTo, RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import { SizeAdvice } from './size-advice.tsx';
 import { MoreFields } from '../ui/form-fields.tsx';
 import { useFaults } from './checks-store.ts';
 import { changeDraft, useDraft } from './draft-store.ts';
@@ -12,26 +13,14 @@ import { kindOf } from './field-values.ts';
 import { typeInto, useFillable } from './form-field.ts';
 import { FreeInPool, matching, QueueField } from './queue-field.tsx';
 
-const HELP: Partial<Record<ResourceField, [placeholder: string, hint?: string]>> = {
-  walltimeSeconds: ['Default', 'Such as 90m or 2h30'],
-  memoryMb: ['Default', 'Such as 4G or 4000 MB'],
-  memoryPerCpuMb: ['Default', 'Instead of per node'],
-  nodes: ['1'],
-  tasks: ['1'],
-  cpus: ['1'],
-  gpus: ['0'],
-  constraint: ['Any node'],
-  reservation: ['None'],
-  nice: ['0', 'Lets other jobs go first'],
-  startAt: ['2030-01-31 18:00', 'Not before, on your clock'],
-  mail: ['Nobody', 'Told when it ends or fails'],
-  apptainerImage: ['None', 'A .sif file on the cluster, or a docker:// address'],
-  shifterImage: ['None'],
-  options: ['', 'One per line, as in a directive'],
-};
-
 const MAIN: ResourceField[] = ['cpus', 'gpus', 'nodes', 'tasks', 'account', 'qos', 'parallelEnvironment'];
-const MORE: ResourceField[] = ['memoryPerCpuMb', 'nice', 'reservation', 'constraint', 'options'];
+// prettier-ignore
+const PLACED: ResourceField[] = [
+  ...MAIN, 'queue', 'walltimeSeconds', 'memoryMb', 'startAt', 'mail', 'apptainerImage', 'shifterImage',
+];
+const FIRST_OF_MORE: ResourceField[] = ['memoryPerCpuMb', 'nice', 'reservation', 'constraint'];
+/** Every field that has no place of its own, so that a new one needs no change here. */
+const MORE = [...new Set([...FIRST_OF_MORE, ...RESOURCE_NAMES])].filter((field) => !PLACED.includes(field));
 
 interface InputProps {
   field: ResourceField;
@@ -43,7 +32,7 @@ interface InputProps {
 /** Nothing where the scheduler cannot express it. */
 export function ResourceInput({ field, scheduler, names }: InputProps): ReactNode {
   const isUnlimited = field === 'walltimeSeconds' && !scheduler.hasQueue;
-  const [placeholder, hint] = HELP[field] ?? ['Default'];
+  const { placeholder = 'Default', hint } = RESOURCE_FIELDS[field];
   const label = scheduler.fields[field];
   const props = { label, ...useFillable(scheduler)(field, isUnlimited ? 'No limit' : placeholder, hint) };
   if (!label) return null;
@@ -73,8 +62,8 @@ function Advice({ cluster, choices }: { cluster: Cluster; choices: ClusterChoice
   const name = bind('name').value.trim() || fileName;
   const queue = queueNamed(choices, bind('queue').value.trim());
   const apply = (resources: Resources): void => {
-    const { memoryPerCpuMb: _perCpu, ...others } = typed;
-    const kept = resources.memoryMb ? others : typed;
+    const replaced: string[] = RESOURCE_NAMES.filter((field) => resources[field]).flatMap(alternativesTo);
+    const kept = Object.fromEntries(Object.entries(typed).filter(([field]) => !replaced.includes(field)));
     changeDraft({ typed: { ...kept, ...typedOf({ resources }, cluster.scheduler.family) } });
   };
   return name && <SizeAdvice cluster={cluster.name} name={name} queue={queue} apply={apply} />;

@@ -1,9 +1,9 @@
 import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
 import type { ReactElement } from 'react';
-import type { Cluster } from '../../shared/cluster.ts';
-import { RETRY_CAUSES, type RetryCause } from '../../shared/request.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import { RETRY_CAUSES, type RetryCause } from '../../shared/model/request.ts';
 import { MoreFields } from '../ui/form-fields.tsx';
-import { GuardFields } from '../ui/guard-fields.tsx';
+import { LimitFields } from '../ui/limit-fields.tsx';
 import { changeDraft, useDraft } from './draft-store.ts';
 import { useDraftField } from './form-field.ts';
 
@@ -20,10 +20,10 @@ export function RetryFields({ cluster }: { cluster: Cluster }): ReactElement {
   const { memoryMb, memoryPerCpuMb } = cluster.scheduler.fields;
   return (
     <MoreFields
-      title="Guards and retries"
+      title="Limits and retries"
       mustShow={Boolean(draft.maxRunSeconds || draft.maxOutputMb || draft.times)}
     >
-      <GuardFields field={field} defaults={cluster.settings.guards} />
+      <LimitFields field={field} defaults={cluster.settings.guards} />
       <TextInput
         label="Retries"
         placeholder="0"

@@ -1,10 +1,11 @@
 import { Button, Checkbox, Group, Stack, TextInput } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useState } from 'react';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { type Failure, toFailure } from '../../shared/failure.ts';
-import { findTemplate } from '../../shared/template.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { findTemplate } from '../../shared/model/template.ts';
 import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { engineQuery } from '../engine/queries.ts';
 import { fieldBinder } from '../ui/form-fields.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { optionalText } from '../ui/typed-values.ts';
@@ -25,8 +26,6 @@ interface TemplateForm {
 
 const COLUMNS = { name: 'Variable', label: 'Label', default: 'Default', choices: 'Choices' };
 const BLANK: ParameterRow = { name: '', label: '', default: '', choices: '', required: false };
-
-const listTemplates = (): ReturnType<typeof api.listTemplates> => api.listTemplates({});
 
 /** What the parameters hold now becomes their default. */
 function formOfDraft(): TemplateForm {
@@ -66,7 +65,8 @@ export function SaveTemplate({
   const [failure, setFailure] = useState<Failure | null>(null);
   const change = (part: Partial<TemplateForm>): void => setForm({ ...form, ...part });
   const field = fieldBinder(form, change, null);
-  const replaces = findTemplate(useAnswer(listTemplates).value ?? [], form.name)?.isShipped === false;
+  const { data: templates = [] } = useQuery(engineQuery('listTemplates', {}));
+  const replaces = findTemplate(templates, form.name)?.isShipped === false;
   return (
     <form
       onSubmit={(event) => {

@@ -12,8 +12,8 @@ import {
 } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactElement, useEffect, useRef } from 'react';
-import type { Problem } from '../../shared/script-check.ts';
-import { withUnixLineEndings } from '../../shared/script-text.ts';
+import type { Problem } from '../../shared/model/script-check.ts';
+import { withUnixLineEndings } from '../../shared/model/script-text.ts';
 import { useChecks } from './checks-store.ts';
 import { changeDraft, showTab, useDraft } from './draft-store.ts';
 

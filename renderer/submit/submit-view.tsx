@@ -1,17 +1,17 @@
 import './submit.css';
 import { Button, Tabs } from '@mantine/core';
-import { useHotkeys } from '@mantine/hooks';
+import { useDebouncedValue, useHotkeys } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
 import { Send } from 'lucide-react';
-import { type ReactElement, type ReactNode, useCallback, useEffect, useMemo } from 'react';
-import { type ClusterChoices, NO_CHOICES } from '../../shared/capacity.ts';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/cluster.ts';
-import { countOf, parseRanges } from '../../shared/ranges.ts';
-import { nonEmptyLines } from '../../shared/shell.ts';
-import type { Sheet } from '../../shared/sweep.ts';
-import { plural } from '../../shared/words.ts';
+import { type ReactElement, type ReactNode, useEffect, useMemo } from 'react';
+import { type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
+import { type Cluster, clusterLabel, LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { countOf, parseRanges } from '../../shared/format/ranges.ts';
+import { nonEmptyLines } from '../../shared/format/shell.ts';
+import type { Sheet } from '../../shared/model/sweep.ts';
+import { plural } from '../../shared/format/words.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { engineQuery, useRefetchOnChange } from '../engine/queries.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { ChecksPanel } from './checks-panel.tsx';
 import { checkDraft, dryRun, useChecks } from './checks-store.ts';
@@ -31,14 +31,9 @@ const CHECK_AFTER_MS = 300;
 
 /** The lists only help: any name can be typed, also while the cluster is out of reach. */
 function useChoices({ name, link }: Cluster): ClusterChoices {
-  const { value } = useAnswer(
-    useCallback(
-      async () =>
-        link === 'connected' ? { name, choices: await api.clusterChoices({ cluster: name }) } : null,
-      [name, link],
-    ),
-  );
-  return value?.name === name ? value.choices : NO_CHOICES;
+  const enabled = link === 'connected';
+  const { data } = useQuery({ ...engineQuery('clusterChoices', { cluster: name }), enabled });
+  return enabled && data ? data : NO_CHOICES;
 }
 
 /** The checks tell why parameters cannot be read. */
@@ -161,20 +156,17 @@ function SubmitForm({ cluster }: { cluster: Cluster }): ReactElement {
   const { id, draft } = useDraft();
   const choices = useChoices(cluster);
   const sheet = useSheet();
-  // Each poll brings a new copy of the cluster, which is no reason to check again.
-  const facts = JSON.stringify([cluster.scheduler, cluster.settings, cluster.host]);
-  useEffect(() => {
-    const [scheduler] = JSON.parse(facts) as [SchedulerInfo];
-    const timer = setTimeout(
-      () => void checkDraft(scheduler),
-      useChecks.getState().checked ? CHECK_AFTER_MS : 0,
-    );
-    return () => clearTimeout(timer);
-  }, [draft, choices, facts]);
+  const { scheduler, settings, host } = cluster;
+  // The findings go to the checks' store, which the dry run and the editor share.
+  const checks = useQuery({
+    queryKey: ['checkDraft', id, choices, scheduler, settings, host],
+    queryFn: () => checkDraft(scheduler),
+  });
+  useRefetchOnChange(checks, useDebouncedValue(draft, CHECK_AFTER_MS)[0]);
   return (
     <DropArea>
       <FormHeader cluster={cluster} />
-      <LastFailure scheduler={cluster.scheduler} />
+      <LastFailure scheduler={scheduler} />
       <div className="submit-body" key={id}>
         <Workspace cluster={cluster} sheet={sheet} />
         <section className="card" aria-label="Request">

@@ -1,10 +1,10 @@
 import { notifications } from '@mantine/notifications';
 import { create } from 'zustand';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { JobdeckError, problem } from '../../shared/failure.ts';
-import { formatRanges, parseRanges, sliceRanges } from '../../shared/ranges.ts';
-import type { JobRequestInput } from '../../shared/request.ts';
-import { plural } from '../../shared/words.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import { formatRanges, parseRanges, sliceRanges } from '../../shared/format/ranges.ts';
+import type { JobRequestInput } from '../../shared/model/request.ts';
+import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob } from '../jobs/jobs-store.ts';
 import { attempt } from '../ui/notice.tsx';
@@ -52,7 +52,7 @@ async function send(
   if (!despiteErrors) await refuseErrors(scheduler);
   const { job, refusal, notes } = await api.submit({
     cluster: draft.cluster,
-    // A trial whose answer was lost must not be taken for the whole sweep.
+    // A test run whose answer was lost must not be taken for the whole sweep.
     key: isTrial ? draft.key.slice(8) + draft.key.slice(0, 8) : draft.key,
     request: { ...(isTrial ? firstRowsOf(request) : request), createWorkdir },
   });
@@ -63,7 +63,7 @@ async function send(
   else if (now.id === id) changeDraft({});
   if (refusal) throw new JobdeckError(refusal);
   revealJob(job);
-  for (const message of [...notes, ...(isTrial ? ['The whole sweep is waiting under “New job”.'] : [])])
+  for (const message of [...notes, ...(isTrial ? ['The whole sweep is still under “New job”.'] : [])])
     notifications.show({ message, autoClose: 10_000, closeButtonProps: { 'aria-label': 'Close' } });
 }
 

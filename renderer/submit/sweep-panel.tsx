@@ -1,9 +1,9 @@
-import { Button, FileButton, SegmentedControl, Textarea, TextInput } from '@mantine/core';
+import { Button, FileButton, NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/core';
 import { FileSpreadsheet, FlaskConical, Grid3x3 } from 'lucide-react';
 import { type CSSProperties, type ReactElement, useMemo, useState } from 'react';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { rowCommand, type Sheet } from '../../shared/sweep.ts';
-import { plural } from '../../shared/words.ts';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { rowCommand, type Sheet } from '../../shared/model/sweep.ts';
+import { plural } from '../../shared/format/words.ts';
 import { CopyIconButton } from '../ui/icon-button.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
@@ -11,7 +11,7 @@ import { argumentsOf } from './draft-request.ts';
 import { changeDraft, inForm, useDraft } from './draft-store.ts';
 import type { Draft } from './draft.ts';
 import { useDraftField } from './form-field.ts';
-import { openSheet } from './opening.ts';
+import { chooseWorksheet, openSheet, useWorkbook } from './sheet-store.ts';
 import { submitDraft, TRIAL_ROWS, useSubmitting } from './submitting.ts';
 
 const KINDS: { value: Draft['sweepKind']; label: string }[] = [
@@ -54,6 +54,26 @@ function SheetButton(): ReactElement {
         </Button>
       )}
     </FileButton>
+  );
+}
+
+function WorksheetSelect(): ReactElement | null {
+  const workbook = useWorkbook((state) => state.workbook);
+  const draftId = useDraft((state) => state.id);
+  if (workbook?.draftId !== draftId) return null;
+  const options = workbook.worksheets.map(({ name, isHidden }) => ({
+    value: name,
+    label: isHidden ? `${name} (hidden)` : name,
+  }));
+  return (
+    <NativeSelect
+      size="xs"
+      className="worksheet-select"
+      label="Worksheet"
+      data={workbook.chosen === undefined ? [{ value: '', label: '', disabled: true }, ...options] : options}
+      value={workbook.chosen ?? ''}
+      onChange={({ currentTarget: { value } }) => void inForm(() => chooseWorksheet(workbook, value))}
+    />
   );
 }
 
@@ -169,6 +189,7 @@ export function SweepPanel({
             value={kind}
             onChange={(sweepKind) => changeDraft({ sweepKind })}
           />
+          {kind === 'sheet' && <WorksheetSelect />}
           {!isTyped && <SheetButton />}
         </div>
         {isTyped && (

@@ -1,11 +1,17 @@
 import { Button, FileButton, Group, Modal, Stack } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { Download, Trash2 } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import type { SchedulerInfo } from '../../shared/cluster.ts';
-import { type Failure, toFailure } from '../../shared/failure.ts';
-import { findTemplate, type ListedTemplate, type Template, templateFileText } from '../../shared/template.ts';
+import { type ReactElement, useState } from 'react';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import {
+  findTemplate,
+  type ListedTemplate,
+  type Template,
+  templateFileText,
+} from '../../shared/model/template.ts';
 import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { engineQuery, failureOf, invalidate } from '../engine/queries.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
@@ -26,16 +32,16 @@ function freeName(templates: Template[], name: string): string {
 }
 
 function Gallery({ onClose, onSave }: { onClose: () => void; onSave: () => void }): ReactElement {
-  const [list, setList] = useState(() => () => api.listTemplates({}));
-  const reload = useCallback(() => setList(() => () => api.listTemplates({})), []);
-  const { value: templates, failure: listFailure } = useAnswer(list);
+  const query = useQuery(engineQuery('listTemplates', {}));
+  const templates = query.data;
+  const reload = (): Promise<void> => invalidate('listTemplates');
   const [importFailure, setImportFailure] = useState<Failure | null>(null);
-  const failure = importFailure ?? listFailure;
+  const failure = importFailure ?? failureOf(query);
   const importFile = async (file: File): Promise<void> => {
     setImportFailure(null);
     const template = await templateIn(file);
     await api.saveTemplate({ template: { ...template, name: freeName(templates ?? [], template.name) } });
-    reload();
+    await reload();
   };
   const remove = ({ name }: Template): void =>
     confirmFirst({

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactElement, useState } from 'react';
-import type { SweepTask } from '../../shared/tasks.ts';
+import type { SweepTask } from '../../shared/api/tasks.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
 import type { TaskListProps } from './task-table.tsx';
 

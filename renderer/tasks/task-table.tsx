@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
-import { formatDuration } from '../../shared/duration.ts';
-import type { Job } from '../../shared/job.ts';
-import type { SweepTask } from '../../shared/tasks.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import type { Job } from '../../shared/model/job.ts';
+import type { SweepTask } from '../../shared/api/tasks.ts';
 import { useElapsed } from '../jobs/walltime.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';

@@ -1,13 +1,14 @@
 import './tasks.css';
 import { NativeSelect, Pagination, SegmentedControl, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
 import { Ban, Download, Search, SearchX, X } from 'lucide-react';
-import { type ReactElement, useCallback, useMemo } from 'react';
-import { type Job, JOB_STATES } from '../../shared/job.ts';
-import { type TaskFilter, type TaskPage, TASKS_PER_PAGE } from '../../shared/tasks.ts';
-import { plural } from '../../shared/words.ts';
+import { type ReactElement } from 'react';
+import { type Job, JOB_STATES } from '../../shared/model/job.ts';
+import { type TaskFilter, type TaskPage, TASKS_PER_PAGE } from '../../shared/api/tasks.ts';
+import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { engineQuery, failureOf, keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { ActionButton } from '../jobs/job-actions.tsx';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
@@ -102,13 +103,14 @@ function cancelTasks(id: string, { tasks, count }: TaskPage['live']): void {
 export function TasksView({ job, query, setQuery, showLog }: TasksViewProps): ReactElement {
   const { state, tasks, page, layout } = query;
   const [search] = useDebouncedValue(query.search, 150);
-  const filter = useMemo(() => ({ state, tasks, where: termsIn(search) }), [state, tasks, search]);
-  const { value: found, failure } = useAnswer(
-    useCallback(
-      () => api.listTasks({ id: job.id, filter, offset: (page - 1) * TASKS_PER_PAGE }),
-      [job, filter, page],
-    ),
-  );
+  const filter = { state, tasks, where: termsIn(search) };
+  const listing = useQuery({
+    ...engineQuery('listTasks', { id: job.id, filter, offset: (page - 1) * TASKS_PER_PAGE }),
+    ...keepPreviousOf(job.id),
+  });
+  useRefetchOnChange(listing, job);
+  const failure = failureOf(listing);
+  const found = failure ? undefined : listing.data;
   const isFiltered = Boolean(state ?? tasks ?? search.trim());
   const exportCsv = async (): Promise<void> =>
     saveFile(`${job.id}-tasks.csv`, await api.exportTasks({ id: job.id, filter }));

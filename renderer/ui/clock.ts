@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { formatDuration } from '../../shared/duration.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
 
 /** Ticks every second. Select something coarser from it, so that only what changes is drawn again. */
 export const useClock = create(() => ({ now: Date.now() }));

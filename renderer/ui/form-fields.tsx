@@ -1,7 +1,7 @@
 import { Collapse, Stack } from '@mantine/core';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ChangeEvent, type ReactElement, type ReactNode, useState } from 'react';
-import type { Failure } from '../../shared/failure.ts';
+import type { Failure } from '../../shared/model/failure.ts';
 import { echoOf, type ValueKind } from './typed-values.ts';
 
 export type TextFieldOf<Form> = {

@@ -1,7 +1,7 @@
 import { notifications } from '@mantine/notifications';
 import { CircleAlert, Info, TriangleAlert } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import { type Failure, toFailure } from '../../shared/failure.ts';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
 
 const ICONS = { bad: CircleAlert, warn: TriangleAlert, active: Info };
 
@@ -52,16 +52,18 @@ export function FailureNotice({ failure, action }: { failure: Failure; action?: 
   );
 }
 
+export function showFailure(error: unknown): void {
+  const { message, nextStep } = toFailure(error);
+  notifications.show({
+    color: 'red',
+    title: message,
+    message: <WithCode text={nextStep} />,
+    autoClose: 12_000,
+    closeButtonProps: { 'aria-label': 'Close' },
+  });
+}
+
 /** For actions that have no form of their own in which to show a failure. */
 export function attempt(action: Promise<unknown>): void {
-  action.catch((error: unknown) => {
-    const { message, nextStep } = toFailure(error);
-    notifications.show({
-      color: 'red',
-      title: message,
-      message: <WithCode text={nextStep} />,
-      autoClose: 12_000,
-      closeButtonProps: { 'aria-label': 'Close' },
-    });
-  });
+  action.catch(showFailure);
 }

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { JobState } from '../../shared/job.ts';
+import type { JobState } from '../../shared/model/job.ts';
 import { STATE_LOOKS } from './states.ts';
 
 export function StateBadge({ state, stale = false }: { state: JobState; stale?: boolean }): ReactElement {

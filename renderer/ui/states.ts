@@ -15,13 +15,13 @@ import {
   Upload,
   X,
 } from 'lucide-react';
-import type { JobState } from '../../shared/job.ts';
+import type { JobState } from '../../shared/model/job.ts';
 
 export type Tone = 'neutral' | 'active' | 'good' | 'warn' | 'bad' | 'doubt';
 
 /** Each state has a word and a shape too, so that none is told by colour alone. */
 export const STATE_LOOKS: Record<JobState, { label: string; tone: Tone; Icon: LucideIcon }> = {
-  waiting: { label: 'Waiting', tone: 'neutral', Icon: Hourglass },
+  waiting: { label: 'Unsubmitted', tone: 'neutral', Icon: Hourglass },
   submitting: { label: 'Submitting', tone: 'neutral', Icon: Upload },
   unconfirmed: { label: 'Unconfirmed', tone: 'doubt', Icon: CircleHelp },
   queued: { label: 'Queued', tone: 'neutral', Icon: Clock },

@@ -1,7 +1,7 @@
 // Forms keep what was typed; these read it.
-import { formatDuration, parseDuration } from '../../shared/duration.ts';
-import { problem } from '../../shared/failure.ts';
-import { formatMegabytes, parseMegabytes } from '../../shared/size.ts';
+import { formatDuration, parseDuration } from '../../shared/format/duration.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { formatMegabytes, parseMegabytes } from '../../shared/format/size.ts';
 
 export interface ValueKind {
   parse: (text: string) => number | null;

@@ -1,12 +1,12 @@
 import { Button, Menu } from '@mantine/core';
 import { useDebouncedValue, useHotkeys } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
 import { ChevronDown, CircleAlert, Play, Plus, TriangleAlert, Workflow } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import { type Failure, toFailure } from '../../shared/failure.ts';
-import { lastName } from '../../shared/files.ts';
-import type { StepOutline, WorkflowProblem } from '../../shared/workflow.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+import { type ReactElement, useState } from 'react';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { lastName } from '../../shared/model/files.ts';
+import type { StepOutline, WorkflowProblem } from '../../shared/model/workflow.ts';
+import { engineQuery, failureOf, keepPreviousOf } from '../engine/queries.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
@@ -18,12 +18,11 @@ import { StepGraph } from './step-graph.tsx';
 import { YamlEditor } from './yaml-editor.tsx';
 
 const CHECK_AFTER_MS = 250;
+const CHECK_AGAIN_MS = 4000;
 const NO_PROBLEMS: WorkflowProblem[] = [];
 
-const listTemplates = (): ReturnType<typeof api.listTemplates> => api.listTemplates({});
-
 function AddStepMenu({ onAdd }: { onAdd: (step: NewStep) => void }): ReactElement {
-  const templates = useAnswer(listTemplates).value ?? [];
+  const { data: templates = [] } = useQuery(engineQuery('listTemplates', {}));
   const items = (steps: NewStep[]): ReactElement[] =>
     steps.map((step) => (
       <Menu.Item key={step.label} onClick={() => onAdd(step)}>
@@ -79,9 +78,13 @@ function Problems({
 export function EditorPage({ path }: { path: string }): ReactElement {
   const draft = useEditor(({ drafts }) => drafts[path]!);
   const [text] = useDebouncedValue(draft.text, CHECK_AFTER_MS);
-  const { value: check, failure: checkFailure } = useAnswer(
-    useCallback(() => api.checkWorkflow({ path, text }), [path, text]),
-  );
+  const query = useQuery({
+    ...engineQuery('checkWorkflow', { path, text }),
+    ...keepPreviousOf(path),
+    // A problem may lie in another file, and be mended there.
+    refetchInterval: ({ state }) => Boolean(state.data?.problems.length) && CHECK_AGAIN_MS,
+  });
+  const check = query.data;
   // While a line is half typed, the last graph stays.
   const [steps, setSteps] = useState<StepOutline[]>([]);
   if (check && check.steps.length > 0 && check.steps !== steps) setSteps(check.steps);
@@ -116,7 +119,7 @@ export function EditorPage({ path }: { path: string }): ReactElement {
     });
   useHotkeys([['mod+S', save]], [], true);
 
-  const shown = failure ?? checkFailure;
+  const shown = failure ?? failureOf(query);
   return (
     <div className="view">
       <PageHeader title={lastName(path)} detail={`${isUnsaved(draft) ? 'Not saved' : 'Saved'} · ${path}`}>

@@ -1,10 +1,11 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import { LOCAL_CLUSTER } from '../../shared/cluster.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
 import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import starter from './starter.yaml?raw';
-import { showPage } from './workflows-store.ts';
+import { showWorkflowPage } from '../navigation/navigation-store.ts';
 
 const MAX_RECENT = 8;
 
@@ -40,15 +41,20 @@ export function changeDraft(path: string, change: Partial<Draft>): void {
 
 export async function readAgain(path: string): Promise<void> {
   const saved = await api.readWorkflow({ path });
-  changeDraft(path, { text: saved ?? starter, saved });
+  if (saved === null)
+    throw problem(
+      'not-found',
+      `${path} is no longer there.`,
+      'If it was moved, choose Open a file… under Workflows.',
+    );
+  changeDraft(path, { text: saved, saved });
 }
 
-/** A file that is not there starts as a small example. */
 export async function editWorkflow(path: string): Promise<void> {
   const draft = useEditor.getState().drafts[path];
   if (!draft || !isUnsaved(draft)) await readAgain(path);
   useEditor.setState(({ recent }) => ({ recent: [...new Set([path, ...recent])].slice(0, MAX_RECENT) }));
-  showPage({ kind: 'editor', path });
+  showWorkflowPage({ kind: 'editor', path });
 }
 
 export async function saveDraft(path: string): Promise<void> {
@@ -78,6 +84,9 @@ export async function newWorkflow(): Promise<void> {
   if (!folder) return;
   for (let count = 1; ; count++) {
     const path = `${folder}${folder.includes('\\') ? '\\' : '/'}workflow${count > 1 ? `-${count}` : ''}.yaml`;
-    if ((await api.readWorkflow({ path })) === null) return editWorkflow(path);
+    if ((await api.readWorkflow({ path })) !== null) continue;
+    const draft = useEditor.getState().drafts[path];
+    if (!draft || !isUnsaved(draft)) changeDraft(path, { text: starter, saved: null });
+    return editWorkflow(path);
   }
 }

@@ -1,17 +1,20 @@
 import { Button, Group } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { FileCode, FolderOpen, Plus, Workflow } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { describeCounts, type RunSummary } from '../../shared/workflow.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { describeCounts, type RunSummary } from '../../shared/model/workflow.ts';
 import { api } from '../engine/engine-store.ts';
+import { failureOf } from '../engine/queries.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
 import { attempt, FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 import { editWorkflow, isUnsaved, newWorkflow, openWorkflow, useEditor } from './editor-store.ts';
 import { Badge, CountsBar } from './task-looks.tsx';
-import { showPage, useLive } from './workflows-store.ts';
+import { runQuery } from './run-query.ts';
+import { showWorkflowPage } from '../navigation/navigation-store.ts';
 
 const MAX_FILES = 8;
 
@@ -28,8 +31,6 @@ const HEADER = (
   </>
 );
 
-const listRuns = (revision?: number): ReturnType<typeof api.listRuns> => api.listRuns({ revision });
-
 function renderRun({
   id,
   name,
@@ -42,7 +43,7 @@ function renderRun({
   endedAt,
 }: RunSummary): ReactElement {
   return (
-    <tr key={id} onClick={() => showPage({ kind: 'run', id })}>
+    <tr key={id} onClick={() => showWorkflowPage({ kind: 'run', id })}>
       <td title={path}>
         <span className="muted numeric">{id}</span>{' '}
         <button type="button" className="plain-button run-name">
@@ -67,10 +68,12 @@ function renderRun({
 }
 
 export function ListPage(): ReactElement {
-  const { value, failure } = useLive(listRuns);
+  const query = useQuery(runQuery(['listRuns'], (revision) => api.listRuns({ revision })));
+  const runs = query.data?.runs;
+  const failure = failureOf(query);
   const { recent, drafts } = useEditor();
   const unsaved = Object.keys(drafts).filter((path) => isUnsaved(drafts[path]!));
-  const files = [...new Set([...unsaved, ...recent, ...(value?.runs.map(({ path }) => path) ?? [])])].slice(
+  const files = [...new Set([...unsaved, ...recent, ...(runs?.map(({ path }) => path) ?? [])])].slice(
     0,
     Math.max(MAX_FILES, unsaved.length),
   );
@@ -110,10 +113,10 @@ export function ListPage(): ReactElement {
         </Group>
       )}
       <section className="card run-list">
-        {!value ? (
+        {!runs ? (
           <Placeholder />
-        ) : value.runs.length > 0 ? (
-          <VirtualTable label="Runs" header={HEADER} rows={value.runs} renderRow={renderRun} />
+        ) : runs.length > 0 ? (
+          <VirtualTable label="Runs" header={HEADER} rows={runs} renderRow={renderRun} />
         ) : (
           <Placeholder
             Icon={Workflow}

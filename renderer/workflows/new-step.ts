@@ -1,10 +1,10 @@
 // Adds a step to a workflow's text, and leaves the rest as it is written.
 import { isMap, isNode, parseDocument, stringify } from 'yaml';
-import { formatDuration } from '../../shared/duration.ts';
-import { problem } from '../../shared/failure.ts';
-import { RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/resource-fields.ts';
-import { commandLine } from '../../shared/shell.ts';
-import type { Template } from '../../shared/template.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import { commandLine } from '../../shared/format/shell.ts';
+import type { Template } from '../../shared/model/template.ts';
 
 export interface NewStep {
   name: string;

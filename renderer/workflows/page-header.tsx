@@ -1,7 +1,7 @@
 import { ArrowLeft } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { IconButton } from '../ui/icon-button.tsx';
-import { showPage } from './workflows-store.ts';
+import { showWorkflowPage } from '../navigation/navigation-store.ts';
 
 interface HeaderProps {
   title: string;
@@ -18,7 +18,7 @@ export function PageHeader({ title, badge, detail, children }: HeaderProps): Rea
           Icon={ArrowLeft}
           label="All workflows"
           framed
-          onClick={() => showPage({ kind: 'list' })}
+          onClick={() => showWorkflowPage({ kind: 'list' })}
         />
         <div>
           <div className="step-title">

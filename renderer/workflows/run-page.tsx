@@ -1,14 +1,15 @@
 import { Button, Tabs } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { Ban, type LucideIcon, Pause, Pencil, Play, RotateCw, Trash2 } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import { clusterLabel } from '../../shared/cluster.ts';
-import { formatDuration } from '../../shared/duration.ts';
-import { randomKey } from '../../shared/request.ts';
-import { hasRunEnded, isWithScheduler, type Run } from '../../shared/workflow.ts';
+import { type ReactElement, useState } from 'react';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { hasRunEnded, isWithScheduler, type Run } from '../../shared/model/workflow.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
-import { WithDetails } from '../jobs/with-details.tsx';
-import { openJob } from '../shell/navigation-store.ts';
+import { failureOf } from '../engine/queries.ts';
+import { WithDetails } from '../job-details/with-details.tsx';
+import { showWorkflowPage, openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useAge, useClock } from '../ui/clock.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
@@ -16,11 +17,12 @@ import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { editWorkflow } from './editor-store.ts';
 import { PageHeader } from './page-header.tsx';
+import { RerunDialog } from './run-dialog.tsx';
 import { StepPanel, SummaryPanel } from './run-panels.tsx';
 import { StepGraph } from './step-graph.tsx';
 import { Badge, CountsBar, LOOKS } from './task-looks.tsx';
 import { Timeline } from './timeline.tsx';
-import { showPage, useLive } from './workflows-store.ts';
+import { runQuery } from './run-query.ts';
 
 function Action({
   Icon,
@@ -53,6 +55,7 @@ function Action({
 
 function Actions({ run }: { run: Run }): ReactElement {
   const { id, name, state, path, counts } = run;
+  const [isRerunOpen, setRerunOpen] = useState(false);
   const cancel = (): void =>
     confirmFirst({
       title: `Cancel ${name}?`,
@@ -65,10 +68,8 @@ function Actions({ run }: { run: Run }): ReactElement {
       title: `Delete run ${id}?`,
       text: 'Its summary and failure reports are lost. Its jobs, logs and outputs stay.',
       confirmLabel: 'Delete run',
-      action: () => api.deleteRun({ id }).then(() => showPage({ kind: 'list' })),
+      action: () => api.deleteRun({ id }).then(() => showWorkflowPage({ kind: 'list' })),
     });
-  const rerun = async (): Promise<void> =>
-    showPage({ kind: 'run', id: (await api.rerunWorkflow({ id, key: randomKey() })).id });
   return (
     <>
       <Action Icon={Pencil} label="Edit" work={() => editWorkflow(path)} />
@@ -86,11 +87,12 @@ function Actions({ run }: { run: Run }): ReactElement {
       {hasRunEnded(run) && state !== 'succeeded' && (
         <Action
           Icon={RotateCw}
-          label={counts.failed > 0 ? 'Rerun failed' : 'Run the rest'}
+          label={counts.failed > 0 ? 'Rerun failed…' : 'Run the rest…'}
           isMain
-          work={rerun}
+          work={() => setRerunOpen(true)}
         />
       )}
+      {isRerunOpen && <RerunDialog run={run} onClose={() => setRerunOpen(false)} />}
     </>
   );
 }
@@ -101,7 +103,7 @@ function Totals({ run: { counts, reused } }: { run: Run }): ReactElement {
     <section className="card run-totals" aria-label="Totals">
       <ul>
         {(['succeeded', 'running', 'queued', 'ready', 'waiting', ...rare] as const).map((state) => {
-          const { Icon, tone } = LOOKS[state];
+          const { Icon, tone, label } = LOOKS[state];
           return (
             <li key={state} data-tone={counts[state] > 0 ? tone : 'neutral'}>
               <Icon size={14} strokeWidth={2.4} aria-hidden />
@@ -109,7 +111,7 @@ function Totals({ run: { counts, reused } }: { run: Run }): ReactElement {
               <span className="muted">
                 {state === 'succeeded'
                   ? `done${reused > 0 ? ` (${reused.toLocaleString()} reused)` : ''}`
-                  : state}
+                  : label.toLowerCase()}
               </span>
             </li>
           );
@@ -120,7 +122,7 @@ function Totals({ run: { counts, reused } }: { run: Run }): ReactElement {
   );
 }
 
-function Standing({ run }: { run: Run }): ReactElement | null {
+function RunNotice({ run }: { run: Run }): ReactElement | null {
   const cluster = useCluster(run.cluster);
   const age = useAge(cluster?.checkedAt ?? null);
   if (hasRunEnded(run) || !cluster?.error)
@@ -169,11 +171,11 @@ function Header({ run }: { run: Run }): ReactElement {
 }
 
 export function RunPage({ id }: { id: string }): ReactElement {
-  const { value: run, failure } = useLive(
-    useCallback((revision?: number) => api.showRun({ id, revision }), [id]),
-  );
+  const query = useQuery(runQuery(['showRun', id], (revision) => api.showRun({ id, revision })));
+  const run = query.data;
+  const failure = failureOf(query);
   const [chosen, setChosen] = useState<string | null>(null);
-  if (!run)
+  if (!run || failure)
     return (
       <div className="view">
         <PageHeader title={`Run ${id}`} detail="" />
@@ -188,7 +190,7 @@ export function RunPage({ id }: { id: string }): ReactElement {
   return (
     <div className="view run-view">
       <Header run={run} />
-      <Standing run={run} />
+      <RunNotice run={run} />
       <Totals run={run} />
       <WithDetails
         aside={

@@ -1,8 +1,9 @@
 // What stands beside a run's graph: its summary, or one step.
 import { Button, Group, NativeSelect } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { ArrowLeft, MousePointerClick, X } from 'lucide-react';
-import { type ReactElement, useCallback, useState } from 'react';
-import { plural } from '../../shared/words.ts';
+import { type ReactElement, useState } from 'react';
+import { plural } from '../../shared/format/words.ts';
 import {
   describeCounts,
   describeReasons,
@@ -11,9 +12,8 @@ import {
   type RunStep,
   TASK_STATES,
   type TaskState,
-} from '../../shared/workflow.ts';
-import { api } from '../engine/engine-store.ts';
-import { useAnswer } from '../engine/use-answer.ts';
+} from '../../shared/model/workflow.ts';
+import { engineQuery, failureOf, keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
@@ -78,19 +78,14 @@ export function StepPanel({
   const [query, setQuery] = useState<{ state?: TaskState; offset: number }>({ offset: 0 });
   const [row, setRow] = useState<number | null>(null);
   const hasRows = isFanOut && size !== null;
-  const { value, failure } = useAnswer(
-    // Asked again whenever the run changes.
-    useCallback(
-      () =>
-        api.listRunTasks({
-          id: run.id,
-          step: name,
-          ...(row === null ? { ...query, limit: PAGE } : { offset: row - 1, limit: 1 }),
-        }),
-      [run, name, query, row],
-    ),
-  );
-  const { tasks = [], total = 0 } = value ?? {};
+  const range = row === null ? { ...query, limit: PAGE } : { offset: row - 1, limit: 1 };
+  const listing = useQuery({
+    ...engineQuery('listRunTasks', { id: run.id, step: name, ...range }),
+    ...keepPreviousOf(`${run.id} ${name}`),
+  });
+  useRefetchOnChange(listing, run);
+  const failure = failureOf(listing);
+  const { tasks = [], total = 0 } = listing.data ?? {};
   const single = hasRows ? tasks.find((task) => task.row === row) : tasks[0];
   const states = TASK_STATES.filter((state) => counts[state] > 0 || state === query.state);
   return (

@@ -14,8 +14,8 @@ import {
 } from '@xyflow/react';
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { type ReactElement, useEffect, useMemo } from 'react';
-import { plural } from '../../shared/words.ts';
-import { describeCounts, type RunStep, type StepOutline } from '../../shared/workflow.ts';
+import { plural } from '../../shared/format/words.ts';
+import { describeCounts, isPartlyDone, type RunStep, type StepOutline } from '../../shared/model/workflow.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { Badge, CountsBar, LOOKS } from './task-looks.tsx';
 
@@ -63,7 +63,7 @@ function StepCard({ step, isChosen, onChoose }: CardProps): ReactElement {
     >
       <span className="step-title">
         <b className="clipped">{step.name}</b>
-        {live && <Badge state={live.state} isReused={live.cached} />}
+        {live && <Badge state={isPartlyDone(live) ? 'partly' : live.state} isReused={live.cached} />}
       </span>
       {detail && <span className="muted numeric clipped">{detail}</span>}
       {live?.isFanOut && live.tasks !== null && <CountsBar counts={live.counts} />}

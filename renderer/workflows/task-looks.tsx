@@ -1,4 +1,4 @@
-import { CircleDot, Pause } from 'lucide-react';
+import { CircleDashed, CircleDot, Pause } from 'lucide-react';
 import type { ReactElement } from 'react';
 import {
   describeCounts,
@@ -6,12 +6,13 @@ import {
   type TaskCounts,
   type TaskState,
   totalOf,
-} from '../../shared/workflow.ts';
+} from '../../shared/model/workflow.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
 
 export const LOOKS = {
   ...STATE_LOOKS,
   ready: { label: 'Ready', tone: 'neutral', Icon: CircleDot },
+  partly: { label: 'Partly done', tone: 'warn', Icon: CircleDashed },
   paused: { label: 'Paused', tone: 'warn', Icon: Pause },
 } as const;
 
@@ -19,7 +20,7 @@ export function Badge({
   state,
   isReused = false,
 }: {
-  state: TaskState | RunState;
+  state: TaskState | RunState | 'partly';
   isReused?: boolean;
 }): ReactElement {
   const { label, tone, Icon } = LOOKS[state];

@@ -1,8 +1,8 @@
 import type { CSSProperties, ReactElement } from 'react';
-import { formatDuration } from '../../shared/duration.ts';
-import { plural } from '../../shared/words.ts';
-import type { Run, StepJob } from '../../shared/workflow.ts';
-import { openJob } from '../shell/navigation-store.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { plural } from '../../shared/format/words.ts';
+import type { Run, StepJob } from '../../shared/model/workflow.ts';
+import { openJob } from '../navigation/navigation-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { LOOKS } from './task-looks.tsx';
 

@@ -10,7 +10,7 @@ import {
   lineNumbers,
 } from '@codemirror/view';
 import { type ReactElement, useEffect, useRef } from 'react';
-import type { WorkflowProblem } from '../../shared/workflow.ts';
+import type { WorkflowProblem } from '../../shared/model/workflow.ts';
 import { colours, look } from '../submit/script-editor.tsx';
 import { changeDraft, useEditor } from './editor-store.ts';
 

@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
 import { commandLineFor } from '../support/cli.ts';
-import { spawnEngine } from '../support/engine-process.ts';
 import { generateHistory } from '../support/history.ts';
+import { spawnApp } from './app.ts';
 import { median, percentile, report, time, timed } from './report.ts';
-import { noteStall, usageOf } from './rig.ts';
+import { noteStalls } from './rig.ts';
 
 const SCALE = Number(process.env.JOBDECK_BENCH_SCALE ?? 1);
 const DAY_MS = 86_400_000;
@@ -22,16 +22,15 @@ async function withEngine({ ended, live }, measure) {
   try {
     generateHistory(folder, { ended, live, days: 365 });
     const started = performance.now();
-    const engine = await spawnEngine(folder, () => {}, ['--import', join(import.meta.dirname, 'probe.mjs')]);
-    const { api, child } = engine;
+    const app = await spawnApp(folder);
     const startMs = performance.now() - started;
     try {
-      await usageOf(child);
-      const figures = await measure({ api, folder });
-      noteStall(`history of ${count(ended)}`, await usageOf(child));
+      await app.usage();
+      const figures = await measure({ api: app.api, folder });
+      noteStalls(`history of ${count(ended)}`, await app.usage());
       return { startMs, ...figures };
     } finally {
-      await engine.kill();
+      await app.kill();
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });

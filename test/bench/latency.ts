@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isFinal } from '../../shared/job.ts';
+import { isFinal } from '../../shared/model/job.ts';
 import { median, percentile, report, time } from './report.ts';
 import { openRig, until } from './rig.ts';
 

@@ -1,34 +1,28 @@
-// What the benchmarks share: the built engine with a watching client, and a terminal on the same lab.
+// What the benchmarks share: the built app with a watching client, and a terminal on the same lab.
 import { execFile } from 'node:child_process';
-import { on } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { randomKey } from '../../shared/request.ts';
-import { spawnEngine } from '../support/engine-process.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { startRelay } from '../support/relay.ts';
+import { spawnApp } from './app.ts';
 
 /** The least time between two refreshes that a user asks for. */
 const PAUSE_MS = 10_000;
 
 export const run = promisify(execFile);
 
-/** The longest stall that any engine has had, by the name of the benchmark. */
-export const stalls = new Map();
+/** The longest stalls of the window's thread and of the engine's, each by the name of the benchmark. */
+export const stalls = { window: new Map(), engine: new Map() };
 
-export function noteStall(name, used) {
-  const before = stalls.get(name) ?? used;
-  const longestWorkMs = Math.max(before.longestWorkMs, used.longestWorkMs);
-  stalls.set(name, { ...(used.stallMs > before.stallMs ? used : before), longestWorkMs });
-}
-
-/** What an engine with probe.mjs has used since the last call. */
-export async function usageOf(child, watchesStalls = true) {
-  child.send({ watchesStalls });
-  // The engine also tells its parent that it has started.
-  for await (const [message] of on(child, 'message')) if (message?.stallMs !== undefined) return message;
-  throw new Error('The engine has gone.');
+export function noteStalls(name, used) {
+  for (const [thread, longest] of Object.entries(stalls)) {
+    const stall = used.stalls[thread];
+    const before = longest.get(name) ?? stall;
+    const longestWorkMs = Math.max(before.longestWorkMs, stall.longestWorkMs);
+    longest.set(name, { ...(stall.stallMs > before.stallMs ? stall : before), longestWorkMs });
+  }
 }
 
 export async function until(test, pauseMs = 5) {
@@ -36,7 +30,7 @@ export async function until(test, pauseMs = 5) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${test}`);
 }
 
-/** An engine on a new data folder with `lab` as its cluster, at default settings unless told otherwise. */
+/** The app on a new data folder with `lab` as its cluster, at default settings unless told otherwise. */
 export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ...settings } = {}) {
   const folder = mkdtempSync(join(lab.folder, 'data-'));
   const workdir = lab.userFolder();
@@ -45,19 +39,14 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
   const jobs = new Map();
   let skippedMs = 0;
   const rig = { folder, workdir, jobs, connection, sentBytes: 0 };
-  const engine = await spawnEngine(
-    folder,
-    (changes) => {
-      rig.sentBytes += JSON.stringify(changes).length;
-      for (const job of changes.jobs ?? []) onJob(jobs.set(job.id, job).get(job.id));
-    },
-    ['--import', join(import.meta.dirname, 'probe.mjs')],
-  );
-  const { api, child } = engine;
-  process.once('exit', () => child.kill('SIGKILL'));
-  const usage = async (watchesStalls = true) => {
-    const used = await usageOf(child, watchesStalls);
-    noteStall(name, used);
+  const app = await spawnApp(folder, (changes) => {
+    rig.sentBytes += JSON.stringify(changes).length;
+    for (const job of changes.jobs ?? []) onJob(jobs.set(job.id, job).get(job.id));
+  });
+  const { api } = app;
+  const usage = async (watchesStalls = true, skipMs = 0) => {
+    const used = await app.usage({ watchesStalls, skipMs });
+    noteStalls(name, used);
     return used;
   };
   await api.watch({});
@@ -86,7 +75,7 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
     async apart(part, work) {
       await usage();
       await work();
-      noteStall(`${name}, ${part}`, await usageOf(child));
+      noteStalls(`${name}, ${part}`, await app.usage());
     },
     /** Runs a command over an SSH connection that stays open. */
     terminal: (command) => run('ssh', [...ssh, command], { maxBuffer: 2 ** 28, encoding: 'buffer' }),
@@ -100,14 +89,13 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
     },
     /** The same, with the engine's clock moved past the pause between polls. */
     async pollAtOnce() {
-      child.send({ skipMs: PAUSE_MS });
       skippedMs += PAUSE_MS;
-      await usage();
+      await usage(true, PAUSE_MS);
       return (await rig.timePoll()) + skippedMs;
     },
     async close() {
       await usage();
-      await engine.kill();
+      await app.kill();
       await run('ssh', ['-O', 'exit', ...ssh]).catch(() => {});
       relay?.close();
     },

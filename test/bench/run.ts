@@ -39,12 +39,12 @@ for (const name of chosen) {
     await lab?.stop();
   }
 }
-for (const [where, { stallMs, stallWorkMs, stallFaults, longestWorkMs }] of stalls)
-  report({
-    work: `Longest stall of the engine’s thread: ${where}`,
-    measured: `${time(stallMs)}, with ${time(stallWorkMs)} of work and ${stallFaults} major page faults; the longest work took ${time(longestWorkMs)}`,
-    target: '≤ 50 ms',
-    isMet: stallMs <= 50,
-  });
+for (const [thread, longest] of Object.entries(stalls))
+  for (const [where, { stallMs, stallWorkMs, stallFaults, longestWorkMs }] of longest)
+    report({
+      work: `Longest stall of the ${thread}’s thread: ${where}`,
+      measured: `${time(stallMs)}, with ${time(stallWorkMs)} of work and ${stallFaults} major page faults; the longest work took ${time(longestWorkMs)}`,
+      ...(thread === 'window' && { target: '≤ 50 ms', isMet: stallMs <= 50 }),
+    });
 console.log(`${markdownTable()}\n\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
 process.exit();

@@ -1,22 +1,21 @@
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFile } from 'node:child_process';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
-import { commandLineFor } from '../support/cli.ts';
+import { describe, expect, test } from 'vitest';
+import { isNewEnough } from '../../build/toolchain.mjs';
+import { PROJECT } from '../support/checkout.ts';
 import { scratchFolder } from '../support/folders.ts';
+import { expectServed, LAUNCHES, SERVED, standInDesktop } from '../support/stand-in-desktop.ts';
 
-const BUILD = join(import.meta.dirname, '..', '..', 'build');
-const FINDER = join('electron', 'cli', 'find-electron.mjs');
+const BUILD = join(PROJECT, 'build');
 const run = promisify(execFile);
 
 test('an old Node without micromamba is told what to install', async () => {
   const checkout = scratchFolder();
   cpSync(BUILD, join(checkout, 'build'), { recursive: true });
-  cpSync(join(BUILD, '..', FINDER), join(checkout, FINDER));
   const pretendOld = join(checkout, 'old.cjs');
-  writeFileSync(pretendOld, "Object.defineProperty(process, 'version', { value: 'v22.12.0' });");
+  writeFileSync(pretendOld, "Object.defineProperty(process, 'version', { value: 'v22.13.0' });");
   await expect(
     run(process.execPath, ['--require', pretendOld, join(checkout, 'build', 'launch.mjs'), 'start'], {
       env: { PATH: checkout },
@@ -24,30 +23,37 @@ test('an old Node without micromamba is told what to install', async () => {
   ).rejects.toMatchObject({
     code: 1,
     stderr: expect.stringMatching(
-      /^Jobdeck needs Node 22\.13 or later, and this is v22\.12\.0\. Install Node 24.*\n$/,
+      /^Jobdeck needs Node 22\.14 or later, and this is v22\.13\.0\. Install Node 24.*\n$/,
     ),
   });
 });
 
-test.runIf(process.platform === 'linux').for([
-  { lack: 'a display', variables: {}, cause: 'There is no display' },
-  // This keeps the package from trying a download.
-  {
-    lack: 'Electron’s binary',
-    variables: { DISPLAY: ':99', ELECTRON_OVERRIDE_DIST_PATH: '/nonexistent' },
-    cause: 'Electron’s binary could not be downloaded',
-  },
-])('without $lack, start says so in one line and serves the page', async ({ variables, cause }) => {
-  const data = scratchFolder();
-  const { DISPLAY: _x, WAYLAND_DISPLAY: _wayland, ...env } = process.env;
-  const launcher = spawn(process.execPath, [join(BUILD, 'launch.mjs'), 'start'], {
-    env: { ...env, ...variables, JOBDECK_HOME: data },
+test('a Node is new enough if it has Node-API 10', () => {
+  const versions = ['v20.20.2', 'v22.13.1', 'v22.14.0', 'v23.5.0', 'v23.6.0', 'v24.0.0', 'v25.0.0'];
+  expect(versions.filter(isNewEnough)).toEqual(['v22.14.0', 'v23.6.0', 'v24.0.0', 'v25.0.0']);
+});
+
+test.for(['9.2.0', '10.8.2'])('npm run dev says that Forge needs a newer npm than %s', async (version) => {
+  const env = { ...process.env, npm_config_user_agent: `npm/${version} node/v20.20.2 linux x64` };
+  await expect(run(process.execPath, [join(BUILD, 'launch.mjs'), 'dev'], { env })).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Electron Forge needs npm 10.9 or later'),
   });
-  onTestFinished(() => commandLineFor(data).run('quit'));
-  const [[said], [printed]] = await Promise.all([
-    once(launcher.stderr, 'data'),
-    once(launcher.stdout, 'data'),
-  ]);
-  expect(String(said)).toBe(`${cause}, so Jobdeck is served for a browser instead of opening a window.\n`);
-  expect(await (await fetch(/http\S+/.exec(printed)[0])).text()).toContain('<title>Jobdeck</title>');
+});
+
+describe.skipIf(process.platform === 'win32')('npm start', () => {
+  const npmStart = (desktop, variables, ...args) =>
+    desktop.launch(['npm', '--silent', 'start', '--', ...args], { cwd: PROJECT, ...variables });
+
+  // The bundles are built by now, so the first of these also shows that a later start builds nothing.
+  test.for(LAUNCHES)('%s', ([, check]) => check(npmStart));
+
+  test.runIf(process.platform === 'linux')('without a display, says so and serves the page', async () => {
+    const desktop = standInDesktop(null);
+    const launched = await npmStart(desktop, { DISPLAY: '' }, '--json');
+    expect(launched.stderr).toMatch(new RegExp(`^There is no display\\.\n.*ssh -L.*\n\n${SERVED}`));
+    expect(JSON.parse(launched.stdout)).toEqual({ address: launched.address });
+    await expectServed(launched);
+    expect(desktop.read('opened')).toBe('');
+  });
 });

@@ -1,5 +1,6 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sign } from '@electron/windows-sign';
 import { validateConfiguration } from 'app-builder-lib/out/util/config/config.js';
 import { expect, test } from 'vitest';
 import { installerConfig } from '../../build/installers.ts';
@@ -24,6 +25,32 @@ test('credentials are taken from the environment, and a failure to sign stops th
   });
 });
 
+test.skipIf(process.platform === 'win32')(
+  'a key in a token or a cloud service signs the app and the installer alike',
+  async () => {
+    const folder = scratchFolder();
+    const standIn = join(folder, 'signtool');
+    writeFileSync(
+      standIn,
+      '#!/bin/sh\nIFS="|"; printf "%s\\n" "$*" >>"$0.calls"; case $* in *refused*) exit 1; esac',
+      { mode: 0o755 },
+    );
+    const env = {
+      WINDOWS_SIGNTOOL_PATH: standIn,
+      WINDOWS_SIGN_WITH_PARAMS: '/tr http://time.invalid /dlib "C:\\Signing Client\\a.dll" /dmdf a.json',
+    };
+    const { signtoolOptions, forceCodeSigning } = installerConfig(env).win;
+    await sign({ ...signingOptions(env).windowsSign, files: ['app.exe'] });
+    await signtoolOptions.sign({ path: 'setup.exe' });
+    const call =
+      'sign|/td|sha256|/fd|sha256|/tr|http://time.invalid|/dlib|C:\\Signing Client\\a.dll|/dmdf|a.json';
+    expect(readFileSync(`${standIn}.calls`, 'utf8')).toBe(`${call}|app.exe\n${call}|setup.exe\n`);
+    await expect(signtoolOptions.sign({ path: 'refused.exe' })).rejects.toThrow('exited with code 1');
+    expect(forceCodeSigning).toBe(true);
+    expect(() => installerConfig({ ...env, WINDOWS_CERTIFICATE_FILE: 'a.pfx' })).toThrow('not both');
+  },
+);
+
 test('half of a set of credentials is refused', () => {
   expect(() => signingOptions({ ...NOTARY, APPLE_TEAM_ID: '' })).toThrow('also needs APPLE_TEAM_ID');
   expect(() => signingOptions(NOTARY)).toThrow('also needs APPLE_SIGNING_IDENTITY');
@@ -42,7 +69,11 @@ test('a package for Windows has its own SQLite, and finds Pageant’s helper out
 });
 
 test('electron-builder accepts the installers’ configuration, with and without a certificate', async () => {
-  for (const env of [{}, { WINDOWS_CERTIFICATE_FILE: 'a.pfx', WINDOWS_CERTIFICATE_PASSWORD: 'word' }])
+  for (const env of [
+    {},
+    { WINDOWS_CERTIFICATE_FILE: 'a.pfx', WINDOWS_CERTIFICATE_PASSWORD: 'word' },
+    { WINDOWS_SIGN_WITH_PARAMS: '/a' },
+  ])
     await expect(validateConfiguration(installerConfig(env), { isEnabled: false })).resolves.toBeUndefined();
   await expect(validateConfiguration({ nsis: { perMachin: false } }, { isEnabled: false })).rejects.toThrow(
     'nsis',

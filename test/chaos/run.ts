@@ -40,15 +40,20 @@ console.log(`
 Seed ${seed}, ${jobs} submissions, ${seconds()} s
 Faults: ${listed(result.faults)}
 Final states: ${listed(result.states)}
-Seen unconfirmed on the way: ${result.everUnconfirmed}; revoked copies that reached Slurm: ${result.revokedCopies}
+Among them: ${listed(result.work)}
+Seen unconfirmed on the way: ${result.everUnconfirmed}
 
+Jobs, counting each task of an array or workflow
 Ran exactly once           ${counts.ranOnce}
 Cancelled before they ran  ${counts.cancelledUnrun}
+Refused for a full disk    ${counts.refused}
+Dropped by Slurm           ${counts.droppedBySlurm}
 Lost                       ${counts.lost}
 Ran twice                  ${counts.ranTwice}
 Wrong final state          ${counts.wrongState}
+Strangers touched          ${counts.strangersTouched}
 Left for the user          ${counts.undecided}
 `);
 result.findings.forEach((finding) => console.log(finding));
-console.log(result.passed ? 'Passed.' : `FAILED. Logs and the engine's database are in ${result.folder}.`);
+console.log(result.passed ? 'Passed.' : `FAILED. Logs and the engines' databases are in ${result.folder}.`);
 process.exit(result.passed ? 0 : 1);

@@ -11,7 +11,7 @@ const METHODS = [
   'accounting',
   'plan',
   'readSubmitReply',
-  'trial',
+  'dryRun',
   'cancel',
   'control',
   'change',
@@ -42,11 +42,11 @@ export function factsOf(method, answer) {
   if (method === 'readSubmitReply')
     return { kind: answer.kind, schedulerId: answer.schedulerId, field: answer.failure?.field };
   if (method === 'whyWaiting') return { estimatedStartAt: answer.estimatedStartAt };
-  if (method === 'trial') return { field: answer.refusal?.field };
+  if (method === 'dryRun') return { field: answer.refusal?.field };
   if (method === 'capacity') return answer.nodes;
   if (!isListing(method) || !answer) return answer;
   return answer.rows.map(
-    ({ schedulerId, token, indexes, sighting: { state, exitCode, signal, startedAt, endedAt, hosts } }) =>
+    ({ schedulerId, token, indexes, status: { state, exitCode, signal, startedAt, endedAt, hosts } }) =>
       JSON.stringify([schedulerId, token, indexes, state, exitCode, signal, startedAt, endedAt, hosts]),
   );
 }
@@ -54,8 +54,8 @@ export function factsOf(method, answer) {
 /** A call is kept only if it shows something that no earlier one did. */
 function noveltiesOf(method, args, made, answer) {
   if (isListing(method) && answer)
-    return answer.rows.map(({ indexes, sighting }) =>
-      [indexes !== null, sighting.state, sighting.exitCode, sighting.signal].join(),
+    return answer.rows.map(({ indexes, status }) =>
+      [indexes !== null, status.state, status.exitCode, status.signal].join(),
     );
   if (method === 'plan')
     return [
@@ -68,7 +68,7 @@ function noveltiesOf(method, args, made, answer) {
     ];
   if (method === 'readSubmitReply') return [made.kind + made.schedulerId?.replace(/\d+/, '')];
   if (method === 'cancel') return [args[1].some(({ indexes }) => indexes)];
-  return [method === 'control' ? args[1] : method === 'trial' ? answer.refusal === null : ''];
+  return [method === 'control' ? args[1] : method === 'dryRun' ? answer.refusal === null : ''];
 }
 
 export function recordDrivers(siteOf) {

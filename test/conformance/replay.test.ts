@@ -3,9 +3,9 @@ import { basename, join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { schedulersNamed } from '../../electron/schedulers/registry.ts';
-import { JobdeckError } from '../../shared/failure.ts';
-import { isFinal } from '../../shared/job.ts';
-import { formatRanges } from '../../shared/ranges.ts';
+import { JobdeckError } from '../../shared/model/failure.ts';
+import { isFinal } from '../../shared/model/job.ts';
+import { formatRanges } from '../../shared/format/ranges.ts';
 import { commandOf, factsOf, isListing, RECORDINGS } from './recorder.ts';
 
 const RUNS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 100) };
@@ -47,9 +47,11 @@ const accountsFor = ({ rows, unreadable }, number) =>
 
 describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
   'the recording of %s',
-  (kind) => {
+  (name) => {
+    // A recording of another version has that after a dash.
+    const [kind] = name.split('-');
     const [driver] = schedulersNamed(kind);
-    const { calls } = JSON.parse(readFileSync(join(RECORDINGS, `${kind}.json`), 'utf8'));
+    const { calls } = JSON.parse(readFileSync(join(RECORDINGS, `${name}.json`), 'utf8'));
     const make = ({ method, args }) => driver[method](...args);
     const queries = calls.filter(({ output }) => output);
     const wholeRows = new Map();
@@ -112,10 +114,10 @@ describe.for(readdirSync(RECORDINGS).map((file) => basename(file, '.json')))(
           if (!longer) return;
           const whole = rowsOf(call);
           for (const row of shorter?.rows ?? []) expect(accountsFor(longer, numberOf(row))).toBe(true);
-          for (const row of longer.rows.filter(({ sighting }) => sighting.state && isFinal(sighting.state)))
+          for (const row of longer.rows.filter(({ status }) => status.state && isFinal(status.state)))
             expect(
-              whole.filter((other) => keyOf(other) === keyOf(row)).map(({ sighting }) => sighting.state),
-            ).toContain(row.sighting.state);
+              whole.filter((other) => keyOf(other) === keyOf(row)).map(({ status }) => status.state),
+            ).toContain(row.status.state);
         }),
         RUNS,
       );

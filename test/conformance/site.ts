@@ -4,9 +4,9 @@ import { ActivityLog } from '../../electron/connection/activity-log.ts';
 import { Link } from '../../electron/connection/link.ts';
 import { SecretVault } from '../../electron/connection/secret-vault.ts';
 import { schedulersNamed } from '../../electron/schedulers/registry.ts';
-import { clusterSettingsSchema } from '../../shared/cluster.ts';
-import { randomKey } from '../../shared/request.ts';
-import { quote } from '../../shared/shell.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { quote } from '../../shared/format/shell.ts';
 import { startEngine } from '../support/engine.ts';
 import { scratchFolder } from '../support/folders.ts';
 
@@ -107,7 +107,7 @@ export function siteAt({ connection, scheduler, resources = {}, patienceSeconds 
     async submitFromTerminal(script) {
       const folder = await newFolder();
       await folder.write('job.sh', script);
-      const printed = await terminal(`cd ${quote(folder.path)} && chmod +x job.sh && ${site.habits.submit}`);
+      const printed = await terminal(`cd ${quote(folder.path)} && chmod +x job.sh && ${site.fixture.submit}`);
       return { folder, printed: printed.trim() };
     },
   };
@@ -126,7 +126,7 @@ export function siteAt({ connection, scheduler, resources = {}, patienceSeconds 
       version: host.schedulerVersion,
       traits: { ...host.traits, ...settings.traits },
     };
-    site.habits = (await import(`./habits/${info.kind}.ts`)).default;
+    site.fixture = (await import(`./fixtures/${info.kind}.ts`)).default;
   });
   afterAll(async () => {
     const jobs = (await site.app?.api.listJobs({ cluster: 'site' })) ?? [];

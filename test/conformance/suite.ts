@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
-import { RESOURCE_NAMES } from '../../shared/resource-fields.ts';
+import { withSpelled } from '../../electron/cli/slurm-spellings.ts';
+import { RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { failureOf } from '../support/engine.ts';
 import { awaitFile } from '../support/lab-engine.ts';
 import { recordDrivers } from './recorder.ts';
@@ -12,13 +13,13 @@ const sweepOf = (values, more) => ({ columns: ['value'], rows: values.map((value
 function outcomes(site) {
   // First, as the shortest limit may be a minute.
   test('a job over its walltime has timed out', async () => {
-    const walltimeSeconds = site.habits.shortestWalltimeSeconds;
+    const walltimeSeconds = site.fixture.shortestWalltimeSeconds;
     const { job } = await site.app.start(bash('sleep 400'), { resources: { walltimeSeconds } });
     expect(await site.app.ended(job)).toMatchObject({ state: 'timed_out', limitSeconds: walltimeSeconds });
   });
 
   test('a job runs in its folder with its arguments, shows its log while it runs, and succeeds', async () => {
-    const { app, eventually, info, habits } = site;
+    const { app, eventually, info, fixture } = site;
     const name = '1 größe: "a/b" $(x) *';
     const { job, folder } = await app.start(
       bash(
@@ -52,7 +53,7 @@ function outcomes(site) {
     for (const time of [ended.startedAt, ended.endedAt])
       expect(Math.abs(clusterNow - Date.parse(time))).toBeLessThan(900_000);
     expect(await app.log(job)).toContain(expected);
-    if (habits.measuresCpu) await app.reaches(job, { cpuSeconds: expect.any(Number) });
+    if (fixture.measuresCpu) await app.reaches(job, { cpuSeconds: expect.any(Number) });
   });
 
   test.for([
@@ -104,13 +105,13 @@ function control(site) {
   }
 
   test('a waiting job says why, is held and released, and has its limit changed', async () => {
-    const { app, info, driver, target, habits } = site;
+    const { app, info, driver, target, fixture } = site;
     const request = { resources: { startAt: inAnHour(), walltimeSeconds: 1200 } };
     if (!info.fields.startAt)
       return expect((await failureOf(app.send('true', request))).message).toContain('a start time');
     const { job } = await app.start(bash('true'), request);
     await app.api.refresh({ cluster: 'site' });
-    const waiting = { state: habits.postponedState ?? 'queued', startedAt: null };
+    const waiting = { state: fixture.postponedState ?? 'queued', startedAt: null };
     await app.reaches(job, waiting);
     const handle = { schedulerId: job.schedulerId, token: null, directory: null };
     if (driver.whyWaiting)
@@ -194,18 +195,18 @@ function arrays(site) {
   });
 
   test('a script’s own array is one job, and a retry runs its one failed task under the same index', async () => {
-    const { app, habits } = site;
-    if (!habits.arrayDirective) {
+    const { app, fixture } = site;
+    if (!fixture.arrayDirective) {
       const { job } = await app.start(bash('true'), { sweep: sweepOf(['only']) });
       return expect((await app.ended(job)).taskCounts).toEqual({ succeeded: 1 });
     }
-    const index = `$${habits.taskVariable}`;
-    const all = (habits.arrayIndexes ?? [1, 2, 3]).map(String);
+    const index = `$${fixture.taskVariable}`;
+    const all = (fixture.arrayIndexes ?? [1, 2, 3]).map(String);
     const { job, folder } = await app.start(
       bash(
-        habits.arrayDirective,
+        fixture.arrayDirective,
         `echo ${index} >>runs`,
-        habits.lastTaskVariable ? `echo $${habits.lastTaskVariable} >>bounds` : '',
+        fixture.lastTaskVariable ? `echo $${fixture.lastTaskVariable} >>bounds` : '',
         `[ ${index} != 2 ] || ! mkdir tried 2>/dev/null`,
       ),
       { retry: { times: 1, on: ['exit'] } },
@@ -216,7 +217,7 @@ function arrays(site) {
       taskCounts: { succeeded: 3 },
     });
     expect(lines(await folder.read('runs'))).toEqual([...all, '2'].toSorted((a, b) => a.localeCompare(b)));
-    if (habits.lastTaskVariable) expect(lines(await folder.read('bounds'))).toEqual(['3', '3', '3', '3']);
+    if (fixture.lastTaskVariable) expect(lines(await folder.read('bounds'))).toEqual(['3', '3', '3', '3']);
   });
 }
 
@@ -257,20 +258,20 @@ function outsideJobs(site) {
   test('jobs from a terminal appear, are followed as one, and stay in the history', async ({
     onTestFinished,
   }) => {
-    const { app, habits, driver, target } = site;
-    if (!habits.submit) {
+    const { app, fixture, driver, target } = site;
+    if (!fixture.submit) {
       const failure = await failureOf(app.api.followJobs({ cluster: 'site', schedulerIds: ['1'] }));
       return expect(failure.code).toBe('not-found');
     }
     const waitThen = async (ending) => {
       const gate = await site.newFolder();
-      const script = bash(habits.nameDirective ?? '', 'echo hello', awaitFile(`${gate.path}/go`), ending);
+      const script = bash(fixture.nameDirective ?? '', 'echo hello', awaitFile(`${gate.path}/go`), ending);
       const { printed } = await site.submitFromTerminal(script);
       return { gate, printed, job: await app.found(printed) };
     };
     const failing = await waitThen('exit 3');
     await app.reaches(failing.job, { state: 'running', origin: 'outside', name: 'mine', request: null });
-    if (!habits.hidesLiveLogs)
+    if (!fixture.hidesLiveLogs)
       await site.eventually(async () => expect(await app.log(failing.job)).toContain('hello\n'));
     const handle = { schedulerId: failing.job.schedulerId, token: null, directory: null };
     if (driver.fetchScript)
@@ -297,6 +298,25 @@ function outsideJobs(site) {
 }
 
 function requests(site) {
+  test('a log that is named at submission beats the script’s, and an array can be asked for there', async () => {
+    const { app, info, fixture } = site;
+    const cluster = await app.cluster('site');
+    if (!info.ownOptions.log)
+      return expect(() => withSpelled({}, { log: 'a' }, cluster)).toThrow('cannot take --log');
+    const theirs = info.directivePrefix ? [`${info.directivePrefix} -o theirs.log`] : [];
+    const { job, folder } = await app.start(bash(...theirs, 'echo out; echo err >&2'), {
+      resources: withSpelled({}, { log: 'run.log' }, cluster),
+    });
+    await app.reaches(job, { state: 'succeeded' });
+    await site.eventually(async () => expect(await folder.read('run.log')).toContain('out\nerr\n'));
+    if (!info.ownOptions.array) return;
+    const array = await app.start(bash(`touch ran-$${fixture.taskVariable}`), {
+      resources: withSpelled({}, { array: '2-3' }, cluster),
+    });
+    await app.reaches(array.job, { state: 'succeeded', taskCounts: { succeeded: 2 } });
+    expect(await site.terminal(`cd ${array.folder.path} && echo ran-*`)).toBe('ran-2 ran-3\n');
+  });
+
   test('what the scheduler cannot express is refused by name', async () => {
     const field = RESOURCE_NAMES.findLast(
       (name) => !site.info.fields[name] && /Image|Environment|qos/.test(name),
@@ -307,14 +327,14 @@ function requests(site) {
     });
   });
 
-  test('an unknown queue is refused, also in a trial, with the field to correct', async () => {
+  test('an unknown queue is refused, also in a dry run, with the field to correct', async () => {
     const { app, info, driver, target } = site;
     const request = { resources: { queue: 'nosuchqueue' } };
     if (!info.fields.queue) return expect((await failureOf(app.send('true', request))).field).toBe('queue');
     const { job, refusal } = await app.send(bash('true'), request);
     expect(refusal).toMatchObject({ code: 'refused', field: 'queue' });
     expect(job).toMatchObject({ state: 'failed', schedulerId: null });
-    if (!driver.trial) return;
+    if (!driver.dryRun) return;
     const { request: sent, folder, workdir } = await app.show(job);
     const input = {
       request: sent,
@@ -327,11 +347,11 @@ function requests(site) {
       array: null,
       after: [],
     };
-    expect((await site.ask(driver.trial({ ...input, resources: sent.resources }))).refusal).toMatchObject({
+    expect((await site.ask(driver.dryRun({ ...input, resources: sent.resources }))).refusal).toMatchObject({
       field: 'queue',
     });
     expect(
-      (await site.ask(driver.trial({ ...input, resources: { ...sent.resources, queue: site.queue } })))
+      (await site.ask(driver.dryRun({ ...input, resources: { ...sent.resources, queue: site.queue } })))
         .refusal,
     ).toBeNull();
   });

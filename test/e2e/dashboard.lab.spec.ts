@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { randomKey } from '../../shared/request.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { lab } from '../support/lab.ts';
 import {
   button,

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Papa from 'papaparse';
-import { isFinal } from '../../shared/job.ts';
+import { isFinal } from '../../shared/model/job.ts';
 import { generateHistory } from '../support/history.ts';
 import { button, details, expectAccessibleInBothThemes, field, table, test } from './support/fixtures.ts';
 

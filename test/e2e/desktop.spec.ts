@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { IPC } from '../../shared/desktop-bridge.ts';
+import { IPC } from '../../shared/api/desktop-bridge.ts';
 import { launchDesktop } from './support/desktop.ts';
 import { button, details, expectAccessible, field, fill, row, table, test } from './support/fixtures.ts';
 
@@ -71,6 +71,28 @@ test('a data folder that cannot be made is named in a dialog', async ({ context,
   expect(electron.dialogs).toEqual([expect.stringContaining(join(home, 'data'))]);
 });
 
+test('the launcher is told how the start went, and jobs do not inherit its variable', async ({
+  launch,
+  context,
+  home,
+}) => {
+  const outcome = (name) => readFileSync(join(home, name), { encoding: 'utf8', flag: 'a+' });
+  process.env.JOBDECK_READY_FILE = join(home, 'first');
+  const { page } = await launch();
+  await expect.poll(() => outcome('first')).toBe('shown');
+  await submit(page, { Name: 'variable', Script: 'echo "${JOBDECK_READY_FILE-not set}"' });
+  await expect(page.getByRole('log')).toHaveText('not set');
+
+  process.env.JOBDECK_READY_FILE = join(home, 'second');
+  await launchDesktop(context, { isFirstInstance: false });
+  expect(outcome('second')).toBe('focused');
+
+  process.env.JOBDECK_READY_FILE = join(home, 'third');
+  process.env.JOBDECK_HOME = join(home, 'first');
+  await launchDesktop(context);
+  expect(outcome('third')).toMatch(/^failed\n.*first/);
+});
+
 test('the app takes over from a background engine, and commands then use the app’s', async ({
   launch,
   cli,
@@ -90,6 +112,25 @@ test('the app takes over from a background engine, and commands then use the app
   expect((await waiting).status).toBe(0);
   await cli.json('submit', 'gated.sh', '--name', 'from-terminal');
   await expect(row(page, 'from-terminal')).toContainText('Succeeded');
+});
+
+test('Settings says when the system refuses notifications, until it shows one again', async ({
+  launch,
+  cli,
+  home,
+}) => {
+  const { page, window, electron } = await launch();
+  await button(page, 'Settings').click();
+  const warning = page.getByRole('dialog').getByRole('status');
+  window.blur();
+  writeFileSync(join(home, 'quick.sh'), 'true');
+  await cli.json('submit', 'quick.sh');
+  await expect.poll(() => electron.shown.notifications).toHaveLength(1);
+  electron.shown.notifications[0].emit('failed', {}, 'Notifications are not allowed for this application');
+  await expect(warning).toContainText('not allowed for this application');
+  await expectAccessible(page);
+  electron.shown.notifications[0].emit('show');
+  await expect(warning).toBeHidden();
 });
 
 test('a damaged database is named in a dialog and left as it is', async ({ launch, home }) => {
@@ -120,7 +161,7 @@ test('jobs wait for a slot, quitting says so, and cancelling several asks first'
   await field(page, 'Select all shown').check();
   await button(page, 'Cancel 2').click();
   await button(page, 'Go back').click();
-  await expect(table(page).locator('.state')).toHaveText(['Waiting', 'Running']);
+  await expect(table(page).locator('.state')).toHaveText(['Unsubmitted', 'Running']);
   await button(page, 'Cancel 2').click();
   await button(page, 'Cancel 2 jobs').click();
   await expect(table(page).locator('.state')).toHaveText(['Cancelled', 'Cancelled']);

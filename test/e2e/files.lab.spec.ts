@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { randomKey } from '../../shared/request.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { lab } from '../support/lab.ts';
 import { startRelay } from '../support/relay.ts';
 import { treeOf, writeTree } from '../support/transfers.ts';

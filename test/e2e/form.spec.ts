@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { LIBREOFFICE_WORKBOOK } from '../support/sheets.ts';
 import { button, details, expectAccessible, field, fill, test } from './support/fixtures.ts';
 import { checks, drop, openTab } from './support/form.ts';
 
@@ -108,4 +109,22 @@ test('a job waits for another, and an error of the checks can be overruled', asy
   await expect(details(page).locator('header .state')).toHaveText('Succeeded');
   await openTab(details(page), 'Log');
   await expect(page.getByRole('log')).toHaveText('“meant”\n');
+});
+
+test('a workbook’s warnings are among the checks, and its worksheet can be chosen', async ({ launch }) => {
+  const { page } = await launch();
+  await button(page, 'New job').click();
+  await drop(page, { 'align.sh': '#!/bin/bash\necho "$sample"\n' });
+  await openTab(page, 'Sweep');
+  await page.getByLabel('Sheet file').setInputFiles(LIBREOFFICE_WORKBOOK);
+  const [worksheet, rows] = [field(page, 'Worksheet'), page.getByRole('table', { name: 'Rows' })];
+  await expect(worksheet).toHaveValue('Plate 2');
+  await expect(checks(page)).toContainText('Hidden or filtered out: rows 4-5');
+  await expectAccessible(page);
+  await worksheet.selectOption('Noted');
+  await expect(page.getByRole('alert')).toContainText('column D has no name');
+  await expect(rows).toBeHidden();
+  await worksheet.selectOption('Plate 1');
+  await expect(rows).toContainText('36:00:00');
+  await expect(checks(page)).toContainText('E3 (#N/A)');
 });

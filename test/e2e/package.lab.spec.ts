@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { extractAll } from '@electron/asar';
 import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { makeInstallers } from '../../build/installers.ts';
+import { THREAD_ENTRIES } from '../../build/threads.mjs';
 import { lab } from '../support/lab.ts';
 import { button, row, test } from './support/fixtures.ts';
 import { packageWithPlaceholder } from './support/placeholder-package.ts';
@@ -41,7 +42,12 @@ test('the packaged contents sign in over ssh2, store a job and read it on a thre
   expect(readdirSync(contents)).toEqual(['.vite', 'LICENSE', 'node_modules', 'package.json']);
   expect(readdirSync(join(contents, 'node_modules'))).not.toContain('electron');
   const { main } = JSON.parse(readFileSync(join(contents, 'package.json'), 'utf8'));
-  const { page } = await launch({ main: join(contents, main) });
+  // A thread has no `electron`, and its bundle must lie beside the main one.
+  for (const name of Object.keys(THREAD_ENTRIES))
+    expect(readFileSync(join(contents, dirname(main), `${name}.cjs`), 'utf8')).not.toMatch(
+      /require\(.electron.\)/,
+    );
+  const { page } = await launch({ main: join(contents, main), isPackaged: true });
 
   const ssh = ['--host', 'lab', '--ssh-config', lab.sshConfigFile, '--transport', 'builtin'];
   expect(await cli.json('cluster', 'add', 'lab', ...ssh, '--scheduler', 'direct')).toMatchObject({

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { button, details, field, row, test } from './support/fixtures.ts';
+import { button, details, field, fill, row, test } from './support/fixtures.ts';
 
 const { expect } = test;
 
@@ -165,9 +165,9 @@ test('a hostile workflow file runs nothing when opened, checked and planned', as
   await button(page, 'Workflows').click();
   await button(page, 'New workflow…').click();
   await button(page, 'Choose this folder').click();
-  await field(page, 'Workflow').fill('steps: !!js/function "function () { throw 1 }"');
+  await fill(page, { Workflow: 'steps: !!js/function "function () { throw 1 }"' });
   await expect(page.getByRole('list', { name: 'Problems' })).toContainText('Line 1');
-  await field(page, 'Workflow').fill(JSON.stringify(workflow));
+  await fill(page, { Workflow: JSON.stringify(workflow) });
   await expect(
     page.getByRole('region', { name: 'Graph' }).getByRole('button', { name: 'last' }),
   ).toBeVisible();

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import { lab } from '../support/lab.ts';
@@ -91,11 +91,26 @@ for (const client of ['Built in', 'System OpenSSH']) {
 
 test('where the system has no keyring, keeping a password is not offered', async ({ launch, serve }) => {
   await serve({ settings: ['PasswordAuthentication yes', 'PubkeyAuthentication no'] });
-  const { page } = await launch({ hasKeyring: false });
+  const { page } = await launch({ keyring: 'none' });
   await connect(page, 'Choose for me');
   const prompt = page.getByRole('dialog', { name: /^Sign in as/ });
   await expect(prompt.getByLabel('Password', { exact: true })).toBeVisible();
   await expect(prompt.getByRole('checkbox')).toHaveCount(0);
+});
+
+test('a keyring that stays locked keeps nothing, and is not opened before the user asks', async ({
+  launch,
+  serve,
+  home,
+}) => {
+  await serve({ settings: ['PasswordAuthentication yes', 'PubkeyAuthentication no'] });
+  const { page, electron } = await launch({ keyring: 'locked' });
+  await connect(page, 'Choose for me');
+  await page.getByLabel('Keep it in this computer’s keychain').check();
+  expect(electron.wasKeychainOpened()).toBe(false);
+  await answer(page, /^Password$/, PASSWORD);
+  await expect(page.getByText(/was not kept. The keyring is missing or locked/)).toBeVisible();
+  expect(existsSync(join(home, 'data', 'secrets.json'))).toBe(false);
 });
 
 test('a server in a Slurm job is reached on a port of this computer', async ({ launch, cli, home }) => {

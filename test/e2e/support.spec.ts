@@ -39,6 +39,18 @@ test('when the page’s process dies, the app offers a reload, and the job and t
   expect(app.window.gestures).toBe(1);
 });
 
+test('a page that hangs gets one offer to reload, and its draft is still there', async ({ launch }) => {
+  const app = await launch();
+  await button(app.page, 'New job').click();
+  await fill(app.page, { Name: 'half-written' });
+  await expect(app.page.getByText('Draft saved')).toBeVisible();
+  app.hangPage();
+  const page = await app.nextPage();
+  await button(page, 'New job').click();
+  await expect(field(page, 'Name')).toHaveValue('half-written');
+  expect(app.electron.dialogs).toEqual(['The window is not responding.']);
+});
+
 test('an error while drawing shows a way back, is logged, and keeps what was typed', async ({ launch }) => {
   const { page } = await launch();
   await button(page, 'New job').click();

@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { button, details, expectAccessible, field, test } from './support/fixtures.ts';
+import { button, details, expectAccessible, fill, test } from './support/fixtures.ts';
 
 const { expect } = test;
 
@@ -16,12 +16,12 @@ test('a workflow is written, fails in one row, and is run again', async ({ launc
   const graph = page.getByRole('region', { name: 'Graph' });
   await expect(graph.getByRole('button', { name: 'greet' })).toContainText('3 rows');
 
-  await field(page, 'Workflow').fill(TEXT.replace('foreach', 'forech'));
+  await fill(page, { Workflow: TEXT.replace('foreach', 'forech') });
   await expect(page.getByRole('list', { name: 'Problems' })).toContainText(
     'Line 2 “forech” is not a key of a step. Did you mean “foreach”?',
   );
   await expectAccessible(page);
-  await field(page, 'Workflow').fill(TEXT);
+  await fill(page, { Workflow: TEXT });
   await button(page, 'Add step').click();
   await page.getByRole('menuitem', { name: 'Serial' }).click();
   await expect(graph.getByRole('button', { name: 'serial' })).toBeVisible();
@@ -37,7 +37,7 @@ test('a workflow is written, fails in one row, and is run again', async ({ launc
 
   const summary = page.getByRole('region', { name: 'Summary' });
   await expect(summary).toContainText('serial did not run, because of each');
-  await expect(button(page, 'Rerun failed')).toBeVisible();
+  await expect(button(page, 'Rerun failed…')).toBeVisible();
   await expect(summary.getByRole('article', { name: 'each, row 2 (item=bad)' })).toContainText('at bad');
   await expectAccessible(page);
 
@@ -52,8 +52,22 @@ test('a workflow is written, fails in one row, and is run again', async ({ launc
   await expectAccessible(page);
 
   writeFileSync(join(home, 'fixed'), '');
-  await button(page, 'Rerun failed').click();
-  await expect(page.getByRole('region', { name: 'Totals' })).toContainText('3 done (1 reused)');
+  await button(page, 'Rerun failed…').click();
+  await expect(dialog.getByRole('row', { name: 'each' }).first()).toContainText('1 of 2 rows');
+  await button(dialog, 'Run').click();
+  const totals = page.getByRole('region', { name: 'Totals' });
+  await expect(totals).toContainText('3 done (1 reused)');
+
+  await page.reload();
+  await expect(totals).toContainText('3 done (1 reused)');
+  await page.getByRole('button', { name: /^each/ }).click();
+  await button(page, 'item=good').click();
+  await button(page, 'Open the log').click();
+  await expect(dialog.getByRole('log')).toContainText('at good');
+  await button(dialog, 'Close').click();
+  rmSync(join(home, 'workflow.yaml'));
+  await button(page, 'Edit').click();
+  await expect(page.getByText('workflow.yaml is no longer there.')).toBeVisible();
   await button(page, 'All workflows').click();
   await expect(page.getByRole('table', { name: 'Runs' }).getByRole('row')).toContainText([
     /Workflow/,

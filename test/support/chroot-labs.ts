@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 
 const run = promisify(execFile);
 
-/** One instance of test/lab/sge-lab or condor-lab. Its user is grace, and its disk is not ours. */
+/** One instance of test/lab/sge-lab, condor-lab or newer-slurm-lab. Its user is grace, and its disk is not ours. */
 function chrootLab(name, root, sshPort) {
   const script = join(import.meta.dirname, '..', 'lab', name);
   const env = { ...process.env, LAB_ROOT: root, LAB_PORT: String(sshPort) };
@@ -30,6 +30,7 @@ function chrootLab(name, root, sshPort) {
 /** The labs that `npm test` starts. Test files share them, so none may break or reconfigure their daemons. */
 export const sgeLab = chrootLab('sge-lab', '/tmp/jobdeck-lab-sge', 2202);
 export const condorLab = chrootLab('condor-lab', '/tmp/jobdeck-lab-condor', 2203);
+export const newerSlurmLab = chrootLab('newer-slurm-lab', '/tmp/jobdeck-lab-newer-slurm', 2200);
 
 /** An empty lab for one test file, which may do to it what it likes. Each takes a port of its own from 2204 to 2209. */
 export function ownChrootLab(name, sshPort) {

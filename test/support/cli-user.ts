@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { commandLineFor } from './cli.ts';
 import { scratchFolder } from './folders.ts';
+import './pace.ts';
 
 /** The command line in a new folder with these files, and an engine that quits when the test ends. */
 export function newUser(files = {}, dataName = 'data') {

@@ -1,15 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dialEngine } from '../../electron/web/engine-address.ts';
-import { createClient } from '../../shared/client.ts';
-import { socketChannel } from '../../shared/socket-channel.ts';
+import { dialEngine } from '../../electron/host/engine-address.ts';
+import { createClient } from '../../shared/api/client.ts';
+import { socketChannel } from '../../shared/api/socket-channel.ts';
 import { CLI } from './cli.ts';
 
 /** The built background engine as a child process, with one client. */
-export async function spawnEngine(folder, changed = () => {}, nodeOptions = []) {
-  const child = spawn(process.execPath, [...nodeOptions, CLI, 'run-engine'], {
-    env: { ...process.env, JOBDECK_HOME: folder },
+export async function spawnEngine(folder, changed = () => {}, env = {}) {
+  const child = spawn(process.execPath, [CLI, 'run-engine'], {
+    env: { ...process.env, ...env, JOBDECK_HOME: folder },
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
   });
   const exited = once(child, 'exit');

@@ -1,9 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { expect, onTestFinished } from 'vitest';
-import { Engine } from '../../electron/engine.ts';
-import { createClient } from '../../shared/client.ts';
-import { randomKey } from '../../shared/request.ts';
+import { Engine } from '../../electron/engine/engine.ts';
+import { createClient } from '../../shared/api/client.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { scratchFolder } from './folders.ts';
+import './pace.ts';
 
 function channelEnd(events, hears, says) {
   return {

@@ -1,15 +1,15 @@
 // Generates a researcher's months of jobs, for screenshots, tests and benchmarks. None of them ever ran.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { newSubmission, observe } from '../../electron/monitor/submission-facts.ts';
-import { hasEnded, summarize } from '../../electron/monitor/summary.ts';
+import { newSubmission, observe } from '../../electron/jobs/submission-facts.ts';
+import { hasEnded, summarize } from '../../electron/jobs/summary.ts';
 import { ClusterStore } from '../../electron/store/cluster-store.ts';
 import { DashboardStore } from '../../electron/store/dashboard-store.ts';
 import { openDatabase } from '../../electron/store/database.ts';
 import { JobStore } from '../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../shared/cluster.ts';
-import { requestSchema } from '../../shared/request.ts';
-import { row } from './evidence.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
+import { requestSchema } from '../../shared/model/request.ts';
+import { row } from './job-events.ts';
 
 const HOUR = 3600;
 const DAY_MS = 86_400_000;
@@ -90,19 +90,21 @@ function jobRecord(id, cluster, kind, runs, now) {
     memoryMb: kind.askGb * 1024,
     limitSeconds: kind.limit * HOUR,
   };
-  const rows = runs.map(([state, sighting], index) =>
-    row(sighting.endedAt ? 'accounting' : 'queue', state, {
-      ...sighting,
+  const rows = runs.map(([state, status], index) =>
+    row(status.endedAt ? 'accounting' : 'queue', state, {
+      ...status,
       description,
       indexes: kind.tasks ? [[index + 1, index + 1]] : null,
     }),
   );
-  const createdAt = rows[0].sighting.queuedAt;
+  const schedulerId = String(4_100_000 + id);
+  for (const made of rows) made.schedulerId = schedulerId;
+  const createdAt = rows[0].status.queuedAt;
   const blank = newSubmission({
     number: 1,
     token: null,
     phase: 'accepted',
-    schedulerId: String(4_100_000 + id),
+    schedulerId,
     description: rows[0].description,
     notBefore: createdAt,
   });

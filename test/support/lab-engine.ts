@@ -21,8 +21,8 @@ export function engineOnLab(settings = {}) {
   let root;
   let turn = Promise.resolve();
 
-  const addCluster = (name, more = {}) =>
-    app.api.addCluster({
+  const addCluster = (name, more = {}, engine = app) =>
+    engine.api.addCluster({
       name,
       settings: { connection: lab.connection, pollSeconds: 5, jobsFolder: join(root, '.jobs'), ...more },
     });
@@ -58,6 +58,12 @@ export function engineOnLab(settings = {}) {
   return {
     ...app,
     addCluster,
+    /** Another data folder with the same login, to which the lab's jobs are new. */
+    async onAnotherComputer({ onTestFinished }, more) {
+      const other = startEngine({ closeWith: onTestFinished });
+      await addCluster('lab', more, other);
+      return other;
+    },
     newFolder,
     reaches,
     /** One login at a time: sshd drops those beyond ten that start at once. */
@@ -68,9 +74,9 @@ export function engineOnLab(settings = {}) {
       return { folder, job: await app.submit(cluster, script, { workdir: folder.path, ...request }) };
     },
     /** The job that a poll finds under this id. */
-    found: (schedulerId, cluster = 'lab') =>
+    found: (schedulerId, cluster = 'lab', engine = app) =>
       eventually(async () => {
-        const jobs = await app.api.listJobs({ cluster });
+        const jobs = await engine.api.listJobs({ cluster });
         const matching = jobs.filter((job) => job.schedulerId === schedulerId);
         expect(matching).toHaveLength(1);
         return matching[0];

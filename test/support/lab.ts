@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { quote } from '../../shared/shell.ts';
+import { quote } from '../../shared/format/shell.ts';
 
 const run = promisify(execFile);
 const SCRIPT = join(import.meta.dirname, '..', 'lab', 'slurm-lab');

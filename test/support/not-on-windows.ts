@@ -1,20 +1,21 @@
 // Test files that take for granted a POSIX computer: its paths inside scripts, signals, file modes, `ps`, or
 // `bash` on the PATH. Windows skips them. A new file runs there until it is listed.
 const NEED_POSIX = [
-  'e2e/{dashboard,desktop,form,habits,logs,security,support,workflows}.spec.ts',
-  'electron/cli/{commands,engine-client,form-commands,sweeps,workflows}.test.ts',
+  'e2e/{dashboard,desktop,everyday,form,logs,security,support,workflows}.spec.ts',
+  'electron/cli/{commands,engine-client,form-commands,spellings,sweeps,workflows}.test.ts',
   'electron/connection/{remote-shell,ssh-config,terminal-environment}.test.ts',
-  'electron/engine/form-calls.test.ts',
-  'electron/monitor/logs.test.ts',
+  'electron/engine/api/form.test.ts',
+  'electron/logs/logs.test.ts',
   'electron/schedulers/direct/jobs.test.ts',
   'electron/schedulers/htcondor/replies.test.ts',
   'electron/schedulers/{lsf,pbs}/{plan,replies}.test.ts',
-  'electron/schedulers/pbs/two-servers.test.ts',
+  'electron/schedulers/pbs/{staging,two-servers}.test.ts',
   'electron/store/database.test.ts',
-  'electron/submission/{lifecycle,wrapper}.test.ts',
+  'electron/lifecycle/lifecycle.test.ts',
+  'electron/submission/{claim,wrapper}.test.ts',
   'electron/transfer/local.test.ts',
   'electron/workflows/{graphs.property,running}.test.ts',
-  'renderer/log-window.test.ts',
+  'renderer/logs/log-window.test.ts',
 ];
 
 /** Globs of the test files that cannot run on this system. */

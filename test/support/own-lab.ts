@@ -16,6 +16,7 @@ const SLOTS = [
   'stories',
   'two-nodes',
   'bench',
+  'identity',
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */

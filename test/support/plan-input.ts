@@ -1,4 +1,4 @@
-import { requestSchema } from '../../shared/request.ts';
+import { requestSchema } from '../../shared/model/request.ts';
 
 export const scriptWith = (directives) => `#!/bin/bash\n${directives}\ntrue\n`;
 

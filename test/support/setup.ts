@@ -3,6 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
+import './pace.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'jobdeck-home-')));
 process.env.HOME = process.env.USERPROFILE = process.env.JOBDECK_TEST_HOME = home;

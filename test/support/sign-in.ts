@@ -9,8 +9,11 @@ export const TRUST = { answers: [] };
 /** Sealed by turning the text round, which is enough to tell it from plain text. */
 export const keychain = {
   isAvailable: async () => true,
-  encrypt: async (secret) => Buffer.from(Buffer.from(secret).toReversed()),
-  decrypt: async (sealed) => Buffer.from(sealed.toReversed()).toString(),
+  encrypt: async (secret) => Buffer.from(secret).reverse().toString('base64'),
+  decrypt: async (sealed) => ({
+    secret: Buffer.from(sealed, 'base64').reverse().toString(),
+    isExposed: false,
+  }),
 };
 
 /** An engine whose user gives `replies` in turn, and then declines. A reply is text, a whole answer, or a function giving either. */

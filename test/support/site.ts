@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, vi } from 'vitest';
-import { randomKey } from '../../shared/request.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { spawnEngine } from './engine-process.ts';
 import { startEngine } from './engine.ts';
 import { scratchFolder } from './folders.ts';
@@ -10,6 +11,18 @@ import { startRelay } from './relay.ts';
 
 /** `expect.poll` for concurrent tests, where the global one loses track of its test. */
 export const eventually = (check) => vi.waitFor(check, { timeout: 160_000, interval: 200 });
+
+/** Starts a requeued job, which Slurm would hold back for two minutes, and waits until `hasRun` passes. */
+export async function startRequeued(lab, id, hasRun) {
+  // slurmd drops a job that is launched in the same second in which its last attempt was ended.
+  await sleep(1000);
+  await eventually(async () => {
+    // Slurm holds a job that has failed to launch.
+    await lab.admin('scontrol', 'release', id).catch(() => {});
+    await lab.admin('scontrol', 'update', `job=${id}`, 'StartTime=now').catch(() => {});
+    hasRun();
+  });
+}
 
 /** A lab that is up for the tests of one file. */
 export function labForFile(name, settings) {
@@ -139,9 +152,8 @@ export async function openSite(lab, { onTestFinished }, { setup = '', killable =
   return site;
 }
 
-/** Shell code that runs `body` for every submission; the version is still asked of the real sbatch. */
-export const insteadOfSbatch = (body) =>
-  `sbatch() { if [ "$1" = --version ]; then command sbatch "$@"; else ${body}; fi; }`;
+/** Shell code that runs `body` for every submission. */
+export const insteadOfSbatch = (body) => `sbatch() { ${body}; }`;
 
 export const containing = (text) => expect.stringContaining(text);
 export const warningOf = (text) => ({ warnings: expect.arrayContaining([containing(text)]) });

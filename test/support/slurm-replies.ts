@@ -20,7 +20,10 @@ const line = (columns, fields) => `${columns.map((column) => `${fields[column] ?
 export const queueLine = (fields) =>
   line(QUEUE_COLUMNS, { JobID: Number.parseInt(fields.JobArrayID), ...fields });
 export const accountingLine = (fields) =>
-  line(ACCOUNTING_COLUMNS, { JobIDRaw: Number.parseInt(fields.JobID), ...fields });
+  line(
+    ACCOUNTING_COLUMNS.filter((column) => !column.endsWith('SLUID')),
+    { JobIDRaw: Number.parseInt(fields.JobID), ...fields },
+  );
 
 export const target = (server = null) => ({ server, user: 'ada', version: '24.11', traits: {} });
 export const handle = (schedulerId) => ({ schedulerId, token: null, directory: null });

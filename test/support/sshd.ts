@@ -1,6 +1,6 @@
 // A real OpenSSH server on loopback. Its user, password and PAM rules exist only in its own mount namespace.
 import { execFileSync, spawn } from 'node:child_process';
-import { createHmac, randomBytes } from 'node:crypto';
+import { createHmac, randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import {
   appendFileSync,
@@ -41,10 +41,16 @@ export function newKey(path, { type = 'ed25519', passphrase = '', options = [] }
 
 export const publicKey = (path) => readFileSync(`${path}.pub`, 'utf8').trim();
 
+/** Below the ports that the system hands out by itself, as any connection could take one of those before it is used. */
 export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
+  const port = randomInt(20_000, 32_000);
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+  } catch (error) {
+    if (error.code === 'EADDRINUSE') return freePort();
+    throw error;
+  }
   await new Promise((resolve) => server.close(resolve));
   return port;
 }
@@ -118,6 +124,8 @@ export async function startSshd(
     'StrictModes no',
     'UsePAM yes',
     'LogLevel VERBOSE',
+    // The default exchange costs a tenth of a second of processor time.
+    'KexAlgorithms curve25519-sha256',
     'PasswordAuthentication no',
     'KbdInteractiveAuthentication no',
   );

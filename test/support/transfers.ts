@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { randomKey } from '../../shared/request.ts';
+import { randomKey } from '../../shared/model/request.ts';
 import { scratchFolder } from './folders.ts';
 
 export const SFTP = 'Subsystem sftp internal-sftp';

@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import { randomKey } from '../../shared/request.ts';
-import { hasRunEnded } from '../../shared/workflow.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { hasRunEnded } from '../../shared/model/workflow.ts';
 import { scratchFolder } from './folders.ts';
 
 export const EXAMPLE = join(import.meta.dirname, '..', '..', 'docs', 'example-workflow');

@@ -1,23 +1,17 @@
-import type { JobAction } from '../../../shared/cluster.ts';
-import type { JobChange } from '../../../shared/job.ts';
-import { type Command, commandLine, quote } from '../../../shared/shell.ts';
+import type { JobAction } from '../../../shared/model/cluster.ts';
+import type { JobChange } from '../../../shared/model/job.ts';
+import { type Command, commandLine, quote } from '../../../shared/format/shell.ts';
 import type { Handle, Target } from '../scheduler.ts';
-import { amongClusters, isWhole } from './ads.ts';
+import { fillShell } from '../shell-template.ts';
+import { amongClusters } from './commands.ts';
+import cancelTemplate from './control-cancel.sh?raw';
+import throttleTemplate from './control-change-throttle.sh?raw';
+import dropTemplate from './control-drop.sh?raw';
 import { amongTasks } from './dropped.ts';
+import { isWhole } from './values.ts';
 
 const idsOf = (jobs: Handle[]): string[] =>
   jobs.flatMap(({ schedulerId }) => (schedulerId !== null && isWhole(schedulerId) ? schedulerId : []));
-
-/** condor_rm also fails where every job had ended already. */
-const REMOVE = `jd_remove() {
-  said=$(condor_rm -constraint "$1" 2>&1) || ! echo "$said" | grep -v -e "^Couldn't find/remove all jobs" -e '^$' >&2
-}`;
-
-/** Only our own throttled arrays have the note that ends a task as soon as it is made. */
-const DROP = `jd_drop() {
-  dropped=$(condor_q -factory "$1" -af:r JobdeckDropped) || return
-  [ -z "$dropped" ] || [ "$dropped" = undefined ] || condor_qedit "$1" JobdeckDropped "$dropped || $2" >/dev/null
-}`;
 
 export function cancel(_: Target, jobs: Handle[]): Command {
   const whole = idsOf(jobs.filter(({ indexes }) => !indexes));
@@ -28,14 +22,13 @@ export function cancel(_: Target, jobs: Handle[]): Command {
     ...(whole.length > 0 ? [amongClusters(whole), amongClusters(whole, 'JobdeckGateFor')] : []),
     ...partly.map(({ id, tasks }) => `(ClusterId == ${id} && (${tasks}))`),
   ];
+  const drops = partly.map(({ id, tasks }) => `${commandLine(['jd_drop', id, tasks])} || exit`);
   return {
     purpose: 'Cancel jobs',
-    script: [
-      REMOVE,
-      ...(partly.length > 0 ? [DROP] : []),
-      ...partly.map(({ id, tasks }) => `${commandLine(['jd_drop', id, tasks])} || exit`),
-      `jd_remove ${quote(constraints.join(' || ') || 'false')}`,
-    ].join('\n'),
+    script: fillShell(cancelTemplate, {
+      dropTasks: drops.length > 0 ? fillShell(dropTemplate, { calls: drops.join('\n') }) : null,
+      constraint: quote(constraints.join(' || ') || 'false'),
+    }),
     timeoutSeconds: 120,
     schedulerCalls: 1 + 2 * partly.length,
   };
@@ -69,18 +62,12 @@ export function change(_: Target, job: Handle, { walltimeSeconds, memoryMb, thro
     ...(memoryMb ? ['RequestMemory', memoryMb] : []),
     ...(throttle ? ['JobMaterializeLimit', throttle] : []),
   ];
-  const requireThrottle = [
-    `paused=$(condor_q -factory ${id} -af JobMaterializePaused) || exit`,
-    `[ -n "$paused" ] || { echo 'Only an array that was submitted with a throttle can have it changed.' >&2; exit 1; }`,
-  ];
-  // HTCondor would look at a raised throttle only when a task ends, or when the making of tasks is released.
-  const making = quote(`ClusterId == ${id} && ProcId =?= undefined`);
-  const wake = `[ "$paused" = 1 ] || { condor_hold -constraint ${making} && condor_release -constraint ${making}; }`;
+  const factory = quote(`ClusterId == ${id} && ProcId =?= undefined`);
   // Without -forward, the process that watches a running job keeps the old limit.
   const edit = commandLine(['condor_qedit', '-forward', id, ...edits]);
   return {
     purpose: 'Change a job',
-    script: throttle ? [...requireThrottle, `${edit} || exit`, wake].join('\n') : edit,
+    script: throttle ? fillShell(throttleTemplate, { id, edit, factory }) : edit,
     schedulerCalls: throttle ? 4 : 1,
   };
 }

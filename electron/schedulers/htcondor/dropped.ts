@@ -1,5 +1,5 @@
 // A throttled array's later tasks do not exist yet, so cancelling them is a note on the cluster: JobdeckDropped.
-import { indexesIn, type Ranges, unionOf } from '../../../shared/ranges.ts';
+import { indexesIn, type Ranges, unionOf } from '../../../shared/format/ranges.ts';
 
 /** Up to here a list is shorter than a comparison, and HTCondor limits how deeply expressions nest. */
 const LONGEST_LISTED_SPAN = 8;

@@ -1,10 +1,12 @@
 // DAGMan cannot adopt jobs that are already in the queue, and gives a node no id until its parents are done.
 // So a child goes in at once, unable to match, and a small DAG with a node for each parent lets it go or removes it.
-import { commandLine, quote, withoutComments } from '../../../shared/shell.ts';
+import { commandLine, quote, withoutComments } from '../../../shared/format/shell.ts';
 import type { PlanInput } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { EVENT_LOG, READ_EVENTS } from './events.ts';
 import gate from './gate.sh?raw';
 import { REMOVAL_REASONS } from './states.ts';
+import submitTemplate from './submit-with-gate.sh?raw';
 
 export const NO_GATE = 'DAGMan, which waits for the parents, could not be started';
 
@@ -51,14 +53,11 @@ export function gateFiles({ after }: PlanInput): Record<string, string> {
   return { [DAG]: `${dag.join('\n')}\n`, 'gate.sh': script.join('\n') };
 }
 
-/** A child whose DAG cannot be submitted is taken out again. Where that fails too, it shows as blocked. */
-export function submitWithGate({ directory }: PlanInput, submit: string): string[] {
-  return [
-    `reply=$(${submit}) || exit`,
-    `child=$(echo "$reply" | sed -n 's/^\\([0-9]*\\)\\.[0-9]* - .*/\\1/p' | tail -n 1)`,
-    `cd ${quote(directory)} && echo "$child" >child.id &&`,
-    `  condor_submit_dag -debug 1 -notification never -batch-name "Parents of $child" -append "MY.JobdeckGateFor = $child" ${DAG} >/dev/null ||`,
-    `  { condor_rm "$child" >/dev/null && echo ${quote(`ERROR: ${NO_GATE}`)} >&2; exit 1; }`,
-    'echo "$reply"',
-  ];
+export function submitWithGate({ directory }: PlanInput, submit: string): string {
+  return fillShell(submitTemplate, {
+    submit,
+    directory: quote(directory),
+    dag: DAG,
+    complaint: quote(`ERROR: ${NO_GATE}`),
+  });
 }

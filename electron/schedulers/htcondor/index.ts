@@ -1,14 +1,18 @@
 import type { Scheduler } from '../scheduler.ts';
-import { LABEL } from './ads.ts';
+import { accounting } from './accounting.ts';
+import { capacity } from './capacity.ts';
+import { LABEL } from './commands.ts';
 import { cancel, change, control, OFFERED_ACTIONS } from './control.ts';
-import { accounting, listQueue } from './listings.ts';
+import { dryRun } from './dry-run.ts';
+import { fetchScript } from './fetch-script.ts';
 import { expandLogPattern, peekLog } from './logs.ts';
-import { fetchScript, whyWaiting } from './one-job.ts';
+import { listOthers } from './others.ts';
 import { plan, TEMPORARY_FILES } from './plan.ts';
-import { capacity, listOthers } from './pool.ts';
 import { probe } from './probe.ts';
+import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
-import { readSubmitReply, trial } from './submit-reply.ts';
+import { readSubmitReply } from './submit-reply.ts';
+import { whyWaiting } from './why-waiting.ts';
 
 const DEFAULT_JOBS_PER_SUBMISSION = 20_000;
 
@@ -31,6 +35,7 @@ export const htcondor: Scheduler = {
       apptainerImage: 'Apptainer image',
       options: 'More submit commands',
     },
+    ownOptions: { log: 'output = @\nerror = @' },
     actions: OFFERED_ACTIONS,
     changes: ['walltimeSeconds', 'memoryMb', 'throttle'],
     mpiLauncher: null,
@@ -66,7 +71,7 @@ export const htcondor: Scheduler = {
   dependencies: 'strict',
   temporaryFiles: TEMPORARY_FILES,
   readSubmitReply,
-  trial,
+  dryRun,
   readScript,
   cancel,
   control,

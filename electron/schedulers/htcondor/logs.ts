@@ -1,7 +1,7 @@
 // Log patterns hold %C for the cluster, %P for the process and %% for a percent sign.
 import { posix } from 'node:path';
-import type { LogPatterns } from '../../../shared/evidence.ts';
-import { commandLine } from '../../../shared/shell.ts';
+import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
 import { withoutPlaceholders } from '../notation.ts';
 import type { LogContext, Target } from '../scheduler.ts';
 

@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
-import type { LogPatterns } from '../../../shared/evidence.ts';
-import { problem } from '../../../shared/failure.ts';
-import { countOf } from '../../../shared/ranges.ts';
-import { commandLine } from '../../../shared/shell.ts';
+import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { countOf } from '../../../shared/format/ranges.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
 import { newDescription } from '../rows.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenLabel } from '../token.ts';
-import { hasMacros, literal } from './description.ts';
+import { hasMacros, literal } from './directives.ts';
 import { EVENT_LOG } from './events.ts';
 import { GATE_FILES, gateFiles, submitWithGate } from './gate.ts';
 import { patternOf } from './logs.ts';
-import { type Commands, memoryOf, policyCommands, resourceCommands } from './policy.ts';
 import { nameIn, resourcesIn } from './read-script.ts';
+import { type Commands, memoryOf, policyCommands, resourceCommands } from './resources.ts';
 import { transferOf } from './transfer.ts';
 import { type Written, writtenIn } from './written.ts';
 
@@ -80,7 +80,7 @@ function submitFile({ lines }: Written, commands: Commands, queue: string): stri
 }
 
 /** One command where that is enough, else a script beside the description. */
-function handOver(input: PlanInput, isUnshared: boolean): Pick<SubmitPlan, 'argv' | 'files'> {
+function submitFiles(input: PlanInput, isUnshared: boolean): Pick<SubmitPlan, 'argv' | 'files'> {
   const { directory, wrapperPath, after } = input;
   const argv = ['condor_submit', '-terse', `${directory}/${SUBMIT_FILE}`];
   if (!isUnshared && after.length === 0) return { argv, files: {} };
@@ -88,7 +88,7 @@ function handOver(input: PlanInput, isUnshared: boolean): Pick<SubmitPlan, 'argv
     ...(isUnshared
       ? [`${commandLine(['cp', '-p', wrapperPath, `${directory}/${SENT_WRAPPER}`])} || exit`]
       : []),
-    ...(after.length > 0 ? submitWithGate(input, commandLine(argv)) : [commandLine(argv)]),
+    after.length > 0 ? submitWithGate(input, commandLine(argv)) : commandLine(argv),
   ];
   return {
     argv: ['bash', `${directory}/submit.sh`],
@@ -144,7 +144,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ...transfer.commands,
     ...policyCommands(input, settings, isMadeLate),
   };
-  const { argv, files } = handOver(input, isUnshared);
+  const { argv, files } = submitFiles(input, isUnshared);
   return {
     argv,
     unset: [],

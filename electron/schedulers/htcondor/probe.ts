@@ -1,19 +1,14 @@
-import type { Query } from '../../../shared/shell.ts';
-import { requireSuccess } from '../answers.ts';
+import type { Query } from '../../../shared/format/shell.ts';
+import { requireSuccess } from '../command-errors.ts';
 import type { Installation } from '../scheduler.ts';
-import { LABEL } from './ads.ts';
-
-// These read only the configuration, so they answer while the daemons are down.
-const SCRIPT = `command -v condor_submit >/dev/null || exit 0
-condor_version || exit
-for name in HISTORY MAX_JOBS_PER_SUBMISSION MAX_JOBS_PER_OWNER; do
-  echo "$name=$(condor_config_val $name 2>/dev/null)"
-done`;
+import { fillShell } from '../shell-template.ts';
+import { LABEL } from './commands.ts';
+import template from './probe.sh?raw';
 
 export function probe(): Query<Installation | null> {
   return {
     purpose: 'Look for HTCondor',
-    script: SCRIPT,
+    script: fillShell(template),
     parse: (output) => {
       const stdout = requireSuccess(LABEL, 'condor_version', output);
       const version = /^\$CondorVersion: (\d[\d.]*)/m.exec(stdout)?.[1];

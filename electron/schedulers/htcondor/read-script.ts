@@ -1,7 +1,7 @@
-import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/request.ts';
-import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
-import { descriptionIn, hasMacros, settingsOf, type Statement } from './description.ts';
+import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/model/request.ts';
+import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
+import { descriptionIn, hasMacros, settingsOf, type Statement } from './directives.ts';
 
 type Reader = (value: string, settings: Map<string, string>) => string | number | null;
 

@@ -1,9 +1,10 @@
 // What JobStatus and the reasons beside it mean.
-import type { Sighting } from '../../../shared/evidence.ts';
-import type { JobState } from '../../../shared/job.ts';
+import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import type { JobState } from '../../../shared/model/job.ts';
 import { lookUp } from '../rows.ts';
 
-export type Meaning = Pick<Sighting, 'state' | 'reason'> & Partial<Pick<Sighting, 'exitCode' | 'signal'>>;
+export type Meaning = Pick<SchedulerStatus, 'state' | 'reason'> &
+  Partial<Pick<SchedulerStatus, 'exitCode' | 'signal'>>;
 
 export const IDLE = '1';
 export const REMOVED = '3';

@@ -1,11 +1,8 @@
-import type { SubmitOutcome } from '../../../shared/evidence.ts';
-import { commandLine, nonEmptyLines, type Output, type Query, quote } from '../../../shared/shell.ts';
-import { readTrial, submitComplaint } from '../answers.ts';
-import { type Refusal, refusalOrDoubt } from '../replies.ts';
-import type { PlanInput, Trial } from '../scheduler.ts';
-import { LABEL } from './ads.ts';
+import type { SubmitOutcome } from '../../../shared/model/scheduler-status.ts';
+import { nonEmptyLines, type Output } from '../../../shared/format/shell.ts';
+import { type Refusal, refusalOrDoubt, submitComplaint } from '../refusals.ts';
+import { LABEL } from './commands.ts';
 import { NO_GATE } from './gate.ts';
-import { plan, SUBMIT_FILE } from './plan.ts';
 
 const COMMUNICATION_FAULT =
   /find address|Failed to connect|CEDAR:|SECMAN:|timed out|Connection (closed|reset)/i;
@@ -55,29 +52,11 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
 
   const said = submitComplaint(
     'condor_submit',
-    status,
+    { status, stdout },
     nonEmptyLines(stderr).map((line) => line.trim().replace(/^ERROR: |\.$/g, '')),
   );
   const transient = COMMUNICATION_FAULT.test(stderr) && !stderr.includes(NO_GATE);
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (/MAX_JOBS_(PER_OWNER|SUBMITTED)/.test(stderr)) return { kind: 'over-limit', reason: said };
   return refusalOrDoubt(LABEL, REFUSALS, stderr, said);
-}
-
-/** Only condor_submit sees it, so the pool's own rules are not tried, and there is no estimate. */
-export function trial(input: PlanInput): Query<Trial> {
-  const description = plan(input).files[SUBMIT_FILE]!.replace(
-    /(# Written by Jobdeck\nexecutable = ).*/,
-    '$1/bin/sh',
-  );
-  return {
-    purpose: 'Show the job to HTCondor without submitting it',
-    script: [
-      // The working folder may be yet to be made.
-      `cd ${quote(input.workdir)} 2>/dev/null`,
-      `${commandLine(['printf', '%s', description])} | condor_submit -dry-run /dev/null - >/dev/null`,
-    ].join('\n'),
-    schedulerCalls: 1,
-    parse: (output) => readTrial(LABEL, 'condor_submit -dry-run', output, readSubmitReply),
-  };
 }

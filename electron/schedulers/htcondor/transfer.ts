@@ -1,11 +1,13 @@
 // File transfer, for nodes that do not share the login node's disk.
 import { posix } from 'node:path';
-import { quote } from '../../../shared/shell.ts';
-import { cannotExpress } from '../replies.ts';
+import { quote } from '../../../shared/format/shell.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { PlanInput } from '../scheduler.ts';
-import { LABEL } from './ads.ts';
-import { literal } from './description.ts';
-import type { Commands } from './policy.ts';
+import { fillShell } from '../shell-template.ts';
+import { LABEL } from './commands.ts';
+import { literal } from './directives.ts';
+import type { Commands } from './resources.ts';
+import useCopy from './transfer.sh?raw';
 import type { Written } from './written.ts';
 
 const TRANSFER_KEYS = ['transfer_input_files', 'transfer_output_files', 'container_image', 'docker_image'];
@@ -83,10 +85,7 @@ export function transferOf(input: PlanInput, written: Written): Transfer {
     prelude: program
       ? [
           `jd_program=${quote(program)}`,
-          ...sent.map(
-            (path) =>
-              `[ ! . -ef "$_CONDOR_SCRATCH_DIR" ] || { jd_program=${quote(`./${posix.basename(path)}`)}; chmod u+x "$jd_program"; }`,
-          ),
+          ...sent.map((path) => fillShell(useCopy, { copy: quote(`./${posix.basename(path)}`) })),
         ]
       : [],
   };

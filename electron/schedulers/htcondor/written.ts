@@ -1,7 +1,7 @@
 // What the user wrote in HTCondor's own language: a submit description in place of a script, and the form's options.
-import { type JobdeckError, problem } from '../../../shared/failure.ts';
+import { type JobdeckError, problem } from '../../../shared/model/failure.ts';
 import type { PlanInput } from '../scheduler.ts';
-import { descriptionIn, hasMacros, jobsIn, settingsOf, type Statement, statementsIn } from './description.ts';
+import { descriptionIn, hasMacros, jobsIn, settingsOf, type Statement, statementsIn } from './directives.ts';
 import { inEffect } from './read-script.ts';
 
 export interface Written {

@@ -1,9 +1,9 @@
 // An array is asked for in the job's name.
-import { problem } from '../../../shared/failure.ts';
-import { formatRanges, parseRanges } from '../../../shared/ranges.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { formatRanges, parseRanges } from '../../../shared/format/ranges.ts';
 import type { ArrayRules, Installation, PlanInput } from '../scheduler.ts';
 import type { Dialect } from './dialect.ts';
-import { splitJobName } from './options.ts';
+import { splitJobName } from './directives.ts';
 
 /** OpenLava refuses a name that, with its list of indexes, is longer. */
 const MAX_NAME_BYTES = 250;

@@ -1,7 +1,7 @@
-import type { Capacity, NodeCapacity } from '../../../shared/capacity.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
-import { requireSuccess } from '../answers.ts';
+import type { Capacity, NodeCapacity } from '../../../shared/model/capacity.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
+import { requireSuccess } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
 import { listQueues, queuesIn } from './choices.ts';
 import { inSections, sectionOf, tableIn } from './commands.ts';

@@ -1,3 +1,6 @@
+import { fillShell } from '../shell-template.ts';
+import listingTemplate from './listing.sh?raw';
+
 /** Without LSB_NTRIES a command waits for ever for a daemon that is down. Times are printed in the client's zone. */
 export const CLEAN_ENVIRONMENT =
   'unset LSB_BJOBS_FORMAT LSB_BQUEUES_FORMAT LSB_BHOSTS_FORMAT LSB_BUSERS_FORMAT LSF_LSHOSTS_FORMAT\nexport LSB_NTRIES=1 LSB_HMS_TIME_FORMAT=N TZ=UTC LC_ALL=C';
@@ -37,4 +40,11 @@ export function tableIn(text: string, firstColumn: string): Record<string, strin
     .slice(start + 1)
     .filter((words) => start >= 0 && words.length >= columns.length - 1)
     .map((words) => Object.fromEntries(columns.map((column, position) => [column, words[position]])));
+}
+
+export const LISTING_LIMITS = { timeoutSeconds: 120, maxBytes: 256 * 1024 * 1024, schedulerCalls: 1 };
+
+/** Puts a first and a last line around a list of jobs, by which `readListing` knows that it is whole. */
+export function framed(command: string): string {
+  return fillShell(listingTemplate, { environment: CLEAN_ENVIRONMENT, command });
 }

@@ -1,10 +1,13 @@
-import type { JobAction } from '../../../shared/cluster.ts';
-import type { JobChange } from '../../../shared/job.ts';
-import { formatRanges } from '../../../shared/ranges.ts';
-import { type Command, commandLine, quote } from '../../../shared/shell.ts';
+import type { JobAction } from '../../../shared/model/cluster.ts';
+import type { JobChange } from '../../../shared/model/job.ts';
+import { formatRanges } from '../../../shared/format/ranges.ts';
+import { type Command, commandLine } from '../../../shared/format/shell.ts';
 import type { Handle } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { CLEAN_ENVIRONMENT } from './commands.ts';
-import { writeRunLimit } from './times.ts';
+import cancelTemplate from './control-cancel.sh?raw';
+import controlTemplate from './control.sh?raw';
+import { writeRunLimit } from './values.ts';
 
 /** Keeps a list of indexes within what the commands can read. */
 const SPANS_PER_WORD = 15;
@@ -19,17 +22,13 @@ function idsOf(jobs: Handle[]): string[] {
   });
 }
 
-/** bkill fails if any of the jobs has ended, though it kills the rest. */
 export function cancel(jobs: Handle[]): Command {
-  const harmless =
-    '^Job <[^>]*>(: (Job has already finished|No matching job found|Operation is in progress)| is being)';
   return {
     purpose: 'Cancel jobs',
-    script: [
-      CLEAN_ENVIRONMENT,
-      `said=$(${commandLine(['bkill', ...idsOf(jobs)])} 2>&1) && exit`,
-      `! echo "$said" | grep -Ev ${quote(harmless)} >&2`,
-    ].join('\n'),
+    script: fillShell(cancelTemplate, {
+      environment: CLEAN_ENVIRONMENT,
+      bkill: commandLine(['bkill', ...idsOf(jobs)]),
+    }),
     timeoutSeconds: 120,
     schedulerCalls: 1,
   };
@@ -50,15 +49,15 @@ export const ACTIONS = Object.keys(CONTROLS) as Action[];
 /** bstop both holds and suspends, so each action goes only to the tasks in the state that it is meant for. */
 export function control(action: JobAction, jobs: Handle[]): Command {
   const [verb, program, states, inWords] = CONTROLS[action as Action];
-  const choose = `/^Job (Id )?<[0-9]/ && />, Status <(${states})>, Queue </ { print $2 }`;
   return {
     purpose: `${verb} jobs`,
-    script: [
-      CLEAN_ENVIRONMENT,
-      `chosen=$(${commandLine(['bjobs', '-UF', ...idsOf(jobs)])} | awk -F '[<>]' ${quote(choose)})`,
-      `[ -n "$chosen" ] || { echo 'No such job is ${inWords}.' >&2; exit 1; }`,
-      `echo "$chosen" | xargs ${program}`,
-    ].join('\n'),
+    script: fillShell(controlTemplate, {
+      environment: CLEAN_ENVIRONMENT,
+      bjobs: commandLine(['bjobs', '-UF', ...idsOf(jobs)]),
+      states,
+      inWords,
+      program,
+    }),
     timeoutSeconds: 120,
     schedulerCalls: 2,
   };

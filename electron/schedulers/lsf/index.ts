@@ -1,18 +1,20 @@
 import type { Scheduler } from '../scheduler.ts';
+import { accounting } from './accounting.ts';
 import { arrayRules } from './arrays.ts';
 import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
 import { ACTIONS, cancel, change, control } from './control.ts';
-import { fetchScript, whyWaiting } from './details.ts';
 import { type Dialect, IBM, OPENLAVA } from './dialect.ts';
-import { accounting, listQueue } from './listings.ts';
-import { expandLogPattern, peekLog, verdictInLog } from './logs.ts';
+import { fetchScript } from './fetch-script.ts';
+import { endingInLog, expandLogPattern, peekLog } from './logs.ts';
 import { MEMORY_TRAITS } from './memory.ts';
 import { listOthers } from './others.ts';
 import { plan } from './plan.ts';
 import { probe } from './probe.ts';
+import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { whyWaiting } from './why-waiting.ts';
 
 function driver(dialect: Dialect): Scheduler {
   const { kind, isIbm } = dialect;
@@ -37,6 +39,7 @@ function driver(dialect: Dialect): Scheduler {
         apptainerImage: 'Apptainer image',
         options: 'More bsub options',
       },
+      ownOptions: { log: '-o "@"' },
       actions: ACTIONS,
       changes: ['walltimeSeconds', 'throttle'],
       mpiLauncher: 'mpirun',
@@ -66,8 +69,8 @@ function driver(dialect: Dialect): Scheduler {
     change: (_, job, changes) => change(job, changes),
     expandLogPattern,
     peekLog,
-    verdictInLog,
-    verdictStream: 'stdout',
+    endingInLog,
+    endingStream: 'stdout',
     ...(isIbm && { fetchScript: (_, job) => fetchScript(job) }),
     whyWaiting: (_, job) => whyWaiting(dialect, job),
     choices: (target) => choices(dialect, target),

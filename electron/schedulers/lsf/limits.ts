@@ -1,4 +1,4 @@
-import { parseMegabytes } from '../../../shared/size.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
 
 export interface Limits {
   seconds: number | null;

@@ -1,9 +1,11 @@
-import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
-import { quote } from '../../../shared/shell.ts';
+import type { LogEnding, LogPatterns } from '../../../shared/model/scheduler-status.ts';
+import { quote } from '../../../shared/format/shell.ts';
 import type { LogContext, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { CLEAN_ENVIRONMENT } from './commands.ts';
+import peekTemplate from './logs-peek.sh?raw';
 import { AT_RUN_LIMIT, causeIn, exitIn, INTERRUPTED, isAtRunLimit, type Meaning, SIGINT } from './states.ts';
-import { readStamp } from './times.ts';
+import { readStamp } from './values.ts';
 
 const SIGKILL = 9;
 
@@ -27,16 +29,9 @@ export function pathInJob(pattern: string): string {
     .join('');
 }
 
-/** bpeek prints both streams, each under a banner, with an empty line between them. */
 export function peekLog(_: Target, { schedulerId, index }: LogContext, stream: 'stdout' | 'stderr'): string {
-  const choose = [
-    '/^<< output from std(out|err) >>$/ { if ($4 == "stderr") current = "stderr"; blank = blank && current != "stderr"; next }',
-    'current != wanted { next }',
-    'blank { print "" }',
-    '{ blank = $0 == "" } !blank',
-  ].join('\n');
   const job = quote(index === null ? schedulerId : `${schedulerId}[${index}]`);
-  return `${CLEAN_ENVIRONMENT}\nbpeek ${job} | awk -v current=stdout -v wanted=${stream} ${quote(choose)}`;
+  return fillShell(peekTemplate, { environment: CLEAN_ENVIRONMENT, job, stream });
 }
 
 function meaningOfReport(report: string): Meaning | null {
@@ -44,6 +39,8 @@ function meaningOfReport(report: string): Meaning | null {
     readStamp(new RegExp(`^${label} at (.*)`, 'm').exec(report)?.[1] ?? '', 0);
   // Between the two rules stands the job's own text.
   const ending = /^-{60}\n(?:[^]*?\n)?-{60}\n([^]*?)^Resource usage summary/m.exec(report)?.[1] ?? '';
+  if (/^Successfully completed\.$/m.test(ending))
+    return { state: 'succeeded', reason: 'Its job report says that it completed successfully' };
   if (!/^(Exited|TERM_)/m.test(ending)) return null;
   const exit = exitIn(ending);
   const elapsedSeconds = ((when('Results reported') ?? 0) - (when('Started') ?? Infinity)) / 1000;
@@ -54,14 +51,18 @@ function meaningOfReport(report: string): Meaning | null {
 }
 
 /** Reads the report that LSF adds to the output file. It names the job, as a log may be shared or appended to. */
-export function verdictInLog(tail: string, taskId: string, index: number | null): LogVerdict | null {
+export function endingInLog(tail: string, taskId: string, index: number | null): LogEnding | null {
   const job = index === null ? taskId : `${parseInt(taskId)}[${index}]`;
   const report = tail.split(/^Subject: Job /m).findLast((part) => part.startsWith(`${job}: `));
   const { state, reason, interruption, signal } = meaningOfReport(report ?? '') ?? {};
   if (interruption === 'requeued') return null;
   if (
     reason &&
-    (state === 'timed_out' || state === 'out_of_memory' || state === 'cancelled' || state === 'failed')
+    (state === 'succeeded' ||
+      state === 'timed_out' ||
+      state === 'out_of_memory' ||
+      state === 'cancelled' ||
+      state === 'failed')
   )
     return { state, reason };
   // Of any other exit the wrapper has left a more exact record.

@@ -1,7 +1,7 @@
 // Sites differ in what a bare number means, and in whether it counts for each slot or for the job.
-import type { SchedulerInfo } from '../../../shared/cluster.ts';
-import { problem } from '../../../shared/failure.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
+import type { SchedulerInfo } from '../../../shared/model/cluster.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
 import type { Installation } from '../scheduler.ts';
 import type { Dialect } from './dialect.ts';
 

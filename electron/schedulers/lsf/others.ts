@@ -1,10 +1,12 @@
-import type { OtherJob } from '../../../shared/capacity.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { commandFailed, notAListing } from '../replies.ts';
+import type { OtherJob } from '../../../shared/model/capacity.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
+import { commandFailed, notAListing } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { CLEAN_ENVIRONMENT, NO_JOBS } from './commands.ts';
 import type { Dialect } from './dialect.ts';
-import { slotsByHost } from './long-format.ts';
+import template from './others.sh?raw';
+import { slotsByHost } from './records.ts';
 import { liveMeaning } from './states.ts';
 
 /** Up to FROM_HOST, then the host and the name, which may hold spaces, up to the time of submission. */
@@ -74,7 +76,7 @@ export function listOthers(dialect: Dialect, { user }: Target, queue: string | n
   const bjobs = commandLine(['bjobs', ...format, '-u', 'all', ...(queue === null ? [] : ['-q', queue])]);
   return {
     purpose: 'List other users’ jobs',
-    script: `${CLEAN_ENVIRONMENT}\necho "Listed at $(date +%s)"\n${bjobs}`,
+    script: fillShell(template, { environment: CLEAN_ENVIRONMENT, bjobs }),
     timeoutSeconds: 120,
     maxBytes: 128 * 1024 * 1024,
     schedulerCalls: 1,

@@ -1,16 +1,14 @@
 import { posix } from 'node:path';
-import { problem } from '../../../shared/failure.ts';
-import { commandLine } from '../../../shared/shell.ts';
-import { plural } from '../../../shared/words.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
+import { plural } from '../../../shared/format/words.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { optionLines } from '../directives.ts';
-import { cannotExpress } from '../replies.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenLabel } from '../token.ts';
-import { allocate } from './allocation.ts';
 import { jobNameFlag, scriptArray } from './arrays.ts';
 import type { Dialect } from './dialect.ts';
-import { logPatterns } from './logs.ts';
 import {
   IBM_ONLY,
   linesWith,
@@ -19,10 +17,12 @@ import {
   optionLinesIn,
   splitJobName,
   valueOf,
-} from './options.ts';
+} from './directives.ts';
+import { logPatterns } from './logs.ts';
 import { launcher, prelude } from './prelude.ts';
 import { gpusIn } from './read-script.ts';
-import { calendarParts, readRunLimit, writeRunLimit } from './times.ts';
+import { allocate } from './resources.ts';
+import { calendarParts, readRunLimit, writeRunLimit } from './values.ts';
 
 /** bsub reads directives only from its input, and copies that into the log; so it gets a few lines, not the wrapper. */
 const STUB = 'job.lsf';

@@ -1,18 +1,16 @@
 // What the wrapper does on the node before it starts the script.
-import type { LogPatterns } from '../../../shared/evidence.ts';
-import { commandLine, quote } from '../../../shared/shell.ts';
+import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
+import { commandLine, quote } from '../../../shared/format/shell.ts';
 import type { PlanInput } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import hostFileTemplate from './host-file.sh?raw';
 import { pathInJob } from './logs.ts';
 
-/** Spreads the ranks as the slots were given: LSB_MCPU_HOSTS is `host slots host slots …`. */
 function machineFile({ resources, directory }: PlanInput): string[] {
-  const perTask = resources.cpus ?? 1;
-  const ranks = `{ for (i = 1; i < NF; i += 2) for (n = ${perTask}; n <= $(i + 1); n += ${perTask}) print $i }`;
-  return [
-    `export JOBDECK_HOSTFILE=${quote(directory)}/hosts.$LSB_JOBINDEX`,
-    `echo "$LSB_MCPU_HOSTS" | awk ${quote(ranks)} >"$JOBDECK_HOSTFILE" || exit`,
-    'export JOBDECK_TASKS=$(($(wc -l <"$JOBDECK_HOSTFILE")))',
-  ];
+  return fillShell(hostFileTemplate, {
+    directory: quote(directory),
+    slotsPerTask: resources.cpus ?? 1,
+  }).split('\n');
 }
 
 export function launcher({ target }: PlanInput): string {

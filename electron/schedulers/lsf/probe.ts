@@ -1,25 +1,16 @@
-import type { Query } from '../../../shared/shell.ts';
+import type { Query } from '../../../shared/format/shell.ts';
 import type { Installation } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import type { Dialect } from './dialect.ts';
+import historyTemplate from './probe-history.sh?raw';
+import template from './probe.sh?raw';
 
-/** `bjobs -V` names the product without asking a daemon. */
 function script({ isIbm }: Dialect): string {
-  return [
-    'command -v bjobs >/dev/null || exit 0',
-    'banner=$(bjobs -V 2>&1)',
-    `case $banner in ${isIbm ? '*Spectrum\\ LSF* | *Platform\\ LSF*' : '*[Oo]pen[Ll]ava* | *[Vv]olclava*'}) echo "$banner" ;; *) exit 0 ;; esac`,
-    'settings=${LSF_ENVDIR:-/etc}/lsf.conf',
-    `grep -E '^ *(LSF_UNIT_FOR_LIMITS|LSB_JOB_MEMLIMIT|LSB_MEMLIMIT_ENFORCE) *=' "$settings"`,
-    `LSB_NTRIES=1 bparams ${isIbm ? '-a' : '-l'} | grep -E 'MAX_JOB_ARRAY_SIZE|CLEAN_PERIOD|RESOURCE_RESERVE_PER'`,
-    'echo "TZ=$TZ"',
-    ...(isIbm
-      ? []
-      : [
-          `shared=$(sed -n 's/^ *LSB_SHAREDIR *= *//p' "$settings" | tr -d '"')`,
-          'command -v bhist >/dev/null && [ -r "$shared/logdir/lsb.events" ] && echo HISTORY=y',
-        ]),
-    'true',
-  ].join('\n');
+  return fillShell(template, {
+    products: isIbm ? '*Spectrum\\ LSF* | *Platform\\ LSF*' : '*[Oo]pen[Ll]ava* | *[Vv]olclava*',
+    allParameters: isIbm ? '-a' : '-l',
+    probeHistory: isIbm ? null : fillShell(historyTemplate),
+  });
 }
 
 function traitsIn({ isIbm }: Dialect, stdout: string): Installation['traits'] {

@@ -1,6 +1,6 @@
-import type { Resources } from '../../../shared/request.ts';
-import type { ScriptReading } from '../../../shared/script-reading.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
+import type { Resources } from '../../../shared/model/request.ts';
+import type { ScriptReading } from '../../../shared/model/script-reading.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
 import type { Dialect } from './dialect.ts';
 import {
   formatOption,
@@ -10,9 +10,9 @@ import {
   requirementsOf,
   splitJobName,
   valueOf,
-} from './options.ts';
+} from './directives.ts';
 import { hostsIn, sectionsOf } from './requirements.ts';
-import { readRunLimit } from './times.ts';
+import { readRunLimit } from './values.ts';
 
 type Asked = Pick<ScriptReading, 'name' | 'workdir'> & Resources;
 

@@ -1,12 +1,16 @@
 // Turns the long format's records into rows.
-import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
-import { newDescription, newSighting } from '../rows.ts';
-import type { Target } from '../scheduler.ts';
+import type { Description, SchedulerRow, SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import type { Output } from '../../../shared/format/shell.ts';
+import { foldWaitingTasks } from '../array-tasks.ts';
+import { commandFailed, notAListing } from '../command-errors.ts';
+import { newDescription, newStatus } from '../rows.ts';
+import type { Listing, Target } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
+import { NO_JOBS } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { logPatterns } from './logs.ts';
-import { fieldIn, type JobEvent, type JobRecord, slotsByHost } from './long-format.ts';
 import { isPerSlot } from './memory.ts';
+import { fieldIn, type JobEvent, type JobRecord, readRecords, slotsByHost } from './records.ts';
 import { reservedMemoryIn } from './requirements.ts';
 import {
   AT_MEMORY_LIMIT,
@@ -23,7 +27,7 @@ import {
 export interface Reading {
   dialect: Dialect;
   target: Target;
-  source: Sighting['source'];
+  source: SchedulerStatus['source'];
   home: string;
   now: number;
 }
@@ -137,7 +141,7 @@ export function toRow(reading: Reading, record: JobRecord): SchedulerRow | 'no n
     schedulerId: record.id,
     token: attempt.token,
     indexes: record.index === null ? null : [[record.index, record.index]],
-    sighting: newSighting(reading.source, {
+    status: newStatus(reading.source, {
       isDatedByStart: true,
       queuedAt: record.submitted.at,
       startedAt,
@@ -152,4 +156,28 @@ export function toRow(reading: Reading, record: JobRecord): SchedulerRow | 'no n
     }),
     description: describe(reading, record, attempt),
   };
+}
+
+export function readListing(
+  context: Omit<Reading, 'home' | 'now'>,
+  program: string,
+  output: Output,
+): Listing {
+  const [, seconds, home = '', body = ''] =
+    /^Listed at (\d+) for (.*)\n([^]*)^End of the list$/m.exec(output.stdout) ?? [];
+  const now = Number(seconds) * 1000;
+  const { records, unreadable } = readRecords(body, new Date(now).getUTCFullYear());
+  const isBlank = records.length + unreadable.length === 0;
+  if (seconds && isBlank && NO_JOBS.test(`${body}\n${output.stderr}`)) return { rows: [], unreadable };
+  if (output.status !== 0) throw commandFailed(context.dialect.label, program, { ...output, stdout: body });
+  if (isBlank) throw notAListing(program, (seconds ? body : output.stdout).trim() || 'nothing at all');
+
+  const reading = { ...context, home, now };
+  const rows: SchedulerRow[] = [];
+  for (const record of records) {
+    const row = toRow(reading, record);
+    if (row === null) unreadable.push(`Job <${record.id}>, ${record.header}`);
+    else if (row !== 'no news') rows.push(row);
+  }
+  return { rows: foldWaitingTasks(rows), unreadable };
 }

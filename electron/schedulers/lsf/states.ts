@@ -1,12 +1,12 @@
 // What LSF's states, termination reasons and exit statuses mean.
-import type { Sighting } from '../../../shared/evidence.ts';
-import type { JobState } from '../../../shared/job.ts';
+import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import type { JobState } from '../../../shared/model/job.ts';
 import { endingOf, lookUp, unknownState } from '../rows.ts';
 import type { Dialect } from './dialect.ts';
 
-export type Meaning = Partial<Sighting> & Pick<Sighting, 'state'>;
+export type Meaning = Partial<SchedulerStatus> & Pick<SchedulerStatus, 'state'>;
 
-type Cause = [state: JobState, reason: string, interruption?: Sighting['interruption']];
+type Cause = [state: JobState, reason: string, interruption?: SchedulerStatus['interruption']];
 
 const CANCELLED: Cause = ['cancelled', 'Cancelled by its owner'];
 const CANCELLED_BY_ADMIN: Cause = ['cancelled', 'Cancelled by an administrator'];

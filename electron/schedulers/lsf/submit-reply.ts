@@ -1,7 +1,6 @@
-import type { SubmitOutcome } from '../../../shared/evidence.ts';
-import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
-import { submitComplaint } from '../answers.ts';
-import { type Refusal, refusalOrDoubt } from '../replies.ts';
+import type { SubmitOutcome } from '../../../shared/model/scheduler-status.ts';
+import { nonEmptyLines, type Output } from '../../../shared/format/shell.ts';
+import { type Refusal, refusalOrDoubt, submitComplaint } from '../refusals.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 
@@ -67,7 +66,7 @@ export function readSubmitReply({ label }: Dialect, { status, stdout, stderr }: 
   const complaints = nonEmptyLines(stderr.split(/^Usage: /m)[0]!);
   const said = submitComplaint(
     'bsub',
-    status,
+    { status, stdout },
     [...nonEmptyLines(stdout), ...complaints].map((line) =>
       line.trim().replace(/\.? *Job not submitted\.$|\.$/, ''),
     ),

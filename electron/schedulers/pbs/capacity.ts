@@ -1,11 +1,11 @@
-import type { Capacity, NodeCapacity } from '../../../shared/capacity.ts';
-import { countOf, parseRanges } from '../../../shared/ranges.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { requireSuccess } from '../answers.ts';
+import type { Capacity, NodeCapacity } from '../../../shared/model/capacity.ts';
+import { countOf, parseRanges } from '../../../shared/format/ranges.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
+import { requireSuccess } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
 import { admits, showQueuesAndServer } from './choices.ts';
 import type { Dialect } from './dialect.ts';
-import { type Attributes, entriesIn, entriesOf, type Entry } from './records.ts';
+import { type Attributes, entriesIn, entriesOf, type QstatRecord } from './records.ts';
 import { megabytesOf, numberOf } from './values.ts';
 
 const LIMITS: Record<string, string> = {
@@ -26,7 +26,7 @@ function slotsInUse(jobs = ''): number {
   );
 }
 
-function nodeOf({ name, attributes: node }: Entry, queues: Entry[]): NodeCapacity {
+function nodeOf({ name, attributes: node }: QstatRecord, queues: QstatRecord[]): NodeCapacity {
   const state = node.state ?? 'unknown';
   const isUp = !/down|offline|unknown|stale|unresolvable|sleep|maintenance/i.test(state);
   const isAvailable = isUp && !/exclusive|busy/.test(state);

@@ -1,6 +1,6 @@
-import { type ClusterChoices, NO_CHOICES } from '../../../shared/capacity.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { requireSuccess } from '../answers.ts';
+import { type ClusterChoices, NO_CHOICES } from '../../../shared/model/capacity.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
+import { requireSuccess } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
 import { serverOperand } from './commands.ts';
 import type { Dialect } from './dialect.ts';

@@ -1,9 +1,11 @@
-import type { JobAction } from '../../../shared/cluster.ts';
-import type { JobChange } from '../../../shared/job.ts';
-import { formatRanges, indexesIn } from '../../../shared/ranges.ts';
-import { type Command, commandLine } from '../../../shared/shell.ts';
+import type { JobAction } from '../../../shared/model/cluster.ts';
+import type { JobChange } from '../../../shared/model/job.ts';
+import { formatRanges, indexesIn } from '../../../shared/format/ranges.ts';
+import { type Command, commandLine, quote } from '../../../shared/format/shell.ts';
 import type { Handle, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { atServer, exceptFor, GONE, qstat } from './commands.ts';
+import holdTemplate from './control-hold.sh?raw';
 import type { Dialect } from './dialect.ts';
 import { formatWalltime, taskIdOf } from './values.ts';
 
@@ -36,13 +38,10 @@ export function control(dialect: Dialect, target: Target, action: JobAction, job
     return { purpose: 'Release jobs', script: commandLine(['qrls', ...ids]), schedulerCalls: 1 };
   return {
     purpose: 'Hold jobs',
-    // qhold says nothing of a running job, which then goes on running.
-    script: [
-      `listed=$(${qstat(dialect, '-t', ...ids)}) || exit`,
-      `ids=$(echo "$listed" | awk -v at=${commandLine([atServer(target, '')])} '/^Job Id: / { id = $3; sub(/\\[[0-9]+\\]/, "[]", id) } /^    job_state = [QWH]$/ && !seen[id]++ { print id at }')`,
-      `[ -n "$ids" ] || { echo 'Only a job that has not started can be held.' >&2; exit 1; }`,
-      'set -f; qhold $ids',
-    ].join('\n'),
+    script: fillShell(holdTemplate, {
+      qstat: qstat(dialect, '-t', ...ids),
+      atServer: quote(atServer(target, '')),
+    }),
     schedulerCalls: 2,
   };
 }

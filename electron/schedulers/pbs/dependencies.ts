@@ -1,6 +1,9 @@
-import { commandLine } from '../../../shared/shell.ts';
+import { commandLine, quote } from '../../../shared/format/shell.ts';
 import type { Parent, Target } from '../scheduler.ts';
-import { atServer } from './commands.ts';
+import { fillShell } from '../shell-template.ts';
+import checkTwice from './check-parents-twice.sh?raw';
+import checkOnce from './check-parents.sh?raw';
+import { atServer, GONE } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { parentsIn } from './states.ts';
 import { isArrayId } from './values.ts';
@@ -19,20 +22,22 @@ export function dependencies(dialect: Dialect, after: Parent[]): string[] {
 }
 
 /**
- * Words to put before qsub. Given a parent that has ended since the last poll, OpenPBS may drop the child and Torque
- * may hold it for ever, so each parent is looked at first, and again if qsub fails.
+ * The words that start qsub. Given a parent that has ended since the last poll, the server may drop the child or hold
+ * it for ever, so each parent is looked at first, and again if qsub fails. OpenPBS does so in silence, so there the
+ * child goes in held, and is released only if its parents have outlasted qsub. `isHeld` if the script asks for a hold.
  */
-export function parentCheck(target: Target, after: Parent[]): string[] {
-  if (after.length === 0) return [];
-  const ids = commandLine(after.map(({ schedulerId }) => atServer(target, schedulerId)));
-  const isLive = `qstat -f -t "$id" 2>/dev/null | grep -q "job_state = [QHWRBSUT]"`;
-  const check = `for id in ${ids}; do ${isLive} || { echo "Job $id ${PARENT_GONE}" >&2; exit 1; }; done`;
-  return [
-    'bash',
-    '-c',
-    `check() { ${check}; }; check; "$@" || { status=$?; check; exit $status; }`,
-    'check-parents',
-  ];
+export function checkedQsub({ kind }: Dialect, target: Target, after: Parent[], isHeld: boolean): string[] {
+  if (after.length === 0) return ['qsub'];
+  const values = {
+    ids: commandLine(after.map(({ schedulerId }) => atServer(target, schedulerId))),
+    parentGone: PARENT_GONE,
+    childGone: quote(GONE),
+    atServer: target.server === null ? '' : quote(atServer(target, '')),
+    holds: isHeld ? null : 'u',
+  };
+  return kind === 'torque'
+    ? ['bash', '-c', fillShell(checkOnce, values), 'check-parents', 'qsub']
+    : ['bash', '-c', fillShell(checkTwice, values), 'check-parents', 'qsub', '-h'];
 }
 
 /** The jobs that the script's own directive needs to have succeeded, under the ids that qsub would print. */

@@ -1,14 +1,16 @@
-import type { SchedulerInfo } from '../../../shared/cluster.ts';
+import type { SchedulerInfo } from '../../../shared/model/cluster.ts';
 import type { Scheduler } from '../scheduler.ts';
+import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
 import { cancel, change, control } from './control.ts';
 import { type Dialect, OPENPBS, TORQUE } from './dialect.ts';
-import { PREFIX } from './header.ts';
-import { accounting, listOthers, listQueue } from './listings.ts';
-import { expandLogPattern, peekLog, verdictInLog } from './logs.ts';
+import { PREFIX } from './directives.ts';
+import { endingInLog, expandLogPattern, peekLog } from './logs.ts';
+import { listOthers } from './others.ts';
 import { plan } from './plan.ts';
 import { probe } from './probe.ts';
+import { listQueue } from './queue.ts';
 import { readDestination, readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
 import { numberOf } from './values.ts';
@@ -34,6 +36,7 @@ function driver(dialect: Dialect, own: Pick<SchedulerInfo, 'label' | 'fields' | 
         options: 'More qsub options',
         ...own.fields,
       },
+      ownOptions: { log: '-j oe -o "@"', array: `-${dialect.arrayFlag} @` },
       // Only an operator may suspend a job or run it again.
       actions: ['hold', 'release'],
       changes: ['walltimeSeconds', 'throttle'],
@@ -82,7 +85,7 @@ function driver(dialect: Dialect, own: Pick<SchedulerInfo, 'label' | 'fields' | 
     change: (target, job, wanted) => change(dialect, target, job, wanted),
     expandLogPattern,
     peekLog: (target, context, stream) => peekLog(dialect, target, context, stream),
-    verdictInLog,
+    endingInLog,
     whyWaiting: (target, job) => whyWaiting(dialect, target, job),
     choices: (target) => choices(dialect, target),
     capacity: (target) => capacity(dialect, target),
@@ -108,6 +111,11 @@ export const openpbs: Scheduler = {
         key: 'accountOption',
         label: 'Account option',
         hint: 'Enter -P where the site charges projects. Otherwise it is -A.',
+      },
+      {
+        key: 'cacheZone',
+        label: 'Zone of the qstat cache',
+        hint: 'Such as America/Denver, where the site’s qstat answers from a cache.',
       },
     ],
   }),

@@ -1,12 +1,14 @@
 // PBS keeps a job's output on the node and delivers it at the end. In our patterns %j is the job's number,
 // %J its full id, %a the index of a task and %% a percent sign.
 import { posix } from 'node:path';
-import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
-import { firstHost } from '../../../shared/hosts.ts';
-import { commandLine, quote } from '../../../shared/shell.ts';
+import type { LogEnding, LogPatterns } from '../../../shared/model/scheduler-status.ts';
+import { firstHost } from '../../../shared/format/hosts.ts';
+import { commandLine, quote } from '../../../shared/format/shell.ts';
 import { withoutPlaceholders } from '../notation.ts';
 import type { LogContext, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import type { Dialect } from './dialect.ts';
+import mirrorTemplate from './logs-mirror.sh?raw';
 import { type Attributes, variableOf } from './records.ts';
 import { taskIdOf } from './values.ts';
 
@@ -102,7 +104,7 @@ function shellPath({ taskVariable }: Dialect, pattern: string): string {
     '%J': '"$PBS_JOBID"',
     '%a': `"$${taskVariable}"`,
   };
-  return pattern.replace(/%[%jJa]|[^%]+/g, (piece) => values[piece] ?? quote(piece));
+  return pattern.replace(/%[%jJa]|[^%]+/g, (part) => values[part] ?? quote(part));
 }
 
 /**
@@ -122,18 +124,7 @@ export function mirrorLines(dialect: Dialect, delivery: Delivery): string[] {
     const paths = [...new Set([asFolders[stream], asFiles[stream]])].flatMap((path) => path ?? []);
     return paths.map((path) => `jd_mirror ${position + 1} ${shellPath(dialect, path)}`).join(' || ') || [];
   });
-  return [
-    'jd_mirror() {',
-    '  [ -d "$(dirname -- "$2")" ] || return',
-    '  [ -f "/proc/$$/fd/$1" ] && [ ! "/proc/$$/fd/$1" -ef "$2" ] || return 0',
-    `  (trap '' HUP INT TERM USR1 USR2; tail -c +1 -f --pid=$$ <"/proc/$$/fd/$1" >"$2" &) 2>/dev/null`,
-    // Delivery may fail, as Torque's does in silence for a path with a space, so the copy is completed at the end.
-    `  printf -v jd_flush '%s(cd %q && cat /proc/$$/fd/%d 1<>%q) 2>/dev/null;' "$jd_flush" "$PWD" "$1" "$2"`,
-    '  trap "$jd_flush" EXIT',
-    '}',
-    'jd_flush=',
-    ...calls,
-  ];
+  return [...fillShell(mirrorTemplate).split('\n'), ...calls];
 }
 
 /** PBS has no command for this, so the file is read on the node, where the site lets users in. */
@@ -162,7 +153,7 @@ export function peekLog(
 }
 
 /** Each run's log replaces the last, so the line needs no id. */
-export function verdictInLog(tail: string): LogVerdict | null {
+export function endingInLog(tail: string): LogEnding | null {
   const resource = [...tail.matchAll(/^=>> PBS: job killed: (\w+) .*exceeded limit/gm)].at(-1)?.[1];
   if (!resource) return null;
   if (resource === 'walltime') return { state: 'timed_out', reason: 'Reached its time limit' };

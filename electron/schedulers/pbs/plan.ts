@@ -1,13 +1,16 @@
 import { posix } from 'node:path';
-import { problem } from '../../../shared/failure.ts';
-import { formatRanges, soleIndex } from '../../../shared/ranges.ts';
-import { commandLine, quote } from '../../../shared/shell.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { formatRanges, soleIndex } from '../../../shared/format/ranges.ts';
+import { commandLine, quote } from '../../../shared/format/shell.ts';
 import { lateNotes } from '../ignored-lines.ts';
 import { arrayOf } from '../notation.ts';
-import type { PlanInput, SubmitPlan } from '../scheduler.ts';
-import { dependencies, parentCheck, requiredParents } from './dependencies.ts';
+import { cannotExpress } from '../refusals.ts';
+import type { PlanInput, SubmitPlan, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import countRuns from './count-runs.sh?raw';
+import { checkedQsub, dependencies, requiredParents } from './dependencies.ts';
 import type { Dialect } from './dialect.ts';
-import { linesOf, readHeader, type Settings } from './header.ts';
+import { linesOf, readHeader, type Settings } from './directives.ts';
 import { INDEX_TAG, logPatterns, mirrorLines, withoutHost } from './logs.ts';
 import { allocation, destinationOf, otherFlags } from './resources.ts';
 import type { Shape } from './shape.ts';
@@ -50,6 +53,17 @@ function arrayFor(dialect: Dialect, input: PlanInput, settings: Settings): PlanI
     `Write it like -${dialect.arrayFlag} 1-100 or -${dialect.arrayFlag} 1-100%5.`,
     'script',
   );
+}
+
+/** They came in September 2020, after OpenPBS 20. Later releases of PBS Pro are numbered by their year. */
+function requireThrottles({ kind }: Dialect, { version }: Target): void {
+  if (kind === 'openpbs' && Number.parseInt(version) <= 20)
+    throw cannotExpress(
+      `PBS ${version}`,
+      'a limit on how many tasks run at once',
+      'Leave the throttle out, or submit fewer tasks at a time.',
+      'throttle',
+    );
 }
 
 function arrayValue(dialect: Dialect, { indexes, throttle }: NonNullable<PlanInput['array']>): string {
@@ -97,6 +111,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
   const { settings } = header;
   refuseUnusable(settings);
   const array = arrayFor(dialect, input, settings);
+  if (array?.throttle) requireThrottles(dialect, target);
   const name = request.name ?? settings.get('N') ?? request.fileName ?? 'job';
   const ownFolder = dialect.kind === 'torque' && !request.workdir ? settings.get('d') : undefined;
   const runsIn = posix.resolve(workdir, ownFolder ?? '.');
@@ -140,8 +155,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
 
   return {
     argv: [
-      ...parentCheck({ ...target, server }, input.after),
-      'qsub',
+      ...checkedQsub(dialect, { ...target, server }, input.after, settings.has('h')),
       ...options.flatMap(([key, value]) =>
         key.startsWith('W ') ? ['-W', `${key.slice(2)}=${value}`] : [`-${key}`, value],
       ),
@@ -172,8 +186,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
     identity: {
       id: array ? '${PBS_JOBID/\\[*\\]/[]}' : '$PBS_JOBID',
       task: array ? `$${dialect.taskVariable}` : '-',
-      // PBS does not tell a job how often it has run, but the wrapper's own record does.
-      restarts: `$(cat "$jd_directory/record.$jd_task" 2>/dev/null | awk '{ runs = $5 + 1 } END { print runs + 0 }')`,
+      restarts: `$(${fillShell(countRuns)})`,
     },
     files: {},
     notes: [...lateNotes(dialect.label, linesOf(request.script)), ...(staged?.notes ?? [])],

@@ -1,7 +1,9 @@
-import type { Query } from '../../../shared/shell.ts';
-import { BRIEFLY } from '../briefly.ts';
+import { type Query, quote } from '../../../shared/format/shell.ts';
 import type { Installation } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import { WITH_TIMEOUT } from '../with-timeout.ts';
 import type { Dialect } from './dialect.ts';
+import template from './probe.sh?raw';
 import { entriesOf } from './records.ts';
 import { given } from './shape.ts';
 
@@ -15,13 +17,7 @@ export function probe(dialect: Dialect): Query<Installation | null> {
   const prefix = `^${VERSION_PREFIXES[dialect.kind]}`;
   return {
     purpose: `Look for ${dialect.label}`,
-    script: [
-      `qstat --version 2>&1 | grep '${prefix}' || exit 0`,
-      `printf 'home %s\\nhost %s\\n' "$HOME" "$(uname -n)"`,
-      BRIEFLY,
-      `jd_briefly qstat -B -f | grep -E '^Server: |^ +(default_queue|max_(job_)?array_size) '`,
-      'true',
-    ].join('\n'),
+    script: fillShell(template, { versionPattern: quote(prefix), withTimeout: WITH_TIMEOUT }),
     parse: ({ stdout }) => {
       const printed = (pattern: string): string | undefined => new RegExp(pattern, 'm').exec(stdout)?.[1];
       const version = printed(`${prefix}(\\d\\S*)`);

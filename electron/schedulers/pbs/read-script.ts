@@ -1,10 +1,10 @@
-import { problem } from '../../../shared/failure.ts';
-import type { Resources } from '../../../shared/request.ts';
-import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import type { Resources } from '../../../shared/model/request.ts';
+import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { splitWords } from '../directives.ts';
 import { type Misspelling, TOO_LATE, unexpandedIn, withMisspelt } from '../ignored-lines.ts';
 import type { Dialect } from './dialect.ts';
-import { byKey, linesOf, type Setting, settingsIn, textOf } from './header.ts';
+import { byKey, linesOf, type Setting, settingsIn, textOf } from './directives.ts';
 import { resourcesIn } from './resources.ts';
 
 /** Lines that were meant as directives. One behind a second `#` was switched off on purpose. */
@@ -34,10 +34,12 @@ export function readScript(dialect: Dialect, script: string): ScriptReading | nu
 
   const written = lines.map(({ line, isLate, settings }): Directive => {
     if (isLate) return { line, unmapped: [], ignoredBecause: TOO_LATE };
+    const literal = settings.map((setting) => unexpanded(dialect, setting)).find(Boolean);
     return {
       line,
       unmapped: unmappedOf(settings, known),
-      ignoredBecause: settings.map((setting) => unexpanded(dialect, setting)).find(Boolean) ?? null,
+      ignoredBecause: null,
+      ...(literal && { caveat: `PBS obeys this line, but ${literal}.` }),
     };
   });
   const directives = withMisspelt(written, script, MISSPELT);

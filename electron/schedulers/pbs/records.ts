@@ -1,9 +1,11 @@
 // `qstat -f` and `pbsnodes` print a heading, indented `name = value` lines and an empty line.
 // Their JSON and XML forms are not used: both are malformed for some job names and variables.
+import { fillShell } from '../shell-template.ts';
+import trimTemplate from './trim.sh?raw';
 
 export type Attributes = Partial<Record<string, string>>;
 
-export interface Entry {
+export interface QstatRecord {
   name: string;
   /** By lower-case name, as the dialects differ in their capitals. */
   attributes: Attributes;
@@ -20,21 +22,12 @@ const JOB_ATTRIBUTES = [
   'resources_used.(cput|mem|walltime)', 'resource_list.(walltime|ncpus|ngpus|mem|nodect|nodes|procs)',
 ];
 
-/**
- * Defines `jd_trim`, a filter for `qstat -f`. A job submitted with -V carries the user's whole environment, secrets
- * included, so only three variables are let through. Torque prints a newline in a variable as it is.
- */
-export const TRIM = String.raw`jd_trim() { awk '
-  function keep(name) { return match(variables, "[ ,]" name "=([^,\\\\]|\\\\.)*") ? "," substr(variables, RSTART + 1, RLENGTH - 1) : "" }
-  variables != "" && (/^[^ ]/ || variables ~ /\\$/ && !/^    [^ ]+ = /) && !/^Job Id: / { variables = variables $0; next }
-  variables != "" { print "    Variable_List = " keep("jobdeck") keep("PBS_O_HOME") keep("PBS_O_WORKDIR"); variables = "" }
-  $1 == "Variable_List" { variables = $0; next }
-  !/^    / || tolower($1) ~ /^(${JOB_ATTRIBUTES.join('|')})$/
-'; }`;
+/** Defines `jd_trim`, which keeps only these attributes of `qstat -f`, and none of the user's secrets. */
+export const TRIM = fillShell(trimTemplate, { attributes: JOB_ATTRIBUTES.join('|') });
 
 /** `heading` captures an entry's name. Lines of other programs are passed over. */
-export function entriesIn(text: string, heading: RegExp): Entry[] {
-  const entries: Entry[] = [];
+export function entriesIn(text: string, heading: RegExp): QstatRecord[] {
+  const entries: QstatRecord[] = [];
   // Without its option for wide output, qstat breaks a long value with a newline and a tab.
   for (const line of text.replaceAll('\n\t', '').split('\n')) {
     const name = heading.exec(line)?.[1];
@@ -49,7 +42,7 @@ export function entriesIn(text: string, heading: RegExp): Entry[] {
 }
 
 /** One reply may hold entries of several kinds. */
-export function entriesOf(kind: 'Job Id' | 'Queue' | 'Server', text: string): Entry[] {
+export function entriesOf(kind: 'Job Id' | 'Queue' | 'Server', text: string): QstatRecord[] {
   return entriesIn(text, /^((?:Job Id|Queue|Server): .*)$/)
     .filter(({ name }) => name.startsWith(kind))
     .map((entry) => ({ ...entry, name: entry.name.slice(kind.length + 2).trim() }));

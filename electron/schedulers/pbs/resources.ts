@@ -1,11 +1,20 @@
 // The neutral request as options of qsub, and the other way round.
 import { isDeepStrictEqual } from 'node:util';
-import { problem } from '../../../shared/failure.ts';
-import type { Resources } from '../../../shared/request.ts';
-import { cannotExpress } from '../replies.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import type { Resources } from '../../../shared/model/request.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { Dialect } from './dialect.ts';
-import type { Settings } from './header.ts';
-import { given, mergeShapes, type Shape, SHAPE_FIELDS, SHAPE_KEYS, shapeIn, writeShape } from './shape.ts';
+import type { Settings } from './directives.ts';
+import {
+  given,
+  mergeShapes,
+  type Shape,
+  SHAPE_FIELDS,
+  SHAPE_KEYS,
+  shapeIn,
+  writeShape,
+  writeWithoutSelect,
+} from './shape.ts';
 import { formatWalltime, numberOf, secondsOf } from './values.ts';
 
 /** `mapped` are the settings that the resources say in full. */
@@ -38,6 +47,8 @@ export interface Allocation {
   replaced: string[];
 }
 
+const asFlags = (values: string[]): string[] => values.flatMap((value) => ['-l', value]);
+
 /** The script's own words stay, unless the form asks for something else. */
 export function allocation(dialect: Dialect, resources: Resources, settings: Settings): Allocation {
   const form = given<Shape>(Object.fromEntries(SHAPE_FIELDS.map((field) => [field, resources[field]])));
@@ -53,6 +64,8 @@ export function allocation(dialect: Dialect, resources: Resources, settings: Set
     );
   const shape = mergeShapes(written, form);
   if (isDeepStrictEqual(shape, written)) return { shape, flags: [], replaced: [] };
+  const inOwnStyle = writeWithoutSelect(dialect, shape, written, settings);
+  if (inOwnStyle) return { shape, flags: asFlags(inOwnStyle.values), replaced: inOwnStyle.replaced };
   // Left to itself, OpenPBS may put several chunks on one node.
   const scatters =
     dialect.kind === 'openpbs' &&
@@ -63,7 +76,7 @@ export function allocation(dialect: Dialect, resources: Resources, settings: Set
     ...writeShape(dialect, shape, settings.has('l procs')),
     ...(scatters ? ['place=scatter'] : []),
   ];
-  return { shape, flags: values.flatMap((value) => ['-l', value]), replaced: SHAPE_KEYS };
+  return { shape, flags: asFlags(values), replaced: SHAPE_KEYS };
 }
 
 /** In OpenPBS, a reservation is a queue of its own. */

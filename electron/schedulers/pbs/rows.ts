@@ -1,8 +1,8 @@
-import type { Description, SchedulerRow, Sighting } from '../../../shared/evidence.ts';
-import { isFinal } from '../../../shared/job.ts';
-import { parseRanges, type Ranges } from '../../../shared/ranges.ts';
+import type { Description, SchedulerRow, SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import { isFinal } from '../../../shared/model/job.ts';
+import { parseRanges, type Ranges } from '../../../shared/format/ranges.ts';
 import { foldWaitingTasks } from '../array-tasks.ts';
-import { newDescription, newSighting } from '../rows.ts';
+import { newDescription, newStatus } from '../rows.ts';
 import type { Listing } from '../scheduler.ts';
 import { tokenIn } from '../token.ts';
 import type { Dialect } from './dialect.ts';
@@ -39,20 +39,20 @@ function describe(dialect: Dialect, job: Attributes, index: number | null): Desc
   });
 }
 
-function sight(
+function statusOf(
   dialect: Dialect,
-  source: Sighting['source'],
+  source: SchedulerStatus['source'],
   job: Attributes,
   taskId: string | null,
-): Sighting {
+): SchedulerStatus {
   const meaning = meaningOf(dialect, job);
   const { state } = meaning;
   const common = { queuedAt: timeOf(job.ctime), isDatedByStart: true, ...meaning } as const;
   // A job that waits to run again still shows the times and nodes of its last run.
-  if (state === 'queued' || state === 'held' || state === 'blocked') return newSighting(source, common);
+  if (state === 'queued' || state === 'held' || state === 'blocked') return newStatus(source, common);
   const hosts = job.exec_host?.split('+').map((slot) => slot.replace(/\/.*/, ''));
   const isUndelivered = job.stageout_status === '0' || /Unable to copy/i.test(job.sched_hint ?? '');
-  return newSighting(source, {
+  return newStatus(source, {
     ...common,
     taskId,
     startedAt: timeOf(job.stime ?? job.start_time),
@@ -78,7 +78,7 @@ function arrayEntry(job: Attributes, isOurs: boolean): { indexes: Ranges | null;
   return { indexes: speaksForAll ? parseRanges(job.array_indices_submitted ?? '') : null, job: rest };
 }
 
-export function listingIn(dialect: Dialect, source: Sighting['source'], text: string): Listing {
+export function listingIn(dialect: Dialect, source: SchedulerStatus['source'], text: string): Listing {
   const rows: SchedulerRow[] = [];
   const unreadable: string[] = [];
   // An array may be listed twice, and the later entry is the newer.
@@ -104,7 +104,7 @@ export function listingIn(dialect: Dialect, source: Sighting['source'], text: st
       schedulerId,
       token,
       indexes,
-      sighting: sight(dialect, source, job, index === null ? null : name),
+      status: statusOf(dialect, source, job, index === null ? null : name),
       description: describe(dialect, array ?? job, array ? null : index),
     });
   }

@@ -1,8 +1,9 @@
 // A job's nodes, CPUs, memory and GPUs: OpenPBS's `select=` and Torque's `nodes=`, read and written.
-import type { Resources } from '../../../shared/request.ts';
-import { cannotExpress } from '../replies.ts';
-import type { Dialect } from './dialect.ts';
-import type { Settings } from './header.ts';
+import type { Resources } from '../../../shared/model/request.ts';
+import { overrideResources } from '../../../shared/model/resource-fields.ts';
+import { cannotExpress } from '../refusals.ts';
+import { type Dialect, TORQUE } from './dialect.ts';
+import type { Settings } from './directives.ts';
 import { megabytesOf, numberOf } from './values.ts';
 
 export const SHAPE_FIELDS = [
@@ -100,16 +101,10 @@ export function shapeIn(settings: Settings): Shape | null {
 
 /** The form's fields over the script's. */
 export function mergeShapes(written: Shape, form: Shape): Shape {
-  const { nodes = 1, tasks, memoryMb, memoryPerCpuMb } = written;
-  const asksMemory = form.memoryMb ?? form.memoryPerCpuMb;
-  return given<Shape>({
-    ...written,
-    // A script's count is per node.
-    tasks: tasks && written.nodes ? (tasks / nodes) * (form.nodes ?? nodes) : tasks,
-    memoryMb: asksMemory ? null : memoryMb,
-    memoryPerCpuMb: asksMemory ? null : memoryPerCpuMb,
-    ...form,
-  });
+  const { nodes = 1, tasks } = written;
+  // A script's count is per node.
+  const scaled = tasks && written.nodes ? (tasks / nodes) * (form.nodes ?? nodes) : tasks;
+  return overrideResources({ ...written, tasks: scaled }, form);
 }
 
 /** Spreads the tasks evenly: so many nodes with so many tasks each. */
@@ -171,4 +166,30 @@ export function writeShape(dialect: Dialect, shape: Shape, hasProcs: boolean): s
     ...(memoryMb ? [`mem=${memoryMb * nodes}mb`] : []),
     ...(memoryPerCpuMb ? [`pmem=${memoryPerCpuMb}mb`] : []),
   ];
+}
+
+/**
+ * Changes a script's `ncpus=`, `ngpus=`, `mem=` or `nodes=` in its own style, as some sites refuse `select=`.
+ * Null where the script has no such style, or that style cannot say the shape.
+ */
+export function writeWithoutSelect(
+  dialect: Dialect,
+  shape: Shape,
+  written: Shape,
+  settings: Settings,
+): { values: string[]; replaced: string[] } | null {
+  const { nodes, tasks, cpus, gpus, memoryMb, memoryPerCpuMb, constraint } = shape;
+  if (settings.has('l select') || Object.keys(written).length === 0) return null;
+  if (settings.has('l nodes')) {
+    if (dialect.kind === 'torque' || gpus || constraint || memoryPerCpuMb) return null;
+    return { values: writeShape(TORQUE, shape, false), replaced: SHAPE_KEYS };
+  }
+  if (nodes || tasks || constraint || (dialect.kind === 'torque' && (!settings.has('l ncpus') || gpus)))
+    return null;
+  const megabytes = memoryMb ?? (memoryPerCpuMb && memoryPerCpuMb * (cpus ?? 1));
+  const amounts = { ncpus: cpus, ngpus: gpus, mem: megabytes && `${megabytes}mb` };
+  return {
+    values: Object.entries(amounts).flatMap(([name, value]) => (value ? `${name}=${value}` : [])),
+    replaced: SHAPE_KEYS,
+  };
 }

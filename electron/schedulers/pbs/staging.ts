@@ -1,12 +1,14 @@
 // Stage-in and stage-out by PBS itself, for nodes with a disk of their own.
 // PBS deletes what it has staged when the job ends, so it is only ever given paths that belong to this one job.
 import { posix } from 'node:path';
-import type { Staging } from '../../../shared/request.ts';
-import { quote } from '../../../shared/shell.ts';
-import { cannotExpress } from '../replies.ts';
+import type { Staging } from '../../../shared/model/request.ts';
+import { quote } from '../../../shared/format/shell.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { PlanInput } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import type { Dialect } from './dialect.ts';
 import { INDEX_TAG } from './logs.ts';
+import folderFunctions from './staging-folder.sh?raw';
 
 export interface StagingPlan {
   /** By attribute: `stagein`, `stageout` and `sandbox`. */
@@ -97,11 +99,21 @@ export function stagingPlan(
   const [tag, value] =
     dialect.kind === 'torque' ? ['$PBS_JOBID', '$PBS_JOBID'] : [INDEX_TAG, '$PBS_ARRAY_INDEX'];
   const own = isArray ? `${stem}-${tag}` : stem;
+  // OpenPBS gives up the remaining outputs at the first that is missing, but lets a wildcard match nothing.
+  // Its wildcards pass over hidden files.
+  const sourceOf = (relative: string, position: number): string => {
+    if (!folder) return `${own}/${relative}`;
+    const name = posix.basename(relative);
+    return `${own}/${position}/${dialect.kind === 'openpbs' && !name.startsWith('.') ? '*' : name}`;
+  };
   const attributes = {
     stagein: inputs.map(({ original }, position) => `${own}.${position}@${host}:${original}`).join(),
     // Into the parent, or a folder that is there already would get a copy inside itself.
     stageout: outputs
-      .map(({ original, relative }) => `${own}/${relative}@${host}:${posix.dirname(original)}/`)
+      .map(
+        ({ original, relative }, position) =>
+          `${sourceOf(relative, position)}@${host}:${posix.dirname(original)}/`,
+      )
       .join(),
     sandbox: dialect.kind === 'openpbs' && !folder ? 'PRIVATE' : '',
   };
@@ -121,11 +133,8 @@ export function stagingPlan(
       notes: ['The job runs in a folder of its own on the node, which holds the staged inputs.'],
     };
 
-  // A file that the node has under the original path is left alone: the disk may be shared after all.
-  const link = (original: string, position: number): string =>
-    `[ -e ${original} ] && [[ $(readlink ${original}) != ${stem.replace(/[^/]*$/, 'jobdeck-')}* ]] || ln -sfn "$jd_stage.${position}" ${original} || exit`;
   const atExit = [
-    ...outputs.map(({ original, relative }) => `cp -pRH ${original} "$jd_stage/${relative}"`),
+    ...outputs.map(({ original }, position) => `jd_collect ${original} "$jd_stage/${position}"`),
     ...inputs.map(
       ({ original }, position) =>
         `[ "$(readlink ${original})" != "$jd_stage.${position}" ] || rm ${original}`,
@@ -135,9 +144,14 @@ export function stagingPlan(
     attributes,
     prelude: [
       place,
-      ownFolders,
-      `mkdir -p ${quote(workdir)} ${parents([...inputs, ...outputs].map(({ original }) => original))} && cd ${quote(workdir)} || exit`,
-      ...inputs.map(({ original }, position) => link(original, position)),
+      'mkdir -p "$jd_stage" || exit',
+      ...fillShell(folderFunctions, { workdir: quote(workdir), stagingFolder: posix.dirname(stem) }).split(
+        '\n',
+      ),
+      // An earlier job's folder may be in use, but a script that appends to its file would bring old lines back.
+      ...outputs.map(({ original }) => `[ ! -f ${original} ] || jd_set_aside ${original}`),
+      ...inputs.map(({ original }, position) => `jd_link_input ${original} "$jd_stage.${position}" || exit`),
+      `mkdir -p ${quote(workdir)} ${parents(outputs.map(({ original }) => original))} && cd ${quote(workdir)} && jd_mark_start || exit`,
       `trap ${quote(atExit.join('; '))} EXIT`,
     ],
     notes: [],

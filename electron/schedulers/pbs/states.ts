@@ -1,11 +1,11 @@
 // What a job's state letter, holds and exit status mean.
-import type { Sighting } from '../../../shared/evidence.ts';
+import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
 import { endingOf, lookUp, unknownState } from '../rows.ts';
 import type { Dialect } from './dialect.ts';
 import type { Attributes } from './records.ts';
 import { numberOf, secondsOf } from './values.ts';
 
-type Meaning = Pick<Sighting, 'state'> & Partial<Sighting>;
+type Meaning = Pick<SchedulerStatus, 'state'> & Partial<SchedulerStatus>;
 
 const failed = (reason: string): Meaning => ({ state: 'failed', reason });
 const nodeFailed = (reason: string): Meaning => ({ ...failed(reason), interruption: 'node' });
@@ -120,10 +120,10 @@ function held(job: Attributes): Meaning {
 }
 
 function queued({ comment = '' }: Attributes): Meaning {
-  const [, verdict, why] = /^(Not Running|Can Never Run): (.*?)[. ]*$/i.exec(comment) ?? [];
+  const [, prefix, why] = /^(Not Running|Can Never Run): (.*?)[. ]*$/i.exec(comment) ?? [];
   // Other comments are left over from an earlier state.
   if (!why) return { state: 'queued' };
-  return /never/i.test(verdict!)
+  return /never/i.test(prefix!)
     ? { state: 'blocked', reason: `It can never run: ${why}` }
     : { state: 'queued', reason: why };
 }

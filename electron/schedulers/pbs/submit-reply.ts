@@ -1,7 +1,6 @@
-import type { SubmitOutcome } from '../../../shared/evidence.ts';
-import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
-import { submitComplaint } from '../answers.ts';
-import { type Refusal, refusalOrDoubt } from '../replies.ts';
+import type { SubmitOutcome } from '../../../shared/model/scheduler-status.ts';
+import { nonEmptyLines, type Output } from '../../../shared/format/shell.ts';
+import { type Refusal, refusalOrDoubt, submitComplaint } from '../refusals.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 import { PARENT_GONE } from './dependencies.ts';
 import type { Dialect } from './dialect.ts';
@@ -88,7 +87,7 @@ export function readSubmitReply(dialect: Dialect, { status, stdout, stderr }: Ou
       .replace(/^qsub: +(submit error \((.*)\))?/, '$2')
       .replace(/[. ]+$/, ''),
   );
-  const said = submitComplaint('qsub', status, [...new Set(lines)]);
+  const said = submitComplaint('qsub', { status, stdout }, [...new Set(lines)]);
   // After any other complaint of qsub's, the job may exist whatever became of its parent.
   if (stderr.includes(PARENT_GONE) && (!stderr.includes('qsub') || /dependency/i.test(stderr)))
     return { kind: 'parent-gone', reason: lines.at(-1)! };

@@ -1,16 +1,19 @@
-import type { WaitDetails } from '../../../shared/job.ts';
-import type { Query } from '../../../shared/shell.ts';
-import { plural } from '../../../shared/words.ts';
-import { requireSuccess } from '../answers.ts';
+import type { WaitDetails } from '../../../shared/model/job.ts';
+import type { Query } from '../../../shared/format/shell.ts';
+import { plural } from '../../../shared/format/words.ts';
+import { requireSuccess } from '../command-errors.ts';
 import { lookUp } from '../rows.ts';
 import type { Handle, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { limitsOn } from './capacity.ts';
 import { showQueuesAndServer } from './choices.ts';
-import { atServer, CLEAN_ENVIRONMENT, exceptFor, GONE, qstat } from './commands.ts';
+import { atServer, cleanEnvironment, exceptFor, GONE, qstat } from './commands.ts';
 import type { Dialect } from './dialect.ts';
 import { type Attributes, entriesOf, TRIM } from './records.ts';
 import { parentsIn } from './states.ts';
 import { numberOf, timeOf } from './values.ts';
+import { inUtc } from './zone.ts';
+import template from './why-waiting.sh?raw';
 
 const CONDITIONS: Record<string, string> = {
   after: 'start',
@@ -49,16 +52,17 @@ export function whyWaiting(dialect: Dialect, target: Target, { schedulerId }: Ha
   const tasks = dialect.kind === 'torque' ? ['-t'] : [];
   return {
     purpose: 'Ask why a job is waiting',
-    script: [
-      `${CLEAN_ENVIRONMENT}\nset -o pipefail\n${TRIM}`,
-      `${exceptFor(GONE, `${qstat(dialect, ...tasks, atServer(target, schedulerId ?? ''))} | jd_trim`)} || exit`,
-      showQueuesAndServer(target),
-    ].join('\n'),
+    script: fillShell(template, {
+      environment: cleanEnvironment(target.traits.cacheZone),
+      trim: TRIM,
+      showJob: exceptFor(GONE, `${qstat(dialect, ...tasks, atServer(target, schedulerId ?? ''))} | jd_trim`),
+      showQueuesAndServer: showQueuesAndServer(target),
+    }),
     maxBytes: 32 * 1024 * 1024,
     schedulerCalls: 3,
     parse: (output) => {
       const stdout = requireSuccess(dialect.label, 'qstat', output);
-      const job = entriesOf('Job Id', stdout).find(({ attributes }) =>
+      const job = entriesOf('Job Id', inUtc(stdout, target.traits.cacheZone)).find(({ attributes }) =>
         /^[QHWB]$/.test(attributes.job_state ?? ''),
       )?.attributes;
       if (!job) return { estimatedStartAt: null, findings: [] };

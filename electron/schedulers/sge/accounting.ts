@@ -1,10 +1,11 @@
-import type { SchedulerRow } from '../../../shared/evidence.ts';
-import { type Query, quote } from '../../../shared/shell.ts';
-import { requireSuccess } from '../answers.ts';
-import { notAListing } from '../replies.ts';
-import { newDescription, newSighting } from '../rows.ts';
+import type { SchedulerRow } from '../../../shared/model/scheduler-status.ts';
+import { type Query, quote } from '../../../shared/format/shell.ts';
+import { notAListing, requireSuccess } from '../command-errors.ts';
+import { newDescription, newStatus } from '../rows.ts';
 import type { AccountingSelection, Listing, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { tokenIn } from '../token.ts';
+import template from './accounting.sh?raw';
 import { COMMON_FOLDER, LABEL, PLAIN_OUTPUT } from './commands.ts';
 import { endingIn } from './endings.ts';
 import { sizeOf } from './site.ts';
@@ -19,19 +20,6 @@ const FIELDS = ['qname', 'hostname', 'project', 'jobname', 'jobnumber', 'taskid'
 const ABSENT = 'no accounting';
 const END = 'end of records';
 
-/**
- * Columns are those of accounting(5); some versions count milliseconds, or write JSON.
- * Each process that a parallel job starts has a record, which qacct prints as if it were the job's own.
- */
-const PICK_RECORDS = `awk -F : -v OFS=: -v CONVFMT=%.3f '
-  BEGIN { count = split(ENVIRON["ids"], ids, " "); while (count) wanted[ids[count--]] = 1 }
-  /^[{]/ { if (index($0, ENVIRON["owner"]) && !/"pe_taskid":"[0-9]/) print; next }
-  $4 != ENVIRON["owner"] { next }
-  { for (at = 42; at <= NF; at++) if ($at ~ /^[0-9]+[.][A-Za-z]/) { cpu[$6, $36] += $37; next }
-    if (($6, $36) in cpu) { $37 += cpu[$6, $36]; delete cpu[$6, $36] }
-    end = $11 > 1e11 ? $11 / 1000 : $11 + 0 }
-  $6 in wanted || end >= ENVIRON["since"] + 0 && end < ENVIRON["before"] + 0'`;
-
 function rowIn(text: string, { traits }: Target): SchedulerRow | null {
   const record = settingsIn(text);
   const hardRequests = record.category?.split('-soft')[0]?.match(/(?<=-l )\S+/)?.[0];
@@ -44,7 +32,7 @@ function rowIn(text: string, { traits }: Target): SchedulerRow | null {
     schedulerId: record.jobnumber!,
     token: tokenIn(record.account ?? ''),
     indexes: index > 0 ? [[index, index]] : null,
-    sighting: newSighting('accounting', {
+    status: newStatus('accounting', {
       ...ending,
       queuedAt: timeOf(record.qsub_time),
       ...(startedAt && {
@@ -70,8 +58,7 @@ function withoutFalseStarts(rows: SchedulerRow[]): SchedulerRow[] {
   const keyOf = ({ schedulerId, indexes }: SchedulerRow): string => `${schedulerId}.${indexes?.[0]?.[0]}`;
   const last = new Map(rows.map((row) => [keyOf(row), row]));
   return rows.filter(
-    (row) =>
-      row.sighting.startedAt !== null || (row.sighting.queuedAt !== null && last.get(keyOf(row)) === row),
+    (row) => row.status.startedAt !== null || (row.status.queuedAt !== null && last.get(keyOf(row)) === row),
   );
 }
 
@@ -81,20 +68,22 @@ export function accounting(target: Target, selection: AccountingSelection): Quer
   const isRecent = !('ids' in selection) && selection.endedBefore === undefined;
   const { accountingFile } = target.traits;
   const wanted = new Set(ids);
-  const isWanted = ({ schedulerId, sighting: { endedAt } }: SchedulerRow): boolean =>
+  const isWanted = ({ schedulerId, status: { endedAt } }: SchedulerRow): boolean =>
     wanted.has(schedulerId) || (endedAt !== null && endedAt > endedSince - 1000 && endedAt < endedBefore);
   return {
     purpose: 'Ask how jobs ended',
-    script: [
-      PLAIN_OUTPUT,
-      `file=${accountingFile ? quote(accountingFile) : `"${COMMON_FOLDER}/accounting"`}`,
-      '[ ! -r "$file.jsonl" ] || file=$file.jsonl',
-      `command -v qacct >/dev/null && [ -r "$file" ] || { echo ${ABSENT}; exit; }`,
-      `export owner=${quote(target.user)} ids=${quote(ids.join(' '))} since=${Math.floor(endedSince / 1000)} before=${Math.ceil(endedBefore / 1000)}`,
-      'set -o pipefail',
-      `tail -c ${isRecent ? RECENT_BYTES : SEARCHED_BYTES} "$file" | ${PICK_RECORDS} |`,
-      `  qacct -f /dev/stdin -o "$owner" -j | awk '/^(${FIELDS.join('|')}) /' && echo ${END}`,
-    ].join('\n'),
+    script: fillShell(template, {
+      environment: PLAIN_OUTPUT,
+      file: accountingFile ? quote(accountingFile) : `"${COMMON_FOLDER}/accounting"`,
+      owner: quote(target.user),
+      ids: quote(ids.join(' ')),
+      since: Math.floor(endedSince / 1000),
+      before: Math.ceil(endedBefore / 1000),
+      bytes: isRecent ? RECENT_BYTES : SEARCHED_BYTES,
+      fields: FIELDS.join('|'),
+      absent: ABSENT,
+      end: END,
+    }),
     timeoutSeconds: 120,
     maxBytes: 128 * 1024 * 1024,
     schedulerCalls: 1,

@@ -1,16 +1,18 @@
 // These programs print errors on stdout, and their exit status tells little: `qmod -cj` succeeds with 1.
-import type { JobAction } from '../../../shared/cluster.ts';
-import type { SchedulerRow } from '../../../shared/evidence.ts';
-import type { JobChange } from '../../../shared/job.ts';
-import { intersect, parseRanges, type Ranges, subtract, unionOf } from '../../../shared/ranges.ts';
-import { type Command, commandLine, type Output, quote } from '../../../shared/shell.ts';
-import { newSighting } from '../rows.ts';
+import type { JobAction } from '../../../shared/model/cluster.ts';
+import type { SchedulerRow } from '../../../shared/model/scheduler-status.ts';
+import type { JobChange } from '../../../shared/model/job.ts';
+import { intersect, parseRanges, type Ranges, subtract, unionOf } from '../../../shared/format/ranges.ts';
+import { type Command, commandLine, type Output, quote } from '../../../shared/format/shell.ts';
+import { newStatus } from '../rows.ts';
 import type { Handle, Target } from '../scheduler.ts';
-import { idsOf, PLAIN_OUTPUT, section, sectionOf } from './commands.ts';
-import { isListing, listCommand, readListing } from './listing.ts';
+import { fillShell } from '../shell-template.ts';
+import { idsOf, listCommand, PLAIN_OUTPUT, sectionOf } from './commands.ts';
+import cancelTemplate from './control-cancel.sh?raw';
+import limitTemplate from './control-change-limit.sh?raw';
+import controlTemplate from './control.sh?raw';
+import { isListing, readListing } from './records.ts';
 import { BEING_DELETED } from './states.ts';
-
-const HARMLESS = 'has deleted|has registered|already in deletion|does not exist';
 
 const ACTIONS: Record<JobAction, { words: string[]; done: string }> = {
   hold: { words: ['qhold'], done: 'modified hold' },
@@ -25,14 +27,11 @@ const ACTIONS: Record<JobAction, { words: string[]; done: string }> = {
 export function cancel({ user }: Target, jobs: Handle[]): Command {
   return {
     purpose: 'Cancel jobs',
-    script: [
-      PLAIN_OUTPUT,
-      `${listCommand(user)} || exit`,
-      section('qdel'),
-      `said=$(${commandLine(['qdel', ...idsOf(jobs)])} 2>&1); status=$?`,
-      'echo "$said"',
-      `[ $status = 0 ] || ! echo "$said" | grep -vE '${HARMLESS}' >&2`,
-    ].join('\n'),
+    script: fillShell(cancelTemplate, {
+      environment: PLAIN_OUTPUT,
+      list: listCommand(user),
+      qdel: commandLine(['qdel', ...idsOf(jobs)]),
+    }),
     timeoutSeconds: 150,
     maxBytes: 128 * 1024 * 1024,
     schedulerCalls: 2,
@@ -59,10 +58,10 @@ export function readCancelReply({ stdout }: Output): SchedulerRow[] {
   const deleted = tasksNamed(said, 'deleted');
   const killed = tasksNamed(said, 'registered the');
   return readListing(stdout).jobs.flatMap(({ id, indexes, submittedAt, startedAt, host }): SchedulerRow[] => {
-    const row = (tasks: Ranges, known: Parameters<typeof newSighting>[1]): SchedulerRow[] => {
-      const sighting = newSighting('queue', { queuedAt: submittedAt, startedAt, hosts: host, ...known });
+    const row = (tasks: Ranges, known: Parameters<typeof newStatus>[1]): SchedulerRow[] => {
+      const status = newStatus('queue', { queuedAt: submittedAt, startedAt, hosts: host, ...known });
       return tasks.length > 0
-        ? [{ schedulerId: id, token: null, indexes: indexes && tasks, sighting, description: null }]
+        ? [{ schedulerId: id, token: null, indexes: indexes && tasks, status, description: null }]
         : [];
     };
     const listed = indexes ?? [[1, 1]];
@@ -81,25 +80,14 @@ export function control(_: Target, action: JobAction, jobs: Handle[]): Command {
   const ids = idsOf(jobs);
   return {
     purpose: `${action[0]!.toUpperCase()}${action.slice(1)} jobs`,
-    script: [
-      PLAIN_OUTPUT,
-      // Only a job marked as rerunnable can be requeued.
-      ...(action === 'requeue' ? [`${commandLine(['qalter', '-r', 'y', ids.join()])} >/dev/null`] : []),
-      `said=$(${commandLine([...words, ...ids])} 2>&1)`,
-      `echo "$said" | grep -E '${done}' || { echo "\${said:-No job is in a state that allows this.}" >&2; exit 1; }`,
-    ].join('\n'),
+    script: fillShell(controlTemplate, {
+      environment: PLAIN_OUTPUT,
+      markRerunnable: action === 'requeue' ? commandLine(['qalter', '-r', 'y', ids.join()]) : null,
+      command: commandLine([...words, ...ids]),
+      done,
+    }),
     schedulerCalls: action === 'requeue' ? 2 : 1,
   };
-}
-
-/** `qalter -l` replaces every request, so the others are repeated. For a running job it would change only what qstat shows. */
-function changeLimit({ user }: Target, id: string, seconds: number): string[] {
-  return [
-    `running=$(${commandLine(['qstat', '-s', 'rs', '-u', user])}) && job=$(qstat -j ${id}) || exit`,
-    `! echo "$running" | grep -q "^ *"${id}" " || { echo 'The time limit of a job that has started cannot be changed.' >&2; exit 1; }`,
-    `others=$(echo "$job" | sed -n 's/^hard.resource_list: *//p' | tr , '\\n' | grep -v '^h_rt=' | tr '\\n' ,)`,
-    `qalter -l "\${others}h_rt=${seconds}" ${id} || exit`,
-  ];
 }
 
 export function change(target: Target, job: Handle, { walltimeSeconds, throttle }: JobChange): Command {
@@ -108,7 +96,9 @@ export function change(target: Target, job: Handle, { walltimeSeconds, throttle 
     purpose: 'Change a job',
     script: [
       PLAIN_OUTPUT,
-      ...(walltimeSeconds ? changeLimit(target, id, walltimeSeconds) : []),
+      ...(walltimeSeconds
+        ? [fillShell(limitTemplate, { user: quote(target.user), id, seconds: walltimeSeconds })]
+        : []),
       ...(throttle ? [`qalter -tc ${throttle} ${id}`] : []),
     ].join('\n'),
     schedulerCalls: walltimeSeconds ? 3 : 1,

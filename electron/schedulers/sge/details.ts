@@ -1,5 +1,5 @@
 // Reads `qstat -j`, which alone tells a job's token, folder, logs, throttle and error.
-import type { LogPatterns } from '../../../shared/evidence.ts';
+import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
 import { logPatterns } from './logs.ts';
 import type { Settings } from './values.ts';
 

@@ -1,10 +1,10 @@
 // What an accounting record says of how a run ended; the codes are those of sge_status(5).
-import type { Sighting } from '../../../shared/evidence.ts';
-import { formatMegabytes } from '../../../shared/size.ts';
+import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import { formatMegabytes } from '../../../shared/format/size.ts';
 import { endingOf } from '../rows.ts';
 import { megabytesOf, secondsOf, type Settings } from './values.ts';
 
-type Ending = Pick<Sighting, 'state'> & Partial<Sighting>;
+type Ending = Pick<SchedulerStatus, 'state'> & Partial<SchedulerStatus>;
 
 const RAN_WELL = 0;
 const LIMIT_ENFORCED = 37;

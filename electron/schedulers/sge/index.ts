@@ -1,17 +1,20 @@
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
-import { capacity, choices, listOthers } from './cluster.ts';
+import { capacity } from './capacity.ts';
+import { choices } from './choices.ts';
 import { LABEL } from './commands.ts';
 import { cancel, change, control, readCancelReply } from './control.ts';
-import { fetchScript, whyWaiting } from './inquiries.ts';
+import { PREFIX } from './directives.ts';
+import { dryRun } from './dry-run.ts';
+import { fetchScript } from './fetch-script.ts';
 import { expandLogPattern } from './logs.ts';
-import { PREFIX } from './options.ts';
-import { plan } from './plan.ts';
+import { listOthers } from './others.ts';
+import { listedName, plan } from './plan.ts';
 import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
-import { trial } from './trial.ts';
+import { whyWaiting } from './why-waiting.ts';
 
 const STOCK_MAX_TASKS = 75_000;
 
@@ -38,6 +41,7 @@ export const sge: Scheduler = {
       apptainerImage: 'Apptainer image',
       options: 'More qsub options',
     },
+    ownOptions: { log: '-j y -o "@"', array: '-t @' },
     actions: ['hold', 'release', 'suspend', 'resume', 'requeue', 'clear'],
     changes: ['walltimeSeconds', 'throttle'],
     mpiLauncher: 'mpirun',
@@ -58,6 +62,7 @@ export const sge: Scheduler = {
   listQueue,
   accounting,
   plan,
+  listedName,
   arrays: {
     firstIndex: 1,
     takesLists: false,
@@ -68,7 +73,7 @@ export const sge: Scheduler = {
   dependencies: 'loose',
   temporaryFiles: [],
   readSubmitReply,
-  trial,
+  dryRun,
   readScript,
   cancel,
   readCancelReply,

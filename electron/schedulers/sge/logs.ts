@@ -1,5 +1,5 @@
 // Log paths are kept with placeholders of our own: %j job, %a task, %h host, %u user and %%.
-import type { LogPatterns } from '../../../shared/evidence.ts';
+import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
 import { withoutPlaceholders } from '../notation.ts';
 import { lookUp } from '../rows.ts';
 import type { LogContext } from '../scheduler.ts';

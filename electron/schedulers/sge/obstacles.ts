@@ -1,5 +1,5 @@
 // Grid Engine's account of why a job does not fit, in plainer words.
-import { nonEmptyLines } from '../../../shared/shell.ts';
+import { nonEmptyLines } from '../../../shared/format/shell.ts';
 
 /** True of every job that names a queue, or said in better words elsewhere. */
 const IDLE_TALK =

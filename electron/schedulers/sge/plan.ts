@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import type { LogPatterns } from '../../../shared/evidence.ts';
-import { problem } from '../../../shared/failure.ts';
-import { formatRanges, parseRanges } from '../../../shared/ranges.ts';
-import { commandLine, quote } from '../../../shared/shell.ts';
+import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { formatRanges, parseRanges } from '../../../shared/format/ranges.ts';
+import { commandLine, quote } from '../../../shared/format/shell.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { withoutPlaceholders } from '../notation.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
-import { logPatterns, mayBeFolder } from './logs.ts';
 import {
   hardRequests,
   isWish,
@@ -15,7 +14,8 @@ import {
   optionText,
   readOptions,
   valuesOf,
-} from './options.ts';
+} from './directives.ts';
+import { logPatterns, mayBeFolder } from './logs.ts';
 import { resourceFlags, slotsFor } from './resources.ts';
 import { sizeOf } from './site.ts';
 import { requestsIn, secondsOf } from './values.ts';
@@ -44,7 +44,7 @@ function refuseUnusable(options: Option[]): void {
 }
 
 /** See `name` in sge_types(5). */
-export function acceptableName(name: string): string {
+export function listedName(name: string): string {
   const plain = name.replace(/[^\w.+=-]+/g, '_').slice(0, MAX_NAME_LENGTH);
   return /^([\d.-]|(none|all|template)$)/i.test(plain) ? `_${plain}` : plain;
 }
@@ -121,7 +121,7 @@ export function plan(input: PlanInput): SubmitPlan {
     workdir,
     ownFolder?.replace(/^(~|\$HOME)(?=\/|$)/, () => traits.home ?? '') ?? '.',
   );
-  const { logs, links } = logsFor(input, options, acceptableName(name), array !== null);
+  const { logs, links } = logsFor(input, options, listedName(name), array !== null);
   const bounds = input.array ? restoreBounds(lastValue(options, '-t') ?? '', BOUNDS) : [];
   const ownParents = valuesOf(options, '-hold_jid');
   const parents = [...ownParents, ...input.after.map(({ schedulerId }) => schedulerId)];
@@ -131,7 +131,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ['-C', WRAPPER_PREFIX],
     ['-S', '/bin/bash'],
     ['-wd', runsIn],
-    ['-N', acceptableName(name)],
+    ['-N', listedName(name)],
     ...resourceFlags(resources, slots, hardRequests(options), traits),
     ...(array ? [['-t', array.range]] : []),
     ...(array?.throttle ? [['-tc', `${array.throttle}`]] : []),
@@ -163,7 +163,7 @@ export function plan(input: PlanInput): SubmitPlan {
     identity: { id: '$JOB_ID', task: array ? '$SGE_TASK_ID' : '-', restarts: '' },
     files: {},
     notes: [
-      ...(acceptableName(name) === name ? [] : [`Grid Engine will know the job as ${acceptableName(name)}.`]),
+      ...(listedName(name) === name ? [] : [`Grid Engine will know the job as ${listedName(name)}.`]),
       ...(resources.walltimeSeconds && (secondsOf(requests.s_rt) ?? Infinity) < resources.walltimeSeconds
         ? [`With s_rt=${requests.s_rt}, the script is signalled before its run time is up.`]
         : []),

@@ -1,25 +1,13 @@
-import { nonEmptyLines, type Query } from '../../../shared/shell.ts';
+import { nonEmptyLines, type Query } from '../../../shared/format/shell.ts';
 import type { Installation } from '../scheduler.ts';
-import { COMMON_FOLDER, PLAIN_OUTPUT, section, sectionOf } from './commands.ts';
-import { optionText, readOptions } from './options.ts';
+import { fillShell } from '../shell-template.ts';
+import { COMMON_FOLDER, PLAIN_OUTPUT, sectionOf } from './commands.ts';
+import { optionText, readOptions } from './directives.ts';
+import template from './probe.sh?raw';
 import { GPU_NAMES, MEMORY_NAMES, type Traits } from './site.ts';
 import { settingsIn } from './values.ts';
 
 const MAX_ENVIRONMENTS = 50;
-
-// PBS has a qstat too, but no qconf. A master that hangs would keep qconf waiting for two minutes.
-const SCRIPT = `command -v qconf >/dev/null || exit 0
-${PLAIN_OUTPUT}
-qstat -help 2>&1 | sed -n 1p
-${section('home')}; echo "$HOME"
-${section('defaults')}; cat "${COMMON_FOLDER}/sge_request" ~/.sge_request 2>/dev/null | grep -v '^#'
-configuration=$(qconf -sconf & asker=$!; (sleep 5 && kill $asker) >/dev/null 2>&1 & wait $asker) || exit 0
-${section('configuration')}; echo "$configuration" | grep -E '^(max_aj_tasks|jsv_url|execd_spool_dir) '
-${section('complexes')}; qconf -sc | awk '$3 ~ /MEMORY|INT|DOUBLE|RSMAP/ { print $1, $6 }'
-${section('environments')}
-for name in $(qconf -spl | head -n ${MAX_ENVIRONMENTS}); do
-  echo "$name $(qconf -sp "$name" | awk '$1 == "allocation_rule" { print $2 }')"
-done`;
 
 function resourceTraits(complexes: string): Traits {
   const consumable = settingsIn(complexes);
@@ -76,7 +64,11 @@ function traitsIn(stdout: string): Traits {
 export function probe(): Query<Installation | null> {
   return {
     purpose: 'Look for Grid Engine',
-    script: SCRIPT,
+    script: fillShell(template, {
+      environment: PLAIN_OUTPUT,
+      commonFolder: COMMON_FOLDER,
+      maxEnvironments: MAX_ENVIRONMENTS,
+    }),
     parse: ({ stdout }) => {
       const version = /^(?:[A-Z]{0,2}GE|OGS\/GE|OCS|GCS) (\d\S*)/.exec(nonEmptyLines(stdout)[0] ?? '')?.[1];
       return version ? { version, traits: traitsIn(stdout) } : null;

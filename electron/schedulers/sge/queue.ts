@@ -1,25 +1,21 @@
-import type { Description, SchedulerRow } from '../../../shared/evidence.ts';
-import { countOf, indexesIn } from '../../../shared/ranges.ts';
-import { commandLine, type Query, quote } from '../../../shared/shell.ts';
-import { requireSuccess } from '../answers.ts';
-import { instantOf, newDescription, newSighting } from '../rows.ts';
+import type { Description, SchedulerRow } from '../../../shared/model/scheduler-status.ts';
+import { countOf, indexesIn } from '../../../shared/format/ranges.ts';
+import { type Query, quote } from '../../../shared/format/shell.ts';
+import { requireSuccess } from '../command-errors.ts';
+import { instantOf, newDescription, newStatus } from '../rows.ts';
 import type { Handle, Listing, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { tokenIn } from '../token.ts';
-import { LABEL, PLAIN_OUTPUT, section, sectionOf } from './commands.ts';
+import { LABEL, listCommand, PLAIN_OUTPUT, sectionOf } from './commands.ts';
 import { detailsById, errorOf, KEEP_DETAILS, logsOf } from './details.ts';
-import { listCommand, type ListedJob, readListing } from './listing.ts';
+import template from './queue.sh?raw';
+import { type ListedJob, readListing } from './records.ts';
 import { sizeOf } from './site.ts';
 import { statusOf } from './states.ts';
 import { named, type Settings, timeOf } from './values.ts';
 
 const IDS_PER_CALL = 500;
 const MAX_TASKS_APART = 2000;
-
-/** Details are costly, so they are asked only of jobs that are new to us, arrays or in error. */
-const PICK_IDS = `awk -F '[<>]' '
-  NR == 1 { count = split($0, ids, " "); while (count) known[ids[count--]] = 1 }
-  $2 == "JB_job_number" { id = $3 }
-  ($2 == "tasks" || $2 == "state" && ($3 ~ /E/ || !(id in known))) && !picked[id]++ { print id }'`;
 
 function describe(job: ListedJob, details: Settings | undefined, { traits }: Target): Description {
   return newDescription({
@@ -46,17 +42,14 @@ export function listQueue(target: Target, live: Handle[]): Query<Listing> {
   const known = new Set(live.flatMap(({ schedulerId }) => schedulerId ?? []));
   return {
     purpose: 'List your jobs',
-    script: [
-      PLAIN_OUTPUT,
-      `jobs=$(${listCommand(target.user)}) || exit`,
-      'echo "$jobs"',
-      `${section('now')}; date +%s`,
-      section('details'),
-      `printf '%s\\n' ${quote([...known].join(' '))} "$jobs" | ${PICK_IDS} | xargs -n ${IDS_PER_CALL} | tr ' ' , |`,
-      `  while read -r ids; do [ -z "$ids" ] || qstat -j "$ids"; done | ${KEEP_DETAILS}`,
-      section('held'),
-      `case $jobs in *predecessor_jobs\\>*) ${commandLine(['qstat', '-s', 'hu', '-u', target.user])} | awk '{ print $1 }' ;; esac`,
-    ].join('\n'),
+    script: fillShell(template, {
+      environment: PLAIN_OUTPUT,
+      list: listCommand(target.user),
+      knownIds: quote([...known].join(' ')),
+      idsPerCall: IDS_PER_CALL,
+      keepDetails: KEEP_DETAILS,
+      user: quote(target.user),
+    }),
     maxBytes: 128 * 1024 * 1024,
     schedulerCalls: 2,
     parse: (output) => {
@@ -73,7 +66,7 @@ export function listQueue(target: Target, live: Handle[]): Query<Listing> {
           schedulerId: job.id,
           token: tokenIn(details?.context ?? ''),
           indexes: job.indexes,
-          sighting: newSighting('queue', {
+          status: newStatus('queue', {
             ...status,
             isDatedByStart: true,
             // Requeueing one task moves the submit time of the whole array, which says nothing of those that run.

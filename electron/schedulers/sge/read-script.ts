@@ -1,5 +1,5 @@
-import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/request.ts';
-import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
+import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/model/request.ts';
+import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { directiveLines } from '../directives.ts';
 import { type Misspelling, withMisspelt } from '../ignored-lines.ts';
 import {
@@ -12,7 +12,7 @@ import {
   PREFIX,
   readOptions,
   valuesOf,
-} from './options.ts';
+} from './directives.ts';
 import { GPU_NAMES, isOneHost, MEMORY_NAMES } from './site.ts';
 import { megabytesOf, requestsIn, secondsOf } from './values.ts';
 

@@ -1,9 +1,9 @@
 // The neutral resources in qsub's words.
-import { type JobdeckError, problem } from '../../../shared/failure.ts';
-import type { Resources } from '../../../shared/request.ts';
-import { cannotExpress } from '../replies.ts';
+import { type JobdeckError, problem } from '../../../shared/model/failure.ts';
+import type { Resources } from '../../../shared/model/request.ts';
+import { cannotExpress } from '../refusals.ts';
 import { LABEL } from './commands.ts';
-import { environmentIn, type Option } from './options.ts';
+import { environmentIn, type Option } from './directives.ts';
 import { type Complex, complexNamed, gpuComplex, isOneHost, memoryComplex, type Traits } from './site.ts';
 import { megabytesOf, type Settings } from './values.ts';
 

@@ -1,5 +1,5 @@
 // Each site names its own resources and parallel environments.
-import type { Description } from '../../../shared/evidence.ts';
+import type { Description } from '../../../shared/model/scheduler-status.ts';
 import type { Installation } from '../scheduler.ts';
 import { megabytesOf, secondsOf, type Settings } from './values.ts';
 

@@ -1,9 +1,9 @@
-import type { Sighting } from '../../../shared/evidence.ts';
+import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
 import { unknownState } from '../rows.ts';
 import { LABEL } from './commands.ts';
-import type { ListedJob } from './listing.ts';
+import type { ListedJob } from './records.ts';
 
-type Status = Pick<Sighting, 'state' | 'reason'> & Partial<Sighting>;
+type Status = Pick<SchedulerStatus, 'state' | 'reason'> & Partial<SchedulerStatus>;
 
 /** qdel sends SIGKILL. */
 export const BEING_DELETED: Status = { state: 'finishing', reason: 'Being deleted', signal: 9 };

@@ -1,7 +1,6 @@
-import type { SubmitOutcome } from '../../../shared/evidence.ts';
-import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
-import { submitComplaint } from '../answers.ts';
-import { type Refusal, refusalOrDoubt } from '../replies.ts';
+import type { SubmitOutcome } from '../../../shared/model/scheduler-status.ts';
+import { nonEmptyLines, type Output } from '../../../shared/format/shell.ts';
+import { type Refusal, refusalOrDoubt, submitComplaint } from '../refusals.ts';
 import { COMMUNICATION_FAULT, LABEL } from './commands.ts';
 import { obstaclesIn } from './obstacles.ts';
 
@@ -31,6 +30,8 @@ const REFUSALS: Refusal[] = [
   [/is no(t a)? submit host/, 'Connect to a login node from which jobs may be submitted.'],
   [/job rejected|rejected by jsv|jsv rejected/i, 'Correct what it names, or ask the cluster’s support.'],
   [/qsub: (command )?not found/, 'Add a setup line such as `module load sge` to the cluster’s settings.'],
+  // A site's verifier (JSV) chooses the rest of the line. An unread answer list may have held a job's id.
+  [/^Unable to run job: (?!.*answer list)/m, 'Follow the site’s message, or ask the cluster’s support.'],
 ];
 
 export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutcome {
@@ -43,7 +44,7 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   const reply = `${stderr}\n${stdout}`;
   const said = submitComplaint(
     'qsub',
-    status,
+    { status, stdout },
     nonEmptyLines(reply)
       .filter((line) => !/^(Exiting|verification: found)/.test(line))
       .map((line) =>
@@ -63,7 +64,8 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
     );
   }
   const transient = COMMUNICATION_FAULT.test(reply);
-  if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
+  // qsub may put “Unable to run job” before a mere warning, and then name the job that it made.
+  if (status === 0 || id || transient) return { kind: 'unclear', reason: said, transient };
   if (/only \d+ jobs are allowed per/.test(reply)) return { kind: 'over-limit', reason: said };
   return refusalOrDoubt(LABEL, REFUSALS, reply, said);
 }

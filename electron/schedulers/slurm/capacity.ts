@@ -1,9 +1,11 @@
-import type { Capacity, NodeCapacity } from '../../../shared/capacity.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { BRIEFLY } from '../briefly.ts';
+import type { Capacity, NodeCapacity } from '../../../shared/model/capacity.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import type { Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import { WITH_TIMEOUT } from '../with-timeout.ts';
+import template from './capacity.sh?raw';
 import { sharesIn, showShares } from './choices.ts';
-import { CLEAN_ENVIRONMENT, requireAnswer, serverOption, tagged, taggedRecords } from './commands.ts';
+import { CLEAN_ENVIRONMENT, listNodes, requireAnswer, taggedRecords } from './commands.ts';
 import { gpusIn } from './gres.ts';
 import { associationsIn, type Limits, qosLimitsIn, SHOW_QOS, showAssociations } from './limits.ts';
 
@@ -70,19 +72,17 @@ function standingIn(stdout: string, target: Target): Capacity['standing'] {
 }
 
 export function capacity(target: Target): Query<Capacity> {
-  const format = `--Format=${NODE_COLUMNS.map((column) => `${column}:|`).join(',')}`;
-  const sinfo = ['sinfo', ...serverOption(target.server), '--Node', '--noheader', '--noconvert', format];
+  const sinfo = listNodes(target.server, NODE_COLUMNS);
   return {
     purpose: 'List nodes, fair share and limits',
-    script: [
-      CLEAN_ENVIRONMENT,
-      BRIEFLY,
-      `nodes=$(${commandLine(sinfo)}) || exit`,
-      tagged('node', 'echo "$nodes"'),
-      showShares(target.server),
-      showAssociations(target),
-      SHOW_QOS,
-    ].join('\n'),
+    script: fillShell(template, {
+      environment: CLEAN_ENVIRONMENT,
+      withTimeout: WITH_TIMEOUT,
+      sinfo: commandLine(sinfo),
+      showShares: showShares(target.server),
+      showAssociations: showAssociations(target),
+      showQos: SHOW_QOS,
+    }),
     maxBytes: 32 * 1024 * 1024,
     schedulerCalls: 4,
     parse: (output) => {

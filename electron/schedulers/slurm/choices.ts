@@ -1,11 +1,13 @@
-import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/capacity.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { BRIEFLY } from '../briefly.ts';
+import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/model/capacity.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import type { Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import { WITH_TIMEOUT } from '../with-timeout.ts';
+import template from './choices.sh?raw';
 import { CLEAN_ENVIRONMENT, requireAnswer, serverOption, tagged, taggedRecords } from './commands.ts';
-import { limitOf } from './fields.ts';
 import { associationsIn, showAssociations } from './limits.ts';
 import { isOpenTo, reservationsIn, showReservations } from './reservations.ts';
+import { limitOf } from './values.ts';
 
 const PARTITION_COLUMNS = ['name', 'state', 'time', 'size', 'cpuLimit', 'nodes', 'cpus', 'memory'] as const;
 
@@ -45,15 +47,14 @@ export function choices(target: Target): Query<ClusterChoices> {
   const format = '--format=partition|%P|%a|%l|%s|%B|%D|%c|%m';
   return {
     purpose: 'List partitions, accounts, QOS and reservations',
-    script: [
-      CLEAN_ENVIRONMENT,
-      BRIEFLY,
-      `${commandLine(['sinfo', ...serverOption(server), '--noheader', '--exact', '--noconvert', format])} || exit`,
-      showShares(server),
-      showAssociations(target),
-      showReservations(server),
-      tagged('groups', 'id -Gn'),
-    ].join('\n'),
+    script: fillShell(template, {
+      environment: CLEAN_ENVIRONMENT,
+      withTimeout: WITH_TIMEOUT,
+      sinfo: commandLine(['sinfo', ...serverOption(server), '--noheader', '--exact', '--noconvert', format]),
+      showShares: showShares(server),
+      showAssociations: showAssociations(target),
+      showReservations: showReservations(server),
+    }),
     schedulerCalls: 4,
     parse: (output) => {
       const stdout = requireAnswer('sinfo', output);

@@ -1,8 +1,8 @@
-import { formatRanges } from '../../../shared/ranges.ts';
-import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
-import { commandFailed } from '../replies.ts';
+import { formatRanges } from '../../../shared/format/ranges.ts';
+import { nonEmptyLines, type Output } from '../../../shared/format/shell.ts';
+import { commandFailed } from '../command-errors.ts';
 import type { Handle } from '../scheduler.ts';
-import { recordOf } from './table.ts';
+import { recordOf } from './records.ts';
 
 /** Variables such as SQUEUE_PARTITION in a user's profile would silently hide jobs. */
 export const CLEAN_ENVIRONMENT = [
@@ -26,6 +26,16 @@ export function idsOf(jobs: Handle[]): string[] {
 /** Marks each line of a command's output, so that one script can run several. */
 export function tagged(tag: string, command: string): string {
   return `${command} | sed 's/^/${tag}|/'`;
+}
+
+/** Makes squeue or sinfo print the columns as `taggedRecords` reads them. */
+export function formatOption(columns: readonly string[]): string {
+  return `--Format=${columns.map((column) => `${column}:|`).join(',')}`;
+}
+
+/** Prints a line for each node and partition. */
+export function listNodes(server: string | null, columns: readonly string[]): string[] {
+  return ['sinfo', ...serverOption(server), '--Node', '--noheader', '--noconvert', formatOption(columns)];
 }
 
 /** The lines under a tag, as records. Those that lack a field are noise. */

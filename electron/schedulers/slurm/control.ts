@@ -1,16 +1,16 @@
-import type { JobAction } from '../../../shared/cluster.ts';
-import { formatClock } from '../../../shared/duration.ts';
-import type { JobChange } from '../../../shared/job.ts';
-import { type Command, commandLine } from '../../../shared/shell.ts';
+import type { JobAction } from '../../../shared/model/cluster.ts';
+import { formatClock } from '../../../shared/format/duration.ts';
+import type { JobChange } from '../../../shared/model/job.ts';
+import { type Command, commandLine } from '../../../shared/format/shell.ts';
 import type { Handle, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { CLEAN_ENVIRONMENT, idsOf, serverOption } from './commands.ts';
+import changeTemplate from './control-change.sh?raw';
+import requeueTemplate from './control-requeue.sh?raw';
+import controlTemplate from './control.sh?raw';
 
-/** scontrol fails for an array of which some tasks have ended, though it has done the rest. */
 function scontrol({ server }: Target, words: string): string {
-  return [
-    `said=$(${commandLine(['scontrol', ...serverOption(server)])} ${words} 2>&1) && exit`,
-    `! echo "$said" | grep -vE '^[0-9]+_[^ ]+: (No error|Job has already finished)$' >&2`,
-  ].join('\n');
+  return fillShell(controlTemplate, { scontrol: commandLine(['scontrol', ...serverOption(server)]), words });
 }
 
 export function cancel({ server }: Target, jobs: Handle[]): Command {
@@ -27,14 +27,11 @@ function requeue(target: Target, jobs: Handle[]): Command {
   const squeue = ['squeue', ...serverOption(target.server), '--me', '--all', '--noheader', '--states=R,S,ST'];
   return {
     purpose: 'Requeue jobs',
-    script: [
-      CLEAN_ENVIRONMENT,
-      `running=$(${commandLine([...squeue, '--format=%i', `--jobs=${idsOf(jobs).join()}`])}) || exit`,
-      // The first component stands for a heterogeneous job.
-      `running=$(echo "$running" | sed 's/+0$//' | grep -E '^[0-9_]+$' | paste -s -d , -)`,
-      `[ -n "$running" ] || { echo 'Only a running job can be requeued.' >&2; exit 1; }`,
-      scontrol(target, 'requeue "$running"'),
-    ].join('\n'),
+    script: fillShell(requeueTemplate, {
+      environment: CLEAN_ENVIRONMENT,
+      squeue: commandLine([...squeue, '--format=%i', `--jobs=${idsOf(jobs).join()}`]),
+      requeueRunning: scontrol(target, 'requeue "$running"'),
+    }),
     schedulerCalls: 2,
   };
 }
@@ -57,14 +54,9 @@ export function change(target: Target, job: Handle, { walltimeSeconds, throttle 
     ...(walltimeSeconds ? [`TimeLimit=${formatClock(walltimeSeconds)}`] : []),
     ...(throttle ? [`ArrayTaskThrottle=${throttle}`] : []),
   ]);
-  const why = 'only an administrator may give a running job more time';
   return {
     purpose: 'Change a job',
-    script: [
-      CLEAN_ENVIRONMENT,
-      `(${scontrol(target, words)}) 2>&1 | sed 's/permission denied/& (${why})/' >&2`,
-      'exit ${PIPESTATUS[0]}',
-    ].join('\n'),
+    script: fillShell(changeTemplate, { environment: CLEAN_ENVIRONMENT, update: scontrol(target, words) }),
     schedulerCalls: 1,
   };
 }

@@ -1,4 +1,4 @@
-import { cannotExpress } from '../replies.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { Parent } from '../scheduler.ts';
 import type { Flags } from './resources.ts';
 

@@ -1,9 +1,11 @@
-import { MAX_SCRIPT_BYTES } from '../../../shared/request.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { BRIEFLY } from '../briefly.ts';
-import { commandFailed } from '../replies.ts';
+import { MAX_SCRIPT_BYTES } from '../../../shared/model/request.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
+import { commandFailed } from '../command-errors.ts';
 import type { Handle, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import { WITH_TIMEOUT } from '../with-timeout.ts';
 import { CLEAN_ENVIRONMENT, COMMUNICATION_FAULT, serverOption } from './commands.ts';
+import template from './fetch-script.sh?raw';
 
 /** sacct puts this before the script, once for each task of an array. */
 const HEADING = /^Batch Script for \S+\n-{20,}\n/m;
@@ -21,12 +23,7 @@ export function fetchScript({ server }: Target, { schedulerId }: Handle): Query<
   ]);
   return {
     purpose: 'Fetch a job’s script',
-    script: [
-      CLEAN_ENVIRONMENT,
-      BRIEFLY,
-      // scontrol exits with 0 whether or not it found the script. grep passes on all that it printed.
-      `${write} | grep -a '' || ${sacct} --user="$(id -u)" | awk '/^Batch Script for / && n++ { exit } 1'`,
-    ].join('\n'),
+    script: fillShell(template, { environment: CLEAN_ENVIRONMENT, withTimeout: WITH_TIMEOUT, write, sacct }),
     maxBytes: 4 * MAX_SCRIPT_BYTES,
     schedulerCalls: 2,
     parse: (output) => {

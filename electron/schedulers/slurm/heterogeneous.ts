@@ -1,5 +1,6 @@
 // Slurm lists each component of a heterogeneous job by itself, as `79+0` and `79+1`.
-import type { Description, SchedulerRow } from '../../../shared/evidence.ts';
+import type { Description, SchedulerRow } from '../../../shared/model/scheduler-status.ts';
+import { combineMeasurements } from '../../../shared/model/measurements.ts';
 
 export interface ComponentRow extends SchedulerRow {
   description: Description;
@@ -7,45 +8,40 @@ export interface ComponentRow extends SchedulerRow {
   component: number | null;
 }
 
-function combined(values: (number | null)[], combine: (a: number, b: number) => number): number | null {
-  const known = values.filter((value) => value !== null);
-  return known.length > 0 ? known.reduce((a, b) => combine(a, b)) : null;
-}
-
 /** The script runs in the first component, which so tells how the job ended. Any other may keep it from starting. */
 function joined(first: SchedulerRow & { description: Description }, all: ComponentRow[]): SchedulerRow {
-  const sightings = all.map(({ sighting }) => sighting);
-  const sum = (pick: (row: ComponentRow) => number | null): number | null =>
-    combined(all.map(pick), (a, b) => a + b);
+  const statuses = all.map(({ status }) => status);
+  const sum = (resource: 'cpus' | 'gpus'): number | null => {
+    const known = all.flatMap(({ description }) => description[resource] ?? []);
+    return known.length > 0 ? known.reduce((a, b) => a + b) : null;
+  };
   const obstacle =
-    first.sighting.state === 'queued'
-      ? (sightings.find(({ state }) => state === 'blocked' || state === 'held') ??
-        sightings.find(({ state, reason }) => state === 'queued' && reason))
+    first.status.state === 'queued'
+      ? (statuses.find(({ state }) => state === 'blocked' || state === 'held') ??
+        statuses.find(({ state, reason }) => state === 'queued' && reason))
       : undefined;
   return {
     ...first,
-    sighting: {
-      ...first.sighting,
+    status: {
+      ...first.status,
       ...(obstacle && { state: obstacle.state, reason: obstacle.reason }),
-      hosts: first.sighting.hosts && [...new Set(sightings.flatMap(({ hosts }) => hosts ?? []))].join(),
-      cpuSeconds: first.sighting.cpuSeconds === null ? null : sum(({ sighting }) => sighting.cpuSeconds),
-      peakMemoryMb: combined(
-        sightings.map(({ peakMemoryMb }) => peakMemoryMb),
-        Math.max,
-      ),
+      hosts: first.status.hosts && [...new Set(statuses.flatMap(({ hosts }) => hosts ?? []))].join(),
+      ...combineMeasurements(statuses),
+      // Without the script's own share, a sum would pass for the whole.
+      ...(first.status.cpuSeconds === null && { cpuSeconds: null }),
     },
     description: {
       ...first.description,
-      cpus: sum(({ description }) => description.cpus),
-      gpus: sum(({ description }) => description.gpus),
+      cpus: sum('cpus'),
+      gpus: sum('gpus'),
     },
   };
 }
 
 export function joinComponents(rows: ComponentRow[]): SchedulerRow[] {
   // The components of one attempt start together.
-  const attemptOf = ({ schedulerId, sighting }: SchedulerRow): string =>
-    `${schedulerId} ${sighting.source === 'accounting' ? sighting.startedAt : ''}`;
+  const attemptOf = ({ schedulerId, status }: SchedulerRow): string =>
+    `${schedulerId} ${status.source === 'accounting' ? status.startedAt : ''}`;
   const attempts = Map.groupBy(
     rows.filter(({ component }) => component !== null).toSorted((a, b) => a.component! - b.component!),
     attemptOf,

@@ -3,17 +3,17 @@ import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
 import { cancel, change, control } from './control.ts';
+import { PREFIX } from './directives.ts';
+import { dryRun } from './dry-run.ts';
 import { fetchScript } from './fetch-script.ts';
-import { PREFIX } from './header.ts';
-import { expandLogPattern, verdictInLog } from './logs.ts';
+import { endingInLog, expandLogPattern } from './logs.ts';
 import { listOthers } from './others.ts';
 import { plan } from './plan.ts';
 import { probe } from './probe.ts';
-import { listQueue } from './queue.ts';
+import { listQueue, splitListing } from './queue.ts';
+import { readCommand } from './read-command.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
-import { splitListing } from './table.ts';
-import { trial } from './trial.ts';
 import { whyWaiting } from './why-waiting.ts';
 
 export const slurm: Scheduler = {
@@ -41,6 +41,7 @@ export const slurm: Scheduler = {
       shifterImage: 'Shifter image',
       options: 'More sbatch options',
     },
+    ownOptions: { log: '--output="@"', array: '--array=@', gres: '--gres=@' },
     // Only an administrator may suspend a job.
     actions: ['hold', 'release', 'requeue'],
     changes: ['walltimeSeconds', 'throttle'],
@@ -57,6 +58,11 @@ export const slurm: Scheduler = {
         key: 'maxArraySize',
         label: 'MaxArraySize',
         hint: 'One more than the highest array index. Read from Slurm where left empty.',
+      },
+      {
+        key: 'useComment',
+        label: 'Mark jobs with --comment',
+        hint: 'Enter no where the site’s sbatch needs that option for itself.',
       },
     ],
     hasQueue: true,
@@ -76,14 +82,15 @@ export const slurm: Scheduler = {
   dependencies: 'strict',
   temporaryFiles: [],
   readSubmitReply,
-  trial,
+  dryRun,
   readScript,
   cancel,
   control,
   change,
   expandLogPattern,
-  verdictInLog,
+  endingInLog,
   fetchScript,
+  readCommand,
   whyWaiting,
   choices,
   capacity,

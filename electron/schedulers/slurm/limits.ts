@@ -1,8 +1,8 @@
 // The limits that accounting sets on a user, an account and a QOS.
-import { formatDuration, parseClock } from '../../../shared/duration.ts';
-import { commandLine } from '../../../shared/shell.ts';
-import { formatMegabytes, parseMegabytes } from '../../../shared/size.ts';
-import { plural } from '../../../shared/words.ts';
+import { formatDuration, parseClock } from '../../../shared/format/duration.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
+import { formatMegabytes, parseMegabytes } from '../../../shared/format/size.ts';
+import { plural } from '../../../shared/format/words.ts';
 import type { Target } from '../scheduler.ts';
 import { tagged, taggedRecords } from './commands.ts';
 
@@ -68,7 +68,7 @@ function show(...words: string[]): string {
   return commandLine(['jd_briefly', 'sacctmgr', '--noheader', '--parsable2', 'show', ...words]);
 }
 
-/** Needs `BRIEFLY`, as do the other commands here. They print nothing where there is no accounting. */
+/** Needs `WITH_TIMEOUT`, as do the other commands here. They print nothing where there is no accounting. */
 export function showAssociations({ user }: Target): string {
   return tagged(
     'association',

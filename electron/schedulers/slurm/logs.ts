@@ -1,5 +1,5 @@
-import type { LogPatterns, LogVerdict } from '../../../shared/evidence.ts';
-import { firstHost } from '../../../shared/hosts.ts';
+import type { LogPatterns, LogEnding } from '../../../shared/model/scheduler-status.ts';
+import { firstHost } from '../../../shared/format/hosts.ts';
 import type { LogContext } from '../scheduler.ts';
 
 /** What %a gives outside an array. */
@@ -18,9 +18,21 @@ export function logPatterns(
 /** Follows "filename pattern" in https://slurm.schedmd.com/sbatch.html. */
 export function expandLogPattern(
   pattern: string,
-  { schedulerId, taskId, index, name, user, hosts }: LogContext,
+  {
+    schedulerId,
+    taskId,
+    index,
+    name,
+    user,
+    hosts,
+    hostName,
+    version = '',
+    restarts = 0,
+    uniqueId,
+  }: LogContext,
 ): string {
   if (pattern.includes('\\')) return pattern.replaceAll('\\', '');
+  const release = Number.parseFloat(version);
   const numbers: Record<string, string> = {
     A: schedulerId,
     a: String(index ?? NO_INDEX),
@@ -28,13 +40,16 @@ export function expandLogPattern(
     J: taskId ?? schedulerId,
     n: '0',
     t: '0',
+    ...(release >= 24.11 && { b: String(index ?? NO_INDEX).slice(-1) }),
+    ...(release >= 25.11 && { r: String(restarts) }),
   };
   const texts: Record<string, string> = {
     '%': '%',
-    N: firstHost(hosts ?? '').replace(/\..*/, ''),
+    N: (hostName ?? firstHost(hosts ?? '')).replace(/\..*/, ''),
     s: 'batch',
     u: user,
     x: name,
+    ...(release >= 25.11 && uniqueId && { S: uniqueId }),
   };
   return pattern.replace(
     /%(\d*)(.)/g,
@@ -44,7 +59,7 @@ export function expandLogPattern(
 }
 
 /** Reads the lines that slurmstepd adds to a log. They name the job, as a log may be shared or appended to. */
-export function verdictInLog(tail: string, taskId: string): LogVerdict | null {
+export function endingInLog(tail: string, taskId: string): LogEnding | null {
   if (
     new RegExp(
       `StepId=${taskId}\\.\\S+ exceeded memory limit|oom.kill event.* StepId=${taskId}\\.batch`,

@@ -11,6 +11,7 @@ const SHORT_NAMES: Record<string, string> = {
   D: 'chdir',
   e: 'error',
   G: 'gpus',
+  H: 'hold',
   J: 'job-name',
   M: 'clusters',
   n: 'ntasks',
@@ -18,7 +19,9 @@ const SHORT_NAMES: Record<string, string> = {
   o: 'output',
   p: 'partition',
   q: 'qos',
+  Q: 'quiet',
   t: 'time',
+  v: 'verbose',
   W: 'wait',
 };
 
@@ -33,7 +36,7 @@ const LONG_NAMES: [name: string, shortest: string][] = [
   ['cpus-per-task', 'cpus-per-t'],
   ['dependency', 'dep'],
   ['error', 'er'],
-  ['job-name', 'job'],
+  ['job-name', 'j'],
   ['mail-type', 'mail-t'],
   ['mail-user', 'mail-u'],
   ['mem-per-cpu', 'mem-per-c'],
@@ -45,7 +48,7 @@ const LONG_NAMES: [name: string, shortest: string][] = [
 
 /** The common options that never take the next word as their value. */
 const SWITCH =
-  /^(-[HkOQsWv]|--(parsable|hold|quiet|wait|test-only|verbose|exclusive|nice|ignore-pbs|(no-)?requeue))$/;
+  /^(-[HkOQsWv]|--(parsable|hold|quiet|wait|test-only|verbose|exclusive|nice|ignore-pbs|(no-)?requeue|no-kill|overcommit|oversubscribe|contiguous|spread-job|use-min-nodes|reboot|get-user-env|propagate))$/;
 
 /** Starts the next component of a heterogeneous job. */
 export const NEXT_COMPONENT = /^(hetjob|packjob)$/i;
@@ -58,9 +61,15 @@ export interface Option {
   words: string[];
 }
 
-export function parseOptions(words: string[]): Option[] {
+/** Short switches may stand in one word with the option after them, as in `-Oo log`. */
+const JOINED_SWITCHES = /^-([HOQsWv])(\w.*)$/s;
+
+export function parseOptions(written: string[]): Option[] {
+  const words = [...written];
   const options: Option[] = [];
   for (let position = 0; position < words.length; position++) {
+    const [, first, rest] = JOINED_SWITCHES.exec(words[position]!) ?? [];
+    if (first) words.splice(position, 1, `-${first}`, `-${rest}`);
     const word = words[position]!;
     const [, long, longValue, short, shortValue] = /^--([\w-]+)(?:=(.*))?$|^-(\w)(.+)?$/s.exec(word) ?? [];
     const name = long
@@ -74,7 +83,7 @@ export function parseOptions(words: string[]): Option[] {
       value === undefined &&
       !SWITCH.test(word) &&
       next !== undefined &&
-      !next.startsWith('-');
+      (!next.startsWith('-') || LONG_NAMES.some(([full]) => full === name));
     options.push(
       takesNext ? { name, value: next, words: [word, next] } : { name, value: value ?? '', words: [word] },
     );
@@ -86,11 +95,4 @@ export function parseOptions(words: string[]): Option[] {
 /** The last of each wins. */
 export function valuesOf(options: Option[]): Map<string, string> {
   return new Map(options.map(({ name, value }) => [name, value]));
-}
-
-/** Accounting keeps the command without its quotes; from the script or --wrap on, `-o` is another program's. */
-export function optionsInSubmitLine(line: string): Map<string, string> {
-  const options = parseOptions(line.split(' ').slice(1));
-  const end = options.findIndex(({ name, words }) => name === 'wrap' || !words[0]!.startsWith('-'));
-  return valuesOf(end < 0 ? options : options.slice(0, end));
 }

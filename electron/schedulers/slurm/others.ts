@@ -1,12 +1,12 @@
-import type { OtherJob } from '../../../shared/capacity.ts';
-import { parseClock } from '../../../shared/duration.ts';
-import type { Query } from '../../../shared/shell.ts';
+import type { OtherJob } from '../../../shared/model/capacity.ts';
+import { parseClock } from '../../../shared/format/duration.ts';
+import type { Query } from '../../../shared/format/shell.ts';
 import type { Target } from '../scheduler.ts';
 import { requireAnswer } from './commands.ts';
-import { jobIdOf, limitOf, textOf } from './fields.ts';
 import { squeueScript } from './queue.ts';
+import { readTable } from './records.ts';
 import { meaningOf } from './states.ts';
-import { readTable } from './table.ts';
+import { jobIdOf, limitOf, textOf } from './values.ts';
 
 // prettier-ignore
 const COLUMNS = [

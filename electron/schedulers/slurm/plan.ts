@@ -1,20 +1,22 @@
 import { posix } from 'node:path';
-import type { Description } from '../../../shared/evidence.ts';
-import { problem } from '../../../shared/failure.ts';
-import { formatRanges } from '../../../shared/ranges.ts';
-import type { Resources } from '../../../shared/request.ts';
+import type { Description } from '../../../shared/model/scheduler-status.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { formatRanges } from '../../../shared/format/ranges.ts';
+import type { Resources } from '../../../shared/model/request.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { directiveLines } from '../directives.ts';
 import { lateNotes } from '../ignored-lines.ts';
 import { arrayOf, withoutPlaceholders } from '../notation.ts';
-import { cannotExpress } from '../replies.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
-import { tokenLabel } from '../token.ts';
+import { tokenInPath, tokenLabel } from '../token.ts';
 import { type Fallback, fallbackAccount, fallbackPartition } from './defaults.ts';
 import { dependencyFlags, requiredParents } from './dependencies.ts';
-import { type Header, PREFIX, readHeader, withoutOptions } from './header.ts';
+import { type Header, PREFIX, readHeader, withoutOptions } from './directives.ts';
 import { logPatterns } from './logs.ts';
+import { fillIn, PATH_OPTIONS } from './paths.ts';
 import { type Flags, resourceFlags, resourcesIn, rivalsOf } from './resources.ts';
+import { selfQuery } from './self-query.ts';
 
 /** With these sbatch would not return a job id at once, or not run the script. */
 const UNUSABLE_OPTIONS = ['wait', 'test-only', 'wrap'];
@@ -73,6 +75,15 @@ function launcherFor({ request, resources }: PlanInput, { components }: Header):
   ].join(' ');
 }
 
+/**
+ * On the command line, the token also reaches accounting, as part of SubmitLine. A site may read or set the comment
+ * itself, and the wrapper's path then stands for the token.
+ */
+function commentFlag({ target, token, wrapperPath }: PlanInput, written: string | undefined): string | null {
+  const isTaken = written !== undefined || /^(no|off|false)$/i.test(target.traits.useComment ?? '');
+  return isTaken && tokenInPath(wrapperPath) ? null : [written, tokenLabel(token)].filter(Boolean).join(' ');
+}
+
 /** Until the queue tells what Slurm made of it. */
 function expectedSize(
   form: Resources,
@@ -98,16 +109,22 @@ export function plan(input: PlanInput): SubmitPlan {
   refuseUnusable(header);
   const array = arrayFor(input, header);
   const name = request.name ?? options.get('job-name') ?? request.fileName ?? 'job';
-  const logs = logPatterns(options.get('output'), options.get('error'), array !== null, request.logFolder);
-  const runsIn = request.workdir ? workdir : posix.resolve(workdir, options.get('chdir') ?? '.');
+  const [output, error, chdir] = PATH_OPTIONS.map((option) =>
+    fillIn(options.get(option) ?? '', input.home, input.target.user),
+  );
+  const logs = logPatterns(output, error, array !== null, request.logFolder);
+  const runsIn = request.workdir ? workdir : posix.resolve(workdir, chdir!);
   const dependency = options.get('dependency') ?? '';
   const rivals = rivalsOf(resources);
   const launcher = launcherFor(input, header);
 
   const bounds = input.array ? restoreBounds(options.get('array') ?? '', BOUNDS) : [];
-  const clusters = options.get('clusters');
+  const { profileClusters, clusterName } = input.target.traits;
+  // As for sbatch, the profile beats the script. The request beats both.
+  const clusters =
+    readHeader('', resources.options).options.get('clusters') ?? (profileClusters || options.get('clusters'));
   // What the probe learnt is true only of the cluster that we signed in to.
-  const traits = clusters ? {} : input.target.traits;
+  const traits = clusters && clusters !== clusterName ? {} : input.target.traits;
   const named = (value: string | undefined): Fallback | null => (value ? { expected: value } : null);
   const queue = named(resources.queue ?? options.get('partition')) ?? fallbackPartition(traits);
   const account = named(resources.account ?? options.get('account')) ?? fallbackAccount(traits);
@@ -117,12 +134,12 @@ export function plan(input: PlanInput): SubmitPlan {
     output: logFlag(logs.stdout, runsIn),
     error: logFlag(logs.stderr, runsIn),
     'job-name': name,
+    clusters: profileClusters && clusters,
     ...resourceFlags({ account: account.flag, ...resources }, options),
     array: input.array && formatRanges(input.array.indexes) + (array?.throttle ? `%${array.throttle}` : ''),
     ...dependencyFlags(input.after, dependency),
-    chdir: request.workdir && options.has('chdir') ? workdir : null,
-    // On the command line, the token also reaches accounting, as part of SubmitLine.
-    comment: [options.get('comment'), tokenLabel(input.token)].filter(Boolean).join(' '),
+    chdir: chdir && (request.workdir || chdir !== options.get('chdir')) ? runsIn : null,
+    comment: commentFlag(input, options.get('comment')),
   };
   return {
     argv: [
@@ -132,7 +149,7 @@ export function plan(input: PlanInput): SubmitPlan {
       input.wrapperPath,
       ...request.args,
     ],
-    unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', 'SLURM_CLUSTERS', ...rivals.variables],
+    unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', ...rivals.variables],
     header: [...header.lines.map((line) => withoutOptions(line, rivals.options)), ...header.laterLines],
     ...(bounds.length > 0 && { prelude: bounds }),
     ...(launcher && { launcher }),
@@ -140,6 +157,7 @@ export function plan(input: PlanInput): SubmitPlan {
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
     files: {},
+    ...selfQuery(input),
     notes: [
       ...lateNotes('Slurm', directiveLines(request.script, PREFIX)),
       ...[queue, account].flatMap(({ note }) => note ?? []),

@@ -1,15 +1,26 @@
-import type { Directive, ScriptReading } from '../../../shared/script-reading.ts';
+import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { directiveLines } from '../directives.ts';
 import { type Misspelling, TOO_LATE, unexpandedIn, withMisspelt } from '../ignored-lines.ts';
-import { optionsInLine, PREFIX, readHeader, startsComponent } from './header.ts';
+import { optionsInLine, OWN_LINE, readHeader, startsComponent } from './directives.ts';
+import type { Option } from './options.ts';
+import { fillIn, isInFolderOfJob, PATH_OPTIONS } from './paths.ts';
 import { resourcesIn } from './resources.ts';
 
 /** Lines that were meant as directives. One behind a second `#` was switched off on purpose. */
 const MISSPELT: Misspelling[] = [
   [/^\s+#SBATCH\s/, 'it is indented'],
-  [/^\s*#\s+SBATCH\s+-/i, 'it has a space after the #'],
+  // In small letters, it is an example of how to submit the script.
+  [/^\s*#\s+SBATCH\s+-/, 'it has a space after the #'],
   [/^\s*#(?!SBATCH)[Ss][Bb][Aa][Tt][Cc][Hh]\s+-/, 'SBATCH is not in capitals'],
 ];
+
+function caveatOf({ name, value }: Option): string | undefined {
+  const unexpanded = unexpandedIn(PATH_OPTIONS.includes(name) ? fillIn(value, '/home', 'user') : value);
+  if (unexpanded) return `Slurm obeys this line, but ${unexpanded}.`;
+  if ((name === 'output' || name === 'error') && isInFolderOfJob(value))
+    return 'This log’s folder cannot be made beforehand, as its name depends on the job. Before Slurm 23.02, the job fails without it.';
+  return undefined;
+}
 
 export function readScript(script: string): ScriptReading | null {
   const header = readHeader(script).options;
@@ -17,17 +28,21 @@ export function readScript(script: string): ScriptReading | null {
   const { resources, mapped } = resourcesIn(asked);
   const known = new Set([...mapped, ...['job-name', 'chdir'].filter((name) => asked.has(name))]);
   let isFirstComponent = true;
-  const written = directiveLines(script, PREFIX).map(({ line, text, isLate }): Directive => {
-    isFirstComponent &&= !startsComponent(text);
-    const options = optionsInLine(text);
-    return {
-      line,
-      unmapped: options
-        .filter(({ name }) => !isLate && !(isFirstComponent && known.has(name)))
-        .map(({ words }) => words.join(' ')),
-      ignoredBecause: isLate ? TOO_LATE : unexpandedIn(options.map(({ value }) => value).join(' ')),
-    };
-  });
+  const written = directiveLines(script, '#')
+    .filter(({ text }) => OWN_LINE.test(text))
+    .map(({ line, text, isLate }): Directive => {
+      isFirstComponent &&= !startsComponent(text);
+      const options = optionsInLine(text);
+      const caveat = options.map(caveatOf).find(Boolean);
+      return {
+        line,
+        unmapped: options
+          .filter(({ name }) => !isLate && !(isFirstComponent && known.has(name)))
+          .map(({ words }) => words.join(' ')),
+        ignoredBecause: isLate ? TOO_LATE : null,
+        ...(caveat && { caveat }),
+      };
+    });
   const directives = withMisspelt(written, script, MISSPELT);
   if (directives.length === 0) return null;
   const name = asked.get('job-name');

@@ -1,9 +1,9 @@
 // Why a job is pending, in plain words. The codes are in https://slurm.schedmd.com/job_reason_codes.html.
-import type { Sighting } from '../../../shared/evidence.ts';
-import type { JobState } from '../../../shared/job.ts';
+import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import type { JobState } from '../../../shared/model/job.ts';
 import { lookUp } from '../rows.ts';
-import { textOf } from './fields.ts';
 import type { LimitName } from './limits.ts';
+import { textOf } from './values.ts';
 
 const REASONS: Record<string, [JobState, string]> = {
   Priority: ['queued', 'Jobs of higher priority are ahead of it'],
@@ -21,6 +21,8 @@ const REASONS: Record<string, [JobState, string]> = {
   SchedDefer: ['queued', 'The scheduler has not looked at it yet'],
   BurstBufferResources: ['queued', 'Waiting for room in the burst buffer'],
   BurstBufferStageIn: ['queued', 'Its files are being staged in'],
+  Constraints: ['queued', 'No node that meets its constraints is available now'],
+  FedJobLock: ['queued', 'Waiting for the clusters of the federation to agree'],
   JobHeldUser: ['held', 'Held by you'],
   JobHeldAdmin: ['held', 'Held by an administrator'],
   JobHoldMaxRequeue: ['held', 'Requeued too often'],
@@ -58,7 +60,14 @@ const SENTENCES: [RegExp, JobState, string][] = [
 
 /** About 150 codes join who sets the limit, its kind and a resource, as QOSMaxCpuPerUserLimit does. The first match counts. */
 const LIMITS: [RegExp, LimitName | null, JobState, string][] = [
-  [/Min(?!utes)/, null, 'blocked', 'Asks for less than OWNER requires'],
+  [/RunMinsPerUser/, null, 'queued', 'Your running jobs have booked as much time as OWNER allows one user'],
+  [
+    /RunMinsPerAccount/,
+    null,
+    'queued',
+    'Its account’s running jobs have booked as much time as OWNER allows',
+  ],
+  [/^QOSMin/, null, 'blocked', 'Asks for less than OWNER requires'],
   [/WallDurationPerJob/, 'MaxWall', 'blocked', 'Asks for more time than OWNER allows one job'],
   [/MinutesPerJob/, null, 'blocked', 'Its size times its walltime is more than OWNER allows one job'],
   [/PerJob/, 'MaxTRES', 'blocked', 'Asks for more THINGS than OWNER allows one job'],
@@ -91,7 +100,7 @@ export interface LimitReason {
 }
 
 export function limitBehind(code: string): LimitReason | null {
-  if (!/^((QOS|Assoc)(Max|Grp|Min)\w+|Max\w+PerAccount)$/.test(code)) return null;
+  if (!/^((QOS|Assoc)(Max|Grp|Min)\w+|Max\w+Per(Account|User))$/.test(code)) return null;
   const limit = LIMITS.find(([pattern]) => pattern.test(code));
   if (!limit) return null;
   const [, name, state, template] = limit;
@@ -103,7 +112,10 @@ export function limitBehind(code: string): LimitReason | null {
   return { owner, name, state, words };
 }
 
-export function whyPending(field: string, dependency: string | null): Pick<Sighting, 'state' | 'reason'> {
+export function whyPending(
+  field: string,
+  dependency: string | null,
+): Pick<SchedulerStatus, 'state' | 'reason'> {
   const code = textOf(field);
   if (code === null) return { state: 'queued', reason: null };
   const known = lookUp(REASONS, code);

@@ -1,7 +1,7 @@
-import { commandLine } from '../../../shared/shell.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
 import { instantOf } from '../rows.ts';
 import { serverOption, tagged, taggedSettings } from './commands.ts';
-import { textOf } from './fields.ts';
+import { textOf } from './values.ts';
 
 export interface Reservation {
   name: string;

@@ -1,9 +1,9 @@
 // The neutral resources in sbatch's words, and back.
-import { formatClock } from '../../../shared/duration.ts';
-import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/request.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
-import { limitOf } from './fields.ts';
+import { formatClock } from '../../../shared/format/duration.ts';
+import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/model/request.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
 import { gpusIn, gpusOf, otherThanGpus } from './gres.ts';
+import { limitOf } from './values.ts';
 
 export type Flags = Record<string, string | number | null | undefined>;
 type Options = Map<string, string>;

@@ -1,16 +1,19 @@
-import type { Description, Sighting } from '../../../shared/evidence.ts';
-import { isFinal } from '../../../shared/job.ts';
-import { instantOf, newSighting } from '../rows.ts';
-import { jobIdOf, limitOf, resourcesOf, textOf } from './fields.ts';
+import type { Description, SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
+import { isFinal } from '../../../shared/model/job.ts';
+import { instantOf, newStatus } from '../rows.ts';
 import type { ComponentRow } from './heterogeneous.ts';
 import { logPatterns } from './logs.ts';
+import { withGpus } from './shortages.ts';
 import type { meaningOf } from './states.ts';
+import { jobIdOf, limitOf, resourcesOf, textOf } from './values.ts';
 
 /** What squeue and sacct both tell, under their different column names. */
 export interface RowFields {
-  source: Sighting['source'];
+  source: SchedulerStatus['source'];
   id: string;
   rawId: string;
+  /** From 25.11 on. */
+  sluid: string | undefined;
   token: string | null;
   meaning: ReturnType<typeof meaningOf>;
   restarts: number | null;
@@ -50,8 +53,9 @@ export function toRow(fields: RowFields): ComponentRow | null {
     throttle: id.throttle,
     logs: logPatterns(fields.stdout, fields.stderr, id.indexes !== null),
   };
-  const sighting = newSighting(fields.source, {
+  const status = newStatus(fields.source, {
     ...fields.meaning,
+    reason: withGpus(fields.meaning.reason, description.gpus),
     restarts: fields.restarts,
     queuedAt: instantOf(fields.submit),
     startedAt: hasStarted ? instantOf(fields.start) : null,
@@ -59,7 +63,8 @@ export function toRow(fields: RowFields): ComponentRow | null {
     elapsedSeconds: hasStarted ? fields.elapsedSeconds : null,
     hosts: hasStarted ? hosts : null,
     taskId: hasStarted ? fields.rawId : null,
+    ...(hasStarted && fields.sluid && { uniqueId: fields.sluid }),
   });
   const { schedulerId, indexes, component } = id;
-  return { schedulerId, token: fields.token, indexes, sighting, description, component };
+  return { schedulerId, token: fields.token, indexes, status, description, component };
 }

@@ -1,12 +1,27 @@
-import type { SubmitOutcome } from '../../../shared/evidence.ts';
-import { nonEmptyLines, type Output } from '../../../shared/shell.ts';
-import { submitComplaint } from '../answers.ts';
-import { type Refusal, refusalOrDoubt } from '../replies.ts';
+import type { SubmitOutcome } from '../../../shared/model/scheduler-status.ts';
+import { nonEmptyLines, type Output } from '../../../shared/format/shell.ts';
+import { type Refusal, refusalOrDoubt, submitComplaint } from '../refusals.ts';
 import { COMMUNICATION_FAULT } from './commands.ts';
 
 const SUBMIT_LIMIT = /(Max|Grp)Submit\w*Limit|MaxSubmitJobs?Per/;
 
+const FOLLOW_SITE = 'Follow the site’s message, or ask the cluster’s support.';
+/** The controller's verdict, as sbatch words it with and without --test-only. */
+const VERDICT = '(Batch job submission failed|allocation failure): ';
+
 const REFUSALS: Refusal[] = [
+  [/cli_filter plugin terminated with error/, FOLLOW_SITE],
+  [/Time limit specification required/, 'Give a walltime.', 'walltimeSeconds'],
+  [/QOSMinGRES/, 'Ask for at least as many GPUs as the QOS requires, or choose another partition.', 'gpus'],
+  [
+    /QOSMin[A-Z]/,
+    'Ask for at least what the QOS requires; `sacctmgr show qos format=Name,MinTRES` lists it.',
+  ],
+  [
+    /partition configuration not available/,
+    'Fit the request to the partition’s limits, which `scontrol show partition` lists, or choose another.',
+    'queue',
+  ],
   [
     /invalid partition|no partition specified/i,
     'Choose one of the cluster’s partitions; `sinfo -s` lists them.',
@@ -76,6 +91,16 @@ const REFUSALS: Refusal[] = [
     'script',
   ],
   [/sbatch: (command )?not found/, 'Add a setup line such as `module load slurm` to the cluster’s settings.'],
+  // A site's filter may answer with any of Slurm's codes.
+  [new RegExp(`${VERDICT}(Invalid|Requested) `), FOLLOW_SITE],
+  // With --test-only there is no job to be in doubt about.
+  [/^allocation failure: Unspecified error/m, FOLLOW_SITE],
+];
+
+/** Slurm's code for any error counts only after words of the site, as a broken exchange may give it too. */
+const BY_SITE_FILTER: Refusal = [
+  new RegExp(`^sbatch: error: (?!_?slurm_).*\\n[^]*${VERDICT}(Unspecified|Unknown) error`, 'm'),
+  FOLLOW_SITE,
 ];
 
 export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutcome {
@@ -88,7 +113,7 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
 
   const said = submitComplaint(
     'sbatch',
-    status,
+    { status, stdout },
     nonEmptyLines(stderr)
       .filter((line) => !line.startsWith('Try "sbatch --help"'))
       .map((line) =>
@@ -104,5 +129,6 @@ export function readSubmitReply({ status, stdout, stderr }: Output): SubmitOutco
   );
   if (status === 0 || transient) return { kind: 'unclear', reason: said, transient };
   if (SUBMIT_LIMIT.test(stderr)) return { kind: 'over-limit', reason: said };
-  return refusalOrDoubt('Slurm', REFUSALS, stderr, said);
+  const refusals = COMMUNICATION_FAULT.test(stderr) ? REFUSALS : [...REFUSALS, BY_SITE_FILTER];
+  return refusalOrDoubt('Slurm', refusals, stderr, said);
 }

@@ -1,7 +1,7 @@
 // Accounting measures steps, not jobs: the script itself, and each srun in it.
-import { parseClock } from '../../../shared/duration.ts';
-import type { Sighting } from '../../../shared/evidence.ts';
-import { parseMegabytes } from '../../../shared/size.ts';
+import { parseClock } from '../../../shared/format/duration.ts';
+import { type Measurements, NOT_MEASURED } from '../../../shared/model/measurements.ts';
+import { parseMegabytes } from '../../../shared/format/size.ts';
 import { instantOf } from '../rows.ts';
 
 export type Step = Record<'End' | 'TotalCPU' | 'MaxRSS' | 'NNodes' | 'TRESUsageInTot', string>;
@@ -17,9 +17,9 @@ function memoryPerNode({ MaxRSS, NNodes, TRESUsageInTot }: Step): number {
   return Math.max(megabytesOf(MaxRSS), allTasks / (Number(NNodes) || 1));
 }
 
-export function usageOf(steps: Step[]): Pick<Sighting, 'cpuSeconds' | 'peakMemoryMb'> {
+export function usageOf(steps: Step[]): Partial<Measurements> {
   // A step's figures are filed when it ends, which may be after the job has.
-  if (steps.some(({ End }) => instantOf(End) === null)) return { cpuSeconds: null, peakMemoryMb: null };
+  if (steps.some(({ End }) => instantOf(End) === null)) return NOT_MEASURED;
   const cpuSeconds = steps.reduce((sum, { TotalCPU }) => sum + (parseClock(TotalCPU) ?? 0), 0);
   const peak = steps.reduce((most, step) => Math.max(most, memoryPerNode(step)), 0);
   // Even `true` takes a millisecond, so zero means that nothing was measured.

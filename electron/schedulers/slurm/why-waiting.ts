@@ -1,24 +1,28 @@
-import { formatDuration } from '../../../shared/duration.ts';
-import type { WaitDetails } from '../../../shared/job.ts';
-import { commandLine, type Query } from '../../../shared/shell.ts';
-import { plural } from '../../../shared/words.ts';
-import { BRIEFLY } from '../briefly.ts';
+import { formatDuration } from '../../../shared/format/duration.ts';
+import type { WaitDetails } from '../../../shared/model/job.ts';
+import { commandLine, type Query } from '../../../shared/format/shell.ts';
+import { plural } from '../../../shared/format/words.ts';
 import { instantOf, lookUp } from '../rows.ts';
 import type { Handle, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
+import { WITH_TIMEOUT } from '../with-timeout.ts';
 import {
   CLEAN_ENVIRONMENT,
+  formatOption,
   idsOf,
+  listNodes,
   requireAnswer,
   serverOption,
-  tagged,
   taggedRecords,
   taggedSettings,
 } from './commands.ts';
-import { jobIdOf, limitOf } from './fields.ts';
 import { expandHosts } from './hostlist.ts';
 import { associationsIn, qosLimitsIn, SHOW_ACCOUNT, SHOW_QOS, showAssociations } from './limits.ts';
 import { limitBehind } from './reasons.ts';
 import { reservationsIn, showReservations } from './reservations.ts';
+import { NODE_COLUMNS, shortages } from './shortages.ts';
+import { jobIdOf, limitOf } from './values.ts';
+import template from './why-waiting.sh?raw';
 
 // prettier-ignore
 const COLUMNS = [
@@ -111,6 +115,10 @@ function jobsAhead({ job, stdout }: Waiting): string[] {
     : [];
 }
 
+function freeResources({ job, stdout }: Waiting): string[] {
+  return /^(Resources|Priority)$/.test(job.Reason) ? shortages(stdout, job.Partition) : [];
+}
+
 /** Times are told from now, as the reader's zone is not known here. */
 function reservations({ job, partitions, now, stdout }: Waiting): string[] {
   const inTime = (instant: number): string => `in ${formatDuration((instant - now) / 1000)}`;
@@ -136,28 +144,24 @@ function reservations({ job, partitions, now, stdout }: Waiting): string[] {
 export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
   const server = serverOption(target.server);
   const pending = ['squeue', ...server, '--all', '--noheader', '--states=PENDING'];
-  const format = `--Format=${COLUMNS.map((column) => `${column}:|`).join(',')}`;
+  const ofJob = [...pending, `--jobs=${idsOf([{ ...handle, indexes: undefined }]).join()}`];
   return {
     purpose: 'Ask why a job is waiting',
-    script: [
-      CLEAN_ENVIRONMENT,
-      BRIEFLY,
-      `job=$(${commandLine([...pending, `--jobs=${idsOf([{ ...handle, indexes: undefined }]).join()}`, format])}) || exit`,
-      `job=$(echo "$job" | grep '|') || exit 0`,
-      `IFS='|' read -r account partition _ <<<"$job"`,
-      tagged('job', 'echo "$job"'),
-      tagged('now', 'date +%s'),
-      tagged('partition', commandLine(['scontrol', ...server, '--all', '--oneliner', 'show', 'partition'])),
-      showReservations(target.server),
-      // The rest is asked only where the reason calls for it.
-      'case $job in',
-      `  *'|Priority|'*) ${tagged('rival', `${commandLine([...pending, '--format=%Q|%r'])} --partition="$partition"`)} ;;`,
-      `  *'|Assoc'*) ${showAssociations(target)}; ${SHOW_ACCOUNT} ;;`,
-      `  *'|QOS'* | *PerAccount*) ${SHOW_QOS} ;;`,
-      'esac',
-    ].join('\n'),
+    script: fillShell(template, {
+      environment: CLEAN_ENVIRONMENT,
+      withTimeout: WITH_TIMEOUT,
+      showJob: commandLine([...ofJob, formatOption(COLUMNS)]),
+      showSize: commandLine([...ofJob, formatOption(['tres-alloc'])]),
+      showNodes: commandLine(listNodes(target.server, NODE_COLUMNS)),
+      showPartitions: commandLine(['scontrol', ...server, '--all', '--oneliner', 'show', 'partition']),
+      showReservations: showReservations(target.server),
+      showPending: commandLine([...pending, '--format=%Q|%r']),
+      showAssociations: showAssociations(target),
+      showAccount: SHOW_ACCOUNT,
+      showQos: SHOW_QOS,
+    }),
     maxBytes: 32 * 1024 * 1024,
-    schedulerCalls: 5,
+    schedulerCalls: 6,
     parse: (output) => {
       const stdout = /Invalid job id/.test(output.stderr) ? '' : requireAnswer('squeue', output);
       const now = instantOf(taggedRecords(stdout, 'now', ['seconds'])[0]?.seconds) ?? 0;
@@ -167,9 +171,15 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
         const partitions = taggedSettings(stdout, 'partition').filter(({ PartitionName = '' }) =>
           job.Partition.split(',').includes(PartitionName),
         );
-        return [parents, accountingLimit, partitionLimit, throttle, jobsAhead, reservations].flatMap((find) =>
-          find({ job, partitions, now, stdout, target }),
-        );
+        return [
+          parents,
+          accountingLimit,
+          partitionLimit,
+          throttle,
+          freeResources,
+          jobsAhead,
+          reservations,
+        ].flatMap((find) => find({ job, partitions, now, stdout, target }));
       });
       // Slurm leaves an estimate standing once it has passed.
       const estimates = jobs

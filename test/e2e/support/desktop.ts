@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { compileFunction } from 'node:vm';
 import { createElectronDouble } from '../../../build/electron-double.ts';
 
-const MAIN = join(import.meta.dirname, '..', '..', '..', 'dist', 'build', 'main.cjs');
+export const MAIN = join(import.meta.dirname, '..', '..', '..', 'dist', 'build', 'main.cjs');
 // Chromium cannot load a custom scheme, so the page is shown under this name. No request leaves the browser.
 const STAND_IN = 'https://app.localhost';
 
@@ -26,7 +26,7 @@ function sandboxedRequire(name) {
   };
 }
 
-function runMain(electron, path) {
+export function runMain(electron, path) {
   const realRequire = createRequire(path);
   const main = compileFunction(
     readFileSync(path, 'utf8'),
@@ -41,12 +41,13 @@ function runMain(electron, path) {
 export async function launchDesktop(context, { main = MAIN, ...system } = {}) {
   let page = await context.newPage();
   let shown = Promise.withResolvers();
+  let loads = 0;
   const electron = createElectronDouble(
     {
       send: (channel, args) =>
         void page.evaluate((message) => window.deliverIpc(...message), [channel, args]).catch(() => {}),
       async load(url, window) {
-        if (page.isClosed()) page = await context.newPage();
+        if (loads++ > 0) page = await page.close().then(() => context.newPage());
         const real = (address) => address.replace(`${STAND_IN}/`, url);
         await page.route(`${STAND_IN}/**`, async (route) => {
           const response = await electron.fetch(real(route.request().url()));
@@ -89,7 +90,13 @@ export async function launchDesktop(context, { main = MAIN, ...system } = {}) {
       shown = Promise.withResolvers();
       window.crash();
     },
-    /** The one that loads after `closeWindow` or `crashPage`. */
+    /** The page runs a loop that never ends, and Electron notices. */
+    hangPage() {
+      page.evaluate('for (;;);').catch(() => {});
+      shown = Promise.withResolvers();
+      window.hang();
+    },
+    /** The one that loads after `closeWindow`, `crashPage` or `hangPage`. */
     nextPage: () => shown.promise.then(() => page),
     /** As a user does it: closes the window, and quits. */
     async quit() {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
 import { commandLineFor } from '../../support/cli.ts';
+import '../../support/pace.ts';
 import { launchDesktop } from './desktop.ts';
 
 export const test = base.extend({
@@ -53,7 +54,14 @@ export const row = (page, name) =>
 export const details = (page) => page.getByRole('region', { name: 'Job details' });
 
 export async function fill(scope, values) {
-  for (const [label, value] of Object.entries(values)) await field(scope, label).fill(value);
+  for (const [label, value] of Object.entries(values)) {
+    const input = field(scope, label);
+    if (await input.evaluate(({ isContentEditable }) => isContentEditable)) {
+      // The editor keeps a selection of its own, and may put that back after Playwright's fill has selected all.
+      await input.press('ControlOrMeta+a');
+      await input.page().keyboard.insertText(value);
+    } else await input.fill(value);
+  }
 }
 
 export async function expectAccessible(page) {

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { commandLineFor } from '../../support/cli.ts';
 import { newUser } from '../../support/cli-user.ts';
 import { isRunning } from '../../support/processes.ts';
 
@@ -40,6 +41,21 @@ test('submit, wait, logs, show and jobs tell one story', async () => {
     clusters: [{ name: 'local', stale: false, error: null }],
   });
   expect((await json('jobs', '--state', 'failed')).jobs).toEqual([]);
+  expect((await run('jobs', '--state', 'failed')).stdout).toBe(
+    'No job of the last day is in the state failed.\n',
+  );
+  expect((await run('cancel', `${submitted.schedulerId}_2`)).stderr).toContain(`use ${submitted.id}.`);
+});
+
+test('submit and quit say when a job needs Jobdeck to be running', async () => {
+  const { run, json, cwd } = newUser({ 'job.sh': GATED });
+  const { id } = await json('submit', 'job.sh');
+  expect((await run('submit', 'job.sh', '--after', id)).stderr).toContain('only while Jobdeck is running');
+  expect((await run('quit')).stdout).toContain(
+    '1 waiting job will not be submitted until Jobdeck runs again.',
+  );
+  writeFileSync(join(cwd, 'gate'), '');
+  expect(await json('wait', 'j2')).toMatchObject({ state: 'succeeded' });
 });
 
 test('wait exits non-zero unless the job succeeded', async () => {
@@ -166,4 +182,56 @@ test('a damaged database stops a command with the cause', async () => {
     status: 1,
     stderr: expect.stringMatching(/is damaged.*\nRestore it/),
   });
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a job on this computer gets the environment of its own command, under the setup line',
+  async () => {
+    const { cwd, data, json, run } = newUser({
+      'flow.yaml': 'name: flow\nsteps:\n  note: { run: printenv DOSE >dose }\n',
+      'dose.sh': '#!/bin/bash\necho "$DOSE ${FIRST-unset} $SITE"; cut -d: -f1,2 <<<"$PATH"; greet\n',
+    });
+    const terminal = (env) => commandLineFor(data, { cwd, env });
+    const shared = { SITE: 'terminal', 'BASH_FUNC_greet%%': '() { echo "hello $DOSE"\n}' };
+    const first = terminal({ ...shared, DOSE: '1', FIRST: 'yes', PATH: `/one:/a:${process.env.PATH}` });
+    const second = terminal({ ...shared, DOSE: "2'\n$(x)", PATH: `/two:/b:${process.env.PATH}` });
+    const setup = 'export SITE=setup PATH=/site:$PATH';
+    await first.json('cluster', 'add', 'site', '--local', '--scheduler', 'direct', '--setup', setup);
+    const logOf = async (user, cluster) => {
+      const { id } = await user.json('submit', 'dose.sh', '--cluster', cluster);
+      await json('wait', id);
+      expect(JSON.stringify(await json('show', id))).not.toContain('/two:');
+      return (await run('logs', id)).stdout;
+    };
+    expect(await Promise.all([logOf(first, 'local'), logOf(second, 'local'), logOf(second, 'site')])).toEqual(
+      [
+        '1 yes terminal\n/one:/a\nhello 1\n',
+        "2'\n$(x) unset terminal\n/two:/b\nhello 2'\n$(x)\n",
+        "2'\n$(x) unset setup\n/site:/two\nhello 2'\n$(x)\n",
+      ],
+    );
+    await terminal({ DOSE: '3' }).json('run', 'flow.yaml', '--wait');
+    expect(readFileSync(join(cwd, 'dose'), 'utf8')).toBe('3\n');
+  },
+);
+
+test('a PBS host is found beside a Slurm that was never set up, and takes a destination', async () => {
+  const { run, json } = newUser({ 'ok.sh': '#!/bin/sh\ntrue\n' });
+  const standIns = [
+    'squeue() { :; }',
+    'sinfo() { echo "sinfo: fatal: Could not establish a configuration source" >&2; return 1; }',
+    'qstat() { [ "$1" != --version ] || echo "pbs_version = 23.06.06"; }',
+    'qselect() { :; }',
+  ];
+  const add = (setup) => run('cluster', 'add', 'pbs', '--local', '--setup', setup.join('; '));
+  expect((await add(standIns.slice(0, 2))).stderr).toContain('sinfo failed');
+  expect(await add(standIns)).toMatchObject({ status: 0, stdout: expect.stringContaining('OpenPBS') });
+
+  const preview = (...options) => json('submit', 'ok.sh', '--cluster', 'pbs', '--dry-run', ...options);
+  const { command } = await preview('--queue', 'pbs://far/long/-l ncpus=4,walltime=60', '--time', '2h');
+  expect(command).toMatch(/-q long@far .*:ncpus=4. -l .walltime=02:00:00/);
+
+  const warning = expect.stringContaining('output limit cannot stop this job');
+  expect((await preview('--max-output', '1M', '--stage-out', 'a')).notes).toContainEqual(warning);
+  expect((await preview('--max-output', '1M')).notes).toEqual([]);
 });

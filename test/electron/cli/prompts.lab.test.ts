@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { commandLine } from '../../../shared/shell.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
 import { CLI, commandLineFor } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { TRANSPORTS } from '../../support/sign-in.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { randomKey } from '../../../shared/request.ts';
+import { randomKey } from '../../../shared/model/request.ts';
 import { commandLineFor } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { lab } from '../../support/lab.ts';
@@ -59,6 +59,21 @@ test('the commands drive real Slurm over SSH', async () => {
   });
   expect(JSON.parse(refused.stdout).state).toBe('failed');
 
+  const tooLong = ['submit', 'tasks.sh', '--cluster', 'lab', '--queue', 'gpu', '--time', '3d'];
+  expect(await run(...tooLong)).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/error: .* over the limit of 12h in gpu.*\n.*--force/),
+  });
+  const forced = await json(...tooLong, '--force');
+  expect(forced.schedulerId).toMatch(/^\d+$/);
+  await run('cancel', forced.id);
+  await run('wait', forced.id);
+  expect(await run('rerun', forced.id, '--time', '2d')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/2d of walltime, over the limit of 12h in gpu.*\n.*--force/),
+  });
+
   // `jobs` waits for a poll newer than itself, so a job submitted just now is there.
   const outsideId = await lab.sbatch('--hold', '--wrap', 'true');
   const outside = (await json('jobs', '--cluster', 'lab', '--state', 'held')).jobs.find(
@@ -72,6 +87,22 @@ test('the commands drive real Slurm over SSH', async () => {
   expect((await json('wait', outside.id)).state).toBe('cancelled');
 
   const remote = await lab.workdir();
+  const failedId = await lab
+    .sbatch('--wait', '-c', '2', '--wrap', 'exit 3')
+    .catch(({ stdout }) => stdout.trim());
+  const failed = (await json('jobs', '--cluster', 'lab')).jobs.find((job) => job.schedulerId === failedId);
+  await expect
+    .poll(async () => (await run('show', failed.id)).stdout, { timeout: 60_000 })
+    .toMatch(/Exit code +3\nCPU time +\S+\n/);
+  expect(await run('rerun', failed.id)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/could not be recovered.*Nothing was submitted.*--yes/s),
+  });
+  const copy = await json('rerun', failed.id, '--yes', '--memory', '80M');
+  expect(await json('wait', copy.id)).toMatchObject({ exitCode: 3, cpus: 2, memoryMb: 80 });
+  await lab.terminal(`echo elsewhere >${remote}/own.log`);
+  expect((await run('logs', failed.id, '--file', `${remote}/own.log`)).stdout).toBe('elsewhere\n');
+
   await lab.terminal(`echo pwd >${remote}/there.sh`);
   const there = await json('submit', `${remote}/there.sh`, '--cluster', 'lab', '--on-cluster');
   expect((await run('logs', there.id, '--follow')).stdout).toBe(`${remote}\n`);

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newUser } from '../../support/cli-user.ts';
+import { LIBREOFFICE_WORKBOOK } from '../../support/sheets.ts';
 
 test('a sheet runs a task per row; failures are grouped, rerun and exported', async () => {
   const { run, json, cwd } = newUser({
@@ -123,4 +124,15 @@ test('prologue, modules, variables and epilogue surround the script, which waits
   expect(await json('wait', skipped.id)).toMatchObject({ state: 'skipped', startedAt: null });
   expect(await json('wait', kept.id)).toMatchObject({ state: 'succeeded' });
   expect((await run('logs', kept.id)).stdout).toBe('before\na=$(b) /my bin load gcc/12\nafter\n');
+});
+
+test('a workbook’s warnings are printed, and another worksheet can be chosen', async () => {
+  const { run, json } = newUser({ 'show.sh': '#!/bin/bash\necho "$sample"\n' });
+  expect((await run('sheet', LIBREOFFICE_WORKBOOK)).stderr).toMatch(
+    /^Warning: The worksheet “Plate 2” is read.* --worksheet NAME\.\nWarning: Hidden/,
+  );
+  expect((await json('sheet', LIBREOFFICE_WORKBOOK, '--worksheet', 'Far')).rows).toEqual([['s1']]);
+  const { id } = await json('submit', 'show.sh', '--sheet', LIBREOFFICE_WORKBOOK, '--worksheet', 'Old');
+  expect((await json('tasks', id)).tasks).toMatchObject([{ cells: ['stale'] }]);
+  await json('wait', id);
 });

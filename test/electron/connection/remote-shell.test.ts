@@ -8,19 +8,19 @@ import { expect, onTestFinished, test } from 'vitest';
 import { encodeRequest, FrameReader } from '../../../electron/connection/frames.ts';
 import { openLocal } from '../../../electron/connection/local.ts';
 import { RemoteShell } from '../../../electron/connection/remote-shell.ts';
-import { commandLine, quote } from '../../../shared/shell.ts';
+import { commandLine, quote } from '../../../shared/format/shell.ts';
 import { failureOf } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { isRunning } from '../../support/processes.ts';
 
 const SEED = 20_261;
 
-async function openShell({ profile, setup } = {}) {
+async function openShell({ profile, setup, profileSeconds } = {}) {
   const profileFile = join(homedir(), '.bash_profile');
   writeFileSync(profileFile, profile ?? '');
   onTestFinished(() => rmSync(profileFile));
   const transport = await openLocal();
-  const shell = await RemoteShell.open(transport, setup);
+  const shell = await RemoteShell.open(transport, setup, profileSeconds);
   onTestFinished(() => shell.close());
   return { shell, transport, run: (script, options) => shell.run({ purpose: 'Test', script, ...options }) };
 }
@@ -209,4 +209,35 @@ test('frames are found among any noise, however the stream is split', async () =
     ),
     { seed: SEED, numRuns: 500 },
   );
+});
+
+const interactively = (lines) => `case $- in *i*) ;; *) return ;; esac\n${lines}\n`;
+const TOOLS = `export PATH=/tools:$PATH NOTE='two\n"lines" $x'; load() { echo "loaded $1"; }; export -f load`;
+
+test.for([
+  ['is plain', TOOLS],
+  ['prints and changes folder', `printf 'no newline'; echo oops >&2; cd /; ${TOOLS}`],
+  ['asks a question', `read -r -p 'Update? ' answer; [ -z "$answer" ] || exit; ${TOOLS}`],
+  ['starts another shell', `${TOOLS}; exec sh`],
+  ['exports its own cd', `${TOOLS}; cd() { builtin cd "$@" && ls; }; export -f cd`],
+])('requests get the environment of an interactive shell whose profile %s', async ([, lines]) => {
+  const { run } = await openShell({ profile: `export GONE=1\n${interactively(`unset GONE; ${lines}`)}` });
+  const { stdout } = await run(
+    `echo "$jd_environment $PWD"; cd /; bash -c 'echo "\${PATH%%:*} \${GONE-unset} $NOTE"; type load >/dev/null 2>&1 && load gcc'`,
+  );
+  // Only bash passes functions on.
+  const loaded = lines.includes('exec sh') ? '(loaded gcc\n)?' : 'loaded gcc\n';
+  expect(stdout).toMatch(new RegExp(`^terminal ${homedir()}\n/tools unset two\n"lines" \\$x\n${loaded}$`));
+});
+
+test.for([
+  ['leaves a program running', 'sleep 300 & echo $! >"$HOME/pid"', 'terminal', 30],
+  ['hangs', `trap '' TERM; echo $$ >"$HOME/pid"; sleep 300`, 'login', 2],
+  ['asks for ever', 'echo $$ >"$HOME/pid"; until read -r answer; do echo Again; sleep 0.1; done', 'login', 2],
+  ['ends the shell', 'echo $$ >"$HOME/pid"; exit', 'login', 30],
+])('an interactive profile that %s holds nothing up, and nothing of it stays', async (row) => {
+  const [, lines, environment, profileSeconds] = row;
+  const { run } = await openShell({ profile: `export SITE=alpha\n${interactively(lines)}`, profileSeconds });
+  expect((await run('echo "$jd_environment $SITE"')).stdout).toBe(`${environment} alpha\n`);
+  await expect.poll(() => isRunning(pidIn(join(homedir(), 'pid')))).toBe(false);
 });

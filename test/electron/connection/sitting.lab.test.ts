@@ -12,20 +12,21 @@ const GATED = 'until [ -e ~/gate ]; do sleep 0.2; done';
 /** What each shell reads at login: noise without a final newline, a pause, and a PATH that bash alone would miss. */
 const PROFILES = {
   '/bin/bash': {
-    '.bashrc': 'printf "rc noise"',
-    '.bash_profile': 'sleep 2; printf QUOTA; read -r -t 1 eaten; PATH=$HOME/tools:$PATH',
+    '.bash_profile': 'sleep 2; printf QUOTA; read -r -t 1 eaten; PATH=$HOME/tools:$PATH; . ~/.bashrc',
+    '.bashrc': 'printf "rc noise"; [ -z "$PS1" ] || export WHO=you',
   },
   '/bin/zsh': {
+    '.zshrc': 'export WHO=you',
     '.zshenv': 'printf "env noise"',
     '.zprofile': 'sleep 2; printf QUOTA; PATH=$HOME/tools:$PATH',
   },
   '/bin/tcsh': {
-    '.cshrc': 'echo -n "rc noise"\n',
+    '.cshrc': 'echo -n "rc noise"\nif ($?prompt) setenv WHO you\n',
     '.login': 'sleep 2; echo -n QUOTA; setenv PATH $HOME/tools:$PATH\n',
   },
   '/usr/bin/fish': {
     '.config/fish/config.fish':
-      'printf noise; if status is-login; sleep 2; set -x PATH $HOME/tools $PATH; end',
+      'printf noise; if status is-login; sleep 2; set -x PATH $HOME/tools $PATH; end; if status is-interactive; set -x WHO you; end',
   },
 };
 
@@ -95,16 +96,24 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
   test.for(Object.keys(PROFILES))('a chatty, slow %s login finds the user’s programs', async (shell, t) => {
     const { user } = await serverAndUser(t, transport, {
       shell,
-      files: { ...PROFILES[shell], 'tools/greet': '#!/bin/sh\necho "hello! $1"' },
+      files: { ...PROFILES[shell], 'tools/greet': '#!/bin/sh\necho "hello $WHO! $1"' },
     });
     await user.add();
-    t.expect(await runs(user, "greet '$it'")).toBe('hello! $it\n');
+    t.expect(await runs(user, "greet '$it'")).toBe('hello you! $it\n');
   });
 
   test.for(['zsh', 'tcsh'])('a profile that replaces bash with %s still works', async (shell, t) => {
     const { user } = await serverAndUser(t, transport, { files: { '.bash_profile': `exec ${shell}` } });
     await user.add();
     t.expect(await runs(user, 'echo fine')).toBe('fine\n');
+  });
+
+  test('a profile that needs a terminal is passed over with a warning', async (t) => {
+    const files = { '.bash_profile': '[[ $- != *i* ]] || exec tty' };
+    const { user } = await serverAndUser(t, transport, { files });
+    await user.add();
+    t.expect(await runs(user, 'echo fine')).toBe('fine\n');
+    t.expect((await user.cluster('site')).warnings).toEqual([t.expect.stringContaining('.bashrc')]);
   });
 
   test('the check names the step that failed: shell, scheduler, folder', async (t) => {

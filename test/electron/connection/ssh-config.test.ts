@@ -6,8 +6,12 @@ import { asksForPassword } from '../../../electron/connection/login-attempt.ts';
 import { configText } from '../../../electron/connection/openssh.ts';
 import { listAliases } from '../../../electron/connection/ssh-aliases.ts';
 import { describeRoute, resolveRoute } from '../../../electron/connection/ssh-config.ts';
+import { notReached } from '../../../electron/connection/ssh-failures.ts';
+import { readKeyFile } from '../../../electron/connection/ssh-keys.ts';
+import { whatSsh2Lacks } from '../../../electron/connection/ssh.ts';
 import { watchForWake } from '../../../electron/connection/wake-watch.ts';
 import { failureOf } from '../../support/engine.ts';
+import { newKey } from '../../support/sshd.ts';
 
 const inSsh = (name) => join(homedir(), '.ssh', name);
 const FILES = {
@@ -105,6 +109,43 @@ test('on Windows, the user’s connection sharing is switched off for every hop'
   };
   expect(await settingsOn('win32')).toEqual(['ada', 'false', undefined]);
   expect(await settingsOn('linux')).toEqual(['ada', 'false', '/tmp/master']);
+});
+
+test('the system-wide files of OpenSSH for Windows are found under ProgramData', async () => {
+  vi.stubEnv('ProgramData', '/Program Data');
+  onTestFinished(() => vi.unstubAllEnvs());
+  writeFileSync(
+    inSsh('windows'),
+    'GlobalKnownHostsFile __PROGRAMDATA__/ssh/known __PROGRAMDATA__/ssh/known2\n',
+  );
+  const [hop] = await resolveRoute({ host: 'a', sshConfigFile: inSsh('windows') });
+  expect(hop.knownHostsFiles.slice(-2)).toEqual(['/Program Data/ssh/known', '/Program Data/ssh/known2']);
+});
+
+test('on macOS a locked key that the agent lacks is left to OpenSSH, which can use the keychain', async () => {
+  const lack = async (identityFile, platform, agentKeys = []) => {
+    const [hop] = await resolveRoute({ host: 'alpha', identityFile });
+    return whatSsh2Lacks({ ...hop, agentKeys }, new AbortController().signal, platform);
+  };
+  const locked = newKey(inSsh('locked'), { passphrase: 'open sesame' });
+  const lockedPem = newKey(inSsh('pem'), {
+    type: 'ecdsa',
+    passphrase: 'open sesame',
+    options: ['-m', 'PEM'],
+  });
+  expect(await lack(locked, 'darwin')).toContain('keychain');
+  expect(await lack(lockedPem, 'darwin')).toContain('keychain');
+  expect(await lack(locked, 'darwin', [(await readKeyFile(locked)).publicKey])).toBeNull();
+  expect(await lack(newKey(inSsh('open')), 'darwin')).toBeNull();
+  expect(await lack(locked, 'linux')).toBeNull();
+});
+
+test('on macOS a missing route may be the Local Network setting', () => {
+  const nextStep = (cause, platform) => notReached('nas', cause, platform).failure.nextStep;
+  expect(nextStep('connect EHOSTUNREACH 192.168.1.5:22', 'darwin')).toContain('Local Network');
+  expect(nextStep('ssh: connect to host nas port 22: No route to host', 'darwin')).toContain('Local Network');
+  expect(nextStep('no answer in 20 s', 'darwin')).not.toContain('Local Network');
+  expect(nextStep('connect EHOSTUNREACH 192.168.1.5:22', 'linux')).not.toContain('Local Network');
 });
 
 test('only a question for the password alone may be kept', () => {

@@ -1,14 +1,14 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Publisher } from '../../../electron/engine/publisher.ts';
-import { Ledger } from '../../../electron/monitor/ledger.ts';
+import { JobRepository } from '../../../electron/jobs/repository.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../../shared/cluster.ts';
-import { acceptedJob, accounted, after, row, T0 } from '../../support/evidence.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { acceptedJob, accounted, after, row, T0 } from '../../support/job-events.ts';
 import { scratchFolder } from '../../support/folders.ts';
 
-/** A real ledger of `live` queued jobs, and `old` ones that ended last week. */
+/** A real repository of `live` queued jobs, and `old` ones that ended last week. */
 function publishing(live, old = 0) {
   vi.useFakeTimers({ now: T0 + 7 * 86_400_000 });
   const db = openDatabase(`${scratchFolder()}/jobdeck.db`);
@@ -16,7 +16,7 @@ function publishing(live, old = 0) {
   const settings = clusterSettingsSchema.parse({ connection: { kind: 'local' } });
   const record = { name: 'lab', key: 'k', scheduler: 'slurm', settings, host: null };
   new ClusterStore(db).save({ ...record, checkedAt: null, accountedUntil: null });
-  const ledger = new Ledger(new JobStore(db));
+  const repository = new JobRepository(new JobStore(db));
   const copies = (length, { submissions: [submission] }) =>
     Array.from({ length }, () => ({
       cluster: 'lab',
@@ -24,11 +24,11 @@ function publishing(live, old = 0) {
       submissions: [{ ...submission, token: null, sent: null }],
     }));
   const ended = after(acceptedJob(), [accounted(row('accounting', 'succeeded', { endedAt: T0 }))]);
-  ledger.archive([...copies(old, ended), ...copies(live, acceptedJob())], Date.now());
+  repository.archive([...copies(old, ended), ...copies(live, acceptedJob())], Date.now());
   const publisher = new Publisher(() => []);
-  ledger.subscribe((jobs) => publisher.changed(jobs));
+  repository.subscribe((jobs) => publisher.changed(jobs));
   return {
-    change: (ids, evidence) => ledger.record(ids.map((id) => ({ id, evidence }))),
+    change: (ids, event) => repository.record(ids.map((id) => ({ id, event }))),
     /** Keeps jobs as a page does. */
     watch: () => {
       const shown = new Map();
@@ -37,8 +37,8 @@ function publishing(live, old = 0) {
         for (const id of removedJobIds) shown.delete(id);
       };
       const watcher = { changed };
-      changed({ jobs: publisher.add(watcher, ledger.listed()) });
-      return { shown, leave: () => publisher.watchers.delete(watcher) };
+      changed({ jobs: publisher.add(watcher, repository.listed()) });
+      return { shown, leave: () => publisher.remove(watcher) };
     },
   };
 }

@@ -1,19 +1,20 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { DAY_MS } from '../../../shared/format/duration.ts';
 import { HistoryImport, nextLength, nextSlice } from '../../../electron/monitor/history-import.ts';
-import { DAY_MS, Ledger } from '../../../electron/monitor/ledger.ts';
+import { JobRepository } from '../../../electron/jobs/repository.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { DashboardStore } from '../../../electron/store/dashboard-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { row, T0 } from '../../support/evidence.ts';
+import { row, T0 } from '../../support/job-events.ts';
 import { scratchFolder } from '../../support/folders.ts';
 
 const day = (number) => T0 + number * DAY_MS;
 
 /** A site whose accounting has one job that ended at noon on each of the days before T0. */
 function siteWithHistory() {
-  vi.useFakeTimers({ now: T0, toFake: ['Date'] });
+  vi.useFakeTimers({ now: T0, toFake: ['Date', 'performance'] });
   const db = openDatabase(join(scratchFolder(), 'jobdeck.db'));
   onTestFinished(() => {
     db.close();
@@ -30,14 +31,14 @@ function siteWithHistory() {
   const query = async ({ endedSince, endedBefore }) => {
     asked.push((endedBefore - endedSince) / DAY_MS);
     return {
-      rows: rows.filter(({ sighting: { endedAt } }) => endedAt >= endedSince && endedAt <= endedBefore),
+      rows: rows.filter(({ status: { endedAt } }) => endedAt >= endedSince && endedAt <= endedBefore),
       unreadable: [],
     };
   };
-  const ledger = new Ledger(new JobStore(db));
+  const repository = new JobRepository(new JobStore(db));
   const site = {
     record,
-    ledger,
+    repository,
     host: {},
     link: { query },
     scheduler: { accounting: (_target, slice) => slice },
@@ -48,14 +49,14 @@ function siteWithHistory() {
 async function finish(importer, steps = 50) {
   for (let step = 0; step < steps && importer.status(true).state === 'importing'; step++) {
     await importer.step();
-    vi.setSystemTime(Date.now() + 5000);
+    vi.advanceTimersByTime(5000);
   }
 }
 
 test('a month takes a few slices with rests between, goes on after a restart, and only its last week is news', async () => {
   const { site, asked, start } = siteWithHistory();
   const heard = [];
-  site.ledger.subscribe((jobs) => heard.push(...jobs));
+  site.repository.subscribe((jobs) => heard.push(...jobs));
   const first = start();
   first.want(30);
   await first.step();
@@ -64,7 +65,7 @@ test('a month takes a few slices with rests between, goes on after a restart, an
 
   await finish(start());
   expect(asked).toEqual([1, 1, 2, 4, 7, 7, 7]);
-  expect(site.ledger.latestRuns('lab', 'job', 100).map(({ schedulerId }) => Number(schedulerId))).toEqual(
+  expect(site.repository.latestRuns('lab', 'job', 100).map(({ schedulerId }) => Number(schedulerId))).toEqual(
     Array.from({ length: 29 }, (_, position) => 99 - position),
   );
   expect(heard).toHaveLength(6);
@@ -76,10 +77,10 @@ test('importing the same days again adds no job and brings back none that was de
     const importer = start();
     importer.want(30);
     await finish(importer);
-    return site.ledger.latestRuns('lab', 'job', 100).length;
+    return site.repository.latestRuns('lab', 'job', 100).length;
   };
   expect(await importAll()).toBe(29);
-  site.ledger.record([{ id: 20, evidence: { kind: 'delete' } }]);
+  site.repository.record([{ id: 20, event: { kind: 'delete' } }]);
   db.exec('DELETE FROM imports');
   expect(await importAll()).toBe(28);
 });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseClock } from '../../../shared/duration.ts';
-import { randomKey } from '../../../shared/request.ts';
-import { memoryEfficiencyOf } from '../../../shared/usage.ts';
+import { parseClock } from '../../../shared/format/duration.ts';
+import { randomKey } from '../../../shared/model/request.ts';
+import { memoryEfficiencyOf } from '../../../shared/model/usage.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
 
 const DAY_SECONDS = 86_400;
@@ -67,7 +67,7 @@ test.concurrent.for([
 
 test.concurrent(
   'older jobs are imported in slices that leave no gap, also past a fault, and only once',
-  async () => {
+  async (context) => {
     const name = `older-${randomKey()}`;
     const folder = app.newFolder();
     await app.terminal(
@@ -89,12 +89,12 @@ test.concurrent(
       command sacct "$@" --name=${name}
     }`,
     );
-    await app.addCluster('ahead', { setup: `. ${setup}` });
-    const status = async () => (await app.api.listImports({})).find(({ cluster }) => cluster === 'ahead');
-    const imported = () => app.api.listHistory({ filter: { cluster: 'ahead' } });
+    const ahead = await app.onAnotherComputer(context, { setup: `. ${setup}` });
+    const status = async () => (await ahead.api.listImports({})).find(({ cluster }) => cluster === 'lab');
+    const imported = () => ahead.api.listHistory({ filter: { cluster: 'lab' } });
     expect([await imported(), existsSync(`${folder.path}/failed`)]).toEqual([[], false]);
 
-    await app.api.importHistory({ cluster: 'ahead', days: 1 });
+    await ahead.api.importHistory({ cluster: 'lab', days: 1 });
     await eventually(async () => expect((await status()).failure?.message).toContain('Connection refused'));
     await eventually(async () => expect(await status()).toMatchObject({ state: 'idle', failure: null }));
     expect(await imported()).toMatchObject([

@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { handover, Ledger } from '../../../electron/monitor/ledger.ts';
+import { submitUpdate, JobRepository } from '../../../electron/jobs/repository.ts';
 import { applyListing, ListingReader, liveByServer } from '../../../electron/monitor/listings.ts';
-import { awaitsOutcome, isLive } from '../../../electron/monitor/summary.ts';
+import { awaitsOutcome, isLive } from '../../../electron/jobs/summary.ts';
 import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../../shared/cluster.ts';
-import { answer, ID, SENDING, T0, waitingJob } from '../../support/evidence.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { answer, ID, SENDING, T0, waitingJob } from '../../support/job-events.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { accountingLine, queueLine, reply, target } from '../../support/slurm-replies.ts';
 
 const SUBMITTED = String(T0 / 1000);
 
-/** A real ledger that reads Slurm's replies. Unless it `remembers`, it reads each whole and afresh. */
+/** A real repository that reads Slurm's replies. Unless it `remembers`, it reads each whole and afresh. */
 function watcher({ remembers = true, server = null } = {}) {
   vi.useFakeTimers({ now: T0, toFake: ['Date'] });
   const db = openDatabase(join(scratchFolder(), 'jobdeck.db'));
@@ -22,27 +22,28 @@ function watcher({ remembers = true, server = null } = {}) {
   const settings = clusterSettingsSchema.parse({ connection: { kind: 'local' } });
   const record = { name: 'lab', key: 'k', scheduler: 'slurm', settings, host: null };
   new ClusterStore(db).save({ ...record, checkedAt: null, accountedUntil: null });
-  const ledger = new Ledger(new JobStore(db));
-  const site = { record, ledger, scheduler: remembers ? slurm : {}, warn: () => {} };
+  const repository = new JobRepository(new JobStore(db));
+  const cluster = { record, repository, scheduler: remembers ? slurm : {}, warn: () => {} };
   const reading = (query, expected) => {
-    const reader = new ListingReader(site);
+    const reader = new ListingReader(cluster);
     return async (lines) => {
       const live = expected();
-      const parts = await reader.read(query, reply(lines.join('')));
-      await applyListing(site, 'rows', server, parts, live);
+      const parts = reader.read(query, reply(lines.join('')));
+      await applyListing(cluster, 'rows', server, parts, live);
       return parts;
     };
   };
   return {
-    ledger,
-    queue: reading(slurm.listQueue(target(), []), () => liveByServer(site).get(server) ?? []),
+    repository,
+    queue: reading(slurm.listQueue(target(), []), () => liveByServer(cluster).get(server) ?? []),
     accounting: reading(slurm.accounting(target(), { endedSince: 0 }), () => []),
     /** Sends a job, and returns what lets the reply arrive. */
     send: () => {
       const { own, submissions } = waitingJob();
-      const [job] = ledger.add([{ cluster: 'lab', own, submissions }]);
-      ledger.record([handover(job, SENDING)]);
-      return () => ledger.record([handover(job, answer({ kind: 'accepted', schedulerId: ID, server }))]);
+      const [job] = repository.add([{ cluster: 'lab', own, submissions }]);
+      repository.record([submitUpdate(job, SENDING)]);
+      return () =>
+        repository.record([submitUpdate(job, answer({ kind: 'accepted', schedulerId: ID, server }))]);
     },
   };
 }
@@ -92,8 +93,8 @@ test('skipping the unchanged parts of listings hides no change', async () => {
     (id) => accounting.set(id, recorded(id, { State: 'NODE_FAIL' })),
     () => vi.setSystemTime(Date.now() + 20_000),
   ];
-  const view = ({ ledger }) =>
-    ledger
+  const view = ({ repository }) =>
+    repository
       .list()
       .map(({ id: _id, ...job }) => JSON.stringify(job))
       .toSorted((a, b) => a.localeCompare(b));
@@ -108,14 +109,14 @@ test('skipping the unchanged parts of listings hides no change', async () => {
     }
     expect(view(quick)).toEqual(view(thorough));
     for (const kind of [isLive, awaitsOutcome])
-      expect(quick.ledger.where('lab', kind)).toEqual(quick.ledger.recent('lab').filter(kind));
+      expect(quick.repository.where('lab', kind)).toEqual(quick.repository.recent('lab').filter(kind));
   }
   expect(skippable).toBeGreaterThan(40);
 });
 
 test('a job that leaves with its whole part is missed, and found again when that part returns', async () => {
-  const { queue, ledger } = watcher();
-  const states = () => ledger.list().map(({ state }) => state);
+  const { queue, repository } = watcher();
+  const states = () => repository.list().map(({ state }) => state);
   await thrice(queue, [queued(1), queued(1000)]);
   await queue([queued(1)]);
   expect(states()).toEqual(['queued', 'finishing']);
@@ -124,41 +125,41 @@ test('a job that leaves with its whole part is missed, and found again when that
 });
 
 test('an ended job whose submit time cannot be read is not listed anew at each poll', async () => {
-  const { accounting, ledger } = watcher();
+  const { accounting, repository } = watcher();
   await thrice(accounting, [recorded(1, { Submit: 'Unknown' })]);
-  expect(ledger.list()).toHaveLength(1);
+  expect(repository.list()).toHaveLength(1);
 });
 
 describe('a job whose rows carry no token, seen before its reply arrives', () => {
-  test('is listed once, with accounting’s verdict', async () => {
-    const { accounting, send, ledger } = watcher();
+  test('is listed once, with accounting’s final state', async () => {
+    const { accounting, send, repository } = watcher();
     const answered = send();
     await thrice(accounting, [recorded(ID)]);
     answered();
-    expect(ledger.list()).toMatchObject([{ origin: 'jobdeck' }]);
+    expect(repository.list()).toMatchObject([{ origin: 'jobdeck' }]);
     await accounting([recorded(ID)]);
-    expect(ledger.list()).toMatchObject([{ origin: 'jobdeck', state: 'timed_out' }]);
+    expect(repository.list()).toMatchObject([{ origin: 'jobdeck', state: 'timed_out' }]);
   });
 
   test.each([null, 'alpha'])('is followed in the queue of server %s', async (server) => {
-    const { queue, send, ledger } = watcher({ server });
+    const { queue, send, repository } = watcher({ server });
     const answered = send();
     await thrice(queue, [queued(ID, { Reason: 'JobHeldUser' })]);
     answered();
     await queue([queued(ID, { Reason: 'JobHeldUser' })]);
-    expect(ledger.list()).toMatchObject([{ origin: 'jobdeck', state: 'held' }]);
+    expect(repository.list()).toMatchObject([{ origin: 'jobdeck', state: 'held' }]);
   });
 
   test.each([
     ['known before it was sent', SUBMITTED, true],
     ['imported meanwhile', String(Date.parse('2016-02-01') / 1000), false],
   ])('leaves alone an earlier holder of its id, %s', async (_how, Submit, isKnown) => {
-    const { accounting, send, ledger } = watcher();
+    const { accounting, send, repository } = watcher();
     if (isKnown) await accounting([recorded(ID, { Submit })]);
     vi.setSystemTime(T0 + 1000);
     const answered = send();
     await accounting([recorded(ID, { Submit })]);
     answered();
-    expect(ledger.list()).toHaveLength(2);
+    expect(repository.list()).toHaveLength(2);
   });
 });

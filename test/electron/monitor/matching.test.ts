@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { AccountingReader } from '../../../electron/monitor/accounting-reader.ts';
-import { Ledger } from '../../../electron/monitor/ledger.ts';
+import { JobRepository } from '../../../electron/jobs/repository.ts';
 import { applyListing, liveByServer } from '../../../electron/monitor/listings.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
 import { unmetParent } from '../../../electron/submission/parents.ts';
-import { clusterSettingsSchema } from '../../../shared/cluster.ts';
-import { tokenOf } from '../../../shared/evidence.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { tokenOf } from '../../../shared/model/scheduler-status.ts';
 import {
   acceptedJob,
   accounted,
@@ -23,7 +23,7 @@ import {
   SENDING,
   T0,
   waitingJob,
-} from '../../support/evidence.ts';
+} from '../../support/job-events.ts';
 import { scratchFolder } from '../../support/folders.ts';
 
 const TOKEN = tokenOf(KEY, 1);
@@ -34,7 +34,7 @@ const ancientSuccess = row('accounting', 'succeeded', {
   endedAt: LONG_AGO,
 });
 
-/** A real ledger holding `job`. `accounting` stands in for the driver and the link: it answers a selection with rows. */
+/** A real repository holding `job`. `accounting` stands in for the driver and the link: it answers a selection with rows. */
 function siteWith(job, accounting = () => []) {
   vi.useFakeTimers({ now: T0, toFake: ['Date'] });
   const db = openDatabase(join(scratchFolder(), 'jobdeck.db'));
@@ -50,11 +50,11 @@ function siteWith(job, accounting = () => []) {
     accountedUntil: null,
   };
   new ClusterStore(db).save(record);
-  const ledger = new Ledger(new JobStore(db));
-  if (job) ledger.add([{ cluster: 'lab', own: job.own, submissions: job.submissions }]);
+  const repository = new JobRepository(new JobStore(db));
+  if (job) repository.add([{ cluster: 'lab', own: job.own, submissions: job.submissions }]);
   const site = {
     record,
-    ledger,
+    repository,
     host: { schedulerVersion: '22.05' },
     scheduler: {
       accounting: (_target, selection) => ({
@@ -67,7 +67,7 @@ function siteWith(job, accounting = () => []) {
     see: (...rows) => applyListing(site, 'rows', null, [{ rows, unreadable: [] }], []),
     list: (...rows) =>
       applyListing(site, 'rows', null, [{ rows, unreadable: [] }], liveByServer(site).get(null)),
-    jobs: () => ledger.list(),
+    jobs: () => repository.list(),
   };
   return site;
 }
@@ -122,6 +122,42 @@ test('a live job whose comment was overwritten is still known by its id', async 
   expect(site.jobs()).toMatchObject([{ origin: 'jobdeck', state: 'running' }]);
 });
 
+describe('a row with the id of a live job, and no token, is another job', () => {
+  const seen = () => after(acceptedJob(), [accounted(row('queue', 'held', { token: TOKEN }))]);
+
+  test.each([
+    ['under another name', acceptedJob, row('queue', 'running', { description: { name: 'other' } })],
+    ['submitted an hour after ours', acceptedJob, row('queue', 'running', { queuedAt: at(3600) })],
+    ['submitted a second after ours was seen to be', seen, row('queue', 'running', { queuedAt: at(1) })],
+    ['in accounting, with no sign of a requeue', seen, row('accounting', 'succeeded', { queuedAt: at(60) })],
+  ])('%s', async (_how, job, stranger) => {
+    const site = siteWith(job());
+    await site.list(stranger);
+    expect(site.jobs()).toMatchObject([
+      { state: 'finishing' },
+      { origin: 'outside', state: stranger.status.state },
+    ]);
+  });
+});
+
+test('an outside job that is renamed stays one job', async () => {
+  const site = siteWith(null);
+  await site.list(row('queue', 'queued'));
+  await site.list(row('queue', 'queued', { description: { name: 'renamed' } }));
+  expect(site.jobs()).toMatchObject([{ name: 'renamed', state: 'queued' }]);
+});
+
+test('a requeue that only accounting saw is an attempt of the same job', async () => {
+  const site = siteWith(null);
+  await site.list(row('queue', 'running', { startedAt: T0 }));
+  await site.list();
+  await site.see(
+    row('accounting', 'failed', { startedAt: T0, endedAt: at(60), interruption: 'node' }),
+    row('accounting', 'succeeded', { queuedAt: at(60), startedAt: at(90), endedAt: at(120) }),
+  );
+  expect(site.jobs()).toMatchObject([{ state: 'succeeded', attempts: 2 }]);
+});
+
 test('a requeue moves the submit time of an outside job without making it another', async () => {
   const site = siteWith(null);
   await site.list(row('queue', 'running', { startedAt: T0 }));
@@ -141,7 +177,7 @@ describe('accounting', () => {
   const holding =
     (...rows) =>
     (selection) =>
-      rows.filter(({ sighting }) => selection.ids || sighting.endedAt >= selection.endedSince);
+      rows.filter(({ status }) => selection.ids || status.endedAt >= selection.endedSince);
 
   test('finds just after midnight a job that ended just before', async () => {
     const endedAt = Date.parse('2030-01-01T23:58:00Z');

@@ -1,4 +1,5 @@
 // These break the lab's daemons, so they take turns.
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import {
@@ -9,6 +10,7 @@ import {
   openSite,
   warningOf,
 } from '../../support/site.ts';
+import { newProject, runWhen, startRun } from '../../support/workflows.ts';
 
 const lab = labForFile('outages', ['MinJobAge=2', 'MessageTimeout=3']);
 afterEach(() => lab.control('up'));
@@ -52,7 +54,7 @@ test('while the controller is down, jobs keep their state, and submissions and c
   await site.clusterReaches({ stale: false, error: null, warnings: [] });
 });
 
-test('while accounting is down, a job that left the queue unseen waits for its verdict', async (context) => {
+test('while accounting is down, a job that left the queue unseen waits for its final state', async (context) => {
   const site = await openSite(lab, context, { lagSeconds: 0 });
   const { schedulerId } = await site.submit('job', '', ['--hold']);
   await site.stop();
@@ -105,4 +107,42 @@ test('warns when accounting forgets a job that it had shown, and keeps the outco
     warningOf(`no longer shows 1 job that it showed before (such as ${schedulerId})`),
   );
   await site.reaches('job', { state: 'succeeded' });
+});
+
+test('reads the last day in pieces where the site limits the span of a query', async (context) => {
+  appendFileSync(join(lab.folder, 'etc', 'slurmdbd.conf'), 'MaxQueryTimeRange=10:00:00\n');
+  await lab.admin('sacctmgr', '--immediate', 'reconfigure');
+  const site = await openSite(lab, context, {
+    setup:
+      'sacct() { command sacct "$@" 2>$here/last; local s=$?; tee -a $here/said <$here/last >&2; return $s; }',
+  });
+  await site.submit('job', 'exit 3');
+  await site.reaches('job', { state: 'failed', exitCode: 3 });
+  await site.refresh();
+  expect(site.read('said')).toContain('Too wide of a date range');
+  expect((await site.cluster()).warnings).toEqual([]);
+});
+
+test('a run that is paused during an outage has its jobs held afterwards, and is dated by its last job', async (context) => {
+  const site = await openSite(lab, context);
+  const project = newProject({ name: 'w', steps: { a: { run: 'true', options: '--begin=now+1hour' } } });
+  const { id } = await startRun(site.api, project, { cluster: 'lab', workdir: site.workdir });
+  const { schedulerId } = await site.reaches('w.a', { state: 'queued' });
+  await lab.control('stop', 'slurmctld');
+  expect(await site.api.controlRun({ id, action: 'pause' })).toMatchObject({
+    state: 'paused',
+    reason: containing('have not been held yet'),
+  });
+  await site.stop();
+  await lab.control('up');
+  await site.start();
+  await site.reaches('w.a', { state: 'held' });
+  expect(await site.api.controlRun({ id, action: 'resume' })).toMatchObject({ state: 'running' });
+
+  await site.stop();
+  await lab.admin('scontrol', 'update', `job=${schedulerId}`, 'StartTime=now');
+  await site.queueReaches('w.a', []);
+  await site.start();
+  const { endedAt } = await site.reaches('w.a', { state: 'succeeded' });
+  expect(await runWhen(site.api, { id })).toMatchObject({ state: 'succeeded', endedAt });
 });

@@ -39,8 +39,8 @@ test('rests four times as long as a slow poll took', () => {
 
 test.each([
   ['user', 60, 10],
-  ['report', 60, 20],
-  ['report', 8, 8],
+  ['job', 60, 20],
+  ['job', 8, 8],
 ])('lets a %s ask early at an interval of %i s once in %i s', (asker, interval, gap) => {
   const pacing = polledAtZero(interval);
   pacing.want(asker, 1000);
@@ -55,7 +55,7 @@ test.each([
   ['while polls fail', 60, 'failed', 60_000],
 ])('%s only the user can ask early', (_when, interval, outcome, regular) => {
   const pacing = polledAtZero(interval, outcome);
-  pacing.want('report', 1000);
+  pacing.want('job', 1000);
   expect(pacing.nextAt(interval)).toBe(regular);
   pacing.want('user', 2000);
   expect(pacing.nextAt(interval)).toBe(2000);
@@ -63,7 +63,7 @@ test.each([
 
 test('however it is pestered, the scheduler is busy a fifth of the time at most, and asked within the allowances', async () => {
   const polls = fc.record({
-    askers: fc.subarray(['user', 'report']),
+    askers: fc.subarray(['user', 'job']),
     outcome: fc.constantFrom('changed', 'quiet', 'failed'),
     busyMs: fc.oneof(fc.constant(0), fc.nat(30_000)),
   });
@@ -81,4 +81,17 @@ test('however it is pestered, the scheduler is busy a fifth of the time at most,
     expect(steps.length).toBeLessThanOrEqual(3 + now / 60_000 + now / 10_000 + now / 20_000);
   });
   await fc.assert(property, { seed: 1 });
+});
+
+test('a faster pace shortens the intervals, but not the rest after a poll', () => {
+  const pacing = new Pacing((ms) => ms / 5);
+  pacing.started(0, 60);
+  pacing.ended(0, { outcome: 'changed', busyMs: 0 });
+  expect(pacing.nextAt(60)).toBe(12_000);
+  pacing.want('user', 0);
+  pacing.started(0, 60);
+  pacing.want('user', 0);
+  expect(pacing.nextAt(60)).toBe(2000);
+  pacing.ended(1000, { outcome: 'changed', busyMs: 1000 });
+  expect(pacing.nextAt(60)).toBe(5000);
 });

@@ -1,7 +1,7 @@
 // These need the node, or a queue in which nothing else changes, so they take turns.
 import { describe, expect, test, vi } from 'vitest';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { containing, eventually, labForFile, openSite } from '../../support/site.ts';
+import { containing, eventually, labForFile, openSite, startRequeued } from '../../support/site.ts';
 
 const lab = labForFile('polling', ['MinJobAge=2', 'RequeueExit=77']);
 
@@ -60,13 +60,9 @@ describe('a job that Slurm runs again is one job with two attempts', () => {
     return job;
   };
 
-  /** Slurm would hold a requeued job back for two minutes. */
   async function startAgain(site, schedulerId) {
     await site.queueReaches('job', ['PENDING']);
-    await eventually(async () => {
-      await lab.admin('scontrol', 'update', `job=${schedulerId}`, 'StartTime=now').catch(() => {});
-      expect(site.runs('job')).toHaveLength(2);
-    });
+    await startRequeued(lab, schedulerId, () => expect(site.runs('job')).toHaveLength(2));
   }
 
   async function succeedsAtSecondAttempt(site, { id, schedulerId }) {

@@ -1,13 +1,10 @@
-import { zipSync } from 'fflate';
-import { describe, expect, test } from 'vitest';
-import writeWorkbook from 'write-excel-file/node';
+import { expect, test } from 'vitest';
 import { readSheet } from '../../../electron/sheets/sheet.ts';
-import { MAX_UNPACKED_BYTES } from '../../../electron/sheets/workbook.ts';
-import { MAX_SWEEP_ROWS } from '../../../shared/request.ts';
-import { MAX_SHEET_BYTES } from '../../../shared/sweep.ts';
+import { MAX_SWEEP_ROWS } from '../../../shared/model/request.ts';
+import { MAX_SHEET_BYTES } from '../../../shared/model/sweep.ts';
 import { failureOf } from '../../support/engine.ts';
 
-const read = (text, name = 'samples.csv') => readSheet(Buffer.from(text), name);
+const read = (text, name = 'samples.csv') => readSheet(Buffer.from(text), name, { how: '' });
 const refusal = async (text, name) => (await failureOf(read(text, name))).message;
 
 const CLEAN = {
@@ -32,6 +29,8 @@ test.each(
     'blank rows': `\n${lines(',').join('\n,\n\n')}\n,\n`,
     'a title': ['Run 12', ...lines(',')].join('\n'),
     'a title with a comma, set apart': ['Run 12, March;', '', ...lines(';')].join('\n'),
+    'more comments than rows': ['# a, b', '# c, d', ...lines('\t'), '# e, f', '#', '# g, h'].join('\n'),
+    'QIIME’s directives': lines('\t').toSpliced(1, 0, '#q2:types\tnumeric').join('\n'),
     'padded headers': [' Sample ID\u00A0, dose ', ...lines(',').slice(1)].join('\n'),
     'empty trailing columns': lines(',')
       .map((line) => `${line},,`)
@@ -53,21 +52,58 @@ test('decimal commas and a lone column are not taken for separators', async () =
   expect((await read('protein\nsp|P1|A\nsp|P2|B')).rows).toEqual([['sp|P1|A'], ['sp|P2|B']]);
 });
 
-test('renamed headers and a skipped title are reported', async () => {
-  expect((await read('Run 12\nGröße (mm),2nd\n1,2')).notes).toEqual([
-    'Row 2 is taken as the header; what stands above it is left out.',
+test('a renamed header is noted', async () => {
+  expect((await read('Größe (mm),2nd\n1,2')).notes).toEqual([
     '“Größe (mm)” becomes Grosse_mm.',
     '“2nd” becomes _2nd.',
   ]);
 });
 
 test.each([
+  ['Run 12\nid,dose\ns1,1', 'Row 2 is taken as the header, which leaves out row 1 (“Run 12”).'],
+  [
+    'Run,12\nBy,Ann\n\nid,a,b\ns1,1,2',
+    'Row 4 is taken as the header, which leaves out rows 1-2 (“Run, 12”).',
+  ],
+  ['id,dose\n# pilot\ns1,1', 'Comments are left out: row 2 (“# pilot”).'],
+  ['[Data]\nid,dose\ns1,1\n[Cloud_Data]\nid\ns2', 'Only the section [Data] is read, not [Cloud_Data].'],
+])('a row that is left out is warned of (%#)', async (text, warning) => {
+  const { rows, warnings } = await read(text);
+  expect([rows.map(([id]) => id), warnings]).toEqual([['s1'], [warning]]);
+});
+
+test.each([
   ['May\n\nsample\ns1', 'Row 1 is taken as the header, and row 3 as the first task.'],
   ['Run,May\n\nsample,dose\ns1,low', 'Row 1 is taken as the header, and row 3 as the first task.'],
   ['id,dose\n,mg\ns1,1\ns2,2', 'Row 2 has text where the rows below have numbers.'],
-  ['id,dose\ns1,1\ns2,2\nTotal,3', 'Row 4 looks like a row of totals.'],
-])('a row that may be no task is pointed out (%#)', async (text, note) => {
-  expect((await read(text)).notes).toEqual([expect.stringContaining(note)]);
+  ['id,dose\ns1,1\nSubtotal,1\ns2,2\nTotal,3', 'totals: rows 3, 5 (“Subtotal, 1”). They run as tasks 2, 4'],
+  ['id,dose\ns1,1\n#s2,2', 'commented out: row 3 (“#s2, 2”). It runs as task 2'],
+  ['id,dose\ns1,1\n\nSent by Ann,', 'a heading or a note: row 4 (“Sent by Ann”). It runs as task 2'],
+  ['id,dose\ns1,1\n\nkit,lot\nk1,7', 'another table: row 4 (“kit, lot”). It runs as task 2'],
+])('a row that may be no task is warned of (%#)', async (text, warning) => {
+  expect((await read(text)).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
+test.each([
+  ['id,organ\ns1,liver\n\ns2,lung,redo\ns3,skin', 4, 1],
+  ['id,organ,\ns1,liver,\n,,\ns2,lung,redo\ns3,skin,', 4, 1],
+  ['id,organ\ns1,liver\n\ns2,lung,redo', 4, 1],
+  ['Run 12\n\nid,organ\ns1,liver\n\ns2,lung,redo\ns3,skin', 6, 3],
+  ['id,\ns1,\ns2,redo\ns3,', 3, 1],
+  ['id,a,b\ns1,x,y\n\ns2,x,y,redo\ns3,x,y,too', 4, 1],
+])('a row with a note beside it never becomes the header (%#)', async (text, row, header) => {
+  expect(await refusal(text)).toMatch(new RegExp(`^Row ${row} has .*, but the header in row ${header} has`));
+});
+
+test('a row is refused if its variables would keep a program from starting', async () => {
+  const longest = 'x'.repeat(128 * 1024 - 'seq='.length - 1);
+  expect((await read(`seq\n${longest}`)).rows).toEqual([[longest]]);
+  expect(await refusal(`seq\na\n\n${longest.slice(1)}é`)).toBe(
+    'Row 4: seq is longer than the limit of 128 KB for a variable.',
+  );
+  expect(await refusal(`a,b,c,d,e,f,g,h,i\n${Array(9).fill(longest).join()}`)).toContain(
+    'Row 2 is longer than the limit of 1 MB',
+  );
 });
 
 test.each([
@@ -80,6 +116,7 @@ test.each([
   ['s1,0.5\ns2,0.7', 'Row 1 should name the columns, but holds the number 0.5.'],
   ['a,b\n1,"2\n3,4', 'Row 2 has a quotation mark that is not closed'],
   ['a,b\n', 'There are no rows under the header in row 1.'],
+  ['```csv\nsample\ns1\n```', 'Row 1 belongs to a Markdown code block.'],
   ['', 'The sheet is empty.'],
   ...['PATH', 'BASH_ENV', 'LD_PRELOAD', 'SLURM_JOB_ID', 'IFS'].map((name) => [
     `a,${name}\n1,2`,
@@ -98,52 +135,7 @@ test('the limits are read up to, and refused past', async () => {
   expect(await refusal(Buffer.alloc(MAX_SHEET_BYTES + 1, 'x'))).toContain('larger than the limit');
 });
 
-describe('a workbook', () => {
-  const workbook = async (...rows) => read(await writeWorkbook(rows).toBuffer(), 'samples.xlsx');
-  const date = (text, format) => ({ value: new Date(text), type: Date, format });
-
-  test('keeps text, and converts numbers and dates by the stated rule', async () => {
-    const { rows, notes } = await workbook(
-      ['Plate 3'],
-      ['text', 'sum', 'large', 'day', 'instant', 'flag'],
-      [
-        '007',
-        0.1 + 0.2,
-        123_456_789_012_345,
-        date('2024-02-01Z', 'dd/mm/yyyy'),
-        date('2024-02-01T13:30:00Z', 'dd/mm/yyyy hh:mm'),
-        true,
-      ],
-      [' 1.10', 1e-7, 7],
-    );
-    expect(rows).toEqual([
-      ['007', '0.3', '123456789012345', '2024-02-01', '2024-02-01T13:30:00', 'TRUE'],
-      [' 1.10', '1e-7', '7', '', '', ''],
-    ]);
-    expect(notes.at(-1)).toContain('Task 2 is the first with an empty cell.');
-  });
-
-  test('is read past its cover sheet', async () => {
-    const sheets = [
-      { sheet: 'Read me', data: [['Exported'], ['in May']] },
-      { sheet: 'Samples', data: [['id'], ['007']] },
-    ];
-    expect(await read(await writeWorkbook(sheets).toBuffer(), 'samples.xlsx')).toEqual({
-      columns: ['id'],
-      rows: [['007']],
-      notes: [expect.stringContaining('Only the sheet “Samples” was read, not “Read me”.')],
-    });
-  });
-
-  test('that unpacks past the limit is refused unread', async () => {
-    const packed = zipSync(
-      { 'xl/worksheets/sheet1.xml': new Uint8Array(MAX_UNPACKED_BYTES + 1) },
-      { level: 1 },
-    );
-    expect(await refusal(packed, 'samples.xlsx')).toContain('unpacks to more than the limit of 200');
-  });
-
-  test('that is none is named', async () => {
-    expect(await refusal('a,b\n1,2', 'samples.xlsx')).toContain('could not be read as an xlsx workbook');
-  });
+test('a sheet wider than a spreadsheet is refused', async () => {
+  const row = Array.from({ length: 16_385 }, (_, at) => `c${at}`).join();
+  expect(await refusal(`${row}\n${row}`)).toContain('limit of 16,384 columns');
 });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { Engine } from '../../../electron/engine.ts';
+import { Engine } from '../../../electron/engine/engine.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { MIGRATIONS } from '../../../electron/store/migrations.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';

@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Engine } from '../../../electron/engine.ts';
+import { Engine } from '../../../electron/engine/engine.ts';
 import { lockFolder } from '../../../electron/store/folder-lock.ts';
 import { startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
@@ -16,7 +15,7 @@ test('a folder has one engine at a time', async () => {
 
 test('another process holds a folder until it dies, however it dies', async () => {
   const folder = scratchFolder();
-  const module = join(import.meta.dirname, '..', '..', '..', 'electron', 'store', 'folder-lock.ts');
+  const module = new URL('../../../electron/store/folder-lock.ts', import.meta.url).href;
   const code = `const { lockFolder } = await import(process.argv[1]);
     globalThis.unlock = lockFolder(process.argv[2]);
     console.log(typeof unlock);

@@ -1,11 +1,13 @@
 // Needs root, to mount a disk small enough to fill.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Engine } from '../../../electron/engine.ts';
+import { Engine } from '../../../electron/engine/engine.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { MIGRATIONS } from '../../../electron/store/migrations.ts';
+import { CLI } from '../../support/cli.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { awaitFile } from '../../support/lab-engine.ts';
@@ -60,6 +62,30 @@ test('a first start on a full disk says so', async () => {
   expect(await failureOfCall(() => Engine.open(disk.folder, () => {}))).toMatchObject(FULL);
   disk.free();
   expect(await startEngine({ folder: disk.folder }).api.listJobs({})).toEqual([]);
+});
+
+test('a background engine that cannot start does not stay', async () => {
+  const disk = smallDisk();
+  disk.fill();
+  const child = spawn(process.execPath, [CLI, 'run-engine'], {
+    env: { ...process.env, JOBDECK_HOME: disk.folder },
+  });
+  onTestFinished(() => void child.kill());
+  expect(await once(child, 'exit')).toEqual([1, null]);
+});
+
+test('a log that does not fit into the job’s folder is not kept by half, and the job says so', async () => {
+  const workdir = scratchFolder();
+  const app = startEngine();
+  const disk = smallDisk();
+  await app.api.updateCluster({
+    cluster: 'local',
+    settings: { connection: { kind: 'local' }, lagSeconds: 0, jobsFolder: disk.folder },
+  });
+  writeFileSync(join(disk.folder, 'filler'), Buffer.alloc(3.5 * 1024 * 1024));
+  const job = await app.submit('local', 'head -c 1000000 /dev/zero', { workdir, logFolder: 'logs' });
+  await app.reaches(job, { state: 'succeeded', warnings: [expect.stringContaining('No copy of its log')] });
+  expect(readdirSync((await app.show(job)).folder)).not.toContain('stdout.log');
 });
 
 test('a later start on a full disk says so, and leaves the database as it is', async () => {

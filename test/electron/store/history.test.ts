@@ -1,7 +1,7 @@
 // SQL's answers about a generated history, against the same questions put to the jobs one by one.
 import { afterAll, expect, test } from 'vitest';
-import { HISTORY_SORTS, OUTCOME_STATES } from '../../../shared/history.ts';
-import { isFinal } from '../../../shared/job.ts';
+import { HISTORY_SORTS, OUTCOME_STATES } from '../../../shared/model/history.ts';
+import { isFinal } from '../../../shared/model/job.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { generateHistory } from '../../support/history.ts';

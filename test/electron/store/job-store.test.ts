@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { newSubmission } from '../../../electron/monitor/submission-facts.ts';
-import { newTask } from '../../../electron/monitor/task-facts.ts';
+import { newSubmission } from '../../../electron/jobs/submission-facts.ts';
+import { newTask } from '../../../electron/jobs/task-facts.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../../shared/cluster.ts';
-import { randomKey, requestSchema } from '../../../shared/request.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { randomKey, requestSchema } from '../../../shared/model/request.ts';
 import { scratchFolder } from '../../support/folders.ts';
 
 const CLUSTER = { name: 'alpha', settings: clusterSettingsSchema.parse({ connection: { kind: 'local' } }) };
@@ -86,8 +86,14 @@ test('ended jobs are listed newest first, and deleted ones never', () => {
     writeOf(jobOf(3, []), null, 200),
     writeOf({ ...jobOf(4, []), deletion: 'done' }, null, 300),
   ]);
-  expect(jobs.lastEnded(2)).toEqual([{ id: 3 }, { id: 2 }]);
+  expect(jobs.lastEnded(2).map(({ id }) => id)).toEqual([3, 2]);
   expect(jobs.recentIds(150)).toEqual([1, 3, 4]);
+});
+
+test('a summary that was stored without a measurement has null for it', () => {
+  const { jobs } = openStores();
+  jobs.save([{ ...writeOf(jobOf(1, []), null, 100), summary: { id: 1, cpuSeconds: 4 } }]);
+  expect(jobs.lastEnded(1)).toMatchObject([{ id: 1, cpuSeconds: 4, peakMemoryMb: null }]);
 });
 
 test('a cluster takes its jobs with it, and their ids are not given out again', () => {

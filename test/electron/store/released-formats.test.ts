@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
 import { MIGRATIONS } from '../../../electron/store/migrations.ts';
-import { randomKey } from '../../../shared/request.ts';
+import { randomKey } from '../../../shared/model/request.ts';
 import { startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { ownLab } from '../../support/own-lab.ts';

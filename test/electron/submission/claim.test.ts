@@ -3,8 +3,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { slurm } from '../../../electron/schedulers/slurm/index.ts';
-import { answerIn, reclaimCommand } from '../../../electron/submission/claim.ts';
+import { replyIn, reclaimCommand } from '../../../electron/submission/claim.ts';
 import { scratchFolder } from '../../support/folders.ts';
+
+const clusterIn = (home) => ({ host: { home }, record: { key: 'k', settings: { jobsFolder: '.' } } });
 
 test.each([
   ['a last line without an end', '41002'],
@@ -16,11 +18,15 @@ test.each([
   writeFileSync(join(directory, 'reply.status'), '0 1\n');
   writeFileSync(join(directory, 'reply.out'), text, 'latin1');
   writeFileSync(join(directory, 'reply.err'), '');
-  const stdout = execFileSync('bash', ['-c', reclaimCommand([{ directory, token }]).script], {
-    env: { ...process.env, LC_ALL: 'C.UTF-8' },
-    encoding: 'utf8',
-  });
-  expect(answerIn({ scheduler: slurm }, { status: 0, stdout, stderr: '' }, token, null)).toMatchObject({
+  const stdout = execFileSync(
+    'bash',
+    ['-c', reclaimCommand(clusterIn(directory), [{ directory, token }], []).script],
+    {
+      env: { ...process.env, LC_ALL: 'C.UTF-8' },
+      encoding: 'utf8',
+    },
+  );
+  expect(replyIn({ scheduler: slurm }, { status: 0, stdout, stderr: '' }, token, null)).toMatchObject({
     outcome: { kind: 'accepted', schedulerId: '41002' },
   });
 });

@@ -206,6 +206,20 @@ describe.concurrent('a revoked submission', () => {
   });
 });
 
+test.concurrent(
+  'a job whose reply is lost is found by its wrapper’s path, where the site takes the comment',
+  async (context) => {
+    const site = await killableSite(
+      context,
+      firstSbatch(`command sbatch "\${@:1:$#-1}" --comment=site "\${@: -1}" >/dev/null; ${DIE}`),
+    );
+    await site.submit('job', '', ['--hold']);
+    const job = await site.reaches('job', { state: 'held' });
+    await site.api.controlJobs({ ids: [job.id], action: 'release' });
+    await ranOnce(site);
+  },
+);
+
 describe.concurrent('a submission that can be neither found nor revoked', () => {
   async function undecided(context) {
     const site = await killableSite(context, firstSbatch(`chmod a-w "$(dirname "\${@: -1}")"; ${DIE}`));
@@ -256,7 +270,8 @@ test.concurrent(
   async (context) => {
     const site = await openSite(lab, context, {
       setup: firstSbatch(
-        'id=$(command sbatch --hold "$@"); scontrol update job=$id comment=site; gate step; echo $id',
+        // A site's wrapper that submits a copy of the script, and takes the comment for itself.
+        'cp "${@: -1}" $here/copy; id=$(command sbatch --hold "${@:1:$#-1}" $here/copy); scontrol update job=$id comment=site; gate step; echo $id',
       ),
     });
     const listed = async () =>

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { randomKey } from '../../../shared/request.ts';
-import { eventually, labForFile, openSite } from '../../support/site.ts';
+import { randomKey } from '../../../shared/model/request.ts';
+import { eventually, labForFile, openSite, startRequeued } from '../../support/site.ts';
 
 const lab = labForFile('sweeps', ['MaxArraySize=6']);
 
@@ -49,5 +50,17 @@ test.concurrent('across pieces, tasks are cancelled and rerun by their row', asy
   await site.reaches('pieces', { state: 'succeeded', limitSeconds: 420, taskCounts: { succeeded: 12 } });
   expect(site.lines('pieces.rows').toSorted()).toEqual(
     samples.concat('s2', 's9', 's12').toSorted((a, b) => (a < b ? -1 : 1)),
+  );
+});
+
+test.concurrent('a task of an ended sweep can be requeued from a terminal', async (context) => {
+  const site = await openSite(lab, context);
+  const { job } = await sweep(site, 'again', 'true', 2);
+  const { schedulerId } = await site.reaches('again', { state: 'succeeded' });
+  const { folder } = await site.api.showJob({ id: job.id });
+  await eventually(() => expect(existsSync(`${folder}/submission-1/reply.out`)).toBe(false));
+  await lab.terminal(`scontrol requeue ${schedulerId}_2`);
+  await startRequeued(lab, `${schedulerId}_2`, () =>
+    expect(site.lines('again.rows').toSorted()).toEqual(['s1', 's2', 's2']),
   );
 });

@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commandLine } from '../../../shared/shell.ts';
+import { commandLine } from '../../../shared/format/shell.ts';
 import { awaitFile, engineOnLab, eventually } from '../../support/lab-engine.ts';
 import { lab } from '../../support/lab.ts';
 

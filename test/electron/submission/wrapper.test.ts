@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { randomKey } from '../../../shared/request.ts';
+import { randomKey } from '../../../shared/model/request.ts';
 import { startEngine } from '../../support/engine.ts';
 
 test('the exit code survives a signal that comes just as the script ends', async () => {

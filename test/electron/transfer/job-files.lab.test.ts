@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { randomKey } from '../../../shared/request.ts';
+import { randomKey } from '../../../shared/model/request.ts';
 import { startEngine } from '../../support/engine.ts';
 import { awaitFile, eventually } from '../../support/lab-engine.ts';
 import { lab } from '../../support/lab.ts';

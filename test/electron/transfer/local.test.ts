@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { randomKey } from '../../../shared/request.ts';
+import { randomKey } from '../../../shared/model/request.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { laptopFolder, transfersOf, treeOf } from '../../support/transfers.ts';
 

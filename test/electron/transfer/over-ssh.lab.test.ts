@@ -278,23 +278,29 @@ describe.concurrent('on the cluster', () => {
   });
 
   test.for([[[SFTP]], [[]]])(
-    'with %j, what cannot be read or written is named, and nothing is left',
+    'with %j, what cannot be read or written is named, and the rest arrives',
     async ([settings], context) => {
       const { expect } = context;
       const { files, there } = await site(context, 'builtin', {
         settings,
-        files: { secret: 'x', 'shut/sub/x': '' },
+        files: { secret: 'x', 'shut/sub/x': '', 'shut/key': 'k', 'shut/open/result': 'r' },
       });
       const laptop = laptopFolder({ f: 'x' });
       chmodSync(there('secret'), 0);
       chmodSync(there('shut/sub'), 0);
-      expect((await files.download(['secret'], laptop)).failure.message).toMatch(/secret.*Permission denied/);
-      expect((await files.download(['shut'], laptop)).failure.message).toMatch(/sub.*Permission denied/);
+      chmodSync(there('shut/key'), 0);
+      for (const name of ['secret', 'shut/sub'])
+        expect((await files.download([name], laptop)).failure.message).toBe(
+          `You may not read ${there(name)} on site.`,
+        );
+      expect((await files.download(['shut'], laptop)).failure.message).toMatch(
+        /^You may not read \S+shut\/(key|sub), \S+shut\/(key|sub) on site\. Everything else was copied\.$/,
+      );
       expect((await files.download(['absent'], laptop)).failure.code).toBe('not-found');
       expect((await files.upload([join(laptop, 'f')], 'shut/sub')).failure.message).toMatch(
         /Permission denied/,
       );
-      expect(treeOf(laptop)).toEqual({ f: 'x' });
+      expect(treeOf(laptop)).toEqual({ f: 'x', 'shut/open/result': 'r' });
     },
   );
 

@@ -2,7 +2,7 @@ import { win32 } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { safeName } from '../../../electron/transfer/safe-name.ts';
-import { inputFrom } from '../../../shared/files.ts';
+import { inputFrom } from '../../../shared/model/files.ts';
 
 test.for([
   ['out/..\\..\\evil.exe', 'out/..%5C..%5Cevil.exe'],

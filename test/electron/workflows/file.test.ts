@@ -8,6 +8,7 @@ import {
   requireWorkflowText,
   saveWorkflowText,
 } from '../../../electron/workflows/workflow-files.ts';
+import { LIBREOFFICE_WORKBOOK } from '../../support/sheets.ts';
 import { EXAMPLE, newProject } from '../../support/workflows.ts';
 
 const FILES = { 'samples.csv': 'sample,lane\na,1\na,2\n', 'ragged.csv': 'a,b\n1,2\n3,4,5\n' };
@@ -45,7 +46,8 @@ test.each([
   ['no CPUs', 'steps:\n  a:\n    cpus: 0', 3, '“cpus” must be a whole number from 1'],
   ['a no-break space', 'steps:\n  a:\n    run:\u00A0x', 3, 'no-break space'],
   ['a code fence', '```yaml\nsteps: { a: }\n```', 1, 'Markdown'],
-  ['a tab', 'steps:\n\ta: { run: x }', 2, 'not valid YAML'],
+  ['a tab', 'steps:\n\ta: { run: x }', 2, 'Indent with spaces'],
+  ['a key without a value', 'name:\nsteps: { a: }', 1, '“name” has an empty value'],
   ['a colon in a command', 'steps:\n  a:\n    run: echo a: b', 3, 'needs quotes'],
   ['an empty file', '', 1, '“steps” must be steps by name'],
   ['no steps', 'name: x\nsteps: {}', 2, 'from 1 to 2,000 steps'],
@@ -110,6 +112,11 @@ test('values stay as they are written', async () => {
     env: { v: '2.50', b: 'True' },
     resources: { walltimeSeconds: 5400 },
   });
+});
+
+test('counts may stand in quotes', async () => {
+  const { workflow } = await load('max_jobs: "4"\nsteps:\n  a: { run: x, retries: "2" }');
+  expect(workflow).toMatchObject({ maxJobs: 4, steps: [{ retries: 2 }] });
 });
 
 test('names with values give every combination', async () => {
@@ -211,4 +218,14 @@ test('the manual holds the current JSON Schema and the example', () => {
     'Write it anew with `jobdeck workflow schema`',
   ).toEqual(jsonSchema());
   expect(read('..', 'workflows.md')).toContain(read('workflow.yaml'));
+});
+
+test('the check says which worksheet is read, and passes on its warnings', async () => {
+  const { problems } = await load('steps: { a: { run: echo $sample, foreach: plates.xlsx } }', {
+    'plates.xlsx': readFileSync(LIBREOFFICE_WORKBOOK),
+  });
+  expect(problems).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('The worksheet “Plate 2” is read') },
+    { severity: 'warning', message: expect.stringContaining('Hidden or filtered out: rows 4-5') },
+  ]);
 });

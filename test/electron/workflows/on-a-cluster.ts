@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { isFinal } from '../../../shared/job.ts';
+import { isFinal } from '../../../shared/model/job.ts';
 import { siteAt } from '../../conformance/site.ts';
 import { newProject, NOTE, runWhen, startRun, statesOf, stepOf } from '../../support/workflows.ts';
 
@@ -76,7 +76,7 @@ export function workflowsOn(connection) {
     expect(ids.size).toBe(7);
     await site.eventually(async () => {
       const listing = await site.ask(site.driver.listQueue(site.target, []));
-      expect(listing.rows.filter((row) => ids.has(row.schedulerId) && !isFinal(row.sighting.state))).toEqual(
+      expect(listing.rows.filter((row) => ids.has(row.schedulerId) && !isFinal(row.status.state))).toEqual(
         [],
       );
     });

@@ -6,6 +6,25 @@ import { newProject, NOTE, reasonsFor, runToEnd, startRun } from '../../support/
 import { it } from './on-this-computer.ts';
 
 describe.concurrent('a second run', () => {
+  it('reuses a task that version 0.1.0 recorded', async ({ api, expect }) => {
+    const index = {
+      run: "printf '%s\\n' $MOTIFS > motifs.txt",
+      env: { MOTIFS: 'GATC CCGG' },
+      outputs: 'motifs.txt',
+    };
+    // As that version wrote it for this step, whose default template is part of the signature.
+    const record = `
+task index task done 1798701258424 1 abc9ffe11660c3d4:39cfc264ae333d96:cbb032088db422a8:4f53cda18c2baa0c: 0 
+out ./motifs.txt
+.
+`;
+    const project = newProject(
+      { name: 'motifs', steps: { index } },
+      { 'motifs.txt': '', '.jobdeck/workflows/motifs/index/tasks/task': record },
+    );
+    expect(await reasonsFor(api, project)).toEqual({});
+  });
+
   it('takes a row again whose number has changed, if it reads that', async ({ api, expect }) => {
     const steps = (foreach) => ({
       numbered: { foreach, script: 'seed.sh' },

@@ -1,8 +1,8 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'vitest';
-import { randomKey } from '../../../shared/request.ts';
-import { failureOf } from '../../support/engine.ts';
+import { randomKey } from '../../../shared/model/request.ts';
+import { failureOf, startEngine } from '../../support/engine.ts';
 import { awaitFile, eventually } from '../../support/lab-engine.ts';
 import {
   EXAMPLE_REPORT,
@@ -44,13 +44,56 @@ describe.concurrent('on this computer', () => {
     expect(project.read('report.tsv')).toBe(`gut\tGATC\t1\ngut\tCCGG\t1\n${EXAMPLE_REPORT}`);
   });
 
+  it('a second computer is refused while the first runs in the same folder', async ({
+    api,
+    expect,
+    onTestFinished,
+  }) => {
+    const project = newProject({ steps: { only: { run: `${NOTE}; ${awaitFile('go')}` } } });
+    const first = await startRun(api, project);
+    await eventually(() => expect(project.read('ran')).toBe('only\n'));
+    const other = startEngine({ closeWith: onTestFinished });
+    expect(await runToEnd(other.api, project)).toMatchObject({
+      state: 'failed',
+      reason: expect.stringMatching(
+        /Another run is at work there: w\d+ of the computer .* remove .*run\.lock/,
+      ),
+    });
+    project.write('go');
+    expect(await runWhen(api, first)).toMatchObject({ state: 'succeeded' });
+    expect(await runToEnd(other.api, project)).toMatchObject({ state: 'succeeded', reused: 1 });
+    expect(project.ran()).toEqual(['only']);
+  });
+
+  it('a run that was planned before another computer’s ended does not do its work again', async ({
+    api,
+    expect,
+    onTestFinished,
+  }) => {
+    const project = newProject({ steps: { only: { run: NOTE } } });
+    const other = startEngine({ closeWith: onTestFinished });
+    // Its shell stands still between the plan and the lock, as behind a link that is down.
+    const setup = `mkdir() { [[ $* != *.jobdeck/workflows* ]] || { : >${project.folder}/planned; ${awaitFile(`${project.folder}/go`)}; }; command mkdir "$@"; }`;
+    await other.api.updateCluster({ cluster: 'local', settings: { connection: { kind: 'local' }, setup } });
+    const late = await startRun(other.api, project);
+    await eventually(() => expect(project.has('planned')).toBe(true));
+    expect(await runToEnd(api, project)).toMatchObject({ state: 'succeeded' });
+    project.write('go');
+    expect(await runWhen(other.api, late)).toMatchObject({
+      state: 'failed',
+      reason: expect.stringContaining('since this one was planned'),
+    });
+    expect(await runToEnd(other.api, project)).toMatchObject({ state: 'succeeded', reused: 1 });
+    expect(project.ran()).toEqual(['only']);
+  });
+
   it('a bad row blocks only its own later steps, and a rerun takes only those', async ({ api, expect }) => {
     const foreach = ['a', 'b', 'slow'];
     const project = newProject({
       steps: {
         first: {
           foreach,
-          run: `${NOTE}; [ $item != slow ] || ${awaitFile('go')}\n[ $item != b ] || [ -e fixed ] || { echo "no b"; exit 3; }`,
+          run: `${NOTE}; [ $item != slow ] || ${awaitFile('go')}\n[ $item != b ] || [ -e fixed ] || { printf "no b" >&2; exit 3; }`,
           retries: 1,
           always: true,
         },
@@ -76,7 +119,7 @@ describe.concurrent('on this computer', () => {
         exitCode: 3,
         reason: 'Exit code 3',
         host: expect.any(String),
-        logTail: expect.stringContaining('no b'),
+        logTail: 'Jobdeck: first, row 2 (b)\nno b\nJobdeck: first failed. Exit code 3.\n',
         command: expect.stringMatching(/^item=b; echo/),
       },
     ]);
@@ -232,7 +275,10 @@ describe.concurrent('on this computer', () => {
       state: 'paused',
       counts: { ready: 1, waiting: 1 },
     });
-    expect((await startRun(api, project)).id).toBe(id);
+    expect(await startRun(api, project)).toMatchObject({
+      id,
+      notices: [expect.stringContaining('no new run was started')],
+    });
     expect((await failureOf(startRun(api, project, { force: ['a'] }))).message).toContain(
       `already, as ${id}`,
     );

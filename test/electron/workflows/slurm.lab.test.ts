@@ -101,7 +101,7 @@ describe.concurrent('on Slurm', () => {
     );
     const { notices } = await site.app.api.planWorkflow({ path: project.path, ...there, detach: true });
     expect(notices).toContain(
-      'login cannot be handed over, as it runs on the login node. It starts only while Jobdeck runs.',
+      'login cannot be submitted ahead, as it runs on the login node. It starts only while Jobdeck runs.',
     );
     const run = await runToEnd(site.app.api, project, there);
     expect(project.read('c')).toBe('root ada no job\n');
@@ -173,6 +173,23 @@ describe.concurrent('on Slurm', () => {
     expect(message).toMatch(
       /line 3: b cannot be submitted.*parallel environment.*\n.*line 4: c asks for an array/,
     );
+  });
+
+  test('a corrected input does not join the run that has the old one', async ({ expect }) => {
+    const { api } = site.app;
+    const { folder, there } = await newPlace();
+    const steps = { a: { run: awaitFile('go'), inputs: 'dose' } };
+    for (const [name, upload] of [['dose'], ['table', 'table']]) {
+      const project = newProject({ name, upload, steps }, { dose: '1', table: '1' });
+      const { id } = await startRun(api, project, there);
+      expect((await startRun(api, project, there)).id).toBe(id);
+      project.write(name, '2');
+      expect((await api.planWorkflow({ path: project.path, ...there })).notices[0]).toContain(
+        `${id} is running`,
+      );
+      expect((await failureOf(startRun(api, project, there))).message).toContain(`already, as ${id}`);
+    }
+    await folder.write('go');
   });
 
   test('pausing a detached run holds its queued jobs, and cancelling clears them', async ({ expect }) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { randomKey } from '../../../../shared/request.ts';
+import { randomKey } from '../../../../shared/model/request.ts';
 import { bash, siteAt } from '../../../conformance/site.ts';
 import { condorLab } from '../../../support/chroot-labs.ts';
 import { failureOf } from '../../../support/engine.ts';
@@ -300,7 +300,7 @@ describe.concurrent('HTCondor', () => {
     expect(refusal).toMatchObject({ code: 'refused', ...expected });
   });
 
-  test('a trial finds a bad expression, and leaves no file', async () => {
+  test('a dry run finds a bad expression, and leaves no file', async () => {
     const folder = await site.newFolder();
     const check = (constraint) =>
       site.app.api.checkRequest({

@@ -5,7 +5,7 @@ import { amongTasks, tasksIn } from '../../../../electron/schedulers/htcondor/dr
 import { htcondor } from '../../../../electron/schedulers/htcondor/index.ts';
 import { logsOfAds } from '../../../../electron/schedulers/htcondor/logs.ts';
 import { removal } from '../../../../electron/schedulers/htcondor/states.ts';
-import { unionOf } from '../../../../shared/ranges.ts';
+import { unionOf } from '../../../../shared/format/ranges.ts';
 import recorded from '../../../fixtures/htcondor/23.9.json';
 
 const target = { user: 'grace', server: null, version: '23.9.6', traits: {} };
@@ -51,7 +51,7 @@ test('only silence with status 0 is an empty queue', () => {
 });
 
 /** What the queue would print for ads with these attributes, and no others. */
-function sightingsOf(...ads) {
+function statusesOf(...ads) {
   const query = htcondor.listQueue(target, []);
   const asked = Array.from(
     query.script.matchAll(/-format "%v\$s" (?:'([^']*)'|(\S+))/g),
@@ -59,16 +59,16 @@ function sightingsOf(...ads) {
   );
   const lineOf = (ad) =>
     ['job', ...asked.slice(1).map((name) => ad[name] ?? 'undefined'), '.\n'].join('\x1f');
-  return query.parse(printed(ads.map(lineOf).join(''))).rows.map(({ sighting }) => sighting);
+  return query.parse(printed(ads.map(lineOf).join(''))).rows.map(({ status }) => status);
 }
 
 test('a child whose DAGMan job is gone or held is blocked, once that has had time to appear', () => {
   const child = { ClusterId: 8, ProcId: 0, JobStatus: 1, JobdeckAwaits: '6 7', QDate: 1000, 'time()': 2000 };
   const gate = { ClusterId: 9, ProcId: 0, JobStatus: 2, JobdeckGateFor: 8 };
-  expect(sightingsOf(child, gate)).toMatchObject([{ state: 'queued', reason: 'Waiting for jobs 6, 7' }]);
-  expect(sightingsOf({ ...child, QDate: 1990 })).toMatchObject([{ state: 'queued' }]);
-  expect(sightingsOf(child)).toMatchObject([{ state: 'blocked' }]);
-  expect(sightingsOf(child, { ...gate, JobStatus: 5 })).toMatchObject([{ state: 'blocked' }]);
+  expect(statusesOf(child, gate)).toMatchObject([{ state: 'queued', reason: 'Waiting for jobs 6, 7' }]);
+  expect(statusesOf({ ...child, QDate: 1990 })).toMatchObject([{ state: 'queued' }]);
+  expect(statusesOf(child)).toMatchObject([{ state: 'blocked' }]);
+  expect(statusesOf(child, { ...gate, JobStatus: 5 })).toMatchObject([{ state: 'blocked' }]);
 });
 
 test.for([
@@ -77,7 +77,7 @@ test.for([
   [{ JobStatus: 4 }, 'unknown'],
   [{ JobStatus: 9 }, null],
 ])('the status of %j decides, not a stale or missing exit code', ([ad, state]) => {
-  expect(sightingsOf({ ClusterId: 8, ProcId: 0, ...ad })).toMatchObject([{ state }]);
+  expect(statusesOf({ ClusterId: 8, ProcId: 0, ...ad })).toMatchObject([{ state }]);
 });
 
 test('a collector that is down is not a pool without machines', () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { lsf, openlava } from '../../../../electron/schedulers/lsf/index.ts';
-import { parseRanges } from '../../../../shared/ranges.ts';
+import { parseRanges } from '../../../../shared/format/ranges.ts';
 import { scratchFolder } from '../../../support/folders.ts';
 import { planInput, scriptWith } from '../../../support/plan-input.ts';
 

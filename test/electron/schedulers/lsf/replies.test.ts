@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newTask, withSighting } from '../../../../electron/monitor/task-facts.ts';
-import { statusOf } from '../../../../electron/monitor/task-status.ts';
+import { newTask, withStatus } from '../../../../electron/jobs/task-facts.ts';
+import { statusOf } from '../../../../electron/jobs/task-status.ts';
 import { lsf, openlava } from '../../../../electron/schedulers/lsf/index.ts';
-import { formatRanges } from '../../../../shared/ranges.ts';
+import { formatRanges } from '../../../../shared/format/ranges.ts';
 
 const recorded = JSON.parse(
   readFileSync(join(import.meta.dirname, '../../../fixtures/lsf/volclava-2.2.json'), 'utf8'),
@@ -17,13 +17,13 @@ const queue = (name, traits = {}) =>
   openlava.listQueue({ ...target, traits: { ...target.traits, ...traits } }).parse(recorded[name]).rows;
 const history = (name) => openlava.accounting(target, { ids: ['1'] }).parse(recorded[name])?.rows;
 const labelOf = ({ schedulerId, indexes }) => schedulerId + (indexes ? `[${formatRanges(indexes)}]` : '');
-const statesOf = (rows) => Object.fromEntries(rows.map((row) => [labelOf(row), row.sighting.state]));
+const statesOf = (rows) => Object.fromEntries(rows.map((row) => [labelOf(row), row.status.state]));
 
-/** What is shown after each of these sightings of one job. */
+/** What is shown after each of these statuses of one job. */
 function story(...rows) {
   let task = newTask(null, 0);
-  return rows.map(({ sighting }) => {
-    task = withSighting(task, sighting, 0);
+  return rows.map(({ status }) => {
+    task = withStatus(task, status, 0);
     return { ...statusOf(task, { isOwn: false, stop: null }), earlier: task.earlierAttempts.length };
   });
 }
@@ -96,14 +96,14 @@ describe('volclava', () => {
   });
 
   test.for([
-    ['slow.1.1', '1', 1, undefined],
+    ['slow.1.1', '1', 1, 'succeeded'],
     ['slow.1.2', '1[2]', 2, 'timed_out'],
     ['slow.1.2', '1', 1, undefined],
     ['killed.out', '3', null, 'cancelled'],
     ['killed.out', '33', null, undefined],
     ['three.out', '4', null, undefined],
   ])('reads the job report in %s for job %s, task %s', ([file, id, index, state]) => {
-    expect(openlava.verdictInLog(recorded[`report ${file}`].stdout, id, index)?.state).toBe(state);
+    expect(openlava.endingInLog(recorded[`report ${file}`].stdout, id, index)?.state).toBe(state);
   });
 
   test('does not end a job that passes through EXIT as it is requeued', () => {
@@ -230,19 +230,19 @@ describe('IBM’s LSF, as documented', () => {
     );
     expect(row).toMatchObject({
       token: '0123456789abcdef-1',
-      sighting: { ...expected, elapsedSeconds: 120, hosts: 'a,b', cpuSeconds: 9.5, peakMemoryMb: 1536 },
+      status: { ...expected, elapsedSeconds: 120, hosts: 'a,b', cpuSeconds: 9.5, peakMemoryMb: 1536 },
     });
   });
 
   test('quotes a state that it does not know', () => {
-    expect(read('NOVEL').sighting).toMatchObject({ state: null, reason: expect.stringContaining('NOVEL') });
+    expect(read('NOVEL').status).toMatchObject({ state: null, reason: expect.stringContaining('NOVEL') });
   });
 
   test('reads the cause in a job report, and not one in the job’s own text', () => {
     const rule = '-'.repeat(60);
     const report = (ending) =>
       `Subject: Job 41: <x> in cluster <c> Exited\n\n${rule}\necho TERM_OWNER\n${rule}\n\n${ending}\n\nResource usage summary:\n`;
-    const verdict = (ending) => lsf.verdictInLog(report(ending), '41', null)?.state;
+    const verdict = (ending) => lsf.endingInLog(report(ending), '41', null)?.state;
     expect(verdict('TERM_MEMLIMIT: killed.\nExited with exit code 130.')).toBe('out_of_memory');
     expect(verdict('Exited with exit code 130.')).toBeUndefined();
   });

@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openpbs, torque } from '../../../../electron/schedulers/pbs/index.ts';
+import { scratchFolder } from '../../../support/folders.ts';
 import { planInput, scriptWith } from '../../../support/plan-input.ts';
 
 const DRIVERS = { openpbs, torque };
@@ -44,6 +47,31 @@ test('the form changes one part of the script’s request and keeps the rest', (
   const { command, header } = plan('openpbs', directives, { resources: { memoryMb: 2048 } });
   expect(command).toContain('-l select=2:ncpus=8:mpiprocs=8:ompthreads=1:mem=2048mb:model=sky /');
   expect(header).toEqual(['#PBS -l walltime=60 -V']);
+});
+
+test.for([
+  ['openpbs', '#PBS -l ncpus=4 -l mem=16GB', { memoryMb: 100 }, '-l ncpus=4 -l mem=100mb /', []],
+  ['openpbs', '#PBS -l mem=1gb,ngpus=1', { cpus: 2 }, '-l ncpus=2 -l ngpus=1 -l mem=1024mb /', []],
+  ['openpbs', '#PBS -l nodes=2:ppn=4,mem=2gb', { memoryMb: 100 }, '-l nodes=2:ppn=4 -l mem=200mb /', []],
+  ['torque', '#PBS -l ncpus=4', { memoryMb: 100 }, '-l ncpus=4 -l mem=100mb /', []],
+  [
+    'openpbs',
+    '#PBS -l walltime=1:00:00,mem=16GB,ncpus=4,wd',
+    { memoryMb: 100 },
+    '-l ncpus=4 -l mem=100mb /',
+    ['#PBS -l walltime=1:00:00 -l wd'],
+  ],
+])('%s: “%s” keeps its style when the form sets %j', ([kind, directive, resources, flags, header]) => {
+  const planned = plan(kind, directive, { resources });
+  expect(planned.command).toContain(flags);
+  expect(planned.header).toEqual(header);
+});
+
+test('a throttle is refused by name on a version from before throttles', () => {
+  const planOn = (version) => plan('openpbs', '#PBS -J 1-50%5', { version });
+  for (const version of ['19.2.8', '20.0.1'])
+    expect(() => planOn(version)).toThrow(/how many tasks run at once/);
+  for (const version of ['22.05.11', '2021.1.3']) expect(planOn(version).description.throttle).toBe(5);
 });
 
 test('indented, continued and commented directives count, and the script’s variables survive the token', () => {
@@ -95,7 +123,7 @@ test('PBS, which deletes what it stages, is never given an original path as its 
   const staging = { inputs: ['in/a.txt'], outputs: ['out'], host: 'data', folder: '/work' };
   const { command } = plan('openpbs', '', { staging });
   expect(command).toContain('stagein=/work/jobdeck-0123456789abcdef-1.0@data:/work/in/a.txt');
-  expect(command).toContain('stageout=/work/jobdeck-0123456789abcdef-1/out@data:/work/');
+  expect(command).toContain('stageout=/work/jobdeck-0123456789abcdef-1/0/*@data:/work/');
   expect(command).toContain('-o data:/work/ -e data:/work/');
 });
 
@@ -129,6 +157,25 @@ test.for([
   expect(torque.readSubmitReply(reply).kind).toBe(kind);
 });
 
+test.for([
+  ['R', '', 'accepted', 'qsub -h\nqrls -h u 8.main\n'],
+  ['R', '#PBS -h', 'accepted', 'qsub -h\n'],
+  ['E', '', 'parent-gone', 'qsub -h\nqdel 8.main\n'],
+])(
+  'OpenPBS: if qsub leaves the parent in the state %s, a child with “%s” is %s',
+  ([state, directive, kind, calls]) => {
+    const after = [{ schedulerId: '7.main', needs: 'succeeded', taskCount: null, directory: '' }];
+    const { argv } = plan('openpbs', directive, { after });
+    const standIns = `qstat() { [ -e calls ] && echo "job_state = ${state}" || echo "job_state = R"; }
+    qsub() { echo qsub $1 >>calls; echo 8.main; }; qrls() { echo qrls $* >>calls; }; qdel() { echo qdel $* >>calls; }
+    export -f qstat qsub qrls qdel`;
+    const cwd = scratchFolder();
+    const reply = spawnSync('bash', ['-c', `${standIns}; "$@"`, '-', ...argv], { cwd, encoding: 'utf8' });
+    expect(openpbs.readSubmitReply(reply).kind).toBe(kind);
+    expect(readFileSync(join(cwd, 'calls'), 'utf8')).toBe(calls);
+  },
+);
+
 test('a script is read into the form, with what has no field and what PBS would ignore', () => {
   const script = scriptWith(
     '#PBS -N map -l nodes=2:ppn=4,pmem=1gb -j oe\n# PBS -q a\n#PBS -A $ME\ndate\n#PBS -q b',
@@ -139,7 +186,7 @@ test('a script is read into the form, with what has no field and what PBS would 
     directives: [
       { line: 2, unmapped: ['-j oe'], ignoredBecause: null },
       { line: 3, unmapped: [], ignoredBecause: expect.stringContaining('space') },
-      { line: 4, unmapped: ['-A $ME'], ignoredBecause: expect.stringContaining('$ME') },
+      { line: 4, unmapped: ['-A $ME'], ignoredBecause: null, caveat: expect.stringContaining('$ME') },
       { line: 6, unmapped: [], ignoredBecause: expect.stringContaining('first command') },
     ],
   });

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openpbs, torque } from '../../../../electron/schedulers/pbs/index.ts';
-import { formatRanges } from '../../../../shared/ranges.ts';
+import { formatRanges } from '../../../../shared/format/ranges.ts';
 import OPENPBS from '../../../fixtures/pbs/openpbs-23.06.06.json';
 import TORQUE from '../../../fixtures/pbs/torque-6.1.3.h5.json';
 import { scratchFolder } from '../../../support/folders.ts';
@@ -13,7 +13,7 @@ const DRIVERS = { openpbs: [openpbs, OPENPBS], torque: [torque, TORQUE] };
 const handle = (schedulerId) => ({ schedulerId, token: null, directory: null });
 const printed = (stdout) => ({ status: 0, stdout, stderr: '' });
 const rowsOf = (driver, stdout) => driver.listQueue(target, []).parse(printed(stdout)).rows;
-const outcomes = (rows) => rows.map(({ description, sighting }) => [description.name, sighting.state]);
+const outcomes = (rows) => rows.map(({ description, status }) => [description.name, status.state]);
 const entry = (id, attributes) =>
   `Job Id: ${id}\n${Object.entries(attributes)
     .map(([name, value]) => `    ${name} = ${String(value)}\n`)
@@ -33,7 +33,7 @@ const ask = (query, ...replies) => query.parse(run(query, 'qstat', ...replies));
 
 test('the ways in which an OpenPBS job waits', () => {
   const { rows } = ask(openpbs.listQueue(target, []), OPENPBS['text-waiting-states']);
-  expect(rows.map(({ sighting }) => [sighting.state, sighting.reason])).toEqual([
+  expect(rows.map(({ status }) => [status.state, status.reason])).toEqual([
     ['queued', 'Queue not started'],
     ['held', 'Held by you'],
     ['queued', 'Waiting for its start time'],
@@ -48,7 +48,7 @@ test('a job that has finished is no fault of the poll, and the history tells how
   const listing = ask(poll, OPENPBS['state-exiting'], OPENPBS['finished-without-x']);
   expect([outcomes(listing.rows), listing.unreadable]).toEqual([[['slowout', 'finishing']], []]);
   const { rows } = ask(openpbs.accounting(target, { ids: ['2.pbs1'] }), OPENPBS['text-finished']);
-  expect(rows.map(({ sighting }) => [sighting.state, sighting.exitCode])).toEqual([
+  expect(rows.map(({ status }) => [status.state, status.exitCode])).toEqual([
     ['succeeded', 0],
     ['failed', 3],
     ['cancelled', null],
@@ -56,7 +56,7 @@ test('a job that has finished is no fault of the poll, and the history tells how
     ['timed_out', null],
     ['skipped', null],
   ]);
-  expect(rows[0].sighting.startedAt).toBe(Date.parse('2026-12-25T15:59:41Z'));
+  expect(rows[0].status.startedAt).toBe(Date.parse('2026-12-25T15:59:41Z'));
 });
 
 test('a history that is switched off is not an empty one', () => {
@@ -109,9 +109,9 @@ test('Torque’s endings, a failed stage-in and a failed stage-out', () => {
       ['killpend', 'cancelled'],
     ]),
   );
-  const sighting = (name) => rows.find(({ description }) => description.name === name).sighting;
-  expect(sighting('sigkill')).toMatchObject({ state: 'failed', signal: 9 });
-  expect(sighting('stageout_bad')).toMatchObject({
+  const status = (name) => rows.find(({ description }) => description.name === name).status;
+  expect(status('sigkill')).toMatchObject({ state: 'failed', signal: 9 });
+  expect(status('stageout_bad')).toMatchObject({
     state: 'succeeded',
     warning: expect.stringContaining('could not copy'),
   });
@@ -120,7 +120,7 @@ test('Torque’s endings, a failed stage-in and a failed stage-out', () => {
 test('a Torque job is described, also where qstat wraps its lines', () => {
   expect(rowsOf(torque, TORQUE['qstat-f-1-running'].stdout)).toMatchObject([
     {
-      sighting: { state: 'running', hosts: 'trq1', elapsedSeconds: 37 },
+      status: { state: 'running', hosts: 'trq1', elapsedSeconds: 37 },
       description: {
         account: 'acct1',
         cpus: 2,
@@ -141,9 +141,9 @@ test.for([
   ['openpbs', -27, 'out_of_memory', /memory/],
   ['torque', -9, 'failed', /log files/],
   ['openpbs', -99, 'failed', /status -99/],
-])('%s: the status %i is told in words', ([kind, status, state, reason]) => {
-  const [{ sighting }] = rowsOf(DRIVERS[kind][0], entry('1.a', { job_state: 'F', Exit_status: status }));
-  expect(sighting).toMatchObject({ state, reason: expect.stringMatching(reason), exitCode: null });
+])('%s: the status %i is told in words', ([kind, exitStatus, state, reason]) => {
+  const [{ status }] = rowsOf(DRIVERS[kind][0], entry('1.a', { job_state: 'F', Exit_status: exitStatus }));
+  expect(status).toMatchObject({ state, reason: expect.stringMatching(reason), exitCode: null });
 });
 
 test('an OpenPBS task never takes on the exit status of its array', () => {
@@ -158,9 +158,7 @@ test('an OpenPBS task never takes on the exit status of its array', () => {
       entry('5[1].a', { job_state: 'X', Exit_status: 7, array_index: 1 }) +
       entry('5[2].a', { job_state: 'X', Exit_status: 0, comment: 'Subjob finished' }),
   );
-  expect(
-    rows.map((row) => [formatRanges(row.indexes), row.sighting.state, row.description.throttle]),
-  ).toEqual([
+  expect(rows.map((row) => [formatRanges(row.indexes), row.status.state, row.description.throttle])).toEqual([
     ['3-9999', 'queued', 2],
     ['1', 'failed', 2],
   ]);
@@ -229,8 +227,27 @@ test.for([
 test('a shortage is spelt out', () => {
   const comment = 'Can Never Run: Insufficient amount of resource: ncpus (R: 500 A: 60 T: 64)';
   const stdout = `Job Id: 7.main\n    job_state = Q\n    comment = ${comment}\n\n`;
-  const query = openpbs.whyWaiting({ user: 'grace', server: null }, { schedulerId: '7.main' });
+  const query = openpbs.whyWaiting({ ...target, user: 'grace' }, { schedulerId: '7.main' });
   expect(query.parse({ status: 0, stdout, stderr: '' }).findings).toEqual([
     'It asks for ncpus=500, where 60 of 64 are free.',
   ]);
+});
+
+test('a caching qstat’s times are read in its zone, and its complaints on stdout are answers (made-up replies)', () => {
+  const cached = { ...target, traits: { cacheZone: 'America/Denver' } };
+  const listed = (id, ctime) => entry(id, { Job_Name: 'a', job_state: 'Q', ctime });
+  const { rows, unreadable } = ask(
+    openpbs.listQueue(cached, [handle('9.pbs')]),
+    printed(listed('1.pbs', 'Mon Jan  5 10:00:00 2026') + listed('2.pbs', 'Wed Jul  1 20:00:00 2026')),
+    {
+      status: 153,
+      stdout: 'qstat: 9.pbs Job has finished, use -x or -H to obtain historical job information\n',
+      stderr: '',
+    },
+  );
+  expect(rows.map(({ status }) => new Date(status.queuedAt).toISOString())).toEqual([
+    '2026-01-05T17:00:00.000Z',
+    '2026-07-02T02:00:00.000Z',
+  ]);
+  expect(unreadable).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// Runs only where JOBDECK_PBS_SITE describes a test site; see docs/schedulers/pbs.md.
+// Runs only where JOBDECK_PBS_SITE describes a test site; see test/conformance/README.md.
 import { execSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { bash, siteAt } from '../../../conformance/site.ts';
@@ -160,6 +160,42 @@ describe.runIf(given)('a site whose second server keeps no history', () => {
         const { job } = await site.app.start(bash('cp in.txt out.txt'), { workdir: work.path, staging });
         expect(await site.app.ended(job)).toMatchObject({ state: 'succeeded', warnings: [] });
         expect([await work.read('in.txt'), await work.read('out.txt')]).toEqual(['one\n', 'one\n']);
+      },
+    );
+
+    test('what a job left on the node never overwrites newer data', async ({ onTestFinished }) => {
+      const { app, workdir } = await withOwnDisk(onTestFinished);
+      const run = async (line, files) => {
+        const staging = { ...files, host: given.dataHost, folder: unshared };
+        const { job } = await app.start(bash(line), { ...elsewhere(), workdir, staging });
+        await app.ended(job);
+        return app.log(job);
+      };
+      await run('echo HELLO >a; mkdir r; echo old >r/1', { outputs: ['a', 'r'] });
+      expect(await site.terminal(`cd ${workdir}; cat a r/1; echo edited | tee a >r/1`)).toBe('HELLO\nold\n');
+      await run('echo new >r/2; exit 3', { outputs: ['a', 'r'] });
+      expect(await run('cat a r/1 r/2', { inputs: ['a', 'r'] })).toBe('edited\nedited\nnew\n');
+    });
+
+    test.for(['QR', 'QRE'])(
+      'a child runs once if its parent leaves the states %s during qsub',
+      async (states, { onTestFinished }) => {
+        const { path, read } = await site.newFolder();
+        const app = await site.newEngine(onTestFinished);
+        const { settings } = await app.cluster('site');
+        const slowQsub = `qsub() { if [[ $* =~ afterok:([^ ]+) ]]; then touch ${path}/go;
+          while qstat -f "\${BASH_REMATCH[1]}@${other}" 2>/dev/null | grep -q "job_state = [${states}]"; do :; done; fi;
+          command qsub "$@"; }; export -f qsub`;
+        await app.api.updateCluster({
+          cluster: 'site',
+          settings: { ...settings, setup: slowQsub.replaceAll('\n', '') },
+        });
+        const request = { ...elsewhere(), workdir: path };
+        const { job: parent } = await app.start(bash(awaitFile('go')), request);
+        await app.reaches(parent, { state: 'running' });
+        const { job } = await app.start(bash('echo child >>runs'), { ...request, after: [parent.id] });
+        expect(await app.ended(job)).toMatchObject({ state: 'succeeded' });
+        expect(await read('runs')).toBe('child\n');
       },
     );
 

@@ -154,7 +154,7 @@ describe.concurrent('Grid Engine', () => {
   test('a verified request that fits no queue is refused in plain words', async () => {
     const { refusal } = await site.app.send(bash('#$ -w e -q short.q -l h_rt=500', 'true'));
     expect(refusal.message).toContain('no suitable queues');
-    const trial = site.driver.trial({
+    const trial = site.driver.dryRun({
       request: { script: bash('#$ -q short.q -l h_rt=500'), args: [] },
       resources: {},
       target: site.target,

@@ -13,7 +13,7 @@ function records(stdout) {
   return sge
     .accounting(target, { ids })
     .parse(answer(`${stdout}end of records\n`))
-    .rows.map(({ sighting }) => sighting);
+    .rows.map(({ status }) => status);
 }
 
 describe('the queue', () => {
@@ -21,8 +21,8 @@ describe('the queue', () => {
     const { rows, unreadable } = queue(
       `${mixed}\n== now ==\n1\n\n== details ==\n${replies['qstat-j-eqw'].stdout}`,
     );
-    const blocked = rows.filter(({ sighting }) => sighting.state === 'blocked');
-    expect(Object.fromEntries(blocked.map((row) => [row.schedulerId, row.sighting.reason]))).toEqual({
+    const blocked = rows.filter(({ status }) => status.state === 'blocked');
+    expect(Object.fromEntries(blocked.map((row) => [row.schedulerId, row.status.reason]))).toEqual({
       4: 'In an error state (Eqw): its script exited with 100',
       11: expect.stringMatching(/^In an error state \(Eqw\): can't open output file/),
       12: expect.stringMatching(/^In an error state \(Eqw\): can't chdir to /),
@@ -42,7 +42,7 @@ describe('the queue', () => {
     ['Ehqw', 'blocked'],
     ['Pw', null],
   ])('the letters %s mean %s', ([letters, state]) => {
-    expect(queue(mixed.replace(/<state>\w+/, `<state>${letters}`)).rows[0].sighting.state).toBe(state);
+    expect(queue(mixed.replace(/<state>\w+/, `<state>${letters}`)).rows[0].status.state).toBe(state);
   });
 
   test('a broken entry is named, and the others are read', () => {
@@ -72,7 +72,7 @@ describe('the queue', () => {
     const said =
       replies['delete-known-and-unknown'].stdout + replies['delete-task'].stdout.replace('23.7', '23.1');
     const rows = sge.readCancelReply(answer(`${mixed}\n== qdel ==\n${said}`));
-    expect(rows.map(({ schedulerId, indexes, sighting }) => [schedulerId, indexes, sighting.state])).toEqual([
+    expect(rows.map(({ schedulerId, indexes, status }) => [schedulerId, indexes, status.state])).toEqual([
       ['23', [[1, 1]], 'finishing'],
       ['19', null, 'cancelled'],
       ['20', null, 'cancelled'],
@@ -131,4 +131,22 @@ test('times and sizes are read as Grid Engine writes them', () => {
   for (const text of ['Tue Jan  5 01:02:03 2027', '01/05/2027 01:02:03.456', '2027-01-05T01:02:03'])
     expect(timeOf(text)).toBe(Date.parse('2027-01-05T01:02:03Z'));
   expect(['-/-', 'Thu Jan  1 00:00:00 1970'].map(timeOf)).toEqual([null, null]);
+});
+
+test('a verifier’s rejection is a refusal in the site’s words', () => {
+  // As qsub 8.1.9 printed it, with -jsv.
+  const stderr = 'Unable to run job: Name a project with -P.\nExiting.\n';
+  expect(sge.readSubmitReply({ status: 1, stdout: '', stderr })).toMatchObject({
+    kind: 'refused',
+    failure: { message: 'Grid Engine refused the job: Name a project with -P.' },
+  });
+});
+
+test.for([
+  ['', 'failed sending gdi request'],
+  ['', 'got syncron message receive timeout error'],
+  ['12\n', 'warning: your job is not allowed to run in any queue'],
+])('after the made-up reply %j with “%s” the job may exist', ([stdout, words]) => {
+  const stderr = `Unable to run job: ${words}\nExiting.\n`;
+  expect(sge.readSubmitReply({ status: 1, stdout, stderr }).kind).toBe('unclear');
 });

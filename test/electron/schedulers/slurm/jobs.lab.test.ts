@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { randomKey } from '../../../../shared/request.ts';
+import { randomKey } from '../../../../shared/model/request.ts';
 import { failureOf } from '../../../support/engine.ts';
 import { scratchFolder } from '../../../support/folders.ts';
 import { awaitFile, engineOnLab, eventually } from '../../../support/lab-engine.ts';
@@ -204,17 +204,16 @@ describe.concurrent('jobs submitted from a terminal', () => {
     expect(await app.ended(job)).toMatchObject({ state: 'cancelled', name: 'one\n\n2|3' });
   });
 
-  test('are found in accounting once the queue has forgotten them, with their log', async () => {
+  test('are found in accounting once the queue has forgotten them, with their log', async (context) => {
     const folder = app.newFolder();
     const id = await app.terminal(
       `cd ${folder.path} && sbatch --parsable -J gone --wrap 'echo cc -o program -e main; exit 3'`,
     );
     await app.reaches(await app.found(id), { state: 'failed' });
-    await app.addCluster('later', { setup: 'squeue() { :; }' });
-    const job = await app.found(id, 'later');
+    const later = await app.onAnotherComputer(context, { setup: 'squeue() { :; }' });
+    const job = await app.found(id, 'lab', later);
     expect(job).toMatchObject({ state: 'failed', exitCode: 3, name: 'gone', workdir: folder.path });
-    expect(await app.log(job)).toBe('cc -o program -e main\n');
-    await app.api.removeCluster({ cluster: 'later' });
+    expect(await later.log(job)).toBe('cc -o program -e main\n');
   });
 });
 
@@ -250,6 +249,56 @@ describe.concurrent('scripts and names', () => {
     expect(await app.ended(answer.job)).toMatchObject({ state: 'succeeded', limitSeconds: 420 });
     expect(await app.log(answer.job)).toBe('ok\n');
     expect((await app.show(answer.job)).request.script).toBe(script);
+  });
+
+  test('SLURM_CLUSTERS in the profile chooses the cluster, as it does for sbatch', async (t) => {
+    const other = await app.onAnotherComputer(t, { setup: 'export SLURM_CLUSTERS=elsewhere' });
+    const submit = (script, resources) =>
+      other.submit('lab', script, { workdir: app.newFolder().path, resources });
+    expect(await submit(bash('#SBATCH --clusters=lab', 'true'))).toMatchObject({
+      state: 'failed',
+      reason: expect.stringContaining('elsewhere'),
+    });
+    const job = await submit(bash('echo "$SLURM_CLUSTERS"'), { options: '--clusters=lab' });
+    expect(await other.ended(job)).toMatchObject({ state: 'succeeded', server: 'lab' });
+    expect(await other.log(job)).toBe('elsewhere\n');
+  });
+
+  test.for(['~/PLACE/logs', '$HOME/PLACE/logs', '/home/${USER}/PLACE/logs', 'logs/%x/%u'])(
+    'a log under %s gets its folder, and no other is made',
+    async (place) => {
+      const folder = app.newFolder();
+      const logs = place.replace('PLACE', folder.path.replace('/home/ada/', ''));
+      const script = bash(`#SBATCH -J fit -o ${logs}/%j.out`, 'echo hello');
+      const job = await app.submit('lab', script, { workdir: folder.path });
+      expect(await app.ended(job)).toMatchObject({ state: 'succeeded' });
+      expect(readdirSync(folder.path)).toEqual(['logs']);
+      expect(folder.read(`logs/${place.includes('%x') ? 'fit/ada/' : ''}${job.schedulerId}.out`)).toBe(
+        'hello\n',
+      );
+      expect(await app.log(job)).toBe('hello\n');
+    },
+  );
+
+  test('a script that asks for its path, and is no file on the cluster, is warned and gets its copy’s', async () => {
+    const script = bash('cat "$(squeue -h -j "$SLURM_JOB_ID" -o %o)"');
+    const { problems } = await app.api.checkRequest({
+      cluster: 'lab',
+      key: randomKey(),
+      request: { script },
+    });
+    expect(problems).toContainEqual(
+      expect.objectContaining({ severity: 'warning', message: expect.stringContaining('its own path') }),
+    );
+    const { job } = await app.start(script);
+    await app.ended(job);
+    expect(await app.log(job)).toBe(script);
+  });
+
+  test('no folder is named after a variable', async () => {
+    const { job, folder } = await app.start(bash('#SBATCH -o $SCRATCH/%j.out', 'true'));
+    expect(await app.ended(job)).toMatchObject({ state: 'failed' });
+    expect(readdirSync(folder.path)).toEqual([]);
   });
 
   test('variables in the profile neither hide jobs nor derail a submission', async () => {
@@ -363,8 +412,8 @@ describe.concurrent('the job’s folder', () => {
 
 describe.concurrent('guards', () => {
   test.for([
-    [{ maxRunSeconds: 2 }, 'timed_out', /run-time guard/],
-    [{ maxOutputMb: 1 }, 'failed', /output guard/],
+    [{ maxRunSeconds: 2 }, 'timed_out', /run-time limit/],
+    [{ maxOutputMb: 1 }, 'failed', /output limit/],
   ])('a job over %j is stopped and says why', async ([guards, state, reason]) => {
     const { job } = await app.start(bash('head -c 2000000 /dev/urandom', 'sleep 150'), { guards });
     expect(await app.ended(job)).toMatchObject({ state, reason: expect.stringMatching(reason) });

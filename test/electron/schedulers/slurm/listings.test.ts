@@ -1,10 +1,10 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { jobIdOf, resourcesOf } from '../../../../electron/schedulers/slurm/fields.ts';
+import { jobIdOf, resourcesOf } from '../../../../electron/schedulers/slurm/values.ts';
 import { expandHosts } from '../../../../electron/schedulers/slurm/hostlist.ts';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
-import { JobdeckError } from '../../../../shared/failure.ts';
-import { countOf } from '../../../../shared/ranges.ts';
+import { JobdeckError } from '../../../../shared/model/failure.ts';
+import { countOf } from '../../../../shared/format/ranges.ts';
 import {
   accountingLine,
   queueLine,
@@ -13,11 +13,12 @@ import {
   recorded,
   recordedRows,
   reply,
+  target,
   VERSIONS,
 } from '../../../support/slurm-replies.ts';
 
 const byName = (rows) =>
-  Object.fromEntries(rows.map(({ description, sighting }) => [description.name, sighting]));
+  Object.fromEntries(rows.map(({ description, status }) => [description.name, status]));
 
 describe.for(VERSIONS)('replies recorded from Slurm %s', (version) => {
   test('the version is read', () => {
@@ -52,8 +53,8 @@ describe.for(VERSIONS)('replies recorded from Slurm %s', (version) => {
   test('exit codes, requeues, GPUs and log names are read from the queue', () => {
     const rows = recordedRows(version, 'squeue-long-format');
     const job = (id) => rows.find(({ schedulerId }) => schedulerId === id);
-    expect(job('3').sighting).toMatchObject({ state: 'failed', exitCode: 3, signal: null });
-    expect(job('19').sighting.restarts).toBe(1);
+    expect(job('3').status).toMatchObject({ state: 'failed', exitCode: 3, signal: null });
+    expect(job('19').status.restarts).toBe(1);
     expect(job('29').description).toMatchObject({ cpus: 1, memoryMb: 256, gpus: 2 });
     expect(['3', '15', '31'].map((id) => job(id).description.logs.stdout)).toEqual([
       'slurm-%j.out',
@@ -90,7 +91,7 @@ describe.for(VERSIONS)('replies recorded from Slurm %s', (version) => {
         [6, 9],
         [13, 20],
       ],
-      sighting: { state: 'cancelled', startedAt: null },
+      status: { state: 'cancelled', startedAt: null },
     });
   });
 
@@ -99,8 +100,8 @@ describe.for(VERSIONS)('replies recorded from Slurm %s', (version) => {
       (row) => row.description.name === 'victim',
     );
     expect(rows).toMatchObject([
-      { sighting: { interruption: 'preempted' }, description: { limitSeconds: null } },
-      { sighting: { state: 'queued' } },
+      { status: { interruption: 'preempted' }, description: { limitSeconds: null } },
+      { status: { state: 'queued' } },
     ]);
   });
 
@@ -115,7 +116,7 @@ describe.for(VERSIONS)('replies recorded from Slurm %s', (version) => {
 
   test('a log tells how its own job ended, and no other', () => {
     const { stdout } = recorded(version, 'log-timeout-oom');
-    const states = ['1', '10', '0', '100'].map((id) => slurm.verdictInLog(stdout, id)?.state);
+    const states = ['1', '10', '0', '100'].map((id) => slurm.endingInLog(stdout, id)?.state);
     expect(states).toEqual(['timed_out', 'out_of_memory', undefined, undefined]);
   });
 });
@@ -132,7 +133,7 @@ describe('made-up replies', () => {
     ['NODE_FAIL', '0:0', { state: 'failed', interruption: 'node' }],
     ['constructor', '0:0', { state: null, reason: expect.stringContaining('constructor') }],
   ])('%s with exit code %s', ([State, ExitCode, expected]) => {
-    expect(accounted({ State, ExitCode }).sighting).toMatchObject(expected);
+    expect(accounted({ State, ExitCode }).status).toMatchObject(expected);
   });
 
   test.for([0, 1])('no rows and a munge error are a failed poll, with status %i', (status) => {
@@ -152,12 +153,12 @@ describe('made-up replies', () => {
   });
 
   test('a dead dependency is blocked, and names the parent', () => {
-    const { sighting } = queued({
+    const { status } = queued({
       State: 'PENDING',
       Reason: 'DependencyNeverSatisfied',
       Dependency: 'afterok:41005(failed)',
     });
-    expect(sighting).toMatchObject({ state: 'blocked', reason: expect.stringContaining('41005') });
+    expect(status).toMatchObject({ state: 'blocked', reason: expect.stringContaining('41005') });
   });
 
   test.for([
@@ -167,15 +168,25 @@ describe('made-up replies', () => {
     ['MaxMemoryPerAccount', 'queued', 'It would take its account over the memory that its QOS allows'],
     ['QOSMaxWallDurationPerJobLimit', 'blocked', 'Asks for more time than its QOS allows one job'],
     ['QOSMinGRES', 'blocked', 'Asks for less than its QOS requires'],
+    [
+      'MaxCpuRunMinsPerUser',
+      'queued',
+      'Your running jobs have booked as much time as its QOS allows one user',
+    ],
+    [
+      'MaxGRESRunMinsPerAccount',
+      'queued',
+      'Its account’s running jobs have booked as much time as its QOS allows',
+    ],
   ])('the limit %s is put in words', ([Reason, state, words]) => {
-    expect(queued({ State: 'PENDING', Reason }).sighting).toMatchObject({
+    expect(queued({ State: 'PENDING', Reason }).status).toMatchObject({
       state,
       reason: `${words} (${Reason})`,
     });
   });
 
   test('a reason that is not known is shown as it is', () => {
-    expect(queued({ State: 'PENDING', Reason: 'Novel' }).sighting).toMatchObject({
+    expect(queued({ State: 'PENDING', Reason: 'Novel' }).status).toMatchObject({
       state: 'queued',
       reason: 'Novel',
     });
@@ -185,9 +196,7 @@ describe('made-up replies', () => {
     const stdout =
       queueLine({ JobArrayID: '7+1', JobID: '8', State: 'PENDING', Reason: 'PartitionTimeLimit' }) +
       queueLine({ JobArrayID: '7+0', State: 'PENDING', Reason: 'None' });
-    expect(readQueue(reply(stdout)).rows).toMatchObject([
-      { schedulerId: '7', sighting: { state: 'blocked' } },
-    ]);
+    expect(readQueue(reply(stdout)).rows).toMatchObject([{ schedulerId: '7', status: { state: 'blocked' } }]);
   });
 
   const step = (name, fields) =>
@@ -212,7 +221,7 @@ describe('made-up replies', () => {
     ['a site that measures nothing', step('batch', { TotalCPU: '00:00:00' }), [null, null]],
   ])('usage with %s', ([, steps, expected]) => {
     const { rows } = readAccounting(reply(accountingLine({ JobID: '7', State: 'COMPLETED' }) + steps));
-    expect(rows.map(({ sighting }) => [sighting.cpuSeconds, sighting.peakMemoryMb])).toEqual([expected]);
+    expect(rows.map(({ status }) => [status.cpuSeconds, status.peakMemoryMb])).toEqual([expected]);
   });
 
   test('host lists are expanded', () => {
@@ -234,11 +243,11 @@ describe('made-up replies', () => {
         {
           schedulerId: '41020',
           indexes: [[3, 9]],
-          sighting: { state: 'queued' },
+          status: { state: 'queued' },
           description: { throttle: 2 },
         },
-        { schedulerId: '41020', indexes: [[1, 1]], sighting: { state: 'running', taskId: '41021' } },
-        { schedulerId: '41020', indexes: [[2, 2]], sighting: { state: 'running', taskId: '41022' } },
+        { schedulerId: '41020', indexes: [[1, 1]], status: { state: 'running', taskId: '41021' } },
+        { schedulerId: '41020', indexes: [[2, 2]], status: { state: 'running', taskId: '41022' } },
       ],
     });
   });
@@ -253,7 +262,7 @@ describe('made-up replies', () => {
       NodeList: 'None assigned',
     });
     expect(row).toMatchObject({
-      sighting: { state: 'cancelled', startedAt: null, elapsedSeconds: null, hosts: null },
+      status: { state: 'cancelled', startedAt: null, elapsedSeconds: null, hosts: null },
       description: { limitSeconds: null },
     });
   });
@@ -347,4 +356,40 @@ describe.for([
       options,
     );
   });
+});
+
+test.for([
+  ['EXPEDITING', 'queued', 'Requeued, and first in line'],
+  ['REVOKED', null, 'Another cluster of the federation took it'],
+])('the state %s, in a made-up row, is no ending', ([State, state, reason]) => {
+  const [{ status }] = readQueue(reply(queueLine({ JobArrayID: '7', State }))).rows;
+  expect(status).toMatchObject({ state, reason, endedAt: null });
+});
+
+test('from 24.05, accounting is asked for the log’s name', () => {
+  const asks = (version) =>
+    slurm.accounting({ ...target(), version }, { ids: ['1'] }).script.includes('StdOut');
+  expect([asks('23.11.4'), asks('24.05.0')]).toEqual([false, true]);
+  const fields = {
+    JobID: '15',
+    State: 'COMPLETED',
+    WorkDir: '/home/ada/run',
+    StdOut: '/home/ada/run/%x-%j.log',
+  };
+  expect(readAccounting(reply(accountingLine(fields))).rows[0].description.logs).toEqual({
+    stdout: '%x-%j.log',
+    stderr: null,
+  });
+});
+
+// Made-up rows, in the pattern that Slurm 22.05.8 and 24.11 give for a job that ran from 858 to 862.
+test.for([
+  ['a requeue', ['864', '4464', '0:00'], { state: 'queued', startedAt: null, endedAt: null }],
+  ['a cancel', ['858', '862', '0:04'], { state: 'finishing', startedAt: 858_000, endedAt: 862_000 }],
+  ['an exit within a second', ['858', '858', '0:00'], { state: 'finishing', startedAt: 858_000 }],
+])('a job that is cleaned up after %s shows no forecast as a run', ([, times, expected]) => {
+  const [StartTime, EndTime, TimeUsed] = times;
+  const fields = { JobArrayID: '7', State: 'COMPLETING', Reason: 'None', NodeList: 'node1' };
+  const { rows } = readQueue(reply(queueLine({ ...fields, StartTime, EndTime, TimeUsed })));
+  expect(rows).toMatchObject([{ status: expected }]);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
-import { parseRanges } from '../../../../shared/ranges.ts';
+import { parseRanges } from '../../../../shared/format/ranges.ts';
 import { planInput, scriptWith } from '../../../support/plan-input.ts';
 
 const plan = (header, request) => slurm.plan(planInput(scriptWith(header), request));
@@ -29,8 +29,25 @@ test('the form beats the script', () => {
   expect(header).toEqual(['#SBATCH -J old -D sub -c 2']);
 });
 
-test('the user’s comment is kept beside the token', () => {
+test('a comment that the user or the site needs is left alone, where the wrapper’s path names the job', () => {
+  const directory = '/home/ada/.jobdeck/c/jobs/0123456789abcdef/submission-1';
+  const comments = (directives, traits) =>
+    plan(directives, { directory, traits }).argv.filter((word) => word.startsWith('--comment'));
+  expect(comments('', {})).toEqual(['--comment=jobdeck:0123456789abcdef-1']);
+  expect(comments('', { useComment: 'no' })).toEqual([]);
+  expect(comments('#SBATCH --comment=mine', {})).toEqual([]);
   expect(plan('#SBATCH --comment=mine').argv).toContain('--comment=mine jobdeck:0123456789abcdef-1');
+});
+
+test.for([
+  ['[0-2]%6', '0-2', 6],
+  ['[1,3-4]', '1,3-4', null],
+  ['1-3,', '1-3', null],
+])('--array=%s is read as sbatch reads it', ([written, indexes, throttle]) => {
+  expect(plan(`#SBATCH --array=${written}`)).toMatchObject({
+    indexes: parseRanges(indexes),
+    description: { throttle },
+  });
 });
 
 test('a given array replaces the script’s own', () => {
@@ -38,9 +55,9 @@ test('a given array replaces the script’s own', () => {
   expect(plan('#SBATCH -a 1-9', { array }).argv).toContain('--array=2-3,7%2');
 });
 
-test('directives for PBS count, unless Slurm’s own say otherwise', () => {
+test('directives for PBS count, even over Slurm’s own, unless they are switched off', () => {
   expect(plan('#PBS -t 1-3').indexes).toEqual([[1, 3]]);
-  expect(plan('#SBATCH -J new\n#PBS -N old').description.name).toBe('new');
+  expect(plan('#SBATCH -J new\n#PBS -N old').description.name).toBe('old');
   expect(plan('#PBS -N old\n#SBATCH --ignore-pbs').description.name).toBe('job');
 });
 
@@ -146,4 +163,21 @@ test.for([
   const { argv, notes } = plan(header, { traits });
   expect(argv.find((word) => word.startsWith('--account'))).toBe(flag);
   expect(notes).toHaveLength(noteCount);
+});
+
+// 22.05 and 26.05 made files of these names.
+test.for([
+  ['22.05.8', 'x_%b_%r_%S.out'],
+  ['24.11.5', 'x_2_%r_%S.out'],
+  ['26.05.5', 'x_2_0_sDQDMB5KFBWJ00.out'],
+])('Slurm %s fills in the placeholders that it has', ([version, path]) => {
+  const context = {
+    schedulerId: '1',
+    index: 12,
+    hosts: null,
+    version,
+    restarts: 0,
+    uniqueId: 'sDQDMB5KFBWJ00',
+  };
+  expect(slurm.expandLogPattern('x_%b_%r_%S.out', context)).toBe(path);
 });

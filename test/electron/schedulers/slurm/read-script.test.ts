@@ -69,16 +69,22 @@ test.for([
   ['  #SBATCH -t 5', /indented/],
   ['# SBATCH -t 5', /space after/],
   ['#sbatch -t 5', /capitals/],
-  ['#SBATCH -A ${PROJECT}', /\$\{PROJECT\}/],
 ])('%j is not obeyed', ([text, because]) => {
   const { resources, directives } = read(text);
   expect(resources).toEqual({});
   expect(directives).toMatchObject([{ ignoredBecause: expect.stringMatching(because) }]);
 });
 
-test.for(['true', '#PBS -N old', '##SBATCH -t 5', '# sbatch runs this'])(
+test.for(['true', '#PBS -N old', '##SBATCH -t 5', '# sbatch runs this', '# sbatch -a 1-5 job.sh'])(
   '%j is no script for Slurm',
   (text) => {
     expect(read(text)).toBeNull();
   },
 );
+
+test('a directive with a variable is obeyed letter for letter, and fills no field', () => {
+  expect(read('#SBATCH -A ${PROJECT}')).toMatchObject({
+    directives: [{ ignoredBecause: null, caveat: expect.stringContaining('${PROJECT}') }],
+  });
+  expect(read('#SBATCH -A ${PROJECT}').resources).toEqual({});
+});

@@ -3,9 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { slurm } from '../../../../electron/schedulers/slurm/index.ts';
-import { parseClock } from '../../../../shared/duration.ts';
-import { randomKey } from '../../../../shared/request.ts';
-import { quote } from '../../../../shared/shell.ts';
+import { parseClock } from '../../../../shared/format/duration.ts';
+import { randomKey } from '../../../../shared/model/request.ts';
+import { quote } from '../../../../shared/format/shell.ts';
 import { failureOf, startEngine } from '../../../support/engine.ts';
 import { awaitFile, eventually } from '../../../support/lab-engine.ts';
 import { ownLab } from '../../../support/own-lab.ts';
@@ -69,9 +69,9 @@ async function ask(query) {
 const whyWaiting = (job) => ask(slurm.whyWaiting(target(), handle(job.schedulerId)));
 
 // First and alone, as Slurm adds the waiting jobs to its estimate.
-test('a trial estimates the start, checks the account, and leaves no job', async () => {
+test('a dry run estimates the start, checks the account, and leaves no job', async () => {
   const name = randomKey();
-  const trial = (resources) => ask(slurm.trial(planInput(scriptWith('#SBATCH -t 5'), { name, resources })));
+  const trial = (resources) => ask(slurm.dryRun(planInput(scriptWith('#SBATCH -t 5'), { name, resources })));
   const startAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
   expect(await trial({ startAt: new Date(startAt).toISOString() })).toEqual({
     refusal: null,
@@ -200,11 +200,12 @@ describe.concurrent('jobs', () => {
     expect(peakMemoryMb).toBeLessThan(260);
 
     const end = Date.parse(endedAt);
+    const { version } = await ask(slurm.probe());
     const slice = async (endedSince, endedBefore) =>
-      (await ask(slurm.accounting(target(), { endedSince, endedBefore }))).rows.filter(
+      (await ask(slurm.accounting({ ...target(), version }, { endedSince, endedBefore }))).rows.filter(
         ({ schedulerId }) => schedulerId === job.schedulerId,
       );
-    expect(await slice(end - 1000, end + 1000)).toMatchObject([{ sighting: { cpuSeconds, peakMemoryMb } }]);
+    expect(await slice(end - 1000, end + 1000)).toMatchObject([{ status: { cpuSeconds, peakMemoryMb } }]);
     expect(await slice(end - 600_000, end - 2000)).toEqual([]);
   });
 
@@ -320,9 +321,11 @@ describe.concurrent('why a job waits', () => {
     await eventually(async () => {
       expect(Math.abs((await whyWaiting(next)).estimatedStartAt - limitAt)).toBeLessThan(120_000);
       expect((await whyWaiting(last)).findings).toEqual([
+        'It asks for 3 GPUs, and gpu has 1 of its 4 free.',
         'In gpu it is behind 1 waiting job of higher priority.',
       ]);
     });
+    await reaches(next, { reason: 'Waiting for free resources, among them 3 GPUs' });
     const { nodes } = await app.api.clusterCapacity({ cluster: 'lab' });
     expect(nodes[0].gpus).toEqual([{ type: 'a100', total: 4, free: 1 }]);
     await cancel(running.job, next, last);

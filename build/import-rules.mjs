@@ -1,0 +1,195 @@
+// What each folder of the source may import, besides its own files. The linter denies everything else.
+// A folder may name only folders that stand below it in its list, so there can be no cycle.
+
+/** @typedef {{ folders?: string[], packages?: string[] }} Allowed */
+
+/** These do no I/O, so any code on Node may use them. */
+const PURE_NODE = ['node:buffer', 'node:events', 'node:path', 'node:util', 'zod'];
+const TIMERS = ['node:timers/promises', 'p-timeout', 'p-queue'];
+const FILES = [
+  'node:fs',
+  'node:fs/promises',
+  'node:os',
+  'node:stream',
+  'node:stream/consumers',
+  'node:crypto',
+];
+const THREADS = ['node:worker_threads', 'birpc'];
+
+/** @type {Record<string, Allowed>} */
+const ELECTRON = {
+  desktop: {
+    folders: ['host', 'tray', 'connection', 'store', 'support'],
+    packages: ['electron', 'node:worker_threads', ...FILES, ...TIMERS],
+  },
+  cli: {
+    folders: ['web', 'host', 'scripts', 'sheets', 'schedulers', 'connection', 'store', 'support', 'threads'],
+    packages: [
+      '@electron/get',
+      'commander',
+      'open',
+      'ws',
+      'node:child_process',
+      'node:module',
+      'node:readline/promises',
+      'node:url',
+      'node:v8',
+      ...THREADS,
+      ...FILES,
+      ...TIMERS,
+    ],
+  },
+  web: { folders: ['host'], packages: ['sirv', 'ws', 'open', 'node:http', 'node:net', 'node:url', ...FILES] },
+  host: {
+    folders: ['tray', 'engine', 'connection', 'store', 'support', 'threads'],
+    packages: [
+      'ws',
+      'node:child_process',
+      'node:diagnostics_channel',
+      'node:http',
+      'node:net',
+      'node:v8',
+      ...FILES,
+      ...TIMERS,
+      ...THREADS,
+    ],
+  },
+  tray: { folders: ['engine'] },
+  engine: {
+    folders: [
+      'workflows',
+      'notifications',
+      'submission',
+      'lifecycle',
+      'monitor',
+      'diagnosis',
+      'logs',
+      'scripts',
+      'templates',
+      'transfer',
+      'sheets',
+      'jobs',
+      'schedulers',
+      'connection',
+      'store',
+      'support',
+    ],
+    packages: ['birpc', ...TIMERS],
+  },
+  workflows: {
+    folders: [
+      'submission',
+      'monitor',
+      'scripts',
+      'transfer',
+      'sheets',
+      'jobs',
+      'schedulers',
+      'store',
+      'threads',
+    ],
+    packages: ['yaml', 'leven', ...FILES, ...TIMERS, ...THREADS],
+  },
+  notifications: { folders: ['jobs', 'store'] },
+  submission: {
+    folders: ['lifecycle', 'monitor', 'scripts', 'transfer', 'jobs', 'schedulers', 'connection', 'store'],
+    packages: TIMERS,
+  },
+  lifecycle: { folders: ['monitor', 'logs', 'jobs', 'schedulers', 'store'], packages: TIMERS },
+  monitor: { folders: ['jobs', 'schedulers', 'store'], packages: TIMERS },
+  diagnosis: { folders: ['logs', 'jobs', 'store'], packages: ['strip-ansi'] },
+  logs: { folders: ['jobs', 'connection', 'store'] },
+  scripts: { folders: ['schedulers'] },
+  templates: {},
+  transfer: { folders: ['connection', 'store'], packages: [...FILES, ...TIMERS] },
+  sheets: {
+    folders: ['threads'],
+    packages: ['fflate', 'papaparse', 'saxen', ...FILES, ...THREADS],
+  },
+  jobs: { folders: ['schedulers', 'connection', 'store'] },
+  schedulers: { packages: ['fast-xml-parser'] },
+  connection: { packages: ['ssh2', 'node:child_process', 'node:net', ...FILES, ...TIMERS] },
+  store: { packages: ['better-sqlite3', 'node:module', ...FILES, ...TIMERS, ...THREADS] },
+  support: { packages: ['semver', 'node:worker_threads', ...FILES] },
+  threads: { packages: ['node:v8', ...THREADS, ...TIMERS] },
+};
+
+const REACT = ['react', 'react-dom', 'zustand', 'zod', 'lucide-react', '@mantine', '@tanstack'];
+const EDITOR = ['@codemirror', '@lezer'];
+/** Every feature may use these. */
+const BASICS = ['navigation', 'engine', 'ui'];
+
+/** @type {Record<string, Allowed>} */
+const RENDERER = {
+  '.': { folders: ['shell', 'prompts', ...BASICS], packages: ['@fontsource-variable'] },
+  shell: {
+    folders: [
+      'overview',
+      'capacity',
+      'job-list',
+      'charts',
+      'workflows',
+      'history',
+      'notifications',
+      'palette',
+      'submit',
+      'jobs',
+      'files',
+      'activity',
+      'clusters',
+      'settings',
+      'prompts',
+      'support',
+      ...BASICS,
+    ],
+  },
+  overview: {
+    folders: ['charts', 'history', 'job-details', 'jobs', 'clusters', ...BASICS],
+    packages: ['recharts'],
+  },
+  capacity: { folders: ['job-list', 'charts', 'jobs', 'clusters', ...BASICS] },
+  'job-list': {
+    folders: ['history', 'job-details', 'submit', 'jobs', 'clusters', ...BASICS],
+    packages: ['recharts'],
+  },
+  charts: { folders: ['history', 'job-details', 'jobs', 'clusters', ...BASICS], packages: ['recharts'] },
+  workflows: {
+    folders: ['job-details', 'logs', 'submit', 'jobs', 'files', 'clusters', ...BASICS],
+    packages: ['@xyflow', '@dagrejs', 'yaml', 'recharts', 'strip-ansi', ...EDITOR],
+  },
+  history: { folders: ['job-details', 'jobs', 'clusters', ...BASICS] },
+  'job-details': {
+    folders: ['diagnosis', 'tasks', 'logs', 'submit', 'jobs', 'files', 'clusters', ...BASICS],
+  },
+  notifications: { folders: ['palette', 'jobs', ...BASICS] },
+  palette: { folders: ['submit', 'jobs', 'files', 'clusters', 'support', ...BASICS] },
+  diagnosis: { folders: ['submit', 'jobs', 'clusters', ...BASICS] },
+  tasks: { folders: ['jobs', ...BASICS] },
+  logs: { folders: ['files', ...BASICS], packages: ['strip-ansi'] },
+  submit: { folders: ['jobs', 'files', 'clusters', ...BASICS], packages: EDITOR },
+  jobs: { folders: ['clusters', ...BASICS] },
+  files: { folders: ['clusters', ...BASICS] },
+  activity: { folders: ['clusters', ...BASICS], packages: ['recharts'] },
+  clusters: { folders: BASICS },
+  settings: { folders: BASICS },
+  prompts: { folders: BASICS },
+  support: { folders: BASICS },
+  navigation: {},
+  engine: { folders: ['ui'] },
+  ui: {},
+};
+
+/** @type {Record<string, Allowed>} */
+const SHARED = {
+  api: { folders: ['model', 'format'], packages: ['birpc'] },
+  model: { folders: ['format'] },
+  format: { packages: ['papaparse'] },
+};
+
+/** By top folder: its folders, and what all of them may import. Any of them may import `shared/`.
+ * @type {Record<string, { folders: Record<string, Allowed>, packages: string[] }>} */
+export const IMPORT_RULES = {
+  electron: { folders: ELECTRON, packages: PURE_NODE },
+  renderer: { folders: RENDERER, packages: REACT },
+  shared: { folders: SHARED, packages: ['zod'] },
+};

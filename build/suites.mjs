@@ -1,0 +1,62 @@
+// Runs the tests, the chaos run and the benchmarks on a machine that is set up for them.
+import path from 'node:path';
+import { runTool } from './run.mjs';
+import { prepareMachine } from './test-machine.mjs';
+import { ensureBundle, project } from './toolchain.mjs';
+
+/** @typedef {import('./test-machine.mjs').Needs} Needs */
+
+/** @param {string} node @param {Needs} needs @param {(env: NodeJS.ProcessEnv) => string[][]} suites run side by side */
+async function runOnMachine(node, needs, suites) {
+  const { env, skipped, tearDown } = prepareMachine(needs);
+  try {
+    const statuses = await Promise.all(suites(env).map((suite) => runTool(node, suite, env)));
+    skipped.forEach((line) => console.log(line));
+    return Math.max(0, ...statuses);
+  } finally {
+    tearDown();
+  }
+}
+
+/** @param {string} node @param {string[]} filters narrow the run to the test files whose paths hold them */
+export async function runTests(node, filters) {
+  ensureBundle(node, 'engine');
+  ensureBundle(node, 'page');
+  // The tests start Node some thousand times on the same code.
+  process.env.NODE_COMPILE_CACHE = path.join(project, 'node_modules', '.cache', 'compiled');
+  /** @param {string} flag lets a runner find none of the files */
+  const only = (flag) => (filters.length > 0 ? [flag, ...filters] : []);
+  /** @param {string} projects */
+  const vitest = (projects) => [
+    'vitest',
+    'run',
+    '--config=test/vitest.config.ts',
+    `--project=${projects}`,
+    ...only('--passWithNoTests'),
+  ];
+  const playwright = [
+    'playwright',
+    'test',
+    '--config=test/playwright.config.ts',
+    ...only('--pass-with-no-tests'),
+  ];
+
+  // These need no lab, so they run while the labs are set up.
+  const withoutLabs = runTool(node, vitest('!lab'));
+  const others = runOnMachine(node, { browser: true }, (env) => [
+    ...(env.JOBDECK_TEST_LAB ? [vitest('lab')] : []),
+    ...(env.JOBDECK_TEST_BROWSER ? [playwright] : []),
+  ]);
+  await Promise.allSettled([withoutLabs, others]);
+  return Math.max(await withoutLabs, await others);
+}
+
+/** @param {string} node @param {string} script @param {string[]} args @param {Needs} needs */
+export function runOnSlurm(node, script, args, needs) {
+  ensureBundle(node, 'engine');
+  if (needs.browser) ensureBundle(node, 'page');
+  process.env.JOBDECK_REQUIRE_LAB = '1';
+  return runOnMachine(node, { ...needs, onlySlurm: true }, () => [
+    ['node', '--experimental-strip-types', script, ...args],
+  ]);
+}

@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Prints a line with `missing`, `later` or `found`, the ends of one task's logs, and then a NUL. Needs jd_is_later.
+# usage: jd_ends BYTES [FILE SECOND]...
+jd_ends() {
+  local bytes=$1 file files=() state=missing
+  shift
+  while [ $# -gt 0 ]; do
+    if [ -f "$1" ]; then
+      files+=("$1")
+      [ "$state" = later ] || state=found
+      ! jd_is_later "$1" "$2" || state=later
+    fi
+    shift 2
+  done
+  echo "$state"
+  for file in "${files[@]}"; do
+    tail -c "$bytes" "$file" | tr -d '\0'
+    echo
+  done
+  printf '\0'
+}

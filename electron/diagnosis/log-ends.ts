@@ -1,0 +1,101 @@
+// Reads the ends of failed tasks' logs.
+import { posix } from 'node:path';
+import { WRITTEN_LATER } from '../../shared/api/logs.ts';
+import { commandLine, withoutComments } from '../../shared/format/shell.ts';
+import { type ClusterContext, logPath } from '../jobs/cluster-context.ts';
+import { type Part, publicId } from '../jobs/summary.ts';
+import { LATER_WRITES_FUNCTION, laterWritesTo } from '../logs/later-writes.ts';
+import { explainAbsence, readLog } from '../logs/log-reader.ts';
+import type { JobRecord } from '../store/records.ts';
+import { ruleLogIn } from './log-clues.ts';
+import functions from './log-ends.sh?raw';
+
+export const MAX_LOGS_READ = 500;
+const LONE_TAIL_BYTES = 32 * 1024;
+const TASK_TAIL_BYTES = 4096;
+
+export interface LogEnd {
+  text: string;
+  /** Why the text tells nothing about this task, if so. */
+  doubt: string | null;
+}
+
+/** Errors come last, where they have a file of their own, so that they weigh most. */
+const streamsOf = ({ submission }: Part): ('stdout' | 'stderr')[] =>
+  submission.description.logs?.stderr ? ['stdout', 'stderr'] : ['stdout'];
+
+function withNextStep(
+  job: JobRecord,
+  { submission, indexes }: Part,
+  absence: string,
+  path: string | null,
+): string {
+  return job.own || submission.logSource === 'terminal' || path === '/dev/null'
+    ? absence
+    : `${absence} If you know where it is, name it ${indexes ? '' : 'in the Log tab, or '}with \`jobdeck logs ${publicId(job)} --file PATH\`.`;
+}
+
+async function loneEnd(cluster: ClusterContext, job: JobRecord, part: Part): Promise<LogEnd> {
+  const chunks = await Promise.all(
+    streamsOf(part).map((stream) => readLog(cluster, job, { stream, offset: -LONE_TAIL_BYTES })),
+  );
+  const text = chunks.map(({ base64 }) => Buffer.from(base64, 'base64').toString()).join('\n');
+  if (chunks.some(({ origin }) => origin === 'later')) return { text, doubt: WRITTEN_LATER };
+  const { notice, path } = chunks[0]!;
+  const isAbsent = chunks.every((chunk) => chunk.notice !== null);
+  return { text, doubt: isAbsent ? withNextStep(job, part, notice!, path) : null };
+}
+
+/** Each list holds the arguments of one `jd_ends`. */
+async function endsOf(
+  cluster: ClusterContext,
+  lists: string[][],
+): Promise<{ state: string; text: string }[]> {
+  if (lists.every((words) => words.length === 0)) return [];
+  const { stdout } = await cluster.link.run({
+    purpose: 'Read the ends of failed tasks’ logs',
+    script: [
+      LATER_WRITES_FUNCTION,
+      withoutComments(functions),
+      ...lists.map((words) => commandLine(['jd_ends', TASK_TAIL_BYTES, ...words])),
+    ].join('\n'),
+    maxBytes: 8 * MAX_LOGS_READ * TASK_TAIL_BYTES,
+  });
+  return stdout.split('\0').map((printed) => {
+    const [, state = '', text = ''] = /^(\w+)\n(.*)$/s.exec(printed) ?? [];
+    return { state, text };
+  });
+}
+
+/** One for each part. */
+export async function logEndsOf(cluster: ClusterContext, job: JobRecord, parts: Part[]): Promise<LogEnd[]> {
+  if (parts[0] && !parts[0].indexes) return [await loneEnd(cluster, job, parts[0])];
+  const laterFrom = laterWritesTo(cluster, job);
+  const paths = parts.map((part) =>
+    streamsOf(part).flatMap((stream) => logPath(cluster, part.submission, part.task!, stream) ?? []),
+  );
+  const ends = await endsOf(
+    cluster,
+    parts.map((part, position) => paths[position]!.flatMap((path) => [path, laterFrom(part, path)])),
+  );
+  return parts.map((part, position) => {
+    const { state, text } = ends[position] ?? { state: 'missing', text: '' };
+    const path = paths[position]![0] ?? null;
+    if (state === 'missing')
+      return { text, doubt: withNextStep(job, part, explainAbsence(job, part, path), path) };
+    return { text, doubt: state === 'later' ? WRITTEN_LATER : null };
+  });
+}
+
+/** For each part, the end of the log of the Snakemake rule that failed in it. */
+export async function ruleLogEndsOf(
+  cluster: ClusterContext,
+  parts: Part[],
+  texts: string[],
+): Promise<string[]> {
+  const lists = parts.map(({ submission: { description } }, position) => {
+    const log = ruleLogIn(texts[position]!);
+    return log && description.workdir ? [posix.resolve(description.workdir, log), ''] : [];
+  });
+  return (await endsOf(cluster, lists)).map(({ text }) => text);
+}

@@ -1,0 +1,103 @@
+import { posix } from 'node:path';
+import type { Handlers } from '../../../shared/api/contract.ts';
+import { problem } from '../../../shared/model/failure.ts';
+import { MAX_SCRIPT_BYTES } from '../../../shared/model/request.ts';
+import { decodeScript } from '../../../shared/model/script-text.ts';
+import { quote } from '../../../shared/format/shell.ts';
+import { remotePath } from '../../jobs/cluster-context.ts';
+import { clearJobFolders, leaveFolders, measureFootprint } from '../../lifecycle/footprint.ts';
+import type { CallContext } from './context.ts';
+import type { ClusterSession } from '../cluster-session.ts';
+
+type Calls = Pick<
+  Handlers,
+  | 'listClusters'
+  | 'addCluster'
+  | 'updateCluster'
+  | 'removeCluster'
+  | 'signIn'
+  | 'refresh'
+  | 'clusterFootprint'
+  | 'clearJobFolders'
+  | 'clusterChoices'
+  | 'clusterCapacity'
+  | 'readClusterScript'
+>;
+
+export function clusterCalls({ clusters, ask }: CallContext): Calls {
+  const chosen = (name: string | undefined): ClusterSession[] =>
+    name === undefined ? clusters.all() : [clusters.get(name)];
+  const clearEnded = async (session: ClusterSession): Promise<void> => {
+    await session.signIn(ask);
+    // A job may have been requeued since the last poll.
+    await session.monitor.refresh();
+    await session.finisher.flush();
+    await clearJobFolders(session);
+  };
+  return {
+    listClusters: ({ cluster }) => chosen(cluster).map((session) => session.view),
+    addCluster: ({ name, settings, scheduler }) => clusters.add(name, settings, scheduler, ask),
+    updateCluster: ({ cluster, settings }) => clusters.update(cluster, settings, ask),
+
+    async removeCluster({ cluster, clear }) {
+      const session = clusters.removable(cluster);
+      if (clear) await clearEnded(session);
+      const leftIn = await leaveFolders(session, clear);
+      await clusters.remove(cluster);
+      return { leftIn };
+    },
+
+    signIn: ({ cluster }) =>
+      clusters
+        .get(cluster)
+        .signIn(ask)
+        .then(() => null),
+
+    async refresh({ cluster }) {
+      const sessions = chosen(cluster);
+      // A cluster that cannot be reached is no failure of the call: its view says so.
+      await Promise.allSettled(
+        sessions.map((session) => session.link.connect(ask).then(() => session.monitor.refresh())),
+      );
+      return sessions.map((session) => session.view);
+    },
+
+    async clusterFootprint({ cluster }) {
+      const session = clusters.get(cluster);
+      await session.signIn(ask);
+      return measureFootprint(session);
+    },
+
+    clearJobFolders: ({ cluster }) => clearEnded(clusters.get(cluster)).then(() => null),
+
+    async clusterChoices({ cluster }) {
+      const session = clusters.get(cluster);
+      await session.settled();
+      return session.choices();
+    },
+
+    async clusterCapacity({ cluster }) {
+      const session = clusters.get(cluster);
+      await session.settled();
+      return session.capacity();
+    },
+
+    async readClusterScript({ cluster, path }) {
+      const session = clusters.get(cluster);
+      await session.signIn(ask);
+      const file = remotePath(session, path);
+      const { status, bytes } = await session.link.run({
+        purpose: 'Read a script',
+        script: `[ -f ${quote(file)} ] && head -c ${MAX_SCRIPT_BYTES + 1} ${quote(file)}`,
+      });
+      if (status !== 0)
+        throw problem(
+          'not-found',
+          `There is no readable file ${file} on ${session.record.name}.`,
+          'Check the path.',
+          'path',
+        );
+      return { script: decodeScript(bytes, file), folder: posix.dirname(file) };
+    },
+  };
+}

@@ -1,0 +1,150 @@
+import { dirname } from 'node:path';
+import { clusterLabel } from '../../../shared/model/cluster.ts';
+import type { Handlers } from '../../../shared/api/contract.ts';
+import { JobdeckError, problem } from '../../../shared/model/failure.ts';
+import type { formContract } from '../../../shared/api/form.ts';
+import { MAX_SCRIPT_BYTES } from '../../../shared/model/request.ts';
+import { failureAsProblem, inOrder } from '../../../shared/model/script-check.ts';
+import { decodeScript, refuseLargeScript } from '../../../shared/model/script-text.ts';
+import {
+  findTemplate,
+  type ListedTemplate,
+  portable,
+  refuseLargeTemplate,
+  requireTemplate,
+  templateFileText,
+} from '../../../shared/model/template.ts';
+import { chosenTasks } from '../../jobs/task-list.ts';
+import { schedulers } from '../../schedulers/registry.ts';
+import type { FormStore } from '../../store/form-store.ts';
+import { checkOnCluster } from '../../submission/check-on-cluster.ts';
+import { checkScript } from '../../scripts/checks/check-script.ts';
+import { attributed, readingsOf } from '../../scripts/checks/readings.ts';
+import { copyOutsideJob, copyOwnJob } from '../../submission/job-copy.ts';
+import { ownPart, type Prepared, prepareFirst } from '../../submission/prepare.ts';
+import { SHIPPED_TEMPLATES } from '../../templates/shipped.ts';
+import { normalise } from '../../scripts/normalise.ts';
+import { computerPath } from '../../transfer/listing.ts';
+import { readUserFile } from '../../store/user-files.ts';
+import type { CallContext } from './context.ts';
+
+export function formCalls(
+  { clusters, repository, ask }: CallContext,
+  store: FormStore,
+): Pick<Handlers, keyof typeof formContract> {
+  const listTemplates = (): ListedTemplate[] => [
+    ...store.templates().map((template) => ({ ...template, isShipped: false })),
+    ...SHIPPED_TEMPLATES.map((template) => ({ ...template, isShipped: true })),
+  ];
+
+  return {
+    async readComputerScript({ path }) {
+      const file = computerPath(path);
+      const bytes = await readUserFile(file, MAX_SCRIPT_BYTES, 'script');
+      return { script: decodeScript(bytes, file), folder: dirname(file) };
+    },
+
+    readDirectives({ cluster, script }) {
+      refuseLargeScript(Buffer.byteLength(script));
+      const { scheduler } = clusters.get(cluster);
+      const [reading] = readingsOf(normalise(script).text, schedulers, scheduler);
+      return reading ? attributed(reading, scheduler) : null;
+    },
+
+    readDestination({ cluster, text }) {
+      for (const scheduler of [clusters.get(cluster).scheduler, ...schedulers]) {
+        const resources = scheduler.readDestination?.(text);
+        if (resources) return { family: scheduler.info.family, resources };
+      }
+      throw problem(
+        'invalid',
+        `“${text}” is not a destination that Jobdeck can read.`,
+        'Give a queue’s name, or an address such as pbs://server/queue/-l walltime=01:00:00.',
+        'queue',
+      );
+    },
+
+    async checkRequest({ cluster, key, request, askCluster }) {
+      const session = clusters.get(cluster);
+      if (askCluster) await session.signIn(ask);
+      const choices = askCluster ? await session.choicesIfAvailable() : session.knownChoices;
+      const { scheduler, record } = session;
+      const problems = checkScript(request, schedulers, {
+        label: clusterLabel(record.name),
+        scheduler,
+        choices,
+      });
+      if (!record.host || problems.some(({ field }) => field === 'script')) return { problems, trial: null };
+      let prepared: Prepared;
+      try {
+        request.after.forEach((id) => repository.require(id));
+        prepared = prepareFirst(session, ownPart(session, key, request));
+      } catch (error) {
+        if (!(error instanceof JobdeckError)) throw error;
+        return { problems: [failureAsProblem(error.failure, 'request'), ...problems], trial: null };
+      }
+      const { workdir, plan } = prepared;
+      for (const message of plan.warnings ?? [])
+        problems.push({ line: null, severity: 'warning', message, topic: 'scheduler' });
+      if (!askCluster) return { problems: inOrder(problems), trial: null, workdir };
+      const asked = await checkOnCluster(session, prepared, request.script);
+      return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial, workdir };
+    },
+
+    async copyJob({ id, failedOnly, tasks }) {
+      const job = repository.require(id);
+      if (job.own) return copyOwnJob(clusters.get(job.cluster), job, job.own.request);
+      const session = clusters.get(job.cluster);
+      await session.signIn(ask);
+      return copyOutsideJob(session, job, {
+        failedOnly,
+        tasks: tasks === undefined ? undefined : chosenTasks(job, tasks),
+      });
+    },
+
+    listDrafts: () => store.drafts(),
+    readDraft({ id }) {
+      const content = store.draft(id);
+      if (content) return content;
+      throw problem('not-found', 'That draft has been submitted or deleted.', 'Choose another.');
+    },
+    saveDraft({ id, title, content, attachment }) {
+      store.saveDraft(id, title, content, attachment);
+      return null;
+    },
+    deleteDraft({ id }) {
+      store.deleteDraft(id);
+      return null;
+    },
+
+    listTemplates,
+    saveTemplate({ template, replace }) {
+      refuseLargeTemplate(Buffer.byteLength(templateFileText(template)));
+      const same = findTemplate(listTemplates(), template.name);
+      if (same && (same.isShipped || !replace))
+        throw problem(
+          'invalid',
+          `There is already a template “${same.name}”.`,
+          same.isShipped ? 'Choose another name.' : 'Choose another name, or replace it.',
+          'name',
+        );
+      store.saveTemplate({
+        ...template,
+        name: same?.name ?? template.name,
+        request: portable(template.request),
+      });
+      return null;
+    },
+    deleteTemplate({ name }) {
+      const template = requireTemplate(listTemplates(), name);
+      if (template.isShipped)
+        throw problem(
+          'invalid',
+          `“${template.name}” comes with Jobdeck.`,
+          'Only your own templates can be removed.',
+        );
+      store.deleteTemplate(template.name);
+      return null;
+    },
+  };
+}

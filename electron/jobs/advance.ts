@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Json } from '../../shared/model/job.ts';
+import { type Ranges, subtract, unionOf } from '../../shared/format/ranges.ts';
+import { requestSchema, type Resources } from '../../shared/model/request.ts';
+import type { JobRecord, StopRecord } from '../store/records.ts';
+import { applySubmitEvent, type SubmitEvent, withLast, withNextChunk } from './submit-events.ts';
+import { partsToRerun, type RerunChoice, retryIfAsked, runAgain } from './retry.ts';
+import { type Observation, observe } from './submission-facts.ts';
+import { hasEnded, lastSubmission, summarize } from './summary.ts';
+import { sameOr } from './task-set.ts';
+
+export type JobEvent =
+  /** Names its submission, so that a late event never touches the one that replaced it. */
+  | { kind: 'submit'; submission: number; event: SubmitEvent }
+  | { kind: 'observation'; submission: number; observation: Observation }
+  | ({ kind: 'stop' } & Pick<StopRecord, 'state' | 'reason'>)
+  | { kind: 'stop-tasks'; indexes: Ranges }
+  | { kind: 'stop-sent' }
+  | ({ kind: 'rerun'; resources: Resources } & RerunChoice)
+  /** Another job has taken over its submissions. */
+  | { kind: 'merged' }
+  | { kind: 'finished'; warnings: string[] }
+  | { kind: 'uploaded' }
+  | { kind: 'fetched'; warnings: string[] }
+  | { kind: 'results'; results: Json }
+  | { kind: 'dismiss'; dismissed: boolean }
+  | ({ kind: 'annotate' } & Pick<JobRecord, 'tags' | 'note'>)
+  | { kind: 'delete' }
+  | { kind: 'folder-removed' };
+
+export const CANCEL: Extract<JobEvent, { kind: 'stop' }> = {
+  kind: 'stop',
+  state: 'cancelled',
+  reason: 'Cancelled from Jobdeck',
+};
+
+function withStop(
+  job: JobRecord,
+  { state, reason }: Pick<StopRecord, 'state' | 'reason'>,
+  now: number,
+): JobRecord {
+  // The scheduler may have removed the child of a failed job before we knew of the failure.
+  if (job.stop || (hasEnded(job) && state !== 'skipped')) return job;
+  const stopped = { ...job, stop: { state, reason, at: now, sentAt: null } };
+  const { phase } = lastSubmission(job);
+  return phase === 'waiting' || phase === 'blocked'
+    ? withLast(stopped, { phase: 'withdrawn', reason })
+    : stopped;
+}
+
+function withTaskStop(job: JobRecord, indexes: Ranges, now: number): JobRecord {
+  if (job.stop || hasEnded(job)) return job;
+  const { state, reason } = CANCEL;
+  const all = unionOf([...indexes, ...(job.taskStop?.indexes ?? [])]);
+  return { ...job, taskStop: { state, reason, at: now, sentAt: null, indexes: all } };
+}
+
+/** A waiting submission whose tasks have all been cancelled has nothing left to send. */
+function withoutEmptyChunk(job: JobRecord): JobRecord {
+  const { phase, indexes } = lastSubmission(job);
+  return phase === 'waiting' &&
+    indexes &&
+    job.taskStop &&
+    subtract(indexes, job.taskStop.indexes).length === 0
+    ? withLast(job, { phase: 'withdrawn', reason: job.taskStop.reason })
+    : job;
+}
+
+/** Keeps only what stops the scheduler's records from bringing the job back. */
+function erase(job: JobRecord): JobRecord {
+  return {
+    ...job,
+    deletion: 'done',
+    results: null,
+    own: job.own && {
+      key: job.own.key,
+      folder: job.own.folder,
+      request: requestSchema.parse({ script: '' }),
+    },
+    submissions: job.submissions.map((submission) => ({ ...submission, sent: null })),
+  };
+}
+
+function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {
+  switch (event.kind) {
+    case 'submit':
+      return event.submission === lastSubmission(job).number ? applySubmitEvent(job, event.event, now) : job;
+    case 'observation': {
+      const observed = job.submissions.map((submission) =>
+        submission.number === event.submission ? observe(submission, event.observation, now) : submission,
+      );
+      const submissions = sameOr(job.submissions, observed);
+      return submissions === job.submissions ? job : { ...job, submissions };
+    }
+    case 'stop':
+      return withStop(job, event, now);
+    case 'stop-tasks':
+      return withTaskStop(job, event.indexes, now);
+    case 'stop-sent': {
+      const { stop, taskStop } = job;
+      return stop || taskStop
+        ? {
+            ...job,
+            stop: stop && { ...stop, sentAt: now },
+            taskStop: taskStop && { ...taskStop, sentAt: now },
+          }
+        : job;
+    }
+    case 'rerun':
+      return hasEnded(job) ? runAgain(job, partsToRerun(job, event), event.resources) : job;
+    case 'merged':
+      return withLast(erase(job), { phase: 'lost', schedulerId: null, tasks: [] });
+    case 'finished':
+      return hasEnded(job) ? { ...job, finished: { warnings: event.warnings } } : job;
+    case 'uploaded':
+      return { ...job, uploaded: true };
+    case 'fetched':
+      return job.finished ? { ...job, finished: { ...job.finished, fetchWarnings: event.warnings } } : job;
+    case 'results':
+      return job.deletion || isDeepStrictEqual(job.results, event.results)
+        ? job
+        : { ...job, results: event.results };
+    case 'dismiss':
+      return job.dismissed === event.dismissed ? job : { ...job, dismissed: event.dismissed };
+    case 'annotate':
+      return { ...job, tags: event.tags ?? job.tags, note: event.note ?? job.note };
+    case 'delete':
+      return job.deletion ? job : { ...withStop(job, CANCEL, now), deletion: 'requested' };
+    case 'folder-removed':
+      return erase(job);
+  }
+}
+
+/** The one way a job changes. Pure; returns the same record when the event is nothing new. */
+export function advance(job: JobRecord, event: JobEvent, now: number): JobRecord {
+  const next = withoutEmptyChunk(withNextChunk(apply(job, event, now)));
+  if (next === job || hasEnded(next) === hasEnded(job)) return next;
+  if (hasEnded(next)) return retryIfAsked(next);
+  // Someone requeued it: an old cancel is spent, unless we had only lost sight of the job.
+  return { ...next, finished: null, stop: summarize(job).state === 'unknown' ? next.stop : null };
+}

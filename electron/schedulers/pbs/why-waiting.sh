@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+@environment@
+set -o pipefail
+@trim@
+@showJob@ || exit
+@showQueuesAndServer@

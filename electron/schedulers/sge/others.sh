@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+@environment@
+@list@ || exit
+printf '\n== now ==\n'; date +%s

@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+@environment@
+@withTimeout@
+@sinfo@ || exit
+@showShares@
+@showAssociations@
+@showReservations@
+id -Gn | sed 's/^/groups|/'

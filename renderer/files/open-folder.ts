@@ -1,0 +1,37 @@
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
+import { type Failure } from '../../shared/model/failure.ts';
+import type { FolderListing } from '../../shared/model/files.ts';
+import { engineQuery, failureOf } from '../engine/queries.ts';
+
+export interface Folder {
+  /** The last one that could be read. */
+  listing: FolderListing | null;
+  failure: Failure | null;
+  isLoading: boolean;
+  open: (path: string) => void;
+  reload: () => void;
+}
+
+/** By cluster, so that browsing goes on where it stopped. */
+export const lastFolders = new Map<string, string>();
+
+/** Give the component that uses it the cluster as its key. */
+export function useOpenFolder(cluster: string, start?: string): Folder {
+  const [path, setPath] = useState(start || (lastFolders.get(cluster) ?? '~'));
+  const query = useQuery(engineQuery('listFolder', { cluster, path }));
+  const { data, isFetching, refetch } = query;
+  const [listing, setListing] = useState<FolderListing | null>(null);
+  if (data && data !== listing) setListing(data);
+  useEffect(() => {
+    if (data) lastFolders.set(cluster, data.path);
+  }, [cluster, data]);
+  const open = (wanted: string): void => (wanted === path ? void refetch() : setPath(wanted));
+  return {
+    listing,
+    failure: failureOf(query),
+    isLoading: isFetching,
+    open,
+    reload: () => open(listing && !isFetching ? listing.path : path),
+  };
+}

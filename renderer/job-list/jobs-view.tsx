@@ -1,0 +1,186 @@
+import './job-list.css';
+import { ActionIcon, Button, Menu } from '@mantine/core';
+import { useDebouncedValue, useViewportSize } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
+import { Combine, Download, Ellipsis, RefreshCw, SearchX, Users } from 'lucide-react';
+import { type ReactElement, useMemo } from 'react';
+import { useShallow } from 'zustand/shallow';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
+import type { ColumnKey } from '../../shared/api/dashboard.ts';
+import type { Job, Task } from '../../shared/model/job.ts';
+import { plural } from '../../shared/format/words.ts';
+import { ClusterNotices } from '../clusters/cluster-status.tsx';
+import { useCluster, useClusters } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
+import { showHistory } from '../history/history-store.ts';
+import { useNavigation } from '../navigation/navigation-store.ts';
+import { attempt } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+import { saveFile } from '../ui/save-file.ts';
+import { ClusterHeader } from '../jobs/cluster-header.tsx';
+import { openDialog } from '../jobs/dialog-store.ts';
+import { DisplayMenu } from '../jobs/display-menu.tsx';
+import { widthOf } from '../jobs/job-columns.tsx';
+import { jobsCsv } from '../jobs/job-csv.ts';
+import { JobFilters } from '../jobs/job-filters.tsx';
+import { rowsOf } from '../jobs/job-groups.ts';
+import { FILTERS, searchJobs, sortJobs } from '../jobs/job-query.ts';
+import { JobTable } from '../jobs/job-table.tsx';
+import { clearFilters, sortBy, useJobs, useRecentJobs } from '../jobs/jobs-store.ts';
+import { NoJobs } from './no-jobs.tsx';
+import { usePreferences } from '../jobs/preferences-store.ts';
+import { SavedViews } from './saved-views.tsx';
+import { WalltimeChart } from './walltime-chart.tsx';
+import { WithDetails } from '../job-details/with-details.tsx';
+
+// prettier-ignore
+const USUAL_COLUMNS: ColumnKey[] = ['name', 'state', 'reason', 'elapsed', 'cluster', 'submitted', 'schedulerId', 'queue'];
+const USUAL_ON_ONE_CLUSTER = USUAL_COLUMNS.filter((key) => key !== 'cluster');
+const SIDEBAR_AND_CHART_WIDTH = 640;
+const CHART_DELAY_MS = 250;
+const NO_TASKS = new Map<string, Task[]>();
+
+function MoreMenu({ clusters, shown }: { clusters: Cluster[]; shown: Job[] }): ReactElement {
+  const queued = clusters.filter(({ scheduler }) => scheduler.hasQueue);
+  return (
+    <Menu position="bottom-end" shadow="md" withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <ActionIcon variant="default" size={30} aria-label="More">
+          <Ellipsis size={15} aria-hidden />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item
+          leftSection={<Download size={14} aria-hidden />}
+          onClick={() => saveFile('jobs.csv', jobsCsv(shown))}
+        >
+          Export {plural(shown.length, 'job')} as CSV
+        </Menu.Item>
+        {queued[0] && (
+          <Menu.Item
+            leftSection={<Combine size={14} aria-hidden />}
+            onClick={() => openDialog({ kind: 'follow', cluster: queued[0]!.name })}
+          >
+            Follow jobs as one…
+          </Menu.Item>
+        )}
+        {queued.map(({ name }) => (
+          <Menu.Item
+            key={name}
+            leftSection={<Users size={14} aria-hidden />}
+            onClick={() => openDialog({ kind: 'others', cluster: name, queue: null })}
+          >
+            Other users’ jobs on {clusterLabel(name)}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+/** Asked again whenever one of the opened arrays changes. */
+function useTasksOfOpenArrays(): ReadonlyMap<string, Task[]> {
+  const arrays = useJobs(
+    useShallow(({ jobs, openGroups }) => [...openGroups].flatMap((key) => jobs.get(key) ?? [])),
+  );
+  const ids = arrays.map(({ id }) => id);
+  const query = useQuery({
+    queryKey: ['tasksOfArrays', ids],
+    queryFn: async () => {
+      const shown = await Promise.all(ids.map((id) => api.showJob({ id })));
+      return new Map(shown.map(({ id, tasks }) => [id, tasks]));
+    },
+    ...keepPreviousOf(),
+  });
+  useRefetchOnChange(query, arrays);
+  return query.data ?? NO_TASKS;
+}
+
+export function JobsView(): ReactElement {
+  const chosen = useCluster(useNavigation((state) => state.cluster));
+  const hasDetails = useNavigation(({ openJobId }) => openJobId !== null);
+  const allClusters = useClusters((state) => state.clusters);
+  const clusters = chosen ? [chosen] : allClusters;
+  const jobs = useRecentJobs(chosen?.name);
+  const filter = useJobs((state) => state.filter);
+  const sort = useJobs((state) => state.sort);
+  const openGroups = useJobs((state) => state.openGroups);
+  const search = useJobs((state) => state.search);
+  const grouping = usePreferences((state) => state.grouping ?? 'none');
+  const chosenColumns = usePreferences((state) => state.jobColumns ?? null);
+  const tasks = useTasksOfOpenArrays();
+
+  const sorted = useMemo(() => sortJobs(jobs, sort), [jobs, sort]);
+  const found = useMemo(() => searchJobs(sorted, search), [sorted, search]);
+  const shown = useMemo(() => found.filter(FILTERS[filter].test), [found, filter]);
+  const rows = useMemo(
+    () => rowsOf(shown, grouping, openGroups, tasks),
+    [shown, grouping, openGroups, tasks],
+  );
+  // The chart takes longer to draw than the rows, so it follows them.
+  const [charted] = useDebouncedValue(shown, CHART_DELAY_MS);
+  const usualColumns = clusters.length > 1 ? USUAL_COLUMNS : USUAL_ON_ONE_CLUSTER;
+  const leastWidth = chosenColumns ? widthOf(chosenColumns) + SIDEBAR_AND_CHART_WIDTH : 0;
+  const hasRoomForChart = useViewportSize().width >= leastWidth;
+  const lookFurther = (): void => showHistory({ cluster: chosen?.name, search });
+  const isChecking = clusters.some(({ checking }) => checking);
+  return (
+    <div className="view">
+      <ClusterHeader chosen={chosen} clusters={clusters}>
+        {jobs.length > 0 && <SavedViews />}
+        {jobs.length > 0 && <DisplayMenu table="jobColumns" defaultColumns={usualColumns} />}
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<RefreshCw size={13} className={isChecking ? 'spins' : undefined} aria-hidden />}
+          onClick={() => attempt(api.refresh({ cluster: chosen?.name }))}
+        >
+          Refresh
+        </Button>
+        <MoreMenu clusters={clusters} shown={shown} />
+      </ClusterHeader>
+      <div className="cluster-notices">
+        {clusters.map((cluster) => (
+          <ClusterNotices key={cluster.name} cluster={cluster} />
+        ))}
+      </div>
+      {jobs.length === 0 && !hasDetails ? (
+        <div className="card view">
+          <NoJobs cluster={chosen} />
+        </div>
+      ) : (
+        <>
+          <JobFilters jobs={found} />
+          <WithDetails aside={hasRoomForChart && <WalltimeChart jobs={charted} />}>
+            <JobTable
+              label="Jobs"
+              jobs={shown}
+              rows={rows}
+              chosenColumns={chosenColumns}
+              defaultColumns={usualColumns}
+              sort={sort}
+              sorterOf={(key) => () => sortBy(key)}
+              queryKey={JSON.stringify([chosen?.name, filter, search, sort, grouping])}
+              empty={
+                <Placeholder Icon={SearchX} title="No job matches">
+                  <Button size="xs" variant="default" onClick={clearFilters}>
+                    Clear search and filter
+                  </Button>
+                </Placeholder>
+              }
+              footer={
+                <>
+                  <span className="clipped">{plural(shown.length, 'job')}, live or recently ended</span>
+                  <button type="button" className="plain-button text-link" onClick={lookFurther}>
+                    {search ? 'Search all of history' : 'Older jobs'}
+                  </button>
+                </>
+              }
+            />
+          </WithDetails>
+        </>
+      )}
+    </div>
+  );
+}

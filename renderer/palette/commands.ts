@@ -1,0 +1,59 @@
+import { spotlight } from '@mantine/spotlight';
+import {
+  Activity,
+  Archive,
+  Bell,
+  ChartColumn,
+  ClipboardCopy,
+  FolderOpen,
+  Keyboard,
+  Layers,
+  Gauge,
+  type LucideIcon,
+  Plus,
+  RefreshCw,
+  Search,
+  Server,
+  Settings,
+  Workflow,
+} from 'lucide-react';
+import type { CommandName, PageRequest } from '../../shared/api/commands.ts';
+import { openClusterDialog } from '../clusters/clusters-store.ts';
+import { api } from '../engine/engine-store.ts';
+import { revealJob, useJobs } from '../jobs/jobs-store.ts';
+import { closeAppDialog, showJobs, showView, useNavigation } from '../navigation/navigation-store.ts';
+import { startNewJob } from '../submit/draft-store.ts';
+import { copyDiagnostics } from '../support/diagnostics.ts';
+import { attempt } from '../ui/notice.tsx';
+
+export const ACTIONS: Record<CommandName, [LucideIcon, () => void]> = {
+  'new-job': [Plus, () => startNewJob(useNavigation.getState().cluster)],
+  'add-cluster': [Server, () => openClusterDialog(null)],
+  settings: [Settings, () => useNavigation.setState({ dialog: 'settings' })],
+  palette: [Search, spotlight.open],
+  refresh: [
+    RefreshCw,
+    () => attempt(api.refresh({ cluster: useNavigation.getState().cluster ?? undefined })),
+  ],
+  notifications: [Bell, () => useNavigation.setState({ dialog: 'notifications' })],
+  overview: [Gauge, () => showView('overview')],
+  jobs: [Layers, () => showJobs(null)],
+  history: [Archive, () => showView('history')],
+  charts: [ChartColumn, () => showView('charts')],
+  workflows: [Workflow, () => showView('workflows')],
+  files: [FolderOpen, () => showView('files')],
+  activity: [Activity, () => showView('activity')],
+  shortcuts: [Keyboard, () => useNavigation.setState({ dialog: 'shortcuts' })],
+  diagnostics: [ClipboardCopy, copyDiagnostics],
+};
+
+async function showJob(id: string): Promise<void> {
+  revealJob(useJobs.getState().jobs.get(id) ?? (await api.showJob({ id })));
+}
+
+export function runCommand(request: PageRequest): void {
+  closeAppDialog();
+  spotlight.close();
+  if ('jobId' in request) attempt(showJob(request.jobId));
+  else ACTIONS[request.command][1]();
+}

@@ -1,0 +1,126 @@
+import { Button, Group, Modal, NativeSelect, Stack } from '@mantine/core';
+import type { UseQueryResult } from '@tanstack/react-query';
+import { type ReactElement, type ReactNode, useState } from 'react';
+import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { someOf } from '../../shared/model/files.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { describeReasons, describeShare, type Forecast, type Run } from '../../shared/model/workflow.ts';
+import { failureOf } from '../engine/queries.ts';
+import { showWorkflowPage } from '../navigation/navigation-store.ts';
+import { FailureNotice, Notice } from '../ui/notice.tsx';
+import { Placeholder } from '../ui/placeholder.tsx';
+
+const TREATMENTS = [
+  { value: '', label: 'If needed' },
+  { value: 'force', label: 'Force' },
+  { value: 'accept', label: 'Accept outputs' },
+];
+
+interface TableProps {
+  forecast: Forecast;
+  /** Without it, the plan cannot be changed. */
+  choice?: { treatments: Map<string, string>; onTreat: (step: string, treatment: string) => void };
+}
+
+function ForecastTable({ forecast, choice }: TableProps): ReactElement {
+  return (
+    <div className="card forecast">
+      <div className="scrolls">
+        <table className="data-table" aria-label="What will run">
+          <thead>
+            <tr>
+              <th style={{ width: '20%' }}>Step</th>
+              <th style={{ width: '19%' }}>Runs</th>
+              <th>Why</th>
+              {choice && <th style={{ width: 150 }}>Run it</th>}
+            </tr>
+          </thead>
+          <tbody>
+            {forecast.steps.map((step) => (
+              <tr key={step.name}>
+                <td title={step.name}>
+                  <b>{step.name}</b>
+                </td>
+                <td className="numeric">{describeShare(step)}</td>
+                <td className="muted why">{describeReasons(step)}</td>
+                {choice && (
+                  <td>
+                    <NativeSelect
+                      size="xs"
+                      aria-label={`Run ${step.name}`}
+                      data={TREATMENTS}
+                      value={choice.treatments.get(step.name) ?? ''}
+                      onChange={({ target }) => choice.onTreat(step.name, target.value)}
+                    />
+                  </td>
+                )}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </div>
+  );
+}
+
+interface DialogProps extends Pick<TableProps, 'choice'> {
+  title: string;
+  plan: UseQueryResult<Forecast>;
+  start: (agreed: { key: string; expected: string }) => Promise<Run>;
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+/** Shows a dry run, and starts just that. */
+export function PlanDialog({ title, plan, choice, start, onClose, children }: DialogProps): ReactElement {
+  const [key] = useState(randomKey);
+  const [refusal, setRefusal] = useState<Failure | null>(null);
+  const [isStarting, setStarting] = useState(false);
+  const failure = failureOf(plan);
+  const forecast = failure ? undefined : plan.data;
+
+  const run = (expected: string): void => {
+    setStarting(true);
+    start({ key, expected }).then(
+      ({ id }) => showWorkflowPage({ kind: 'run', id }),
+      (error: unknown) => {
+        setRefusal(toFailure(error));
+        setStarting(false);
+        void plan.refetch();
+      },
+    );
+  };
+  const shown = failure ?? refusal;
+  return (
+    <Modal opened size={780} title={title} onClose={onClose}>
+      <Stack gap="sm" className="run-dialog">
+        {children}
+        {shown && <FailureNotice failure={shown} />}
+        {!forecast && !failure && <Placeholder text="Looking at what is there already…" />}
+        {forecast && (
+          <>
+            <ForecastTable forecast={forecast} choice={choice} />
+            {forecast.notices.length > 0 && <Notice tone="warn">{forecast.notices.join('\n')}</Notice>}
+            <p className="muted">
+              It runs in <code>{forecast.folder}</code>.
+              {forecast.uploads.length > 0 &&
+                ` Uploaded first, replacing what differs: ${someOf(forecast.uploads)}.`}
+            </p>
+          </>
+        )}
+        <Group justify="flex-end" gap="xs">
+          <Button variant="default" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button
+            disabled={!forecast || plan.isFetching}
+            loading={isStarting}
+            onClick={() => forecast && run(forecast.digest)}
+          >
+            Run
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

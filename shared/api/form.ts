@@ -1,0 +1,55 @@
+// The contract's calls for the submission form.
+import { z } from 'zod';
+import { cluster, id, returns, submission } from './call.ts';
+import { computerPathSchema } from '../model/files.ts';
+import { type JobRequest, keySchema, type Resources, singleLine } from '../model/request.ts';
+import type { CheckReport } from '../model/script-check.ts';
+import type { AttributedReading } from '../model/script-reading.ts';
+import { type ListedTemplate, templateSchema } from '../model/template.ts';
+
+export interface DraftSummary {
+  id: string;
+  title: string;
+  savedAt: string;
+}
+
+/** The form as typed, which need not make a valid request yet. Only the page reads it. */
+export type DraftContent = Record<string, unknown>;
+
+export interface JobCopy {
+  cluster: string;
+  request: JobRequest;
+  /** What could not be recovered. */
+  notes: string[];
+}
+
+const draftContent = z.record(z.string(), z.unknown());
+
+export const formContract = {
+  /** Needs no shell, which Windows may lack. */
+  readComputerScript: returns<{ script: string; folder: string }>()({ path: computerPathSchema }),
+  /** Null for a script without directives. Nothing is contacted. */
+  readDirectives: returns<AttributedReading | null>()({ cluster, script: z.string() }),
+  /** Turns an address such as `pbs://server/queue/-l …` into resources, in the words of `family`. */
+  readDestination: returns<{ family: string; resources: Resources }>()({ cluster, text: singleLine }),
+  /** With `askCluster` it signs in, looks for folders and makes the scheduler's dry run. */
+  checkRequest: returns<CheckReport>()({ ...submission, askCluster: z.boolean().default(false) }),
+  /** For a job submitted outside Jobdeck, the scheduler is asked for its script and command line, and tasks can be chosen. */
+  copyJob: returns<JobCopy>()({ id, failedOnly: z.boolean().default(false), tasks: z.string().optional() }),
+
+  /** The latest first. */
+  listDrafts: returns<DraftSummary[]>()({}),
+  readDraft: returns<DraftContent>()({ id: keySchema }),
+  saveDraft: returns<null>()({
+    id: keySchema,
+    title: z.string(),
+    content: draftContent,
+    /** The large part of the content, which stays as it is when left out. */
+    attachment: draftContent.optional(),
+  }),
+  deleteDraft: returns<null>()({ id: keySchema }),
+
+  listTemplates: returns<ListedTemplate[]>()({}),
+  saveTemplate: returns<null>()({ template: templateSchema, replace: z.boolean().default(false) }),
+  deleteTemplate: returns<null>()({ name: z.string() }),
+};

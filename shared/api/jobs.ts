@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { JOB_ACTIONS } from '../model/cluster.ts';
+import type { Job, JobDetails } from '../model/job.ts';
+import { resourcesSchema, wholeNumber } from '../model/request.ts';
+import { cluster, id, returns } from './call.ts';
+
+const ids = z.array(id).min(1);
+
+export const jobContract = {
+  /** Live jobs and those that ended in the last day. */
+  listJobs: returns<Job[]>()({ cluster: cluster.optional() }),
+  showJob: returns<JobDetails>()({ id }),
+  waitForJob: returns<Job>()({ id }),
+  cancelJobs: returns<Job[]>()({ ids }),
+  /** `tasks` is a list such as `4,10-20`. */
+  cancelTasks: returns<Job>()({ id, tasks: z.string() }),
+  controlJobs: returns<null>()({ ids, action: z.enum(JOB_ACTIONS) }),
+  changeJob: returns<null>()({
+    id,
+    walltimeSeconds: resourcesSchema.shape.walltimeSeconds,
+    memoryMb: resourcesSchema.shape.memoryMb,
+    throttle: wholeNumber(1, 1_000_000).optional(),
+  }),
+  /** Makes one job of several that were submitted from a terminal. */
+  followJobs: returns<Job>()({
+    cluster,
+    schedulerIds: z
+      .array(z.string().regex(/^\d[\w.[\]-]*$/, 'must be job ids such as 101,102'))
+      .min(1)
+      .max(1000),
+  }),
+  dismissJobs: returns<null>()({ ids, dismissed: z.boolean() }),
+  deleteJobs: returns<null>()({ ids }),
+  /** For a job with `needsDecision`. */
+  decideUnconfirmed: returns<Job>()({ id, sendAgain: z.boolean() }),
+};

@@ -1,0 +1,139 @@
+// What to ask for next time, from what earlier runs of the same job used.
+import type { Job, JobState } from './job.ts';
+
+export const RUNS_CONSIDERED = 20;
+
+const MARGIN = 1.25;
+/** A run that hit its limit needed more, by an unknown amount. */
+const AFTER_LIMIT = 2;
+
+export type EarlierRun = Pick<
+  Job,
+  | 'id'
+  | 'state'
+  | 'endedAt'
+  | 'elapsedSeconds'
+  | 'totalSeconds'
+  | 'limitSeconds'
+  | 'peakMemoryMb'
+  | 'memoryMb'
+  | 'taskCounts'
+>;
+
+export interface Suggestion {
+  amount: number;
+  /** The run that decides it, and what that run is known to have needed. */
+  runId: string;
+  needed: number;
+  /** That run was cut off, so it needed at least so much. */
+  isLowerBound: boolean;
+}
+
+export interface SizeAdvice {
+  /** The latest first. */
+  runs: EarlierRun[];
+  walltimeSeconds: Suggestion | null;
+  memoryMb: Suggestion | null;
+}
+
+/** Up to a figure that a person would type. */
+function roundUp(amount: number, steps: number[]): number {
+  const step = steps.findLast((candidate) => candidate * 4 <= amount) ?? steps[0]!;
+  return Math.max(1, Math.ceil(amount / step)) * step;
+}
+
+const roundSeconds = (seconds: number): number => roundUp(seconds, [60, 300, 900, 1800, 3600]);
+const roundMegabytes = (megabytes: number): number => roundUp(megabytes, [100, 512, 1024, 4096]);
+
+export const longerThan = (seconds: number): number => roundSeconds(seconds * AFTER_LIMIT);
+export const largerThan = (megabytes: number): number => roundMegabytes(megabytes * AFTER_LIMIT);
+
+interface Measure {
+  used: 'elapsedSeconds' | 'peakMemoryMb';
+  limit: 'limitSeconds' | 'memoryMb';
+  overLimit: JobState;
+  round: (amount: number) => number;
+}
+
+/** One failed task makes an array “failed”, whatever its others tell. */
+const hadEnding = (run: EarlierRun, state: JobState): boolean =>
+  run.state === state || Boolean(run.taskCounts?.[state]);
+
+function suggest(runs: EarlierRun[], { used, limit, overLimit, round }: Measure): Suggestion | null {
+  const known = runs.flatMap((run) => {
+    // Usage is sampled, and may miss the peak that ended the run.
+    const needed = hadEnding(run, overLimit) ? (run[limit] ?? run[used]) : run[used];
+    const inAll = used === 'elapsedSeconds' ? run.totalSeconds : null;
+    return needed === null ? [] : { run, needed: Math.max(needed, inAll ?? 0) };
+  });
+  // Runs that stopped for another reason only ever raise the figure; alone they say nothing.
+  if (!known.some(({ run }) => hadEnding(run, 'succeeded') || hadEnding(run, overLimit))) return null;
+  const [highest] = known
+    .map(({ run, needed }) => ({
+      amount: round(needed * (hadEnding(run, overLimit) ? AFTER_LIMIT : MARGIN)),
+      runId: run.id,
+      needed,
+      isLowerBound: hadEnding(run, overLimit) || !hadEnding(run, 'succeeded'),
+    }))
+    .toSorted((a, b) => b.amount - a.amount || b.needed - a.needed);
+  return highest!;
+}
+
+/** A success that needed more than an earlier run was allowed tells what that run would have needed. */
+function withoutOutgrown(runs: EarlierRun[], { used, limit, overLimit }: Measure): EarlierRun[] {
+  return runs.filter(
+    (run, position) =>
+      !hadEnding(run, overLimit) ||
+      !runs
+        .slice(0, position)
+        .some((later) => later.state === 'succeeded' && (later[used] ?? 0) >= (run[limit] ?? Infinity)),
+  );
+}
+
+const TIME: Measure = {
+  used: 'elapsedSeconds',
+  limit: 'limitSeconds',
+  overLimit: 'timed_out',
+  round: roundSeconds,
+};
+const MEMORY: Measure = {
+  used: 'peakMemoryMb',
+  limit: 'memoryMb',
+  overLimit: 'out_of_memory',
+  round: roundMegabytes,
+};
+
+/** `jobs` have ended, the latest first. */
+export function adviseSize(jobs: EarlierRun[]): SizeAdvice {
+  const runs = jobs
+    .filter(({ elapsedSeconds, state }) => elapsedSeconds !== null && state !== 'unknown')
+    .map(
+      ({
+        id,
+        state,
+        endedAt,
+        elapsedSeconds,
+        totalSeconds,
+        limitSeconds,
+        peakMemoryMb,
+        memoryMb,
+        taskCounts,
+      }) => ({
+        id,
+        state,
+        endedAt,
+        elapsedSeconds,
+        // A last attempt shorter than the earlier ones together may have gone on from their checkpoints.
+        totalSeconds: totalSeconds && totalSeconds > 2 * elapsedSeconds! ? totalSeconds : null,
+        limitSeconds,
+        peakMemoryMb,
+        memoryMb,
+        taskCounts,
+      }),
+    );
+  return {
+    runs,
+    walltimeSeconds: suggest(withoutOutgrown(runs, TIME), TIME),
+    memoryMb: suggest(withoutOutgrown(runs, MEMORY), MEMORY),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Resources } from './request.ts';
+
+/** One directive line of a script. */
+export interface Directive {
+  /** From 1. */
+  line: number;
+  /** Its options that have no neutral form, as written; they stay in the script. */
+  unmapped: string[];
+  /** Why the scheduler would not obey it, if so. */
+  ignoredBecause: string | null;
+  /** How it would be obeyed otherwise than it was probably meant, as a sentence. */
+  caveat?: string;
+}
+
+/** What a script's directives, or an HTCondor submit description, ask for. */
+export interface ScriptReading {
+  name?: string;
+  workdir?: string;
+  resources: Resources;
+  directives: Directive[];
+}
+
+/** A reading, and whose words the script is written in. */
+export interface AttributedReading extends ScriptReading {
+  schedulerLabel: string;
+  /** The chosen cluster obeys the directives itself. Otherwise only what the request repeats has any effect. */
+  isNative: boolean;
+}

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { slurm } from '../../../electron/schedulers/slurm/index.ts';
+import { formOf, settingsOf, suggestedName } from '../../../renderer/clusters/cluster-form.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+
+test('a cluster’s settings are saved unchanged', () => {
+  const settings = clusterSettingsSchema.parse({
+    connection: { kind: 'ssh', host: 'nova', user: 'ada', port: 2222, identityFile: '~/key' },
+    setup: 'module load slurm',
+    pollSeconds: null,
+    lagSeconds: 0,
+    maxActiveJobs: 7,
+    guards: { maxOutputMb: 100 },
+    prologue: 'umask 027\nulimit -c 0',
+    epilogue: 'rm -rf "$SCRATCH_DIR"',
+    traits: { maxArraySize: '501' },
+  });
+  expect(
+    clusterSettingsSchema.parse(settingsOf(formOf({ name: 'nova', settings, scheduler: slurm.info }))),
+  ).toEqual(settings);
+});
+
+test('a pasted ssh command gives host, user and a name', () => {
+  const form = { ...formOf(null), host: ' ssh ada@login2.nova.example.edu ' };
+  expect(settingsOf(form).connection).toMatchObject({ host: 'login2.nova.example.edu', user: 'ada' });
+  expect(suggestedName(form)).toBe('nova');
+});
