@@ -40,11 +40,8 @@ jobs:
         include:
           - os: ubuntu-24.04
             display: xvfb-run -a
-            app: out/Jobdeck-linux-x64/jobdeck-desktop
           - os: macos-15
-            app: out/Jobdeck-darwin-arm64/Jobdeck.app/Contents/MacOS/Jobdeck
           - os: windows-2025
-            app: out/Jobdeck-win32-x64/Jobdeck.exe
     defaults:
       run:
         shell: bash
@@ -59,12 +56,12 @@ jobs:
         with:
           node-version: 24
           cache: npm
-      - name: Let Electron set up its sandbox
+      - name: Keep Ubuntu's restriction on the sandbox switched on
         if: runner.os == 'Linux'
-        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Install the packages and Electron
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=1
+      - name: Run npm start in the fresh clone
         id: install
-        run: node build/launch.mjs exec install-electron
+        run: $DISPLAY_WRAPPER bash .github/first-start.sh
       - name: Test, also in real Electron
         env:
           JOBDECK_REQUIRE_ELECTRON: 1
@@ -90,24 +87,42 @@ jobs:
           security import "$file" -f pkcs12 -k "$keychain" -P "$PASSWORD" -T /usr/bin/codesign
           security set-key-partition-list -S apple-tool:,apple: -k "$PASSWORD" "$keychain" >/dev/null
           security list-keychains -d user -s "$keychain" login.keychain-db
+      - name: Set up Azure's signing service
+        if: env.IS_RELEASE == 'true' && runner.os == 'Windows' && vars.AZURE_SIGNING_METADATA != ''
+        env:
+          METADATA: ${{ vars.AZURE_SIGNING_METADATA }}
+        run: |
+          folder=$(cygpath -m "$RUNNER_TEMP")
+          nuget install Microsoft.Trusted.Signing.Client -ExcludeVersion -OutputDirectory "$folder"
+          printf '%s' "$METADATA" >"$folder/signing.json"
+          library=$folder/Microsoft.Trusted.Signing.Client/bin/x64/Azure.CodeSigning.Dlib.dll
+          signtool=$(printf '%s\n' 'C:/Program Files (x86)/Windows Kits/10/bin/'10.*/x64/signtool.exe | tail -n 1)
+          {
+            echo "WINDOWS_SIGNTOOL_PATH=$signtool"
+            echo "WINDOWS_SIGN_WITH_PARAMS=/tr http://timestamp.acs.microsoft.com /dlib $library /dmdf $folder/signing.json"
+            # Git's bash would otherwise take those parameters for a path, and rewrite them.
+            echo "MSYS2_ENV_CONV_EXCL=WINDOWS_SIGN_WITH_PARAMS"
+          } >>"$GITHUB_ENV"
       - name: Build the installers
         id: dist
         # A failed test still leaves something to try, except in a release.
         if: success() || (failure() && steps.install.outcome == 'success' && env.IS_RELEASE != 'true')
         env:
           JOBDECK_HOMEPAGE: ${{ github.server_url }}/${{ github.repository }}
+          JOBDECK_UPDATE_FEED: ${{ github.api_url }}/repos/${{ github.repository }}/releases/latest
           APPLE_SIGNING_IDENTITY: ${{ env.IS_RELEASE == 'true' && secrets.APPLE_SIGNING_IDENTITY || '' }}
           APPLE_ID: ${{ env.IS_RELEASE == 'true' && secrets.APPLE_ID || '' }}
           APPLE_APP_SPECIFIC_PASSWORD: ${{ env.IS_RELEASE == 'true' && secrets.APPLE_APP_SPECIFIC_PASSWORD || '' }}
           APPLE_TEAM_ID: ${{ env.IS_RELEASE == 'true' && secrets.APPLE_TEAM_ID || '' }}
           WINDOWS_CERTIFICATE_PASSWORD: ${{ env.IS_RELEASE == 'true' && runner.os == 'Windows' && secrets.WINDOWS_CERTIFICATE_PASSWORD || '' }}
+          AZURE_TENANT_ID: ${{ env.IS_RELEASE == 'true' && runner.os == 'Windows' && secrets.AZURE_TENANT_ID || '' }}
+          AZURE_CLIENT_ID: ${{ env.IS_RELEASE == 'true' && runner.os == 'Windows' && secrets.AZURE_CLIENT_ID || '' }}
+          AZURE_CLIENT_SECRET: ${{ env.IS_RELEASE == 'true' && runner.os == 'Windows' && secrets.AZURE_CLIENT_SECRET || '' }}
         run: npm run dist
-      - name: Launch the packaged app
+      - name: Install each installer and launch it
         id: launch
         if: ${{ !cancelled() && steps.dist.outcome == 'success' }}
-        env:
-          JOBDECK_TEST_APP: ${{ matrix.app }}
-        run: $DISPLAY_WRAPPER npm test -- real-electron
+        run: $DISPLAY_WRAPPER bash .github/try-installers.sh
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() && steps.launch.outcome == 'success' }}
         with:
