@@ -18,3 +18,5 @@ export function arrayOf(text: string): { indexes: Ranges; throttle: number | nul
 export function withoutPlaceholders(text: string): string {
   return text.replaceAll('%', '%%');
 }
+
+export const inWholeMinutes = (seconds: number): number => Math.ceil(seconds / 60) * 60;

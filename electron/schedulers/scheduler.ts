@@ -174,6 +174,9 @@ export interface ArrayRules {
   maxIndex(site: Installation): number;
 }
 
+/** What a request lays over its script's directives. */
+export type Given = Pick<JobRequest, 'resources' | 'mpi'>;
+
 export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
 
 /**
@@ -205,8 +208,10 @@ export interface Scheduler {
   readSubmitReply(reply: Output): SubmitOutcome;
   /** Creates no job and leaves no file. */
   dryRun?(input: PlanInput): Query<DryRun>;
-  /** Null for a script with none of this scheduler's directives. */
-  readScript?(script: string): ScriptReading | null;
+  /** Null for a script with none of this scheduler's directives. With `given`, the fields that it leaves open are as they would be beside it. */
+  readScript?(script: string, given?: Given): ScriptReading | null;
+  /** It rounds a walltime up. */
+  countsWholeMinutes?: true;
   /** Null for text that is no destination of this scheduler. */
   readDestination?(text: string): Resources | null;
 

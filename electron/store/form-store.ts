@@ -5,6 +5,16 @@ import { type Db, read, write } from './database.ts';
 /** Ends the id of the row with a draft's attachment, which a keystroke then need not write again. */
 const ATTACHED = '+';
 
+export type StoredDraft = Omit<DraftSummary, 'job'> & { key: string | null };
+
+interface DraftToSave {
+  id: string;
+  title: string;
+  content: DraftContent;
+  attachment?: DraftContent;
+  continues?: { id: string; key: string };
+}
+
 /** Drafts and the user's templates. */
 export class FormStore {
   readonly #db: Db;
@@ -13,10 +23,10 @@ export class FormStore {
     this.#db = db;
   }
 
-  drafts(): DraftSummary[] {
-    const select = `SELECT id, title, saved_at AS savedAt FROM drafts
+  drafts(): StoredDraft[] {
+    const select = `SELECT id, title, saved_at AS savedAt, content ->> 'key' AS key FROM drafts
       WHERE id NOT LIKE '%${ATTACHED}' ORDER BY saved_at DESC, rowid DESC`;
-    return read(this.#db, () => this.#db.prepare<[], DraftSummary>(select).all());
+    return read(this.#db, () => this.#db.prepare<[], StoredDraft>(select).all());
   }
 
   draft(id: string): DraftContent | null {
@@ -28,12 +38,16 @@ export class FormStore {
     });
   }
 
-  saveDraft(id: string, title: string, content: DraftContent, attachment?: DraftContent): void {
-    write(this.#db, () => {
+  /** Tells whether the draft has an attachment. */
+  saveDraft({ id, title, content, attachment, continues }: DraftToSave): boolean {
+    return write(this.#db, () => {
+      const keyOf = this.#db.prepare<[string]>("SELECT content ->> 'key' FROM drafts WHERE id = ?").pluck();
+      if (continues && keyOf.get(continues.id) === continues.key) this.deleteDraft(continues.id);
       const replace = this.#db.prepare('REPLACE INTO drafts VALUES (?, ?, ?, ?)');
       const savedAt = new Date().toISOString();
       replace.run(id, title, savedAt, JSON.stringify(content));
       if (attachment) replace.run(id + ATTACHED, '', savedAt, JSON.stringify(attachment));
+      return this.#db.prepare('SELECT 1 FROM drafts WHERE id = ?').get(id + ATTACHED) !== undefined;
     });
   }
 

@@ -9,14 +9,14 @@ import {
   inOrder,
   type Problem,
 } from '../../shared/model/script-check.ts';
-import type { AttributedReading } from '../../shared/model/script-reading.ts';
+import type { FieldReading } from '../../shared/model/script-reading.ts';
 import { api } from '../engine/engine-store.ts';
-import { requestOf, withFewRows } from './draft-request.ts';
+import { requestOf, typedResources, withFewRows } from './draft-request.ts';
 import { inForm, useDraft } from './draft-store.ts';
 import type { Draft } from './draft.ts';
 
 interface ChecksState extends CheckReport {
-  reading: AttributedReading | null;
+  fields: FieldReading;
   /** What the findings are about; null until the first are in. */
   checked: Draft | null;
   /** They include what only the cluster can tell. */
@@ -25,7 +25,7 @@ interface ChecksState extends CheckReport {
 }
 
 const UNCHECKED = {
-  reading: null,
+  fields: { script: null, byOptions: {}, rounded: {} },
   checked: null,
   problems: [],
   trial: null,
@@ -46,10 +46,11 @@ export async function currentRequest(
   draft: Draft,
   scheduler: SchedulerInfo,
 ): Promise<ReturnType<typeof requestOf>> {
-  const reading = await api.readDirectives({ cluster: draft.cluster, script: draft.script });
+  const { cluster, script, mpi } = draft;
+  const fields = await api.readFields({ cluster, script, mpi, resources: typedResources(draft, scheduler) });
   const now = useDraft.getState().draft;
-  if (now.script === draft.script && now.cluster === draft.cluster) useChecks.setState({ reading });
-  return requestOf(draft, scheduler, reading);
+  if (now.script === script && now.cluster === cluster) useChecks.setState({ fields });
+  return requestOf(draft, scheduler, fields.script);
 }
 
 function formProblems(

@@ -4,12 +4,21 @@ import { clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts'
 import { describeIssue } from '../../shared/api/contract.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { parseRanges } from '../../shared/format/ranges.ts';
-import { type JobRequestInput, requestSchema, type Sweep, variableName } from '../../shared/model/request.ts';
+import {
+  type JobRequestInput,
+  requestSchema,
+  type ResourceField,
+  type Resources,
+  resourcesSchema,
+  type Sweep,
+  variableName,
+} from '../../shared/model/request.ts';
 import type { AttributedReading } from '../../shared/model/script-reading.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { gridSheet, type Sheet, sheetProblem } from '../../shared/model/sweep.ts';
 import { parameterVariables } from '../../shared/model/template.ts';
-import { alternativesTo } from '../../shared/model/resource-fields.ts';
+import { refuseSharedNames } from '../../shared/model/variables.ts';
+import { alternativesTo, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { COUNT, DURATION, FACTOR, optionalText, optionalValue, SIZE } from '../ui/typed-values.ts';
 import { type Draft, FILLABLE, type Fillable, INNER_LINE_BREAK, isOwnWorded, slotOf } from './draft.ts';
 import { valueOf } from './field-values.ts';
@@ -28,6 +37,18 @@ export function scriptValue(
   return field === 'name' || field === 'workdir' ? reading[field] : reading.resources[field];
 }
 
+/** Those that can be read so far. */
+export function typedResources({ typed }: Draft, scheduler: SchedulerInfo): Resources {
+  const read = (field: ResourceField): Resources | undefined => {
+    try {
+      return resourcesSchema.parse({ [field]: valueOf(field, typed[slotOf(field, scheduler.family)] ?? '') });
+    } catch {
+      return undefined;
+    }
+  };
+  return Object.assign({}, ...RESOURCE_NAMES.filter((field) => isOffered(field, scheduler)).map(read));
+}
+
 function filledIn(
   { typed }: Draft,
   scheduler: SchedulerInfo,
@@ -40,7 +61,7 @@ function filledIn(
     if (text === undefined) return !reading?.isNative && isOffered(field, scheduler) ? written : undefined;
     try {
       const value = valueOf(field, text);
-      const isNone = value === 0 && (field === 'gpus' || field === 'nice') && !(reading?.isNative && written);
+      const isNone = value === 0 && field === 'nice' && !(reading?.isNative && written);
       return isNone ? undefined : value;
     } catch (error) {
       // A field that is not shown could not be corrected.
@@ -112,6 +133,10 @@ export function neutralRequest(
   const times = optionalValue(COUNT, draft.times, 'times');
   const inputs = draft.uploads.map(({ from, to }) => ({ from, to: optionalText(to) }));
   const fetchTo = optionalText(draft.fetchTo);
+  const [variables, sweep] = [variablesOf(draft), sweepOf(draft)];
+  refuseSharedNames(variables, { columns: sweep?.columns, parameters: draft.parameters });
+  // The form shows such a parameter as set by the sweep.
+  const parameters = draft.parameters.filter(({ name }) => !sweep?.columns.includes(name));
   return {
     script: draft.script,
     fileName: draft.fileName,
@@ -120,11 +145,11 @@ export function neutralRequest(
     mpi: draft.mpi,
     args: argumentsOf(draft.args),
     modules: draft.modules.match(/\S+/g) ?? [],
-    environment: [...variablesOf(draft), ...parameterVariables(draft.parameters, draft.values)],
+    environment: [...variables, ...parameterVariables(parameters, draft.values)],
     after: draft.after,
     afterEnded: draft.afterEnded.length > 0 ? draft.afterEnded : undefined,
     logFolder: draft.logFolder,
-    sweep: sweepOf(draft),
+    sweep,
     outputs: nonEmptyLines(draft.outputs),
     files: inputs.length > 0 || fetchTo ? { inputs, fetchTo, overwrite: draft.overwrite } : undefined,
     staging: draft.isStaged

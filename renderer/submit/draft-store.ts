@@ -1,5 +1,6 @@
-// The open draft. Once changed it is saved as it is typed, until it is submitted or deleted.
+// The open draft. Once changed it is saved as it is typed, until a scheduler has taken its job or it is deleted.
 import { create } from 'zustand';
+import type { DraftSummary } from '../../shared/api/form.ts';
 import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { randomKey } from '../../shared/model/request.ts';
@@ -7,15 +8,15 @@ import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
 import { attempt } from '../ui/notice.tsx';
-import { type Draft, draftSchema, titleOf } from './draft.ts';
+import { forgetUnsaved, isUnsaved, keepToSave, type OpenedDraft, saveAll } from './draft-saving.ts';
+import { type Draft, draftSchema, isBlank } from './draft.ts';
+import { lateRefusalOf, tellOfRefusal } from './late-refusal.tsx';
 
 const SAVE_AFTER_MS = 300;
 
 export type FormTab = 'script' | 'sweep' | 'environment' | 'files' | 'exact';
 
-interface DraftState {
-  id: string;
-  draft: Draft;
+interface DraftState extends OpenedDraft {
   saving: 'untouched' | 'pending' | 'saved' | 'failed';
   /** Of the last attempt to open or submit something. */
   failure: Failure | null;
@@ -34,29 +35,23 @@ export const useDraft = create<DraftState>(() => ({
 }));
 
 let timer: ReturnType<typeof setTimeout> | undefined;
-/** A sheet can be megabytes long, so it is sent only when it has changed. */
-let savedSheet: Draft['sheet'] = null;
 
 export async function saveDraftNow(): Promise<void> {
   clearTimeout(timer);
-  const { id, draft, saving } = useDraft.getState();
-  if (saving === 'untouched' || saving === 'saved') return;
-  const { sheet, ...content } = draft;
-  const attachment = sheet === savedSheet ? undefined : { sheet };
-  const outcome = await api.saveDraft({ id, title: titleOf(draft), content, attachment }).then(
-    () => 'saved' as const,
-    () => 'failed' as const,
-  );
+  const { id, draft, continues, saving } = useDraft.getState();
+  const isDue = saving === 'pending' || saving === 'failed';
+  if (isDue) keepToSave({ id, draft, continues });
+  await saveAll();
   const now = useDraft.getState();
-  if (now.id === id && outcome === 'saved') savedSheet = sheet;
-  if (now.draft === draft) useDraft.setState({ saving: outcome });
+  if (isDue && now.id === id && now.draft === draft)
+    useDraft.setState({ saving: isUnsaved(id) ? 'failed' : 'saved' });
 }
 
 addEventListener('pagehide', () => void saveDraftNow());
 
 export function changeDraft(change: Partial<Draft>): void {
   useDraft.setState(({ draft, failure }) => ({
-    draft: { ...draft, key: randomKey(), ...change },
+    draft: { ...draft, key: randomKey(), ...('script' in change && { isScriptAsOpened: false }), ...change },
     saving: 'pending',
     // The checks follow the typing; what the scheduler said stays to be read.
     failure: failure?.code === 'invalid' ? null : failure,
@@ -75,13 +70,13 @@ export function chooseCluster(cluster: string): void {
 }
 
 /** The draft that was open stays in the list. */
-export function replaceDraft(draft: Draft, savedAs?: string): void {
+export function replaceDraft(draft: Draft, continues?: OpenedDraft['continues']): void {
   void saveDraftNow();
-  savedSheet = savedAs ? draft.sheet : null;
   useDraft.setState({
-    id: savedAs ?? randomKey(),
+    id: randomKey(),
     draft,
-    saving: savedAs ? 'saved' : 'untouched',
+    continues,
+    saving: continues ? 'saved' : 'untouched',
     failure: null,
     tab: 'script',
     hasStarted: true,
@@ -92,17 +87,27 @@ export function startBlankDraft(): void {
   replaceDraft(draftSchema.parse({ cluster: useDraft.getState().draft.cluster }));
 }
 
-export async function openDraft(id: string): Promise<void> {
+/** A draft whose job was refused opens with that refusal. */
+export async function openDraft({ id, job }: Pick<DraftSummary, 'id' | 'job'>): Promise<void> {
   await saveDraftNow();
-  replaceDraft(draftSchema.parse(await api.readDraft({ id })), id);
+  const draft = draftSchema.parse(await api.readDraft({ id }));
+  // Its job has spent the key.
+  replaceDraft(job ? { ...draft, key: randomKey() } : draft, { id, key: draft.key });
+  useDraft.setState({ failure: job?.refusal ?? null });
 }
 
-export async function deleteDraft(id: string): Promise<void> {
-  if (id === useDraft.getState().id) {
-    useDraft.setState({ saving: 'untouched' });
-    startBlankDraft();
-  }
+export function isOpen(draftId: string): boolean {
+  const { id, continues } = useDraft.getState();
+  return draftId === id || draftId === continues?.id;
+}
+
+export async function deleteOpenDraft(): Promise<void> {
+  const { id, continues } = useDraft.getState();
+  forgetUnsaved(id);
+  useDraft.setState({ saving: 'untouched' });
+  startBlankDraft();
   await api.deleteDraft({ id });
+  if (continues) await api.deleteDraft({ id: continues.id });
 }
 
 /** For what the user does in the form, whose failure is shown above it. */
@@ -111,11 +116,32 @@ export async function inForm(action: () => Promise<unknown>): Promise<void> {
   await action().catch((error: unknown) => useDraft.setState({ failure: toFailure(error) }));
 }
 
+/** Brings a draft back if its job is refused while it waits, as for its uploads or the connection. */
+export function followSubmitted({ id, title }: Pick<DraftSummary, 'id' | 'title'>, jobId: string): void {
+  const bringBack = async (): Promise<void> => {
+    const refusal = await lateRefusalOf(jobId);
+    // Listing the drafts also clears away those whose jobs were taken.
+    const saved = (await api.listDrafts({})).find((other) => other.id === id);
+    if (!refusal || !saved) return;
+    const open = async (): Promise<void> => {
+      if (!isOpen(id)) await openDraft(saved);
+      useDraft.setState({ failure: refusal });
+    };
+    const { saving, draft } = useDraft.getState();
+    if (isOpen(id) || (saving === 'untouched' && isBlank(draft))) await open();
+    tellOfRefusal(title, () => attempt(open().then(() => useNavigation.setState({ view: 'submit' }))));
+  };
+  // The draft is still under Drafts, with its refusal.
+  bringBack().catch(() => {});
+}
+
 async function resume(): Promise<void> {
   useDraft.setState({ hasStarted: true });
   chooseCluster(useClusters.getState().clusters.at(-1)?.name ?? LOCAL_CLUSTER);
-  const [latest] = await api.listDrafts({});
-  if (latest) await openDraft(latest.id);
+  const drafts = await api.listDrafts({});
+  for (const draft of drafts) if (draft.job?.isOnItsWay) followSubmitted(draft, draft.job.id);
+  const latest = drafts.find(({ job }) => !job?.isOnItsWay);
+  if (latest) await openDraft(latest);
 }
 
 /** Opens the form with what was last typed, also before a restart. Failing that, the cluster added last is the likeliest. */

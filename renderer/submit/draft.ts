@@ -30,6 +30,8 @@ export const draftSchema = z.object({
   key: z.string().default(randomKey),
   cluster: z.string(),
   script: z.string().default(FIRST_SCRIPT),
+  /** The script is as its file has it, so nothing is lost with it. */
+  isScriptAsOpened: flag,
   fileName: z.string().optional(),
   source: requestSchema.shape.source,
   /** The cluster that a source on a cluster lies on. */
@@ -143,6 +145,11 @@ export function draftOf(cluster: string, family: string, request: JobRequestInpu
     memoryFactor: numberText(retry?.memoryFactor),
   });
 }
+
+export const isBlank = ({ script }: Draft): boolean => script === FIRST_SCRIPT;
+
+export const hasTypedScript = ({ script, isScriptAsOpened }: Draft): boolean =>
+  !isScriptAsOpened && script !== FIRST_SCRIPT && script.trim() !== '';
 
 export function titleOf({ typed, fileName, script }: Draft): string {
   const command = script.split('\n').findLast((line) => /^\s*[^#\s]/.test(line));

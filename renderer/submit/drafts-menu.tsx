@@ -5,23 +5,31 @@ import { type ReactElement } from 'react';
 import { api } from '../engine/engine-store.ts';
 import { shortTime } from '../ui/clock.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
-import { deleteDraft, inForm, openDraft, saveDraftNow, startBlankDraft, useDraft } from './draft-store.ts';
+import {
+  deleteOpenDraft,
+  inForm,
+  isOpen,
+  openDraft,
+  saveDraftNow,
+  startBlankDraft,
+  useDraft,
+} from './draft-store.ts';
 
-function discard(id: string): void {
+function discard(): void {
   confirmFirst({
     title: 'Delete this draft?',
     text: 'What you typed is lost. A script file that you opened is not touched.',
     confirmLabel: 'Delete draft',
-    action: () => deleteDraft(id),
+    action: deleteOpenDraft,
   });
 }
 
 export function DraftsMenu(): ReactElement {
-  const openId = useDraft(({ id }) => id);
   const isUntouched = useDraft(({ saving }) => saving === 'untouched');
   const { data: drafts = [], refetch } = useQuery({
     queryKey: ['listDrafts'],
     queryFn: () => saveDraftNow().then(() => api.listDrafts({})),
+    select: (all) => all.filter(({ job }) => !job?.isOnItsWay),
     // Read each time that the menu opens.
     enabled: false,
   });
@@ -42,21 +50,22 @@ export function DraftsMenu(): ReactElement {
         <Menu.Item leftSection={<FilePlus2 size={14} aria-hidden />} onClick={startBlankDraft}>
           Start a blank job
         </Menu.Item>
-        <Menu.Item
-          leftSection={<Trash2 size={14} aria-hidden />}
-          disabled={isUntouched}
-          onClick={() => discard(openId)}
-        >
+        <Menu.Item leftSection={<Trash2 size={14} aria-hidden />} disabled={isUntouched} onClick={discard}>
           Delete this draft…
         </Menu.Item>
         {drafts.length > 0 && <Menu.Divider />}
-        {drafts.map(({ id, title, savedAt }) => (
+        {drafts.map(({ id, title, savedAt, job }) => (
           <Menu.Item
             key={id}
-            aria-current={id === openId}
-            leftSection={<Check size={14} aria-hidden opacity={id === openId ? 1 : 0} />}
-            rightSection={<small className="muted numeric">{shortTime(savedAt)}</small>}
-            onClick={() => void inForm(() => openDraft(id))}
+            aria-current={isOpen(id)}
+            leftSection={<Check size={14} aria-hidden opacity={isOpen(id) ? 1 : 0} />}
+            rightSection={
+              <small className="muted numeric">
+                {job?.refusal && 'Refused · '}
+                {shortTime(savedAt)}
+              </small>
+            }
+            onClick={() => void inForm(() => openDraft({ id, job }))}
           >
             {title}
           </Menu.Item>

@@ -7,7 +7,7 @@ import { useChecks, useFaults } from './checks-store.ts';
 import { scriptValue } from './draft-request.ts';
 import { changeDraft, type FormTab, showTab, useDraft } from './draft-store.ts';
 import { type Draft, type Fillable, slotOf } from './draft.ts';
-import { echoFor, textOf } from './field-values.ts';
+import { displayOf } from './field-display.ts';
 
 type Bound = ReturnType<ReturnType<typeof fieldBinder<Draft>>> & { name: string };
 
@@ -25,7 +25,7 @@ export function typeInto(field: Fillable, family: string, text: string): void {
   const slot = slotOf(field, family);
   const { [slot]: _before, ...others } = useDraft.getState().draft.typed;
   // An empty field is left to a directive that is written later.
-  const isUnset = text === '' && scriptValue(field, others, useChecks.getState().reading) === undefined;
+  const isUnset = text === '' && scriptValue(field, others, useChecks.getState().fields.script) === undefined;
   changeDraft({ typed: isUnset ? others : { ...others, [slot]: text } });
 }
 
@@ -38,23 +38,17 @@ export function useFillable({
   hint?: string,
 ) => Bound & { placeholder?: string } {
   const typed = useDraft(({ draft }) => draft.typed);
-  const reading = useChecks((state) => state.reading);
+  const fields = useChecks((state) => state.fields);
   const isAtFault = useFaults();
   return (field, placeholder, hint) => {
-    const own = typed[slotOf(field, family)];
-    const value = scriptValue(field, typed, reading);
-    const written = value === undefined ? undefined : textOf(field, value);
-    const text = own ?? written ?? '';
-    const applies = reading?.isNative && text.trim() === '' ? written : undefined;
-    const origin = own === undefined || applies ? 'From the script' : `The script says ${written}`;
-    const echo = own === undefined ? undefined : echoFor(field, own);
+    const shown = displayOf(field, typed, family, fields);
     return {
       name: field,
-      value: text,
-      placeholder: applies ?? placeholder,
+      value: shown.value,
+      placeholder: shown.placeholder ?? placeholder,
       onChange: (event: ChangeEvent<{ value: string }>) => typeInto(field, family, event.currentTarget.value),
       error: isAtFault(field),
-      description: [echo, written && own !== written && origin].filter(Boolean).join('\n') || hint,
+      description: shown.description || hint,
       spellCheck: false,
     };
   };

@@ -1,10 +1,11 @@
 // The ways into the form: a script, a sheet, a template, a destination, a job.
+import { notifications } from '@mantine/notifications';
 import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { lastName } from '../../shared/model/files.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { Resources } from '../../shared/model/request.ts';
-import { overrideResources } from '../../shared/model/resource-fields.ts';
+import { alternativesTo, overrideResources, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { decodeScript, refuseLargeScript } from '../../shared/model/script-text.ts';
 import {
   portable,
@@ -17,7 +18,7 @@ import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import { useNavigation } from '../navigation/navigation-store.ts';
 import { changeDraft, replaceDraft, showTab, useDraft } from './draft-store.ts';
-import { type Draft, draftOf, typedOf } from './draft.ts';
+import { type Draft, draftOf, hasTypedScript, slotOf, typedOf } from './draft.ts';
 import { openSheet } from './sheet-store.ts';
 
 function familyOf(cluster: string): string {
@@ -31,11 +32,28 @@ async function takeScript(
 ): Promise<void> {
   showTab('script');
   const { cluster } = useDraft.getState().draft;
-  const reading = await api.readDirectives({ cluster, script: opened.script });
+  const { script: reading } = await api.readFields({ cluster, script: opened.script });
   // What the script says replaces what was typed before.
-  const written = reading ? typedOf(reading, familyOf(cluster)) : {};
-  const kept = Object.entries(useDraft.getState().draft.typed).filter(([slot]) => !(slot in written));
-  changeDraft({ ...opened, typed: Object.fromEntries(kept), notes: [] });
+  const family = familyOf(cluster);
+  const written = reading ? typedOf(reading, family) : {};
+  const decided = RESOURCE_NAMES.filter((field) => reading?.isNative && reading.setBy?.[field]);
+  const isReplaced = (slot: string): boolean =>
+    [slot, ...alternativesTo(slot)].some(
+      (one) => one in written || decided.some((field) => slotOf(field, family) === one),
+    );
+  const { draft, saving } = useDraft.getState();
+  const kept = Object.entries(draft.typed).filter(([slot]) => !isReplaced(slot));
+  const losesTyping =
+    (hasTypedScript(draft) && draft.script !== opened.script) ||
+    kept.length < Object.keys(draft.typed).length;
+  if (losesTyping && saving !== 'untouched') {
+    replaceDraft(draft);
+    notifications.show({
+      message: 'The form as you had typed it is kept under Drafts.',
+      closeButtonProps: { 'aria-label': 'Close' },
+    });
+  }
+  changeDraft({ ...opened, isScriptAsOpened: true, typed: Object.fromEntries(kept), notes: [] });
 }
 
 export async function pickScript(cluster: string): Promise<void> {

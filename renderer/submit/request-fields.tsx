@@ -15,7 +15,7 @@ import { RetryFields } from './retry-fields.tsx';
 
 const MAX_JOBS_OFFERED = 50;
 
-function ParameterFields(): ReactNode {
+function ParameterFields({ columns }: { columns: string[] }): ReactNode {
   const { parameters, values, template } = useDraft((state) => state.draft);
   const isAtFault = useFaults();
   if (parameters.length === 0) return null;
@@ -23,6 +23,8 @@ function ParameterFields(): ReactNode {
     <fieldset className="parameters">
       <legend>{template} template</legend>
       {parameters.map(({ name, label = name, help, choices, required, default: usual }) => {
+        if (columns.includes(name))
+          return <TextInput key={name} label={label} disabled placeholder="Set by the sweep" value="" />;
         const props = {
           label,
           name: `parameter:${name}`,
@@ -71,9 +73,12 @@ function AfterField(): ReactElement {
 export function RequestFields({
   cluster,
   choices,
+  columns,
 }: {
   cluster: Cluster;
   choices: ClusterChoices;
+  /** The sweep's. */
+  columns: string[];
 }): ReactElement {
   const { scheduler } = cluster;
   const fileName = useDraft(({ draft }) => draft.fileName);
@@ -102,7 +107,7 @@ export function RequestFields({
         {...field('workdir', workdir)}
         onPick={(path) => typeInto('workdir', scheduler.family, path)}
       />
-      <ParameterFields />
+      <ParameterFields columns={columns} />
       <ResourceFields cluster={cluster} choices={choices} />
       <MoreFields title={scheduler.fields.mail ? 'Start and mail' : 'Start'} mustShow={isTimed || hasParents}>
         <AfterField />

@@ -9,6 +9,7 @@ import { MoreFields } from '../ui/form-fields.tsx';
 import { useFaults } from './checks-store.ts';
 import { changeDraft, useDraft } from './draft-store.ts';
 import { typedOf } from './draft.ts';
+import { SET_BY_SCRIPT } from './field-display.ts';
 import { kindOf } from './field-values.ts';
 import { typeInto, useFillable } from './form-field.ts';
 import { FreeInPool, matching, QueueField } from './queue-field.tsx';
@@ -32,7 +33,8 @@ interface InputProps {
 /** Nothing where the scheduler cannot express it. */
 export function ResourceInput({ field, scheduler, names }: InputProps): ReactNode {
   const isUnlimited = field === 'walltimeSeconds' && !scheduler.hasQueue;
-  const { placeholder = 'Default', hint } = RESOURCE_FIELDS[field];
+  const { placeholder: usual = 'Default', hint } = RESOURCE_FIELDS[field];
+  const placeholder = field === 'tasks' && !scheduler.fields.nodes ? '1' : usual;
   const label = scheduler.fields[field];
   const props = { label, ...useFillable(scheduler)(field, isUnlimited ? 'No limit' : placeholder, hint) };
   if (!label) return null;
@@ -53,14 +55,17 @@ export function ResourceInput({ field, scheduler, names }: InputProps): ReactNod
 /** Whether any of these holds something or is at fault, and so must not be folded away. */
 export function useIsInUse(scheduler: SchedulerInfo, fields: ResourceField[]): boolean {
   const bind = useFillable(scheduler);
-  return fields.some((field) => scheduler.fields[field] && (bind(field).value !== '' || bind(field).error));
+  return fields.some((field) => {
+    const { value, error, placeholder } = bind(field);
+    return scheduler.fields[field] && (value !== '' || error || placeholder === SET_BY_SCRIPT);
+  });
 }
 
 function Advice({ cluster, choices }: { cluster: Cluster; choices: ClusterChoices }): ReactNode {
   const { typed, fileName } = useDraft((state) => state.draft);
   const bind = useFillable(cluster.scheduler);
   const name = bind('name').value.trim() || fileName;
-  const queue = queueNamed(choices, bind('queue').value.trim());
+  const queue = queueNamed(choices, bind('queue').value.trim() || bind('queue').placeholder);
   const apply = (resources: Resources): void => {
     const replaced: string[] = RESOURCE_NAMES.filter((field) => resources[field]).flatMap(alternativesTo);
     const kept = Object.fromEntries(Object.entries(typed).filter(([field]) => !replaced.includes(field)));

@@ -4,11 +4,14 @@ import { type ReactElement, useState } from 'react';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { findTemplate } from '../../shared/model/template.ts';
+import { refuseSharedNames } from '../../shared/model/variables.ts';
+import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { engineQuery } from '../engine/queries.ts';
 import { fieldBinder } from '../ui/form-fields.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { optionalText } from '../ui/typed-values.ts';
+import { useChecks } from './checks-store.ts';
 import { neutralRequest } from './draft-request.ts';
 import { useDraft } from './draft-store.ts';
 import { RowList } from './row-list.tsx';
@@ -20,19 +23,31 @@ interface ParameterRow extends Record<'name' | 'label' | 'default' | 'choices', 
 
 interface TemplateForm {
   name: string;
-  description: string;
+  /** Null until it is typed in: a template that is replaced then keeps its own. */
+  description: string | null;
+  workdir: string;
   parameters: ParameterRow[];
 }
 
 const COLUMNS = { name: 'Variable', label: 'Label', default: 'Default', choices: 'Choices' };
 const BLANK: ParameterRow = { name: '', label: '', default: '', choices: '', required: false };
 
+/** A template does not keep where its script came from, so it names the folder that followed from that. */
+function folderToKeep(): string {
+  const { typed, source, cluster } = useDraft.getState().draft;
+  const shown = useChecks.getState().workdir;
+  if (!source || !shown || /^[~/]/.test(typed.workdir ?? '')) return typed.workdir ?? '';
+  const home = useClusters.getState().clusters.find(({ name }) => name === cluster)?.host?.home;
+  return home && `${shown}/`.startsWith(`${home}/`) ? `~${shown.slice(home.length)}` : shown;
+}
+
 /** What the parameters hold now becomes their default. */
 function formOfDraft(): TemplateForm {
   const { typed, parameters, values } = useDraft.getState().draft;
   return {
     name: typed.name ?? '',
-    description: '',
+    description: null,
+    workdir: folderToKeep(),
     parameters: parameters.map((parameter) => ({
       ...parameter,
       label: parameter.label ?? '',
@@ -42,14 +57,22 @@ function formOfDraft(): TemplateForm {
   };
 }
 
-async function save(form: TemplateForm, scheduler: SchedulerInfo, replace: boolean): Promise<void> {
+async function save(
+  form: TemplateForm & { description: string },
+  scheduler: SchedulerInfo,
+  replace: boolean,
+): Promise<void> {
   const parameters = form.parameters.map((row) => ({
     ...row,
     name: row.name.trim(),
     label: optionalText(row.label),
     choices: row.choices.split(',').flatMap((choice) => optionalText(choice) ?? []),
   }));
-  const request = neutralRequest({ ...useDraft.getState().draft, parameters: [] }, scheduler, null);
+  const request = {
+    ...neutralRequest({ ...useDraft.getState().draft, parameters: [] }, scheduler, null),
+    workdir: optionalText(form.workdir),
+  };
+  refuseSharedNames(request.environment ?? [], { parameters });
   const template = { name: form.name, description: optionalText(form.description), parameters, request };
   await api.saveTemplate({ template, replace });
 }
@@ -61,12 +84,14 @@ export function SaveTemplate({
   scheduler: SchedulerInfo;
   onDone: () => void;
 }): ReactElement {
-  const [form, setForm] = useState(formOfDraft);
+  const [typed, setTyped] = useState(formOfDraft);
   const [failure, setFailure] = useState<Failure | null>(null);
-  const change = (part: Partial<TemplateForm>): void => setForm({ ...form, ...part });
-  const field = fieldBinder(form, change, null);
+  const change = (part: Partial<TemplateForm>): void => setTyped({ ...typed, ...part });
   const { data: templates = [] } = useQuery(engineQuery('listTemplates', {}));
-  const replaces = findTemplate(templates, form.name)?.isShipped === false;
+  const same = findTemplate(templates, typed.name);
+  const replaces = same?.isShipped === false;
+  const form = { ...typed, description: typed.description ?? ((replaces && same.description) || '') };
+  const field = fieldBinder(form, change, null);
   return (
     <form
       onSubmit={(event) => {
@@ -78,6 +103,12 @@ export function SaveTemplate({
         <div className="field-grid">
           <TextInput label="Template name" {...field('name')} />
           <TextInput label="Description" {...field('description')} />
+          <TextInput
+            label="Its working folder"
+            className="wide"
+            placeholder="The default"
+            {...field('workdir')}
+          />
         </div>
         <RowList
           title="Parameters"

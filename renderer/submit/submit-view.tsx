@@ -3,9 +3,9 @@ import { Button, Tabs } from '@mantine/core';
 import { useDebouncedValue, useHotkeys } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { Send } from 'lucide-react';
-import { type ReactElement, type ReactNode, useEffect, useMemo } from 'react';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { type Cluster, clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts';
 import { countOf, parseRanges } from '../../shared/format/ranges.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import type { Sheet } from '../../shared/model/sweep.ts';
@@ -16,7 +16,8 @@ import { FailureNotice } from '../ui/notice.tsx';
 import { ChecksPanel } from './checks-panel.tsx';
 import { checkDraft, dryRun, useChecks } from './checks-store.ts';
 import { argumentsOf, sheetOf } from './draft-request.ts';
-import { chooseCluster, type FormTab, showTab, useDraft } from './draft-store.ts';
+import { type FormTab, showTab, useDraft } from './draft-store.ts';
+import { ClusterGone } from './cluster-gone.tsx';
 import { DropArea } from './drop-area.tsx';
 import { EnvironmentPanel } from './environment-panel.tsx';
 import { ExactSubmission } from './exact-submission.tsx';
@@ -171,7 +172,7 @@ function SubmitForm({ cluster }: { cluster: Cluster }): ReactElement {
         <Workspace cluster={cluster} sheet={sheet} />
         <section className="card" aria-label="Request">
           <div className="scrolls request-fields">
-            <RequestFields cluster={cluster} choices={choices} />
+            <RequestFields cluster={cluster} choices={choices} columns={sheet?.columns ?? []} />
           </div>
           <Footer cluster={cluster} sheet={sheet} />
         </section>
@@ -180,11 +181,7 @@ function SubmitForm({ cluster }: { cluster: Cluster }): ReactElement {
   );
 }
 
-export function SubmitView(): ReactElement | undefined {
+export function SubmitView(): ReactElement {
   const cluster = useCluster(useDraft(({ draft }) => draft.cluster));
-  const isGone = cluster === undefined;
-  useEffect(() => {
-    if (isGone) chooseCluster(LOCAL_CLUSTER);
-  }, [isGone]);
-  return cluster && <SubmitForm cluster={cluster} />;
+  return cluster ? <SubmitForm cluster={cluster} /> : <ClusterGone />;
 }

@@ -7,9 +7,16 @@ import type { JobRequestInput } from '../../shared/model/request.ts';
 import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob } from '../jobs/jobs-store.ts';
-import { attempt } from '../ui/notice.tsx';
 import { checkDraft, currentRequest } from './checks-store.ts';
-import { changeDraft, deleteDraft, inForm, useDraft } from './draft-store.ts';
+import {
+  changeDraft,
+  followSubmitted,
+  inForm,
+  saveDraftNow,
+  startBlankDraft,
+  useDraft,
+} from './draft-store.ts';
+import { titleOf } from './draft.ts';
 
 export const TRIAL_ROWS = 3;
 /** The `field` of the failure that the user may overrule. */
@@ -50,6 +57,9 @@ async function send(
   const { id, draft } = useDraft.getState();
   const { request } = await currentRequest(draft, scheduler);
   if (!despiteErrors) await refuseErrors(scheduler);
+  // Also one that was not changed: it is what comes back if the job is refused later.
+  if (useDraft.getState().id === id) useDraft.setState({ saving: 'pending' });
+  await saveDraftNow();
   const { job, refusal, notes } = await api.submit({
     cluster: draft.cluster,
     // A test run whose answer was lost must not be taken for the whole sweep.
@@ -57,11 +67,13 @@ async function send(
     request: { ...(isTrial ? firstRowsOf(request) : request), createWorkdir },
   });
   const now = useDraft.getState();
-  const isChangedMeanwhile = now.id === id && now.draft !== draft;
-  if (!refusal && !isTrial && !isChangedMeanwhile) attempt(deleteDraft(id));
-  // The key is spent.
-  else if (now.id === id) changeDraft({});
+  if (now.id === id) {
+    if (!refusal && !isTrial && now.draft === draft) startBlankDraft();
+    // The key is spent.
+    else changeDraft({});
+  }
   if (refusal) throw new JobdeckError(refusal);
+  followSubmitted({ id, title: titleOf(draft) }, job.id);
   revealJob(job);
   for (const message of [...notes, ...(isTrial ? ['The whole sweep is still under “New job”.'] : [])])
     notifications.show({ message, autoClose: 10_000, closeButtonProps: { 'aria-label': 'Close' } });

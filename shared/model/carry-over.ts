@@ -38,7 +38,8 @@ export function fitTo(
   for (const field of RESOURCE_NAMES) {
     const value = resources[field];
     if (value === undefined || fields[field]) continue;
-    leftOut.push(describeResource(field, value));
+    // Asking for none of something is met by leaving it out.
+    if (value !== 0) leftOut.push(describeResource(field, value));
     delete resources[field];
   }
   if (request.mpi && !mpiLauncher) leftOut.push('an MPI launch');

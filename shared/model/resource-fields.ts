@@ -51,7 +51,7 @@ const FIELDS = {
     noun: 'a number of nodes',
     flag: 'nodes',
     help: 'nodes',
-    placeholder: '1',
+    placeholder: 'As needed',
   },
   tasks: {
     schema: wholeNumber(1, 10_000_000),
@@ -59,7 +59,7 @@ const FIELDS = {
     noun: 'a number of tasks',
     flag: 'tasks',
     help: 'tasks (MPI ranks) in all',
-    placeholder: '1',
+    placeholder: 'One per node',
   },
   cpus: {
     schema: wholeNumber(1, 100_000),
@@ -86,7 +86,7 @@ const FIELDS = {
     hint: 'Instead of per node',
   },
   gpus: {
-    schema: wholeNumber(1, 1000),
+    schema: wholeNumber(0, 1000),
     kind: 'count',
     noun: 'GPUs',
     flag: 'gpus',

@@ -1,4 +1,4 @@
-import type { Resources } from './request.ts';
+import type { ResourceField, Resources } from './request.ts';
 
 /** One directive line of a script. */
 export interface Directive {
@@ -12,11 +12,15 @@ export interface Directive {
   caveat?: string;
 }
 
+/** Fields that directives decide in a way that no value of the field says, each with those directives. */
+export type SetBy = Partial<Record<ResourceField, string>>;
+
 /** What a script's directives, or an HTCondor submit description, ask for. */
 export interface ScriptReading {
   name?: string;
   workdir?: string;
   resources: Resources;
+  setBy?: SetBy;
   directives: Directive[];
 }
 
@@ -25,4 +29,14 @@ export interface AttributedReading extends ScriptReading {
   schedulerLabel: string;
   /** The chosen cluster obeys the directives itself. Otherwise only what the request repeats has any effect. */
   isNative: boolean;
+}
+
+/** What the scheduler gets for each field, beside what was typed. */
+export interface FieldReading {
+  /** Null for a script without directives. */
+  script: AttributedReading | null;
+  /** The fields that the request's further options decide. They beat the script. */
+  byOptions: SetBy;
+  /** What becomes of typed values that the scheduler rounds. */
+  rounded: Resources;
 }

@@ -1,3 +1,5 @@
+import { problem } from './failure.ts';
+
 /** A shell, the loader, an interpreter, a scheduler or Jobdeck acts on these, so a value put in one would not stay text. */
 const ACTIVE_VARIABLE = new RegExp(
   `^(${[
@@ -11,4 +13,34 @@ const ACTIVE_VARIABLE = new RegExp(
 
 export function isActiveVariable(name: string): boolean {
   return ACTIVE_VARIABLE.test(name);
+}
+
+interface Variable {
+  name: string;
+  prepend?: boolean;
+}
+
+/** Throws where one name is given two values, of which the job would get only one. Prepending loses nothing. */
+export function refuseSharedNames(
+  environment: Variable[],
+  { columns = [], parameters = [] }: { columns?: string[]; parameters?: Variable[] },
+): void {
+  const owners = new Map<string, string>([
+    ...parameters.map(({ name }) => [name, 'a parameter of the template'] as const),
+    ...columns.map((name) => [name, 'a column of the sweep'] as const),
+  ]);
+  const earlier = new Set<string>();
+  for (const { name, prepend } of environment) {
+    const clash = owners.has(name)
+      ? `is both a variable and ${owners.get(name)}`
+      : earlier.has(name) && !prepend && 'is set twice';
+    if (clash)
+      throw problem(
+        'invalid',
+        `${name} ${clash}, and the script would get only one of the values.`,
+        'Rename or remove the variable.',
+        'environment',
+      );
+    earlier.add(name);
+  }
 }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { clusterLabel } from '../../../shared/model/cluster.ts';
 import type { Handlers } from '../../../shared/api/contract.ts';
 import { JobdeckError, problem } from '../../../shared/model/failure.ts';
-import type { formContract } from '../../../shared/api/form.ts';
+import type { DraftSummary, formContract } from '../../../shared/api/form.ts';
 import { MAX_SCRIPT_BYTES } from '../../../shared/model/request.ts';
 import { failureAsProblem, inOrder } from '../../../shared/model/script-check.ts';
 import { decodeScript, refuseLargeScript } from '../../../shared/model/script-text.ts';
@@ -14,12 +14,15 @@ import {
   requireTemplate,
   templateFileText,
 } from '../../../shared/model/template.ts';
+import { refuseSharedNames } from '../../../shared/model/variables.ts';
+import { hasEnded, lastSubmission, publicId } from '../../jobs/summary.ts';
 import { chosenTasks } from '../../jobs/task-list.ts';
 import { schedulers } from '../../schedulers/registry.ts';
 import type { FormStore } from '../../store/form-store.ts';
 import { checkOnCluster } from '../../submission/check-on-cluster.ts';
 import { checkScript } from '../../scripts/checks/check-script.ts';
-import { attributed, readingsOf } from '../../scripts/checks/readings.ts';
+import { readFields } from '../../scripts/checks/fields.ts';
+import { readingsOf } from '../../scripts/checks/readings.ts';
 import { copyOutsideJob, copyOwnJob } from '../../submission/job-copy.ts';
 import { ownPart, type Prepared, prepareFirst } from '../../submission/prepare.ts';
 import { SHIPPED_TEMPLATES } from '../../templates/shipped.ts';
@@ -37,6 +40,20 @@ export function formCalls(
     ...SHIPPED_TEMPLATES.map((template) => ({ ...template, isShipped: true })),
   ];
 
+  // A refusal may come long after `submit` has returned, so a draft's fate follows from its stored job.
+  function listDrafts(): DraftSummary[] {
+    return store.drafts().flatMap(({ key, ...draft }): DraftSummary[] => {
+      const job = key === null ? null : repository.withKey(key);
+      if (!job) return [{ ...draft, job: null }];
+      if (job.submissions.some(({ phase }) => phase === 'accepted')) {
+        store.deleteDraft(draft.id);
+        return [];
+      }
+      const { refusal } = lastSubmission(job);
+      return [{ ...draft, job: { id: publicId(job), isOnItsWay: !hasEnded(job), refusal } }];
+    });
+  }
+
   return {
     async readComputerScript({ path }) {
       const file = computerPath(path);
@@ -44,11 +61,11 @@ export function formCalls(
       return { script: decodeScript(bytes, file), folder: dirname(file) };
     },
 
-    readDirectives({ cluster, script }) {
+    readFields({ cluster, script, ...given }) {
       refuseLargeScript(Buffer.byteLength(script));
       const { scheduler } = clusters.get(cluster);
-      const [reading] = readingsOf(normalise(script).text, schedulers, scheduler);
-      return reading ? attributed(reading, scheduler) : null;
+      const { text } = normalise(script);
+      return readFields(text, readingsOf(text, schedulers, scheduler)[0], scheduler, given);
     },
 
     readDestination({ cluster, text }) {
@@ -78,6 +95,7 @@ export function formCalls(
       let prepared: Prepared;
       try {
         request.after.forEach((id) => repository.require(id));
+        refuseSharedNames(request.environment, { columns: request.sweep?.columns });
         prepared = prepareFirst(session, ownPart(session, key, request));
       } catch (error) {
         if (!(error instanceof JobdeckError)) throw error;
@@ -102,16 +120,13 @@ export function formCalls(
       });
     },
 
-    listDrafts: () => store.drafts(),
+    listDrafts,
     readDraft({ id }) {
       const content = store.draft(id);
       if (content) return content;
       throw problem('not-found', 'That draft has been submitted or deleted.', 'Choose another.');
     },
-    saveDraft({ id, title, content, attachment }) {
-      store.saveDraft(id, title, content, attachment);
-      return null;
-    },
+    saveDraft: (draft) => ({ hasAttachment: store.saveDraft(draft) }),
     deleteDraft({ id }) {
       store.deleteDraft(id);
       return null;

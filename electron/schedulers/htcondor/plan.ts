@@ -174,7 +174,7 @@ export function plan(input: PlanInput): SubmitPlan {
       workdir: posix.resolve(input.workdir, perJobFolder(settings) ? '.' : folderIn(settings)),
       cpus: asked.cpus ?? null,
       memoryMb: memoryOf(asked, asked.cpus) ?? null,
-      gpus: asked.gpus ?? null,
+      gpus: asked.gpus || null,
       limitSeconds: asked.walltimeSeconds ?? null,
       throttle: isArray ? throttle : null,
       logs,

@@ -1,6 +1,7 @@
 import { type ResourceField, type Resources, resourcesSchema } from '../../../shared/model/request.ts';
 import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { parseMegabytes } from '../../../shared/format/size.ts';
+import { type Influence, setBy } from '../set-by.ts';
 import { descriptionIn, hasMacros, settingsOf, type Statement } from './directives.ts';
 
 type Reader = (value: string, settings: Map<string, string>) => string | number | null;
@@ -67,5 +68,8 @@ export function readScript(script: string): ScriptReading | null {
       ignoredBecause: isLate ? 'it comes after the queue statement' : null,
     };
   });
-  return { ...(name && { name }), resources, directives };
+  const influences = READERS.flatMap(([key, field]): Influence[] =>
+    settings.has(key) ? [[`${key} = ${settings.get(key)}`, [field]]] : [],
+  );
+  return { ...(name && { name }), resources, ...setBy(resources, influences), directives };
 }

@@ -21,7 +21,7 @@ export function resourceCommands(form: Resources, written: Resources): Commands 
   return {
     request_cpus: form.cpus,
     request_memory: memoryOf(form, form.cpus ?? written.cpus),
-    request_gpus: form.gpus,
+    request_gpus: form.gpus?.toString(),
     accounting_group: form.account && literal(form.account),
     priority: form.nice && -form.nice,
     notify_user: form.mail && literal(form.mail),

@@ -20,7 +20,7 @@ import {
 } from './directives.ts';
 import { logPatterns } from './logs.ts';
 import { launcher, prelude } from './prelude.ts';
-import { gpusIn } from './read-script.ts';
+import { gpusIn, influenceOf } from './read-script.ts';
 import { allocate } from './resources.ts';
 import { calendarParts, readRunLimit, writeRunLimit } from './values.ts';
 
@@ -98,11 +98,18 @@ function gpuFlag(gpus: number | undefined, written = ''): string | undefined {
     : undefined;
 }
 
+function refuseKeptGpus({ label }: Dialect, options: Option[]): void {
+  const reserved = options.filter(({ name }) => name === 'R').map(influenceOf);
+  const [kept] = reserved.find(([, fields]) => fields.includes('gpus')) ?? [];
+  if (kept) throw cannotExpress(label, `0 GPUs beside “${kept}”`, 'Take the GPUs out of that line.', 'gpus');
+}
+
 export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
   const { request, resources, target, token, workdir, directory } = input;
   const sources = [optionLines(resources.options, '#BSUB').join('\n'), request.script].map(optionLinesIn);
   const options = obeyedOptions(...sources);
   refuseUnusable(dialect, options);
+  if (resources.gpus === 0) refuseKeptGpus(dialect, options);
   const written = (...names: string[]): string | undefined => valueOf(options, ...names);
   const has = (name: string): boolean => options.some((option) => option.name === name);
 
@@ -147,6 +154,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
     ...DONE_BY_WRAPPER,
     ...flags.map(([flag]) => flag),
     ...(resources.startAt ? ['b'] : []),
+    ...(resources.gpus === 0 ? ['gpu'] : []),
   ]);
   const header = linesWith(
     sources.flat(),
@@ -204,7 +212,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
       workdir: isFolderPerJob ? workdir : runsIn,
       cpus: allocation.slots,
       memoryMb: allocation.memoryMb,
-      gpus: resources.gpus ?? gpusIn(written('gpu')) ?? null,
+      gpus: (resources.gpus ?? gpusIn(written('gpu'))) || null,
       limitSeconds: readRunLimit(
         resources.walltimeSeconds ? writeRunLimit(resources.walltimeSeconds) : (written('W') ?? ''),
       ),

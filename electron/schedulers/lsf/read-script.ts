@@ -1,6 +1,8 @@
-import type { Resources } from '../../../shared/model/request.ts';
+import type { ResourceField, Resources } from '../../../shared/model/request.ts';
 import type { ScriptReading } from '../../../shared/model/script-reading.ts';
 import { parseMegabytes } from '../../../shared/format/size.ts';
+import type { Given } from '../scheduler.ts';
+import { type Influence, setBy } from '../set-by.ts';
 import type { Dialect } from './dialect.ts';
 import {
   formatOption,
@@ -74,10 +76,38 @@ function meaningOf({ isIbm }: Dialect, option: Option, all: Option[]): [asked: A
   }
 }
 
-export function readScript(dialect: Dialect, script: string): ScriptReading | null {
+const FIELD_OF = new Map<string, ResourceField>([
+  ['W', 'walltimeSeconds'],
+  ['n', 'tasks'],
+  ['nnodes', 'nodes'],
+  ['M', 'memoryMb'],
+  ['gpu', 'gpus'],
+  ['b', 'startAt'],
+]);
+const IN_REQUIREMENT: [RegExp, ResourceField][] = [
+  [/rusage\s*\[[^\]]*\bmem\s*=/, 'memoryMb'],
+  [/rusage\s*\[[^\]]*\bngpus/, 'gpus'],
+  [/span\s*\[/, 'nodes'],
+];
+
+export function influenceOf(option: Option): Influence {
+  const requirement = requirementsOf([option]).join();
+  const fields = IN_REQUIREMENT.flatMap(([pattern, field]) => (pattern.test(requirement) ? field : []));
+  const field = FIELD_OF.get(option.name);
+  return [formatOption(option), field ? [field] : fields];
+}
+
+/** As `allocate` has it: CPUs per task replace the script's -n, and the slots decide how many hosts a `ptile` makes. */
+function beside(obeyed: Option[], { resources, mpi }: Given): Option[] {
+  const tasks = resources.tasks ?? (resources.cpus && !mpi ? undefined : valueOf(obeyed, 'n'));
+  const slots = tasks === undefined ? [] : [{ name: 'n', values: [`${tasks}`] }];
+  return [...obeyed.filter(({ name }) => name !== 'n'), ...slots];
+}
+
+export function readScript(dialect: Dialect, script: string, given?: Given): ScriptReading | null {
   const lines = optionLinesIn(script);
   if (lines.length === 0) return null;
-  const obeyed = obeyedOptions(lines);
+  const obeyed = given ? beside(obeyedOptions(lines), given) : obeyedOptions(lines);
   const meanings = new Map(obeyed.map((option) => [option, meaningOf(dialect, option, obeyed)]));
   const { name, workdir, ...resources }: Asked = Object.fromEntries(
     [...meanings.values()].flatMap(([asked]) => Object.entries(asked).filter(([, value]) => value)),
@@ -86,6 +116,7 @@ export function readScript(dialect: Dialect, script: string): ScriptReading | nu
     ...(name && { name }),
     ...(workdir && { workdir }),
     resources,
+    ...setBy(resources, obeyed.map(influenceOf)),
     directives: lines.map(({ line, options }) => ({
       line,
       unmapped: options.filter((option) => meanings.get(option)?.[1] === false).map(formatOption),

@@ -78,7 +78,7 @@ function driver(dialect: Dialect, own: Pick<SchedulerInfo, 'label' | 'fields' | 
     dependencies: 'loose',
     temporaryFiles: [],
     readSubmitReply: (reply) => readSubmitReply(dialect, reply),
-    readScript: (script) => readScript(dialect, script),
+    readScript: (script, given) => readScript(dialect, script, given),
     readDestination: (text) => readDestination(dialect, text),
     cancel: (target, jobs) => cancel(dialect, target, jobs),
     control: (target, action, jobs) => control(dialect, target, action, jobs),

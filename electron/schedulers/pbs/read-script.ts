@@ -3,9 +3,12 @@ import type { Resources } from '../../../shared/model/request.ts';
 import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { splitWords } from '../directives.ts';
 import { type Misspelling, TOO_LATE, unexpandedIn, withMisspelt } from '../ignored-lines.ts';
+import type { Given } from '../scheduler.ts';
+import { setBy } from '../set-by.ts';
 import type { Dialect } from './dialect.ts';
 import { byKey, linesOf, type Setting, settingsIn, textOf } from './directives.ts';
-import { resourcesIn } from './resources.ts';
+import { influencesOf, resourcesIn, shapeOf } from './resources.ts';
+import { mergeShapes } from './shape.ts';
 
 /** Lines that were meant as directives. One behind a second `#` was switched off on purpose. */
 const MISSPELT: Misspelling[] = [
@@ -23,11 +26,13 @@ function unmappedOf(settings: Setting[], mapped: string[]): string[] {
   return settings.filter(({ key }) => !mapped.includes(key)).map(textOf);
 }
 
-export function readScript(dialect: Dialect, script: string): ScriptReading | null {
+export function readScript(dialect: Dialect, script: string, given?: Given): ScriptReading | null {
   const lines = linesOf(script).map((line) => ({ ...line, settings: settingsIn(dialect, line.words) }));
   const obeyed = lines.flatMap(({ isLate, settings }) => (isLate ? [] : settings));
   const asked = byKey(obeyed.filter((setting) => !unexpanded(dialect, setting)));
-  const { resources, mapped } = resourcesIn(asked);
+  const { resources: own, mapped } = resourcesIn(asked);
+  // The script's tasks follow a changed number of nodes.
+  const resources = given ? { ...own, ...mergeShapes(shapeOf(own), shapeOf(given.resources)) } : own;
   const name = asked.get('N');
   const workdir = dialect.kind === 'torque' ? asked.get('d') : undefined;
   const known = [...mapped, ...(name ? ['N'] : []), ...(workdir ? ['d'] : [])];
@@ -44,7 +49,13 @@ export function readScript(dialect: Dialect, script: string): ScriptReading | nu
   });
   const directives = withMisspelt(written, script, MISSPELT);
   if (directives.length === 0) return null;
-  return { ...(name && { name }), ...(workdir && { workdir }), resources, directives };
+  return {
+    ...(name && { name }),
+    ...(workdir && { workdir }),
+    resources,
+    ...setBy(resources, influencesOf(obeyed)),
+    directives,
+  };
 }
 
 /** `pbs://server/queue/options of qsub`, of which each part may be empty. */

@@ -1,10 +1,11 @@
 // The neutral request as options of qsub, and the other way round.
 import { isDeepStrictEqual } from 'node:util';
 import { problem } from '../../../shared/model/failure.ts';
-import type { Resources } from '../../../shared/model/request.ts';
+import type { ResourceField, Resources } from '../../../shared/model/request.ts';
 import { cannotExpress } from '../refusals.ts';
+import type { Influence } from '../set-by.ts';
 import type { Dialect } from './dialect.ts';
-import type { Settings } from './directives.ts';
+import { byKey, type Setting, type Settings, textOf } from './directives.ts';
 import {
   given,
   mergeShapes,
@@ -39,6 +40,34 @@ export function resourcesIn(settings: Settings): { resources: Resources; mapped:
   };
 }
 
+const FIELDS_OF = new Map<string, readonly ResourceField[]>([
+  ['q', ['queue']],
+  ['A', ['account']],
+  ['l walltime', ['walltimeSeconds']],
+  ['l qos', ['qos']],
+  ['l advres', ['reservation']],
+  ['l gpus', ['gpus']],
+  ['p', ['nice']],
+  ['a', ['startAt']],
+  ['M', ['mail']],
+]);
+
+/** Nodes that are asked for in more detail than the fields have decide all of those fields. */
+export function influencesOf(settings: Setting[]): Influence[] {
+  const isDetailed = shapeIn(byKey(settings)) === null;
+  return settings.map((setting) => [
+    textOf(setting),
+    isDetailed && SHAPE_KEYS.includes(setting.key)
+      ? ['nodes', 'tasks', 'cpus', 'memoryMb', 'gpus']
+      : (FIELDS_OF.get(setting.key) ?? []),
+  ]);
+}
+
+export function shapeOf(resources: Resources): Shape {
+  const entries = SHAPE_FIELDS.map((field) => [field, resources[field]]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
 export interface Allocation {
   /** As far as it is known. */
   shape: Shape;
@@ -51,7 +80,7 @@ const asFlags = (values: string[]): string[] => values.flatMap((value) => ['-l',
 
 /** The script's own words stay, unless the form asks for something else. */
 export function allocation(dialect: Dialect, resources: Resources, settings: Settings): Allocation {
-  const form = given<Shape>(Object.fromEntries(SHAPE_FIELDS.map((field) => [field, resources[field]])));
+  const form = shapeOf(resources);
   const written = shapeIn(settings);
   const [field] = Object.keys(form);
   if (!field) return { shape: written ?? {}, flags: [], replaced: [] };
@@ -61,6 +90,13 @@ export function allocation(dialect: Dialect, resources: Resources, settings: Set
       'The script asks for its nodes in more detail than the form has, so the two cannot be combined.',
       'Change the script’s #PBS -l line instead, or remove it.',
       field,
+    );
+  if (form.gpus === 0 && settings.has('l gpus'))
+    throw cannotExpress(
+      dialect.label,
+      '0 GPUs beside the script’s -l gpus',
+      'Remove that from the script.',
+      'gpus',
     );
   const shape = mergeShapes(written, form);
   if (isDeepStrictEqual(shape, written)) return { shape, flags: [], replaced: [] };

@@ -104,7 +104,8 @@ export function mergeShapes(written: Shape, form: Shape): Shape {
   const { nodes = 1, tasks } = written;
   // A script's count is per node.
   const scaled = tasks && written.nodes ? (tasks / nodes) * (form.nodes ?? nodes) : tasks;
-  return overrideResources({ ...written, tasks: scaled }, form);
+  // No GPUs are asked for by not naming them.
+  return given<Shape>(overrideResources({ ...written, tasks: scaled }, form));
 }
 
 /** Spreads the tasks evenly: so many nodes with so many tasks each. */

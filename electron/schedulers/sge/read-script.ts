@@ -2,6 +2,7 @@ import { type ResourceField, type Resources, resourcesSchema } from '../../../sh
 import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { directiveLines } from '../directives.ts';
 import { type Misspelling, withMisspelt } from '../ignored-lines.ts';
+import { type Influence, setBy } from '../set-by.ts';
 import {
   environmentIn,
   hardRequests,
@@ -63,6 +64,20 @@ function resourcesIn(options: Option[]): { resources: Resources; read: (string |
   };
 }
 
+function fieldsOfRequest(name: string): ResourceField[] {
+  if (name === 'h_rt' || name === 's_rt') return ['walltimeSeconds'];
+  if (MEMORY_NAMES.includes(name)) return ['memoryPerCpuMb'];
+  return GPU_NAMES.includes(name) ? ['gpus'] : [];
+}
+
+function influenceOf(option: Option): Influence {
+  const { name, values } = option;
+  const fields = name === '-l' ? Object.keys(requestsIn(values.join())).flatMap(fieldsOfRequest) : [];
+  // Without -m, -M sends no mail.
+  const field = name === '-a' ? 'startAt' : name !== '-M' && FIELD_OF[name];
+  return [optionText(option), isWish(option) ? [] : [...new Set(field ? [field] : fields)]];
+}
+
 export function readScript(script: string): ScriptReading | null {
   const options = readOptions(script);
   const { resources, read } = resourcesIn(options);
@@ -89,5 +104,11 @@ export function readScript(script: string): ScriptReading | null {
   if (directives.length === 0) return null;
   const name = lastValue(options, '-N');
   const workdir = lastValue(options, '-wd')?.replace(/^\$HOME(?=\/|$)/, '~');
-  return { ...(name && { name }), ...(workdir && { workdir }), resources, directives };
+  return {
+    ...(name && { name }),
+    ...(workdir && { workdir }),
+    resources,
+    ...setBy(resources, options.map(influenceOf)),
+    directives,
+  };
 }

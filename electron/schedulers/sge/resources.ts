@@ -4,7 +4,15 @@ import type { Resources } from '../../../shared/model/request.ts';
 import { cannotExpress } from '../refusals.ts';
 import { LABEL } from './commands.ts';
 import { environmentIn, type Option } from './directives.ts';
-import { type Complex, complexNamed, gpuComplex, isOneHost, memoryComplex, type Traits } from './site.ts';
+import {
+  type Complex,
+  complexNamed,
+  GPU_NAMES,
+  gpuComplex,
+  isOneHost,
+  memoryComplex,
+  type Traits,
+} from './site.ts';
 import { megabytesOf, type Settings } from './values.ts';
 
 const MEMORY_LIMITS = ['h_vmem', 'h_data', 'h_rss'];
@@ -78,9 +86,13 @@ function memoryRequest(resources: Resources, slots: Slots, written: Settings, tr
   });
 }
 
-function gpuRequest({ gpus }: Resources, slots: Slots, traits: Traits): string[] {
-  if (!gpus) return [];
+function gpuRequest({ gpus }: Resources, slots: Slots, written: Settings, traits: Traits): string[] {
+  if (gpus === undefined) return [];
   const complex = gpuComplex(traits);
+  if (gpus === 0)
+    return Object.keys(written)
+      .filter((name) => name === complex?.name || GPU_NAMES.includes(name))
+      .map((name) => `${name}=0`);
   if (!complex)
     throw problem(
       'invalid',
@@ -109,7 +121,7 @@ export function resourceFlags(
   const requests = [
     ...(walltimeSeconds ? [`h_rt=${walltimeSeconds}`] : []),
     ...memoryRequest(resources, slots, written, traits),
-    ...gpuRequest(resources, slots, traits),
+    ...gpuRequest(resources, slots, written, traits),
     ...(constraint ? [constraint] : []),
   ];
   return [

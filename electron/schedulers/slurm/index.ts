@@ -84,6 +84,7 @@ export const slurm: Scheduler = {
   readSubmitReply,
   dryRun,
   readScript,
+  countsWholeMinutes: true,
   cancel,
   control,
   change,

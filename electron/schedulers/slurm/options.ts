@@ -10,6 +10,7 @@ const SHORT_NAMES: Record<string, string> = {
   d: 'dependency',
   D: 'chdir',
   e: 'error',
+  F: 'nodefile',
   G: 'gpus',
   H: 'hold',
   J: 'job-name',
@@ -22,6 +23,7 @@ const SHORT_NAMES: Record<string, string> = {
   Q: 'quiet',
   t: 'time',
   v: 'verbose',
+  w: 'nodelist',
   W: 'wait',
 };
 
@@ -29,21 +31,30 @@ const SHORT_NAMES: Record<string, string> = {
 const LONG_NAMES: [name: string, shortest: string][] = [
   ['array', 'ar'],
   ['account', 'acco'],
+  ['begin', 'be'],
   ['chdir', 'ch'],
   ['clusters', 'cluster'],
   ['comment', 'com'],
   ['constraint', 'constr'],
+  ['cpus-per-gpu', 'cpus-per-g'],
   ['cpus-per-task', 'cpus-per-t'],
   ['dependency', 'dep'],
   ['error', 'er'],
+  ['gpus-per-node', 'gpus-per-n'],
+  ['gpus-per-socket', 'gpus-per-s'],
+  ['gpus-per-task', 'gpus-per-t'],
   ['job-name', 'j'],
   ['mail-type', 'mail-t'],
   ['mail-user', 'mail-u'],
   ['mem-per-cpu', 'mem-per-c'],
+  ['mem-per-gpu', 'mem-per-g'],
+  ['nodelist', 'nodel'],
+  ['ntasks-per-node', 'ntasks-per-n'],
   ['output', 'ou'],
   ['partition', 'part'],
   ['qos', 'qo'],
   ['reservation', 'reser'],
+  ['tasks-per-node', 'tas'],
 ];
 
 /** The common options that never take the next word as their value. */

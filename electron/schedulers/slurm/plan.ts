@@ -2,20 +2,23 @@ import { posix } from 'node:path';
 import type { Description } from '../../../shared/model/scheduler-status.ts';
 import { problem } from '../../../shared/model/failure.ts';
 import { formatRanges } from '../../../shared/format/ranges.ts';
+import { plural } from '../../../shared/format/words.ts';
 import type { Resources } from '../../../shared/model/request.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { directiveLines } from '../directives.ts';
 import { lateNotes } from '../ignored-lines.ts';
-import { arrayOf, withoutPlaceholders } from '../notation.ts';
+import { arrayOf, inWholeMinutes, withoutPlaceholders } from '../notation.ts';
 import { cannotExpress } from '../refusals.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenInPath, tokenLabel } from '../token.ts';
 import { type Fallback, fallbackAccount, fallbackPartition } from './defaults.ts';
 import { dependencyFlags, requiredParents } from './dependencies.ts';
-import { type Header, PREFIX, readHeader, withoutOptions } from './directives.ts';
+import { type Header, optionsInLine, PREFIX, readHeader, withoutOptions } from './directives.ts';
+import { foreignInfluences } from './influences.ts';
 import { logPatterns } from './logs.ts';
+import { valuesOf } from './options.ts';
 import { fillIn, PATH_OPTIONS } from './paths.ts';
-import { type Flags, resourceFlags, resourcesIn, rivalsOf } from './resources.ts';
+import { type Flags, gpuOptionsIn, NEED_GPUS, resourceFlags, resourcesIn, rivalsOf } from './resources.ts';
 import { selfQuery } from './self-query.ts';
 
 /** With these sbatch would not return a job id at once, or not run the script. */
@@ -42,6 +45,31 @@ function refuseUnusable({ options }: Header): void {
     'Remove that line.',
     'script',
   );
+}
+
+/** Only the first component's own options for GPUs can be taken out. */
+function refuseKeptGpus({ gpus }: Resources, { options, lines, laterLines }: Header): void {
+  if (gpus !== 0) return;
+  const foreign = options.has('ignore-pbs') ? [] : foreignInfluences(lines);
+  const kept =
+    foreign.find(([, fields]) => fields.includes('gpus'))?.[0] ??
+    laterLines.find((line) => gpuOptionsIn(valuesOf(optionsInLine(line))).length > 0) ??
+    (gpuOptionsIn(options).includes('tres-per-task') && '--tres-per-task');
+  if (kept)
+    throw cannotExpress('Slurm', `0 GPUs beside “${kept}”`, 'Take the GPUs out of that line.', 'gpus');
+}
+
+/** Where the job gets something else than the request and the script say. */
+function differences(form: Resources, { options }: Header): string[] {
+  const dropped = form.gpus === 0 ? Object.keys(NEED_GPUS).filter((name) => options.has(name)) : [];
+  const nodes = form.nodes ?? Number(options.get('nodes'));
+  const tasks = form.tasks ?? Number(options.get('ntasks'));
+  return [
+    ...dropped.map((name) => `Without GPUs, the script’s --${name} is left out.`),
+    ...(nodes > tasks
+      ? [`With ${plural(tasks, 'task')}, Slurm gives the job ${plural(tasks, 'node')} rather than ${nodes}.`]
+      : []),
+  ];
 }
 
 function arrayFor(input: PlanInput, { options, components }: Header): PlanInput['array'] {
@@ -98,7 +126,7 @@ function expectedSize(
     cpus: cpus || taskCount > 1 ? (cpus ?? 1) * taskCount : null,
     memoryMb: form.memoryPerCpuMb ? null : (memoryMb ?? null),
     gpus: gpus ? gpus * (nodes ?? 1) : null,
-    limitSeconds: walltimeSeconds ?? null,
+    limitSeconds: walltimeSeconds ? inWholeMinutes(walltimeSeconds) : null,
   };
 }
 
@@ -107,6 +135,7 @@ export function plan(input: PlanInput): SubmitPlan {
   const header = readHeader(request.script, resources.options);
   const { options } = header;
   refuseUnusable(header);
+  refuseKeptGpus(resources, header);
   const array = arrayFor(input, header);
   const name = request.name ?? options.get('job-name') ?? request.fileName ?? 'job';
   const [output, error, chdir] = PATH_OPTIONS.map((option) =>
@@ -162,6 +191,7 @@ export function plan(input: PlanInput): SubmitPlan {
       ...lateNotes('Slurm', directiveLines(request.script, PREFIX)),
       ...[queue, account].flatMap(({ note }) => note ?? []),
     ],
+    warnings: differences(resources, header),
     description: {
       name,
       queue: queue.expected,

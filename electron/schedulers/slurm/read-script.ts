@@ -1,10 +1,13 @@
 import type { Directive, ScriptReading } from '../../../shared/model/script-reading.ts';
 import { directiveLines } from '../directives.ts';
 import { type Misspelling, TOO_LATE, unexpandedIn, withMisspelt } from '../ignored-lines.ts';
+import type { Given } from '../scheduler.ts';
+import { setBy } from '../set-by.ts';
 import { optionsInLine, OWN_LINE, readHeader, startsComponent } from './directives.ts';
+import { foreignInfluences, influencesOf } from './influences.ts';
 import type { Option } from './options.ts';
 import { fillIn, isInFolderOfJob, PATH_OPTIONS } from './paths.ts';
-import { resourcesIn } from './resources.ts';
+import { resourcesIn, rivalsOf } from './resources.ts';
 
 /** Lines that were meant as directives. One behind a second `#` was switched off on purpose. */
 const MISSPELT: Misspelling[] = [
@@ -22,10 +25,23 @@ function caveatOf({ name, value }: Option): string | undefined {
   return undefined;
 }
 
-export function readScript(script: string): ScriptReading | null {
-  const header = readHeader(script).options;
+/** Without what the request takes out, and with the counts that other options depend on. */
+function beside(options: Map<string, string>, { resources }: Given): Map<string, string> {
+  const rivals = rivalsOf(resources).options;
+  const kept = new Map([...options].filter(([name]) => !rivals.includes(name)));
+  if (resources.nodes) kept.set('nodes', `${resources.nodes}`);
+  if (resources.tasks) kept.set('ntasks', `${resources.tasks}`);
+  return kept;
+}
+
+export function readScript(script: string, given?: Given): ScriptReading | null {
+  const { options: all, lines } = readHeader(script);
+  const header = given ? beside(all, given) : all;
   const asked = new Map([...header].filter(([, value]) => !unexpandedIn(value)));
   const { resources, mapped } = resourcesIn(asked);
+  const foreign = header.has('ignore-pbs') ? [] : foreignInfluences(lines);
+  // They beat the script's own.
+  for (const field of foreign.flatMap(([, fields]) => fields)) delete resources[field];
   const known = new Set([...mapped, ...['job-name', 'chdir'].filter((name) => asked.has(name))]);
   let isFirstComponent = true;
   const written = directiveLines(script, '#')
@@ -47,5 +63,11 @@ export function readScript(script: string): ScriptReading | null {
   if (directives.length === 0) return null;
   const name = asked.get('job-name');
   const workdir = asked.get('chdir');
-  return { ...(name && { name }), ...(workdir && { workdir }), resources, directives };
+  return {
+    ...(name && { name }),
+    ...(workdir && { workdir }),
+    resources,
+    ...setBy(resources, [...influencesOf(header), ...foreign]),
+    directives,
+  };
 }

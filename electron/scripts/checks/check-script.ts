@@ -3,12 +3,12 @@ import type { ClusterChoices } from '../../../shared/model/capacity.ts';
 import { JobdeckError } from '../../../shared/model/failure.ts';
 import type { JobRequest } from '../../../shared/model/request.ts';
 import { failureAsProblem, inOrder, type Problem } from '../../../shared/model/script-check.ts';
-import { overrideResources } from '../../../shared/model/resource-fields.ts';
 import type { Scheduler } from '../../schedulers/scheduler.ts';
 import { examineScript, isDescription } from '../script.ts';
 import { isShellScript, type ScriptLine, scriptLines } from '../shell-lines.ts';
 import { characterProblems } from './characters.ts';
 import { directiveWarnings, foreignCommands, misspeltDirectives, notCarriedOver } from './directives.ts';
+import { readFields, settled } from './fields.ts';
 import { againstChoices, missingResources } from './limits.ts';
 import { lineOf, type Reading, readingsOf } from './readings.ts';
 
@@ -50,14 +50,14 @@ function requestProblems(
   const scheduler = to?.scheduler ?? reading?.scheduler;
   if (!scheduler) return [];
   const native = reading?.scheduler === scheduler ? reading : undefined;
-  const resources = overrideResources(native?.resources ?? {}, request.resources);
+  const { resources, setBy } = settled(readFields(text, reading, scheduler, request), request.resources);
   const ownWords = [
     ...(native?.directives.flatMap(({ unmapped }) => unmapped) ?? []),
     request.resources.options ?? '',
   ];
   const findings = [
-    ...missingResources(resources, ownWords, scheduler.info),
-    ...(to ? againstChoices(resources, to.choices, scheduler.info) : []),
+    ...missingResources(resources, ownWords, scheduler.info).filter(({ field }) => !setBy[field]),
+    ...(to ? againstChoices(resources, setBy, to.choices, scheduler.info) : []),
   ];
   return [
     ...findings.map((finding): Problem => {

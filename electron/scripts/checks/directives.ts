@@ -86,7 +86,7 @@ export function notCarriedOver(
   return [
     ...RESOURCE_NAMES.flatMap((field) => {
       const value = reading.resources[field];
-      if (value === undefined || (resources[field] !== undefined && !OWN_WORDED.includes(field))) return [];
+      if (!value || (resources[field] !== undefined && !OWN_WORDED.includes(field))) return [];
       return lost(
         lineOf(text, reading, (read) => read.resources[field]),
         describeResource(field, value),

@@ -4,6 +4,7 @@ import { resourceText } from '../../../shared/model/carry-over.ts';
 import type { SchedulerInfo } from '../../../shared/model/cluster.ts';
 import type { ResourceField, Resources } from '../../../shared/model/request.ts';
 import type { Problem } from '../../../shared/model/script-check.ts';
+import type { SetBy } from '../../../shared/model/script-reading.ts';
 
 type Finding = Pick<Problem, 'severity' | 'message'> & { field: ResourceField };
 
@@ -100,9 +101,11 @@ function overLimits(resources: Resources, queue: QueueChoice): Finding[] {
 
 export function againstChoices(
   resources: Resources,
+  setBy: SetBy,
   choices: ClusterChoices,
   info: SchedulerInfo,
 ): Finding[] {
-  const queue = queueNamed(choices, resources.queue);
+  // The default queue's limits say nothing of a job that may go to any of several.
+  const queue = setBy.queue ? undefined : queueNamed(choices, resources.queue);
   return [...unlistedNames(resources, choices, info), ...(queue ? overLimits(resources, queue) : [])];
 }

@@ -39,3 +39,30 @@ test('an exported template is imported and submitted, its values staying text', 
   const job = await json('template', 'submit', 'Mine', 'PROGRAM=$(date) "a"', '--workdir', cwd);
   expect((await run('logs', job.id, '--follow')).stdout).toBe('$(date) "a"\n');
 });
+
+test('a template takes the options of submit, and a name is given only one value', async () => {
+  const { run, json, write, cwd } = inFolder();
+  const request = { script: 'true', modules: ['gcc'], resources: { gpus: 1, walltimeSeconds: 60 } };
+  const mine = { format: 'jobdeck-template', version: 1, name: 'Mine', parameters: [{ name: 'N' }], request };
+  write('mine.json', JSON.stringify(mine));
+  await run('template', 'import', 'mine.json');
+  const submit = ['template', 'submit', 'Mine', '--workdir', cwd];
+  const { id } = await json(
+    ...submit,
+    '--time',
+    '5m',
+    '--cpus-per-task',
+    '1',
+    '--module',
+    'R',
+    '--env',
+    'A=b',
+  );
+  expect((await json('show', id)).request).toMatchObject({
+    resources: { walltimeSeconds: 300, cpus: 1 },
+    modules: ['gcc', 'R'],
+    environment: [{ name: 'A', value: 'b' }, { name: 'N' }],
+  });
+  expect((await run(...submit, '--gpus', '2')).stderr).toMatch(/cannot ask for GPUs/);
+  expect((await run(...submit, '--env', 'N=1')).stderr).toMatch(/N is both a variable and a parameter/);
+});

@@ -172,3 +172,11 @@ test.for(['~/logs/%j.out', '$HOME/%j.out', '/scratch/${USER}/%j.out', 'logs/%x/%
   'a log at %s needs no warning',
   (path) => expect(check(CLEAN.replace('\n', `\n#SBATCH -o ${path}\n`), { on: 'slurm' })).toEqual([]),
 );
+
+test('a queue, walltime or memory that is set without a value is neither missed nor held to the default queue', () => {
+  const script = (directives) => `#!/bin/bash\n#SBATCH ${directives}\nrun\n`;
+  expect(check(script('-p long,short -t 2-0 --mem=0'), { on: 'slurm' })).toEqual([]);
+  expect(check(script('-p long -t UNLIMITED --mem=1G'), { on: 'slurm' })).toEqual([]);
+  expect(check(script('-t 2-0 --mem=1G'), { on: 'slurm', resources: { options: '-p long' } })).toEqual([]);
+  expect(check(script('-t 2-0 --mem=1G'), { on: 'slurm' })).toMatchObject([{ severity: 'error' }]);
+});

@@ -87,6 +87,7 @@ test('what was typed and does not carry over is listed, and is there again on th
   expect(leftOut).toEqual(['memory (8 GB)', 'scheduler options (--exclusive)']);
   expect(on(slurm, { ...typed, gpus: '0' }).request.resources).toEqual({
     memoryMb: 8192,
+    gpus: 0,
     options: '--exclusive',
   });
 });
@@ -117,6 +118,9 @@ test.for([
   ['nodes', { typed: { nodes: '0' } }],
   ['mail', { typed: { mail: 'a, b' } }],
   ['environment', { environment: [{ name: 'MY VAR', value: '1' }] }],
+  ['environment', { environment: [{ name: 'N' }, { name: 'N' }] }],
+  ['environment', { environment: [{ name: 'N' }], parameters: [{ name: 'N' }] }],
+  ['environment', { environment: [{ name: 'N' }], sweepKind: 'grid', grid: 'N = 1..2' }],
   ['sweep', { sweepKind: 'grid' }],
   ['sweep', { sweepKind: 'grid', grid: 'PATH = a, b' }],
   ['only', { sweepKind: 'grid', grid: 'a = 1..4', only: '3-5' }],

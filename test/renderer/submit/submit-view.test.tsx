@@ -1,10 +1,17 @@
 // @vitest-environment happy-dom
 import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { act, fireEvent, screen, waitFor } from '@testing-library/react';
+import { basename, join } from 'node:path';
+import { act, cleanup, fireEvent, screen, waitFor } from '@testing-library/react';
 import { expect, test } from 'vitest';
 import { useNavigation } from '../../../renderer/navigation/navigation-store.ts';
-import { changeDraft, saveDraftNow, startNewJob, useDraft } from '../../../renderer/submit/draft-store.ts';
+import {
+  changeDraft,
+  saveDraftNow,
+  startBlankDraft,
+  startNewJob,
+  useDraft,
+} from '../../../renderer/submit/draft-store.ts';
+import { openDropped } from '../../../renderer/submit/opening.ts';
 import { SubmitView } from '../../../renderer/submit/submit-view.tsx';
 import { templateFileText } from '../../../shared/model/template.ts';
 import { scratchFolder } from '../../support/folders.ts';
@@ -223,4 +230,117 @@ test('an imported template never replaces one, and a file that is none is refuse
   await waitFor(() => expect(button('Use Serial 2')).toBeDefined());
   choose('{');
   expect((await screen.findByRole('alert')).textContent).toContain('mine.json');
+});
+
+const titles = async (app) => (await app.api.listDrafts({})).map(({ title }) => title);
+
+/** The missing folder is found only by the upload, after `submit` has returned. */
+function withInputAndNoFolder() {
+  const [from, workdir] = [join(scratchFolder(), 'in.txt'), join(scratchFolder(), 'new')];
+  writeFileSync(from, 'data\n');
+  act(() => changeDraft({ uploads: [{ from, to: '' }], typed: { name: 'late', workdir } }));
+}
+
+test('a refusal that comes after the form was left brings the draft back', async () => {
+  const app = await openForm('cat in.txt');
+  withInputAndNoFolder();
+  await press(SUBMIT);
+  const refused = await submitted(app);
+  await press('Create it and submit');
+  await waitFor(() => expect(useNavigation.getState().openJobId).not.toBe(refused.id));
+  expect(await app.log(await app.ended(await submitted(app)))).toBe('data\n');
+  expect(await titles(app)).toEqual([]);
+});
+
+test('a refused draft is there with its refusal after a restart', async () => {
+  const first = await openForm('cat in.txt', { standIns: { showJob: () => new Promise(() => {}) } });
+  withInputAndNoFolder();
+  await press(SUBMIT);
+  await first.ended(await submitted(first));
+  expect(field('Name').value).toBe('');
+  cleanup();
+  await first.disconnect();
+
+  reset(useDraft, useNavigation);
+  const app = await connect({ folder: first.folder });
+  startNewJob(null);
+  show(<SubmitView />);
+  await press('Create it and submit');
+  expect(await app.ended(await submitted(app))).toMatchObject({ name: 'late', state: 'succeeded' });
+});
+
+test('opening a script keeps a typed one under Drafts, but not one that was only opened', async () => {
+  const app = await openForm('echo typed');
+  for (const name of ['one.sh', 'two.sh']) {
+    await act(() => openDropped([new File([`echo from ${name}\n`], name)]));
+    await sees(`echo from ${name}`);
+  }
+  await expect.poll(() => titles(app)).toEqual(['two.sh', 'echo typed']);
+});
+
+test('two pages with the same draft keep what each typed, and its sheet', async () => {
+  const app = await openForm('echo both');
+  const sheet = { title: 'a.csv', columns: ['a'], rows: [['1']], notes: [] };
+  act(() => changeDraft({ sheet }));
+  await saveDraftNow();
+  const firstPage = useDraft.getState();
+  cleanup();
+
+  reset(useDraft);
+  startNewJob(null);
+  await expect.poll(() => useDraft.getState().draft.script).toBe('echo both');
+  changeDraft({ script: 'echo second' });
+  await saveDraftNow();
+  useDraft.setState(firstPage, true);
+  changeDraft({ script: 'echo first' });
+  await saveDraftNow();
+
+  const drafts = await Promise.all((await app.api.listDrafts({})).map(({ id }) => app.api.readDraft({ id })));
+  expect(drafts).toMatchObject([
+    { script: 'echo first', sheet },
+    { script: 'echo second', sheet },
+  ]);
+});
+
+test('a draft that was set aside while the engine was away is saved when it is back', async () => {
+  const first = await openForm();
+  await first.disconnect();
+  fill({ Name: 'set aside' });
+  act(startBlankDraft);
+  const app = await connect({ folder: first.folder });
+  await saveDraftNow();
+  expect(await titles(app)).toEqual(['set aside']);
+});
+
+test('a draft for a removed cluster goes nowhere until another is chosen', async () => {
+  await openForm('echo kept');
+  act(() => changeDraft({ cluster: 'nova' }));
+  await sees('This draft is for nova, which has been removed');
+  expect(button(SUBMIT)).toBeUndefined();
+  await press('This computer');
+  await sees('echo kept');
+});
+
+test('a template keeps the folder that the form showed, and its description when it is replaced', async () => {
+  const app = await openForm(NO_OP);
+  await app.api.saveTemplate({ template: { name: 'Fit', description: 'Ours', request: { script: 'old' } } });
+  const folder = scratchFolder();
+  act(() => changeDraft({ source: { side: 'computer', folder } }));
+  await waitFor(() => expect(field('Working folder').placeholder).toBe(folder));
+  await press('Templates');
+  await press('Save the form as a template…');
+  fill({ 'Template name': 'fit' });
+  await press('Replace template');
+  await expect
+    .poll(async () => (await app.api.listTemplates({}))[0])
+    .toMatchObject({ description: 'Ours', request: { script: NO_OP, workdir: `~/${basename(folder)}` } });
+});
+
+test('a sweep over a template’s parameter takes its place, in plain view', async () => {
+  const app = await openForm('echo "$N"');
+  const parameters = [{ name: 'N', default: '', choices: [], required: true }];
+  act(() => changeDraft({ parameters, sweepKind: 'grid', grid: 'N = 1..2' }));
+  expect(field('N').placeholder).toBe('Set by the sweep');
+  await press('Submit 2 tasks');
+  expect((await submitted(app)).request.environment).toEqual([]);
 });

@@ -27,6 +27,16 @@ test('a draft outlasts the engine, with the sheet that was sent only once', asyn
   expect(await api.readDraft({ id })).toEqual({});
 });
 
+test('a draft replaces the one that it continues, unless another page has changed that', async () => {
+  const { api } = startEngine();
+  const save = (id, key, continues) => api.saveDraft({ id, title: key, content: { key }, continues });
+  const [first, second, third] = [randomKey(), randomKey(), randomKey()];
+  await save(first, 'a');
+  await save(second, 'b', { id: first, key: 'a' });
+  await save(third, 'c', { id: second, key: 'older than b' });
+  expect((await api.listDrafts({})).map(({ title }) => title)).toEqual(['c', 'b']);
+});
+
 test('a template is replaced only on request, and a shipped one never', async () => {
   const { api } = startEngine();
   await api.saveTemplate({ template: MINE });
@@ -125,7 +135,7 @@ test.for([
   ['#BSUB -W 1:30', 'LSF'],
 ])('%s is read whatever the cluster', async ([directive, label]) => {
   const { api } = startEngine();
-  const reading = await api.readDirectives({
+  const { script: reading } = await api.readFields({
     cluster: 'local',
     script: `#!/bin/bash\r\n${directive}\r\nrun\r\n`,
   });

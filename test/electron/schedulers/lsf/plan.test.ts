@@ -39,6 +39,7 @@ describe('directives', () => {
     const script = '#BSUB -J run -n 8 -W 1:30 -M 4000\n#BSUB -R "span[ptile=4] select[avx]"\n#BSUB -W 5\n';
     expect(lsf.readScript(script)).toEqual({
       name: 'run',
+      setBy: { memoryMb: '-M 4000' },
       resources: { tasks: 8, nodes: 2, walltimeSeconds: 5400, constraint: 'avx' },
       directives: [
         { line: 1, unmapped: ['-M 4000'], ignoredBecause: null },

@@ -182,6 +182,7 @@ test('a script is read into the form, with what has no field and what PBS would 
   );
   expect(torque.readScript(script)).toEqual({
     name: 'map',
+    setBy: { account: '-A $ME' },
     resources: { nodes: 2, tasks: 8, memoryPerCpuMb: 1024 },
     directives: [
       { line: 2, unmapped: ['-j oe'], ignoredBecause: null },

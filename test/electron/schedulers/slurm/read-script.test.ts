@@ -47,10 +47,9 @@ test.for([
   '--nice',
   '--image=x',
 ])('%s stays in the script, as the form would change its meaning', (option) => {
-  expect(read(`#SBATCH ${option}`)).toEqual({
-    resources: {},
-    directives: [{ line: 2, unmapped: [option], ignoredBecause: null }],
-  });
+  const { resources, directives } = read(`#SBATCH ${option}`);
+  expect(resources).toEqual({});
+  expect(directives).toEqual([{ line: 2, unmapped: [option], ignoredBecause: null }]);
 });
 
 test('GPUs in all are GPUs per node only on one node', () => {
