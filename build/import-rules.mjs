@@ -23,7 +23,18 @@ const ELECTRON = {
     packages: ['electron', 'node:worker_threads', ...FILES, ...TIMERS],
   },
   cli: {
-    folders: ['web', 'host', 'scripts', 'sheets', 'schedulers', 'connection', 'store', 'support', 'threads'],
+    folders: [
+      'web',
+      'host',
+      'projects',
+      'scripts',
+      'sheets',
+      'schedulers',
+      'connection',
+      'store',
+      'support',
+      'threads',
+    ],
     packages: [
       '@electron/get',
       'commander',
@@ -58,6 +69,8 @@ const ELECTRON = {
   engine: {
     folders: [
       'workflows',
+      'projects',
+      'yaml',
       'notifications',
       'submission',
       'lifecycle',
@@ -66,6 +79,7 @@ const ELECTRON = {
       'logs',
       'scripts',
       'templates',
+      'code',
       'transfer',
       'sheets',
       'jobs',
@@ -78,9 +92,11 @@ const ELECTRON = {
   },
   workflows: {
     folders: [
+      'yaml',
       'submission',
       'monitor',
       'scripts',
+      'code',
       'transfer',
       'sheets',
       'jobs',
@@ -88,11 +104,24 @@ const ELECTRON = {
       'store',
       'threads',
     ],
-    packages: ['yaml', 'leven', ...FILES, ...TIMERS, ...THREADS],
+    packages: [...FILES, ...TIMERS, ...THREADS],
   },
+  projects: { folders: ['yaml', 'transfer', 'jobs', 'store'], packages: ['yaml', ...FILES] },
+  yaml: { packages: ['yaml', 'leven'] },
   notifications: { folders: ['jobs', 'store'] },
   submission: {
-    folders: ['lifecycle', 'monitor', 'scripts', 'transfer', 'jobs', 'schedulers', 'connection', 'store'],
+    folders: [
+      'lifecycle',
+      'monitor',
+      'scripts',
+      'code',
+      'transfer',
+      'sheets',
+      'jobs',
+      'schedulers',
+      'connection',
+      'store',
+    ],
     packages: TIMERS,
   },
   lifecycle: { folders: ['monitor', 'logs', 'jobs', 'schedulers', 'store'], packages: TIMERS },
@@ -101,6 +130,10 @@ const ELECTRON = {
   logs: { folders: ['jobs', 'connection', 'store'] },
   scripts: { folders: ['schedulers'] },
   templates: {},
+  code: {
+    folders: ['transfer', 'jobs', 'store', 'threads'],
+    packages: ['diff', 'ignore', 'tar', 'node:child_process', ...FILES],
+  },
   transfer: { folders: ['connection', 'store'], packages: [...FILES, ...TIMERS] },
   sheets: {
     folders: ['threads'],

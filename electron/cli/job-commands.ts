@@ -23,6 +23,7 @@ import {
   withProgress,
 } from './output.ts';
 import { confirm } from './terminal-prompts.ts';
+import { codeFacts } from './code-commands.ts';
 
 const FOLLOW_MS = 1000;
 const LOOK_MS = 5000;
@@ -179,6 +180,7 @@ function describeDetails(job: JobDetails): string {
       job[name] === null ? null : MEASUREMENTS[name].format(job[name]),
     ]),
     ['Hosts', job.hosts],
+    ...codeFacts(job),
     ['Attempts', job.attempts],
     ...job.earlierAttempts.map(({ number, outcome, elapsedSeconds }): [string, string] => [
       `Attempt ${number}`,

@@ -4,8 +4,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
 import type { Submitted } from '../../shared/api/submit.ts';
+import { SENDING_CODE_REASON } from '../../shared/model/code.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { inputFrom, type JobFiles, UPLOADING_REASON } from '../../shared/model/files.ts';
+import { inputFrom, isUnderWay, type JobFiles, UPLOADING_REASON } from '../../shared/model/files.ts';
 import { repeatedOption } from './option-values.ts';
 import { printNotice } from './output.ts';
 import { followTransfer } from './transfer-progress.ts';
@@ -20,7 +21,11 @@ export interface FileOptions {
 
 export function withFileOptions(command: Command): Command {
   return command
-    .option('--expect <path>', 'a file or folder the job should leave (repeatable)', repeatedOption)
+    .option(
+      '--expect <path>',
+      'a file or folder the job should leave; it may hold * and $COLUMN (repeatable)',
+      repeatedOption,
+    )
     .option('--output <path>', 'the earlier name of --expect; for the log, see --log', repeatedOption)
     .option(
       '--input <path>',
@@ -60,12 +65,12 @@ export function filesFrom({
   };
 }
 
-/** As `api.submit`, but sees the inputs up first. Interrupting it leaves the upload to the engine. */
-export async function submitWithInputs(api: Api, input: Parameters<Api['submit']>[0]): Promise<Submitted> {
-  const submitted = await api.submit(input);
-  if (submitted.job.reason !== UPLOADING_REASON) return submitted;
-  const [transfer] = await api.listTransfers({ job: submitted.job.id });
+/** Sees a job's code and inputs up, and returns it as it is then. Interrupting it leaves the upload to the engine. */
+export async function afterUploads(api: Api, submitted: Submitted): Promise<Submitted> {
+  const { id, reason } = submitted.job;
+  if (reason !== UPLOADING_REASON && reason !== SENDING_CODE_REASON) return submitted;
+  const transfer = (await api.listTransfers({ job: id })).find(isUnderWay);
   if (transfer) await followTransfer(api, transfer);
-  // The same key gives the same job, as it is by now.
-  return api.submit(input);
+  const later = await api.awaitSubmission({ id });
+  return afterUploads(api, { ...later, notes: [...new Set([...submitted.notes, ...later.notes])] });
 }

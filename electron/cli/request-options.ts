@@ -1,4 +1,5 @@
 // The options that say what a job asks for.
+import { realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
@@ -228,7 +229,9 @@ export async function sweepFrom({
     throw problem('invalid', '--worksheet has no workbook to choose from.', 'Add --sheet FILE.');
   const table =
     sheet === undefined ? param && gridSheet(param, paired) : await readSheetFile(sheet, worksheet);
-  if (table) return { columns: table.columns, rows: table.rows, only, throttle };
+  const source =
+    sheet !== undefined && statSync(sheet).isFile() ? { path: realpathSync(sheet), worksheet } : undefined;
+  if (table) return { columns: table.columns, rows: table.rows, only, throttle, source };
   if ((only ?? throttle) !== undefined)
     throw problem(
       'invalid',

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import pTimeout from 'p-timeout';
-import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import type { Api } from '../../shared/api/contract.ts';
 import { type Submitted, WAIT_FOR_LIMITS_MS } from '../../shared/api/submit.ts';
+import { type CodePreview, describeAmount, describeCommit } from '../../shared/model/code.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import type { Problem } from '../../shared/model/script-check.ts';
@@ -11,14 +11,14 @@ import { TOO_LATE } from '../schedulers/ignored-lines.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
 import {
+  afterUploads,
   type FileOptions,
   filesFrom,
   outputsFrom,
-  submitWithInputs,
   withFileOptions,
 } from './job-file-options.ts';
 import { type GuardOptions, guardsFrom, withGuardOptions } from './option-values.ts';
-import { describeJob, type JsonOption, print, printNotice } from './output.ts';
+import { describeJob, type JsonOption, print, printNotice, withProgress } from './output.ts';
 import {
   resourcesFrom,
   retryFrom,
@@ -33,7 +33,8 @@ import {
   withSurroundingOptions,
   withSweepOptions,
 } from './request-options.ts';
-import { scriptToSubmit, type SourceOptions } from './script-source.ts';
+import { projectHere, type ProjectOptions, withProject, withProjectOptions } from './project-options.ts';
+import { scriptToSubmit } from './script-source.ts';
 import { type SlurmSpellings, withSlurmSpellings, withSpelled } from './slurm-spellings.ts';
 
 interface SubmitOptions
@@ -43,7 +44,7 @@ interface SubmitOptions
     GuardOptions,
     RetryOptions,
     SlurmSpellings,
-    SourceOptions,
+    ProjectOptions,
     SurroundingOptions,
     SweepOptions {
   name?: string;
@@ -111,8 +112,15 @@ export async function printSubmitted(
   if (refusal) throw new JobdeckError(refusal);
 }
 
+function someLines({ paths, files }: CodePreview): string {
+  return [
+    ...paths,
+    ...(files > paths.length ? [`And ${plural(files - paths.length, 'more file')}.`] : []),
+  ].join('\n');
+}
+
 async function submit(words: string[], options: SubmitOptions): Promise<void> {
-  const { cluster, name, workdir, createWorkdir } = options;
+  const { name, workdir, createWorkdir } = options;
   const asked = {
     workdir,
     createWorkdir,
@@ -125,23 +133,32 @@ async function submit(words: string[], options: SubmitOptions): Promise<void> {
     ...surroundingsFrom(options),
   };
   return withEngine(async (api) => {
+    const project = await projectHere(api, words[0], options);
+    const { cluster } = project;
     const [target] = await api.listClusters({ cluster });
     const resources = withSpelled(await withDestination(api, cluster, asked.resources), options, target!);
-    const script = await scriptToSubmit(api, words, options);
-    const input = {
-      cluster,
-      key: randomKey(),
-      request: { ...script, ...asked, name: name ?? script.name, resources },
-    };
+    const script = await scriptToSubmit(api, words, { ...options, cluster });
+    const request = await withProject(
+      api,
+      project,
+      { ...script, ...asked, name: name ?? script.name, resources },
+      options,
+    );
+    const input = { cluster, key: randomKey(), request };
     if (!options.dryRun) {
       if (!options.force) await checkFirst(api, script.fileName ? words[0]! : 'script', input);
-      const submitted = await submitWithInputs(api, { ...input, callerEnvironment: callerEnvironment() });
-      return printSubmitted(api, options, submitted);
+      const sending = api.submit({ ...input, callerEnvironment: callerEnvironment() });
+      const submitted = await (request.code ? withProgress(sending, 'Sending the project…') : sending);
+      return printSubmitted(api, options, await afterUploads(api, submitted));
     }
     const preview = await api.preview(input);
-    preview.notes.forEach(printNotice);
-    const text = `--- command\n${preview.command}\n\n--- script\n${preview.script}\n--- wrapper\n${preview.wrapper}`;
-    print(options, preview, () => text.replaceAll('\t', '    '));
+    const code = request.code && (await api.previewCode({ cluster, code: request.code }));
+    [...preview.notes, ...(code?.notes ?? [])].forEach(printNotice);
+    const sent = code
+      ? `--- code: ${describeAmount(code)}, ${describeCommit(code)}\n${someLines(code)}\n\n`
+      : '';
+    const text = `${sent}--- command\n${preview.command}\n\n--- script\n${preview.script}\n--- wrapper\n${preview.wrapper}`;
+    print(options, { ...preview, code: code ?? null }, () => text.replaceAll('\t', '    '));
   });
 }
 
@@ -152,15 +169,22 @@ export function addSubmitCommand(program: Command): void {
     .description(
       'submit a script from this computer, the cluster or standard input, or a command; put -- before words that start with a dash',
     )
-    .option('--cluster <name>', 'where to run it', LOCAL_CLUSTER)
-    .option('--on-cluster', 'read the script from the cluster, even if this computer has the same path')
+    .option('--cluster <name>', 'where to run it (default: that of jobdeck.yaml, or else local)')
+    .option(
+      '--on-cluster',
+      'read the script and --code from the cluster, even if this computer has the same path',
+    )
     .option('--name <name>', 'job name (default: the script’s)')
-    .option('--workdir <folder>', 'working folder on the cluster')
+    .option(
+      '--workdir <folder>',
+      'working folder on the cluster; with --code, the job’s own is made below it',
+    )
     .option('--create-workdir', 'create the working folder if it is missing')
     .option('--force', 'submit it even if the checks find an error')
     .option('--dry-run', 'print what would be submitted, and submit nothing')
     .option('--json', 'print JSON')
     .action(submit);
+  withProjectOptions(command.optionsGroup('The project:'));
   withResourceOptions(command.optionsGroup('Resources:'));
   withSweepOptions(command.optionsGroup('Sweeps:'));
   withSurroundingOptions(command.optionsGroup('Around the script:'));

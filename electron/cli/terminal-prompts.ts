@@ -26,6 +26,15 @@ export async function confirm(question: string, signal?: AbortSignal): Promise<b
   return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, true, signal))?.trim() ?? '');
 }
 
+/** The start of an answer will do. Null for any other. */
+export async function choose<Answer extends string>(
+  question: string,
+  answers: Answer[],
+): Promise<Answer | null> {
+  const typed = (await readLine(`${question} [${answers.join('/')}] `, true))?.trim().toLowerCase();
+  return (typed && answers.find((answer) => answer.startsWith(typed))) || null;
+}
+
 async function askAtTerminal(
   prompt: Exclude<Prompt, { kind: 'notice' }>,
   withdrawn: AbortSignal,

@@ -3,6 +3,7 @@ import type { Ask } from '../../shared/api/prompt.ts';
 import { type Capacity, type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
 import type { Cluster, HostFacts } from '../../shared/model/cluster.ts';
 import { type Failure, JobdeckError, problem } from '../../shared/model/failure.ts';
+import type { Snapshots } from '../code/snapshots.ts';
 import type { Link } from '../connection/link.ts';
 import type { Secrets } from '../connection/secret-vault.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
@@ -14,7 +15,8 @@ import { schedulersNamed } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterStore } from '../store/cluster-store.ts';
 import type { ClusterRecord } from '../store/records.ts';
-import { JobFiles } from '../submission/staging.ts';
+import { JobCode } from '../submission/job-code.ts';
+import { JobFiles } from '../submission/job-files.ts';
 import { TransferQueue } from '../transfer/transfer-queue.ts';
 import { ClusterFacts } from './cluster-facts.ts';
 import { clusterView } from './cluster-view.ts';
@@ -27,6 +29,7 @@ const DRAIN_MS = 15_000;
 export interface SessionContext {
   repository: JobRepository;
   store: ClusterStore;
+  snapshots: Snapshots;
   hasClients(): boolean;
   /** Whether the jobs of this workflow run are kept back. */
   isPaused: (run: string) => boolean;
@@ -39,6 +42,7 @@ export class ClusterSession implements ClusterContext {
   readonly scheduler: Scheduler;
   readonly link: Link;
   readonly secrets: Secrets;
+  readonly snapshots: Snapshots;
   readonly accounting: AccountingReader;
   readonly monitor: PollLoop;
   readonly canceller: Canceller;
@@ -56,6 +60,7 @@ export class ClusterSession implements ClusterContext {
     this.scheduler = schedulersNamed(record.scheduler)[0];
     this.link = link;
     this.secrets = secrets;
+    this.snapshots = context.snapshots;
     this.#context = context;
     this.#stored = new StoredCluster(record, context.store);
     this.#facts = new ClusterFacts(this, link);
@@ -73,6 +78,8 @@ export class ClusterSession implements ClusterContext {
       canceller: this.canceller,
       finisher: this.finisher,
       files: this.files,
+      code: new JobCode(this, context.snapshots),
+      isConnected: () => link.state === 'connected',
       isPaused: context.isPaused,
       fault: () => this.fault,
     });

@@ -1,11 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Channel, ClientFunctions, Handlers } from '../../shared/api/contract.ts';
+import { Snapshots } from '../code/snapshots.ts';
 import { ActivityLog } from '../connection/activity-log.ts';
 import { type Keychain, SecretVault } from '../connection/secret-vault.ts';
 import { watchForWake } from '../connection/wake-watch.ts';
 import { diagnosisCalls } from './api/diagnosis.ts';
 import { clusterCalls } from './api/clusters.ts';
+import { codeCalls } from './api/code.ts';
 import { Clusters } from './clusters.ts';
 import { connectionCalls } from './api/connections.ts';
 import { controlCalls } from './api/job-control.ts';
@@ -19,6 +21,7 @@ import { jobCalls } from './api/jobs.ts';
 import { logCalls } from './api/logs.ts';
 import { portCalls } from './api/ports.ts';
 import { Publisher } from './publisher.ts';
+import { rerunCalls } from './api/rerun.ts';
 import { submitCalls } from './api/submit.ts';
 import { supportCalls } from './api/support.ts';
 import { taskCalls } from './api/tasks.ts';
@@ -75,11 +78,14 @@ export class Engine {
     this.#log = new LogFile(folder);
     const clusterLog = new ClusterLog(this.#log);
     this.#activity = new ActivityLog((entry) => clusterLog.noteCommand(entry));
-    this.#repository = new JobRepository(new JobStore(db));
+    const [jobs, snapshots] = [new JobStore(db), new Snapshots(folder)];
+    snapshots.prune(() => jobs.codeHashes());
+    this.#repository = new JobRepository(jobs);
     this.#clusters = new Clusters(
       {
         repository: this.#repository,
         store: new ClusterStore(db),
+        snapshots,
         hasClients: () => this.#clientCount > 0 || this.#runs.clustersWithWaitingWork.length > 0,
         isPaused: (run) => this.#runs.isPaused(run),
         onChange: () => {
@@ -100,10 +106,10 @@ export class Engine {
     this.#dashboard = new Dashboard(db, this.#clusters);
     this.#runs = new Runs(new RunStore(db), this.#repository, this.#clusters);
     this.#stopWakeWatch = watchForWake(() => this.wake());
-    this.#repository.subscribe((jobs) => {
-      this.#publisher.changed(jobs);
+    this.#repository.subscribe((changed) => {
+      this.#publisher.changed(changed);
       // A job that has ended may be the parent of one on any cluster.
-      const names = jobs.some(hasEnded) ? null : new Set(jobs.map(({ cluster }) => cluster));
+      const names = changed.some(hasEnded) ? null : new Set(changed.map(({ cluster }) => cluster));
       for (const session of this.#clusters.all())
         if (names?.has(session.record.name) ?? true) session.nudge();
     });
@@ -186,6 +192,8 @@ export class Engine {
       ...connectionCalls(context),
       ...formCalls(context, new FormStore(this.#db)),
       ...submitCalls(context),
+      ...rerunCalls(context),
+      ...codeCalls(context),
       ...portCalls(context),
       ...fileCalls(context),
       ...jobCalls(context),

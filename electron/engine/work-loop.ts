@@ -11,7 +11,8 @@ import { expireJobFolders } from '../lifecycle/footprint.ts';
 import { enforceOutputLimits, outputLimitOf } from '../lifecycle/output-limit.ts';
 import type { AccountingReader } from '../monitor/accounting-reader.ts';
 import { Dispatcher } from '../submission/dispatcher.ts';
-import type { JobFiles } from '../submission/staging.ts';
+import type { JobCode } from '../submission/job-code.ts';
+import type { JobFiles } from '../submission/job-files.ts';
 import type { PollLoop } from './poll-loop.ts';
 
 const TICK_MS = 5000;
@@ -23,6 +24,8 @@ interface Parts {
   canceller: Canceller;
   finisher: Finisher;
   files: JobFiles;
+  code: JobCode;
+  isConnected: () => boolean;
   isPaused: (run: string) => boolean;
   /** Why the cluster cannot be reached, if that is known. */
   fault: () => Failure | null;
@@ -71,9 +74,10 @@ export class WorkLoop {
 
   /** Sends what can go now, and brings up to date why the rest waits. */
   dispatch(): void {
-    const { files, fault } = this.#parts;
+    const { files, code, isConnected, fault } = this.#parts;
     const obstacle = fault() && `Waiting until ${this.#cluster.record.name} can be reached`;
     if (this.#isClosed) return;
+    if (isConnected()) code.pump();
     files.pump();
     this.#dispatcher.pump(obstacle);
   }

@@ -4,10 +4,11 @@ import { type Ranges, subtract, unionOf } from '../../shared/format/ranges.ts';
 import { requestSchema, type Resources } from '../../shared/model/request.ts';
 import type { JobRecord, StopRecord } from '../store/records.ts';
 import { applySubmitEvent, type SubmitEvent, withLast, withNextChunk } from './submit-events.ts';
-import { partsToRerun, type RerunChoice, retryIfAsked, runAgain } from './retry.ts';
+import { mayRerun, partsToRerun, type RerunChoice, retryIfAsked, runAgain } from './retry.ts';
 import { type Observation, observe } from './submission-facts.ts';
 import { hasEnded, lastSubmission, summarize } from './summary.ts';
 import { sameOr } from './task-set.ts';
+import { type NewVersion, withVersion } from './versions.ts';
 
 export type JobEvent =
   /** Names its submission, so that a late event never touches the one that replaced it. */
@@ -16,11 +17,14 @@ export type JobEvent =
   | ({ kind: 'stop' } & Pick<StopRecord, 'state' | 'reason'>)
   | { kind: 'stop-tasks'; indexes: Ranges }
   | { kind: 'stop-sent' }
-  | ({ kind: 'rerun'; resources: Resources } & RerunChoice)
+  | ({ kind: 'rerun'; resources: Resources; version?: NewVersion } & RerunChoice)
   /** Another job has taken over its submissions. */
   | { kind: 'merged' }
   | { kind: 'finished'; warnings: string[] }
-  | { kind: 'uploaded' }
+  | { kind: 'uploaded'; marks: NonNullable<JobRecord['inputMarks']> }
+  | { kind: 'files-fetched'; files: NonNullable<JobRecord['fetchedFiles']> }
+  | { kind: 'code-placed'; warnings: string[] }
+  | { kind: 'code-shared' }
   | { kind: 'fetched'; warnings: string[] }
   | { kind: 'results'; results: Json }
   | { kind: 'dismiss'; dismissed: boolean }
@@ -72,6 +76,8 @@ function erase(job: JobRecord): JobRecord {
     ...job,
     deletion: 'done',
     results: null,
+    inputMarks: undefined,
+    fetchedFiles: undefined,
     own: job.own && {
       key: job.own.key,
       folder: job.own.folder,
@@ -79,6 +85,17 @@ function erase(job: JobRecord): JobRecord {
     },
     submissions: job.submissions.map((submission) => ({ ...submission, sent: null })),
   };
+}
+
+function rerun(
+  job: JobRecord,
+  { resources, version, ...choice }: Extract<JobEvent, { kind: 'rerun' }>,
+): JobRecord {
+  const parts = mayRerun(job, choice) ? partsToRerun(job, choice) : [];
+  if (parts.length === 0) return job;
+  // Its folder may have been purged since it ended, so its code is laid out again.
+  const ready = hasEnded(job) ? { ...job, codeState: undefined } : job;
+  return runAgain(version ? withVersion(ready, version) : ready, parts, resources);
 }
 
 function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {
@@ -107,13 +124,24 @@ function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {
         : job;
     }
     case 'rerun':
-      return hasEnded(job) ? runAgain(job, partsToRerun(job, event), event.resources) : job;
+      return rerun(job, event);
     case 'merged':
       return withLast(erase(job), { phase: 'lost', schedulerId: null, tasks: [] });
     case 'finished':
       return hasEnded(job) ? { ...job, finished: { warnings: event.warnings } } : job;
     case 'uploaded':
-      return { ...job, uploaded: true };
+      return {
+        ...job,
+        uploaded: true,
+        staleInputs: undefined,
+        inputMarks: { ...job.inputMarks, ...event.marks },
+      };
+    case 'files-fetched':
+      return job.deletion ? job : { ...job, fetchedFiles: { ...job.fetchedFiles, ...event.files } };
+    case 'code-placed':
+      return { ...job, codeState: 'placed', codeWarnings: event.warnings };
+    case 'code-shared':
+      return hasEnded(job) && job.codeState ? { ...job, codeState: 'shared' } : job;
     case 'fetched':
       return job.finished ? { ...job, finished: { ...job.finished, fetchWarnings: event.warnings } } : job;
     case 'results':

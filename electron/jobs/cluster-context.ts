@@ -7,7 +7,6 @@ import { soleIndex } from '../../shared/format/ranges.ts';
 import type { JobRequest } from '../../shared/model/request.ts';
 import type { JobRepository, Tracked } from './repository.ts';
 import { schedulerNumbers } from './numbering.ts';
-import { lastSubmission } from './summary.ts';
 
 /** What the parts that work on one cluster share. */
 export interface ClusterContext {
@@ -103,9 +102,4 @@ export function logPath(
 /** The copy made when the job ended, read once the original has gone or been written over. */
 export function keptLogPath({ own }: JobRecord, stream: 'stdout' | 'stderr'): string {
   return `${own?.folder}/${stream}.log`;
-}
-
-export function declaredOutputs(job: JobRecord): string[] {
-  const { workdir } = lastSubmission(job).description;
-  return job.own?.request.outputs.map((path) => posix.resolve(workdir ?? '/', path)) ?? [];
 }

@@ -9,6 +9,7 @@ import { measurementsOf } from '../../shared/model/measurements.ts';
 import { formatRanges, intersect, soleIndex } from '../../shared/format/ranges.ts';
 import type { JobRecord } from '../store/records.ts';
 import { asOfNow, iso, lastSubmission, type Part, partsOf, partsOfSubmission, summarize } from './summary.ts';
+import { versionsOf } from './versions.ts';
 
 const MAX_LISTED_ATTEMPTS = 200;
 
@@ -83,6 +84,7 @@ export function detailsOf(job: JobRecord): JobDetails {
   return {
     ...asOfNow(summarize(job)),
     request: request?.sweep ? { ...request, sweep: { ...request.sweep, rows: [] } } : request,
+    versions: versionsOf(job).map(({ name, snapshot = null }) => ({ name, snapshot })),
     results: job.results,
     folder: job.own?.folder ?? null,
     command: sent?.command ?? null,

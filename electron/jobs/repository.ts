@@ -1,5 +1,5 @@
 import { DAY_MS } from '../../shared/format/duration.ts';
-import { problem } from '../../shared/model/failure.ts';
+import { type Failure, problem } from '../../shared/model/failure.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { JobStore } from '../store/job-store.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
@@ -30,6 +30,11 @@ export function submitUpdate(job: JobRecord, event: SubmitEvent): JobUpdate {
   return { id: job.id, event: { kind: 'submit', submission: lastSubmission(job).number, event } };
 }
 
+/** For a job that cannot go, though nothing has been sent. */
+export function refusedUpdate(job: JobRecord, failure: Failure): JobUpdate {
+  return submitUpdate(job, { kind: 'answered', outcome: { kind: 'refused', failure }, clusterTime: null });
+}
+
 export function observed({ job, submission }: Tracked, observation: Observation): JobUpdate {
   return { id: job.id, event: { kind: 'observation', submission: submission.number, observation } };
 }
@@ -50,9 +55,21 @@ export function awaitsFetching(job: JobRecord): boolean {
   return job.own.request.outputs.length > 0 && hasEnded(job) && (startedAt !== null || state === 'succeeded');
 }
 
+/** A job whose outcome is unknown may still be running. */
+export function awaitsSharing(job: JobRecord): boolean {
+  if (job.codeState !== 'placed' || job.deletion) return false;
+  return hasEnded(job) && !awaitsFinishing(job) && summarize(job).state !== 'unknown';
+}
+
 /** When the job ended; null while it is live or leaves us work to do. */
 export function settledAt(job: JobRecord): number | null {
-  if (!hasEnded(job) || awaitsFinishing(job) || awaitsFetching(job) || job.deletion === 'requested')
+  if (
+    !hasEnded(job) ||
+    awaitsFinishing(job) ||
+    awaitsFetching(job) ||
+    awaitsSharing(job) ||
+    job.deletion === 'requested'
+  )
     return null;
   const { endedAt } = summarize(job);
   if (endedAt) return Date.parse(endedAt);

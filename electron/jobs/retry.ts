@@ -1,10 +1,11 @@
-import { intersect, type Ranges, unionOf } from '../../shared/format/ranges.ts';
+import { intersect, type Ranges, subtract } from '../../shared/format/ranges.ts';
+import { isFinal } from '../../shared/model/job.ts';
 import type { Resources, RetryCause } from '../../shared/model/request.ts';
 import { overrideResources } from '../../shared/model/resource-fields.ts';
 import type { JobRecord } from '../store/records.ts';
 import { withAnotherSubmission } from './submit-events.ts';
 import { hasFinalState } from './task-facts.ts';
-import { lastSubmission, type Part, partsOf } from './summary.ts';
+import { hasEnded, lastSubmission, type Part, partsOf, tasksOf } from './summary.ts';
 
 /** Null for what must never be retried, `unknown` above all: that job may still be running. */
 function causeOf({ status, task }: Part): RetryCause | null {
@@ -46,20 +47,35 @@ export interface RerunChoice {
   tasks?: Ranges;
 }
 
+/** Some tasks of a live array can go again, once all of it has reached the scheduler. */
+export function mayRerun(job: JobRecord, { failedOnly, tasks }: RerunChoice): boolean {
+  const { phase, indexes } = lastSubmission(job);
+  return (
+    hasEnded(job) ||
+    (indexes !== null && phase === 'accepted' && !job.stop && (failedOnly || tasks !== undefined))
+  );
+}
+
 export function partsToRerun(job: JobRecord, { failedOnly, tasks }: RerunChoice): Part[] {
   return partsOf(job)
+    .filter(({ status }) => isFinal(status.state))
     .filter(({ status: { state } }) => !failedOnly || (state !== 'succeeded' && state !== 'unknown'))
     .map((part) => (tasks ? { ...part, indexes: intersect(part.indexes ?? [], tasks) } : part))
     .filter(({ indexes }) => indexes?.length !== 0);
 }
 
 export function runAgain(job: JobRecord, parts: Part[], changed: Resources): JobRecord {
-  const last = lastSubmission(job);
+  const [last, { taskStop }] = [lastSubmission(job), job];
+  const stopped = hasEnded(job) ? [] : subtract(taskStop?.indexes ?? [], tasksOf(parts));
   return withAnotherSubmission(
-    { ...job, stop: null, taskStop: null },
+    {
+      ...job,
+      stop: null,
+      taskStop: taskStop && stopped.length > 0 ? { ...taskStop, indexes: stopped } : null,
+    },
     {
       retries: last.retries + 1,
-      indexes: last.indexes && unionOf(parts.flatMap(({ indexes }) => indexes ?? [])),
+      indexes: last.indexes && tasksOf(parts),
       resources: overrideResources(last.resources, changed),
       description: {
         ...last.description,

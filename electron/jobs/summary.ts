@@ -115,6 +115,10 @@ export function partsOf(job: JobRecord): Part[] {
   return parts;
 }
 
+export function tasksOf(parts: Part[]): Ranges {
+  return unionOf(parts.flatMap(({ indexes }) => indexes ?? []));
+}
+
 /** The submissions that the scheduler has, with tasks that have not ended. Oldest first. */
 export function liveSubmissions(job: JobRecord): SubmissionRecord[] {
   const live = partsOf(job).filter(({ task, status }) => task && !isFinal(status.state));
@@ -180,6 +184,7 @@ function derive(job: JobRecord): Job {
     phase === 'accepted' && schedulerId ? [schedulerId] : [],
   );
   const { logs: _logs, ...description } = last.description;
+  const snapshot = job.own?.code?.snapshot;
   return {
     id: publicId(job),
     cluster: job.cluster,
@@ -189,6 +194,9 @@ function derive(job: JobRecord): Job {
     server: last.server,
     ...description,
     partOf: job.own?.request.partOf ?? null,
+    code: snapshot
+      ? { hash: snapshot.hash, commit: snapshot.commit, branch: snapshot.branch, dirty: snapshot.dirty }
+      : null,
     ...status,
     ...consumptionOf(
       parts,

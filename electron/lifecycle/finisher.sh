@@ -1,10 +1,15 @@
 # shellcheck shell=bash
 # Checks and cleans the folders of ended jobs.
 
-# usage: jd_expect JOB POSITION PATH
+shopt -u failglob
+
+# usage: jd_expect JOB POSITION PATH [MATCH...]
 jd_expect() {
-  # Listing a folder first refreshes what NFS remembers of it.
-  [ -e "$3" ] || { ls "${3%/*}/" >/dev/null 2>&1; [ -e "$3" ]; } || echo "missing $1 $2"
+  [ ! -e "$3" ] && [ ! -e "${4-}" ] || return 0
+  # Listing a folder refreshes what NFS remembers of it.
+  [ "${3%/*}" = "${jd_listed-}" ] || ls "${3%/*}/" >/dev/null 2>&1
+  jd_listed=${3%/*}
+  [ -e "$3" ] || echo "missing $1 $2"
 }
 
 # Copies the end of a log, whole or not at all, unless another job has written it since. Needs jd_is_later.

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { commandLine, complaint, withoutComments } from '../../shared/format/shell.ts';
+import { plural } from '../../shared/format/words.ts';
 import { awaitsFinishing, type JobUpdate, submitUpdate } from '../jobs/repository.ts';
 import {
-  declaredOutputs,
   inboxFolder,
   keptLogPath,
   logPath,
@@ -10,6 +10,7 @@ import {
   submissionDirectory,
 } from '../jobs/cluster-context.ts';
 import { hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { declaredOutputs } from '../jobs/outputs.ts';
 import { hasEnded, partsOf, summarize } from '../jobs/summary.ts';
 import { LATER_WRITES_FUNCTION, laterWritesTo } from '../logs/later-writes.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
@@ -19,6 +20,8 @@ import functions from './finisher.sh?raw';
 
 const JOBS_PER_COMMAND = 50;
 const KEPT_LOG_BYTES = 1024 * 1024;
+const MAX_OUTPUTS_CHECKED = 10_000;
+const MAX_MISSING_NAMED = 5;
 const RETRY_MS = 15_000;
 const LONGEST_RETRY_MS = 600_000;
 
@@ -31,8 +34,27 @@ export const FINISHER_FUNCTIONS = withoutComments(functions);
 
 interface Expectation {
   path: string;
-  ifMissing: string;
+  /** A shell word, whose matches will do in its place. */
+  pattern?: string;
+  isOutput?: true;
   keep?: { as: string; unlessChangedFrom: string };
+}
+
+function missingWarnings(missing: Expectation[]): string[] {
+  const { logs = [], outputs = [] } = Object.groupBy(missing, ({ isOutput }) =>
+    isOutput ? 'outputs' : 'logs',
+  );
+  const more = outputs.length - MAX_MISSING_NAMED;
+  return [
+    ...logs.map(
+      ({ path }) =>
+        `Its log ${path} is missing. The folder may not exist or be writable on the node, be local to the node, or the file was moved.`,
+    ),
+    ...outputs
+      .slice(0, MAX_MISSING_NAMED)
+      .map(({ path }) => `It exited with 0, but did not leave its declared output ${path}.`),
+    ...(more > 0 ? [`Nor did it leave ${plural(more, 'other declared output')}.`] : []),
+  ];
 }
 
 /** Abandoned claims stay, as a delayed request may yet come. */
@@ -128,10 +150,14 @@ export class Finisher {
     const [part] = partsOf(job);
     const outputs =
       state === 'succeeded'
-        ? declaredOutputs(job).map((path) => ({
-            path,
-            ifMissing: `It exited with 0, but did not leave its declared output ${path}.`,
-          }))
+        ? declaredOutputs(this.#cluster, job)
+            .flat()
+            .slice(0, MAX_OUTPUTS_CHECKED)
+            .map(({ path, word, hasWildcards }): Expectation => ({
+              path,
+              isOutput: true,
+              ...(hasWildcards && { pattern: word }),
+            }))
         : [];
     if (taskCounts || !part?.task || !part.status.startedAt || !job.own) return outputs;
     const streams = part.submission.description.logs?.stderr
@@ -139,13 +165,11 @@ export class Finisher {
       : (['stdout'] as const);
     const logs = streams.flatMap((stream) => {
       const path = logPath(this.#cluster, part.submission, part.task!, stream);
-      const ifMissing = `Its log ${path} is missing. The folder may not exist or be writable on the node, be local to the node, or the file was moved.`;
       // A log in the job's own folder is kept already.
       return path
         ? [
             {
               path,
-              ifMissing,
               keep: {
                 as: path.startsWith(`${job.own?.folder}/`) ? path : keptLogPath(job, stream),
                 unlessChangedFrom: laterWritesTo(this.#cluster, job)(part, path),
@@ -183,8 +207,8 @@ export class Finisher {
       label: job.id,
       folders: expected.map(({ path }) => posix.dirname(path)),
       lines: [
-        ...expected.flatMap(({ path, keep }, position) => [
-          commandLine(['jd_expect', job.id, position, path]),
+        ...expected.flatMap(({ path, pattern = '', keep }, position) => [
+          `${commandLine(['jd_expect', job.id, position, path])} ${pattern}`,
           ...(keep
             ? [commandLine(['jd_keep', job.id, path, keep.as, KEPT_LOG_BYTES, keep.unlessChangedFrom])]
             : []),
@@ -210,9 +234,9 @@ export class Finisher {
     const hung = hungIn(stdout);
     const updates = checks.flatMap(({ job, expected, waitedMs }): JobUpdate[] => {
       if (hung.has(String(job.id))) return [];
-      const warnings = expected
-        .filter((_, position) => said.has(`missing ${job.id} ${position}`))
-        .map(({ ifMissing }) => ifMissing);
+      const warnings = missingWarnings(
+        expected.filter((_, position) => said.has(`missing ${job.id} ${position}`)),
+      );
       if (warnings.length > 0 && waitedMs < cluster.record.settings.lagSeconds * 1000) return [];
       if (said.has(`unkept ${job.id}`)) warnings.push(UNKEPT);
       const read = resultsIn(stdout, job);

@@ -1,4 +1,6 @@
 # shellcheck shell=bash
+shopt -u failglob
+
 # Prints "size JOB KILOBYTES" for the paths together. usage: jd_measure JOB [PATH...]
 jd_measure() {
   local id=$1

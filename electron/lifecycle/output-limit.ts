@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
-import { commandLine, withoutComments } from '../../shared/format/shell.ts';
+import { quote, withoutComments } from '../../shared/format/shell.ts';
 import { formatBytes, formatMegabytes } from '../../shared/format/size.ts';
 import { unlessHung } from '../jobs/hung-folders.ts';
 import type { JobUpdate } from '../jobs/repository.ts';
-import { declaredOutputs, limitsOf, logPath, type ClusterContext } from '../jobs/cluster-context.ts';
-import { hasEnded, partsOf, summarize } from '../jobs/summary.ts';
+import { limitsOf, logPath, type ClusterContext } from '../jobs/cluster-context.ts';
+import { declaredOutputs } from '../jobs/outputs.ts';
+import { hasEnded, partsOf, summarize, tasksOf } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import functions from './output-limit.sh?raw';
 
@@ -16,7 +17,7 @@ export function outputLimitOf(cluster: ClusterContext, job: JobRecord): number |
   return job.own && !job.stop && !hasEnded(job) ? limitsOf(cluster, job.own.request).maxOutputMb : undefined;
 }
 
-function measuredPaths(cluster: ClusterContext, job: JobRecord): string[] {
+function measuredPaths(cluster: ClusterContext, job: JobRecord): { path: string; word: string }[] {
   const started = partsOf(job)
     .filter(({ status }) => status.startedAt !== null)
     .toSorted((a, b) => Number(b.status.state === 'running') - Number(a.status.state === 'running'))
@@ -26,7 +27,10 @@ function measuredPaths(cluster: ClusterContext, job: JobRecord): string[] {
       (stream) => (task && logPath(cluster, submission, task, stream)) ?? [],
     ),
   );
-  return [...new Set([...logs, ...declaredOutputs(job)])];
+  return [
+    ...Array.from(new Set(logs), (path) => ({ path, word: quote(path) })),
+    ...declaredOutputs(cluster, job, tasksOf(started)).flat(),
+  ];
 }
 
 const isOursAndRunning = (job: JobRecord): boolean => job.own !== null && summarize(job).state === 'running';
@@ -41,8 +45,8 @@ export async function enforceOutputLimits(cluster: ClusterContext): Promise<void
     const paths = measuredPaths(cluster, job);
     return {
       label: job.id,
-      folders: paths.map((path) => posix.dirname(path)),
-      lines: [commandLine(['jd_measure', job.id, ...paths])],
+      folders: paths.map(({ path }) => posix.dirname(path)),
+      lines: [`jd_measure ${job.id} ${paths.map(({ word }) => word).join(' ')}`],
     };
   });
   const { stdout } = await cluster.link.run({

@@ -43,6 +43,14 @@ export class JobStore {
     return this.#column<number>('SELECT id FROM jobs WHERE cluster = ? ORDER BY id LIMIT 1', cluster)[0];
   }
 
+  /** Of all the snapshots that jobs have. */
+  codeHashes(): string[] {
+    return this.#column(
+      `SELECT DISTINCT value FROM jobs, json_tree(own -> '$.code') WHERE json_tree.key = 'hash'
+       UNION SELECT value FROM jobs, json_tree(own -> '$.earlier') WHERE json_tree.key = 'hash'`,
+    );
+  }
+
   /** Newest first. */
   idsOfSchedulerId(cluster: string | null, schedulerId: string): number[] {
     // DISTINCT and ORDER BY would each build a table, for what is nearly always one row.

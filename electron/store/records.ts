@@ -2,6 +2,7 @@
 // Times are epoch milliseconds, on our clock unless they come from the cluster.
 import type { ClusterSettings, HostFacts } from '../../shared/model/cluster.ts';
 import type { Description, LogEnding, Report, SchedulerStatus } from '../../shared/model/scheduler-status.ts';
+import type { CodeSnapshot } from '../../shared/model/code.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import type { Json } from '../../shared/model/job.ts';
 import type { Ranges } from '../../shared/format/ranges.ts';
@@ -87,6 +88,15 @@ export interface StopRecord {
   sentAt: number | null;
 }
 
+/** Where a job's code lies on the cluster. */
+export interface CodePlace {
+  /** The project's folder, and whether it may be made. */
+  project: string;
+  create: boolean;
+  /** Of the job's own folder. */
+  name: string;
+}
+
 export interface JobRecord {
   id: number;
   cluster: string;
@@ -98,6 +108,9 @@ export interface JobRecord {
     request: JobRequest;
     /** Of the command that submitted it on this computer. It may hold secrets, so it is no part of the request. */
     callerEnvironment?: Record<string, string>;
+    code?: { snapshot: CodeSnapshot; place: CodePlace };
+    /** What reruns with the current code have replaced, oldest first. */
+    earlier?: { script: string; snapshot?: CodeSnapshot }[];
   } | null;
   /** Never empty. */
   submissions: SubmissionRecord[];
@@ -112,6 +125,15 @@ export interface JobRecord {
   } | null;
   /** Its inputs have reached the cluster. */
   uploaded?: true;
+  /** What each input was like then, by its path on this computer. Jobs of release 1 lack it. */
+  inputMarks?: Record<string, string | null>;
+  /** Set while a rerun has yet to upload these inputs again. */
+  staleInputs?: string[];
+  /** The checksum of each file that fetching its outputs has written, by its path on this computer. */
+  fetchedFiles?: Record<string, string>;
+  /** `placed`: its snapshot is in its folder. `shared`: it has ended, and its unchanged files take no space of their own. */
+  codeState?: 'placed' | 'shared';
+  codeWarnings?: string[];
   results: Json;
   dismissed: boolean;
   tags?: string[];

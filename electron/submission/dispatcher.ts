@@ -12,7 +12,8 @@ import type { JobRecord } from '../store/records.ts';
 import { precedence, skipUpdates } from './after.ts';
 import { HungFolders, QueueLimits } from './back-offs.ts';
 import { replyIn, type PreparedJob, submitCommand } from './claim.ts';
-import { inputsReason } from './staging.ts';
+import { codeReason } from './job-code.ts';
+import { inputsReason } from './job-inputs.ts';
 import { unmetParent } from './parents.ts';
 import { prepare, type Prepared } from './prepare.ts';
 
@@ -103,6 +104,7 @@ export class Dispatcher {
       const { server } = lastSubmission(job);
       const ownReason =
         (this.#isPaused(job.own?.request.partOf?.run ?? '') ? 'Its workflow is paused' : null) ??
+        codeReason(job) ??
         inputsReason(job) ??
         this.#parentReason(job) ??
         this.#queueLimits.reasonToWait(this.#limitGroups.get(job.id) ?? '\0', job, liveTasks) ??

@@ -3,7 +3,7 @@ import type { JobRequest } from '../../shared/model/request.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { newSubmission } from '../jobs/submission-facts.ts';
 import type { JobRecord } from '../store/records.ts';
-import { ownPart, prepareFirst } from './prepare.ts';
+import { type Own, ownPart, prepareFirst } from './prepare.ts';
 
 /** Stores the intent to submit, once for each key; the dispatcher does the rest. Throws for a request that cannot be submitted. */
 export function enqueue(
@@ -11,11 +11,16 @@ export function enqueue(
   key: string,
   request: JobRequest,
   callerEnvironment?: Record<string, string>,
+  code?: Own['code'],
 ): { job: JobRecord; notes: string[] } {
   const { repository, record } = cluster;
   // A Windows environment means nothing to WSL or Git Bash.
   const sharesEnvironment = record.settings.connection.kind === 'local' && process.platform !== 'win32';
-  const own = { ...ownPart(cluster, key, request), ...(sharesEnvironment && { callerEnvironment }) };
+  const own = {
+    ...ownPart(cluster, key, request),
+    ...(sharesEnvironment && { callerEnvironment }),
+    ...(code && { code }),
+  };
   const { plan, chunk, token, notes } = prepareFirst(cluster, own);
   const first = newSubmission({
     number: 1,

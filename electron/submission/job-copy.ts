@@ -5,10 +5,10 @@ import { problem } from '../../shared/model/failure.ts';
 import type { JobCopy } from '../../shared/api/form.ts';
 import { describeSize, isFinal } from '../../shared/model/job.ts';
 import { type JobRequest, requestSchema, singleLine } from '../../shared/model/request.ts';
-import { formatRanges, type Ranges, soleIndex, unionOf } from '../../shared/format/ranges.ts';
+import { formatRanges, type Ranges, soleIndex } from '../../shared/format/ranges.ts';
 import { handleOf, type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
 import { partsToRerun, type RerunChoice } from '../jobs/retry.ts';
-import { lastSubmission, partsOf, publicId, summarize } from '../jobs/summary.ts';
+import { lastSubmission, partsOf, publicId, summarize, tasksOf } from '../jobs/summary.ts';
 import { askCommand, findScriptFile, type ScriptFile } from '../jobs/terminal-command.ts';
 import type { JobRecord } from '../store/records.ts';
 import { parentsOf } from './after.ts';
@@ -30,6 +30,7 @@ export function copyOwnJob(cluster: ClusterContext, job: JobRecord, request: Job
       ...(isDeepStrictEqual(resources, request.resources)
         ? []
         : ['The resources are those of its last attempt.']),
+      ...(request.code ? ['The copy takes a new snapshot of the project, as it is when you submit it.'] : []),
       ...unmet.map(
         ({ id, name }) =>
           `The original waited for ${id} (${name}), which did not succeed. The copy does not wait for it.`,
@@ -97,7 +98,7 @@ function indexesToCopy(job: JobRecord, choice: RerunChoice): Ranges | null {
       `Nothing of job ${publicId(job)} is known to have failed.`,
       'Rerun all of it, if that is what you want.',
     );
-  return parts[0]!.indexes && unionOf(parts.flatMap(({ indexes }) => indexes ?? []));
+  return parts[0]!.indexes && tasksOf(parts);
 }
 
 export async function copyOutsideJob(
@@ -126,7 +127,7 @@ export async function copyOutsideJob(
       'Open it there, or open the file `script` in its job folder.',
     );
 
-  const seen = taskCounts && unionOf(partsOf(job).flatMap(({ indexes }) => indexes ?? []));
+  const seen = taskCounts && tasksOf(partsOf(job));
   const command = scheduler.readCommand?.(line, {
     script: isRebuilt ? null : script,
     foundPath: file?.namedAs,

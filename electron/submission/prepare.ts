@@ -5,25 +5,28 @@ import { problem } from '../../shared/model/failure.ts';
 import { parseRanges, type Ranges } from '../../shared/format/ranges.ts';
 import type { JobRequest, SubmissionPreview, Sweep } from '../../shared/model/request.ts';
 import { commandLine, quote } from '../../shared/format/shell.ts';
-import { localShellPath } from '../connection/local.ts';
+import { codeFolder } from '../code/place.ts';
 import type { ArrayChunk } from '../jobs/submit-events.ts';
 import { isRenumbered } from '../jobs/numbering.ts';
 import {
   jobFolders,
-  remotePath,
   rootFolder,
   type ClusterContext,
   submissionDirectory,
   targetOf,
 } from '../jobs/cluster-context.ts';
+import { outputNotes } from '../jobs/outputs.ts';
+import { scriptNameOf } from '../jobs/versions.ts';
 import type { Parent, PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { nextChunk } from './array-chunk.ts';
+import { escapeNotes, scriptInProject } from './in-snapshot.ts';
+import { codePlace, type Folder, originalPath, projectFolder } from './project-folder.ts';
 import { mendScript } from '../scripts/script.ts';
 import { outputLimitNotes, refuseSharedLogs, refuseUnsupported } from './unsupported.ts';
 import { renderWrapper, rowsFile } from './wrapper.ts';
 
-type Own = NonNullable<JobRecord['own']>;
+export type Own = NonNullable<JobRecord['own']>;
 
 export interface Prepared extends SubmissionPreview {
   input: PlanInput;
@@ -35,44 +38,12 @@ export interface Prepared extends SubmissionPreview {
   callerEnvironment: Own['callerEnvironment'];
   directory: string;
   /** Where the submit command runs, and whether it may be created. */
-  submitFrom: { path: string; create: boolean };
+  submitFrom: Folder;
+  scriptPath: string;
 }
 
 export function ownPart(cluster: ClusterContext, key: string, request: JobRequest): Own {
   return { key, folder: posix.join(jobFolders(cluster), key), request };
-}
-
-const isLocal = ({ record }: ClusterContext): boolean => record.settings.connection.kind === 'local';
-
-function shellPath(cluster: ClusterContext, path: string): string {
-  return remotePath(cluster, isLocal(cluster) ? localShellPath(path, cluster.host.home) : path);
-}
-
-/** Null unless the cluster sees it. */
-function sourceFolder(cluster: ClusterContext, { source }: JobRequest): string | null {
-  return source && (isLocal(cluster) || source.side === 'cluster') ? shellPath(cluster, source.folder) : null;
-}
-
-function originalPath(cluster: ClusterContext, request: JobRequest): string | null {
-  const { source, fileName } = request;
-  const folder = sourceFolder(cluster, request);
-  if (!folder || !fileName) return null;
-  return source?.file ? shellPath(cluster, source.file) : posix.join(folder, fileName);
-}
-
-function submitFolder(cluster: ClusterContext, request: JobRequest): Prepared['submitFrom'] {
-  const { workdir, source, createWorkdir } = request;
-  const here = sourceFolder(cluster, request);
-  if (workdir) {
-    const isRelative = !/^([~/]|[A-Za-z]:)/.test(workdir);
-    return {
-      path: here && isRelative ? posix.resolve(here, workdir) : shellPath(cluster, workdir),
-      create: createWorkdir,
-    };
-  }
-  if (here) return { path: here, create: false };
-  const project = source?.folder.split(/[\\/]/).findLast((part) => !/^\.*$/.test(part)) ?? '';
-  return { path: posix.join(cluster.host.home, 'jobdeck', project), create: true };
 }
 
 function rowsToRun({ rows, only }: Sweep): Ranges {
@@ -104,15 +75,22 @@ export function prepare(
   const { resources, indexes, maxTasks } = submission;
   refuseUnsupported(cluster, own.request, resources);
   const { script, notes } = mendScript(own.request.script, scheduler, own.request.fileName);
+  const { code } = own.request;
+  const place = code && (own.code?.place ?? codePlace(cluster, own.key, own.request));
+  const submitFrom = place
+    ? { path: posix.join(codeFolder(place), code.subfolder ?? ''), create: true }
+    : projectFolder(cluster, own.request);
+  const inProject = scriptInProject(own.request);
   // A file's name may hold a newline, which has no place in a job's.
   const request = {
     ...own.request,
+    // It wins over a directive that names another folder.
+    ...(place && { workdir: submitFrom.path }),
     script,
     fileName: own.request.fileName?.replace(/\p{Cc}/gu, ' ') || undefined,
   };
   const token = tokenOf(own.key, submission.number);
   const directory = submissionDirectory(own.folder, submission);
-  const submitFrom = submitFolder(cluster, request);
   const asWritten: PlanInput = {
     request,
     resources,
@@ -123,7 +101,8 @@ export function prepare(
     home: cluster.host.home,
     workdir: submitFrom.path,
     wrapperPath: `${directory}/wrapper.sh`,
-    originalPath: originalPath(cluster, own.request),
+    originalPath:
+      place && inProject ? posix.join(codeFolder(place), inProject) : originalPath(cluster, own.request),
     array: null,
     after,
   };
@@ -162,14 +141,22 @@ export function prepare(
     );
   }
   const rows = rowsFile(cluster, request, chunk);
+  const scriptName = scriptNameOf(own);
   return {
     name,
     workdir,
     folder: own.folder,
     command: `cd ${quote(submitFrom.path)} && ${commandLine(plan.argv)}${plan.stdin ? ` <${quote(plan.stdin)}` : ''}`,
-    wrapper: renderWrapper(cluster, input, plan, rows),
+    wrapper: renderWrapper(cluster, input, plan, { rows, scriptName, place }),
     script,
-    notes: [...notes, ...plan.notes, ...(plan.warnings ?? []), ...outputLimitNotes(cluster, request, plan)],
+    notes: [
+      ...notes,
+      ...plan.notes,
+      ...(plan.warnings ?? []),
+      ...outputNotes(cluster, request, chunk.indexes !== null),
+      ...outputLimitNotes(cluster, request, plan),
+      ...(place ? escapeNotes(cluster, own.request, place) : []),
+    ],
     input,
     plan: { ...plan, description: { ...plan.description, throttle } },
     chunk,
@@ -182,6 +169,7 @@ export function prepare(
     callerEnvironment: own.callerEnvironment,
     directory,
     submitFrom,
+    scriptPath: posix.join(own.folder, scriptName),
   };
 }
 

@@ -2,6 +2,8 @@
 import { countOf, indexesIn } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
 import { commandLine, quote } from '../../shared/format/shell.ts';
+import { ownCopyShell } from '../code/cluster-store.ts';
+import type { CodePlace } from '../store/records.ts';
 import type { ArrayChunk } from '../jobs/submit-events.ts';
 import { isRenumbered } from '../jobs/numbering.ts';
 import { limitsOf, inboxFolder, type ClusterContext } from '../jobs/cluster-context.ts';
@@ -89,12 +91,20 @@ function parentLines(cluster: ClusterContext, { after }: PlanInput): string[] {
   ];
 }
 
+interface WrappedFiles {
+  rows: string | null;
+  /** In the job's folder. */
+  scriptName: string;
+  place: CodePlace | undefined;
+}
+
 export function renderWrapper(
   cluster: ClusterContext,
   input: PlanInput,
   plan: SubmitPlan,
-  rows: string | null,
+  { rows, scriptName, place }: WrappedFiles,
 ): string {
+  const ownCopy = place && ownCopyShell(place);
   const { request, resources, token, folder, directory } = input;
   const { id, task, restarts } = plan.identity;
   const { epilogue } = cluster.record.settings;
@@ -106,7 +116,7 @@ export function renderWrapper(
     ...(plan.launcher ? [plan.launcher] : []),
     ...container(resources, scriptFolder),
     commandLine(plan.interpreter ? [plan.interpreter] : interpreterOf(request.script)),
-    `${scriptFolder}/script`,
+    `${scriptFolder}/${scriptName}`,
   ];
   const endLines = [
     ...(epilogue ? [`(${commandLine(['eval', epilogue])})`] : []),
@@ -123,13 +133,15 @@ export function renderWrapper(
     `jd_token=${token} jd_id="${id}" jd_task="${task}"`,
     `jd_limit_seconds=${limitsOf(cluster, request).maxRunSeconds ?? 0}`,
     `export JOBDECK_RESULTS=${quote(`${folder}/results.json`)}`,
-    ...(isUnshared ? carriedFiles({ script: request.script, rows }) : ['jd_files=$jd_directory']),
+    ...(isUnshared ? carriedFiles({ [scriptName]: request.script, rows }) : ['jd_files=$jd_directory']),
     ...(rows ? [included(rowReader)] : []),
     // After the row, so that a driver can count the starts in this task's record.
     `jd_restarts="${restarts}"`,
     ...parentLines(cluster, input),
+    ...(ownCopy ? [ownCopy.functions] : []),
     'jd_script() {',
     ...[
+      ...(ownCopy ? [`${ownCopy.call} || exit`] : []),
       ...setUpLines(cluster, request),
       ...(rows ? ['jd_export_row'] : []),
       ...(plan.programs ? ['export PATH="$jd_directory/bin:$PATH"'] : []),

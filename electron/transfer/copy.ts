@@ -75,7 +75,9 @@ export class Copy {
       missing,
       notes: more > 0 ? [...notes.slice(0, MAX_LISTED), `And ${more} more.`] : notes,
     });
-    const kept = new Set(files.filter(({ isConflict }) => isConflict && this.#spec.existing !== 'replace'));
+    const conflicts = await this.#notOurs(files.filter(({ isConflict }) => isConflict));
+    this.#spec.beforeReplacing?.(conflicts.map(({ target }) => target));
+    const kept = new Set(this.#spec.existing === 'replace' ? [] : conflicts);
     this.#leaveAlone([...kept]);
     const wanted = files.filter((file) => !kept.has(file));
     this.#report({ files: wanted.length, bytes: wanted.reduce((sum, { bytes }) => sum + bytes, 0) });
@@ -99,6 +101,18 @@ export class Copy {
         `You may not read ${someOf(unreadable)} on ${this.#from.place}.${files.length + unchanged > 0 ? ' Everything else was copied.' : ''}`,
         'Change the permissions, or ask the owner to, and try again. What has arrived is not copied twice.',
       );
+  }
+
+  /** Leaves out those in whose place stands a file that we wrote, and that nobody has changed. */
+  async #notOurs(conflicts: PlannedFile[]): Promise<PlannedFile[]> {
+    const { written } = this.#spec;
+    const known = conflicts.filter(({ target }) => written?.has(target));
+    const there = (await this.#to.inspect(known.map(({ target }) => target))).flatMap((found) =>
+      found?.kind === 'file' && !found.isLink ? found : [],
+    );
+    const digests = await this.#to.digests(there);
+    const ours = new Set(there.flatMap(({ path }, at) => (digests[at] === written?.get(path) ? path : [])));
+    return conflicts.filter(({ target }) => !ours.has(target));
   }
 
   #report(change: Partial<TransferProgress>): void {
@@ -153,6 +167,8 @@ export class Copy {
       sound.map(({ partial, target, isConflict }) => ({ partial, path: target, replace: isConflict })),
     );
     const taken = sound.filter((_, at) => !named[at]);
+    for (const file of sound)
+      if (!taken.includes(file)) this.#spec.written?.set(file.target, sent[files.indexOf(file)]!);
     this.#partials = [...damaged, ...taken].map(({ partial }) => partial);
     if (this.#partials.length > 0) await to.remove(this.#partials);
     this.#partials = [];

@@ -18,12 +18,18 @@ export interface TransferSpec {
   /** A later try with the same key goes on from what an interrupted one has left. */
   key: string;
   items: TransferItem[];
+  /** Gives what is really copied, where `items` only names it. */
+  findItems?: () => Promise<TransferItem[]>;
   /** Receives the items. */
   folder: string;
   createFolder: boolean;
   existing: Existing;
   /** A source that is not there is reported, and is no failure. */
   mayBeMissing?: boolean;
+  /** Checksums by path of the files that this or an earlier transfer wrote. They are replaced without asking while they are unchanged. */
+  written?: Map<string, string>;
+  /** May throw to keep different files from being replaced. */
+  beforeReplacing?: (paths: string[]) => void;
 }
 
 /** `path` is on the sending side, and `name` inside the receiving folder. */
@@ -64,14 +70,16 @@ async function contentsOf(from: Side, folder: Source): Promise<Source[]> {
 }
 
 async function findSources(from: Side, spec: TransferSpec, plan: Plan): Promise<Source[]> {
-  const found = await from.inspect(spec.items.map((item) => item.from));
-  let sources: Source[] = [];
-  for (const [at, { from: path, to }] of spec.items.entries()) {
+  const items = (await spec.findItems?.()) ?? spec.items;
+  if (items.length > MAX_TRANSFER_ENTRIES) throw tooManyFiles();
+  const found = await from.inspect(items.map((item) => item.from));
+  const sources: Source[] = [];
+  for (const [at, { from: path, to }] of items.entries()) {
     const stat = found[at];
     if (stat?.kind === 'file' || stat?.kind === 'folder') {
       const source = { ...stat, name: to ?? lastName(path) };
       const isOpen = stat.kind === 'folder' && (await from.mayRead([path]))[0];
-      sources = sources.concat(source, isOpen ? await contentsOf(from, source) : []);
+      sources.push(source, ...(isOpen ? await contentsOf(from, source) : []));
     } else if (spec.mayBeMissing) plan.missing.push(path);
     else
       throw problem('not-found', `There is no file or folder ${path} on ${from.place}.`, 'Check the path.');

@@ -1,4 +1,4 @@
-import type { Transfer, TransferProgress } from '../../shared/model/files.ts';
+import type { Transfer, TransferItem, TransferProgress } from '../../shared/model/files.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { ClusterSide, type FileLink } from './cluster-side.ts';
 import { ComputerSide } from './computer-side.ts';
@@ -36,8 +36,9 @@ export function upload(
   spec: TransferSpec,
   watch: TransferWatch = {},
 ): Promise<TransferProgress> {
-  const items = spec.items.map((item) => ({ ...item, from: computerPath(item.from) }));
-  return transfer(cluster, 'upload', { ...spec, items }, watch);
+  const findItems = async (): Promise<TransferItem[]> =>
+    ((await spec.findItems?.()) ?? spec.items).map((item) => ({ ...item, from: computerPath(item.from) }));
+  return transfer(cluster, 'upload', { ...spec, findItems }, watch);
 }
 
 /** Copies files and folders of the cluster, given by their absolute paths, into a folder on this computer. */

@@ -3,7 +3,7 @@ import { clusterLabel } from '../../shared/model/cluster.ts';
 import { toFailure } from '../../shared/model/failure.ts';
 import { RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import type { Remote } from '../threads/calls.ts';
-import { RESOURCE_KEYS } from './file-schema.ts';
+import { RESOURCE_KEYS } from '../yaml/values.ts';
 import { hasWork } from './detach.ts';
 import { batchRequest, resourcesOf } from './job-request.ts';
 import { invalidWorkflow } from './load.ts';

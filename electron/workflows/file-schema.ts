@@ -1,34 +1,13 @@
 // The workflow file as people write it. The JSON Schema is made from this.
 import { z } from 'zod';
-import { parseDuration } from '../../shared/format/duration.ts';
-import {
-  type ResourceField,
-  resourcesSchema,
-  shellLines,
-  singleLine,
-  wholeNumber,
-} from '../../shared/model/request.ts';
-import {
-  parseInstant,
-  RESOURCE_FIELDS,
-  RESOURCE_NAMES,
-  type ResourceKind,
-} from '../../shared/model/resource-fields.ts';
-import { parseMegabytes } from '../../shared/format/size.ts';
+import { wholeNumber } from '../../shared/model/request.ts';
 import { PLACES } from '../../shared/model/workflow.ts';
+import type { YamlFormat } from '../yaml/source.ts';
+import { line, lines, mapOfKeys, oneOrMany, resourceShape, scalar } from '../yaml/values.ts';
 
 export const MAX_STEPS = 2000;
 const DEFAULT_MAX_JOBS = 1000;
 
-/** YAML takes `7` and `true` for more than text. */
-const scalar = z
-  .union(
-    [z.string(), z.number(), z.boolean()],
-    'must be text. Put it in quotes if it holds “: ” or starts with a bracket',
-  )
-  .transform(String);
-const line = scalar.pipe(singleLine);
-const lines = scalar.pipe(shellLines);
 const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 
 /** Also takes digits in quotes, as the resources do. */
@@ -39,44 +18,11 @@ function count(least: number, most: number): z.ZodType<number> {
   );
 }
 
-function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  return z
-    .union([z.array(item), item], 'must be text, or a list of texts')
-    .transform((value) => [value].flat() as z.output<Item>[]);
-}
-
-const READERS: Partial<Record<ResourceKind, [read: (text: string) => string | number | null, rule: string]>> =
-  {
-    duration: [parseDuration, 'must be a time such as 90m, 2h30 or 1-12:00:00'],
-    size: [parseMegabytes, 'must be a size such as 4G or 500M'],
-    instant: [parseInstant, 'must be a time such as 2030-01-31 18:00'],
-    count: [(text) => (/^\d+$/.test(text) ? Number(text) : null), 'must be a whole number'],
-  };
-
-/** The file's key for each resource: its command-line flag, with `_` for `-`. */
-export const RESOURCE_KEYS = new Map<ResourceField, string>(
-  RESOURCE_NAMES.filter((field) => field !== 'options').map((field) => [
-    field,
-    RESOURCE_FIELDS[field].flag.replaceAll('-', '_'),
-  ]),
-);
-
-function resource(field: ResourceField): z.ZodType {
-  const { kind, help } = RESOURCE_FIELDS[field];
-  const [read, rule] = READERS[kind] ?? [String, ''];
-  return scalar
-    .refine((text) => read(text) !== null, rule)
-    .transform((text): unknown => read(text))
-    .pipe(resourcesSchema.shape[field])
-    .optional()
-    .describe(help);
-}
-
 const variables = z.record(z.string(), scalar, 'must be names with values, such as { genome: hg38 }');
 export const ADDED_TO = ['env', 'modules', 'setup', 'options'] as const;
 
 const settings = {
-  ...Object.fromEntries(Array.from(RESOURCE_KEYS, ([field, key]) => [key, resource(field)])),
+  ...resourceShape,
   retries: count(0, 20).optional().describe('How often to try again after a failure'),
   env: variables.optional().describe('Environment variables'),
   modules: oneOrMany(line).optional().describe('Environment modules to load'),
@@ -102,9 +48,7 @@ const foreach = z.union(
   'must be a sheet’s file name, a list, { name: [values] } or { files: pattern }',
 );
 
-const mapOfKeys = { error: 'must be keys with values' };
-
-export const stepSchema = z.strictObject(
+const stepSchema = z.strictObject(
   {
     run: lines.optional().describe('The command, run by bash'),
     script: line.optional().describe('A script file, run with its own interpreter and directives'),
@@ -127,9 +71,9 @@ export const stepSchema = z.strictObject(
   mapOfKeys,
 );
 
-export const defaultsSchema = z.strictObject(settings, mapOfKeys);
+const defaultsSchema = z.strictObject(settings, mapOfKeys);
 
-export const fileSchema = z
+const fileSchema = z
   .strictObject(
     {
       name: line.optional().describe('By default the file’s name'),
@@ -159,6 +103,20 @@ export const fileSchema = z
 
 export type WorkflowFile = z.output<typeof fileSchema>;
 export type StepEntry = z.output<typeof stepSchema>;
+
+export const WORKFLOW_FORMAT: YamlFormat<WorkflowFile> = {
+  noun: 'workflow',
+  schema: fileSchema,
+  keysAt([top]) {
+    const [owner, { shape }] =
+      top === undefined
+        ? ['a workflow', fileSchema]
+        : top === 'defaults'
+          ? ['the defaults', defaultsSchema]
+          : ['a step', stepSchema];
+    return { owner, keys: Object.keys(shape) };
+  },
+};
 
 export function jsonSchema(): Record<string, unknown> {
   return z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7' });

@@ -2,7 +2,7 @@
 import { basename, dirname, parse } from 'node:path';
 import { type JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
 import type { StepOutline, WorkflowCheck, WorkflowProblem } from '../../shared/model/workflow.ts';
-import { MAX_STEPS, type StepEntry, type WorkflowFile } from './file-schema.ts';
+import { MAX_STEPS, type StepEntry, WORKFLOW_FORMAT, type WorkflowFile } from './file-schema.ts';
 import { parentsFirst } from './graph.ts';
 import {
   digestOf,
@@ -17,7 +17,7 @@ import { insidePath, ProjectFiles } from './project-files.ts';
 import { filesIn, sheetOf } from './row-sets.ts';
 import { doubtsAbout, refuseMisfit, refuseOddPaths } from './step-checks.ts';
 import { type Attempt, defineStep, pathPattern } from './step-definition.ts';
-import { type KeyPath, readSource, type Source, suggestion } from './yaml-source.ts';
+import { type KeyPath, readSource, type Source, suggestion } from '../yaml/source.ts';
 
 const MAX_PROBLEMS_TOLD = 20;
 const STEP_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
@@ -42,11 +42,11 @@ class Loader {
   /** By the `foreach` that gave them, and by their content. Null for one that could not be read. */
   readonly #setNumbers = new Map<string, number | null>();
   readonly #outputs: Set<string | null>;
-  readonly #source: Source;
+  readonly #source: Source<WorkflowFile>;
   readonly #file: WorkflowFile;
   readonly #project: ProjectFiles;
 
-  constructor(source: Source, file: WorkflowFile, project: ProjectFiles) {
+  constructor(source: Source<WorkflowFile>, file: WorkflowFile, project: ProjectFiles) {
     this.#source = source;
     this.#file = file;
     this.#project = project;
@@ -221,7 +221,7 @@ export async function loadWorkflow(
   overrides: Record<string, string> = {},
 ): Promise<Loaded> {
   const project = new ProjectFiles(dirname(path));
-  const source = readSource(text);
+  const source = readSource(text, WORKFLOW_FORMAT);
   const { file } = source;
   const name = file?.name ?? parse(path).name;
   const byLine = (problems: WorkflowProblem[]): WorkflowProblem[] =>

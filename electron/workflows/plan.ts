@@ -33,7 +33,7 @@ import { asArgument, recordPath, scratchPath, type TaskRecords } from './task-re
 import { Uploads } from './uploads.ts';
 import { requireWorkflowText } from './workflow-files.ts';
 import { WorkingFolder } from './working-folder.ts';
-import { suggestion } from './yaml-source.ts';
+import { suggestion } from '../yaml/source.ts';
 
 type Places = Pick<Plan, 'cluster' | 'computer'>;
 

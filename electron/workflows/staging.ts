@@ -5,7 +5,7 @@ import { includesIndex, indexesIn, type Ranges } from '../../shared/format/range
 import { commandLine } from '../../shared/format/shell.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import type { PollStatus } from '../monitor/poll-status.ts';
-import type { JobFiles } from '../submission/staging.ts';
+import type { JobFiles } from '../submission/job-files.ts';
 import type { Order } from '../transfer/transfer-queue.ts';
 import { WorkingFolder } from './working-folder.ts';
 import { type Batch, rowsIn } from './journal.ts';

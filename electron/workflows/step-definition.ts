@@ -8,10 +8,11 @@ import { schedulers } from '../schedulers/registry.ts';
 import { fillShell } from '../schedulers/shell-template.ts';
 import { interpreterOf } from '../scripts/script.ts';
 import defaultTemplate from './default-template.sh?raw';
-import { type ADDED_TO, RESOURCE_KEYS, type StepEntry, type WorkflowFile } from './file-schema.ts';
+import type { ADDED_TO, StepEntry, WorkflowFile } from './file-schema.ts';
 import { digestOf, type PathPattern, type Step } from './model.ts';
 import { insidePath, type ProjectFiles } from './project-files.ts';
-import { suggestion } from './yaml-source.ts';
+import { suggestion } from '../yaml/source.ts';
+import { RESOURCE_KEYS } from '../yaml/values.ts';
 
 const PLACEHOLDER = /\{\{\s*command\s*\}\}/;
 /** The start of the shell line that holds the placeholder, which may be continued over several. */

@@ -4,6 +4,7 @@ import {
   type Command,
   commandLine,
   complaint,
+  globWord,
   type Output,
   quote,
   withoutComments,
@@ -104,10 +105,7 @@ export class WorkingFolder {
 
   /** A row for each file that matches. */
   async rowsMatching(pattern: string): Promise<string[][]> {
-    const word = asArgument(pattern)
-      .split(/([*?]|\[[\w!.-]+\])/)
-      .map((part, position) => (position % 2 === 1 || part === '' ? part : quote(part)))
-      .join('');
+    const word = globWord(asArgument(pattern));
     const { stdout } = await this.#shell.run({
       purpose: 'List the files of a fan-out',
       script: fillShell(listTemplate, { folder: quote(this.#path), pattern: word }),

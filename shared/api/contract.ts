@@ -5,6 +5,7 @@ import type { Job } from '../model/job.ts';
 import { returns } from './call.ts';
 import { activityContract } from './activity.ts';
 import { clusterContract } from './clusters.ts';
+import { codeContract } from './code.ts';
 import { dashboardContract } from './dashboard.ts';
 import { diagnosisContract } from './diagnosis.ts';
 import { fileContract } from './files.ts';
@@ -42,6 +43,7 @@ export const contract = {
   watch: returns<Snapshot>()({}),
   ...activityContract,
   ...clusterContract,
+  ...codeContract,
   ...dashboardContract,
   ...diagnosisContract,
   ...fileContract,

@@ -11,6 +11,14 @@ export function commandLine(words: readonly (string | number)[]): string {
   return words.map(quote).join(' ');
 }
 
+/** As `quote`, but the shell fills in `*`, `?` and `[ab]`. */
+export function globWord(pattern: string): string {
+  return pattern
+    .split(/([*?]|\[[\w!.-]+\])/)
+    .map((part, position) => (position % 2 === 1 || part === '' ? part : quote(part)))
+    .join('');
+}
+
 export interface Command {
   /** What it is for, as the Activity view shows it. */
   purpose: string;

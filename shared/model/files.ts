@@ -24,12 +24,18 @@ export function staysInside(path: string): boolean {
   return path.split('/').every((part) => !['', '.', '..'].includes(part));
 }
 
+export function isAtOrBelow(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
 export const uploadItemsSchema = z
   .array(
     z.strictObject({
       from: computerPathSchema,
       /** Where it goes inside the receiving folder; by default, under its own name. */
       to: pathSchema.refine(staysInside, 'must be a path inside the folder, such as data/a.csv').optional(),
+      /** For a job's input that is a project's folder: its files go straight into the receiving folder, less those that are ignored. */
+      contents: z.literal(true).optional(),
     }),
   )
   .max(1000, 'must be at most 1,000 files or folders');
@@ -136,9 +142,14 @@ export function lastName(path: string): string {
   return namesIn(path).at(-1) ?? path;
 }
 
-/** An input below `base` keeps its path from there, so that a script finds it under the same name. */
+export function nameInFolder({ from, to }: TransferItem): string {
+  return to ?? lastName(from);
+}
+
+/** An input below `base` keeps its path from there, so that a script finds it under the same name. `base` itself stands for its files. */
 export function inputFrom(from: string, base: string | undefined): TransferItem {
   const [names, above] = [namesIn(from), namesIn(base ?? '')];
+  if (base !== undefined && names.join('/') === above.join('/')) return { from, contents: true };
   const isBelow =
     above.length > 0 && names.length > above.length && above.every((name, at) => name === names[at]);
   return { from, to: names.slice(isBelow ? above.length : -1).join('/') };

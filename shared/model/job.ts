@@ -1,5 +1,6 @@
 import { formatMegabytes } from '../format/size.ts';
 import { plural } from '../format/words.ts';
+import type { CodeVersion, JobVersion } from './code.ts';
 import type { Failure } from './failure.ts';
 import type { JobRequest } from './request.ts';
 import type { Measurements } from './measurements.ts';
@@ -79,6 +80,8 @@ export interface Job extends Measurements {
   account: string | null;
   hosts: string | null;
   workdir: string | null;
+  /** The snapshot of its project, if it has one. */
+  code: CodeVersion | null;
   cpus: number | null;
   memoryMb: number | null;
   gpus: number | null;
@@ -154,6 +157,8 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 export interface JobDetails extends Job {
   /** Null for a job submitted outside Jobdeck. A sweep's rows are left out, as `listTasks` has them. */
   request: JobRequest | null;
+  /** Oldest first; none for a job submitted outside Jobdeck. */
+  versions: JobVersion[];
   /** The content of the `results.json` that the job wrote. */
   results: Json;
   folder: string | null;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { jobFilesSchema } from './files.ts';
+import { codeSchema } from './code.ts';
+import { computerPathSchema, jobFilesSchema } from './files.ts';
 import { resourcesSchema } from './resource-fields.ts';
 import { anyText, megabytes, seconds, singleLine, wholeNumber } from './value-schemas.ts';
 import { isActiveVariable } from './variables.ts';
@@ -56,6 +57,8 @@ const sweepSchema = z
     only: singleLine.optional(),
     /** The most tasks that may run at once. */
     throttle: wholeNumber(1, 1_000_000).optional(),
+    /** The sheet that the rows were read from, for a rerun to compare them with. */
+    source: z.strictObject({ path: computerPathSchema, worksheet: z.string().optional() }).optional(),
   })
   .refine(({ columns, rows }) => rows.every((row) => row.length === columns.length), {
     message: 'must have one cell for each column in every row',
@@ -95,6 +98,8 @@ export const requestSchema = z.strictObject({
       file: z.string().optional(),
     })
     .optional(),
+  /** Gives the job its own copy of this project, as it is at submission. */
+  code: codeSchema.optional(),
   createWorkdir: z.boolean().default(false),
   resources: resourcesSchema.default({}),
   /** Files or folders the job should leave, relative to its working folder. */

@@ -11,7 +11,7 @@ import { eventually } from '../support/lab-engine.ts';
 import { lab } from '../support/lab.ts';
 import { isRunning } from '../support/processes.ts';
 import { startSshd } from '../support/sshd.ts';
-import { asTree, laptopFolder, transfersOf, treeOf } from '../support/transfers.ts';
+import { asTree, laptopFolder, transfersOf, treeOf, writeTree } from '../support/transfers.ts';
 import { EXAMPLE_REPORT, exampleProject, runToEnd } from '../support/workflows.ts';
 
 vi.setConfig({ maxConcurrency: 16 });
@@ -127,6 +127,24 @@ describe.concurrent('on BusyBox and BWK awk', () => {
     },
   );
 
+  test.for(['direct', 'slurm', 'sge', 'htcondor'])(
+    '%s: a job runs its own copy of a project, and then the current one',
+    async (cluster) => {
+      const folder = laptopFolder({ 'é x/-lib.sh': 'echo one; echo >>notes; exit 1', notes: '' });
+      const job = await submit(cluster, bash('. "é x/-lib.sh"'), {
+        code: { side: 'computer', folder, links: ['data'] },
+      });
+      writeTree(folder, { 'é x/-lib.sh': 'wc -c <notes; ls -d data/' });
+      await app.ended(job);
+      expect(await app.log(job)).toBe('one\n');
+      await app.api.rerun({ id: job.id, current: true });
+      expect((await app.ended(job)).state).toBe('succeeded');
+      expect(await app.log(job)).toMatch(/1\ndata\/\n$/);
+      const code = { side: 'cluster', folder: job.workdir };
+      expect((await app.api.previewCode({ cluster, code })).paths).toContain('é x/-lib.sh');
+    },
+  );
+
   test.for(['slurm', 'sge', 'htcondor'])('%s: the queues and nodes are read', async (cluster) => {
     await app.api.clusterChoices({ cluster });
     expect((await app.api.clusterCapacity({ cluster })).nodes).not.toEqual([]);
@@ -173,9 +191,9 @@ describe.concurrent('on BusyBox and BWK awk', () => {
 test('those tools did the work, and no other was missed', () => {
   for (const [cluster, { used, missing }] of Object.entries(tools)) {
     expect(used(), cluster).toEqual(expect.arrayContaining(['awk', 'base64', 'fold', 'head', 'mkdir']));
-    // Only macOS has scutil, which is tried before uname.
+    // Only macOS has scutil, which is tried before uname. A project can do without git.
     expect(
-      missing().filter((name) => name !== 'scutil'),
+      missing().filter((name) => name !== 'scutil' && name !== 'git'),
       cluster,
     ).toEqual([]);
   }

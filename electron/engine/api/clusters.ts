@@ -1,13 +1,10 @@
 import { posix } from 'node:path';
 import type { Handlers } from '../../../shared/api/contract.ts';
-import { problem } from '../../../shared/model/failure.ts';
-import { MAX_SCRIPT_BYTES } from '../../../shared/model/request.ts';
-import { decodeScript } from '../../../shared/model/script-text.ts';
-import { quote } from '../../../shared/format/shell.ts';
 import { remotePath } from '../../jobs/cluster-context.ts';
 import { clearJobFolders, leaveFolders, measureFootprint } from '../../lifecycle/footprint.ts';
 import type { CallContext } from './context.ts';
 import type { ClusterSession } from '../cluster-session.ts';
+import { readScriptOn } from '../../submission/cluster-script.ts';
 
 type Calls = Pick<
   Handlers,
@@ -86,18 +83,7 @@ export function clusterCalls({ clusters, ask }: CallContext): Calls {
       const session = clusters.get(cluster);
       await session.signIn(ask);
       const file = remotePath(session, path);
-      const { status, bytes } = await session.link.run({
-        purpose: 'Read a script',
-        script: `[ -f ${quote(file)} ] && head -c ${MAX_SCRIPT_BYTES + 1} ${quote(file)}`,
-      });
-      if (status !== 0)
-        throw problem(
-          'not-found',
-          `There is no readable file ${file} on ${session.record.name}.`,
-          'Check the path.',
-          'path',
-        );
-      return { script: decodeScript(bytes, file), folder: posix.dirname(file) };
+      return { script: await readScriptOn(session, file), folder: posix.dirname(file) };
     },
   };
 }

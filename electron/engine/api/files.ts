@@ -4,7 +4,7 @@ import type { fileContract } from '../../../shared/api/files.ts';
 import type { Transfer } from '../../../shared/model/files.ts';
 import { localShellPath } from '../../connection/local.ts';
 import { remotePath } from '../../jobs/cluster-context.ts';
-import { outputsOrder } from '../../submission/staging.ts';
+import { outputsOrder } from '../../submission/job-outputs.ts';
 import { computerPath, listClusterFolder, listComputerFolder } from '../../transfer/listing.ts';
 import type { Order } from '../../transfer/transfer-queue.ts';
 import type { CallContext } from './context.ts';
@@ -78,7 +78,7 @@ export function fileCalls({
       const receiver = folder ?? job.own.request.files?.fetchTo;
       if (!receiver)
         throw problem('invalid', `Job ${id} names no folder to fetch to.`, 'Choose one.', 'folder');
-      return start(job.cluster, () => outputsOrder(job, key, receiver, existing));
+      return start(job.cluster, (session) => outputsOrder(session, job, key, receiver, existing));
     },
 
     listTransfers: ({ job }) =>

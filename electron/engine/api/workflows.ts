@@ -12,7 +12,7 @@ import type { WorkflowRun } from '../../workflows/run.ts';
 import type { Runs } from '../../workflows/runs.ts';
 import { rowsInState, taskOf, viewOf } from '../../workflows/views.ts';
 import { readWorkflowText, saveWorkflowText } from '../../workflows/workflow-files.ts';
-import { suggestion } from '../../workflows/yaml-source.ts';
+import { suggestion } from '../../yaml/source.ts';
 import type { CallContext } from './context.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 

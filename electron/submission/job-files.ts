@@ -1,69 +1,24 @@
-import { posix } from 'node:path';
 import { type Failure, problem, toFailure } from '../../shared/model/failure.ts';
-import {
-  type Existing,
-  isUnderWay,
-  someOf,
-  staysInside,
-  type Transfer,
-  UPLOADING_REASON,
-} from '../../shared/model/files.ts';
-import { awaitsFetching, submitUpdate } from '../jobs/repository.ts';
-import { type ClusterContext, declaredOutputs } from '../jobs/cluster-context.ts';
-import { hasEnded, lastSubmission, publicId } from '../jobs/summary.ts';
+import { isUnderWay, type Transfer } from '../../shared/model/files.ts';
+import type { CodeCluster } from '../code/snapshots.ts';
+import { awaitsFetching, refusedUpdate } from '../jobs/repository.ts';
+import { hasEnded, lastSubmission } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
-import { computerPath } from '../transfer/listing.ts';
 import type { Order, TransferQueue } from '../transfer/transfer-queue.ts';
-import { prepareFirst } from './prepare.ts';
-
-/** A rerun uploads only what never got there: the first run may have changed its inputs. */
-function needsInputs(job: JobRecord): boolean {
-  return (
-    Boolean(job.own?.request.files?.inputs.length) && !job.uploaded && lastSubmission(job).phase === 'waiting'
-  );
-}
-
-/** Why a job cannot be submitted yet, as far as its files go. */
-export function inputsReason(job: JobRecord): string | null {
-  return needsInputs(job) ? UPLOADING_REASON : null;
-}
-
-/** Each output keeps its path below the working folder. */
-export function outputsOrder(job: JobRecord, key: string, folder: string, existing: Existing): Order {
-  const { workdir } = lastSubmission(job).description;
-  const items = declaredOutputs(job).map((from) => {
-    const inside = posix.relative(workdir ?? '/', from);
-    return { from, to: staysInside(inside) ? inside : undefined };
-  });
-  return {
-    key,
-    direction: 'download',
-    job: publicId(job),
-    items,
-    folder: computerPath(folder),
-    createFolder: true,
-    existing,
-    mayBeMissing: true,
-  };
-}
-
-function fetchWarnings({ state, failure, folder, conflicts, conflictNames, notes }: Transfer): string[] {
-  if (state === 'cancelled') return ['Fetching its outputs was cancelled.'];
-  if (failure) return [`Its outputs were not all fetched. ${failure.message} ${failure.nextStep}`];
-  const kept = `Not fetched, as ${folder} already has a different one: ${someOf(conflictNames, conflicts)}.`;
-  return [...(conflicts > 0 ? [kept] : []), ...notes];
-}
+import { needsCode } from './job-code.ts';
+import { inputsOrder, needsInputs } from './job-inputs.ts';
+import { fetchWarnings, outputsOrder } from './job-outputs.ts';
 
 const hasFiles = (job: JobRecord): boolean => job.own?.request.files !== undefined;
 
 /** Uploads jobs' inputs and fetches their outputs. What is due follows from the stored jobs, also after a restart. */
 export class JobFiles {
-  readonly #cluster: ClusterContext;
+  readonly #cluster: CodeCluster;
   readonly transfers: TransferQueue;
   /** Transfers whose end is yet to be recorded, by id. */
   readonly #followed = new Map<string, { job: number; isDue: (job: JobRecord) => boolean }>();
 
-  constructor(cluster: ClusterContext, transfers: TransferQueue) {
+  constructor(cluster: CodeCluster, transfers: TransferQueue) {
     this.#cluster = cluster;
     this.transfers = transfers;
   }
@@ -83,8 +38,11 @@ export class JobFiles {
     const { repository } = this.#cluster;
     const transfer = this.transfers.start(order);
     const job = order.job && order.direction === 'download' ? repository.require(order.job) : null;
-    if (job?.finished?.fetchWarnings)
-      this.#afterEnd(order.key, (ended) => ended.state === 'done' && this.#recordFetch(job, ended));
+    if (job)
+      this.#afterEnd(order.key, (ended) => {
+        this.#recordWritten(job, order);
+        if (job.finished?.fetchWarnings && ended.state === 'done') this.#recordFetch(job, ended);
+      });
     return transfer;
   }
 
@@ -95,7 +53,8 @@ export class JobFiles {
       if (transfer && isUnderWay(transfer) && !(current && isDue(current))) void this.transfers.cancel(id);
     }
     for (const job of repository.where(record.name, hasFiles)) {
-      if (needsInputs(job)) this.#upload(job);
+      // The inputs go into the folder of its code.
+      if (needsInputs(job) && !needsCode(job)) this.#upload(job);
       else if (job.finished && awaitsFetching(job)) this.#fetch(job);
     }
     this.transfers.pump();
@@ -109,20 +68,12 @@ export class JobFiles {
     const own = job.own!;
     const key = `${own.key}-inputs`;
     if (this.#followed.has(key)) return;
-    const { inputs, overwrite } = own.request.files!;
+    const marks = {};
     try {
-      const { workdir, submitFrom } = prepareFirst(this.#cluster, own);
-      const order: Order = {
-        key,
-        direction: 'upload',
-        job: publicId(job),
-        items: inputs,
-        folder: workdir,
-        createFolder: own.request.createWorkdir || (submitFrom.create && submitFrom.path === workdir),
-        existing: overwrite ? 'replace' : 'refuse',
-      };
+      const order = inputsOrder(this.#cluster, job, key, marks);
       this.#follow(job, order, needsInputs, ({ state, failure }) => {
-        if (state === 'done') this.#cluster.repository.record([{ id: job.id, event: { kind: 'uploaded' } }]);
+        if (state === 'done')
+          this.#cluster.repository.record([{ id: job.id, event: { kind: 'uploaded', marks } }]);
         else
           this.#refuse(
             job,
@@ -137,9 +88,7 @@ export class JobFiles {
 
   #refuse(job: JobRecord, cause: Failure): void {
     const failure = { ...cause, message: `Its inputs were not uploaded. ${cause.message}` };
-    this.#cluster.repository.record([
-      submitUpdate(job, { kind: 'answered', outcome: { kind: 'refused', failure }, clusterTime: null }),
-    ]);
+    this.#cluster.repository.record([refusedUpdate(job, failure)]);
   }
 
   #fetch(job: JobRecord): void {
@@ -148,12 +97,21 @@ export class JobFiles {
     const { fetchTo, overwrite } = request.files!;
     const { number } = lastSubmission(job);
     const isDue = (now: JobRecord): boolean => awaitsFetching(now) && lastSubmission(now).number === number;
-    this.#follow(
+    const order = outputsOrder(
+      this.#cluster,
       job,
-      outputsOrder(job, `${key}-outputs`, fetchTo!, overwrite ? 'replace' : 'keep'),
-      isDue,
-      (transfer) => this.#recordFetch(job, transfer),
+      `${key}-outputs`,
+      fetchTo!,
+      overwrite ? 'replace' : 'keep',
     );
+    this.#follow(job, order, isDue, (transfer) => this.#recordFetch(job, transfer));
+  }
+
+  #recordWritten({ id }: JobRecord, { written }: Order): void {
+    if (written?.size)
+      this.#cluster.repository.record([
+        { id, event: { kind: 'files-fetched', files: Object.fromEntries(written) } },
+      ]);
   }
 
   #recordFetch({ id }: JobRecord, transfer: Transfer): void {
@@ -170,6 +128,7 @@ export class JobFiles {
     this.transfers.start({ ...order, outlivesEngine: true });
     this.#afterEnd(order.key, (transfer) => {
       this.#followed.delete(order.key);
+      this.#recordWritten(job, order);
       const current = this.#cluster.repository.get(job.id);
       if (current && isDue(current)) settle(transfer);
     });

@@ -1,4 +1,4 @@
-// Reads the YAML, and knows on which line each key stands.
+// Reads a user's YAML file, and knows on which line each key stands.
 import leven from 'leven';
 import {
   type ErrorCode,
@@ -15,13 +15,20 @@ import {
 import type { z } from 'zod';
 import { messageOf } from '../../shared/model/failure.ts';
 import type { WorkflowProblem } from '../../shared/model/workflow.ts';
-import { defaultsSchema, fileSchema, stepSchema, type WorkflowFile } from './file-schema.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
-export interface Source {
+export interface YamlFormat<File> {
+  /** What such a file describes, such as `workflow`. */
+  noun: string;
+  schema: z.ZodType<File>;
+  /** The keys that the map at this path may have. `owner` is such as `a step`. */
+  keysAt(path: KeyPath): { owner: string; keys: string[] };
+}
+
+export interface Source<File> {
   /** Null if it has errors. */
-  file: WorkflowFile | null;
+  file: File | null;
   problems: WorkflowProblem[];
   /** The line of the key, or of the nearest one above it that is written. */
   lineOf(path: KeyPath): number;
@@ -45,7 +52,7 @@ const PASTED: [sign: RegExp, message: string][] = [
 ];
 
 const SYNTAX_ERRORS: Partial<Record<ErrorCode, string>> = {
-  MULTIPLE_DOCS: 'A second document starts here. Keep one workflow in a file.',
+  MULTIPLE_DOCS: 'A second document starts here. A file may hold only one.',
   TAB_AS_INDENT: 'This is not valid YAML: the line is indented with a tab. Indent with spaces.',
 };
 
@@ -83,17 +90,20 @@ export function suggestion(word: string, known: string[]): string {
     : '';
 }
 
-function problemsOf(issue: z.core.$ZodIssue): { path: KeyPath; message: string }[] {
+function problemsOf(
+  format: YamlFormat<unknown>,
+  issue: z.core.$ZodIssue,
+): { path: KeyPath; message: string }[] {
   const { path } = issue;
   if (issue.code === 'unrecognized_keys') {
-    const { shape } = path.length === 0 ? fileSchema : path[0] === 'defaults' ? defaultsSchema : stepSchema;
+    const { owner, keys } = format.keysAt(path);
     return issue.keys.map((key) => ({
       path: [...path, key],
-      message: `“${key}” is not a key ${path.length === 0 ? 'of a workflow' : path[0] === 'defaults' ? 'of the defaults' : 'of a step'}. ${suggestion(key, Object.keys(shape))}`,
+      message: `“${key}” is not a key of ${owner}. ${suggestion(key, keys)}`,
     }));
   }
   const key = path.findLast((part) => typeof part === 'string');
-  const subject = key === undefined ? 'A workflow' : `“${key}”`;
+  const subject = key === undefined ? `A ${format.noun}` : `“${key}”`;
   if (issue.input === null)
     return [{ path, message: `${subject} has an empty value. Fill it in, or remove it.` }];
   return [
@@ -104,7 +114,7 @@ function problemsOf(issue: z.core.$ZodIssue): { path: KeyPath; message: string }
   ];
 }
 
-export function readSource(text: string): Source {
+export function readSource<File>(text: string, format: YamlFormat<File>): Source<File> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     lineCounter,
@@ -130,7 +140,7 @@ export function readSource(text: string): Source {
   const pasted = PASTED.flatMap(([sign, message]) =>
     sign.test(text) ? { line: lineAt(text.search(sign)), message } : [],
   );
-  const failed = (found: Omit<WorkflowProblem, 'severity'>[]): Source => ({
+  const failed = (found: Omit<WorkflowProblem, 'severity'>[]): Source<File> => ({
     file: null,
     problems: (pasted.length > 0 ? pasted : found).map((one) => ({ ...one, severity: 'error' })),
     lineOf,
@@ -180,9 +190,11 @@ export function readSource(text: string): Source {
     ]);
   }
   if (valuesIn(value, new Map()) > MAX_VALUES) return failed([{ line: 1, message: TOO_REPETITIVE }]);
-  const { data, error: invalid } = fileSchema.safeParse(value ?? {}, { reportInput: true });
-  if (data) return { file: data, problems: [], lineOf };
+  const { success, data, error: invalid } = format.schema.safeParse(value ?? {}, { reportInput: true });
+  if (success) return { file: data, problems: [], lineOf };
   return failed(
-    invalid.issues.flatMap(problemsOf).map(({ path, message }) => ({ line: lineOf(path), message })),
+    invalid.issues
+      .flatMap((issue) => problemsOf(format, issue))
+      .map(({ path, message }) => ({ line: lineOf(path), message })),
   );
 }

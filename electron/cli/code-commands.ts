@@ -1,0 +1,74 @@
+// Comparing and restoring the code that jobs ran.
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { plural } from '../../shared/format/words.ts';
+import { type CodeSnapshot, describeAmount, describeCommit, type FileDiff } from '../../shared/model/code.ts';
+import { someOf } from '../../shared/model/files.ts';
+import type { JobDetails } from '../../shared/model/job.ts';
+import { withEngine } from './engine-client.ts';
+import { type JsonOption, print, printNotice } from './output.ts';
+
+/** For `jobdeck show`. */
+export function codeFacts({ versions }: JobDetails): [string, string][] {
+  const describe = (snapshot: CodeSnapshot | null): string =>
+    snapshot
+      ? `${describeCommit(snapshot)} (${describeAmount(snapshot)}, snapshot ${snapshot.hash.slice(0, 8)})`
+      : 'an earlier script';
+  const earlier = versions
+    .slice(0, -1)
+    .map(({ name, snapshot }): [string, string] => [`Code ${name}`, describe(snapshot)]);
+  const latest = versions.at(-1)?.snapshot;
+  if (!latest) return earlier;
+  const changes = latest.uncommitted.map(({ path, status }) => `${path} (${status})`);
+  return [
+    ['Code', describe(latest)],
+    ...(latest.dirty ? [['Uncommitted', someOf(changes, latest.uncommittedCount)] as [string, string]] : []),
+    ...earlier,
+  ];
+}
+
+/** As git writes it, so that `git apply` and `patch -p1` take it. */
+function patchOf({ path, status, hunks, note }: FileDiff): string {
+  if (note) return `${path} was ${status}. ${note}\n`;
+  const name = (side: string): string => `${side}/${path}${path.includes(' ') ? '\t' : ''}`;
+  return `--- ${status === 'added' ? '/dev/null' : name('a')}\n+++ ${status === 'removed' ? '/dev/null' : name('b')}\n${hunks}`;
+}
+
+function diff(
+  from: string,
+  to: string | undefined,
+  options: JsonOption & { nameOnly?: boolean },
+): Promise<void> {
+  return withEngine(async (api) => {
+    const found = await api.diffCode({ from, to });
+    const { files, count, notes } = found;
+    if (options.json) return print(options, found, () => '');
+    const text = files.map((file) => (options.nameOnly ? `${file.path}\n` : patchOf(file))).join('');
+    // A file's content must not be able to steer the terminal, but a patch needs it as it is.
+    process.stdout.write(process.stdout.isTTY ? text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD') : text);
+    if (count > files.length) printNotice(`And ${plural(count - files.length, 'more file')}.`);
+    if (count === 0) printNotice('There is no difference.');
+    notes.forEach(printNotice);
+  });
+}
+
+function restore(version: string, folder: string, options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    const restored = await api.restoreCode({ version, folder: resolve(folder) });
+    print(options, restored, () => `Restored ${plural(restored.files, 'file')} to ${restored.folder}.`);
+  });
+}
+
+export function addCodeCommands(program: Command): void {
+  program
+    .command('diff <id> [other]')
+    .description('compare a job’s code with another job’s, or with the project as it is now')
+    .option('--name-only', 'print only the names of the files that differ')
+    .option('--json', 'print JSON')
+    .action(diff);
+  program
+    .command('restore <id> <folder>')
+    .description('write a job’s code into a new or empty folder on this computer')
+    .option('--json', 'print JSON')
+    .action(restore);
+}

@@ -1,0 +1,127 @@
+// Builds the commands of store.sh and reads their replies.
+import { hash } from 'node:crypto';
+import { posix } from 'node:path';
+import { commandLine, complaint, nonEmptyLines, quote, withoutComments } from '../../shared/format/shell.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import type { ClusterContext } from '../jobs/cluster-context.ts';
+import type { CodePlace } from '../store/records.ts';
+import checksums from './checksums.sh?raw';
+import type { CodeFile, Manifest, Symlink } from './manifest.ts';
+import ownCopy from './own-copy.sh?raw';
+import { codeFolder, listsFolder, storeFolder } from './place.ts';
+import functions from './store.sh?raw';
+
+const OWN_COPY_FUNCTIONS = withoutComments(checksums + ownCopy);
+/** For the largest project, on a busy parallel file system. */
+const TIMEOUT_SECONDS = 1800;
+const NO_PROJECT = 90;
+
+type Call = string[];
+
+const ownCopyCall = (place: CodePlace): Call => [
+  'jd_own_code',
+  codeFolder(place),
+  `${listsFolder(place)}/shared`,
+];
+
+/** For the wrapper, before anything of the user's runs. */
+export function ownCopyShell(place: CodePlace): { functions: string; call: string } {
+  return { functions: OWN_COPY_FUNCTIONS.trimEnd(), call: commandLine(ownCopyCall(place)) };
+}
+
+/** A link that leaves the project must lead to the same place from the job's folder, which lies deeper. */
+function fromJobFolder(place: CodePlace, { path, target }: Symlink): string {
+  const fromTop = posix.join(posix.dirname(path), target);
+  const leaves = !posix.isAbsolute(target) && `${fromTop}/`.startsWith('../');
+  return leaves ? `${place.project}/${fromTop}` : target;
+}
+
+/** One snapshot's way into one folder of a project on the cluster. */
+export class ClusterStore {
+  readonly #cluster: ClusterContext;
+  readonly #place: CodePlace;
+
+  constructor(cluster: ClusterContext, place: CodePlace) {
+    this.#cluster = cluster;
+    this.#place = place;
+  }
+
+  /** Sends the list of the files, and returns its name and the objects that the store lacks. */
+  async offer(files: CodeFile[]): Promise<{ list: string; lacking: string[] }> {
+    const lines = files.map(({ object, path }) => `${object} ./${path}\n`).join('');
+    const list = `code.${hash('sha256', lines).slice(0, 16)}`;
+    const calls = [['jd_keep_list', list, lines], ['jd_prune'], ['jd_lacking', list]];
+    return { list, lacking: await this.#run('Ask which files of a project the cluster lacks', calls) };
+  }
+
+  /** Returns what is still lacking. */
+  unpack(list: string, pack: string): Promise<string[]> {
+    return this.#run('Unpack a project’s new files', [
+      ['jd_take_in', 'jd_unpack', pack],
+      ['jd_lacking', list],
+    ]);
+  }
+
+  /** Returns what is still lacking. */
+  copyFrom(list: string, folder: string): Promise<string[]> {
+    return this.#run('Keep a copy of a project’s new files', [
+      ['jd_take_in', 'jd_copy_from', folder, list],
+      ['jd_lacking', list],
+    ]);
+  }
+
+  /** With `isPrivate` the files are copies from the start. Returns those of `links` that led nowhere, and are now empty folders. */
+  async place(list: string, { symlinks }: Manifest, links: string[], isPrivate: boolean): Promise<string[]> {
+    const place = this.#place;
+    const lasting = (path: string): string => posix.join(place.project, path);
+    const said = await this.#run('Lay out a job’s code', [
+      ['jd_place', list],
+      ...symlinks.map((link) => ['jd_symlink', `./${link.path}`, fromJobFolder(place, link)]),
+      ...links.flatMap((path, at) => [
+        ['jd_make_lasting', `${at}`, lasting(path)],
+        ['jd_symlink', `./${path}`, lasting(path)],
+      ]),
+      ...(isPrivate ? [ownCopyCall(place)] : []),
+    ]);
+    return links.filter((_, at) => said.includes(`made ${at}`));
+  }
+
+  async share(): Promise<void> {
+    await this.#run('Share the unchanged code of an ended job', [['jd_share']], false);
+  }
+
+  async #run(purpose: string, calls: Call[], mayCreate = this.#place.create): Promise<string[]> {
+    const { link, record } = this.#cluster;
+    const { project } = this.#place;
+    const variables = {
+      jd_store: storeFolder(this.#place),
+      jd_lists: listsFolder(this.#place),
+      jd_folder: codeFolder(this.#place),
+      jd_tag: randomKey(),
+    };
+    const output = await link.run({
+      purpose,
+      script: [
+        OWN_COPY_FUNCTIONS + withoutComments(functions),
+        ...Object.entries(variables).map(([name, value]) => `${name}=${quote(value)}`),
+        mayCreate ? `mkdir -p ${quote(project)} || exit` : `[ -d ${quote(project)} ] || exit ${NO_PROJECT}`,
+        ...calls.map((call) => `${commandLine(call)} || exit`),
+      ].join('\n'),
+      timeoutSeconds: TIMEOUT_SECONDS,
+    });
+    if (output.status === 0) return nonEmptyLines(output.stdout);
+    throw output.status === NO_PROJECT
+      ? problem(
+          'no-workdir',
+          `The project’s folder ${project} does not exist on ${record.name}.`,
+          'Create it, or choose another.',
+          'workdir',
+        )
+      : problem(
+          'storage',
+          `Jobdeck could not write in ${project} on ${record.name}: ${complaint({ ...output, stdout: '' })}`,
+          'Check your quota and the folder’s permissions, then run the job again.',
+        );
+  }
+}

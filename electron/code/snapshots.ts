@@ -1,0 +1,216 @@
+// Takes snapshots of projects, and brings their content to where it is needed.
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import nativePath, { posix } from 'node:path';
+import {
+  type CodePreview,
+  type CodeRequest,
+  type CodeSnapshot,
+  MAX_LISTED_PATHS,
+} from '../../shared/model/code.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import { someOf, type TransferItem } from '../../shared/model/files.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';
+import type { CodePlace } from '../store/records.ts';
+import type { Remote } from '../threads/calls.ts';
+import { LimitedThreads, type Limits } from '../threads/limited.ts';
+import { computerPath } from '../transfer/listing.ts';
+import type { Order, TransferQueue } from '../transfer/transfer-queue.ts';
+import { ClusterDisk } from './cluster-disk.ts';
+import { ClusterStore } from './cluster-store.ts';
+import type { CodeFunctions } from './code-thread.ts';
+import { type Listing, listProject } from './listing.ts';
+import { type CodeFile, type Manifest, objectName } from './manifest.ts';
+import { storeFolder } from './place.ts';
+import { largestIn } from './size.ts';
+
+export type CodeCluster = ClusterContext & {
+  readonly transfers: TransferQueue;
+  readonly snapshots: Snapshots;
+};
+
+const LIMITS: Limits = {
+  seconds: 600,
+  refusal: (limit) =>
+    problem(
+      'invalid',
+      `Reading the project takes more than the limit of ${limit}.`,
+      'Name what the job does not need in .gitignore or .jobdeckignore.',
+      'code',
+    ),
+};
+
+const threads = new LimitedThreads<CodeFunctions>('code-thread');
+
+export function onCodeThread<Value>(work: (thread: Remote<CodeFunctions>) => Promise<Value>): Promise<Value> {
+  return threads.use(LIMITS, work);
+}
+
+async function carry({ transfers }: CodeCluster, order: Order): Promise<void> {
+  const { state, failure } = await transfers.ended(transfers.start(order).id);
+  if (failure) throw new JobdeckError(failure);
+  if (state !== 'done') throw problem('refused', 'The transfer was cancelled.', 'Try again.');
+}
+
+export class Snapshots {
+  /** Of the local store. */
+  readonly folder: string;
+  readonly #dataFolder: string;
+  #pruning: Promise<unknown> = Promise.resolve();
+
+  constructor(dataFolder: string) {
+    this.#dataFolder = dataFolder;
+    this.folder = nativePath.join(dataFolder, 'code');
+  }
+
+  /** Call before any snapshot is taken. `used` gives the hashes of those to keep. */
+  prune(used: () => string[]): void {
+    if (!existsSync(this.folder)) return;
+    const hashes = used();
+    this.#pruning = onCodeThread((thread) => thread.prune(this.folder, hashes)).catch((error: unknown) =>
+      console.error('Unused code snapshots could not be removed:', error),
+    );
+  }
+
+  async preview(cluster: ClusterContext, code: CodeRequest): Promise<CodePreview> {
+    const leftOut = this.#leftOut(cluster, code);
+    const { files, symlinks, summary }: Listing =
+      code.side === 'cluster'
+        ? await listProject(new ClusterDisk(cluster, remotePath(cluster, code.folder)), leftOut)
+        : await onCodeThread((thread) => thread.list(computerPath(code.folder), leftOut));
+    const paths = [...files, ...symlinks].map(({ path }) => path).toSorted();
+    return { ...summary, largest: largestIn(files, 'bytes'), paths: paths.slice(0, MAX_LISTED_PATHS) };
+  }
+
+  /** From here on, no edit of the project changes it. The content of a project on the cluster stays there, in the store of `place`. */
+  async take(cluster: CodeCluster, code: CodeRequest, place: CodePlace): Promise<CodeSnapshot> {
+    await this.#pruning;
+    const leftOut = this.#leftOut(cluster, code);
+    if (code.side === 'computer')
+      return onCodeThread((thread) => thread.take(this.folder, computerPath(code.folder), leftOut));
+    const disk = new ClusterDisk(cluster, remotePath(cluster, code.folder));
+    const { files: found, symlinks, summary } = await listProject(disk, leftOut);
+    const checksums = await disk.checksumsOf(found.map(({ path }) => path));
+    const files = found.map(({ path, mode, bytes }, at) => ({
+      path,
+      object: objectName(checksums[at]!, mode),
+      bytes,
+    }));
+    await this.stock(cluster, code, place, files, { key: randomKey(), job: null });
+    return {
+      hash: await onCodeThread((thread) => thread.save(this.folder, { files, symlinks })),
+      ...summary,
+    };
+  }
+
+  manifest(hash: string): Promise<Manifest> {
+    return onCodeThread((thread) => thread.manifest(this.folder, hash));
+  }
+
+  /** For each of a job's inputs, by its path, something that changes when it does. Null for one that cannot be read. */
+  marksOf(cluster: ClusterContext, inputs: TransferItem[]): Promise<Record<string, string | null>> {
+    return onCodeThread(async (thread) => {
+      const marks = inputs.map(async (item) => {
+        const from = computerPath(item.from);
+        return [item.from, await thread.markOf({ ...item, from }, this.#oursInside(cluster, from))] as const;
+      });
+      return Object.fromEntries(await Promise.all(marks));
+    });
+  }
+
+  /** Puts the files of a project in place of an input that stands for them. */
+  async withContents(cluster: ClusterContext, inputs: TransferItem[]): Promise<TransferItem[]> {
+    const itemsIn = (folder: string): Promise<TransferItem[]> =>
+      onCodeThread((thread) => thread.itemsIn(folder, this.#oursInside(cluster, folder)));
+    return (
+      await Promise.all(inputs.map(async (item) => (item.contents ? itemsIn(computerPath(item.from)) : item)))
+    ).flat();
+  }
+
+  /** Gives the store on the cluster whatever it lacks of these files, and returns the name of their list there. */
+  async stock(
+    cluster: CodeCluster,
+    code: Pick<CodeRequest, 'side' | 'folder'>,
+    place: CodePlace,
+    files: CodeFile[],
+    transfer: Pick<Order, 'key' | 'job'>,
+  ): Promise<string> {
+    const store = new ClusterStore(cluster, place);
+    const { list, lacking } = await store.offer(files);
+    if (lacking.length === 0) return list;
+    const left = new Set(
+      code.side === 'cluster'
+        ? await store.copyFrom(list, remotePath(cluster, code.folder))
+        : await store.unpack(list, await this.#upload(cluster, place, lacking, transfer)),
+    );
+    if (left.size === 0) return list;
+    const paths = files.flatMap(({ object, path }) => (left.has(object) ? path : []));
+    throw problem(
+      'storage',
+      `${cluster.record.name} does not have ${someOf(paths)} as the snapshot had it. It was changed or removed meanwhile.`,
+      'Try again with the current code, when nothing is writing to it. Name what changes all the time in .jobdeckignore.',
+      'code',
+    );
+  }
+
+  /** Downloads those of these objects that only the cluster has. `signIn` comes first if there are any. */
+  async bring(
+    cluster: CodeCluster,
+    place: CodePlace,
+    objects: string[],
+    signIn: () => Promise<void>,
+  ): Promise<void> {
+    const lacking = await onCodeThread((thread) => thread.lacking(this.folder, [...new Set(objects)]));
+    if (lacking.length === 0) return;
+    await signIn();
+    await carry(cluster, {
+      key: randomKey(),
+      direction: 'download',
+      job: null,
+      items: lacking.map((object) => ({ from: posix.join(storeFolder(place), 'objects', object) })),
+      folder: nativePath.join(this.folder, 'objects'),
+      createFolder: false,
+      existing: 'replace',
+    });
+  }
+
+  /** Returns the archive's path on the cluster. */
+  async #upload(
+    cluster: CodeCluster,
+    place: CodePlace,
+    objects: string[],
+    { key, job }: Pick<Order, 'key' | 'job'>,
+  ): Promise<string> {
+    const [name, folder] = [`${key}.tar.gz`, posix.join(storeFolder(place), 'incoming')];
+    const pack = await onCodeThread((thread) => thread.pack(this.folder, name, objects));
+    await carry(cluster, {
+      key,
+      job,
+      direction: 'upload',
+      items: [{ from: pack }],
+      folder,
+      createFolder: true,
+      existing: 'replace',
+      outlivesEngine: true,
+    }).finally(() => rm(pack, { force: true }));
+    return posix.join(folder, name);
+  }
+
+  #leftOut(cluster: ClusterContext, { side, folder, links }: CodeRequest): string[] {
+    if (side === 'computer') return [...links, ...this.#oursInside(cluster, computerPath(folder))];
+    return [
+      ...links,
+      posix.relative(remotePath(cluster, folder), remotePath(cluster, cluster.record.settings.jobsFolder)),
+    ];
+  }
+
+  /** Jobdeck's own folders may lie inside a project. */
+  #oursInside({ record: { settings } }: ClusterContext, folder: string): string[] {
+    const ours = [
+      this.#dataFolder,
+      ...(settings.connection.kind === 'local' ? [computerPath(settings.jobsFolder)] : []),
+    ];
+    return ours.map((path) => nativePath.relative(folder, path).replaceAll(nativePath.sep, '/'));
+  }
+}

@@ -1,0 +1,130 @@
+# shellcheck shell=bash disable=SC2154
+# A project's store on the cluster. $jd_store/objects holds each content once, read-only, under its checksum.
+# $jd_lists holds the lists of one folder, $jd_folder: `code.*` for each snapshot that it was given,
+# `placed` for the one that is in it, and `shared` for those of its files that are hard links to objects.
+export LC_ALL=C
+set -o pipefail
+
+# Prints the lines of stdin that the file has, or has not. usage: jd_lines in|outside FILE
+jd_lines() {
+  { cat "$2" && echo && cat; } | awk -v wanted="$1" '
+    !is_input { if ($0 == "") is_input = 1; else known[$0]; next }
+    ($0 in known) == (wanted == "in")'
+}
+
+# Keeps a folder of ours out of the project's repository.
+jd_make_ignored() {
+  mkdir -p "$1" && { [ -e "$1/.gitignore" ] || echo '*' >"$1/.gitignore"; }
+}
+
+# usage: jd_keep_list NAME LINES
+jd_keep_list() {
+  jd_make_ignored "$jd_store" && mkdir -p "$jd_store/objects" "$jd_lists" &&
+    { [ -L "$jd_lists/folder" ] || ln -s "$jd_folder" "$jd_lists/folder"; } &&
+    printf %s "$2" | sort >"$jd_lists/$1.$jd_tag" && mv -f "$jd_lists/$1.$jd_tag" "$jd_lists/$1"
+}
+
+# Prints the objects of a list that are missing or damaged. usage: jd_lacking LIST
+jd_lacking() (
+  cut -c 1-68 "$jd_lists/$1" | uniq | sed 's|.*|& ./&|' >"$jd_lists/wanted.$jd_tag" && cd "$jd_store/objects" || exit
+  jd_select different "$jd_lists/wanted.$jd_tag" | cut -c 1-68
+  rm -f "$jd_lists/wanted.$jd_tag"
+)
+
+# Runs a command in a new folder, and moves the objects that it leaves there into the store.
+jd_take_in() (
+  incoming=$jd_store/incoming/$jd_tag
+  rm -rf "$incoming" && mkdir -p "$incoming" && chmod 700 "$incoming" && cd "$incoming" || exit
+  "$@" &&
+    find . -name '*.644' -exec chmod =r {} + && find . -name '*.755' -exec chmod =rx {} + &&
+    find . -name '*.600' -exec chmod 400 {} + && find . -name '*.700' -exec chmod 500 {} + &&
+    find . -type f -exec sh -c 'mv -f "$@" "$0"' "$jd_store/objects" {} +
+  status=$?
+  rm -rf "$incoming"
+  exit $status
+)
+
+jd_unpack() {
+  tar -xmzf "$1"
+  local status=$?
+  rm -f "$1"
+  return $status
+}
+
+# Takes objects from the project itself. One whose file has changed meanwhile stays lacking.
+# usage: jd_copy_from PROJECT LIST
+jd_copy_from() {
+  local line
+  { jd_lacking "$2"; cat "$jd_lists/$2"; } | awk 'NF == 1 { due[$1]; next } $1 in due { print; delete due[$1] }' |
+    while IFS= read -r line; do
+      [ ! -f "$1/${line:69}" ] || cp "$1/${line:69}" "${line:0:68}" || exit
+    done
+}
+
+# Makes each file of the list on stdin a link to its object, or a copy where the disk has no hard links.
+jd_link() {
+  local line object path
+  while IFS= read -r line; do
+    object=$jd_store/objects/${line:0:68} path=${line:69}
+    [ -L "$path" ] || [ ! "$path" -ef "$object" ] || continue
+    { [ ! -e "$path" ] && [ ! -L "$path" ]; } || rm -f "$path" || return
+    ln "$object" "$path" 2>/dev/null || cp "$object" "$path" || return
+  done
+}
+
+jd_remove_symlinks() {
+  local path
+  while IFS= read -r path; do [ ! -L "$path" ] || rm -f "$path" || return; done <"$jd_lists/symlinks"
+  : >"$jd_lists/symlinks"
+}
+
+# Brings the folder to a list's files, from whatever an earlier or interrupted try has left, and enters it.
+# What the job wrote stays, unless the new code has another file of that name. usage: jd_place LIST
+jd_place() {
+  local next=$jd_lists/$1 placed=$jd_lists/placed shared=$jd_lists/shared work=$jd_lists/work line
+  jd_make_ignored "${jd_folder%/*}" && mkdir -p "$jd_folder" && cd "$jd_folder" &&
+    touch "$placed" "$shared" "$jd_lists/symlinks" && jd_remove_symlinks &&
+    sort -u "$placed" "$shared" | jd_lines outside "$next" >"$work" || return
+  jd_select same "$work" | jd_paths | xargs -0 rm -f &&
+    { echo .; cut -c 70- "$next"; } | sed 's|/[^/]*$||' | sort -u | tr '\n' '\0' | xargs -0 mkdir -p || return
+  {
+    jd_lines outside "$placed" <"$next" && jd_lines in "$shared" <"$next" || exit
+    while IFS= read -r line; do [ -e "${line:69}" ] || printf '%s\n' "$line"; done <"$next"
+  } | sort -u >"$work" && mv -f "$work" "$shared" && jd_link <"$shared" && cp "$next" "$work" && mv -f "$work" "$placed"
+}
+
+# usage: jd_symlink PATH TARGET
+jd_symlink() {
+  [ -e "$1" ] || [ -L "$1" ] ||
+    { printf '%s\n' "$1" >>"$jd_lists/symlinks" && mkdir -p "${1%/*}" && ln -s -- "$2" "$1"; }
+}
+
+# Makes what a link leads to, if it is missing. usage: jd_make_lasting POSITION PATH
+jd_make_lasting() {
+  [ -e "$2" ] || { mkdir -p "$2" && echo "made $1"; }
+}
+
+# Once a job has ended, the files that it left unchanged go back to being links.
+jd_share() {
+  local shared=$jd_lists/shared work=$jd_lists/work line
+  cd "$jd_folder" 2>/dev/null && [ -e "$jd_lists/placed" ] || return 0
+  # Without hard links nothing would be saved.
+  ln -f "$jd_lists/placed" .jobdeck.probe 2>/dev/null && rm -f .jobdeck.probe || return 0
+  jd_lines outside "$shared" <"$jd_lists/placed" >"$work" || return
+  { jd_lacking work && jd_select same "$work"; } | awk 'NF == 1 { lacking[$1]; next } !($1 in lacking)' |
+    sort -u - "$shared" >"$work.all" && mv -f "$work.all" "$shared" &&
+    jd_lines in "$work" <"$shared" | jd_link
+}
+
+# Forgets the folders that the user has removed, and the objects that only they used. A day's grace spares work under way.
+jd_prune() (
+  cd "$jd_store" || exit 0
+  find lists/. ! -name . -prune -mtime +0 | while IFS= read -r lists; do
+    [ -e "$lists/folder" ] || rm -rf "$lists"
+  done
+  [ ! -d incoming ] || find incoming/. ! -name . -prune -mtime +0 -exec rm -rf {} +
+  { find lists -name 'code.*' -exec cut -c 1-68 {} + || exit; find objects -type f -mtime +0; } |
+    awk '!/^objects/ { used[$0]; next } !(substr($0, 9) in used)' | tr '\n' '\0' | xargs -0 rm -f
+  # It only saves space, so no failure of it keeps a job back.
+  exit 0
+)
