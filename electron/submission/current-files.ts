@@ -141,9 +141,9 @@ class Comparison implements Current {
     const inputs = this.#request.files?.inputs ?? [];
     if (!uploaded) return;
     if (!inputMarks) {
-      this.plan.notes.push(
-        'It is not known whether its inputs have changed. With the current code, they are all uploaded again.',
-      );
+      this.#differs('input', [
+        'The inputs may have changed. An earlier Jobdeck uploaded them, and kept no checksums.',
+      ]);
       this.version.staleInputs = inputs.map(({ from }) => from);
       return;
     }

@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { SENDING_CODE_REASON } from '../../shared/model/code.ts';
+import { CODE_TRANSFER_ENDING, SENDING_CODE_REASON } from '../../shared/model/code.ts';
 import { toFailure } from '../../shared/model/failure.ts';
 import { isAtOrBelow, isUnderWay, nameInFolder } from '../../shared/model/files.ts';
 import { ClusterStore } from '../code/cluster-store.ts';
@@ -20,7 +20,7 @@ export function codeReason(job: JobRecord): string | null {
 }
 
 const hasCodeWork = (job: JobRecord): boolean => needsCode(job) || awaitsSharing(job);
-const transferKey = (job: JobRecord): string => `${job.own!.key}-code`;
+const transferKey = (job: JobRecord): string => job.own!.key + CODE_TRANSFER_ENDING;
 
 /** Lays out jobs' snapshots on the cluster, and saves space once they have ended. What is due follows from the stored jobs. */
 export class JobCode {

@@ -4,13 +4,13 @@ import { useQuery } from '@tanstack/react-query';
 import { ListFilter, Pencil, RotateCw, ScrollText } from 'lucide-react';
 import { type ReactElement } from 'react';
 import { describeFix, excerptsOf, type FailureCause } from '../../shared/api/diagnosis.ts';
-import { isFinal, type Job } from '../../shared/model/job.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { engineQuery, failureOf, useRefetchOnChange } from '../engine/queries.ts';
 import { ActionButton } from '../jobs/job-actions.tsx';
+import { rerunWith } from '../jobs/rerunning.ts';
 import { openAsDraft } from '../submit/opening.ts';
 import { attempt, FailureNotice, Notice, WithCode } from '../ui/notice.tsx';
-import { rerun } from './rerun-dialog.tsx';
 
 interface WhyFailedProps {
   job: Job;
@@ -48,12 +48,12 @@ function Cause({ job, cause, showLog, showTasks }: WhyFailedProps & { cause: Fai
             {`Edit a copy ${tasks ? `of ${plural(count, 'task')} ` : ''}with ${describeFix(fix)}`}
           </ActionButton>
         )}
-        {fix && job.origin === 'jobdeck' && isFinal(job.state) && (
+        {fix && job.origin === 'jobdeck' && (
           <Button
             size="compact-sm"
             fw={500}
             leftSection={<RotateCw size={13} aria-hidden />}
-            onClick={() => attempt(rerun({ id: job.id, tasks: tasks ?? undefined, resources: fix }))}
+            onClick={() => attempt(rerunWith(job, fix, tasks ?? undefined))}
           >
             Rerun {tasks ? `${count.toLocaleString()} ` : ''}with {describeFix(fix)}
           </Button>

@@ -1,7 +1,8 @@
 import { Button, Group } from '@mantine/core';
 import { Download, FolderOpen } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import { isUnderWay, lastName, UPLOADING_REASON } from '../../shared/model/files.ts';
+import { CODE_TRANSFER_ENDING } from '../../shared/model/code.ts';
+import { isUnderWay, lastName, nameInFolder, UPLOADING_REASON } from '../../shared/model/files.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
 import { type JobRequest, randomKey } from '../../shared/model/request.ts';
 import { api } from '../engine/engine-store.ts';
@@ -42,7 +43,10 @@ async function fetchOutputs({ id }: Job, start: string | undefined): Promise<voi
 /** `request` is null for a job submitted outside Jobdeck. */
 export function JobFilesView({ job, request }: { job: Job; request: JobRequest | null }): ReactElement {
   const transfers = useTransfers().filter((transfer) => transfer.job === job.id);
-  const uploads = transfers.filter(({ direction }) => direction === 'upload');
+  const { code = [], uploads = [] } = Object.groupBy(
+    transfers.filter(({ direction }) => direction === 'upload'),
+    ({ id }) => (id.endsWith(CODE_TRANSFER_ENDING) ? 'code' : 'uploads'),
+  );
   const fetches = transfers.filter(({ direction }) => direction === 'download');
   const { inputs = [], fetchTo } = request?.files ?? {};
   const outputs = request?.outputs ?? [];
@@ -72,7 +76,13 @@ export function JobFilesView({ job, request }: { job: Job; request: JobRequest |
           </Button>
         )}
       </Group>
-      <Paths title="Inputs" paths={inputs.map(({ from, to }) => to ?? lastName(from))}>
+      <Paths title="Code" paths={request?.code && code.some(isUnderWay) ? [request.code.folder] : []}>
+        <TransferList transfers={code} />
+      </Paths>
+      <Paths
+        title="Inputs"
+        paths={inputs.map((item) => (item.contents ? `${lastName(item.from)}/*` : nameInFolder(item)))}
+      >
         {uploads.length === 0 && job.reason !== UPLOADING_REASON && job.schedulerId && (
           <p className="muted">Uploaded to {workdir}.</p>
         )}

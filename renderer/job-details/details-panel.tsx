@@ -5,22 +5,23 @@ import { useQuery } from '@tanstack/react-query';
 import { Maximize2, Minimize2, Pencil, RotateCw, X } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
+import { SENDING_CODE_REASON } from '../../shared/model/code.ts';
 import { UPLOADING_REASON } from '../../shared/model/files.ts';
-import { hasFailures, hasWaiting, isFinal, type Job, type JobDetails } from '../../shared/model/job.ts';
-import { RerunDialog } from '../diagnosis/rerun-dialog.tsx';
+import { hasFailures, hasWaiting, isFinal, type Job } from '../../shared/model/job.ts';
 import { WhyFailed } from '../diagnosis/why-failed.tsx';
 import { WhyWaiting } from '../diagnosis/why-waiting.tsx';
 import { engineQuery, useRefetchOnChange } from '../engine/queries.ts';
 import { JobFilesView } from '../files/job-files-view.tsx';
+import { openDialog } from '../jobs/dialog-store.ts';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobNotes } from '../jobs/job-notes.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
 import { openJob } from '../navigation/navigation-store.ts';
 import { openAsDraft } from '../submit/opening.ts';
 import { ALL_TASKS, TasksView } from '../tasks/tasks-view.tsx';
-import { CodeBlock } from '../ui/code-block.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
 import { attempt } from '../ui/notice.tsx';
+import { CodePage } from './code-page.tsx';
 import { JobFacts } from './job-facts.tsx';
 import { JobNotices } from './job-notices.tsx';
 import { LogView } from '../logs/log-view.tsx';
@@ -38,22 +39,12 @@ function questionsOf(job: Job): string[] {
   ];
 }
 
-function ScriptPage({ request, command, wrapper }: JobDetails): ReactElement {
-  return (
-    <>
-      {request && <CodeBlock title="Script" text={request.script} />}
-      {command && <CodeBlock title="Submit command" text={command} />}
-      {wrapper && <CodeBlock title="Wrapper" text={wrapper} />}
-    </>
-  );
-}
-
 export function DetailsPanel({ job }: { job: Job }): ReactElement {
   const questions = questionsOf(job);
   const mainTab = job.taskCounts ? 'tasks' : 'log';
   // Someone who is reading a live log stays there when the job fails.
   const [chosenTab, setTab] = useState<string | null>(
-    job.reason === UPLOADING_REASON
+    job.reason === UPLOADING_REASON || job.reason === SENDING_CODE_REASON
       ? 'files'
       : questions[0] && (!job.taskCounts || isFinal(job.state))
         ? questions[0]
@@ -62,14 +53,12 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
   const tab = chosenTab?.startsWith('why') && !questions.includes(chosenTab) ? mainTab : chosenTab;
   const [taskQuery, setTaskQuery] = useState(ALL_TASKS);
   const [isWide, setWide] = useState(false);
-  const [isRerunning, setRerunning] = useState(false);
   const [task, setTask] = useState<number>();
   const [earlierAttempt, setEarlierAttempt] = useState<number>();
   const query = useQuery(engineQuery('showJob', { id: job.id }));
   useRefetchOnChange(query, job);
   const details = query.data ?? null;
   useHotkeys([['Escape', closeUnlessInDialog]]);
-  const request = details?.request;
   const logTask = task ?? details?.tasks.find(({ index }) => index !== null)?.index ?? undefined;
   const showLog = (index?: number): void => {
     setTask(index);
@@ -111,8 +100,8 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
         </p>
         <JobNotices job={job} refusal={details?.refusal ?? null} repeatsReason={tab !== 'why-waiting'} />
         <Group gap={6} mt={2}>
-          {request && isFinal(job.state) && (
-            <ActionButton Icon={RotateCw} onClick={() => setRerunning(true)}>
+          {job.origin === 'jobdeck' && (isFinal(job.state) || hasFailures(job)) && (
+            <ActionButton Icon={RotateCw} onClick={() => openDialog({ kind: 'rerun', jobs: [job] })}>
               Rerun…
             </ActionButton>
           )}
@@ -130,7 +119,7 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           <Tabs.Tab value="log">{logOf ? `Log of ${logOf}` : 'Log'}</Tabs.Tab>
           <Tabs.Tab value="facts">Details</Tabs.Tab>
           <Tabs.Tab value="files">Files</Tabs.Tab>
-          {job.origin === 'jobdeck' && <Tabs.Tab value="script">Script</Tabs.Tab>}
+          {job.origin === 'jobdeck' && <Tabs.Tab value="script">{job.code ? 'Code' : 'Script'}</Tabs.Tab>}
           {(job.state === 'running' || tab === 'ports') && <Tabs.Tab value="ports">Ports</Tabs.Tab>}
         </Tabs.List>
         <Tabs.Panel value="why-waiting" className="scrolls details-page" tabIndex={0}>
@@ -159,13 +148,12 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
           {details && <JobFilesView job={job} request={details.request} />}
         </Tabs.Panel>
         <Tabs.Panel value="script" className="scrolls details-page">
-          {details && <ScriptPage {...details} />}
+          {details && <CodePage details={details} />}
         </Tabs.Panel>
         <Tabs.Panel value="ports" className="scrolls details-page">
           <PortsView key={job.state} id={job.id} />
         </Tabs.Panel>
       </Tabs>
-      {isRerunning && <RerunDialog job={job} close={() => setRerunning(false)} />}
     </section>
   );
 }

@@ -1,8 +1,10 @@
 import { create } from 'zustand';
 import type { Job } from '../../shared/model/job.ts';
+import type { Resources } from '../../shared/model/request.ts';
 
 export type JobsDialog =
   | { kind: 'change' | 'tags'; jobs: Job[] }
+  | { kind: 'rerun'; jobs: Job[]; tasks?: string; resources?: Resources }
   | { kind: 'follow'; cluster: string }
   | { kind: 'others'; cluster: string; queue: string | null };
 

@@ -1,6 +1,7 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { type ReactElement, type ReactNode, type SubmitEvent, useState } from 'react';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { useIsDiffShown } from '../code/diff-dialog.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { closeDialog } from './dialog-store.ts';
 
@@ -15,6 +16,7 @@ interface FormDialogProps {
 export function FormDialog({ title, submitLabel, action, children }: FormDialogProps): ReactElement {
   const [failure, setFailure] = useState<Failure | null>(null);
   const [isBusy, setBusy] = useState(false);
+  const isCovered = useIsDiffShown();
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     if (isBusy) return;
@@ -25,7 +27,7 @@ export function FormDialog({ title, submitLabel, action, children }: FormDialogP
     });
   };
   return (
-    <Modal opened onClose={closeDialog} title={title}>
+    <Modal opened onClose={closeDialog} closeOnEscape={!isCovered} trapFocus={!isCovered} title={title}>
       <form onSubmit={submit}>
         <Stack gap="sm">
           {children(failure)}

@@ -5,6 +5,7 @@ import {
   Eraser,
   Eye,
   EyeOff,
+  GitCompare,
   ListRestart,
   type LucideIcon,
   Pause,
@@ -16,10 +17,10 @@ import {
 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
-import { problem, toFailure } from '../../shared/model/failure.ts';
 import { isFinal, type Job, type JobState } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
+import { showDiff } from '../code/diff-dialog.tsx';
 import { api } from '../engine/engine-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { attempt } from '../ui/notice.tsx';
@@ -54,36 +55,6 @@ function remove(ids: string[]): void {
     text: 'A live job is cancelled. Jobdeck’s own folder for it goes, with the script copy, results.json and any log kept there. Files in your working folder stay.',
     confirmLabel: `Delete ${jobs}`,
     action: () => api.deleteJobs({ ids }),
-  });
-}
-
-/** One that is refused does not hold up the others. */
-async function rerunAll(jobs: Job[]): Promise<void> {
-  const faults = await Promise.all(
-    jobs.map(({ id, name, state, taskCounts }) =>
-      api
-        .rerun({ id, failedOnly: taskCounts !== null && state !== 'succeeded' })
-        .then(({ refusal }) => refusal, toFailure)
-        .then((failure) => (failure ? [{ name, failure }] : [])),
-    ),
-  );
-  const [first, ...more] = faults.flat();
-  if (!first) return;
-  const { code, message, nextStep } = first.failure;
-  throw problem(
-    code,
-    `${more.length + 1} of ${plural(jobs.length, 'job')} could not be rerun. ${first.name}: ${message}`,
-    nextStep,
-  );
-}
-
-function rerun(_ids: string[], jobs: Job[]): void {
-  const count = plural(jobs.length, 'job');
-  confirmFirst({
-    title: `Rerun ${count}?`,
-    text: 'Each is submitted again as it was, and may overwrite its earlier output. Of an array, only the tasks that did not succeed run again, unless all did.',
-    confirmLabel: `Rerun ${count}`,
-    action: () => rerunAll(jobs),
   });
 }
 
@@ -132,7 +103,7 @@ const ACTIONS: Action[] = [
     Icon: RotateCw,
     // One whose end nobody saw may still be running.
     appliesTo: (job) => job.origin === 'jobdeck' && isFinal(job.state) && job.state !== 'unknown',
-    run: rerun,
+    run: (_ids, jobs) => openDialog({ kind: 'rerun', jobs }),
     isForSelection: true,
   },
   {
@@ -190,8 +161,16 @@ export function JobActions({
 }): ReactElement {
   const clusters = useClusters((state) => state.clusters);
   const schedulers = new Map(clusters.map(({ name, scheduler }) => [name, scheduler]));
+  const pair =
+    jobs.length === 2 && jobs.every(({ origin }) => origin === 'jobdeck') ? jobs.map(({ id }) => id) : [];
+  const [from, to] = pair.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   return (
     <>
+      {from && (
+        <ActionButton Icon={GitCompare} onClick={() => showDiff({ from, to })}>
+          Compare code
+        </ActionButton>
+      )}
       {ACTIONS.filter(({ isForSelection }) => isSelection || !isForSelection).map(
         ({ label, Icon, appliesTo, run }) => {
           const fitting = jobs.filter((job) => appliesTo(job, schedulers.get(job.cluster)));

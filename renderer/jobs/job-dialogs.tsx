@@ -22,6 +22,7 @@ import { changesOf } from './job-changes.ts';
 import { TagsField } from './job-notes.tsx';
 import { applyJobChanges, revealJob } from './jobs-store.ts';
 import { OtherJobsDialog } from './other-jobs.tsx';
+import { RerunDialog } from './rerun-dialog.tsx';
 
 const nameOf = (jobs: Job[]): string => (jobs.length === 1 ? jobs[0]!.name : plural(jobs.length, 'job'));
 
@@ -162,6 +163,8 @@ export function JobDialogs(): ReactElement | null {
       return <ChangeDialog jobs={dialog.jobs} />;
     case 'tags':
       return <TagsDialog jobs={dialog.jobs} />;
+    case 'rerun':
+      return <RerunDialog {...dialog} />;
     case 'follow':
       return <FollowDialog cluster={dialog.cluster} />;
     case 'others':

@@ -10,6 +10,7 @@ import { FilePicker } from '../files/file-picker.tsx';
 import { FilesView } from '../files/files-view.tsx';
 import { HistoryView } from '../history/history-view.tsx';
 import { useFirstImports } from '../history/use-history.ts';
+import { DiffDialog } from '../code/diff-dialog.tsx';
 import { JobDialogs } from '../jobs/job-dialogs.tsx';
 import { JobsView } from '../job-list/jobs-view.tsx';
 import { loadPreferences } from '../jobs/preferences-store.ts';
@@ -62,6 +63,7 @@ export function App(): ReactElement {
       </main>
       <ClusterDialog />
       <JobDialogs />
+      <DiffDialog />
       <AppDialogs />
       <FilePicker />
       <ConfirmDialog />

@@ -9,6 +9,8 @@ export const MAX_PROJECT_BYTES = 1024 ** 3;
 /** Of the paths in one answer. */
 export const MAX_LISTED_PATHS = 1000;
 export const SENDING_CODE_REASON = 'Sending its code';
+/** Of the id of the transfer that carries a job's code. */
+export const CODE_TRANSFER_ENDING = '-code';
 
 const pathInside = pathSchema
   .transform((path) => path.replace(/^(\.\/)+|\/+$/g, ''))

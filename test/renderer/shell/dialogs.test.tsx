@@ -7,7 +7,6 @@ import { userEvent } from '@testing-library/user-event';
 import { describe, expect, test, vi } from 'vitest';
 import { ClusterDialog } from '../../../renderer/clusters/cluster-dialog.tsx';
 import { openClusterDialog, useClusters } from '../../../renderer/clusters/clusters-store.ts';
-import { RerunDialog } from '../../../renderer/diagnosis/rerun-dialog.tsx';
 import { pickPaths } from '../../../renderer/files/file-picker.tsx';
 import { openDialog } from '../../../renderer/jobs/dialog-store.ts';
 import { JobActions } from '../../../renderer/jobs/job-actions.tsx';
@@ -223,20 +222,42 @@ describe('job dialogs', () => {
     const app = await connect();
     const sweep = { columns: ['code'], rows: [['0'], ['1']] };
     const job = await endedJob(app, 'exit "$code"', { sweep });
-    const close = vi.fn();
-    show(<RerunDialog job={job} close={close} />);
+    openDialog({ kind: 'rerun', jobs: [job] });
+    show(<JobDialogs />);
     expect(field('Only the 1 task that did not succeed').checked).toBe(true);
     fill({ Walltime: 'longer' });
     await press('Rerun');
     await waitFor(() => expect(isMarked('Walltime')).toBe(true));
-    expect(close).not.toHaveBeenCalled();
     fill({ Walltime: '10m' });
     await press('Rerun');
-    await waitFor(() => expect(close).toHaveBeenCalled());
+    await dialogCloses();
     expect(app.calls('rerun')).toEqual([
-      { id: job.id, failedOnly: true, resources: { walltimeSeconds: 600 } },
+      { id: job.id, failedOnly: true, resources: { walltimeSeconds: 600 }, current: false },
     ]);
     await app.ended(job);
+  });
+
+  test('a rerun of several jobs lists an edit once, and goes only when the code has been chosen', async () => {
+    const app = await connect();
+    const folder = scratchFolder();
+    const request = { fileName: 'run.sh', source: { side: 'computer', folder } };
+    const jobs = [await endedJob(app, 'exit 1', request), await endedJob(app, 'exit 1', request)];
+    writeFileSync(join(folder, 'run.sh'), 'true');
+    openDialog({ kind: 'rerun', jobs });
+    show(<JobDialogs />);
+    await press('Rerun 2 jobs');
+    await sees('The same code, or the current?');
+    expect(screen.getByLabelText('What has changed').querySelector('ul').textContent).toBe(
+      'Script run.sh has changed.',
+    );
+    expect(app.calls('rerun')).toEqual([]);
+    tick('The current code');
+    await press('Rerun 2 jobs');
+    await dialogCloses();
+    expect(await Promise.all(jobs.map(app.ended))).toMatchObject([
+      { state: 'succeeded' },
+      { state: 'succeeded' },
+    ]);
   });
 });
 
