@@ -47,7 +47,7 @@ export function CodeChooser({ query, id, choice, setChoice }: CodeChooserProps):
               </button>
             )}
           </div>
-          <ul className="code-list" tabIndex={0}>
+          <ul className="code-list">
             {differences.map(({ kind, text }) => (
               <li key={kind + text}>
                 <span className="muted">{KINDS[kind]}</span> {text}

@@ -1,5 +1,5 @@
 // What a job ran: its snapshot, its script, and how it was submitted.
-import { Button, Group, Menu } from '@mantine/core';
+import { Button, Group, Menu, Spoiler } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { ArchiveRestore, GitCompare } from 'lucide-react';
 import type { ReactElement } from 'react';
@@ -118,16 +118,18 @@ function Snapshot({
           <div>
             <h3>{plural(uncommittedCount, 'uncommitted change')}</h3>
           </div>
-          <ul className="code-list" tabIndex={0}>
-            {uncommitted.map(({ path, status }) => (
-              <li key={status + path}>
-                <span className="muted">{CHANGE_LABELS[status]}</span> <code>{path}</code>
-              </li>
-            ))}
-            {uncommittedCount > uncommitted.length && (
-              <li>And {(uncommittedCount - uncommitted.length).toLocaleString('en')} more</li>
-            )}
-          </ul>
+          <Spoiler maxHeight={140} showLabel="Show all" hideLabel="Show fewer" className="code-spoiler">
+            <ul className="code-list">
+              {uncommitted.map(({ path, status }) => (
+                <li key={status + path}>
+                  <span className="muted">{CHANGE_LABELS[status]}</span> <code>{path}</code>
+                </li>
+              ))}
+              {uncommittedCount > uncommitted.length && (
+                <li>And {(uncommittedCount - uncommitted.length).toLocaleString('en')} more</li>
+              )}
+            </ul>
+          </Spoiler>
         </section>
       )}
     </>
@@ -140,7 +142,7 @@ export function CodePage({ details }: { details: JobDetails }): ReactElement {
   return (
     <>
       <Group gap={6}>
-        <Menu position="bottom-start">
+        <Menu position="bottom-start" shadow="md">
           <Menu.Target>
             <Button size="xs" variant="default" leftSection={<GitCompare size={13} aria-hidden />}>
               Compare with…
