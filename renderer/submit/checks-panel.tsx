@@ -3,11 +3,17 @@ import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { type CheckReport, type Problem, SEVERITIES } from '../../shared/model/script-check.ts';
+import {
+  type CheckReport,
+  failureAsProblem,
+  type Problem,
+  SEVERITIES,
+} from '../../shared/model/script-check.ts';
 import { plural } from '../../shared/format/words.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { WithCode } from '../ui/notice.tsx';
 import { useChecks } from './checks-store.ts';
+import { useCodePreview } from './code-preview.ts';
 import { useDraft } from './draft-store.ts';
 import { goToField } from './form-field.ts';
 import { goToLine, replaceLine } from './script-editor.tsx';
@@ -81,7 +87,9 @@ function DryRunResult({
 }
 
 export function ChecksPanel({ scheduler }: { scheduler: SchedulerInfo }): ReactElement {
-  const { problems, trial, checked, isFromCluster } = useChecks();
+  const { problems: found, trial, checked, isFromCluster } = useChecks();
+  const { failure } = useCodePreview();
+  const problems = failure ? [failureAsProblem({ ...failure, field: 'code' }, 'folder'), ...found] : found;
   const isCurrent = useDraft(({ draft }) => draft.script === checked?.script);
   const counts = SEVERITIES.flatMap((severity) => {
     const count = problems.filter((problem) => problem.severity === severity).length;

@@ -1,5 +1,6 @@
 // What the engine makes of the draft: the script's directives, the checks, and the dry run.
 import { create } from 'zustand';
+import type { FormReport } from '../../shared/api/form.ts';
 import { clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts';
 import { toFailure } from '../../shared/model/failure.ts';
 import type { JobRequestInput } from '../../shared/model/request.ts';
@@ -11,11 +12,12 @@ import {
 } from '../../shared/model/script-check.ts';
 import type { FieldReading } from '../../shared/model/script-reading.ts';
 import { api } from '../engine/engine-store.ts';
-import { requestOf, typedResources, withFewRows } from './draft-request.ts';
+import { hasCode, projectNote } from './draft-project.ts';
+import { NOTHING_READ, requestOf, typedResources, withFewRows } from './draft-request.ts';
 import { inForm, useDraft } from './draft-store.ts';
 import type { Draft } from './draft.ts';
 
-interface ChecksState extends CheckReport {
+interface ChecksState extends FormReport {
   fields: FieldReading;
   /** What the findings are about; null until the first are in. */
   checked: Draft | null;
@@ -25,11 +27,12 @@ interface ChecksState extends CheckReport {
 }
 
 const UNCHECKED = {
-  fields: { script: null, byOptions: {}, rounded: {} },
+  fields: NOTHING_READ,
   checked: null,
   problems: [],
   trial: null,
   workdir: undefined,
+  projectFolder: undefined,
   isFromCluster: false,
 };
 
@@ -47,10 +50,13 @@ export async function currentRequest(
   scheduler: SchedulerInfo,
 ): Promise<ReturnType<typeof requestOf>> {
   const { cluster, script, mpi } = draft;
-  const fields = await api.readFields({ cluster, script, mpi, resources: typedResources(draft, scheduler) });
+  const read = await api.readFields({ cluster, script, mpi, resources: typedResources(draft, scheduler) });
+  // A job with a copy of its project runs in that copy, whichever folder a directive names.
+  const fields =
+    hasCode(draft) && read.script ? { ...read, script: { ...read.script, workdir: undefined } } : read;
   const now = useDraft.getState().draft;
   if (now.script === script && now.cluster === cluster) useChecks.setState({ fields });
-  return requestOf(draft, scheduler, fields.script);
+  return requestOf(draft, scheduler, fields);
 }
 
 function formProblems(
@@ -99,16 +105,20 @@ function formProblems(
     ...(draft.logFolder
       ? found('info', `Logs go to ${draft.logFolder}, unless the script names a file.`)
       : []),
-    ...draft.notes.flatMap((note) => found('info', note)),
+    ...[projectNote(draft) ?? [], draft.notes].flat().flatMap((note) => found('info', note)),
   ];
 }
 
-async function reportOn(draft: Draft, scheduler: SchedulerInfo, askCluster: boolean): Promise<CheckReport> {
+async function reportOn(draft: Draft, scheduler: SchedulerInfo, askCluster: boolean): Promise<FormReport> {
   const { cluster, key } = draft;
   const { request, leftOut } = await currentRequest(draft, scheduler);
   const asked = askCluster ? request : withFewRows(request);
   const report = await api.checkRequest({ cluster, key, request: asked, askCluster });
-  return { ...report, problems: inOrder([...report.problems, ...formProblems(draft, request, leftOut)]) };
+  return {
+    projectFolder: undefined,
+    ...report,
+    problems: inOrder([...report.problems, ...formProblems(draft, request, leftOut)]),
+  };
 }
 
 /** While a field cannot be read, the script's own lines are still checked. */

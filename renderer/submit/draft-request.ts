@@ -13,7 +13,7 @@ import {
   type Sweep,
   variableName,
 } from '../../shared/model/request.ts';
-import type { AttributedReading } from '../../shared/model/script-reading.ts';
+import type { AttributedReading, FieldReading } from '../../shared/model/script-reading.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { gridSheet, type Sheet, sheetProblem } from '../../shared/model/sweep.ts';
 import { parameterVariables } from '../../shared/model/template.ts';
@@ -21,7 +21,10 @@ import { refuseSharedNames } from '../../shared/model/variables.ts';
 import { alternativesTo, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { COUNT, DURATION, FACTOR, optionalText, optionalValue, SIZE } from '../ui/typed-values.ts';
 import { type Draft, FILLABLE, type Fillable, INNER_LINE_BREAK, isOwnWorded, slotOf } from './draft.ts';
+import { codeOf, projectValue } from './draft-project.ts';
 import { valueOf } from './field-values.ts';
+
+export const NOTHING_READ: FieldReading = { script: null, byOptions: {}, rounded: {} };
 
 export const isOffered = (field: Fillable, { fields }: SchedulerInfo): boolean =>
   field === 'name' || field === 'workdir' || fields[field] !== undefined;
@@ -50,15 +53,17 @@ export function typedResources({ typed }: Draft, scheduler: SchedulerInfo): Reso
 }
 
 function filledIn(
-  { typed }: Draft,
+  draft: Draft,
   scheduler: SchedulerInfo,
-  reading: AttributedReading | null,
-): Pick<JobRequestInput, 'name' | 'workdir' | 'resources'> {
+  fields: FieldReading,
+): Pick<JobRequestInput, 'name' | 'workdir' | 'createWorkdir' | 'resources'> {
+  const [{ typed }, reading] = [draft, fields.script];
   const read = (field: Fillable): string | number | undefined => {
     const text = typed[slotOf(field, scheduler.family)];
     const written = scriptValue(field, typed, reading);
     // A scheduler reads its own directives, with every nicety that the form has no field for.
-    if (text === undefined) return !reading?.isNative && isOffered(field, scheduler) ? written : undefined;
+    const translated = !reading?.isNative && isOffered(field, scheduler) ? written : undefined;
+    if (text === undefined) return translated ?? projectValue(field, draft, fields);
     try {
       const value = valueOf(field, text);
       const isNone = value === 0 && field === 'nice' && !(reading?.isNative && written);
@@ -71,7 +76,9 @@ function filledIn(
   };
   const entries = FILLABLE.map((field) => [field, read(field)]).filter(([, value]) => value !== undefined);
   const { name, workdir, ...resources } = Object.fromEntries(entries);
-  return { name, workdir, resources };
+  // The project has named its folder, so there is no slip of the keyboard to guard against.
+  const createWorkdir = typed.workdir === undefined && projectValue('workdir', draft, fields) !== undefined;
+  return { name, workdir, createWorkdir, resources };
 }
 
 /** Null where there is no sweep, or nothing of it yet. Throws for parameters that cannot be read. */
@@ -99,7 +106,14 @@ function sweepOf(draft: Draft): Sweep | undefined {
       'Write it like 1-3 or 2,7,10-20.',
       'only',
     );
-  return { columns, rows, only, throttle: optionalValue(COUNT, draft.throttle, 'throttle') || undefined };
+  const throttle = optionalValue(COUNT, draft.throttle, 'throttle') || undefined;
+  return {
+    columns,
+    rows,
+    only,
+    throttle,
+    source: draft.sweepKind === 'sheet' ? draft.sheet?.source : undefined,
+  };
 }
 
 function variablesOf({ environment }: Draft): Draft['environment'] {
@@ -128,7 +142,7 @@ const isSourceElsewhere = ({ source, sourceCluster, cluster }: Draft): boolean =
 export function neutralRequest(
   draft: Draft,
   scheduler: SchedulerInfo,
-  reading: AttributedReading | null,
+  fields: FieldReading,
 ): JobRequestInput {
   const times = optionalValue(COUNT, draft.times, 'times');
   const inputs = draft.uploads.map(({ from, to }) => ({ from, to: optionalText(to) }));
@@ -141,7 +155,8 @@ export function neutralRequest(
     script: draft.script,
     fileName: draft.fileName,
     source: isSourceElsewhere(draft) ? undefined : draft.source,
-    ...filledIn(draft, scheduler, reading),
+    code: codeOf(draft),
+    ...filledIn(draft, scheduler, fields),
     mpi: draft.mpi,
     args: argumentsOf(draft.args),
     modules: draft.modules.match(/\S+/g) ?? [],
@@ -192,9 +207,9 @@ function otherSchedulersWords({ typed }: Draft, { family }: SchedulerInfo): stri
 export function requestOf(
   draft: Draft,
   scheduler: SchedulerInfo,
-  reading: AttributedReading | null,
+  fields: FieldReading,
 ): { request: JobRequestInput; leftOut: string[] } {
-  const { request, leftOut } = fitTo(scheduler, neutralRequest(draft, scheduler, reading));
+  const { request, leftOut } = fitTo(scheduler, neutralRequest(draft, scheduler, fields));
   const { error } = requestSchema.safeParse(withFewRows(request));
   if (error) throw new JobdeckError(describeIssue(error));
   const folder = `the script’s folder on ${clusterLabel(draft.sourceCluster)} (${draft.source?.folder})`;
@@ -203,7 +218,7 @@ export function requestOf(
     leftOut: [
       ...leftOut,
       ...otherSchedulersWords(draft, scheduler),
-      ...(isSourceElsewhere(draft) && !request.workdir ? [folder] : []),
+      ...(isSourceElsewhere(draft) && !request.workdir && !request.code ? [folder] : []),
     ],
   };
 }

@@ -7,7 +7,9 @@ import {
   requestSchema,
   type ResourceField,
   RETRY_CAUSES,
+  type Sweep,
 } from '../../shared/model/request.ts';
+import type { ProjectDefaults } from '../../shared/model/project.ts';
 import { RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import type { Sheet } from '../../shared/model/sweep.ts';
 import { templateSchema } from '../../shared/model/template.ts';
@@ -24,6 +26,12 @@ const flag = z.boolean().default(false);
 const texts = z.array(z.string()).default([]);
 const textsByName = z.record(z.string(), z.string()).default({});
 
+interface OpenedSheet extends Omit<Sheet, 'warnings'>, Pick<Sweep, 'source'> {
+  title: string;
+  /** Drafts of earlier releases have none. */
+  warnings?: string[];
+}
+
 /** Saved as it is, so fields may be added, with a default, but never changed. */
 export const draftSchema = z.object({
   /** Stays until the draft is changed or the engine has answered, so sending it twice cannot make two jobs. */
@@ -36,6 +44,14 @@ export const draftSchema = z.object({
   source: requestSchema.shape.source,
   /** The cluster that a source on a cluster lies on. */
   sourceCluster: text,
+  /** The project of which the job gets a copy, and the cluster that it lies on; empty for this computer. */
+  codeFolder: text,
+  codeCluster: text,
+  /** One per line. */
+  links: text,
+  subfolder: text,
+  /** Of the jobdeck.yaml above the opened script. Its resources and folder show until something is typed over them. */
+  project: z.custom<ProjectDefaults | null>().default(null),
   /** By `slotOf`. A field without an entry shows what the script's directives say. */
   typed: textsByName,
   mpi: flag,
@@ -53,8 +69,7 @@ export const draftSchema = z.object({
 
   sweepKind: z.enum(['none', 'grid', 'list', 'sheet']).default('none'),
   grid: text,
-  /** Drafts of earlier releases have no `warnings`. */
-  sheet: z.custom<(Omit<Sheet, 'warnings'> & { title: string; warnings?: string[] }) | null>().default(null),
+  sheet: z.custom<OpenedSheet | null>().default(null),
   only: text,
   throttle: text,
 
@@ -105,13 +120,17 @@ export function typedOf(
 }
 
 export function draftOf(cluster: string, family: string, request: JobRequestInput): Draft {
-  const { script, fileName, source, guards = {}, retry, sweep, files, staging } = request;
+  const { script, fileName, source, code, guards = {}, retry, sweep, files, staging } = request;
   return draftSchema.parse({
     cluster,
     script,
     fileName,
     source,
     sourceCluster: cluster,
+    codeFolder: code?.folder,
+    codeCluster: code?.side === 'cluster' ? cluster : '',
+    links: code?.links?.join('\n'),
+    subfolder: code?.subfolder,
     typed: typedOf(request, family),
     mpi: request.mpi,
     // The last line break is what tells an empty last argument from none.
@@ -125,7 +144,13 @@ export function draftOf(cluster: string, family: string, request: JobRequestInpu
     afterEnded: request.afterEnded,
     logFolder: request.logFolder,
     sweepKind: sweep && 'sheet',
-    sheet: sweep && { title: 'Copied rows', columns: sweep.columns, rows: sweep.rows, notes: [] },
+    sheet: sweep && {
+      title: 'Copied rows',
+      columns: sweep.columns,
+      rows: sweep.rows,
+      source: sweep.source,
+      notes: [],
+    },
     only: sweep?.only,
     throttle: numberText(sweep?.throttle),
     uploads: files?.inputs,

@@ -5,6 +5,7 @@ import { type ReactElement } from 'react';
 import { api } from '../engine/engine-store.ts';
 import { shortTime } from '../ui/clock.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
+import { attempt } from '../ui/notice.tsx';
 import {
   deleteOpenDraft,
   inForm,
@@ -39,7 +40,7 @@ export function DraftsMenu(): ReactElement {
       width={300}
       shadow="md"
       withInitialFocusPlaceholder={false}
-      onOpen={() => void inForm(() => refetch({ throwOnError: true }))}
+      onOpen={() => attempt(refetch({ throwOnError: true }))}
     >
       <Menu.Target>
         <Button size="xs" variant="default" leftSection={<Files size={14} aria-hidden />}>

@@ -1,7 +1,9 @@
 // What a field shows: what was typed, what the script says, or who decides it.
 import { resourceText } from '../../shared/model/carry-over.ts';
+import { PROJECT_FILE } from '../../shared/model/project.ts';
 import { alternativesTo } from '../../shared/model/resource-fields.ts';
 import type { FieldReading } from '../../shared/model/script-reading.ts';
+import { projectValue } from './draft-project.ts';
 import { scriptValue } from './draft-request.ts';
 import { type Draft, type Fillable, slotOf } from './draft.ts';
 import { echoFor, textOf } from './field-values.ts';
@@ -16,12 +18,8 @@ export interface FieldDisplay {
   description: string;
 }
 
-export function displayOf(
-  field: Fillable,
-  typed: Draft['typed'],
-  family: string,
-  { script, byOptions, rounded }: FieldReading,
-): FieldDisplay {
+export function displayOf(field: Fillable, draft: Draft, family: string, fields: FieldReading): FieldDisplay {
+  const [{ typed }, { script, byOptions, rounded }] = [draft, fields];
   const resource = field === 'name' || field === 'workdir' ? null : field;
   const own = typed[slotOf(field, family)];
   const value = scriptValue(field, typed, script);
@@ -53,10 +51,15 @@ export function displayOf(
   if (resource && byOptions[resource]) return empty(SET_BY_OPTIONS, byOptions[resource]);
   if (written !== undefined)
     return { value: own ?? written, placeholder: written, description: 'From the script' };
+  const usual = own === undefined ? projectValue(field, draft, fields) : undefined;
+  if (usual !== undefined) return { value: textOf(field, usual), description: `From ${PROJECT_FILE}` };
   const others = alternativesTo(field);
   if (others.some((other) => typed[other]?.trim())) return empty('Not used');
   if (words) return empty(SET_BY_SCRIPT, words);
   const isOtherSet = (other: (typeof others)[number]): unknown =>
-    byOptions[other] ?? native?.setBy?.[other] ?? scriptValue(other, typed, script);
+    byOptions[other] ??
+    native?.setBy?.[other] ??
+    scriptValue(other, typed, script) ??
+    (typed[other] === undefined && projectValue(other, draft, fields));
   return empty(others.some(isOtherSet) ? 'Not used' : undefined);
 }

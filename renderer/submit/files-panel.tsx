@@ -1,12 +1,13 @@
 import { Checkbox, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { STAGING_LABELS } from '../../shared/model/carry-over.ts';
-import { LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { type Cluster, LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/model/cluster.ts';
 import { lastName } from '../../shared/model/files.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import { changeDraft, useDraft } from './draft-store.ts';
 import { FolderInput } from './folder-input.tsx';
 import { useDraftField } from './form-field.ts';
+import { ProjectFields } from './project-fields.tsx';
 import { RowList } from './row-list.tsx';
 
 const STAGING_FIELDS = {
@@ -59,11 +60,13 @@ function Staging({ scheduler }: { scheduler: SchedulerInfo }): ReactElement {
   );
 }
 
-export function FilesPanel({ scheduler }: { scheduler: SchedulerInfo }): ReactElement {
+export function FilesPanel({ cluster }: { cluster: Cluster }): ReactElement {
+  const { scheduler } = cluster;
   const { uploads, overwrite } = useDraft((state) => state.draft);
   const field = useDraftField();
   return (
     <>
+      <ProjectFields cluster={cluster} />
       <RowList
         title="Inputs"
         hint="Uploaded from this computer to the working folder before the job is submitted."

@@ -4,6 +4,7 @@ import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { fieldBinder, type TextFieldOf } from '../ui/form-fields.tsx';
 import type { ValueKind } from '../ui/typed-values.ts';
 import { useChecks, useFaults } from './checks-store.ts';
+import { projectValue } from './draft-project.ts';
 import { scriptValue } from './draft-request.ts';
 import { changeDraft, type FormTab, showTab, useDraft } from './draft-store.ts';
 import { type Draft, type Fillable, slotOf } from './draft.ts';
@@ -23,9 +24,12 @@ export function useDraftField(): (name: TextFieldOf<Draft>, kind?: ValueKind, hi
 
 export function typeInto(field: Fillable, family: string, text: string): void {
   const slot = slotOf(field, family);
-  const { [slot]: _before, ...others } = useDraft.getState().draft.typed;
+  const [{ draft }, { fields }] = [useDraft.getState(), useChecks.getState()];
+  const { [slot]: _before, ...others } = draft.typed;
   // An empty field is left to a directive that is written later.
-  const isUnset = text === '' && scriptValue(field, others, useChecks.getState().fields.script) === undefined;
+  const isUnset =
+    text === '' &&
+    (scriptValue(field, others, fields.script) ?? projectValue(field, draft, fields)) === undefined;
   changeDraft({ typed: isUnset ? others : { ...others, [slot]: text } });
 }
 
@@ -37,11 +41,11 @@ export function useFillable({
   placeholder?: string,
   hint?: string,
 ) => Bound & { placeholder?: string } {
-  const typed = useDraft(({ draft }) => draft.typed);
+  const draft = useDraft((state) => state.draft);
   const fields = useChecks((state) => state.fields);
   const isAtFault = useFaults();
   return (field, placeholder, hint) => {
-    const shown = displayOf(field, typed, family, fields);
+    const shown = displayOf(field, draft, family, fields);
     return {
       name: field,
       value: shown.value,
@@ -58,7 +62,20 @@ const TAB_FIELDS: Partial<Record<FormTab, string[]>> = {
   script: ['script'],
   sweep: ['sweep', 'only', 'throttle'],
   environment: ['args', 'modules', 'environment', 'apptainerImage', 'shifterImage'],
-  files: ['outputs', 'fetchTo', 'files', 'inputs', 'from', 'to', 'staging', 'host', 'folder'],
+  files: [
+    'code',
+    'links',
+    'subfolder',
+    'outputs',
+    'fetchTo',
+    'files',
+    'inputs',
+    'from',
+    'to',
+    'staging',
+    'host',
+    'folder',
+  ],
 };
 
 export function goToField(field: string): void {

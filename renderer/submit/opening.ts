@@ -4,6 +4,7 @@ import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { lastName } from '../../shared/model/files.ts';
 import type { Job } from '../../shared/model/job.ts';
+import type { ProjectDefaults } from '../../shared/model/project.ts';
 import type { Resources } from '../../shared/model/request.ts';
 import { alternativesTo, overrideResources, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { decodeScript, refuseLargeScript } from '../../shared/model/script-text.ts';
@@ -17,6 +18,7 @@ import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import { useNavigation } from '../navigation/navigation-store.ts';
+import { isFor, withProject } from './draft-project.ts';
 import { changeDraft, replaceDraft, showTab, useDraft } from './draft-store.ts';
 import { type Draft, draftOf, hasTypedScript, slotOf, typedOf } from './draft.ts';
 import { openSheet } from './sheet-store.ts';
@@ -29,9 +31,11 @@ const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await 
 
 async function takeScript(
   opened: Pick<Draft, 'script' | 'fileName' | 'source' | 'sourceCluster'>,
+  project: ProjectDefaults | null,
 ): Promise<void> {
   showTab('script');
-  const { cluster } = useDraft.getState().draft;
+  const named = project?.cluster && useClusters.getState().clusters.find(({ name }) => isFor(project, name));
+  const cluster = named ? named.name : useDraft.getState().draft.cluster;
   const { script: reading } = await api.readFields({ cluster, script: opened.script });
   // What the script says replaces what was typed before.
   const family = familyOf(cluster);
@@ -53,7 +57,13 @@ async function takeScript(
       closeButtonProps: { 'aria-label': 'Close' },
     });
   }
-  changeDraft({ ...opened, isScriptAsOpened: true, typed: Object.fromEntries(kept), notes: [] });
+  changeDraft({
+    ...opened,
+    ...withProject(draft, project, cluster),
+    isScriptAsOpened: true,
+    typed: Object.fromEntries(kept),
+    notes: [],
+  });
 }
 
 export async function pickScript(cluster: string): Promise<void> {
@@ -63,7 +73,20 @@ export async function pickScript(cluster: string): Promise<void> {
   const { script, folder } = await (side === 'computer'
     ? api.readComputerScript({ path })
     : api.readClusterScript({ cluster, path }));
-  await takeScript({ script, fileName: lastName(path), source: { side, folder }, sourceCluster: cluster });
+  const opened = {
+    script,
+    fileName: lastName(path),
+    source: { side, folder },
+    sourceCluster: cluster,
+  } as const;
+  const project = await api
+    .readProject({ cluster: side === 'cluster' ? cluster : undefined, folder })
+    .catch(async (error: unknown) => {
+      // A faulty jobdeck.yaml is told of, but does not keep the script shut.
+      await takeScript(opened, null);
+      throw error;
+    });
+  await takeScript(opened, project);
 }
 
 export function openTemplate({ name, parameters, request }: Template): void {
@@ -88,7 +111,7 @@ export async function openDropped(files: File[]): Promise<void> {
   else if (file) {
     refuseLargeScript(file.size);
     const script = decodeScript(await bytesOf(file), file.name);
-    await takeScript({ script, fileName: file.name, source: undefined, sourceCluster: '' });
+    await takeScript({ script, fileName: file.name, source: undefined, sourceCluster: '' }, null);
   }
   if (sheet) await openSheet(sheet);
 }

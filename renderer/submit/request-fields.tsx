@@ -7,9 +7,11 @@ import { useClusters } from '../clusters/clusters-store.ts';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { MoreFields } from '../ui/form-fields.tsx';
 import { useChecks, useFaults } from './checks-store.ts';
+import { hasCode } from './draft-project.ts';
 import { changeDraft, chooseCluster, useDraft } from './draft-store.ts';
 import { FolderInput } from './folder-input.tsx';
 import { typeInto, useFillable } from './form-field.ts';
+import { ProjectLine } from './project-fields.tsx';
 import { ResourceFields, ResourceInput, useIsInUse } from './resource-fields.tsx';
 import { RetryFields } from './retry-fields.tsx';
 
@@ -83,7 +85,8 @@ export function RequestFields({
   const { scheduler } = cluster;
   const fileName = useDraft(({ draft }) => draft.fileName);
   const hasParents = useDraft(({ draft }) => draft.after.length > 0);
-  const workdir = useChecks((state) => state.workdir);
+  const workdir = useChecks((state) => state.projectFolder ?? state.workdir);
+  const isCopied = useDraft(({ draft }) => hasCode(draft));
   const field = useFillable(scheduler);
   const isTimed = useIsInUse(scheduler, ['startAt', 'mail']);
   const clusters = useClusters((state) => state.clusters).map(({ name }) => ({
@@ -104,9 +107,10 @@ export function RequestFields({
       <FolderInput
         label="Working folder"
         cluster={cluster.name}
-        {...field('workdir', workdir)}
+        {...field('workdir', workdir, isCopied ? 'The job’s copy is made below it' : undefined)}
         onPick={(path) => typeInto('workdir', scheduler.family, path)}
       />
+      <ProjectLine />
       <ParameterFields columns={columns} />
       <ResourceFields cluster={cluster} choices={choices} />
       <MoreFields title={scheduler.fields.mail ? 'Start and mail' : 'Start'} mustShow={isTimed || hasParents}>

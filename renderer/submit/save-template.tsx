@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useState } from 'react';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { unlessWritten } from '../../shared/model/script-reading.ts';
 import { findTemplate } from '../../shared/model/template.ts';
 import { refuseSharedNames } from '../../shared/model/variables.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
@@ -12,7 +13,8 @@ import { fieldBinder } from '../ui/form-fields.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { optionalText } from '../ui/typed-values.ts';
 import { useChecks } from './checks-store.ts';
-import { neutralRequest } from './draft-request.ts';
+import { hasCode } from './draft-project.ts';
+import { neutralRequest, NOTHING_READ } from './draft-request.ts';
 import { useDraft } from './draft-store.ts';
 import { RowList } from './row-list.tsx';
 
@@ -32,11 +34,14 @@ interface TemplateForm {
 const COLUMNS = { name: 'Variable', label: 'Label', default: 'Default', choices: 'Choices' };
 const BLANK: ParameterRow = { name: '', label: '', default: '', choices: '', required: false };
 
-/** A template does not keep where its script came from, so it names the folder that followed from that. */
+/** A template keeps neither its script's place nor its project, so it names the folder that followed from them. */
 function folderToKeep(): string {
-  const { typed, source, cluster } = useDraft.getState().draft;
-  const shown = useChecks.getState().workdir;
-  if (!source || !shown || /^[~/]/.test(typed.workdir ?? '')) return typed.workdir ?? '';
+  const { draft } = useDraft.getState();
+  const { typed, source, project, cluster } = draft;
+  const { workdir, projectFolder } = useChecks.getState();
+  const shown = projectFolder ?? workdir;
+  if (!(source || project || hasCode(draft)) || !shown || /^[~/]/.test(typed.workdir ?? ''))
+    return typed.workdir ?? '';
   const home = useClusters.getState().clusters.find(({ name }) => name === cluster)?.host?.home;
   return home && `${shown}/`.startsWith(`${home}/`) ? `~${shown.slice(home.length)}` : shown;
 }
@@ -68,9 +73,17 @@ async function save(
     label: optionalText(row.label),
     choices: row.choices.split(',').flatMap((choice) => optionalText(choice) ?? []),
   }));
+  const draft = { ...useDraft.getState().draft, parameters: [], codeFolder: '' };
+  // The script's own directives stay in the script, and beat a project's defaults here too.
+  const { script, byOptions } = useChecks.getState().fields;
+  const project = draft.project && {
+    ...draft.project,
+    resources: unlessWritten(draft.project.resources, script),
+  };
   const request = {
-    ...neutralRequest({ ...useDraft.getState().draft, parameters: [] }, scheduler, null),
+    ...neutralRequest({ ...draft, project }, scheduler, { ...NOTHING_READ, byOptions }),
     workdir: optionalText(form.workdir),
+    createWorkdir: false,
   };
   refuseSharedNames(request.environment ?? [], { parameters });
   const template = { name: form.name, description: optionalText(form.description), parameters, request };

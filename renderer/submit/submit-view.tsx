@@ -81,7 +81,7 @@ function Workspace({ cluster, sheet }: { cluster: Cluster; sheet: Sheet | null }
   const settings = [...argumentsOf(draft.args), ...draft.environment, ...(modules.match(/\S+/g) ?? [])];
   const images = [typed.apptainerImage, typed.shifterImage].filter(Boolean);
   const staged = draft.isStaged ? [draft.stageIn, draft.stageOut] : [];
-  const files = [...draft.uploads, ...[draft.outputs, ...staged].flatMap(nonEmptyLines)];
+  const files = [...draft.uploads, ...[draft.codeFolder, draft.outputs, ...staged].flatMap(nonEmptyLines)];
   return (
     <div className="card" data-tab={tab}>
       {/* The editor stays, with its undo history, while another tab is open. */}
@@ -108,7 +108,7 @@ function Workspace({ cluster, sheet }: { cluster: Cluster; sheet: Sheet | null }
           <EnvironmentPanel cluster={cluster} />
         </Tabs.Panel>
         <Tabs.Panel value="files" className="scrolls form-page">
-          <FilesPanel scheduler={scheduler} />
+          <FilesPanel cluster={cluster} />
         </Tabs.Panel>
         <Tabs.Panel value="exact" className="scrolls exact-submission">
           <ExactSubmission scheduler={scheduler} />

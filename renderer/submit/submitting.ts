@@ -64,7 +64,10 @@ async function send(
     cluster: draft.cluster,
     // A test run whose answer was lost must not be taken for the whole sweep.
     key: isTrial ? draft.key.slice(8) + draft.key.slice(0, 8) : draft.key,
-    request: { ...(isTrial ? firstRowsOf(request) : request), createWorkdir },
+    request: {
+      ...(isTrial ? firstRowsOf(request) : request),
+      createWorkdir: createWorkdir ?? request.createWorkdir,
+    },
   });
   const now = useDraft.getState();
   if (now.id === id) {

@@ -1,4 +1,4 @@
-import { Button, FileButton, NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/core';
+import { Button, NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/core';
 import { FileSpreadsheet, FlaskConical, Grid3x3 } from 'lucide-react';
 import { type CSSProperties, type ReactElement, useMemo, useState } from 'react';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
@@ -11,7 +11,7 @@ import { argumentsOf } from './draft-request.ts';
 import { changeDraft, inForm, useDraft } from './draft-store.ts';
 import type { Draft } from './draft.ts';
 import { useDraftField } from './form-field.ts';
-import { chooseWorksheet, openSheet, useWorkbook } from './sheet-store.ts';
+import { chooseWorksheet, pickSheet, useWorkbook } from './sheet-store.ts';
 import { submitDraft, TRIAL_ROWS, useSubmitting } from './submitting.ts';
 
 const KINDS: { value: Draft['sweepKind']; label: string }[] = [
@@ -30,30 +30,21 @@ const HINTS = {
 
 function SheetButton(): ReactElement {
   const [isReading, setReading] = useState(false);
-  const open = async (file: File): Promise<void> => {
+  const open = async (): Promise<void> => {
     setReading(true);
-    await inForm(() => openSheet(file));
+    await inForm(pickSheet);
     setReading(false);
   };
   return (
-    <FileButton
-      accept=".csv,.tsv,.txt,.xlsx"
-      onChange={(file) => file && void open(file)}
-      // Cleared on each use, so that the same file can be opened again after a change.
-      inputProps={{ 'aria-label': 'Sheet file', onClick: (event) => (event.currentTarget.value = '') }}
+    <Button
+      size="xs"
+      variant="default"
+      loading={isReading}
+      leftSection={<FileSpreadsheet size={14} aria-hidden />}
+      onClick={() => void open()}
     >
-      {(props) => (
-        <Button
-          size="xs"
-          variant="default"
-          loading={isReading}
-          leftSection={<FileSpreadsheet size={14} aria-hidden />}
-          {...props}
-        >
-          Open sheet…
-        </Button>
-      )}
-    </FileButton>
+      Open sheet…
+    </Button>
   );
 }
 

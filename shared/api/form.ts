@@ -26,11 +26,18 @@ export interface JobCopy {
   notes: string[];
 }
 
+export interface FormReport extends CheckReport {
+  /** For a job with its own copy of a project: the folder below which `workdir` is made. */
+  projectFolder?: string;
+}
+
 const draftContent = z.record(z.string(), z.unknown());
 
 export const formContract = {
   /** Needs no shell, which Windows may lack. */
   readComputerScript: returns<{ script: string; folder: string }>()({ path: computerPathSchema }),
+  /** For `readSheet`, with the file's full path. */
+  readComputerSheet: returns<{ base64: string; path: string }>()({ path: computerPathSchema }),
   /** `resources` and `mpi` are what was typed beside the script. Nothing is contacted. */
   readFields: returns<FieldReading>()({
     cluster,
@@ -41,7 +48,7 @@ export const formContract = {
   /** Turns an address such as `pbs://server/queue/-l …` into resources, in the words of `family`. */
   readDestination: returns<{ family: string; resources: Resources }>()({ cluster, text: singleLine }),
   /** With `askCluster` it signs in, looks for folders and makes the scheduler's dry run. */
-  checkRequest: returns<CheckReport>()({ ...submission, askCluster: z.boolean().default(false) }),
+  checkRequest: returns<FormReport>()({ ...submission, askCluster: z.boolean().default(false) }),
   /** For a job submitted outside Jobdeck, the scheduler is asked for its script and command line, and tasks can be chosen. */
   copyJob: returns<JobCopy>()({ id, failedOnly: z.boolean().default(false), tasks: z.string().optional() }),
 

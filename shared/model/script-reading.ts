@@ -1,4 +1,4 @@
-import type { ResourceField, Resources } from './request.ts';
+import { alternativesTo, RESOURCE_NAMES, type ResourceField, type Resources } from './resource-fields.ts';
 
 /** One directive line of a script. */
 export interface Directive {
@@ -39,4 +39,14 @@ export interface FieldReading {
   byOptions: SetBy;
   /** What becomes of typed values that the scheduler rounds. */
   rounded: Resources;
+}
+
+/** The defaults that still apply beside a script. Another scheduler's directives count only where they are translated. */
+export function unlessWritten(defaults: Resources, reading: AttributedReading | null): Resources {
+  const isWritten = (field: ResourceField): boolean =>
+    reading?.resources[field] !== undefined || Boolean(reading?.isNative && reading.setBy?.[field]);
+  const left = RESOURCE_NAMES.filter(
+    (field) => defaults[field] !== undefined && ![field, ...alternativesTo(field)].some(isWritten),
+  );
+  return Object.fromEntries(left.map((field) => [field, defaults[field]]));
 }

@@ -62,9 +62,16 @@ export function parameterVariables(
 
 /** Without what belongs to one submission. Nor may somebody else's file choose what is read from or written to this computer. */
 export function portable(request: JobRequest): JobRequest {
-  const { source: _source, files: _files, afterEnded: _afterEnded, partOf: _partOf, ...kept } = request;
+  const {
+    source: _source,
+    code: _code,
+    files: _files,
+    afterEnded: _afterEnded,
+    partOf: _partOf,
+    ...kept
+  } = request;
   const { startAt: _startAt, ...resources } = request.resources;
-  return { ...kept, resources, after: [] };
+  return { ...kept, resources, after: [], sweep: request.sweep && { ...request.sweep, source: undefined } };
 }
 
 export function templateFileText({ name, description, parameters, request }: Template): string {

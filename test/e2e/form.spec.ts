@@ -1,8 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIBREOFFICE_WORKBOOK } from '../support/sheets.ts';
 import { button, details, expectAccessible, field, fill, test } from './support/fixtures.ts';
-import { checks, drop, openTab } from './support/form.ts';
+import { checks, drop, openSheet, openTab } from './support/form.ts';
 
 const { expect } = test;
 
@@ -111,12 +111,16 @@ test('a job waits for another, and an error of the checks can be overruled', asy
   await expect(page.getByRole('log')).toHaveText('“meant”\n');
 });
 
-test('a workbook’s warnings are among the checks, and its worksheet can be chosen', async ({ launch }) => {
+test('a workbook’s warnings are among the checks, and its worksheet can be chosen', async ({
+  launch,
+  home,
+}) => {
+  copyFileSync(LIBREOFFICE_WORKBOOK, join(home, 'plates.xlsx'));
   const { page } = await launch();
   await button(page, 'New job').click();
   await drop(page, { 'align.sh': '#!/bin/bash\necho "$sample"\n' });
   await openTab(page, 'Sweep');
-  await page.getByLabel('Sheet file').setInputFiles(LIBREOFFICE_WORKBOOK);
+  await openSheet(page, 'plates.xlsx');
   const [worksheet, rows] = [field(page, 'Worksheet'), page.getByRole('table', { name: 'Rows' })];
   await expect(worksheet).toHaveValue('Plate 2');
   await expect(checks(page)).toContainText('Hidden or filtered out: rows 4-5');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import writeWorkbook from 'write-excel-file/node';
 import { lab } from '../support/lab.ts';
 import { button, details, expectAccessible, field, fill, test } from './support/fixtures.ts';
-import { checks, drop, formOn, openTab } from './support/form.ts';
+import { checks, drop, formOn, openSheet, openTab } from './support/form.ts';
 
 const { expect } = test;
 
@@ -84,11 +84,10 @@ test('a workbook longer than the site’s arrays runs each sample once, between 
   await expect(page.getByRole('region', { name: 'Prologue', exact: true })).toContainText('mkdir -p out');
 
   await openTab(page, 'Sweep');
-  await page
-    .getByLabel('Sheet file')
-    .setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from('id,PATH\n1,a\n') });
+  writeFileSync(join(home, 'a.csv'), 'id,PATH\n1,a\n');
+  await openSheet(page, 'a.csv');
   await expect(page.getByRole('alert')).toContainText('Row 1: “PATH” would set the variable PATH');
-  await page.getByLabel('Sheet file').setInputFiles(join(home, 'samples.xlsx'));
+  await openSheet(page, 'samples.xlsx');
   await expect(page.getByRole('table', { name: 'Rows' }).locator('th')).toHaveText([
     'Row',
     'Sample_ID',

@@ -6,6 +6,7 @@ import type { DraftSummary, formContract } from '../../../shared/api/form.ts';
 import { MAX_SCRIPT_BYTES } from '../../../shared/model/request.ts';
 import { failureAsProblem, inOrder } from '../../../shared/model/script-check.ts';
 import { decodeScript, refuseLargeScript } from '../../../shared/model/script-text.ts';
+import { MAX_SHEET_BYTES, refuseLargeSheet } from '../../../shared/model/sweep.ts';
 import {
   findTemplate,
   type ListedTemplate,
@@ -25,6 +26,7 @@ import { readFields } from '../../scripts/checks/fields.ts';
 import { readingsOf } from '../../scripts/checks/readings.ts';
 import { copyOutsideJob, copyOwnJob } from '../../submission/job-copy.ts';
 import { ownPart, type Prepared, prepareFirst } from '../../submission/prepare.ts';
+import { projectFolder } from '../../submission/project-folder.ts';
 import { SHIPPED_TEMPLATES } from '../../templates/shipped.ts';
 import { normalise } from '../../scripts/normalise.ts';
 import { computerPath } from '../../transfer/listing.ts';
@@ -59,6 +61,13 @@ export function formCalls(
       const file = computerPath(path);
       const bytes = await readUserFile(file, MAX_SCRIPT_BYTES, 'script');
       return { script: decodeScript(bytes, file), folder: dirname(file) };
+    },
+
+    async readComputerSheet({ path }) {
+      const file = computerPath(path);
+      const bytes = await readUserFile(file, MAX_SHEET_BYTES, 'CSV, TSV or xlsx');
+      refuseLargeSheet(bytes.length);
+      return { base64: bytes.toString('base64'), path: file };
     },
 
     readFields({ cluster, script, ...given }) {
@@ -102,11 +111,15 @@ export function formCalls(
         return { problems: [failureAsProblem(error.failure, 'request'), ...problems], trial: null };
       }
       const { workdir, plan } = prepared;
+      const folders = {
+        workdir,
+        ...(request.code && { projectFolder: projectFolder(session, request).path }),
+      };
       for (const message of plan.warnings ?? [])
         problems.push({ line: null, severity: 'warning', message, topic: 'scheduler' });
-      if (!askCluster) return { problems: inOrder(problems), trial: null, workdir };
+      if (!askCluster) return { problems: inOrder(problems), trial: null, ...folders };
       const asked = await checkOnCluster(session, prepared, request.script);
-      return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial, workdir };
+      return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial, ...folders };
     },
 
     async copyJob({ id, failedOnly, tasks }) {

@@ -13,6 +13,12 @@ export async function drop(page, files) {
   await field(page, 'Script').dispatchEvent('drop', { dataTransfer });
 }
 
+/** A file in the folder at which the picker opens. */
+export async function openSheet(page, name) {
+  await button(page, 'Open sheet…').click();
+  await page.getByRole('dialog').getByText(name, { exact: true }).dblclick();
+}
+
 /** Adds a lab as the running app's cluster, and opens the form on it. */
 export async function formOn(page, cli, name, { connection }) {
   const { host, sshConfigFile } = connection;

@@ -40,3 +40,9 @@ test.for([
 ])('0 GPUs on %s are refused beside %j', ([kind, text]) => {
   expect(() => planned(kind, text, { gpus: 0 })).toThrow(/cannot express 0 GPUs beside/);
 });
+
+test('Slurm’s directives that go with the GPUs are named in a warning', () => {
+  const input = planInput(scriptWith('#SBATCH -G 1 --cpus-per-gpu=4'), { resources: { gpus: 0 } });
+  const { warnings } = schedulers.find(({ info }) => info.kind === 'slurm').plan(input);
+  expect(warnings).toEqual(['Without GPUs, the script’s --cpus-per-gpu is left out.']);
+});

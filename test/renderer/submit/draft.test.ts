@@ -3,7 +3,7 @@ import { direct } from '../../../electron/schedulers/direct/index.ts';
 import { lsf } from '../../../electron/schedulers/lsf/index.ts';
 import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { attributed } from '../../../electron/scripts/checks/readings.ts';
-import { requestOf } from '../../../renderer/submit/draft-request.ts';
+import { NOTHING_READ, requestOf } from '../../../renderer/submit/draft-request.ts';
 import { draftOf, draftSchema } from '../../../renderer/submit/draft.ts';
 import { echoFor } from '../../../renderer/submit/field-values.ts';
 import { toFailure } from '../../../shared/model/failure.ts';
@@ -11,18 +11,18 @@ import { requestSchema } from '../../../shared/model/request.ts';
 
 const SCRIPT = '#!/bin/bash\n#SBATCH -J align -t 90 --mem=4G -C skylake\nrun\n';
 const draft = (values) => draftSchema.parse({ cluster: 'nova', ...values });
-const on = (scheduler, typed) =>
-  requestOf(
-    draft({ script: SCRIPT, typed }),
-    scheduler.info,
-    attributed({ ...slurm.readScript(SCRIPT), scheduler: slurm }, scheduler),
-  );
+const on = (scheduler, typed, more) =>
+  requestOf(draft({ script: SCRIPT, typed, ...more }), scheduler.info, {
+    ...NOTHING_READ,
+    script: attributed({ ...slurm.readScript(SCRIPT), scheduler: slurm }, scheduler),
+  });
 
 test('a request opened as a draft, saved and read again, is submitted unchanged', () => {
   const request = requestSchema.parse({
     script: 'run\n',
     fileName: 'run.sh',
     source: { side: 'cluster', folder: '/home/ada' },
+    code: { side: 'cluster', folder: '/home/ada', links: ['data', 'runs/a b'], subfolder: 'src' },
     name: 'align',
     workdir: '~/work',
     args: ['two words', ' padded ', 'import a\na.run()', ''],
@@ -56,13 +56,19 @@ test('a request opened as a draft, saved and read again, is submitted unchanged'
       overwrite: true,
     },
     staging: { inputs: ['a'], outputs: ['b', 'c'], host: 'store', folder: '/scratch' },
-    sweep: { columns: ['id'], rows: [['007'], [' $(x)\n']], only: '2', throttle: 1 },
+    sweep: {
+      columns: ['id'],
+      rows: [['007'], [' $(x)\n']],
+      only: '2',
+      throttle: 1,
+      source: { path: '/a.xlsx', worksheet: 'B' },
+    },
     guards: { maxRunSeconds: 30, maxOutputMb: 2048 },
     retry: { times: 2, on: ['timed_out'], timeFactor: 1.5 },
   });
   const saved = draftSchema.parse(JSON.parse(JSON.stringify(draftOf('nova', 'slurm', request))));
   const everything = { ...slurm.info, staging: ['inputs', 'outputs', 'host', 'folder'] };
-  const made = requestOf(saved, everything, null);
+  const made = requestOf(saved, everything, NOTHING_READ);
   expect(requestSchema.parse(made.request)).toEqual(request);
   expect(made.leftOut).toEqual([]);
 });
@@ -92,9 +98,25 @@ test('what was typed and does not carry over is listed, and is there again on th
   });
 });
 
+test('a project’s defaults give way to the script and to typing, and hold only on its cluster', () => {
+  const resources = { walltimeSeconds: 60, memoryPerCpuMb: 100, cpus: 4, queue: 'gpu', account: 'bio' };
+  const project = {
+    path: '/ml/jobdeck.yaml',
+    cluster: 'Nova',
+    workdir: '/scratch/ml',
+    modules: [],
+    resources,
+  };
+  const { request } = on(slurm, { cpus: '2', queue: '' }, { project });
+  expect(request.resources).toEqual({ cpus: 2, account: 'bio' });
+  expect(request).toMatchObject({ workdir: '/scratch/ml', createWorkdir: true });
+  const elsewhere = on(slurm, {}, { project, cluster: 'orion' }).request;
+  expect([elsewhere.resources, elsewhere.workdir]).toEqual([{}, undefined]);
+});
+
 test('a script’s folder on one cluster is not taken for a folder on another', () => {
   const moved = draft({ source: { side: 'cluster', folder: '/home/ada/a' }, sourceCluster: 'orion' });
-  const { request, leftOut } = requestOf(moved, slurm.info, null);
+  const { request, leftOut } = requestOf(moved, slurm.info, NOTHING_READ);
   expect(request.source).toBeUndefined();
   expect(leftOut).toEqual(['the script’s folder on orion (/home/ada/a)']);
 });
@@ -121,6 +143,9 @@ test.for([
   ['environment', { environment: [{ name: 'N' }, { name: 'N' }] }],
   ['environment', { environment: [{ name: 'N' }], parameters: [{ name: 'N' }] }],
   ['environment', { environment: [{ name: 'N' }], sweepKind: 'grid', grid: 'N = 1..2' }],
+  ['code', { codeFolder: 'ml' }],
+  ['code', { codeFolder: '/ml', codeCluster: 'orion' }],
+  ['links', { codeFolder: '/ml', links: '../data' }],
   ['sweep', { sweepKind: 'grid' }],
   ['sweep', { sweepKind: 'grid', grid: 'PATH = a, b' }],
   ['only', { sweepKind: 'grid', grid: 'a = 1..4', only: '3-5' }],
@@ -128,7 +153,7 @@ test.for([
 ])('a fault in %s names that field', ([field, values]) => {
   let failure;
   try {
-    requestOf(draft(values), slurm.info, null);
+    requestOf(draft(values), slurm.info, NOTHING_READ);
   } catch (error) {
     failure = toFailure(error);
   }

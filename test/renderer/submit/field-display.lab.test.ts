@@ -57,9 +57,9 @@ async function submitHeld([directives, typed]) {
   const draft = draftSchema.parse({ cluster: 'lab', script, typed });
   const resources = typedResources(draft, slurm.info);
   const fields = await app.api.readFields({ cluster: 'lab', script, resources });
-  const { request } = requestOf(draft, slurm.info, fields.script);
+  const { request } = requestOf(draft, slurm.info, fields);
   const { job } = await app.start(script, { resources: request.resources });
-  return { job, shown: (field) => displayOf(field, typed, 'slurm', fields) };
+  return { job, shown: (field) => displayOf(field, draft, 'slurm', fields) };
 }
 
 function factsIn(line) {

@@ -56,6 +56,8 @@ test('a template keeps nothing of one submission or one computer', async () => {
     script: 'run',
     source: { side: 'computer', folder: '/home/ada' },
     files: { inputs: [{ from: '~/notes' }] },
+    code: { side: 'computer', folder: '/home/ada' },
+    sweep: { columns: ['a'], rows: [['1']], source: { path: '/home/ada/a.csv' } },
     after: ['j1'],
     afterEnded: ['j2'],
     partOf: { run: 'r1', workflow: 'reads', step: 'trim' },
@@ -69,7 +71,8 @@ test('a template keeps nothing of one submission or one computer', async () => {
     [],
     { cpus: 2 },
   ]);
-  expect([kept.afterEnded, kept.partOf]).toEqual([undefined, undefined]);
+  expect([kept.afterEnded, kept.partOf, kept.code]).toEqual([undefined, undefined, undefined]);
+  expect(kept.sweep).toEqual({ columns: ['a'], rows: [['1']] });
 });
 
 test('a copy asks for what the last attempt did, and says what it no longer waits for', async () => {
