@@ -146,6 +146,7 @@ export function plan(input: PlanInput): SubmitPlan {
   const dependency = options.get('dependency') ?? '';
   const rivals = rivalsOf(resources);
   const launcher = launcherFor(input, header);
+  const ownPath = selfQuery(input);
 
   const bounds = input.array ? restoreBounds(options.get('array') ?? '', BOUNDS) : [];
   const { profileClusters, clusterName } = input.target.traits;
@@ -186,12 +187,12 @@ export function plan(input: PlanInput): SubmitPlan {
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
     files: {},
-    ...selfQuery(input),
+    ...ownPath,
     notes: [
       ...lateNotes('Slurm', directiveLines(request.script, PREFIX)),
       ...[queue, account].flatMap(({ note }) => note ?? []),
     ],
-    warnings: differences(resources, header),
+    warnings: [...(ownPath.warnings ?? []), ...differences(resources, header)],
     description: {
       name,
       queue: queue.expected,
