@@ -7,8 +7,9 @@ import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { staysInside } from '../../shared/model/files.ts';
 import { PROJECT_FILE, type ProjectDefaults } from '../../shared/model/project.ts';
-import type { JobRequestInput, Resources } from '../../shared/model/request.ts';
+import type { JobRequestInput } from '../../shared/model/request.ts';
 import { overrideResources } from '../../shared/model/resource-fields.ts';
+import { unlessWritten } from '../../shared/model/script-reading.ts';
 import { repeatedOption } from './option-values.ts';
 import { printNotice } from './output.ts';
 
@@ -65,21 +66,6 @@ function codeFrom(
   };
 }
 
-/** A script's own directive is nearer to the job than the project's default is. */
-async function unlessWritten(
-  api: Api,
-  cluster: string,
-  script: string,
-  defaults: Resources,
-): Promise<Resources> {
-  const { script: written } = await api.readFields({ cluster, script });
-  if (!written?.isNative) return defaults;
-  const left = Object.entries(overrideResources(defaults, written.resources)).filter(
-    ([field]) => !(field in { ...written.resources, ...written.setBy }),
-  );
-  return Object.fromEntries(left);
-}
-
 /** Adds the snapshot, and the project's defaults for what neither the options nor the script say. */
 export async function withProject(
   api: Api,
@@ -98,6 +84,7 @@ export async function withProject(
     printNotice(`${defaults.path} is for ${defaults.cluster}, so only its code and links are used.`);
     return { ...request, code };
   }
+  const { script: written } = await api.readFields({ cluster, script });
   printNotice(`Using ${defaults.path}.`);
   return {
     ...request,
@@ -105,6 +92,9 @@ export async function withProject(
     workdir: workdir ?? defaults.workdir,
     createWorkdir: request.createWorkdir ?? (workdir === undefined && defaults.workdir !== undefined),
     modules: [...new Set([...defaults.modules, ...modules])],
-    resources: overrideResources(await unlessWritten(api, cluster, script, defaults.resources), resources),
+    resources: overrideResources(
+      unlessWritten(defaults.resources, written?.isNative ? written : null),
+      resources,
+    ),
   };
 }

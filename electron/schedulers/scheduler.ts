@@ -68,6 +68,8 @@ export interface PlanInput {
   /** Where the submit command runs. */
   workdir: string;
   wrapperPath: string;
+  /** Jobdeck's copy of the script, which the wrapper runs. */
+  scriptPath: string;
   /** The user's own file, if the script was read from one on the cluster. */
   originalPath: string | null;
   /** Replaces the script's own array, if it has one. It may hold a single task. */

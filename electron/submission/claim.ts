@@ -81,7 +81,7 @@ function submitLines(cluster: ClusterContext, { prepared, request, discarded }: 
       ['jd_make_private_folders', token, folder, inboxFolder(cluster)],
     ]),
     shellFunction('jd_write', [
-      ['jd_write_once', prepared.scriptPath, prepared.script, `${directory}/partial`],
+      ['jd_write_once', prepared.input.scriptPath, prepared.script, `${directory}/partial`],
       ['jd_write_file', `${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`],
       ...Object.entries(files).map(([name, content]) => ['jd_write_file', `${directory}/${name}`, content]),
       ...Object.entries(plan.programs ?? {}).map(([name, content]) => [

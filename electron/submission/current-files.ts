@@ -100,7 +100,7 @@ class Comparison implements Current {
     const [before, after] = [this.version.snapshot, await currentSnapshot(this.#cluster, this.#job)];
     if (!before || !after || before.hash === after.hash) return;
     this.version.snapshot = after;
-    const script = this.plan.differences.length > 0 ? scriptInProject(this.#request) : null;
+    const script = this.plan.differences.length > 0 ? scriptInProject(this.#cluster, this.#request) : null;
     const changes = changesBetween(
       await snapshots.manifest(before.hash),
       await snapshots.manifest(after.hash),

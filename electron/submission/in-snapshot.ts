@@ -3,8 +3,9 @@ import nativePath, { posix } from 'node:path';
 import type { CodeRequest } from '../../shared/model/code.ts';
 import { staysInside } from '../../shared/model/files.ts';
 import type { JobRequest } from '../../shared/model/request.ts';
-import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';
 import type { CodePlace } from '../store/records.ts';
+import { computerPath } from '../transfer/listing.ts';
 
 /** From the top of the snapshot, for a path that starts in the job's working folder. */
 export function inSnapshot({ subfolder = '' }: CodeRequest, path: string): string {
@@ -18,11 +19,13 @@ export function scriptFile({ source, fileName }: JobRequest): string | null {
 }
 
 /** From the top of the project; null for a script that lies elsewhere. */
-export function scriptInProject(request: JobRequest): string | null {
+export function scriptInProject(cluster: ClusterContext, request: JobRequest): string | null {
   const [file, { code, source }] = [scriptFile(request), request];
   if (!file || !code || code.side !== source?.side) return null;
-  const paths = code.side === 'cluster' ? posix : nativePath;
-  const inside = paths.relative(code.folder, file).replaceAll(paths.sep, '/');
+  const inside =
+    code.side === 'cluster'
+      ? posix.relative(remotePath(cluster, code.folder), remotePath(cluster, file))
+      : nativePath.relative(computerPath(code.folder), computerPath(file)).replaceAll(nativePath.sep, '/');
   return staysInside(inside) ? inside : null;
 }
 

@@ -39,7 +39,6 @@ export interface Prepared extends SubmissionPreview {
   directory: string;
   /** Where the submit command runs, and whether it may be created. */
   submitFrom: Folder;
-  scriptPath: string;
 }
 
 export function ownPart(cluster: ClusterContext, key: string, request: JobRequest): Own {
@@ -80,7 +79,7 @@ export function prepare(
   const submitFrom = place
     ? { path: posix.join(codeFolder(place), code.subfolder ?? ''), create: true }
     : projectFolder(cluster, own.request);
-  const inProject = scriptInProject(own.request);
+  const inProject = scriptInProject(cluster, own.request);
   // A file's name may hold a newline, which has no place in a job's.
   const request = {
     ...own.request,
@@ -101,6 +100,7 @@ export function prepare(
     home: cluster.host.home,
     workdir: submitFrom.path,
     wrapperPath: `${directory}/wrapper.sh`,
+    scriptPath: posix.join(own.folder, scriptNameOf(own)),
     originalPath:
       place && inProject ? posix.join(codeFolder(place), inProject) : originalPath(cluster, own.request),
     array: null,
@@ -141,13 +141,12 @@ export function prepare(
     );
   }
   const rows = rowsFile(cluster, request, chunk);
-  const scriptName = scriptNameOf(own);
   return {
     name,
     workdir,
     folder: own.folder,
     command: `cd ${quote(submitFrom.path)} && ${commandLine(plan.argv)}${plan.stdin ? ` <${quote(plan.stdin)}` : ''}`,
-    wrapper: renderWrapper(cluster, input, plan, { rows, scriptName, place }),
+    wrapper: renderWrapper(cluster, input, plan, rows, place),
     script,
     notes: [
       ...notes,
@@ -169,7 +168,6 @@ export function prepare(
     callerEnvironment: own.callerEnvironment,
     directory,
     submitFrom,
-    scriptPath: posix.join(own.folder, scriptName),
   };
 }
 

@@ -1,4 +1,5 @@
 // Writes the wrapper: the driver's directives, this job's particulars, then wrapper.sh.
+import { posix } from 'node:path';
 import { countOf, indexesIn } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
 import { commandLine, quote } from '../../shared/format/shell.ts';
@@ -91,19 +92,14 @@ function parentLines(cluster: ClusterContext, { after }: PlanInput): string[] {
   ];
 }
 
-interface WrappedFiles {
-  rows: string | null;
-  /** In the job's folder. */
-  scriptName: string;
-  place: CodePlace | undefined;
-}
-
 export function renderWrapper(
   cluster: ClusterContext,
   input: PlanInput,
   plan: SubmitPlan,
-  { rows, scriptName, place }: WrappedFiles,
+  rows: string | null,
+  place: CodePlace | undefined,
 ): string {
+  const scriptName = posix.basename(input.scriptPath);
   const ownCopy = place && ownCopyShell(place);
   const { request, resources, token, folder, directory } = input;
   const { id, task, restarts } = plan.identity;

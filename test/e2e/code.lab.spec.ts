@@ -3,7 +3,7 @@ import { randomKey } from '../../shared/model/request.ts';
 import { lab } from '../support/lab.ts';
 import { gitProject } from '../support/projects.ts';
 import { treeOf, writeTree } from '../support/transfers.ts';
-import { button, details, expectAccessibleInBothThemes, field, row, test } from './support/fixtures.ts';
+import { button, details, expectAccessibleInBothThemes, field, fill, row, test } from './support/fixtures.ts';
 import { openTab } from './support/form.ts';
 
 const { expect } = test;
@@ -44,18 +44,20 @@ test('two queued jobs each run their own code; the one that fails is mended, rer
   const changedLines = dialog.locator('.diff-line:is([data-sign="+"], [data-sign="-"])');
 
   async function submit(name) {
-    await cli.json(
-      'submit',
-      'ml/train.sh',
-      '--cluster',
-      'Lab',
-      '--code',
-      'ml',
-      '--workdir',
-      workdir,
-      '--name',
-      name,
-    );
+    await button(page, 'New job').click();
+    await field(page, 'Cluster').selectOption('Lab');
+    await button(page, 'Open script…').click();
+    await page.getByRole('menuitem').first().click();
+    // The picker opens where it was last left.
+    if (name === first) await dialog.getByText('ml', { exact: true }).dblclick();
+    await dialog.getByText('train.sh', { exact: true }).dblclick();
+    await expect(field(page, 'Script')).toContainText('python3');
+    await button(page, 'Give the job its own copy of a project…').click();
+    await fill(page, { 'Project folder': project, Name: name, 'Working folder': workdir });
+    await expect(page.getByRole('button', { name: /^Its own copy of ml: \d files.* main / })).toBeVisible();
+    await shot('form');
+    await button(page, 'Submit to Lab').click();
+    await expect(details(page)).toContainText(name);
     await page.getByRole('button', { name: /^All jobs/ }).click();
     await field(page, 'Search jobs').fill(`-${tag}`);
     await expect(row(page, name)).toContainText('Held');

@@ -25,6 +25,7 @@ export function planInput(
     directory,
     workdir: request.workdir ?? submitFrom,
     wrapperPath: `${directory}/wrapper.sh`,
+    scriptPath: '/jobs/a/script',
     array,
     after,
   };

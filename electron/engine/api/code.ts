@@ -71,7 +71,7 @@ export function codeCalls({
       await bring(from, objectsToDiff(listed, 'before'));
       await bring(to, objectsToDiff(listed, 'after'));
     }
-    const [before, after] = [from, to].map(({ job }) => scriptInProject(job.own!.request));
+    const [before, after] = [from, to].map(({ session, job }) => scriptInProject(session, job.own!.request));
     const isShown =
       from.script === to.script || (before === after && listed.some(({ path }) => path === after));
     const files = await onCodeThread(async (thread): Promise<FileDiff[]> => {

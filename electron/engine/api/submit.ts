@@ -1,5 +1,6 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
 import type { JobRequest } from '../../../shared/model/request.ts';
+import { refuseSharedNames } from '../../../shared/model/variables.ts';
 import { enqueue } from '../../submission/enqueue.ts';
 import { type Own, ownPart, prepareFirst } from '../../submission/prepare.ts';
 import { codePlace } from '../../submission/project-folder.ts';
@@ -33,6 +34,7 @@ export function submitCalls(context: CallContext): Pick<Handlers, 'preview' | 's
 
     async submit({ cluster, key, request, callerEnvironment }) {
       const first = clusters.get(cluster);
+      refuseSharedNames(request.environment, { columns: request.sweep?.columns });
       request.after.forEach((id) => repository.require(id));
       // If this fails, preparing the job says why.
       if (!first.record.host) await first.signIn(ask).catch(() => {});

@@ -12,14 +12,13 @@ function asksAboutItself(script: string): boolean {
 }
 
 export function selfQuery(input: PlanInput): Pick<SubmitPlan, 'programs' | 'warnings'> {
-  const { request, wrapperPath, originalPath, folder, token } = input;
+  const { request, wrapperPath, originalPath, scriptPath: copy, token } = input;
   const warnings = /^[^#\n]*\bslurm_script\b/m.test(request.script)
     ? [
         'Through Jobdeck, $0 is not called slurm_script. Test $SLURM_JOB_ID to tell whether the script runs as a job.',
       ]
     : [];
   if (!asksAboutItself(request.script)) return { warnings };
-  const copy = `${folder}/script`;
   const body = fillShell(template, {
     wrapper: quote(wrapperPath),
     original: quote(originalPath ?? copy),

@@ -153,3 +153,10 @@ test('the current folder as an input is its files, which no job replaces before 
   expect((await user.run('rerun', first.id)).stderr).toContain(`${later.id} has since replaced`);
   expect(readFileSync(join(workdir, 'lib/model'), 'utf8')).toBe('three');
 });
+
+test('a name that is both a variable and a column is refused', async () => {
+  const { run } = inProject({ 'run.sh': 'echo $x' });
+  expect((await run('submit', 'run.sh', '--env', 'x=1', '--param', 'x=1,2')).stderr).toContain(
+    'x is both a variable and a column',
+  );
+});
