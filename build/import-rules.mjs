@@ -122,7 +122,7 @@ const ELECTRON = {
       'connection',
       'store',
     ],
-    packages: TIMERS,
+    packages: ['node:crypto', 'node:os', ...TIMERS],
   },
   lifecycle: { folders: ['monitor', 'logs', 'jobs', 'schedulers', 'store'], packages: TIMERS },
   monitor: { folders: ['jobs', 'schedulers', 'store'], packages: TIMERS },

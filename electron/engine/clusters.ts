@@ -16,6 +16,7 @@ import { hasEnded } from '../jobs/summary.ts';
 import { schedulersNamed, withoutScheduler } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterRecord } from '../store/records.ts';
+import { formerNames } from '../submission/project-names.ts';
 import { ClusterSession, type SessionContext } from './cluster-session.ts';
 import { checkJobsFolder, requireSameUser, survey } from './survey.ts';
 import { policyOf } from '../jobs/policy.ts';
@@ -30,6 +31,7 @@ function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings
     needsPerson: false,
     checkedAt: null,
     accountedUntil: null,
+    projectNames: {},
   };
 }
 
@@ -64,6 +66,8 @@ export class Clusters {
         ),
       );
     }
+    for (const record of context.store.all().filter(({ projectNames }) => !projectNames))
+      context.store.save({ ...record, projectNames: formerNames(context.store.projectFolders(record.name)) });
     const records = context.store.all();
     records.forEach(({ scheduler }) => schedulersNamed(scheduler));
     for (const record of records)

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
 import { type Db, read, write } from './database.ts';
 import type { ClusterRecord } from './records.ts';
@@ -20,6 +21,20 @@ export class ClusterStore {
           return { ...record, settings: clusterSettingsSchema.parse(record.settings) };
         }),
     );
+  }
+
+  /** The folders on this computer whose stored jobs and runs were given no working folder by the user. */
+  projectFolders(name: string): string[] {
+    const select = `
+      SELECT source ->> 'folder' FROM (
+        SELECT coalesce(own -> '$.request.code', own -> '$.request.source') AS source FROM jobs
+        WHERE cluster = ? AND coalesce(own ->> '$.request.workdir', '') = ''
+      ) WHERE source ->> 'side' = 'computer' GROUP BY 1`;
+    const selectRuns = `
+      SELECT DISTINCT plan ->> '$.options.path' FROM runs
+      WHERE cluster = ? AND coalesce(plan ->> '$.options.workdir', plan ->> '$.folder', '') = ''`;
+    const column = (sql: string): string[] => this.#db.prepare<[string], string>(sql).pluck().all(name);
+    return read(this.#db, () => [...column(select), ...column(selectRuns).map((path) => dirname(path))]);
   }
 
   save(record: ClusterRecord): void {

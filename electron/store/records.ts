@@ -156,4 +156,6 @@ export interface ClusterRecord {
   accountedUntil: number | null;
   /** Earlier values of `settings.jobsFolder`, under which job folders may still lie. */
   formerJobsFolders?: string[];
+  /** Each project's name below `~/jobdeck`, by its folder on this computer. Records of release 1 lack it. */
+  projectNames?: Record<string, string>;
 }

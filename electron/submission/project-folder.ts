@@ -5,12 +5,15 @@ import { folderName } from '../code/place.ts';
 import { localShellPath } from '../connection/local.ts';
 import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';
 import type { CodePlace } from '../store/records.ts';
+import { lacksName, projectName, projectsFolder, settleName } from './project-names.ts';
 
 export interface Folder {
   path: string;
   /** It is made if it is missing. */
   create: boolean;
 }
+
+type Origin = Pick<JobRequest, 'workdir' | 'code' | 'source'>;
 
 const isLocal = ({ record }: ClusterContext): boolean => record.settings.connection.kind === 'local';
 
@@ -31,7 +34,10 @@ export function originalPath(cluster: ClusterContext, { source, fileName }: JobR
 }
 
 /** A job runs there, or with a snapshot in a folder of its own below it. */
-export function projectFolder(cluster: ClusterContext, request: JobRequest): Folder {
+export function projectFolder(
+  cluster: ClusterContext,
+  request: Origin & Pick<JobRequest, 'createWorkdir'>,
+): Folder {
   const { workdir, createWorkdir } = request;
   const source = request.code ?? request.source;
   const here = seenFolder(cluster, source);
@@ -43,8 +49,32 @@ export function projectFolder(cluster: ClusterContext, request: JobRequest): Fol
     };
   }
   if (here) return { path: here, create: false };
-  const project = source?.folder.split(/[\\/]/).findLast((part) => !/^\.*$/.test(part)) ?? '';
-  return { path: posix.join(cluster.host.home, 'jobdeck', project), create: true };
+  return {
+    path: posix.join(projectsFolder(cluster), projectName(cluster, source?.folder ?? '')),
+    create: true,
+  };
+}
+
+/** Its folder on this computer, if the request's working folder is named after that. */
+function namingFolder(cluster: ClusterContext, { workdir, code, source }: Origin): string | null {
+  const project = code ?? source;
+  return !workdir && project?.side === 'computer' && !isLocal(cluster) ? project.folder : null;
+}
+
+/** Its project has no folder on the cluster yet, and choosing one takes a look there. */
+export function lacksProjectFolder(cluster: ClusterContext, request: Origin): boolean {
+  const folder = namingFolder(cluster, request);
+  return folder !== null && lacksName(cluster, folder);
+}
+
+/** Call before `projectFolder`, with `claim` unless it is only for show. */
+export async function settleProjectFolder(
+  cluster: ClusterContext,
+  request: Origin,
+  action: 'look' | 'claim',
+): Promise<void> {
+  const folder = namingFolder(cluster, request);
+  if (folder !== null) await settleName(cluster, folder, action);
 }
 
 export function codePlace(cluster: ClusterContext, key: string, request: JobRequest): CodePlace {

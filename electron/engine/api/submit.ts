@@ -3,7 +3,7 @@ import type { JobRequest } from '../../../shared/model/request.ts';
 import { refuseSharedNames } from '../../../shared/model/variables.ts';
 import { enqueue } from '../../submission/enqueue.ts';
 import { type Own, ownPart, prepareFirst } from '../../submission/prepare.ts';
-import { codePlace } from '../../submission/project-folder.ts';
+import { codePlace, lacksProjectFolder, settleProjectFolder } from '../../submission/project-folder.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 import type { CallContext } from './context.ts';
 import { firstOutcome } from './first-outcome.ts';
@@ -25,6 +25,7 @@ export function submitCalls(context: CallContext): Pick<Handlers, 'preview' | 's
     async preview({ cluster, key, request }) {
       const session = clusters.get(cluster);
       if (!session.record.host) await session.settled();
+      await settleProjectFolder(session, request, 'look');
       const { name, workdir, folder, command, wrapper, script, notes } = prepareFirst(
         session,
         ownPart(session, key, request),
@@ -37,7 +38,8 @@ export function submitCalls(context: CallContext): Pick<Handlers, 'preview' | 's
       refuseSharedNames(request.environment, { columns: request.sweep?.columns });
       request.after.forEach((id) => repository.require(id));
       // If this fails, preparing the job says why.
-      if (!first.record.host) await first.signIn(ask).catch(() => {});
+      if (!first.record.host || lacksProjectFolder(first, request)) await first.signIn(ask).catch(() => {});
+      await settleProjectFolder(first, request, 'claim');
       const code = await takeCode(first, key, request);
       // The cluster may have been changed or removed meanwhile.
       const session = clusters.get(cluster);
