@@ -21,6 +21,7 @@ import {
   describeRun,
   eventsBetween,
   forecastReport,
+  noticesOf,
   progressLines,
   runReport,
   runTable,
@@ -85,7 +86,7 @@ function farewell(run: Run): string {
 }
 
 async function seeOff(api: Api, started: Run, options: FollowOptions): Promise<void> {
-  started.notices.forEach(printNotice);
+  noticesOf(started).forEach(printNotice);
   const isUnderWay = (run: Run): boolean =>
     run.state === 'paused' ||
     ((run.handedOver || !run.detached) && run.steps.some(({ jobs }) => jobs.length > 0));
@@ -98,7 +99,7 @@ async function seeOff(api: Api, started: Run, options: FollowOptions): Promise<v
 }
 
 function printForecast(options: JsonOption, forecast: Forecast): void {
-  forecast.notices.forEach(printNotice);
+  noticesOf(forecast).forEach(printNotice);
   print(options, forecast, () => forecastReport(forecast));
 }
 

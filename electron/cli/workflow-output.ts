@@ -3,7 +3,9 @@ import { clusterLabel } from '../../shared/model/cluster.ts';
 import { someOf } from '../../shared/model/files.ts';
 import { plural } from '../../shared/format/words.ts';
 import {
+  CHANGE_NOTES,
   describeCounts,
+  describeOtherChanges,
   describeReasons,
   describeShare,
   describeSkipped,
@@ -18,6 +20,7 @@ import {
 import { table } from './output.ts';
 
 const LOG_LINES_SHOWN = 8;
+const FILES_SHOWN = 20;
 
 export type RunEvent = { event: 'step' | 'failure' | 'run'; run: string; at: string } & Record<
   string,
@@ -100,7 +103,7 @@ export function runReport(run: Run): string {
     .join('\n\n');
 }
 
-export function forecastReport({ steps, uploads, cluster, folder }: Forecast): string {
+export function forecastReport({ steps, uploads, removals, cluster, folder }: Forecast): string {
   return [
     table([
       ['STEP', 'RUNS', 'WHY'],
@@ -108,8 +111,23 @@ export function forecastReport({ steps, uploads, cluster, folder }: Forecast): s
     ]),
     '',
     `It would run in ${folder} (${clusterLabel(cluster)}).`,
-    ...(uploads.length > 0 ? [`Uploaded first, where they differ: ${someOf(uploads)}.`] : []),
+    ...(uploads.length > 0 ? [`Sent first: ${someOf(uploads)}.`] : []),
+    ...(removals.length > 0 ? [`Removed there, as they are gone here: ${someOf(removals)}.`] : []),
   ].join('\n');
+}
+
+/** All that should be read before the run: its notices, and the changes that it passes over. */
+export function noticesOf({ notices, otherChanges }: Pick<Run, 'notices' | 'otherChanges'>): string[] {
+  if (!otherChanges) return notices;
+  const { files, count, steps } = otherChanges;
+  const flags = steps.length > 3 ? '--force-all' : steps.map((step) => `--force ${step}`).join(' ');
+  return [
+    ...notices,
+    `${describeOtherChanges(otherChanges)}:`,
+    ...files.slice(0, FILES_SHOWN).map(({ path, status }) => `  ${path}${CHANGE_NOTES[status]}`),
+    ...(count > FILES_SHOWN ? [`  and ${(count - FILES_SHOWN).toLocaleString('en')} more`] : []),
+    `To make them again, give \`jobdeck run\` ${flags}. To keep them and hear no more of this, use --accept instead of --force.`,
+  ];
 }
 
 /** What has happened between two looks at a run. The run's own event comes last. */

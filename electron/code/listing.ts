@@ -17,7 +17,7 @@ const [OUR_RULES, GIT_RULES] = ['.jobdeckignore', '.gitignore'];
 const MAX_ENTRIES = 4 * MAX_PROJECT_FILES;
 const MAX_UNCOMMITTED_KEPT = 200;
 /** The lists on the cluster have a line for each file, in the format of sha256sum. */
-const ODD_NAME = /[\p{Cc}\\\uFFFD]/u;
+export const ODD_NAME = /[\p{Cc}\\\uFFFD]/u;
 
 export interface Listing {
   /** Sorted by path. */
@@ -97,7 +97,11 @@ interface Walked {
 }
 
 /** One level of folders at a time, so that an ignored folder is never entered and a cluster is asked only a few times. */
-async function walk(disk: ProjectDisk, git: GitListing | null, leftOut: string[]): Promise<Walked> {
+async function walk(
+  disk: ProjectDisk,
+  git: GitListing | null,
+  isLeftOut: (entry: Stat) => boolean,
+): Promise<Walked> {
   const walked: Walked = { entries: [], isWhole: true, hasRepository: false };
   let scopes = new Map<string, Scope>([['', { ours: [], git: git ?? [] }]]);
   while (scopes.size > 0 && walked.isWhole) {
@@ -106,7 +110,7 @@ async function walk(disk: ProjectDisk, git: GitListing | null, leftOut: string[]
     const next = new Map<string, Scope>();
     for (const entry of entries) {
       walked.hasRepository ||= entry.path === '.git';
-      if (NEVER_SENT.has(posix.basename(entry.path)) || leftOut.includes(entry.path)) continue;
+      if (NEVER_SENT.has(posix.basename(entry.path)) || isLeftOut(entry)) continue;
       const scope = await scopeBelow(disk, entry, scopes.get(parentOf(entry.path))!);
       if (scope && entry.kind === 'folder') next.set(entry.path, scope);
       else if (scope) walked.entries.push(entry);
@@ -137,10 +141,18 @@ function commitOf(
   };
 }
 
-/** Throws for a project that is too large. `leftOut` holds paths inside it. */
-export async function listProject(disk: ProjectDisk, leftOut: string[]): Promise<Listing> {
+/** Throws for a project that is too large. `leftOut` holds paths inside it, and `isUnwanted` may leave out more. */
+export async function listProject(
+  disk: ProjectDisk,
+  leftOut: string[],
+  isUnwanted: (entry: Stat) => boolean = () => false,
+): Promise<Listing> {
   const git = await GitListing.of(disk, '');
-  const { entries, isWhole, hasRepository } = await walk(disk, git, leftOut);
+  const { entries, isWhole, hasRepository } = await walk(
+    disk,
+    git,
+    (entry) => leftOut.includes(entry.path) || isUnwanted(entry),
+  );
   refuseLargeProject(disk.name, entries, isWhole);
   const {
     odd = [],

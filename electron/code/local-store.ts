@@ -54,7 +54,7 @@ export function readContent(path: string): Content {
 }
 
 /** Windows has no permission to run a file. */
-export function objectOf({ mode }: Stat, { sha256, interpreter }: Content): string {
+export function objectOf({ mode }: Pick<Stat, 'mode'>, { sha256, interpreter }: Content): string {
   return objectName(sha256, process.platform === 'win32' ? (interpreter ? 0o755 : 0o644) : mode);
 }
 
@@ -75,7 +75,7 @@ export class LocalStore {
   take(root: string, { files, symlinks, summary }: Listing): CodeSnapshot {
     const fromWindows: string[] = [];
     const kept = files.map((file): CodeFile => {
-      const content = this.#keep(root, file);
+      const content = this.keep(root, file);
       if (content.interpreter?.endsWith('\r')) fromWindows.push(file.path);
       return { path: file.path, object: objectOf(file, content), bytes: content.bytes };
     });
@@ -160,7 +160,8 @@ export class LocalStore {
     removeOld(this.objects, objects);
   }
 
-  #keep(root: string, file: Stat): Content {
+  /** Copies the file, unless its content is here already. */
+  keep(root: string, file: Pick<Stat, 'path' | 'mode'>): Content {
     const source = join(root, file.path);
     let seen: Content;
     try {

@@ -73,6 +73,11 @@ export class Snapshots {
     );
   }
 
+  /** Whoever adds to the local store must wait for this first. */
+  async pruned(): Promise<void> {
+    await this.#pruning;
+  }
+
   async preview(cluster: ClusterContext, code: CodeRequest): Promise<CodePreview> {
     const leftOut = this.#leftOut(cluster, code);
     const { files, symlinks, summary }: Listing =
@@ -85,7 +90,7 @@ export class Snapshots {
 
   /** From here on, no edit of the project changes it. The content of a project on the cluster stays there, in the store of `place`. */
   async take(cluster: CodeCluster, code: CodeRequest, place: CodePlace): Promise<CodeSnapshot> {
-    await this.#pruning;
+    await this.pruned();
     const leftOut = this.#leftOut(cluster, code);
     if (code.side === 'computer')
       return onCodeThread((thread) => thread.take(this.folder, computerPath(code.folder), leftOut));
@@ -113,7 +118,7 @@ export class Snapshots {
     return onCodeThread(async (thread) => {
       const marks = inputs.map(async (item) => {
         const from = computerPath(item.from);
-        return [item.from, await thread.markOf({ ...item, from }, this.#oursInside(cluster, from))] as const;
+        return [item.from, await thread.markOf({ ...item, from }, this.oursInside(cluster, from))] as const;
       });
       return Object.fromEntries(await Promise.all(marks));
     });
@@ -122,7 +127,7 @@ export class Snapshots {
   /** Puts the files of a project in place of an input that stands for them. */
   async withContents(cluster: ClusterContext, inputs: TransferItem[]): Promise<TransferItem[]> {
     const itemsIn = (folder: string): Promise<TransferItem[]> =>
-      onCodeThread((thread) => thread.itemsIn(folder, this.#oursInside(cluster, folder)));
+      onCodeThread((thread) => thread.itemsIn(folder, this.oursInside(cluster, folder)));
     return (
       await Promise.all(inputs.map(async (item) => (item.contents ? itemsIn(computerPath(item.from)) : item)))
     ).flat();
@@ -198,7 +203,7 @@ export class Snapshots {
   }
 
   #leftOut(cluster: ClusterContext, { side, folder, links }: CodeRequest): string[] {
-    if (side === 'computer') return [...links, ...this.#oursInside(cluster, computerPath(folder))];
+    if (side === 'computer') return [...links, ...this.oursInside(cluster, computerPath(folder))];
     return [
       ...links,
       posix.relative(remotePath(cluster, folder), remotePath(cluster, cluster.record.settings.jobsFolder)),
@@ -206,7 +211,7 @@ export class Snapshots {
   }
 
   /** Jobdeck's own folders may lie inside a project. */
-  #oursInside({ record: { settings } }: ClusterContext, folder: string): string[] {
+  oursInside({ record: { settings } }: ClusterContext, folder: string): string[] {
     const ours = [
       this.#dataFolder,
       ...(settings.connection.kind === 'local' ? [computerPath(settings.jobsFolder)] : []),

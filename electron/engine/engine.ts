@@ -40,6 +40,8 @@ import { RunStore } from '../store/run-store.ts';
 import { ClusterLog } from '../support/cluster-log.ts';
 import { LogFile } from '../support/log-file.ts';
 import { UpdateCheck } from '../support/update-check.ts';
+import type { JournalEntry } from '../workflows/journal.ts';
+import type { Plan } from '../workflows/model.ts';
 import { Runs } from '../workflows/runs.ts';
 import { readPace } from '../jobs/pace.ts';
 
@@ -79,7 +81,8 @@ export class Engine {
     const clusterLog = new ClusterLog(this.#log);
     this.#activity = new ActivityLog((entry) => clusterLog.noteCommand(entry));
     const [jobs, snapshots] = [new JobStore(db), new Snapshots(folder)];
-    snapshots.prune(() => jobs.codeHashes());
+    const runs = new RunStore<Plan, JournalEntry>(db);
+    snapshots.prune(() => [...jobs.codeHashes(), ...runs.codeHashes()]);
     this.#repository = new JobRepository(jobs);
     this.#clusters = new Clusters(
       {
@@ -104,7 +107,7 @@ export class Engine {
     );
     this.#updates = new UpdateCheck(folder, () => this.#notifier.state.settings.checkForUpdates);
     this.#dashboard = new Dashboard(db, this.#clusters);
-    this.#runs = new Runs(new RunStore(db), this.#repository, this.#clusters);
+    this.#runs = new Runs(runs, this.#repository, this.#clusters);
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#repository.subscribe((changed) => {
       this.#publisher.changed(changed);

@@ -41,6 +41,20 @@ export class RunStore<Plan, Entry> {
     return this.#column('SELECT id FROM runs WHERE summary IS NULL');
   }
 
+  /** Of the snapshots that live runs may have yet to send. */
+  codeHashes(): string[] {
+    const hashes = "SELECT plan ->> '$.delivery.hash' FROM runs WHERE summary IS NULL";
+    return this.#column<string | null>(hashes).filter((hash) => hash !== null);
+  }
+
+  /** What the runs of release 1 uploaded to a working folder, where they left no list of it. */
+  formerUploads(cluster: string, folder: string): string[] {
+    const select = `
+      SELECT DISTINCT value FROM runs, json_each(plan -> '$.uploads')
+      WHERE cluster = ? AND plan ->> '$.cluster.folder' = ? AND plan -> '$.version' IS NULL`;
+    return this.#column(select, cluster, folder);
+  }
+
   load(id: number): { id: number; key: string; plan: Plan; entries: Entry[] } | null {
     return read(this.#db, () => {
       const row = this.#db

@@ -22,7 +22,7 @@ import {
 } from './model.ts';
 import { isRetriedByUs } from './progress.ts';
 import stepFunctions from './steps.sh?raw';
-import { signer } from './task-records.ts';
+import { signer, withVersion } from './task-records.ts';
 
 /** Tells batch.sh the row's id and number, its signatures, and the parents whose records it must check. */
 const TASK_VARIABLE = 'JD_TASK';
@@ -98,7 +98,9 @@ export function batchRows(plan: Plan, sets: RowSet[], batch: Batch): { columns: 
       .map(({ step }) => plan.steps[step]!.name);
     return [
       ...cells[row]!,
-      [ids[row], row + 1, signers.map((sign) => sign(row)).join(), ...unsure].join(' '),
+      [ids[row], row + 1, signers.map((sign) => withVersion(sign(row), plan.version)).join(), ...unsure].join(
+        ' ',
+      ),
     ];
   });
   return { columns: [...(first.set === null ? [] : sets[first.set]!.columns), TASK_VARIABLE], rows };

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import type { Ranges } from '../../shared/format/ranges.ts';
 import { problem } from '../../shared/model/failure.ts';
 import type { Resources } from '../../shared/model/request.ts';
-import type { StepForecast, StepOutline, Where } from '../../shared/model/workflow.ts';
+import type { OtherChanges, StepForecast, StepOutline, Where } from '../../shared/model/workflow.ts';
 import type { RunOptions } from '../../shared/api/workflows.ts';
 
 /** The rows that some steps fan out over. */
@@ -77,6 +77,8 @@ export interface PlannedStep extends Step {
   /** The marks of the records of its reused rows. Plans of release 1 lack them. */
   reusedMarks?: { mark: number; rows: Ranges }[];
   reasons: StepForecast['reasons'];
+  /** No file of the project has changed since its reused tasks ran. Plans of release 1 do not know. */
+  isProjectUnchanged?: boolean;
   /** For each row, a digest of the inputs that come from this computer. Null where none do; just one for rows not known yet. */
   uploadDigests: string[] | null;
   /** It is detached: it is submitted at once, and the scheduler makes it wait. The key is stored. */
@@ -87,6 +89,19 @@ export interface Place {
   cluster: string;
   folder: string;
   lagSeconds: number;
+}
+
+/** How the project gets to the working folder. */
+export interface PlannedDelivery {
+  /** Of the snapshot in the local store that holds the files to send. Null if there are none. */
+  hash: string | null;
+  /** The declared files that go without the stores, each with its size and time. */
+  stamps: [path: string, stamp: string][];
+  /** Shell lines for before and after the files are put in place. */
+  before: string[];
+  after: string[];
+  /** To be made executable. */
+  scripts: string[];
 }
 
 export interface Plan extends Workflow {
@@ -107,9 +122,17 @@ export interface Plan extends Workflow {
   isInPlace: boolean;
   /** What `lastRunIn` gave before the folder was surveyed. Plans of release 1 lack it. */
   lastRun?: string;
+  /** The working folder is named after the file's, and must be claimed before the run starts. */
+  hasNamedFolder?: boolean;
+  /** All that is sent. Without `delivery`, as in plans of release 1, it is copied as it is at the time. */
   uploads: string[];
-  /** Of all that stands under `upload`. Plans of release 1 lack it. */
-  uploadDigest?: string;
+  removals?: string[];
+  delivery?: PlannedDelivery;
+  /** The id of the project's version, for the tasks' records. */
+  version?: string;
+  otherChanges?: OtherChanges | null;
+  /** Of the project's files that bear on the run. Plans of release 1 lack it. */
+  projectDigest?: string;
   /** Shell lines for each place, to run before the first job. */
   preparation: { place: Place; lines: string[] }[];
   notices: string[];
@@ -120,12 +143,12 @@ export function digestOf(value: unknown): string {
 }
 
 /** The same for two plans of the same work, however much of it is done already. */
-export function workDigest({ digest, sets, steps, options, uploadDigest }: Plan): string {
+export function workDigest({ digest, sets, steps, options, projectDigest }: Plan): string {
   return digestOf([
     digest,
     Object.entries(options.env).toSorted(([a], [b]) => (a < b ? -1 : 1)),
     options.detach,
-    uploadDigest,
+    projectDigest,
     sets.map(({ files, rows }) => (files ? files.uploaded : rows)),
     steps.map(({ body, scripts, uploadDigests }) => [body, scripts, [...new Set(uploadDigests)]]),
   ]);
@@ -133,7 +156,12 @@ export function workDigest({ digest, sets, steps, options, uploadDigest }: Plan)
 
 /** Also covers which tasks would run, and where. */
 export function planDigest(plan: Plan): string {
-  return digestOf([workDigest(plan), plan.cluster, plan.steps.map(({ reused }) => reused)]);
+  return digestOf([
+    workDigest(plan),
+    plan.cluster,
+    plan.steps.map(({ reused }) => reused),
+    plan.otherChanges,
+  ]);
 }
 
 const PLAIN_ROWS: string[][] = [[]];

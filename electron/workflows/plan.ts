@@ -1,11 +1,12 @@
-// From a workflow and what its working folder holds, to what a run will do. Nothing is changed here.
-import { posix } from 'node:path';
+// From a workflow and what its working folder holds, to what a run will do. No working folder is changed here.
+import { posix, relative, sep } from 'node:path';
 import { problem } from '../../shared/model/failure.ts';
 import { someOf } from '../../shared/model/files.ts';
 import { requestSchema } from '../../shared/model/request.ts';
 import { commandLine } from '../../shared/format/shell.ts';
 import type { RunOptions } from '../../shared/api/workflows.ts';
 import type { Remote } from '../threads/calls.ts';
+import { pin } from './delivery.ts';
 import { markDetached } from './detach.ts';
 import { leftoverNotices, listFiles } from './listing.ts';
 import { describeProblem, invalidWorkflow, loadWorkflow } from './load.ts';
@@ -27,6 +28,7 @@ import {
 } from './model.ts';
 import type { ClusterFacts, PlanningHost } from './planning-host.ts';
 import type { ProjectFiles } from './project-files.ts';
+import { planProject } from './project-plan.ts';
 import { type Decision, decideReuse, type Findings, isAmong, type SignedStep } from './reuse.ts';
 import { refuseUnsubmittable, clusterNotices } from './cluster-fit.ts';
 import { asArgument, recordPath, scratchPath, type TaskRecords } from './task-records.ts';
@@ -145,6 +147,7 @@ function preparationLines(workflow: Workflow, steps: Step[], decisions: Decision
 export async function makePlan(
   options: RunOptions,
   host: Remote<PlanningHost>,
+  purpose: 'run' | 'dry run',
   firstMark?: number,
 ): Promise<Plan> {
   const text = requireWorkflowText(options.path);
@@ -160,13 +163,11 @@ export async function makePlan(
   const cluster = await host.factsOf(options.cluster);
   const isLocal = cluster.settings.connection.kind === 'local';
   const computer = written.steps.some(({ where }) => where === 'computer') ? await host.factsOf(null) : null;
+  const workdir = options.workdir ?? (isLocal ? undefined : (written.folder ?? undefined));
+  const hasNamedFolder = !isLocal && !workdir;
+  if (hasNamedFolder) notices.push(...(await host.lookForFolder(cluster.name, project.folder)));
   const places: Places = {
-    cluster: await placeOn(
-      host,
-      cluster,
-      project,
-      options.workdir ?? (isLocal ? undefined : (written.folder ?? undefined)),
-    ),
+    cluster: await placeOn(host, cluster, project, workdir),
     computer: computer && (await placeOn(host, computer, project)),
   };
   const isInPlace = isLocal && places.cluster.folder === (await placeOn(host, cluster, project)).folder;
@@ -199,7 +200,21 @@ export async function makePlan(
     findings.set(place, await survey(folderAt(place), workflow, steps, options.accept, notices));
   }
 
-  const uploads = isInPlace ? null : new Uploads(workflow, project);
+  const { declared, state, changes, histories, delivery } = await planProject({
+    ...places,
+    isInPlace,
+    workflow,
+    path: options.path,
+    project,
+    ours: [
+      ...(await host.oursInside(cluster.name, project.folder)),
+      ...(isLocal ? [relative(project.folder, places.cluster.folder).replaceAll(sep, '/')] : []),
+    ],
+    records: new Map(Array.from(findings, ([place, { records }]) => [place, records])),
+    folderAt,
+    formerUploads: () => host.formerUploads(places.cluster),
+  });
+  const uploads = isInPlace ? null : new Uploads(workflow, project, declared);
   const signed = workflow.steps.map((step): SignedStep => ({
     ...step,
     uploadDigests: uploads && uploads.digests(step),
@@ -218,16 +233,19 @@ export async function makePlan(
     sets: workflow.sets,
     findingsOf: (step) => findings.get(placeOf(places, step))!,
     isUploaded: (step, path) => Boolean(uploads?.source(step, path)),
+    changes,
     firstMark: firstMark ?? mark,
   });
+  const allVersions = new Set(decisions.flatMap(({ versions }) => [...versions]));
   const steps = signed.map((step, number) => {
-    const { reused, reusedMarks, reasons } = decisions[number]!;
+    const { reused, reusedMarks, reasons, versions } = decisions[number]!;
     const isRelisted = step.set !== null && sets[step.set]!.rows === null;
     return {
       ...step,
       reused,
       reusedMarks,
       reasons,
+      isProjectUnchanged: changes.isUnchanged(step, step.command === null ? allVersions : versions),
       isHandedOver: false,
       uploadDigests: isRelisted ? (step.uploadDigests?.slice(0, 1) ?? null) : step.uploadDigests,
     };
@@ -237,16 +255,18 @@ export async function makePlan(
     notices.push(
       `These inputs are missing or cannot be read, so their steps run again: ${someOf(unchecked)}.`,
     );
-  const withheld = uploads?.withheld() ?? [];
+  const withheld = uploads?.withheld(state.sent.files) ?? [];
   if (withheld.length > 0)
     notices.push(
-      `These input folders are not uploaded, as a step writes into them: ${someOf(withheld)}. Name what is needed of them under upload.`,
+      `A step writes into these input folders, so their ignored files are not sent: ${someOf(withheld)}. Name what is needed of them under upload.`,
     );
-  notices.push(...leftoverNotices(workflow, sets));
+  const programs = new Set(steps.flatMap(({ scripts }) => scripts.paths));
+  const shipment = await delivery?.decide(state, uploads!.needed(steps, sets), programs, mark);
+  notices.push(...leftoverNotices(workflow, sets), ...state.notices, ...(shipment?.notices ?? []));
 
   const preparation = Array.from(stepsAt, ([place, own]) => ({
     place,
-    lines: preparationLines(workflow, own, decisions),
+    lines: [...changes.linesFor(histories.get(place)!), ...preparationLines(workflow, own, decisions)],
   }));
   const plan: Plan = {
     ...workflow,
@@ -259,12 +279,21 @@ export async function makePlan(
     firstMark: firstMark ?? mark,
     isInPlace,
     lastRun,
-    uploads: uploads?.needed(steps, sets) ?? [],
-    uploadDigest: digestOf(uploads && workflow.upload.map((path) => project.digest(path))),
+    hasNamedFolder,
+    uploads: shipment
+      ? [...shipment.files.map(({ path }) => path), ...shipment.stamps.map(([path]) => path)]
+      : [],
+    removals: shipment?.removed,
+    version: changes.id,
+    otherChanges: changes.others(new Map(signed.map((step, number) => [step, decisions[number]!.versions]))),
+    projectDigest: state.digest,
     preparation,
     notices,
   };
   notices.push(...clusterNotices(plan, cluster), ...(options.detach ? markDetached(plan, cluster) : []));
   await refuseUnsubmittable(plan, clusterOf, host);
-  return plan;
+  if (!shipment || purpose === 'dry run') return plan;
+  const { files, stamps, before, after, scripts } = shipment;
+  const hash = files.length > 0 ? pin(files, project, await host.storeFolder(cluster.name)) : null;
+  return { ...plan, delivery: { hash, stamps, before, after, scripts } };
 }

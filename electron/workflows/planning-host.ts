@@ -2,9 +2,12 @@
 import type { Command, Output } from '../../shared/format/shell.ts';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { type JobRequest, randomKey } from '../../shared/model/request.ts';
-import type { ClusterContext } from '../jobs/cluster-context.ts';
+import type { CodeCluster } from '../code/snapshots.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
+import { settleProjectFolder } from '../submission/project-folder.ts';
+import { nameNotices } from '../submission/project-names.ts';
+import type { Place } from './model.ts';
 
 export interface ClusterFacts extends Pick<ClusterRecord, 'name' | 'settings'> {
   home: string;
@@ -19,14 +22,25 @@ export interface PlanningHost {
   run(cluster: string, command: Command): Promise<Output>;
   /** Throws for a request that the cluster cannot take. Nothing is submitted. */
   dryRun(cluster: string, request: JobRequest): { workdir: string; isArray: boolean };
+  /** Finds out which folder a project would get by default, and returns the notices about it. Nothing is claimed. */
+  lookForFolder(cluster: string, project: string): Promise<string[]>;
+  /** Jobdeck's own folders, as seen from the project. */
+  oursInside(cluster: string, project: string): string[];
+  /** What stored runs of release 1 have uploaded there. */
+  formerUploads: (place: Place) => string[];
+  /** The folder of the local store, once it may be added to. */
+  storeFolder(cluster: string): Promise<string>;
 }
 
-/** Signs in where that is needed. Null is this computer. */
-export type Reach = (cluster: string | null) => Promise<ClusterContext>;
+export interface Sources extends Pick<PlanningHost, 'formerUploads'> {
+  /** Signs in where that is needed. Null is this computer. */
+  reach: (cluster: string | null) => Promise<CodeCluster>;
+}
 
-export function planningHost(reach: Reach): PlanningHost {
-  const reached = new Map<string, ClusterContext>();
+export function planningHost({ reach, formerUploads }: Sources): PlanningHost {
+  const reached = new Map<string, CodeCluster>();
   return {
+    formerUploads,
     async factsOf(wanted) {
       const cluster = await reach(wanted);
       const { record, host, scheduler } = cluster;
@@ -47,6 +61,16 @@ export function planningHost(reach: Reach): PlanningHost {
       const cluster = reached.get(name)!;
       const { workdir, plan } = prepareFirst(cluster, ownPart(cluster, randomKey(), request));
       return { workdir, isArray: Boolean(plan.indexes) };
+    },
+    async lookForFolder(name, folder) {
+      await settleProjectFolder(reached.get(name)!, { source: { side: 'computer', folder } }, 'look');
+      return nameNotices(reached.get(name)!, folder);
+    },
+    oursInside: (name, project) => reached.get(name)!.snapshots.oursInside(reached.get(name)!, project),
+    async storeFolder(name) {
+      const { snapshots } = reached.get(name)!;
+      await snapshots.pruned();
+      return snapshots.folder;
     },
   };
 }

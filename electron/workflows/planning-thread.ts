@@ -23,6 +23,6 @@ serve<PlanningHost>((host): PlanningFunctions => ({
     const told = new Set(errorsFirst.slice(0, MAX_PROBLEMS));
     return { name, steps, problems: problems.filter((one) => told.has(one)) };
   },
-  plan: (options, firstMark) => makePlan(options, host, firstMark),
-  forecast: async (options, firstMark) => forecastOf(await makePlan(options, host, firstMark)),
+  plan: (options, firstMark) => makePlan(options, host, 'run', firstMark),
+  forecast: async (options, firstMark) => forecastOf(await makePlan(options, host, 'dry run', firstMark)),
 }));

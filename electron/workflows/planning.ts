@@ -5,11 +5,11 @@ import { problem } from '../../shared/model/failure.ts';
 import type { Forecast, WorkflowCheck } from '../../shared/model/workflow.ts';
 import { LimitedThreads, type Limits } from '../threads/limited.ts';
 import type { Plan } from './model.ts';
-import { planningHost, type Reach } from './planning-host.ts';
+import { planningHost, type Sources } from './planning-host.ts';
 import type { PlanningFunctions } from './planning-thread.ts';
 
 const CHECK_SECONDS = 120;
-/** A plan also hashes the inputs that are to be uploaded. */
+/** A plan also hashes the project, and the inputs that are to be uploaded. */
 const PLAN_SECONDS = 600;
 
 const threads = new LimitedThreads<PlanningFunctions>('planning-thread');
@@ -27,14 +27,18 @@ function limitsFor(path: string, seconds: number): Limits {
 }
 
 /** `firstMark` is that of the run to go on from. */
-export function planWorkflow(options: RunOptions, reach: Reach, firstMark?: number): Promise<Plan> {
+export function planWorkflow(options: RunOptions, sources: Sources, firstMark?: number): Promise<Plan> {
   const limits = limitsFor(options.path, PLAN_SECONDS);
-  return threads.use(limits, (thread) => thread.plan(options, firstMark), planningHost(reach));
+  return threads.use(limits, (thread) => thread.plan(options, firstMark), planningHost(sources));
 }
 
-export function forecastWorkflow(options: RunOptions, reach: Reach, firstMark?: number): Promise<Forecast> {
+export function forecastWorkflow(
+  options: RunOptions,
+  sources: Sources,
+  firstMark?: number,
+): Promise<Forecast> {
   const limits = limitsFor(options.path, PLAN_SECONDS);
-  return threads.use(limits, (thread) => thread.forecast(options, firstMark), planningHost(reach));
+  return threads.use(limits, (thread) => thread.forecast(options, firstMark), planningHost(sources));
 }
 
 /** One client's checks, one at a time, so that typing in a slow file does not start a thread for each pause. */

@@ -1,7 +1,16 @@
 // The files beside a workflow's own, on this computer.
-import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { hash } from 'node:crypto';
-import { join, posix, resolve, win32 } from 'node:path';
+import { join, posix, relative, resolve, sep, win32 } from 'node:path';
 import { messageOf, problem } from '../../shared/model/failure.ts';
 import { MAX_TRANSFER_ENTRIES, staysInside } from '../../shared/model/files.ts';
 import { formatBytes } from '../../shared/format/size.ts';
@@ -9,8 +18,16 @@ import { tooManyFiles } from '../transfer/side.ts';
 import { digestOf } from './model.ts';
 
 /** Larger files are compared by size and time. marks.sh draws the same line. */
-const MAX_DIGESTED_BYTES = 1024 * 1024;
+export const MAX_DIGESTED_BYTES = 1024 * 1024;
 const SCRIPT_ENDING = /\.(sh|bash|zsh|csh|py|r|rmd|qmd|pl|jl|rb|awk|m|do|js|lua|tcl|ipynb)$/i;
+/** Scripts too, but no part of a signature. */
+const OTHER_SCRIPT_ENDING = /\.(sbatch|slurm|pbs|sge|lsf|job|ksh|pm|smk|nf)$/i;
+export const TOP_COMMENTS = /^(?:[ \t]*(?:#.*)?\n)*/;
+
+/** What `codeDigest` gives for an empty file that is no script. */
+export const EMPTY_DIGEST = digestOf(hash('sha256', ''));
+
+export const stampOf = ({ size, mtimeMs }: Stats): string => `${size}-${mtimeMs}`;
 
 /** The path in its plain form, if it lies inside the project's folder. */
 export function insidePath(path: string, platform = process.platform): string | null {
@@ -26,10 +43,17 @@ export function isOnAnotherShare(folder: string, path: string, platform = proces
   return platform === 'win32' && rootOf(path).startsWith('\\\\') && rootOf(path) !== rootOf('.');
 }
 
+const NO_ENTRIES = new Map<string, Dirent>();
+
 /** Remembers what it has looked at, as many rows may name one file. */
 export class ProjectFiles {
   readonly folder: string;
+  /** What `read` was asked for. */
+  readonly readPaths = new Set<string>();
   readonly #digests = new Map<string, string | null>();
+  readonly #stamps = new Map<string, string>();
+  readonly #scripts = new Map<string, boolean>();
+  readonly #entries = new Map<string, Map<string, Dirent>>();
 
   constructor(folder: string) {
     this.folder = folder;
@@ -61,6 +85,8 @@ export class ProjectFiles {
         `${path} is larger than the limit of ${formatBytes(limit)}.`,
         'Check that it is the right file.',
       );
+    this.readPaths.add(posix.normalize(path));
+    this.firstStamp(posix.normalize(path), stat);
     try {
       return readFileSync(resolve(this.folder, path));
     } catch (error) {
@@ -74,7 +100,110 @@ export class ProjectFiles {
     return this.#digests.get(path)!;
   }
 
-  /** The words of a command that name scripts or programs: those in the project's folder, and those that may be elsewhere. */
+  /** The same, but short, and without a script's top comments: directives there only ask for resources. */
+  codeDigest(path: string): string {
+    const text = this.isScript(path) ? this.text(path, 'latin1') : null;
+    if (text !== null) return digestOf([/^#!.*/.exec(text)?.[0], text.replace(TOP_COMMENTS, '')]);
+    return digestOf(this.mayRead(path) && this.digest(path));
+  }
+
+  /** The file's size and time when it was first read. */
+  firstStamp(path: string, known?: Stats): string {
+    if (!this.#stamps.has(path)) {
+      const stat = known ?? this.stat(path);
+      this.#stamps.set(path, stat ? stampOf(stat) : '');
+    }
+    return this.#stamps.get(path)!;
+  }
+
+  /** Null unless it is a small file that can be read. */
+  text(path: string, encoding: 'utf8' | 'latin1' = 'utf8'): string | null {
+    return this.isSmallFile(path) && this.mayRead(path) ? this.read(path, Infinity).toString(encoding) : null;
+  }
+
+  isSmallFile(path: string): boolean {
+    const stat = this.stat(path);
+    return stat !== undefined && stat.isFile() && stat.size <= MAX_DIGESTED_BYTES;
+  }
+
+  mayRead(path: string): boolean {
+    try {
+      accessSync(resolve(this.folder, path), constants.R_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** By its ending, or without one by its `#!` line. */
+  isScript(path: string): boolean {
+    if (posix.extname(path) !== '') return SCRIPT_ENDING.test(path) || OTHER_SCRIPT_ENDING.test(path);
+    if (!this.#scripts.has(path))
+      this.#scripts.set(path, this.text(path, 'latin1')?.startsWith('#!') ?? false);
+    return this.#scripts.get(path)!;
+  }
+
+  /** For plain paths. It reads each folder once, as every word of every row is asked about. */
+  hasFile(path: string): boolean {
+    const entry = this.#entriesOf(posix.dirname(path)).get(posix.basename(path));
+    return (
+      entry !== undefined &&
+      (entry.isFile() || (entry.isSymbolicLink() && Boolean(this.stat(path)?.isFile())))
+    );
+  }
+
+  /** The file among `known` that links make of the path; otherwise the path itself. */
+  behindLinks(path: string, known: Set<string>): string {
+    const isLinked = (part: string): boolean =>
+      part !== '.' &&
+      (Boolean(this.#entriesOf(posix.dirname(part)).get(posix.basename(part))?.isSymbolicLink()) ||
+        isLinked(posix.dirname(part)));
+    if (!isLinked(path)) return path;
+    const real = relative(realpathSync(this.folder), realpathSync(join(this.folder, path))).replaceAll(
+      sep,
+      '/',
+    );
+    return known.has(real) ? real : path;
+  }
+
+  /** The file, or those in the folder. Links to folders are not followed below it. */
+  filesAt(path: string): string[] {
+    return this.#leavesAt(path).filter((leaf) => this.stat(leaf)?.isFile());
+  }
+
+  holdsAny(folder: string, test: (path: string) => boolean): boolean {
+    return this.#leavesAt(folder).some((leaf) => this.hasFile(leaf) && test(leaf));
+  }
+
+  emptyFoldersAt(path: string): string[] {
+    return this.#leavesAt(path).filter((leaf) => this.stat(leaf)?.isDirectory());
+  }
+
+  #leavesAt(path: string): string[] {
+    const entries = [...this.#entriesOf(path).values()];
+    if (entries.length === 0) return [path];
+    return entries.flatMap((entry) => {
+      const inside = `${path}/${entry.name}`;
+      if (entry.isDirectory()) return entry.name === '.jobdeck' ? [] : this.#leavesAt(inside);
+      return this.hasFile(inside) ? inside : [];
+    });
+  }
+
+  #entriesOf(folder: string): Map<string, Dirent> {
+    const known = this.#entries.get(folder);
+    if (known) return known;
+    const entry = folder === '.' ? null : this.#entriesOf(posix.dirname(folder)).get(posix.basename(folder));
+    if (entry === undefined || entry?.isFile()) return NO_ENTRIES;
+    const isOpen = this.stat(folder)?.isDirectory() && this.mayRead(folder);
+    const entries = isOpen ? readdirSync(resolve(this.folder, folder), { withFileTypes: true }) : [];
+    this.#entries.set(folder, new Map(entries.map((one) => [one.name, one])));
+    return this.#entries.get(folder)!;
+  }
+
+  /**
+   * The words of a command that name scripts or programs: those in the project's folder, and those that may be elsewhere.
+   * Stored signatures rest on exactly these, so what it misses is left to `NamedFiles`.
+   */
   scriptsIn(command: string): { paths: string[]; others: string[] } {
     const words = command.replace(/^\s*#.*/gm, '').match(/"[^"$`\n]+"|'[^'\n]+'|[^\s;|&<>()"'`=]+/g) ?? [];
     const [paths, others] = [new Set<string>(), new Set<string>()];
@@ -94,7 +223,7 @@ export class ProjectFiles {
     const stat = this.stat(path);
     if (stat?.isFile())
       return stat.size > MAX_DIGESTED_BYTES
-        ? `${stat.size}-${stat.mtimeMs}`
+        ? this.firstStamp(path, stat)
         : hash('sha256', this.read(path, MAX_DIGESTED_BYTES));
     if (!stat?.isDirectory()) return null;
     const names = readdirSync(resolve(this.folder, path), { recursive: true, encoding: 'utf8' }).toSorted();

@@ -11,6 +11,7 @@ import {
   type Step,
   type Workflow,
 } from './model.ts';
+import type { ProjectChanges } from './project-changes.ts';
 import {
   asArgument,
   recordText,
@@ -20,6 +21,7 @@ import {
   type TaskRecord,
   type TaskRecords,
 } from './task-records.ts';
+import { versionIdOf } from './versions.ts';
 
 export type SignedStep = Step & Pick<PlannedStep, 'uploadDigests'>;
 
@@ -37,6 +39,7 @@ export interface Question extends Pick<Workflow, 'name'> {
   findingsOf(step: Step): Findings;
   /** Such an input is part of the signature, so its copy on the cluster says nothing. */
   isUploaded(step: Step, path: string): boolean;
+  changes: Pick<ProjectChanges, 'id' | 'changeFor'>;
   force: string[];
   accept: string[];
   /** What has succeeded since then is not forced again. */
@@ -49,6 +52,8 @@ export interface Decision {
   reasons: StepForecast['reasons'];
   /** Records to write, by row id; null removes one whose outputs another row is about to write over. */
   rewrites: Map<string, string | null>;
+  /** The ids of the project's versions that its reused tasks ran with. */
+  versions: Set<string>;
   /** Inputs that could not be compared. */
   unchecked: string[];
 }
@@ -99,6 +104,7 @@ class Judge {
       reusedMarks: [],
       reasons: [],
       rewrites: new Map(),
+      versions: new Set(),
       unchecked: [],
     };
     const counts = new Map<string, number>();
@@ -122,7 +128,7 @@ class Judge {
 
   /** The function gives the mark of a task that can be reused, and otherwise the reason to run it. */
   #rowJudge(step: SignedStep, number: number, decision: Decision): (row: number) => number | string {
-    const { steps, force, accept, firstMark } = this.#question;
+    const { steps, force, accept, firstMark, changes } = this.#question;
     const parentAfter = (row: number, mark: number): string | undefined => {
       const edge = step.parents.find(
         ({ step: parent, isPerRow }) => (isPerRow ? this.marks[parent]![row]! : this.#newest[parent]!) > mark,
@@ -150,7 +156,7 @@ class Judge {
     const whyRun = (row: number, record: TaskRecord | undefined): string | null => {
       if (!record) return 'it has no earlier result';
       if (record.status !== 'done') return 'it did not succeed last time';
-      const change = changeIn(sign(row), record);
+      const change = changeIn(sign(row), record) ?? changes.changeFor(step, row, record);
       if (change) return change;
       const newer = parentAfter(row, record.mark);
       if (newer) return `${newer} has run since`;
@@ -184,8 +190,11 @@ class Judge {
         return (record && changeIn(sign(row), record)) ?? `${running} runs first`;
       if (lacksOutput && (isVouchedFor || record?.status === 'done')) return 'an output is missing';
       const reason = whyRun(row, record);
-      if (reason === null) return record!.mark;
-      if (!isVouchedFor) return reason;
+      if (reason === null && (!isVouchedFor || record!.version === changes.id)) {
+        decision.versions.add(versionIdOf(record!));
+        return record!.mark;
+      }
+      if (reason !== null && !isVouchedFor) return reason;
 
       // It keeps its age, so that its children stay reusable.
       const mark = Math.max(
@@ -199,7 +208,13 @@ class Judge {
       );
       decision.rewrites.set(
         id,
-        recordText(step.name, id, { mark, signature: sign(row), inputs, outputs: paths('outputs', row) }),
+        recordText(step.name, id, {
+          mark,
+          signature: sign(row),
+          version: changes.id,
+          inputs,
+          outputs: paths('outputs', row),
+        }),
       );
       return mark;
     };

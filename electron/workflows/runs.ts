@@ -114,6 +114,10 @@ export class Runs {
       .find((run) => !run.journal.end && !this.#isOrphan(run) && homeOf(run.plan) === homeOf(plan));
   }
 
+  formerUploads({ cluster, folder }: Place): string[] {
+    return this.#store.formerUploads(cluster, folder);
+  }
+
   add(key: string, plan: Plan): WorkflowRun {
     return this.#start({ id: this.#store.add(key, plan.cluster.cluster, plan), key, plan, entries: [] });
   }

@@ -1,11 +1,12 @@
 // What a run does with files, around its jobs. All of it may be done again after a restart.
+import { stat } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { type Failure, JobdeckError, problem } from '../../shared/model/failure.ts';
 import { includesIndex, indexesIn, type Ranges } from '../../shared/format/ranges.ts';
 import { commandLine } from '../../shared/format/shell.ts';
-import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { storeFolder } from '../code/place.ts';
+import type { CodeCluster } from '../code/snapshots.ts';
 import type { PollStatus } from '../monitor/poll-status.ts';
-import type { JobFiles } from '../submission/job-files.ts';
 import type { Order } from '../transfer/transfer-queue.ts';
 import { WorkingFolder } from './working-folder.ts';
 import { type Batch, rowsIn } from './journal.ts';
@@ -17,15 +18,15 @@ import {
   type Place,
   placeOf,
   type Plan,
+  type PlannedDelivery,
   type RowSet,
   rowsOf,
   stateFolder,
 } from './model.ts';
-import { insidePath } from './project-files.ts';
+import { insidePath, stampOf } from './project-files.ts';
 import { asArgument, recordPath, scratchPath } from './task-records.ts';
 
-export type RunCluster = ClusterContext & {
-  readonly files: JobFiles;
+export type RunCluster = CodeCluster & {
   readonly monitor: PollStatus;
   readonly link: { readonly error: Failure | null };
 };
@@ -45,18 +46,17 @@ export class Staging {
   }
 
   async prepare(): Promise<void> {
-    const { preparation, uploads, steps, cluster } = this.#plan;
+    const { preparation, uploads, steps, cluster, delivery } = this.#plan;
     for (const { place, lines } of preparation)
       await this.#folder(place).change('Prepare a workflow’s folder', lines);
-    await this.#transfer('upload', uploads, false);
+    await (delivery ? this.#deliver(delivery) : this.#transfer('upload', uploads, false));
     // Windows knows no such permission.
     const uploaded = new Set(uploads);
-    const scripts = [...new Set(steps.flatMap((step) => step.scripts.paths))].filter((path) =>
-      uploaded.has(path),
-    );
+    const scripts =
+      delivery?.scripts ?? new Set(steps.flatMap((step) => step.scripts.paths)).intersection(uploaded);
     await this.#folder(cluster).change(
       'Make a workflow’s scripts executable',
-      scripts.map((path) => commandLine(['jd_make_executable', asArgument(path)])),
+      Array.from(scripts, (path) => commandLine(['jd_make_executable', asArgument(path)])),
     );
   }
 
@@ -110,8 +110,46 @@ export class Staging {
   }
 
   cancelTransfers(): void {
-    for (const id of this.#transfers)
-      void this.#clusterOf(this.#plan.cluster.cluster).files.transfers.cancel(id);
+    const { transfers } = this.#clusterOf(this.#plan.cluster.cluster);
+    for (const id of this.#transfers) if (transfers.get(id)) void transfers.cancel(id);
+  }
+
+  async #deliver({ hash, stamps, before, after }: PlannedDelivery): Promise<void> {
+    const folder = this.#folder(this.#plan.cluster);
+    await this.#refuseChanged(stamps);
+    const copies = hash === null ? [] : await this.#stock(hash);
+    await this.#transfer(
+      'upload',
+      stamps.map(([path]) => path),
+      false,
+    );
+    await this.#refuseChanged(stamps);
+    await folder.change('Put a workflow’s files in place', [...before, ...copies, ...after]);
+  }
+
+  /** Gives the cluster's store what it lacks, and returns the shell lines that copy the files from there. */
+  async #stock(hash: string): Promise<string[]> {
+    const { cluster: home, options, mark } = this.#plan;
+    const cluster = this.#clusterOf(home.cluster);
+    const { files } = await cluster.snapshots.manifest(hash);
+    // It has no folder of that name, so the store keeps the content for a day after the last try.
+    const place = { project: home.folder, create: true, name: `workflow-${mark}` };
+    const key = digestOf([mark, hash]);
+    this.#transfers.add(key);
+    await cluster.snapshots
+      .stock(cluster, { side: 'computer', folder: dirname(options.path) }, place, files, { key, job: null })
+      .finally(() => this.#transfers.delete(key));
+    const objects = `${storeFolder({ project: '.' })}/objects`;
+    return files.map(({ object, path }) =>
+      commandLine(['jd_put', `${objects}/${object}`, asArgument(path), `.jobdeck-${key}.part`]),
+    );
+  }
+
+  /** No copy is kept of large inputs, so they must stay as they were until they have arrived. */
+  async #refuseChanged(stamps: PlannedDelivery['stamps']): Promise<void> {
+    for (const [path, stamp] of stamps)
+      if ((await stat(join(dirname(this.#plan.options.path), path)).then(stampOf, () => null)) !== stamp)
+        throw problem('refused', `${path} has changed since the run was planned.`, 'Run the workflow again.');
   }
 
   #folder({ cluster, folder }: Place): WorkingFolder {
@@ -122,7 +160,7 @@ export class Staging {
   async #transfer(direction: Order['direction'], paths: string[], mayBeMissing: boolean): Promise<void> {
     if (paths.length === 0) return;
     const { cluster, options, mark } = this.#plan;
-    const { transfers } = this.#clusterOf(cluster.cluster).files;
+    const { transfers } = this.#clusterOf(cluster.cluster);
     const [here, isUpload] = [dirname(options.path), direction === 'upload'];
     const { id } = transfers.start({
       key: digestOf([mark, direction, paths]),

@@ -10,7 +10,7 @@ import { interpreterOf } from '../scripts/script.ts';
 import defaultTemplate from './default-template.sh?raw';
 import type { ADDED_TO, StepEntry, WorkflowFile } from './file-schema.ts';
 import { digestOf, type PathPattern, type Step } from './model.ts';
-import { insidePath, type ProjectFiles } from './project-files.ts';
+import { insidePath, type ProjectFiles, TOP_COMMENTS } from './project-files.ts';
 import { suggestion } from '../yaml/source.ts';
 import { RESOURCE_KEYS } from '../yaml/values.ts';
 
@@ -21,7 +21,6 @@ const DEFAULT_TEMPLATE = `${fillShell(defaultTemplate, { command: '{{command}}' 
 /** Linux takes at most 128 KB in one argument. */
 const MAX_BODY_BYTES = 120_000;
 const FAMILIES = [...new Set(schedulers.map(({ info }) => info.family))];
-const TOP_COMMENTS = /^(?:[ \t]*(?:#.*)?\n)*/;
 
 /** Runs `work`; what it throws becomes a problem on the line of `key`, and the result null. */
 export type Attempt = <Value>(key: string, work: () => Value) => Value | null;

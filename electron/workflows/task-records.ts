@@ -17,6 +17,8 @@ export interface TaskRecord {
   mark: number;
   batch: number;
   signature: string;
+  /** The id of the project's version. Records of release 1 have none. */
+  version: string | null;
   exitCode: number;
   why: string;
   /** By path. */
@@ -78,6 +80,11 @@ export function signer(
   };
 }
 
+/** As a record holds them. */
+export function withVersion(signature: string, version: string | null | undefined): string {
+  return version ? `${signature}@${version}` : signature;
+}
+
 /** Splits a line of `jd_marks` into the path and its mark. */
 export function markIn(line: string): [path: string, mark: string] | null {
   const [, first, second, path] = /^(-?\d+)\s+(\d+) (.+)$/s.exec(line) ?? [];
@@ -90,18 +97,19 @@ export function parseRecords(text: string): { records: TaskRecords; damaged: num
   let damaged = 0;
   for (const block of `\n${text}`.split('\ntask ').slice(1)) {
     const [header = '', ...lines] = block.split('\n');
-    const [step = '', id = '', status = '', mark, batch, signature = '', exitCode, ...why] =
-      header.split(' ');
+    const [step = '', id = '', status = '', mark, batch, signed = '', exitCode, ...why] = header.split(' ');
     if (!lines.includes('.') || !Number.isInteger(Number(mark))) {
       damaged++;
       continue;
     }
+    const [signature = '', version = null] = signed.split('@');
     if (!records.has(step)) records.set(step, new Map());
     records.get(step)!.set(id, {
       status,
       mark: Number(mark),
       batch: Number(batch),
       signature,
+      version,
       exitCode: Number(exitCode),
       why: why.join(' '),
       inputs: new Map(
@@ -117,11 +125,17 @@ export function parseRecords(text: string): { records: TaskRecords; damaged: num
 export function recordText(
   step: string,
   id: string,
-  { mark, signature, inputs, outputs }: Pick<TaskRecord, 'mark' | 'signature' | 'inputs' | 'outputs'>,
+  {
+    mark,
+    signature,
+    version,
+    inputs,
+    outputs,
+  }: Pick<TaskRecord, 'mark' | 'signature' | 'version' | 'inputs' | 'outputs'>,
 ): string {
   return [
     '',
-    `task ${step} ${id} done ${mark} 0 ${signature} 0 accepted`,
+    `task ${step} ${id} done ${mark} 0 ${withVersion(signature, version)} 0 accepted`,
     ...Array.from(inputs, ([path, fileMark]) => `in ${fileMark} ${path}`),
     ...outputs.map((path) => `out ${path}`),
     '.\n',

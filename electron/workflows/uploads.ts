@@ -1,41 +1,21 @@
-// Which of a workflow's files must travel from this computer to the working folder.
-import { globSync, readdirSync } from 'node:fs';
-import { join, posix } from 'node:path';
+// Which of a workflow's declared inputs must travel from this computer to the working folder.
+import { globSync } from 'node:fs';
+import { posix } from 'node:path';
 import { includesIndex } from '../../shared/format/ranges.ts';
-import {
-  digestOf,
-  pathsFor,
-  type PlannedStep,
-  type RowSet,
-  rowsOf,
-  type Step,
-  type Workflow,
-} from './model.ts';
+import { declaredBy, type DeclaredFiles, pathAndFolders } from './declared-files.ts';
+import { digestOf, type PlannedStep, type RowSet, rowsOf, type Step, type Workflow } from './model.ts';
 import { insidePath, type ProjectFiles } from './project-files.ts';
-
-function foldersAbove(path: string): string[] {
-  const parent = posix.dirname(path);
-  return parent === '.' ? [] : [parent, ...foldersAbove(parent)];
-}
-
-const pathAndFolders = (path: string): string[] => [path, ...foldersAbove(path)];
 
 export class Uploads {
   readonly #workflow: Workflow;
   readonly #project: ProjectFiles;
-  readonly #outputs = new Set<string>();
-  readonly #holdersOfOutputs = new Set<string>();
+  readonly #declared: DeclaredFiles;
   readonly #known = new Map<string, string | null>();
 
-  constructor(workflow: Workflow, project: ProjectFiles) {
+  constructor(workflow: Workflow, project: ProjectFiles, declared: DeclaredFiles) {
     this.#workflow = workflow;
     this.#project = project;
-    for (const step of workflow.steps)
-      for (const cells of rowsOf(workflow.sets, step))
-        for (const path of pathsFor(step.outputs, cells).flatMap((output) => insidePath(output) ?? [])) {
-          this.#outputs.add(path);
-          for (const folder of foldersAbove(path)) this.#holdersOfOutputs.add(folder);
-        }
+    this.#declared = declared;
   }
 
   /** The plain path of an input that is here, and that no step makes: a run on this computer may have left those too. */
@@ -43,10 +23,7 @@ export class Uploads {
     if (step.where === 'computer') return null;
     if (!this.#known.has(input)) {
       const path = insidePath(input);
-      const isMade =
-        path === null ||
-        this.#holdersOfOutputs.has(path) ||
-        pathAndFolders(path).some((part) => this.#outputs.has(part));
+      const isMade = path === null || this.#declared.holdsOutputs(path) || this.#declared.isOutput(path);
       this.#known.set(
         input,
         !isMade && !this.#isListedLater(step, path) && this.#project.stat(path) ? path : null,
@@ -69,36 +46,29 @@ export class Uploads {
     for (const step of steps) {
       const rows = rowsOf(sets, step).filter((_, row) => !includesIndex(step.reused, row + 1));
       if (rows.length === 0 || step.command === null || step.where === 'computer') continue;
-      for (const path of [...this.#workflow.upload, ...step.scripts.paths]) paths.add(path);
+      for (const path of this.#workflow.upload) paths.add(path);
       for (const cells of rows) for (const path of this.#sourcesOf(step, cells)) paths.add(path);
     }
     return [...paths];
   }
 
-  /** Input folders that stay here because a step writes into them, though they hold other files too. */
-  withheld(): string[] {
-    const isMade = (path: string): boolean => this.#outputs.has(path) || this.#holdersOfOutputs.has(path);
-    const folders: string[] = [];
-    for (const input of this.#known.keys()) {
-      const path = insidePath(input);
-      if (
-        path !== null &&
-        this.#holdersOfOutputs.has(path) &&
-        !comesWithUpload(this.#workflow, path) &&
-        this.#project.stat(path)?.isDirectory() &&
-        readdirSync(join(this.#project.folder, path)).some((name) => !isMade(`${path}/${name}`))
-      )
-        folders.push(path);
-    }
-    return folders;
+  /** Input folders that steps write into travel only as part of the project. These have files that are no part of it. */
+  withheld(sent: string[]): string[] {
+    const declared = this.#declared;
+    const going = new Set(sent);
+    return [...this.#known.keys()]
+      .flatMap((input) => insidePath(input) ?? [])
+      .filter((path) => declared.holdsOutputs(path))
+      .filter((folder) =>
+        this.#project.holdsAny(
+          folder,
+          (path) => !going.has(path) && !declared.isResult(path) && !declared.isInput(path),
+        ),
+      );
   }
 
   #sourcesOf(step: Step, cells: string[]): string[] {
-    const isListedLater = step.set !== null && cells.length === 0;
-    const inputs = isListedLater
-      ? step.inputs.filter((parts) => parts.every((part) => typeof part === 'string'))
-      : step.inputs;
-    return pathsFor(inputs, cells).flatMap((input) => this.source(step, input) ?? []);
+    return declaredBy(step, 'inputs', cells).flatMap((input) => this.source(step, input) ?? []);
   }
 
   /** The files of a fan-out are its parents' work, if it has any. */

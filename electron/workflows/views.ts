@@ -44,7 +44,13 @@ const PRECEDENCE: readonly TaskState[] = [
 function stepForecast(sets: RowSet[], step: PlannedStep): StepForecast {
   const outline = outlineOf(sets, step);
   const reused = countOf(step.reused);
-  return { ...outline, cached: reused === outline.tasks, reused, reasons: step.reasons };
+  return {
+    ...outline,
+    cached: reused === outline.tasks,
+    reused,
+    reasons: step.reasons,
+    isProjectUnchanged: step.isProjectUnchanged ?? false,
+  };
 }
 
 export function forecastOf(plan: Plan): Forecast {
@@ -56,6 +62,8 @@ export function forecastOf(plan: Plan): Forecast {
     folder: cluster.folder,
     steps: steps.map((step) => stepForecast(sets, step)),
     uploads,
+    removals: plan.removals ?? [],
+    otherChanges: plan.otherChanges ?? null,
     notices,
   };
 }
@@ -167,8 +175,7 @@ function reasonOf(run: WorkflowRun): string | null {
   const { journal, plan, jobs } = run;
   if (journal.stop || journal.end) return journal.stop?.reason ?? null;
   if (run.trouble) return run.trouble;
-  if (!journal.isPrepared)
-    return plan.uploads.length > 0 ? 'Uploading its scripts and inputs' : 'Preparing its folder';
+  if (!journal.isPrepared) return plan.uploads.length > 0 ? 'Uploading its files' : 'Preparing its folder';
   const live = Array.from(jobs.values(), summarize);
   const stuck =
     live.find(
@@ -211,6 +218,7 @@ export function viewOf(run: WorkflowRun, revision: number): Run {
     folder: run.plan.cluster.folder,
     steps: stepsOf(run),
     failures,
+    otherChanges: run.plan.otherChanges ?? null,
     notices: [...run.plan.notices, ...run.journal.notices],
     revision,
   };

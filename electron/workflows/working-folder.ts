@@ -11,6 +11,7 @@ import {
 } from '../../shared/format/shell.ts';
 import { refuseManyRows } from '../../shared/model/sweep.ts';
 import { plural } from '../../shared/format/words.ts';
+import checksumFunctions from '../code/checksums.sh?raw';
 import { fillShell } from '../schedulers/shell-template.ts';
 import changeTemplate from './change-folder.sh?raw';
 import checkTemplate from './check-paths.sh?raw';
@@ -18,6 +19,7 @@ import listTemplate from './list-files.sh?raw';
 import markFunctions from './marks.sh?raw';
 import { stateFolder, type Workflow } from './model.ts';
 import recordsTemplate from './read-records.sh?raw';
+import textsTemplate from './read-texts.sh?raw';
 import { fileRows } from './row-sets.ts';
 import { asArgument, markIn, parseRecords, type TaskRecords } from './task-records.ts';
 
@@ -88,7 +90,7 @@ export class WorkingFolder {
 
   async missingAmong(paths: Set<string>): Promise<Set<string>> {
     const missing = new Set<string>();
-    const isThere = await this.#ask('Look for a workflow’s outputs', 'jd_absent', paths, (path) =>
+    const isThere = await this.#ask('Look for a workflow’s files', 'jd_absent', paths, (path) =>
       missing.add(path),
     );
     return isThere ? missing : paths;
@@ -101,6 +103,27 @@ export class WorkingFolder {
       if (mark) marks.set(...mark);
     });
     return marks;
+  }
+
+  /** The SHA-256 of each file that can be read. */
+  async checksumsOf(paths: Set<string>): Promise<Map<string, string>> {
+    const checksums = new Map<string, string>();
+    await this.#ask('Compare a project with its working folder', 'jd_checksums', paths, (line) =>
+      checksums.set(line.slice(66), line.slice(0, 64)),
+    );
+    return checksums;
+  }
+
+  /** By name, the files of one line that match. */
+  async textsAt(pattern: string): Promise<Map<string, string>> {
+    const { stdout } = await this.#shell.run({
+      purpose: 'Read which files earlier runs had',
+      script: fillShell(textsTemplate, { folder: quote(this.#path), pattern: globWord(pattern) }),
+      ...LARGE,
+    });
+    return new Map(
+      Array.from(stdout.matchAll(/(?<![^\n])(\S+) ([^\n]*)/g), ([, name, text]) => [name!, text!]),
+    );
   }
 
   /** A row for each file that matches. */
@@ -126,14 +149,14 @@ export class WorkingFolder {
   /** False where the folder is not there. */
   async #ask(
     purpose: string,
-    shellFunction: 'jd_absent' | 'jd_marks',
+    shellFunction: 'jd_absent' | 'jd_marks' | 'jd_checksums',
     paths: Set<string>,
     onLine: (line: string) => void,
   ): Promise<boolean> {
     for (const some of slicesOf([...paths], PATHS_PER_COMMAND)) {
       const calls = slicesOf(some, PATHS_PER_CALL).map((few) => commandLine([shellFunction, ...few]));
       const script = fillShell(checkTemplate, {
-        marks: withoutComments(markFunctions),
+        marks: withoutComments(markFunctions + checksumFunctions),
         folder: quote(this.#path),
         calls: calls.join('\n'),
       });

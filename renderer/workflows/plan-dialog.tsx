@@ -9,6 +9,7 @@ import { failureOf } from '../engine/queries.ts';
 import { showWorkflowPage } from '../navigation/navigation-store.ts';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
+import { OtherChangesNotice } from './other-changes.tsx';
 
 const TREATMENTS = [
   { value: '', label: 'If needed' },
@@ -67,12 +68,22 @@ interface DialogProps extends Pick<TableProps, 'choice'> {
   title: string;
   plan: UseQueryResult<Forecast>;
   start: (agreed: { key: string; expected: string }) => Promise<Run>;
+  /** Asks for a plan in which these steps are forced. */
+  onForce: (steps: string[]) => void;
   onClose: () => void;
   children?: ReactNode;
 }
 
 /** Shows a dry run, and starts just that. */
-export function PlanDialog({ title, plan, choice, start, onClose, children }: DialogProps): ReactElement {
+export function PlanDialog({
+  title,
+  plan,
+  choice,
+  start,
+  onForce,
+  onClose,
+  children,
+}: DialogProps): ReactElement {
   const [key] = useState(randomKey);
   const [refusal, setRefusal] = useState<Failure | null>(null);
   const [isStarting, setStarting] = useState(false);
@@ -100,11 +111,19 @@ export function PlanDialog({ title, plan, choice, start, onClose, children }: Di
         {forecast && (
           <>
             <ForecastTable forecast={forecast} choice={choice} />
+            {forecast.otherChanges && (
+              <OtherChangesNotice
+                changes={forecast.otherChanges}
+                label="Run those steps again"
+                onRerun={onForce}
+              />
+            )}
             {forecast.notices.length > 0 && <Notice tone="warn">{forecast.notices.join('\n')}</Notice>}
             <p className="muted">
               It runs in <code>{forecast.folder}</code>.
-              {forecast.uploads.length > 0 &&
-                ` Uploaded first, replacing what differs: ${someOf(forecast.uploads)}.`}
+              {forecast.uploads.length > 0 && ` Sent first: ${someOf(forecast.uploads)}.`}
+              {forecast.removals.length > 0 &&
+                ` Removed there, as they are gone here: ${someOf(forecast.removals)}.`}
             </p>
           </>
         )}

@@ -30,6 +30,9 @@ export function RunDialog({ path, onClose }: { path: string; onClose: () => void
       plan={plan}
       choice={{ treatments, onTreat }}
       start={(agreed) => api.runWorkflow({ ...agreed, ...options })}
+      onForce={(steps) =>
+        setTreatments(new Map([...treatments, ...steps.map((step) => [step, 'force'] as const)]))
+      }
       onClose={onClose}
     >
       <Group align="flex-end" gap="lg" wrap="nowrap">
@@ -55,12 +58,16 @@ export function RunDialog({ path, onClose }: { path: string; onClose: () => void
 
 export function RerunDialog({
   run: { id, name, path },
+  forced = [],
   onClose,
 }: {
   run: Run;
+  /** Steps to run again though they succeeded. */
+  forced?: string[];
   onClose: () => void;
 }): ReactElement {
-  const plan = useQuery(engineQuery('planRerun', { id }));
+  const [force, setForce] = useState(forced);
+  const plan = useQuery(engineQuery('planRerun', { id, force }));
   const draft = useEditor(({ drafts }) => drafts[path]);
   const save = (
     <Button size="xs" variant="default" onClick={() => attempt(saveDraft(path).then(() => plan.refetch()))}>
@@ -71,7 +78,8 @@ export function RerunDialog({
     <PlanDialog
       title={`Rerun ${name}`}
       plan={plan}
-      start={(agreed) => api.rerunWorkflow({ ...agreed, id })}
+      start={(agreed) => api.rerunWorkflow({ ...agreed, id, force })}
+      onForce={(steps) => setForce([...force, ...steps])}
       onClose={onClose}
     >
       {draft && isUnsaved(draft) && (

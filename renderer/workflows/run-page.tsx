@@ -16,6 +16,7 @@ import { IconButton } from '../ui/icon-button.tsx';
 import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { editWorkflow } from './editor-store.ts';
+import { OtherChangesNotice } from './other-changes.tsx';
 import { PageHeader } from './page-header.tsx';
 import { RerunDialog } from './run-dialog.tsx';
 import { StepPanel, SummaryPanel } from './run-panels.tsx';
@@ -145,6 +146,21 @@ function RunNotice({ run }: { run: Run }): ReactElement | null {
   );
 }
 
+function PassedOver({ run }: { run: Run }): ReactElement | null {
+  const [forced, setForced] = useState<string[] | null>(null);
+  if (!run.otherChanges) return null;
+  return (
+    <>
+      <OtherChangesNotice
+        changes={run.otherChanges}
+        label="Run those steps again…"
+        onRerun={hasRunEnded(run) ? setForced : undefined}
+      />
+      {forced && <RerunDialog run={run} forced={forced} onClose={() => setForced(null)} />}
+    </>
+  );
+}
+
 function Header({ run }: { run: Run }): ReactElement {
   const { id, name, state, cluster, startedAt, endedAt } = run;
   const elapsed = useClock(({ now }) =>
@@ -191,6 +207,7 @@ export function RunPage({ id }: { id: string }): ReactElement {
     <div className="view run-view">
       <Header run={run} />
       <RunNotice run={run} />
+      <PassedOver key={id} run={run} />
       <Totals run={run} />
       <WithDetails
         aside={

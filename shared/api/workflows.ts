@@ -44,9 +44,9 @@ export const workflowContract = {
   planWorkflow: returns<Forecast>()(runOptionsSchema.shape),
   /** The same key gives the same run, as does an unchanged workflow that is still running. */
   runWorkflow: returns<Run>()({ key: keySchema, callerEnvironment, expected, ...runOptionsSchema.shape }),
-  planRerun: returns<Forecast>()({ id }),
-  /** Reads the file again, and runs what has not succeeded. */
-  rerunWorkflow: returns<Run>()({ key: keySchema, id, callerEnvironment, expected }),
+  planRerun: returns<Forecast>()({ id, force: steps }),
+  /** Reads the file again, and runs what has not succeeded, and the steps of `force`. */
+  rerunWorkflow: returns<Run>()({ key: keySchema, id, force: steps, callerEnvironment, expected }),
   /** The latest first. With `revision`, these two wait until there is a newer one. */
   listRuns: returns<{ runs: RunSummary[]; revision: number }>()({ revision: z.number().optional() }),
   showRun: returns<Run>()({ id, revision: z.number().optional() }),

@@ -1,7 +1,10 @@
 // What clients see of workflows and their runs. Scripts read this as JSON, so fields may be added but never changed.
 import { plural } from '../format/words.ts';
+import type { FileChange } from './code.ts';
+import { someOf } from './files.ts';
 
 export const MAX_WORKFLOW_BYTES = 1024 * 1024;
+export const MAX_CHANGED_FILES = 200;
 
 /** A task is a plain step, or one row of a fan-out. `ready` lacks only a free place under `max_jobs`, or a resume. */
 export const TASK_STATES = [
@@ -52,6 +55,17 @@ export interface StepForecast extends StepOutline {
   reused: number;
   /** Why tasks would run. */
   reasons: { reason: string; tasks: number }[];
+  /** It is known that no file of the project has changed since its reused tasks ran, whether they name it or not. */
+  isProjectUnchanged: boolean;
+}
+
+/** Files that have changed since reused results were made, and of which Jobdeck cannot tell whether that matters. */
+export interface OtherChanges {
+  /** The first `MAX_CHANGED_FILES` of `count`. Of a `saved` one it is only known that its time is later. */
+  files: { path: string; status: FileChange['status'] | 'saved' }[];
+  count: number;
+  /** The steps whose results those are. */
+  steps: string[];
 }
 
 /** What a run would do. */
@@ -64,6 +78,9 @@ export interface Forecast {
   steps: StepForecast[];
   /** Relative to the workflow's file. */
   uploads: string[];
+  /** Files that were sent earlier, and that the project no longer has. */
+  removals: string[];
+  otherChanges: OtherChanges | null;
   /** Checks that could not be made, and what cannot be handed to the scheduler. */
   notices: string[];
 }
@@ -137,6 +154,7 @@ export interface Run extends RunSummary {
   steps: RunStep[];
   /** The first few of each step; `listRunTasks` has them all. */
   failures: RunTask[];
+  otherChanges: OtherChanges | null;
   notices: string[];
   /** Give it to `showRun` to wait for the next change. */
   revision: number;
@@ -187,13 +205,32 @@ export function describeShare({ tasks, reused, cached, isFanOut }: StepForecast)
     : `${(tasks - reused).toLocaleString('en')} of ${plural(tasks, 'row')}`;
 }
 
-export function describeReasons({ reasons, isFanOut, tasks, cached }: StepForecast): string {
-  if (cached) return 'nothing has changed';
+export function describeReasons({
+  reasons,
+  isFanOut,
+  tasks,
+  cached,
+  isProjectUnchanged,
+}: StepForecast): string {
+  if (cached) return isProjectUnchanged ? 'nothing has changed' : 'no change in the files that it names';
   const isCounted = isFanOut && tasks !== null && reasons.length > 1;
   return reasons
     .map(({ reason, tasks: count }) => (isCounted ? `${plural(count, 'row')}: ${reason}` : reason))
     .join('; ');
 }
+
+export function describeOtherChanges({ count, steps }: OtherChanges): string {
+  const [has, them] = count === 1 ? ['has', 'it'] : ['have', 'them'];
+  return `${plural(count, 'file')} ${has} changed since the reused results of ${someOf(steps)} were made, and Jobdeck cannot tell whether those depend on ${them}`;
+}
+
+/** What to put after the path. */
+export const CHANGE_NOTES = {
+  changed: '',
+  added: ' (new)',
+  removed: ' (removed)',
+  saved: ' (saved since, perhaps unchanged)',
+};
 
 export function taskTitle({ step, row, label }: RunTask): string {
   return row === null ? step : `${step}, row ${row} (${label})`;

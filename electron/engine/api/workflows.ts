@@ -1,8 +1,10 @@
+import { dirname } from 'node:path';
 import { LOCAL_CLUSTER } from '../../../shared/model/cluster.ts';
 import type { Handlers } from '../../../shared/api/contract.ts';
 import { problem } from '../../../shared/model/failure.ts';
 import type { Forecast, Run } from '../../../shared/model/workflow.ts';
 import type { RunOptions, workflowContract } from '../../../shared/api/workflows.ts';
+import { projectFolder, settleProjectFolder } from '../../submission/project-folder.ts';
 import { computerPath } from '../../transfer/listing.ts';
 import { jsonSchema } from '../../workflows/file-schema.ts';
 import { type Plan, planDigest, workDigest } from '../../workflows/model.ts';
@@ -46,12 +48,26 @@ export function workflowCalls(
     return session;
   }
 
+  const sources = { reach, formerUploads: runs.formerUploads.bind(runs) };
+
+  /** False if another project has taken the folder since the plan was made. */
+  async function claimFolder({ cluster, options }: Plan): Promise<boolean> {
+    const session = clusters.get(cluster.cluster);
+    const origin = {
+      source: { side: 'computer', folder: dirname(options.path) },
+      createWorkdir: true,
+    } as const;
+    await settleProjectFolder(session, origin, 'claim');
+    return projectFolder(session, origin).path === cluster.folder;
+  }
+
   async function start({ key, options, callerEnvironment, expected, firstMark }: Start): Promise<Run> {
     for (;;) {
       const known = runs.withKey(key);
       if (known) return view(known);
       const before = runs.list().map(({ id, endedAt }) => [id, endedAt]);
-      const planned = await planWorkflow(resolved(options), reach, firstMark);
+      const planned = await planWorkflow(resolved(options), sources, firstMark);
+      if (planned.hasNamedFolder && !(await claimFolder(planned))) continue;
       const rival = runs.rivalOf(planned);
       if (rival?.key === key) return view(rival);
       if (rival && isSameRun(rival.plan, planned)) {
@@ -87,17 +103,19 @@ export function workflowCalls(
   }
 
   async function forecast(options: RunOptions, firstMark?: number): Promise<Forecast> {
-    const made = await forecastWorkflow(resolved(options), reach, firstMark);
+    const made = await forecastWorkflow(resolved(options), sources, firstMark);
     const rival = runs.rivalOf({ name: made.name, cluster: made });
     if (!rival) return made;
     const notice = `${rival.publicId} is running in that folder, so none of this can start before it has ended.`;
     return { ...made, notices: [notice, ...made.notices] };
   }
 
-  function rerunOf(id: string): Pick<Start, 'options' | 'firstMark' | 'callerEnvironment'> {
+  function rerunOf(id: string, force: string[]): Pick<Start, 'options' | 'firstMark' | 'callerEnvironment'> {
     const { plan, journal } = runs.require(id);
     if (!journal.end) throw problem('invalid', `${id} has not ended.`, 'Wait for it, or cancel it first.');
     const { options, firstMark, callerEnvironment } = plan;
+    // What has succeeded since the first mark would not be forced.
+    if (force.length > 0) return { options: { ...options, force, accept: [] }, callerEnvironment };
     return {
       options: { ...options, accept: journal.isPrepared ? [] : options.accept },
       firstMark,
@@ -119,13 +137,13 @@ export function workflowCalls(
     runWorkflow: ({ key, callerEnvironment, expected, ...options }) =>
       start({ key, options, callerEnvironment, expected }),
 
-    planRerun({ id }) {
-      const { options, firstMark } = rerunOf(id);
+    planRerun({ id, force }) {
+      const { options, firstMark } = rerunOf(id, force);
       return forecast(options, firstMark);
     },
 
-    rerunWorkflow({ key, id, callerEnvironment, expected }) {
-      const earlier = rerunOf(id);
+    rerunWorkflow({ key, id, force, callerEnvironment, expected }) {
+      const earlier = rerunOf(id, force);
       return start({
         ...earlier,
         key,

@@ -47,6 +47,10 @@ test('a run reports its failure, a dry run what is left, and a rerun streams its
   );
   expect(events.at(-1)).toMatchObject({ event: 'run', run: 'w2', state: 'succeeded', reused: 2 });
 
+  project.write('model.py', 'new');
+  expect((await cli.run('run', 'workflow.yaml', '--dry-run')).stderr).toMatch(
+    / model.py \(new\)[^]*--force index/,
+  );
   expect(await cli.json('run', 'workflow.yaml', '--detach')).toMatchObject({
     id: 'w3',
     state: 'succeeded',

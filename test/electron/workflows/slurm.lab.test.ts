@@ -37,7 +37,9 @@ describe.concurrent('on Slurm', () => {
       'reads/heart.txt',
       'reads/liver.txt',
       'reads/lung.txt',
+      'samples.csv',
       'trim.sh',
+      'workflow.yaml',
     ]);
 
     const run = await runToEnd(api, project, there);
@@ -65,9 +67,12 @@ describe.concurrent('on Slurm', () => {
       index: { where: 'login', run: 'touch ref/index', inputs: 'ref', outputs: 'ref/index' },
       each: { where: 'login', needs: 'index', foreach: { files: 'in/*' }, run: 'cat "$file"' },
     };
-    const project = newProject({ upload: ['in'], steps }, { 'in/1': '', 'in/2': '', 'ref/genome': '' });
+    const project = newProject(
+      { upload: ['in'], steps },
+      { 'in/1': '', 'in/2': '', 'ref/genome': '', '.gitignore': 'ref' },
+    );
     expect((await api.planWorkflow({ path: project.path, ...there })).notices).toEqual([
-      expect.stringContaining('not uploaded, as a step writes into them: ref.'),
+      expect.stringContaining('their ignored files are not sent: ref.'),
     ]);
 
     project.define({ upload: ['in', 'ref'], steps: { ...steps, index: { where: 'login', run: 'true' } } });
