@@ -6,14 +6,17 @@ import type { TaskRecords } from './task-records.ts';
 import { globExpression } from './words.ts';
 
 export function pathAndFolders(path: string): string[] {
-  const parent = posix.dirname(path);
-  return parent === '.' ? [path] : [path, ...pathAndFolders(parent)];
+  const paths = [path];
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1))
+    paths.push(path.slice(0, end));
+  return paths;
 }
 
 const covers = (paths: Set<string>, path: string): boolean =>
   pathAndFolders(path).some((part) => paths.has(part));
 
 export function declaredBy(step: Step, key: 'inputs' | 'outputs', cells: string[]): string[] {
+  if (step[key].length === 0) return [];
   // Until a fan-out's rows are known, so are only the paths that are the same for all of them.
   const patterns =
     cells.length > 0

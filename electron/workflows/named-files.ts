@@ -2,14 +2,13 @@
 import { posix } from 'node:path';
 import { isAtOrBelow } from '../../shared/model/files.ts';
 import { declaredBy, type DeclaredFiles } from './declared-files.ts';
-import { rowsOf, type Step, type Workflow } from './model.ts';
+import { pathsFor, rowsOf, type Step, type Workflow } from './model.ts';
 import { insidePath, type ProjectFiles } from './project-files.ts';
 import { CELL, globExpression, type Words, wordsIn } from './words.ts';
 
 const CONFIGURATION = /\.(ya?ml|json|toml|ini|cfg|conf|config|env|mk)$/i;
 /** A file without an ending may be one too. */
 const SHELL = /(\.(\w*sh|sbatch|slurm|pbs|sge|lsf|job|env)|(^|\/)[^./]+)$/i;
-const CELLS = new RegExp(`${CELL}(\\d+)${CELL}`, 'g');
 const MAX_FOLDERS = 20;
 
 export interface Names {
@@ -97,9 +96,17 @@ export class NamedFiles {
     const shared: Search = { paths: new Set(), open: [] };
     const texts = [step.body, ...Object.values(step.env), step.resources.apptainerImage ?? ''];
     if (step.command !== null) follow(wordsIn(texts.join('\n'), true, valueOf), ['.'], shared);
-    const open = [...new Map(shared.open.map((one) => [JSON.stringify(one), one])).values()];
+    const open = Array.from(
+      new Map(shared.open.map((one) => [JSON.stringify(one), one])).values(),
+      (one) => ({
+        ...one,
+        parts: one.word.split(CELL).map((part, at) => (at % 2 === 1 ? Number(part) : part)),
+      }),
+    );
     const reached = new Map<string, Search>();
     const withHelpers = (path: string, folders: string[]): string[] => {
+      // Each row may have its own, and reading all of those would take long.
+      if (!CONFIGURATION.test(path) && !this.#project.isScript(path)) return [path];
       if (!reached.has(path)) {
         reached.set(path, { paths: new Set(), open: [] });
         visit(path, false, folders, reached.get(path)!);
@@ -109,12 +116,10 @@ export class NamedFiles {
     const ofRows = new Map<number, string[]>();
     for (const [row, cells] of rows.entries()) {
       const paths: string[] = [];
-      for (const { word, folders, isWritten } of cells.length > 0 ? open : []) {
-        const filled = word.replace(CELLS, (_, column: string) => cells[Number(column)] ?? '');
-        for (const path of this.#filesFor(filled, folders))
+      for (const { parts, folders, isWritten } of cells.length > 0 ? open : [])
+        for (const path of this.#filesFor(pathsFor([parts], cells)[0]!, folders))
           if (isWritten) this.written.add(path);
           else paths.push(...withHelpers(path, folders));
-      }
       if (paths.length === 0) continue;
       const inputs = declaredBy(step, 'inputs', cells).filter((input) => this.#declared.isInput(input));
       const own = paths.filter((path) => !inputs.some((input) => isAtOrBelow(path, input)));
@@ -135,7 +140,7 @@ export class NamedFiles {
     const top = `${this.#project.folder}/`;
     if (word.startsWith('/'))
       return word.startsWith(top) ? this.#pathsFor(word.slice(top.length), ['.']) : [];
-    return folders.flatMap((folder) => insidePath(`${folder}/${word}`) ?? []);
+    return folders.flatMap((folder) => insidePath(folder === '.' ? word : `${folder}/${word}`) ?? []);
   }
 
   #filesFor(word: string, folders: string[]): string[] {

@@ -6,13 +6,10 @@ import { isAtOrBelow } from '../../shared/model/files.ts';
 import { MAX_CHANGED_FILES, type OtherChanges } from '../../shared/model/workflow.ts';
 import { declaredBy } from './declared-files.ts';
 import { digestOf, type Step } from './model.ts';
-import { EMPTY_DIGEST } from './project-files.ts';
+import { EMPTY_DIGEST, IMPORTABLE } from './project-files.ts';
 import type { ProjectState, Surroundings } from './project-state.ts';
 import type { TaskRecord, TaskRecords } from './task-records.ts';
 import { changesSince, type Version, versionIdOf, versionsFolder, versionText } from './versions.ts';
-
-/** In these languages a script may import another without naming its file. */
-const IMPORTABLE = /\.(py|r|jl|m|pl|pm|rb|js|lua)$/i;
 
 type Changes = Map<string, FileChange['status']>;
 
@@ -181,14 +178,14 @@ export class ProjectChanges {
     return shared.has(path) || ofRows.values().some((paths) => paths.includes(path));
   }
 
-  /** A file that other steps name is taken to be theirs, unless this one could import it. */
+  /** A file that other steps name or declare is taken to be theirs, unless this one could import it. */
   #mayUse(step: Step): (path: string) => boolean {
     const { names } = this.#state;
     const scripts = [...names.of(step).shared].filter((path) => IMPORTABLE.test(path));
     const endings = new Set(scripts.map((path) => posix.extname(path)));
     return (path) =>
-      names.all.has(path)
-        ? endings.has(posix.extname(path)) && !this.#names(step, path)
-        : !this.#understood.has(path) && !this.#around.declared.isInput(path);
+      names.all.has(path) || this.#around.declared.isInput(path)
+        ? endings.has(posix.extname(path)) && !this.#names(step, path) && !this.#isSigned(step, path)
+        : !this.#understood.has(path);
   }
 }

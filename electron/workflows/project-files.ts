@@ -22,6 +22,9 @@ export const MAX_DIGESTED_BYTES = 1024 * 1024;
 const SCRIPT_ENDING = /\.(sh|bash|zsh|csh|py|r|rmd|qmd|pl|jl|rb|awk|m|do|js|lua|tcl|ipynb)$/i;
 /** Scripts too, but no part of a signature. */
 const OTHER_SCRIPT_ENDING = /\.(sbatch|slurm|pbs|sge|lsf|job|ksh|pm|smk|nf)$/i;
+/** In these languages a script may import another without naming its file. */
+export const IMPORTABLE = /\.(py|r|jl|m|pl|pm|rb|js|lua)$/i;
+const PLAIN_PATH = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
 export const TOP_COMMENTS = /^(?:[ \t]*(?:#.*)?\n)*/;
 
 /** What `codeDigest` gives for an empty file that is no script. */
@@ -31,6 +34,8 @@ export const stampOf = ({ size, mtimeMs }: Stats): string => `${size}-${mtimeMs}
 
 /** The path in its plain form, if it lies inside the project's folder. */
 export function insidePath(path: string, platform = process.platform): string | null {
+  // Most paths are plain already, and there may be millions.
+  if (PLAIN_PATH.test(path)) return path;
   // There, these begin a way out of the folder, a drive or another computer's share.
   if (platform === 'win32' && /[\\:]/.test(path)) return null;
   const plain = posix.normalize(path).replace(/\/$/, '');
@@ -168,11 +173,7 @@ export class ProjectFiles {
 
   /** The file, or those in the folder. Links to folders are not followed below it. */
   filesAt(path: string): string[] {
-    return this.#leavesAt(path).filter((leaf) => this.stat(leaf)?.isFile());
-  }
-
-  holdsAny(folder: string, test: (path: string) => boolean): boolean {
-    return this.#leavesAt(folder).some((leaf) => this.hasFile(leaf) && test(leaf));
+    return this.#leavesAt(path).filter((leaf) => this.hasFile(leaf) || this.stat(leaf)?.isFile());
   }
 
   emptyFoldersAt(path: string): string[] {

@@ -1,10 +1,10 @@
 // What a workflow's project holds now, and which of it each step needs.
 import { someOf } from '../../shared/model/files.ts';
-import { pathAndFolders, type DeclaredFiles } from './declared-files.ts';
+import { declaredBy, type DeclaredFiles, pathAndFolders } from './declared-files.ts';
 import type { Delivery } from './delivery.ts';
 import { digestOf, type Workflow } from './model.ts';
 import { NamedFiles } from './named-files.ts';
-import type { ProjectFiles } from './project-files.ts';
+import { IMPORTABLE, type ProjectFiles } from './project-files.ts';
 import type { ProjectLister, ProjectListing } from './project-listing.ts';
 import type { Version } from './versions.ts';
 
@@ -72,6 +72,10 @@ export async function projectState(around: Surroundings): Promise<ProjectState> 
   const offered = new Set([
     ...(obstacle ? await lister.among(names.all) : listed),
     ...uploaded,
+    // Steps that do not declare them may import them too.
+    ...[...new Set(workflow.steps.flatMap((step) => declaredBy(step, 'inputs', [])))]
+      .flatMap((path) => (declared.isInput(path) ? project.filesAt(path) : []))
+      .filter((path) => IMPORTABLE.test(path) && !declared.isResult(path)),
     ...workflow.steps.flatMap(({ scripts }) => scripts.paths).filter((path) => !declared.isOutput(path)),
     ...namedThere.filter((path) => declared.isInput(path) && !declared.isResult(path)),
   ]);

@@ -60,10 +60,9 @@ export class Uploads {
       .flatMap((input) => insidePath(input) ?? [])
       .filter((path) => declared.holdsOutputs(path))
       .filter((folder) =>
-        this.#project.holdsAny(
-          folder,
-          (path) => !going.has(path) && !declared.isResult(path) && !declared.isInput(path),
-        ),
+        this.#project
+          .filesAt(folder)
+          .some((path) => !going.has(path) && !declared.isResult(path) && !declared.isInput(path)),
       );
   }
 

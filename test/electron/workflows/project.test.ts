@@ -83,6 +83,21 @@ describe.concurrent('in place', () => {
     }
   });
 
+  it('a module that another step declares is listed for a step that could import it', async ({
+    api,
+    expect,
+  }) => {
+    const steps = {
+      declares: { run: 'true', inputs: 'lib' },
+      python: { run: 'python3 a.py' },
+      shell: { run: 'date' },
+    };
+    const project = newProject({ steps }, { 'lib/util.py': '1', 'a.py': 'import lib.util' });
+    await runToEnd(api, project, { accept: Object.keys(steps) });
+    project.write('lib/util.py', '2');
+    expect((await planOf(api, project)).otherChanges).toMatchObject({ count: 1, steps: ['python'] });
+  });
+
   it('what version 0.1.0 left is reused, and its helpers count from then on', async ({ api, expect }) => {
     // The folder after a run of that version.
     const fixture = join(import.meta.dirname, '..', '..', 'fixtures', 'stored', 'v1-workflow-folder.json');
