@@ -2,11 +2,12 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../../shared/format/words.ts';
-import { type CodeSnapshot, describeAmount, describeCommit, type FileDiff } from '../../shared/model/code.ts';
+import { type CodeSnapshot, describeAmount, describeCommit } from '../../shared/model/code.ts';
 import { someOf } from '../../shared/model/files.ts';
 import type { JobDetails } from '../../shared/model/job.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printNotice } from './output.ts';
+import { patchOf } from './patch.ts';
 
 /** For `jobdeck show`. */
 export function codeFacts({ versions }: JobDetails): [string, string][] {
@@ -27,13 +28,6 @@ export function codeFacts({ versions }: JobDetails): [string, string][] {
   ];
 }
 
-/** As git writes it, so that `git apply` and `patch -p1` take it. */
-function patchOf({ path, status, hunks, note }: FileDiff): string {
-  if (note) return `${path} was ${status}. ${note}\n`;
-  const name = (side: string): string => `${side}/${path}${path.includes(' ') ? '\t' : ''}`;
-  return `--- ${status === 'added' ? '/dev/null' : name('a')}\n+++ ${status === 'removed' ? '/dev/null' : name('b')}\n${hunks}`;
-}
-
 function diff(
   from: string,
   to: string | undefined,
@@ -46,6 +40,7 @@ function diff(
     const text = files.map((file) => (options.nameOnly ? `${file.path}\n` : patchOf(file))).join('');
     // A file's content must not be able to steer the terminal, but a patch needs it as it is.
     process.stdout.write(process.stdout.isTTY ? text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD') : text);
+    for (const { path, note } of options.nameOnly ? [] : files) if (note) printNotice(`${path}: ${note}`);
     if (count > files.length) printNotice(`And ${plural(count - files.length, 'more file')}.`);
     if (count === 0) printNotice('There is no difference.');
     notes.forEach(printNotice);

@@ -49,9 +49,8 @@ export function table(rows: string[][]): string {
 }
 
 export function describeJob(job: Job): string {
-  const where = [clusterLabel(job.cluster), job.schedulerId && `id ${job.schedulerId}`]
-    .filter(Boolean)
-    .join(', ');
+  const id = job.attempts > 1 ? job.schedulerIds.at(-1) : job.schedulerId;
+  const where = [clusterLabel(job.cluster), id && `id ${id}`].filter(Boolean).join(', ');
   return `${job.id} ${job.name} (${where}): ${job.state}${job.reason ? ` - ${job.reason}` : ''}`;
 }
 

@@ -4,7 +4,8 @@ import type { Api } from '../../shared/api/contract.ts';
 import { type Submitted, WAIT_FOR_LIMITS_MS } from '../../shared/api/submit.ts';
 import { type CodePreview, describeAmount, describeCommit } from '../../shared/model/code.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
-import { randomKey } from '../../shared/model/request.ts';
+import { ignoredNotes } from '../../shared/model/ignored-paths.ts';
+import { randomKey, requestSchema } from '../../shared/model/request.ts';
 import type { Problem } from '../../shared/model/script-check.ts';
 import { plural } from '../../shared/format/words.ts';
 import { TOO_LATE } from '../schedulers/ignored-lines.ts';
@@ -153,7 +154,10 @@ async function submit(words: string[], options: SubmitOptions): Promise<void> {
     }
     const preview = await api.preview(input);
     const code = request.code && (await api.previewCode({ cluster, code: request.code }));
-    [...preview.notes, ...(code?.notes ?? [])].forEach(printNotice);
+    [
+      ...preview.notes,
+      ...(code ? [...code.notes, ...ignoredNotes(requestSchema.parse(request), code)] : []),
+    ].forEach(printNotice);
     const sent = code
       ? `--- code: ${describeAmount(code)}, ${describeCommit(code)}\n${someLines(code)}\n\n`
       : '';

@@ -12,7 +12,14 @@ import { parseStats, remoteScript, type Stat } from '../transfer/remote-stat.ts'
 import { inBatches } from '../transfer/side.ts';
 import checksums from './checksums.sh?raw';
 import functions from './cluster-disk.sh?raw';
-import { GIT_OPTIONS, MAX_GIT_BYTES, noProject, type ProjectDisk, unreadable } from './project-disk.ts';
+import {
+  GIT_OPTIONS,
+  GIT_VARIABLES,
+  MAX_GIT_BYTES,
+  noProject,
+  type ProjectDisk,
+  unreadable,
+} from './project-disk.ts';
 
 const FUNCTIONS = remoteScript([]) + withoutComments(checksums + functions);
 const PATHS_PER_COMMAND = 1000;
@@ -21,12 +28,12 @@ const NO_FOLDER = 90;
 export class ClusterDisk implements ProjectDisk {
   readonly name: string;
   readonly #link: ClusterContext['link'];
-  readonly #root: string;
+  readonly root: string;
 
   constructor({ link, record }: ClusterContext, root: string) {
     this.name = `${root} on ${record.name}`;
     this.#link = link;
-    this.#root = root;
+    this.root = root;
   }
 
   async entriesOf(folders: string[], limit: number): Promise<Stat[]> {
@@ -54,8 +61,9 @@ export class ClusterDisk implements ProjectDisk {
   }
 
   async git(folder: string, words: string[]): Promise<string | null> {
+    const variables = Object.entries(GIT_VARIABLES).map((pair) => pair.join('='));
     const { status, stdout } = await this.#run(
-      `cd ${quote(`./${folder}`)} && GIT_OPTIONAL_LOCKS=0 ${commandLine(['git', ...GIT_OPTIONS, ...words])}`,
+      `cd ${quote(`./${folder}`)} && ${commandLine(['env', ...variables, 'git', ...GIT_OPTIONS, ...words])}`,
     );
     return status === 0 ? stdout : null;
   }
@@ -76,7 +84,7 @@ export class ClusterDisk implements ProjectDisk {
   async #run(script: string): Promise<Output> {
     const output = await this.#link.run({
       purpose: 'Read a project’s folder',
-      script: `cd ${quote(this.#root)} || exit ${NO_FOLDER}\n${script}`,
+      script: `cd ${quote(this.root)} || exit ${NO_FOLDER}\n${script}`,
       timeoutSeconds: 300,
       maxBytes: MAX_GIT_BYTES,
     });

@@ -37,6 +37,13 @@ function fromJobFolder(place: CodePlace, { path, target }: Symlink): string {
   return leaves ? `${place.project}/${fromTop}` : target;
 }
 
+export interface Placed {
+  /** The links that led nowhere, and now lead to empty folders. */
+  made: string[];
+  /** The files of the snapshot that an earlier attempt has changed. They are left as they are. */
+  changed: string[];
+}
+
 /** One snapshot's way into one folder of a project on the cluster. */
 export class ClusterStore {
   readonly #cluster: ClusterContext;
@@ -63,20 +70,23 @@ export class ClusterStore {
     ]);
   }
 
-  /** Returns what is still lacking. */
-  copyFrom(list: string, folder: string): Promise<string[]> {
-    return this.#run('Keep a copy of a project’s new files', [
+  /** Returns the objects, by path, of the files that have changed since they were listed. */
+  async copyFrom(list: string, folder: string): Promise<Map<string, string>> {
+    const lines = await this.#run('Keep a copy of a project’s new files', [
       ['jd_take_in', 'jd_copy_from', folder, list],
-      ['jd_lacking', list],
     ]);
+    return new Map(
+      lines.map((line) => [line.slice(line.indexOf('/') + 1), line.slice(0, line.indexOf(' '))]),
+    );
   }
 
-  /** With `isPrivate` the files are copies from the start. Returns those of `links` that led nowhere, and are now empty folders. */
-  async place(list: string, { symlinks }: Manifest, links: string[], isPrivate: boolean): Promise<string[]> {
+  /** With `isPrivate` the files are copies from the start. */
+  async place(list: string, { symlinks }: Manifest, links: string[], isPrivate: boolean): Promise<Placed> {
     const place = this.#place;
     const lasting = (path: string): string => posix.join(place.project, path);
     const said = await this.#run('Lay out a job’s code', [
       ['jd_place', list],
+      ['jd_print_changed'],
       ...symlinks.map((link) => ['jd_symlink', `./${link.path}`, fromJobFolder(place, link)]),
       ...links.flatMap((path, at) => [
         ['jd_make_lasting', `${at}`, lasting(path)],
@@ -84,7 +94,10 @@ export class ClusterStore {
       ]),
       ...(isPrivate ? [ownCopyCall(place)] : []),
     ]);
-    return links.filter((_, at) => said.includes(`made ${at}`));
+    return {
+      made: links.filter((_, at) => said.includes(`made ${at}`)),
+      changed: said.flatMap((line) => /^changed (.*)/s.exec(line)?.[1] ?? []),
+    };
   }
 
   async share(): Promise<void> {

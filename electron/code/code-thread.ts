@@ -5,7 +5,7 @@ import { diffFiles, diffTexts } from './diff.ts';
 import { itemsIn, markOf } from './input-files.ts';
 import { type Listing, listProject } from './listing.ts';
 import { LocalStore } from './local-store.ts';
-import type { Change, Manifest } from './manifest.ts';
+import type { Change, CodeFile, Manifest } from './manifest.ts';
 
 const list = async (folder: string, leftOut: string[]): Promise<Listing> =>
   listProject(computerDisk(folder), leftOut);
@@ -13,8 +13,8 @@ const list = async (folder: string, leftOut: string[]): Promise<Listing> =>
 /** `store` is the folder of the local store. */
 const functions = {
   list,
-  take: async (store: string, folder: string, leftOut: string[]): Promise<CodeSnapshot> =>
-    new LocalStore(store).take(folder, await list(folder, leftOut)),
+  take: async (store: string, folder: string, leftOut: string[], more: CodeFile[]): Promise<CodeSnapshot> =>
+    new LocalStore(store).take(folder, await list(folder, leftOut), more),
   save: (store: string, manifest: Manifest): string => new LocalStore(store).save(manifest),
   manifest: (store: string, hash: string): Manifest => new LocalStore(store).manifest(hash),
   lacking: (store: string, objects: string[]): string[] => new LocalStore(store).lacking(objects),

@@ -4,7 +4,14 @@ import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSyn
 import { dirname, join, posix } from 'node:path';
 import { messageOf } from '../../shared/model/failure.ts';
 import { kindOf, type Stat } from '../transfer/remote-stat.ts';
-import { GIT_OPTIONS, MAX_GIT_BYTES, noProject, type ProjectDisk, unreadable } from './project-disk.ts';
+import {
+  GIT_OPTIONS,
+  GIT_VARIABLES,
+  MAX_GIT_BYTES,
+  noProject,
+  type ProjectDisk,
+  unreadable,
+} from './project-disk.ts';
 
 const GIT_SECONDS = 120;
 
@@ -37,6 +44,7 @@ export function computerDisk(root: string): ProjectDisk {
   }
 
   return {
+    root,
     name: root,
     entriesOf: (folders, limit) => reading(() => entriesOf(folders, limit)),
     textsOf: (files) => reading(() => files.map((path) => readFileSync(join(root, path), 'utf8'))),
@@ -53,7 +61,7 @@ export function computerDisk(root: string): ProjectDisk {
           GIT_DIR: undefined,
           GIT_WORK_TREE: undefined,
           GIT_INDEX_FILE: undefined,
-          GIT_OPTIONAL_LOCKS: '0',
+          ...GIT_VARIABLES,
           NoDefaultCurrentDirectoryInExePath: '1',
         },
         encoding: 'utf8',

@@ -22,9 +22,7 @@ export function diffTexts(before: string, after: string): Lines {
     maxEditLength: MAX_CHANGED_LINES,
   });
   if (!patch) return withoutLines(`More than ${MAX_CHANGED_LINES.toLocaleString('en')} lines differ.`);
-  return patch.hunks.length > 0
-    ? { hunks: formatPatch(patch, OMIT_HEADERS), note: null }
-    : withoutLines('It is empty.');
+  return { hunks: patch.hunks.length > 0 ? formatPatch(patch, OMIT_HEADERS) : '', note: null };
 }
 
 const filesOf = ({ before, after }: Change): { object: string; bytes: number }[] =>
@@ -39,17 +37,17 @@ export function objectsToDiff(changes: Change[], side: 'before' | 'after'): stri
   });
 }
 
+function gitMode(side: Side): string | null {
+  if (!side) return null;
+  return 'object' in side ? (modeOf(side.object) & 0o100 ? '100755' : '100644') : '120000';
+}
+
 function diffFile(change: Change, objects: string): Lines {
+  const [old, current] = filesOf(change).map(({ object }) => contentOf(object));
+  if (old && old === current) return { hunks: '', note: null };
   if (isLarge(change)) return withoutLines(`It is larger than ${formatBytes(MAX_FILE_BYTES)}.`);
-  const [old, current] = filesOf(change).map(({ object }) => object);
-  if (old && current && contentOf(old) === contentOf(current))
-    return withoutLines(
-      `Its permissions were ${modeOf(old).toString(8)} and are ${modeOf(current).toString(8)}.`,
-    );
   const read = (side: Side): Buffer =>
-    side && 'object' in side
-      ? readFileSync(join(objects, side.object))
-      : Buffer.from(side ? `A link to ${side.target}\n` : '');
+    side && 'object' in side ? readFileSync(join(objects, side.object)) : Buffer.from(side?.target ?? '');
   const [before, after] = [read(change.before), read(change.after)];
   return [before, after].every((bytes) => isUtf8(bytes) && !bytes.includes(0))
     ? diffTexts(before.toString(), after.toString())
@@ -65,6 +63,11 @@ export function diffFiles(changes: Change[], objects: string): FileDiff[] {
         ? withoutLines('The diff is too long to show it.')
         : diffFile(change, objects);
     characters += lines.hunks.length;
-    return { path: change.path, status: change.status, ...lines };
+    return {
+      path: change.path,
+      status: change.status,
+      modes: [gitMode(change.before), gitMode(change.after)],
+      ...lines,
+    };
   });
 }

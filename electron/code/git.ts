@@ -69,23 +69,56 @@ function changesIn(status: string): FileChange[] {
   return changes;
 }
 
-export async function gitState(disk: ProjectDisk): Promise<GitState> {
-  const [commit, branch, prefix, status] = await Promise.all(
-    [
-      ['rev-parse', '--verify', '-q', 'HEAD'],
-      ['symbolic-ref', '-q', '--short', 'HEAD'],
-      ['rev-parse', '--show-prefix'],
-      ['status', '--porcelain', '-z', '--untracked-files=all', '--', '.'],
-    ].map((words) => disk.git('', words)),
-  );
-  // A commit says nothing of the code unless it is known what differs from it.
-  if (status == null || prefix == null) return NO_GIT;
+/** Options that switch off the filters, which are programs too. Null where a filter's name rules that out. */
+async function withoutFilters(disk: ProjectDisk, folder: string): Promise<string[] | null> {
+  const settings = (await disk.git(folder, ['config', '-z', '--get-regexp', '^filter\\.'])) ?? '';
+  const keys = settings
+    .split('\0')
+    // Without its own filter, each large file that was touched would seem changed.
+    .filter((setting) => setting !== '' && !/^filter\.lfs\.\w+\n(true|git-lfs [\w -]+(%f)?)$/.test(setting))
+    .map((setting) => setting.split('\n')[0]!);
+  if (keys.some((key) => key.includes('='))) return null;
+  return keys.flatMap((key) => ['-c', `${key}=${key.endsWith('.required') ? 'false' : ''}`]);
+}
+
+/** Null if git cannot tell. It does not look into submodules, whose settings are their own. */
+async function changesOf(disk: ProjectDisk, folder: string): Promise<FileChange[] | null> {
+  const options = await withoutFilters(disk, folder);
+  if (!options) return null;
+  const [prefix, status] = await Promise.all([
+    disk.git(folder, ['rev-parse', '--show-prefix']),
+    disk.git(folder, [
+      ...options,
+      'status',
+      '--porcelain',
+      '-z',
+      '--untracked-files=all',
+      '--ignore-submodules=dirty',
+      '--',
+      '.',
+    ]),
+  ]);
+  if (status === null || prefix === null) return null;
   const above = prefix.replace(/\n$/, '');
+  return changesIn(status).flatMap((change) =>
+    change.path.startsWith(above)
+      ? { ...change, path: posix.join(folder, change.path.slice(above.length)) }
+      : [],
+  );
+}
+
+/** `repositories` are those inside the project. */
+export async function gitState(disk: ProjectDisk, repositories: string[]): Promise<GitState> {
+  const [commit, branch, ...changes] = await Promise.all([
+    disk.git('', ['rev-parse', '--verify', '-q', 'HEAD']),
+    disk.git('', ['symbolic-ref', '-q', '--short', 'HEAD']),
+    ...['', ...repositories].map((folder) => changesOf(disk, folder)),
+  ]);
+  // A commit says nothing of the code unless it is known what differs from it.
+  if (changes.includes(null)) return NO_GIT;
   return {
     commit: commit?.trim() ?? null,
     branch: branch?.trim() ?? null,
-    changes: changesIn(status).flatMap((change) =>
-      change.path.startsWith(above) ? { ...change, path: change.path.slice(above.length) } : [],
-    ),
+    changes: changes.flatMap((some) => some!),
   };
 }

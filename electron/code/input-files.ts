@@ -1,7 +1,7 @@
 // Looks at a job's inputs on this computer. It blocks while it reads, so it belongs on a thread of its own.
 import { hash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import type { TransferItem } from '../../shared/model/files.ts';
 import { computerDisk } from './computer-disk.ts';
 import { listProject } from './listing.ts';
@@ -32,10 +32,11 @@ export async function markOf({ from, contents }: TransferItem, leftOut: string[]
     const names = contents
       ? (await itemsIn(from, leftOut)).map(({ to }) => to!)
       : readdirSync(from, { recursive: true, encoding: 'utf8' });
-    return hash(
-      'sha256',
-      JSON.stringify(names.toSorted().map((name) => [name, markOfFile(join(from, name))])),
-    );
+    const skipped = new Set(leftOut.map((path) => normalize(path)));
+    const marks = names
+      .toSorted()
+      .map((name) => [name, skipped.has(name) ? null : markOfFile(join(from, name))]);
+    return hash('sha256', JSON.stringify(marks.filter(([, mark]) => mark !== null)));
   } catch {
     // The upload tells what is wrong with it.
     return null;

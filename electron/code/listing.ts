@@ -15,7 +15,7 @@ const NEVER_SENT = new Set(['.git', '.jobdeck', RUNS_FOLDER]);
 const [OUR_RULES, GIT_RULES] = ['.jobdeckignore', '.gitignore'];
 /** The walk goes on past the limit of files for a while, to tell which folders are to blame. */
 const MAX_ENTRIES = 4 * MAX_PROJECT_FILES;
-const MAX_UNCOMMITTED_KEPT = 200;
+const MAX_PATHS_KEPT = 200;
 /** The lists on the cluster have a line for each file, in the format of sha256sum. */
 export const ODD_NAME = /[\p{Cc}\\\uFFFD]/u;
 
@@ -64,7 +64,7 @@ async function addRules(disk: ProjectDisk, entries: Stat[], scopes: Map<string, 
     const folder = parentOf(path);
     const rules = {
       folder,
-      patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(texts[at]!),
+      patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(texts[at]!.split(/\r\n?|\n/)),
     };
     const { ours, git } = scopes.get(folder)!;
     scopes.set(
@@ -94,6 +94,11 @@ interface Walked {
   entries: Stat[];
   isWhole: boolean;
   hasRepository: boolean;
+  /** The folders that were entered, and the entries that a rule ignores. */
+  folders: string[];
+  ignored: string[];
+  /** The submodules and other repositories inside it. */
+  repositories: string[];
 }
 
 /** One level of folders at a time, so that an ignored folder is never entered and a cluster is asked only a few times. */
@@ -102,7 +107,14 @@ async function walk(
   git: GitListing | null,
   isLeftOut: (entry: Stat) => boolean,
 ): Promise<Walked> {
-  const walked: Walked = { entries: [], isWhole: true, hasRepository: false };
+  const walked: Walked = {
+    entries: [],
+    isWhole: true,
+    hasRepository: false,
+    folders: [],
+    ignored: [],
+    repositories: [],
+  };
   let scopes = new Map<string, Scope>([['', { ours: [], git: git ?? [] }]]);
   while (scopes.size > 0 && walked.isWhole) {
     const entries = await disk.entriesOf([...scopes.keys()], MAX_ENTRIES);
@@ -111,9 +123,15 @@ async function walk(
     for (const entry of entries) {
       walked.hasRepository ||= entry.path === '.git';
       if (NEVER_SENT.has(posix.basename(entry.path)) || isLeftOut(entry)) continue;
-      const scope = await scopeBelow(disk, entry, scopes.get(parentOf(entry.path))!);
-      if (scope && entry.kind === 'folder') next.set(entry.path, scope);
-      else if (scope) walked.entries.push(entry);
+      const around = scopes.get(parentOf(entry.path))!;
+      const scope = await scopeBelow(disk, entry, around);
+      if (!scope) walked.ignored.push(entry.path);
+      else if (entry.kind !== 'folder') walked.entries.push(entry);
+      else {
+        next.set(entry.path, scope);
+        walked.folders.push(entry.path);
+        if (scope.git instanceof GitListing && scope.git !== around.git) walked.repositories.push(entry.path);
+      }
     }
     walked.isWhole = Math.max(entries.length, walked.entries.length) <= MAX_ENTRIES;
     scopes = next;
@@ -121,11 +139,23 @@ async function walk(
   return walked;
 }
 
+/** Those nearest the top first. */
+function notSent({ entries, folders, ignored }: Walked): string[] {
+  const filled = new Set(['']);
+  for (const { path } of entries)
+    for (let folder = parentOf(path); !filled.has(folder); folder = parentOf(folder)) filled.add(folder);
+  const depthOf = (path: string): number => path.split('/').length;
+  return [...ignored, ...folders.filter((folder) => !filled.has(folder))]
+    .filter((path) => filled.has(parentOf(path)))
+    .toSorted((a, b) => depthOf(a) - depthOf(b) || (a < b ? -1 : 1))
+    .slice(0, MAX_PATHS_KEPT);
+}
+
 function commitOf(
   { commit, branch, changes }: GitState,
   paths: Set<string>,
   leftOut: string[],
-): Omit<ProjectSummary, 'files' | 'bytes' | 'notes'> {
+): Omit<ProjectSummary, 'files' | 'bytes' | 'ignored' | 'notes'> {
   // A new file that is not sent changes nothing for the job.
   const uncommitted = changes.filter(({ path, status }) =>
     status === 'added' && !path.endsWith('/')
@@ -136,7 +166,7 @@ function commitOf(
     commit,
     branch,
     dirty: uncommitted.length > 0,
-    uncommitted: uncommitted.toSorted(byPath).slice(0, MAX_UNCOMMITTED_KEPT),
+    uncommitted: uncommitted.toSorted(byPath).slice(0, MAX_PATHS_KEPT),
     uncommittedCount: uncommitted.length,
   };
 }
@@ -148,11 +178,9 @@ export async function listProject(
   isUnwanted: (entry: Stat) => boolean = () => false,
 ): Promise<Listing> {
   const git = await GitListing.of(disk, '');
-  const { entries, isWhole, hasRepository } = await walk(
-    disk,
-    git,
-    (entry) => leftOut.includes(entry.path) || isUnwanted(entry),
-  );
+  const skipped = new Set(leftOut);
+  const walked = await walk(disk, git, (entry) => skipped.has(entry.path) || isUnwanted(entry));
+  const { entries, isWhole, hasRepository, repositories } = walked;
   refuseLargeProject(disk.name, entries, isWhole);
   const {
     odd = [],
@@ -160,8 +188,12 @@ export async function listProject(
     link: links = [],
   } = Object.groupBy(entries.toSorted(byPath), ({ path, kind }) => (ODD_NAME.test(path) ? 'odd' : kind));
   const targets = await disk.targetsOf(links.map(({ path }) => path));
-  const state = git ? await gitState(disk) : NO_GIT;
+  const state = git ? await gitState(disk, repositories) : NO_GIT;
+  const symlinks = links.map(({ path }, at) => ({ path, target: targets[at]! }));
+  const inward = symlinks.filter(({ target }) => isAtOrBelow(target, disk.root));
   const notes = [
+    inward.length > 0 &&
+      `These links lead into the project by its full path, and so not to the job’s own copy: ${someOf(inward.map(({ path }) => path))}.`,
     odd.length > 0 &&
       `Left out, as the name holds a backslash or a control character, or is not UTF-8 text: ${someOf(odd.map(({ path }) => JSON.stringify(path)))}.`,
     hasRepository &&
@@ -172,7 +204,12 @@ export async function listProject(
   const paths = new Set([...files, ...links].map(({ path }) => path.normalize()));
   return {
     files,
-    symlinks: links.map(({ path }, at) => ({ path, target: targets[at]! })),
-    summary: { ...totalOf([...files, ...links]), ...commitOf(state, paths, leftOut), notes },
+    symlinks,
+    summary: {
+      ...totalOf([...files, ...links]),
+      ...commitOf(state, paths, leftOut),
+      ignored: notSent(walked),
+      notes,
+    },
   };
 }

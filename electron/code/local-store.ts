@@ -26,7 +26,7 @@ import { someOf } from '../../shared/model/files.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import type { Stat } from '../transfer/remote-stat.ts';
 import type { Listing } from './listing.ts';
-import { type CodeFile, contentOf, hashOf, type Manifest, modeOf, objectName } from './manifest.ts';
+import { byPath, type CodeFile, contentOf, hashOf, type Manifest, modeOf, objectName } from './manifest.ts';
 import { unreadable } from './project-disk.ts';
 
 const chunk = Buffer.alloc(256 * 1024);
@@ -71,8 +71,8 @@ export class LocalStore {
       mkdirSync(path, { recursive: true, mode: 0o700 });
   }
 
-  /** Copies whatever is new of the files, so that later edits do not reach the job. */
-  take(root: string, { files, symlinks, summary }: Listing): CodeSnapshot {
+  /** Copies whatever is new of the files, so that later edits do not reach the job. The store has `more` already. */
+  take(root: string, { files, symlinks, summary }: Listing, more: CodeFile[] = []): CodeSnapshot {
     const fromWindows: string[] = [];
     const kept = files.map((file): CodeFile => {
       const content = this.keep(root, file);
@@ -81,7 +81,7 @@ export class LocalStore {
     });
     const note = `These scripts have Windows line endings, and will fail if a job starts them: ${someOf(fromWindows)}. Save them with LF endings.`;
     const notes = [...summary.notes, ...(fromWindows.length > 0 ? [note] : [])];
-    return { hash: this.save({ files: kept, symlinks }), ...summary, notes };
+    return { hash: this.save({ files: [...kept, ...more].toSorted(byPath), symlinks }), ...summary, notes };
   }
 
   /** Returns its hash. */

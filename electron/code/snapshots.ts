@@ -41,10 +41,17 @@ const LIMITS: Limits = {
     ),
 };
 
+/** Files of the same content share one copy, so each round finds only one of them changed. */
+const MAX_COPY_ROUNDS = 50;
+
 const threads = new LimitedThreads<CodeFunctions>('code-thread');
 
 export function onCodeThread<Value>(work: (thread: Remote<CodeFunctions>) => Promise<Value>): Promise<Value> {
   return threads.use(LIMITS, work);
+}
+
+function pathsFrom(folder: string, paths: string[]): string[] {
+  return paths.map((path) => nativePath.relative(folder, path).replaceAll(nativePath.sep, '/'));
 }
 
 async function carry({ transfers }: CodeCluster, order: Order): Promise<void> {
@@ -88,46 +95,58 @@ export class Snapshots {
     return { ...summary, largest: largestIn(files, 'bytes'), paths: paths.slice(0, MAX_LISTED_PATHS) };
   }
 
-  /** From here on, no edit of the project changes it. The content of a project on the cluster stays there, in the store of `place`. */
-  async take(cluster: CodeCluster, code: CodeRequest, place: CodePlace): Promise<CodeSnapshot> {
+  /**
+   * From here on, no edit of the project changes it. The content of a project on the cluster stays there, in the store of `place`.
+   * `fetched` are results on this computer, which are no code: they stay as the snapshot `before` has them.
+   */
+  async take(
+    cluster: CodeCluster,
+    code: CodeRequest,
+    place: CodePlace,
+    earlier?: { before: string; fetched: string[] },
+  ): Promise<CodeSnapshot> {
     await this.pruned();
     const leftOut = this.#leftOut(cluster, code);
-    if (code.side === 'computer')
-      return onCodeThread((thread) => thread.take(this.folder, computerPath(code.folder), leftOut));
-    const disk = new ClusterDisk(cluster, remotePath(cluster, code.folder));
-    const { files: found, symlinks, summary } = await listProject(disk, leftOut);
-    const checksums = await disk.checksumsOf(found.map(({ path }) => path));
-    const files = found.map(({ path, mode, bytes }, at) => ({
-      path,
-      object: objectName(checksums[at]!, mode),
-      bytes,
-    }));
-    await this.stock(cluster, code, place, files, { key: randomKey(), job: null });
-    return {
-      hash: await onCodeThread((thread) => thread.save(this.folder, { files, symlinks })),
-      ...summary,
-    };
+    if (code.side === 'cluster') return this.#takeOnCluster(cluster, code, place, leftOut);
+    const folder = computerPath(code.folder);
+    const results = new Set(pathsFrom(folder, earlier?.fetched ?? []));
+    const kept =
+      earlier && results.size > 0
+        ? (await this.manifest(earlier.before)).files.filter(({ path }) => results.has(path))
+        : [];
+    return onCodeThread((thread) => thread.take(this.folder, folder, [...leftOut, ...results], kept));
   }
 
   manifest(hash: string): Promise<Manifest> {
     return onCodeThread((thread) => thread.manifest(this.folder, hash));
   }
 
-  /** For each of a job's inputs, by its path, something that changes when it does. Null for one that cannot be read. */
-  marksOf(cluster: ClusterContext, inputs: TransferItem[]): Promise<Record<string, string | null>> {
+  /** For each of a job's inputs, by its path, something that changes when it does. Null for one that cannot be read. `fetched` files do not count. */
+  marksOf(
+    cluster: ClusterContext,
+    inputs: TransferItem[],
+    fetched: string[],
+  ): Promise<Record<string, string | null>> {
     return onCodeThread(async (thread) => {
       const marks = inputs.map(async (item) => {
         const from = computerPath(item.from);
-        return [item.from, await thread.markOf({ ...item, from }, this.oursInside(cluster, from))] as const;
+        const leftOut = [...this.oursInside(cluster, from), ...pathsFrom(from, fetched)];
+        return [item.from, await thread.markOf({ ...item, from }, leftOut)] as const;
       });
       return Object.fromEntries(await Promise.all(marks));
     });
   }
 
   /** Puts the files of a project in place of an input that stands for them. */
-  async withContents(cluster: ClusterContext, inputs: TransferItem[]): Promise<TransferItem[]> {
+  async withContents(
+    cluster: ClusterContext,
+    inputs: TransferItem[],
+    fetched: string[],
+  ): Promise<TransferItem[]> {
     const itemsIn = (folder: string): Promise<TransferItem[]> =>
-      onCodeThread((thread) => thread.itemsIn(folder, this.oursInside(cluster, folder)));
+      onCodeThread((thread) =>
+        thread.itemsIn(folder, [...this.oursInside(cluster, folder), ...pathsFrom(folder, fetched)]),
+      );
     return (
       await Promise.all(inputs.map(async (item) => (item.contents ? itemsIn(computerPath(item.from)) : item)))
     ).flat();
@@ -144,9 +163,13 @@ export class Snapshots {
     const store = new ClusterStore(cluster, place);
     const { list, lacking } = await store.offer(files);
     if (lacking.length === 0) return list;
+    const afterCopying = async (): Promise<string[]> => {
+      await store.copyFrom(list, remotePath(cluster, code.folder));
+      return (await store.offer(files)).lacking;
+    };
     const left = new Set(
       code.side === 'cluster'
-        ? await store.copyFrom(list, remotePath(cluster, code.folder))
+        ? await afterCopying()
         : await store.unpack(list, await this.#upload(cluster, place, lacking, transfer)),
     );
     if (left.size === 0) return list;
@@ -178,6 +201,34 @@ export class Snapshots {
       createFolder: false,
       existing: 'replace',
     });
+  }
+
+  async #takeOnCluster(
+    cluster: CodeCluster,
+    code: CodeRequest,
+    place: CodePlace,
+    leftOut: string[],
+  ): Promise<CodeSnapshot> {
+    const disk = new ClusterDisk(cluster, remotePath(cluster, code.folder));
+    const { files: found, symlinks, summary } = await listProject(disk, leftOut);
+    const checksums = await disk.checksumsOf(found.map(({ path }) => path));
+    let files = found.map(({ path, mode, bytes }, at) => ({
+      path,
+      object: objectName(checksums[at]!, mode),
+      bytes,
+    }));
+    const store = new ClusterStore(cluster, place);
+    // A file that is being written, such as another job's log, is taken as it was when it was copied.
+    for (let round = 0; round < MAX_COPY_ROUNDS; round++) {
+      const { list, lacking } = await store.offer(files);
+      const changed = lacking.length > 0 ? await store.copyFrom(list, disk.root) : null;
+      if (!changed?.size) break;
+      files = files.map((file) => ({ ...file, object: changed.get(file.path) ?? file.object }));
+    }
+    return {
+      hash: await onCodeThread((thread) => thread.save(this.folder, { files, symlinks })),
+      ...summary,
+    };
   }
 
   /** Returns the archive's path on the cluster. */
@@ -216,6 +267,6 @@ export class Snapshots {
       this.#dataFolder,
       ...(settings.connection.kind === 'local' ? [computerPath(settings.jobsFolder)] : []),
     ];
-    return ours.map((path) => nativePath.relative(folder, path).replaceAll(nativePath.sep, '/'));
+    return pathsFrom(folder, ours);
   }
 }

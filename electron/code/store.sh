@@ -4,6 +4,7 @@
 # `placed` for the one that is in it, and `shared` for those of its files that are hard links to objects.
 export LC_ALL=C
 set -o pipefail
+shopt -u failglob
 
 # Prints the lines of stdin that the file has, or has not. usage: jd_lines in|outside FILE
 jd_lines() {
@@ -51,14 +52,22 @@ jd_unpack() {
   return $status
 }
 
-# Takes objects from the project itself. One whose file has changed meanwhile stays lacking.
+# Takes objects from the project itself. A file that has changed meanwhile is taken as it is now, and its line is printed anew.
 # usage: jd_copy_from PROJECT LIST
 jd_copy_from() {
-  local line
-  { jd_lacking "$2"; cat "$jd_lists/$2"; } | awk 'NF == 1 { due[$1]; next } $1 in due { print; delete due[$1] }' |
-    while IFS= read -r line; do
-      [ ! -f "$1/${line:69}" ] || cp "$1/${line:69}" "${line:0:68}" || exit
-    done
+  local line sum
+  { jd_lacking "$2" && cat "$jd_lists/$2"; } | awk 'NF == 1 { due[$1]; next } $1 in due { print; delete due[$1] }' >due || return
+  while IFS= read -r line; do
+    [ ! -f "$1/${line:69}" ] || cp "$1/${line:69}" "${line:0:68}" || return
+  done <due
+  cut -c 1-68 due | sed 's|.*|& ./&|' >copies && jd_select different copies | cut -c 1-68 >changed || return
+  cat changed due | awk 'NF == 1 { changed[$1]; next } $1 in changed' | while IFS= read -r line; do
+    [ -f "${line:0:68}" ] || continue
+    sum=$(printf '%s\0' "${line:0:68}" | jd_sums) && mv "${line:0:68}" "new.${sum:0:64}${line:64:4}" || exit
+    printf '%s\n' "${sum:0:64}${line:64}"
+  done || return
+  for line in new.*; do [ ! -e "$line" ] || mv -f "$line" "${line#new.}" || return; done
+  rm -f due copies changed
 }
 
 # Makes each file of the list on stdin a link to its object, or a copy where the disk has no hard links.
@@ -67,8 +76,10 @@ jd_link() {
   while IFS= read -r line; do
     object=$jd_store/objects/${line:0:68} path=${line:69}
     [ -L "$path" ] || [ ! "$path" -ef "$object" ] || continue
-    { [ ! -e "$path" ] && [ ! -L "$path" ]; } || rm -f "$path" || return
-    ln "$object" "$path" 2>/dev/null || cp "$object" "$path" || return
+    # Earlier code may have left empty folders where this has a file.
+    [ ! -d "$path" ] || find "$path" -depth -type d -exec rmdir {} + || return
+    [ ! -L "$path" ] || rm -f "$path" || return
+    ln -f "$object" "$path" 2>/dev/null || { rm -f "$path" && cp "$object" "$path"; } || return
   done
 }
 
@@ -91,6 +102,12 @@ jd_place() {
     jd_lines outside "$placed" <"$next" && jd_lines in "$shared" <"$next" || exit
     while IFS= read -r line; do [ -e "${line:69}" ] || printf '%s\n' "$line"; done <"$next"
   } | sort -u >"$work" && mv -f "$work" "$shared" && jd_link <"$shared" && cp "$next" "$work" && mv -f "$work" "$placed"
+}
+
+# Prints the files of the snapshot that an earlier attempt has changed.
+jd_print_changed() {
+  jd_lines outside "$jd_lists/shared" <"$jd_lists/placed" >"$jd_lists/work" &&
+    jd_select different "$jd_lists/work" | cut -c 72- | sed 's/^/changed /'
 }
 
 # usage: jd_symlink PATH TARGET

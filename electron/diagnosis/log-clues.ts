@@ -33,6 +33,7 @@ const RULES: Rule[] = [
   { pattern: /oom[-_ ]kill|\bout of memory\b|MemoryError\b|std::bad_alloc|cannot allocate (?:memory|vector)|memory exhausted|exceeded (?:job )?memory limit/i,
     title: 'Out of memory', advice: MORE_MEMORY, needs: 'memory' },
   { pattern: /DUE TO TIME LIMIT|walltime \d+ exceeded limit|TERM_RUNLIMIT/, title: 'Out of time', advice: MORE_TIME, needs: 'time' },
+  { pattern: /are no longer the code that was submitted/, title: 'Its code was changed while it waited', advice: 'Rerun it, which puts the snapshot’s files back.' },
   { pattern: /quota exceeded/i, title: 'Over the disk quota', advice: 'Remove files, or write to a scratch file system. Quotas may limit the number of files too.' },
   { pattern: /No space left on device/, title: 'A disk is full', advice: 'Free some space or write elsewhere. If it is the node’s /tmp, set TMPDIR.' },
   { pattern: /\$'\\r': command not found|\^M: bad interpreter/, title: 'A script has Windows line endings', advice: 'Save the script that this one calls with LF line endings.' },

@@ -65,10 +65,15 @@ export function matchRows(cluster: ClusterContext, server: string | null, rows: 
       // A row with a token that we do not know comes from another data folder.
       (row.token === null || tracked.submission.token === null) &&
       isSameJob(row, tracked, context);
-    const isTwin = (tracked: Tracked): boolean =>
-      row.status.queuedAt !== null &&
-      row.description?.name === tracked.submission.description.name &&
-      fits(tracked);
+    // Two clusters may well give one id to jobs of one name at about the same time.
+    const isTwin = (tracked: Tracked): boolean => {
+      const [{ queuedAt }, { description, notBefore, tasks }] = [row.status, tracked.submission];
+      if (queuedAt === null || row.description?.name !== description.name) return false;
+      const hasSameFolder = description.workdir !== null && row.description.workdir === description.workdir;
+      const hasSameTime =
+        queuedAt === notBefore || tasks.some(({ sighting }) => sighting?.queuedAt === queuedAt);
+      return (hasSameFolder || hasSameTime) && fits(tracked);
+    };
     const { here = [], elsewhere = [] } = Object.groupBy(
       repository.withSchedulerId(null, row.schedulerId),
       ({ job }) => (job.cluster === record.name ? 'here' : 'elsewhere'),

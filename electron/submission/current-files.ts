@@ -4,8 +4,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { countOf } from '../../shared/format/ranges.ts';
 import { plural } from '../../shared/format/words.ts';
 import type { CodeSnapshot, Difference, RerunPlan } from '../../shared/model/code.ts';
-import { JobdeckError } from '../../shared/model/failure.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { nameInFolder } from '../../shared/model/files.ts';
+import { PROJECT_FILE } from '../../shared/model/project.ts';
 import { type JobRequest, MAX_SCRIPT_BYTES } from '../../shared/model/request.ts';
 import { decodeScript } from '../../shared/model/script-text.ts';
 import { MAX_SHEET_BYTES } from '../../shared/model/sweep.ts';
@@ -18,10 +19,10 @@ import type { NewVersion } from '../jobs/versions.ts';
 import { readSheet } from '../sheets/sheet.ts';
 import type { JobRecord } from '../store/records.ts';
 import { readUserFile } from '../store/user-files.ts';
-import { computerPath } from '../transfer/listing.ts';
+import { computerPath, statHere } from '../transfer/listing.ts';
 import { readScriptOn } from './cluster-script.ts';
 import { compareSheet } from './current-sheet.ts';
-import { scriptFile, scriptInProject } from './in-snapshot.ts';
+import { scriptFile, scriptInProject, sheetInProject } from './in-snapshot.ts';
 import { prepareFirst } from './prepare.ts';
 
 const MAX_FILES_TOLD = 20;
@@ -42,14 +43,26 @@ export async function currentScript(cluster: CodeCluster, request: JobRequest): 
   const file = scriptFile(request);
   if (!file) return null;
   if (request.source?.side === 'cluster') return readScriptOn(cluster, remotePath(cluster, file));
+  if (!(await statHere(computerPath(file))))
+    throw problem(
+      'not-found',
+      `The job’s script ${file} is no longer there.`,
+      'Put it back, or submit it from its new place as a new job.',
+    );
   return decodeScript(await readUserFile(computerPath(file), MAX_SCRIPT_BYTES, 'script'), file);
 }
 
 export async function currentSnapshot(
   cluster: CodeCluster,
-  { own }: JobRecord,
+  { own, fetchedFiles = {} }: JobRecord,
 ): Promise<CodeSnapshot | undefined> {
-  return own?.code && cluster.snapshots.take(cluster, own.request.code!, own.code.place);
+  return (
+    own?.code &&
+    cluster.snapshots.take(cluster, own.request.code!, own.code.place, {
+      before: own.code.snapshot.hash,
+      fetched: Object.keys(fetchedFiles),
+    })
+  );
 }
 
 const withLineFeeds = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -99,12 +112,25 @@ class Comparison implements Current {
     const { snapshots } = this.#cluster;
     const [before, after] = [this.version.snapshot, await currentSnapshot(this.#cluster, this.#job)];
     if (!before || !after || before.hash === after.hash) return;
+    const all = changesBetween(await snapshots.manifest(before.hash), await snapshots.manifest(after.hash));
+    // The script and the rows reach the job by themselves, and are compared by themselves.
+    const told = this.plan.differences.map(({ kind }) =>
+      kind === 'script'
+        ? scriptInProject(this.#cluster, this.#request)
+        : sheetInProject(this.#cluster, this.#request),
+    );
+    const changes = all.filter(({ path }) => !told.includes(path));
+    if (changes.some(({ path }) => basename(path) === PROJECT_FILE))
+      this.plan.notes.push(
+        `A rerun keeps the job’s links, modules and resources. For those of the changed ${PROJECT_FILE}, submit a new job.`,
+      );
+    if (changes.length === 0 && !hasEnded(this.#job)) {
+      this.plan.notes.push(
+        'Other tasks are still using the job’s folder, so the files in it stay as they are.',
+      );
+      return;
+    }
     this.version.snapshot = after;
-    const script = this.plan.differences.length > 0 ? scriptInProject(this.#cluster, this.#request) : null;
-    const changes = changesBetween(
-      await snapshots.manifest(before.hash),
-      await snapshots.manifest(after.hash),
-    ).filter(({ path }) => path !== script);
     const more = changes.length - MAX_FILES_TOLD;
     this.#differs('code', [
       ...changes.slice(0, MAX_FILES_TOLD).map(({ path, status }) => `${path} ${CHANGE_WORDS[status]}.`),
@@ -147,7 +173,11 @@ class Comparison implements Current {
       this.version.staleInputs = inputs.map(({ from }) => from);
       return;
     }
-    const marks = await this.#cluster.snapshots.marksOf(this.#cluster, inputs);
+    const marks = await this.#cluster.snapshots.marksOf(
+      this.#cluster,
+      inputs,
+      Object.keys(this.#job.fetchedFiles ?? {}),
+    );
     for (const item of inputs) {
       const name = item.contents ? item.from : nameInFolder(item);
       const replacer = this.#replacerOf(item.from);
@@ -189,8 +219,8 @@ export async function readCurrent(
 ): Promise<Current> {
   const comparison = new Comparison(cluster, job);
   await comparison.attempt('script', () => comparison.compareScript());
-  await comparison.attempt('code', () => comparison.compareCode());
   await comparison.attempt('sheet', () => comparison.compareSheet(choice));
+  await comparison.attempt('code', () => comparison.compareCode());
   await comparison.attempt('inputs', () => comparison.compareInputs());
   return { version: comparison.version, plan: comparison.plan };
 }

@@ -6,6 +6,7 @@ import type { JobRequest } from '../../shared/model/request.ts';
 import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';
 import type { CodePlace } from '../store/records.ts';
 import { computerPath } from '../transfer/listing.ts';
+import type { SubmitPlan } from '../schedulers/scheduler.ts';
 
 /** From the top of the snapshot, for a path that starts in the job's working folder. */
 export function inSnapshot({ subfolder = '' }: CodeRequest, path: string): string {
@@ -18,23 +19,31 @@ export function scriptFile({ source, fileName }: JobRequest): string | null {
   return source.file ?? (source.side === 'cluster' ? posix : nativePath).join(source.folder, fileName);
 }
 
-/** From the top of the project; null for a script that lies elsewhere. */
-export function scriptInProject(cluster: ClusterContext, request: JobRequest): string | null {
-  const [file, { code, source }] = [scriptFile(request), request];
-  if (!file || !code || code.side !== source?.side) return null;
+/** From the top of the project; null for a file that lies elsewhere. */
+function inProject(
+  cluster: ClusterContext,
+  { code }: JobRequest,
+  side: string | undefined,
+  file: string | null,
+): string | null {
+  if (!file || !code || code.side !== side) return null;
   const inside =
-    code.side === 'cluster'
+    side === 'cluster'
       ? posix.relative(remotePath(cluster, code.folder), remotePath(cluster, file))
       : nativePath.relative(computerPath(code.folder), computerPath(file)).replaceAll(nativePath.sep, '/');
   return staysInside(inside) ? inside : null;
 }
 
+export function scriptInProject(cluster: ClusterContext, request: JobRequest): string | null {
+  return inProject(cluster, request, request.source?.side, scriptFile(request));
+}
+
+export function sheetInProject(cluster: ClusterContext, request: JobRequest): string | null {
+  return inProject(cluster, request, 'computer', request.sweep?.source?.path ?? null);
+}
+
 /** A script that enters the project by its full path reads whatever is there when it starts. */
-export function escapeNotes(
-  { host }: ClusterContext,
-  { script }: JobRequest,
-  { project }: CodePlace,
-): string[] {
+function escapeNotes({ host }: ClusterContext, { script }: JobRequest, { project }: CodePlace): string[] {
   const fromHome = posix.relative(host.home, project);
   const spellings = [project, ...['~', '$HOME', '${HOME}'].map((home) => `${home}/${fromHome}`)];
   const line = script.split('\n').findIndex((text) => {
@@ -46,4 +55,21 @@ export function escapeNotes(
     : [
         `Line ${line + 1} leaves the job’s own copy of the code for ${project}. Remove it, as the job starts in that copy.`,
       ];
+}
+
+/** What works otherwise than it would in the project's own folder. */
+export function snapshotNotes(
+  cluster: ClusterContext,
+  request: JobRequest,
+  place: CodePlace,
+  plan: SubmitPlan,
+): string[] {
+  const notes = [
+    Boolean(request.staging ?? plan.isUnshared) &&
+      'The node does not see the job’s copy of the project. It gets only the files of it that the job names for transfer or staging, which cannot be links to folders.',
+    request.after.length > 0 &&
+      request.code?.links.length === 0 &&
+      'This job has a folder of its own, so it does not see what the jobs before it wrote. Let them write to a link (--link).',
+  ];
+  return [...escapeNotes(cluster, request, place), ...notes.filter((note) => note !== false)];
 }

@@ -9,6 +9,7 @@ import { isLive, lastSubmission, publicId } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { inSnapshot } from './in-snapshot.ts';
 import { prepare } from './prepare.ts';
+import { placementWarnings } from './placement-warnings.ts';
 
 export function needsCode(job: JobRecord): boolean {
   return job.own?.code !== undefined && !job.codeState && lastSubmission(job).phase === 'waiting';
@@ -27,7 +28,9 @@ export class JobCode {
   readonly #cluster: CodeCluster;
   readonly #snapshots: Snapshots;
   /** By project. One at a time, so that what two jobs have in common travels once. */
-  readonly #queues = new Map<string, PQueue>();
+  readonly #placing = new Map<string, PQueue>();
+  /** No submission waits for this. */
+  readonly #sharing = new PQueue({ concurrency: 1 });
   /** By id, as they were when their work was queued. */
   readonly #busy = new Map<number, JobRecord>();
 
@@ -46,13 +49,14 @@ export class JobCode {
     for (const job of repository.where(record.name, hasCodeWork)) {
       if (this.#busy.has(job.id)) continue;
       const { project } = job.own!.code!.place;
-      const queue = this.#queues.get(project) ?? new PQueue({ concurrency: 1 });
-      this.#queues.set(project, queue);
+      const isPlacing = needsCode(job);
+      const queue = isPlacing
+        ? (this.#placing.get(project) ?? new PQueue({ concurrency: 1 }))
+        : this.#sharing;
+      if (isPlacing) this.#placing.set(project, queue);
       this.#busy.set(job.id, job);
       queue
-        .add(() => (needsCode(job) ? this.#place(job) : this.#share(job)), {
-          priority: Number(needsCode(job)),
-        })
+        .add(() => (isPlacing ? this.#place(job) : this.#share(job)))
         // What was not recorded is still due, and is tried again at the next tick.
         .catch(
           (error: unknown) =>
@@ -106,16 +110,13 @@ export class JobCode {
     const { plan } = prepare(cluster, own, submission, { after: [], cancelled: [] });
     // An array's tasks would all be making the copies at once, and a node with a disk of its own cannot make them.
     const isPrivate = Boolean(submission.indexes ?? request.staging ?? plan.isUnshared);
-    const made = await new ClusterStore(cluster, place).place(
+    const placed = await new ClusterStore(cluster, place).place(
       list,
       { files, symlinks },
       code.links,
       isPrivate,
     );
-    return made.map(
-      (path) =>
-        `${place.project} had no ${path}, so the link leads to a new, empty folder. If the job reads from it, upload the data there.`,
-    );
+    return placementWarnings(cluster, job, files, placed);
   }
 
   async #share({ id }: JobRecord): Promise<void> {

@@ -70,6 +70,7 @@ export function inputsOrder(
   const own = job.own!;
   const { inputs, overwrite } = own.request.files!;
   const { staleInputs } = job;
+  const fetched = Object.keys(job.fetchedFiles ?? {});
   const items = inputs.filter(({ from }) => staleInputs?.includes(from) ?? true);
   const { workdir, submitFrom } = prepareFirst(cluster, own);
   return {
@@ -78,8 +79,10 @@ export function inputsOrder(
     job: publicId(job),
     items,
     async findItems() {
-      Object.assign(marks, await cluster.snapshots.marksOf(cluster, items));
-      return (await cluster.snapshots.withContents(cluster, items)).map((item) => placed(own, workdir, item));
+      Object.assign(marks, await cluster.snapshots.marksOf(cluster, items, fetched));
+      return (await cluster.snapshots.withContents(cluster, items, fetched)).map((item) =>
+        placed(own, workdir, item),
+      );
     },
     folder: own.code?.place.project ?? workdir,
     createFolder: own.request.createWorkdir || (submitFrom.create && submitFrom.path === workdir),

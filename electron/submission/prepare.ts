@@ -20,7 +20,7 @@ import { scriptNameOf } from '../jobs/versions.ts';
 import type { Parent, PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { nextChunk } from './array-chunk.ts';
-import { escapeNotes, scriptInProject } from './in-snapshot.ts';
+import { scriptInProject, snapshotNotes } from './in-snapshot.ts';
 import { codePlace, type Folder, originalPath, projectFolder } from './project-folder.ts';
 import { mendScript } from '../scripts/script.ts';
 import { outputLimitNotes, refuseSharedLogs, refuseUnsupported } from './unsupported.ts';
@@ -154,7 +154,7 @@ export function prepare(
       ...(plan.warnings ?? []),
       ...outputNotes(cluster, request, chunk.indexes !== null),
       ...outputLimitNotes(cluster, request, plan),
-      ...(place ? escapeNotes(cluster, own.request, place) : []),
+      ...(place ? snapshotNotes(cluster, own.request, place, plan) : []),
     ],
     input,
     plan: { ...plan, description: { ...plan.description, throttle } },

@@ -35,10 +35,23 @@ function linesIn(hunks: string): Line[] {
     });
 }
 
+const KINDS: Record<string, string> = {
+  '100644': 'a plain file',
+  '100755': 'an executable file',
+  '120000': 'a symbolic link',
+};
+
+function describeModes({ modes: [before, after], hunks, note }: FileDiff): string | null {
+  if (before && after && before !== after) return `It was ${KINDS[before]}, and is ${KINDS[after]}.`;
+  if ((before ?? after) === '120000') return 'It is a symbolic link, shown by where it leads.';
+  return hunks || note ? null : before && after ? 'Only its permissions differ.' : 'It is empty.';
+}
+
 /** One file of a diff. */
 export function FileLines({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactElement {
   const lines = useMemo(() => linesIn(file.hunks), [file]);
   const [isOpen, setOpen] = useState(startsOpen && lines.length <= MAX_OPEN_LINES);
+  const remark = [describeModes(file), file.note].filter(Boolean).join(' ');
   const count = (wanted: string): string =>
     lines.filter(({ sign }) => sign === wanted).length.toLocaleString('en');
   return (
@@ -51,10 +64,10 @@ export function FileLines({ file, startsOpen }: { file: FileDiff; startsOpen: bo
         <code>{file.path}</code>
         <span className="muted numeric">
           {CHANGE_LABELS[file.status]}
-          {!file.note && `, +${count('+')} −${count('-')}`}
+          {lines.length > 0 && `, +${count('+')} −${count('-')}`}
         </span>
       </summary>
-      {file.note && <p className="muted">{file.note}</p>}
+      {remark && <p className="muted">{remark}</p>}
       {isOpen &&
         lines.map(({ sign, text, before, after }, at) => (
           <div key={at} className="diff-line" data-sign={sign}>

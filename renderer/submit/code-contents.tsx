@@ -24,7 +24,7 @@ function Listed({ title, lines, count }: { title: string; lines: string[]; count
 }
 
 function Contents({ preview }: { preview: CodePreview }): ReactElement {
-  const { largest, paths, files, uncommitted, uncommittedCount, notes } = preview;
+  const { largest, paths, files, uncommitted, uncommittedCount, ignored, notes } = preview;
   const workdir = useChecks((state) => state.projectFolder && state.workdir);
   return (
     <>
@@ -58,6 +58,7 @@ function Contents({ preview }: { preview: CodePreview }): ReactElement {
         lines={uncommitted.map(({ status, path }) => `${status.padEnd(8)}${path}`)}
         count={uncommittedCount}
       />
+      <Listed title="Left out, as ignored or empty" lines={ignored} count={ignored.length} />
       <Listed title="List of files" lines={paths} count={files} />
     </>
   );

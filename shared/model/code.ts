@@ -24,7 +24,10 @@ export const codeSchema = z.strictObject({
   side: z.enum(['computer', 'cluster']),
   folder: pathSchema,
   /** These are not copied. In the job's folder each is a link to the same path in the project's folder on the cluster. */
-  links: z.array(pathInside).max(100, 'must be at most 100 paths').default([]),
+  links: z
+    .array(pathInside.refine((path) => !/[*?]/.test(path), 'must be whole files or folders, without * or ?'))
+    .max(100, 'must be at most 100 paths')
+    .default([]),
   /** Where in its copy the job runs; by default at the top. */
   subfolder: pathInside.optional(),
 });
@@ -52,7 +55,9 @@ export interface ProjectSummary extends Omit<CodeVersion, 'hash'> {
   /** The first of the changes that were not committed, and how many there are. */
   uncommitted: FileChange[];
   uncommittedCount: number;
-  /** What was left out, or may not work on the cluster. */
+  /** The first of the files and folders that are not sent, as they are ignored or empty. */
+  ignored: string[];
+  /** What else was left out, or may not work on the cluster. */
   notes: string[];
 }
 
@@ -79,8 +84,11 @@ export interface JobVersion {
 }
 
 export interface FileDiff extends FileChange {
-  /** Unified hunks, each from its `@@` line. Empty where `note` says why. */
+  /** Before and after, as git writes them: 100644, 100755, or 120000 for a symbolic link. */
+  modes: [string | null, string | null];
+  /** Unified hunks, each from its `@@` line. */
   hunks: string;
+  /** Why the lines that differ are not shown. */
   note: string | null;
 }
 

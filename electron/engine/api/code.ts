@@ -76,9 +76,16 @@ export function codeCalls({
       from.script === to.script || (before === after && listed.some(({ path }) => path === after));
     const files = await onCodeThread(async (thread): Promise<FileDiff[]> => {
       const path = after ?? to.job.own!.request.fileName ?? 'script';
-      const script = isShown
+      const script: FileDiff[] = isShown
         ? []
-        : [{ path, status: 'changed' as const, ...(await thread.diffTexts(from.script, to.script)) }];
+        : [
+            {
+              path,
+              status: 'changed',
+              modes: [null, null],
+              ...(await thread.diffTexts(from.script, to.script)),
+            },
+          ];
       return [...script, ...(await thread.diffFiles(from.session.snapshots.folder, listed))];
     });
     const without = new Set([from, to].flatMap(({ job, snapshot }) => (snapshot ? [] : publicId(job))));

@@ -2,6 +2,7 @@
 import pTimeout from 'p-timeout';
 import type { Submitted } from '../../../shared/api/submit.ts';
 import { SENDING_CODE_REASON } from '../../../shared/model/code.ts';
+import { ignoredNotes } from '../../../shared/model/ignored-paths.ts';
 import { policyOf } from '../../jobs/policy.ts';
 import { asOfNow, lastSubmission, summarize } from '../../jobs/summary.ts';
 import type { JobRecord } from '../../store/records.ts';
@@ -19,6 +20,11 @@ function hasFirstOutcome(job: JobRecord): boolean {
   // A refusal in words that we do not know is settled by the next poll, which is worth waiting for.
   if (phase === 'unconfirmed') return doubt?.transient !== false;
   return phase !== 'sending';
+}
+
+function codeNotes({ own, codeWarnings = [] }: JobRecord): string[] {
+  const snapshot = own?.code?.snapshot;
+  return snapshot ? [...snapshot.notes, ...ignoredNotes(own.request, snapshot), ...codeWarnings] : [];
 }
 
 /** Returns once the job is submitted, refused, or has a reason to wait. */
@@ -47,6 +53,6 @@ export async function firstOutcome(
   return {
     job: asOfNow(summarize(current)),
     refusal: lastSubmission(current).refusal,
-    notes: [...notes, ...(current.own?.code?.snapshot.notes ?? []), ...(current.codeWarnings ?? [])],
+    notes: [...notes, ...codeNotes(current)],
   };
 }

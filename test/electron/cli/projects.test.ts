@@ -1,6 +1,6 @@
 // A project's week on the command line.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newUser } from '../../support/cli-user.ts';
@@ -46,6 +46,9 @@ test('after init, submit takes a snapshot, and a diff between two jobs is a patc
     300,
   ]);
 
+  writeTree(user.cwd, { 'lib/__init__.py': '', 'a "b"': 'c' });
+  chmodSync(join(user.cwd, 'train.sh'), 0o755);
+  symlinkSync('lib/rate', join(user.cwd, 'link'));
   const third = await user.finish('submit', 'train.sh');
   const [before, after] = [laptopFolder(), laptopFolder()];
   await user.run('restore', first.id, before);
@@ -56,6 +59,10 @@ test('after init, submit takes a snapshot, and a diff between two jobs is a patc
     stdio: 'pipe',
   });
   expect(treeOf(before)).toEqual(treeOf(after));
+  expect([readlinkSync(join(before, 'link')), statSync(join(before, 'train.sh')).mode & 0o100]).toEqual([
+    'lib/rate',
+    0o100,
+  ]);
   expect(treeOf(after)['lib/rate']).toBe('0.2\n');
   expect((await user.finish('submit', 'train.sh', '--no-code')).code).toBe(null);
 });

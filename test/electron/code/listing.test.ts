@@ -1,5 +1,5 @@
 // The same projects are listed on this computer, and through a shell as on a cluster.
-import { mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { refuseLargeProject } from '../../../electron/code/size.ts';
@@ -89,6 +89,23 @@ describe.for(['computer', 'cluster'])('a project on the %s', (side) => {
       'small.csv',
       'vendor/lib/x.csv',
     ]);
+  });
+
+  test('is looked at without running a program that its git settings name, also in a submodule', async () => {
+    const files = { '.gitattributes': '* filter=x\n', a: '1' };
+    const [folder, traces] = [gitProject(files), laptopFolder()];
+    git(folder, 'submodule', 'add', gitProject(files), 'lib');
+    git(folder, 'commit', '-m', 'Add lib');
+    for (const place of [folder, join(folder, 'lib')]) {
+      git(place, 'config', 'filter.x.clean', `touch ${traces}/filter; cat`);
+      git(place, 'config', 'filter.x.required', 'true');
+      git(place, 'config', 'core.fsmonitor', `touch ${traces}/monitor; false`);
+      writeTree(place, { a: '2' });
+    }
+    expect((await preview(folder)).uncommitted.map(({ path }) => path)).toEqual(['a', 'lib/a']);
+    expect(readdirSync(traces)).toEqual([]);
+    git(folder, 'status');
+    expect(readdirSync(traces)).toEqual(['filter', 'monitor']);
   });
 
   test('is whole inside a repository that ignores it', async () => {

@@ -97,6 +97,7 @@ test.concurrent(
     const job = await app.submit('lab', '#!/bin/bash\nsleep $wait; exit $code', {
       workdir,
       sweep,
+      code: { side: 'computer', folder: laptop },
       resources: { memoryMb: 100 },
     });
     const reaches = (taskCounts) =>

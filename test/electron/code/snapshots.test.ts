@@ -60,6 +60,7 @@ test.for(['computer', 'cluster'])('each waiting job runs the code that it was gi
   expect((await app.api.diffCode({ from: first.id, to: second.id })).files.at(-1)).toEqual({
     path: 'lib/model.sh',
     status: 'changed',
+    modes: ['100644', '100644'],
     hunks:
       '@@ -1,1 +1,1 @@\n-echo one\n\\ No newline at end of file\n+echo two\n\\ No newline at end of file\n',
     note: null,
@@ -208,10 +209,59 @@ test('a rerun lists what differs, and runs the same code or the current', async 
   await app.isShared(job, 'lib.sh');
   for (const name of ['jobdeck-runs', '.jobdeck', 'run.sh'])
     rmSync(join(app.project, name), { recursive: true });
-  expect((await failureOf(app.api.rerun({ id: job.id, current: true }))).nextStep).toContain(
-    'run.sh could not be read',
-  );
+  expect((await failureOf(app.api.rerun({ id: job.id, current: true }))).nextStep).toContain('new place');
   expect(await rerun(false)).toEqual(['succeeded', 'new\nlib.sh\nrun.sh\nswap\n']);
+});
+
+test('results that were fetched into the project are no code, so a rerun neither lists nor removes them', async () => {
+  const app = withProject({ '.gitignore': '*.log' });
+  const files = { inputs: [], fetchTo: app.project };
+  const request = { outputs: ['res/$n'], files, sweep: { columns: ['n'], rows: [['a'], ['b']] } };
+  const job = await app.run('mkdir -p res; [ $n = a ] && echo A >res/a', request);
+  expect((await app.api.planJobRerun({ id: job.id, failedOnly: true })).differences).toEqual([]);
+  const { notes } = await app.api.submit({
+    cluster: 'local',
+    key: randomKey(),
+    request: { script: 'true', outputs: ['res/*'], code: { side: 'computer', folder: app.project } },
+  });
+  expect(notes.at(-1)).toContain('already holds res/a');
+  for (const edit of ['one', 'two']) {
+    writeTree(app.project, { edit });
+    await app.api.rerun({ id: job.id, failedOnly: true, current: true });
+    await app.ended(job);
+    rmSync(join(app.project, 'res'), { recursive: true });
+  }
+  expect(treeOf(job.workdir)).toMatchObject({ 'res/a': 'A\n', edit: 'two' });
+});
+
+test('the user is told of what the job changed, and of what the script names but does not get', async () => {
+  const app = withProject({
+    config: 'a',
+    '.gitignore': 'out/\nvenv/\nmade/',
+    'out/x': '',
+    'venv/x': '',
+    'made/x': '',
+  });
+  const job = await app.run('# venv\nmkdir made; echo b >>config; echo >out/result');
+  writeTree(app.project, { 'jobdeck.yaml': 'links: out' });
+  expect((await app.api.planJobRerun({ id: job.id })).notes).toEqual([
+    expect.stringContaining('keeps the job’s links'),
+  ]);
+  expect((await app.api.rerun({ id: job.id })).notes.slice(-2)).toEqual([
+    expect.stringContaining('The script names out, which'),
+    expect.stringContaining('An earlier attempt changed config in'),
+  ]);
+  await app.ended(job);
+});
+
+test('a project on the cluster is taken while its files grow', async ({ onTestFinished }) => {
+  const app = withProject({ 'a.out': '', 'b.out': '', empty: '' }, { side: 'cluster' });
+  const timer = setInterval(
+    () => ['a.out', 'b.out'].forEach((name) => appendFileSync(join(app.project, name), 'x')),
+    1,
+  );
+  onTestFinished(() => clearInterval(timer));
+  expect((await app.run('[ -e a.out ] && [ -e b.out ] && [ ! -s empty ]')).state).toBe('succeeded');
 });
 
 test('a project folder that is missing on the cluster is a refusal, and nothing runs', async () => {
