@@ -7,12 +7,11 @@ import { schedulers } from '../schedulers/registry.ts';
 import { checkScript } from '../scripts/checks/check-script.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print } from './output.ts';
+import { projectHere, type ProjectOptions, withProject } from './project-options.ts';
 import { readHere, readScript } from './script-source.ts';
 import { describeProblem } from './submit-command.ts';
 
-interface CheckOptions extends JsonOption {
-  cluster?: string;
-  onCluster?: boolean;
+interface CheckOptions extends JsonOption, Pick<ProjectOptions, 'cluster' | 'onCluster' | 'project'> {
   workdir?: string;
 }
 
@@ -49,11 +48,14 @@ async function check(path: string, options: CheckOptions): Promise<void> {
       });
     }
     await withEngine(async (api) => {
-      const request = {
-        ...(await readScript(api, path, { cluster, onCluster })),
-        fileName: basename(path),
-        workdir,
-      };
+      const script = await readScript(api, path, { cluster, onCluster });
+      const project = await projectHere(api, path, options);
+      const request = await withProject(
+        api,
+        project,
+        { ...script, fileName: basename(path), workdir },
+        options,
+      );
       report(await api.checkRequest({ cluster, key: randomKey(), request, askCluster: true }));
     });
   } catch (error) {
@@ -73,6 +75,7 @@ export function addCheckCommand(program: Command): void {
     )
     .option('--on-cluster', 'with --cluster: read the script there, even if this computer has the same path')
     .option('--workdir <folder>', 'with --cluster: the working folder')
+    .option('--no-project', 'with --cluster: ignore any jobdeck.yaml')
     .option('--json', 'print JSON')
     .action(check);
 }

@@ -29,6 +29,7 @@ test('after init, submit takes a snapshot, and a diff between two jobs is a patc
     '4 files',
   );
   expect((await user.run('init')).stderr).toContain('already');
+  expect((await user.run('check', 'train.sh', '--cluster', 'local')).stderr).toContain('jobdeck.yaml');
   const first = await user.finish('submit', 'train.sh');
   expect(first).toMatchObject({
     state: 'succeeded',

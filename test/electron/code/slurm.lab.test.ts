@@ -3,28 +3,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { randomKey } from '../../../shared/model/request.ts';
-import { startEngine } from '../../support/engine.ts';
 import { eventually } from '../../support/lab-engine.ts';
 import { lab } from '../../support/lab.ts';
 import { gitProject } from '../../support/projects.ts';
-import { startRelay } from '../../support/relay.ts';
+import { onSlurm } from '../../support/relayed-engine.ts';
 import { laptopFolder, partialBytes, writeTree } from '../../support/transfers.ts';
-
-async function onSlurm({ onTestFinished }) {
-  const relay = await startRelay(lab, laptopFolder());
-  onTestFinished(() => relay.close());
-  const workdir = await lab.workdir();
-  const open = (folder) => startEngine({ folder, closeWith: onTestFinished });
-  const app = open();
-  const settings = {
-    connection: relay.connection,
-    pollSeconds: 5,
-    lagSeconds: 0,
-    jobsFolder: join(workdir, '.jobs'),
-  };
-  await app.api.addCluster({ name: 'lab', settings });
-  return { app, relay, workdir, reopen: () => open(app.folder) };
-}
 
 test.concurrent(
   'a cut link and a restart give a job all of the code that it was submitted with, and no later edit',

@@ -3,10 +3,9 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { randomKey } from '../../../shared/model/request.ts';
-import { startEngine } from '../../support/engine.ts';
 import { awaitFile, eventually } from '../../support/lab-engine.ts';
 import { lab } from '../../support/lab.ts';
-import { startRelay } from '../../support/relay.ts';
+import { onSlurm } from '../../support/relayed-engine.ts';
 import {
   contentOf,
   laptopFolder,
@@ -15,24 +14,6 @@ import {
   treeOf,
   writeTree,
 } from '../../support/transfers.ts';
-
-async function onSlurm({ onTestFinished }) {
-  const relay = await startRelay(lab, laptopFolder());
-  onTestFinished(() => relay.close());
-  const workdir = await lab.workdir();
-  const open = (folder) => startEngine({ folder, closeWith: onTestFinished });
-  const app = open();
-  await app.api.addCluster({
-    name: 'lab',
-    settings: {
-      connection: relay.connection,
-      pollSeconds: 5,
-      lagSeconds: 0,
-      jobsFolder: join(workdir, '.jobs'),
-    },
-  });
-  return { app, relay, workdir, reopen: () => open(app.folder) };
-}
 
 test.concurrent(
   'a job waits for its inputs through a cut link and a restart, and its outputs are fetched after another',
