@@ -95,7 +95,7 @@ function rerun(
   if (parts.length === 0) return job;
   // Its folder may have been purged since it ended, so its code is laid out again.
   const ready = hasEnded(job) ? { ...job, codeState: undefined } : job;
-  return runAgain(version ? withVersion(ready, version) : ready, parts, resources);
+  return runAgain(version ? withVersion(ready, version) : ready, parts, resources, version?.resources);
 }
 
 function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {

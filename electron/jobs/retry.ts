@@ -64,7 +64,12 @@ export function partsToRerun(job: JobRecord, { failedOnly, tasks }: RerunChoice)
     .filter(({ indexes }) => indexes?.length !== 0);
 }
 
-export function runAgain(job: JobRecord, parts: Part[], changed: Resources): JobRecord {
+export function runAgain(
+  job: JobRecord,
+  parts: Part[],
+  changed: Resources,
+  kept = lastSubmission(job).resources,
+): JobRecord {
   const [last, { taskStop }] = [lastSubmission(job), job];
   const stopped = hasEnded(job) ? [] : subtract(taskStop?.indexes ?? [], tasksOf(parts));
   return withAnotherSubmission(
@@ -76,7 +81,7 @@ export function runAgain(job: JobRecord, parts: Part[], changed: Resources): Job
     {
       retries: last.retries + 1,
       indexes: last.indexes && tasksOf(parts),
-      resources: overrideResources(last.resources, changed),
+      resources: overrideResources(kept, changed),
       description: {
         ...last.description,
         ...(changed.walltimeSeconds && { limitSeconds: changed.walltimeSeconds }),

@@ -1,6 +1,6 @@
 // What a job was given to run, each time that this changed.
 import type { CodeSnapshot } from '../../shared/model/code.ts';
-import type { JobRequest } from '../../shared/model/request.ts';
+import type { JobRequest, Resources } from '../../shared/model/request.ts';
 import type { JobRecord } from '../store/records.ts';
 import { publicId } from './summary.ts';
 
@@ -29,6 +29,8 @@ export function scriptNameOf({ earlier = [] }: NonNullable<JobRecord['own']>): s
 export interface NewVersion {
   request: JobRequest;
   snapshot: CodeSnapshot | undefined;
+  /** What is asked for beside the script. */
+  resources: Resources;
   /** The inputs to upload again, by their paths on this computer. */
   staleInputs: string[];
 }

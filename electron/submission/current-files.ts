@@ -8,6 +8,7 @@ import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { nameInFolder } from '../../shared/model/files.ts';
 import { PROJECT_FILE } from '../../shared/model/project.ts';
 import { type JobRequest, MAX_SCRIPT_BYTES } from '../../shared/model/request.ts';
+import { alternativesTo, RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { decodeScript } from '../../shared/model/script-text.ts';
 import { MAX_SHEET_BYTES } from '../../shared/model/sweep.ts';
 import { changesBetween } from '../code/manifest.ts';
@@ -16,6 +17,7 @@ import { remotePath } from '../jobs/cluster-context.ts';
 import { partsToRerun, type RerunChoice } from '../jobs/retry.ts';
 import { hasEnded, lastSubmission, partsOf, publicId, tasksOf } from '../jobs/summary.ts';
 import type { NewVersion } from '../jobs/versions.ts';
+import { normalise } from '../scripts/normalise.ts';
 import { readSheet } from '../sheets/sheet.ts';
 import type { JobRecord } from '../store/records.ts';
 import { readUserFile } from '../store/user-files.ts';
@@ -79,7 +81,12 @@ class Comparison implements Current {
     this.#cluster = cluster;
     this.#job = job;
     this.#request = request;
-    this.version = { request, snapshot: code?.snapshot, staleInputs: [] };
+    this.version = {
+      request,
+      snapshot: code?.snapshot,
+      resources: lastSubmission(job).resources,
+      staleInputs: [],
+    };
   }
 
   /** What cannot be read is not known to be the same, and cannot be run. */
@@ -100,6 +107,7 @@ class Comparison implements Current {
     if (script === null || withLineFeeds(script) === withLineFeeds(request.script)) return;
     this.#differs('script', [`${request.fileName} has changed.`]);
     this.version.request = { ...this.version.request, script };
+    this.#followDirectives(request.script, script);
     const [before, after] = [request, this.version.request].map(
       (version) => prepareFirst(this.#cluster, { ...this.#job.own!, request: version }).chunk,
     );
@@ -192,6 +200,35 @@ class Comparison implements Current {
         this.version.staleInputs.push(item.from);
       }
     }
+  }
+
+  /** A directive that has been edited since is a later word than what the job was given beside its script. */
+  #followDirectives(old: string, script: string): void {
+    const [before, after] = [old, script].map((text) =>
+      this.#cluster.scheduler.readScript?.(normalise(text).text),
+    );
+    const edited = RESOURCE_NAMES.filter(
+      (field) =>
+        (after?.resources[field] ?? after?.setBy?.[field]) !== undefined &&
+        (before?.resources[field] !== after?.resources[field] ||
+          before?.setBy?.[field] !== after?.setBy?.[field]),
+    );
+    const { resources } = this.version;
+    const yielding = RESOURCE_NAMES.filter(
+      (field) =>
+        resources[field] !== undefined &&
+        [field, ...alternativesTo(field)].some((one) => edited.includes(one)),
+    );
+    this.version.resources = {
+      ...resources,
+      ...Object.fromEntries(yielding.map((field) => [field, undefined])),
+    };
+    this.#differs(
+      'script',
+      yielding.map(
+        (field) => `Its new directive for ${RESOURCE_FIELDS[field].noun} replaces what the job asked for.`,
+      ),
+    );
   }
 
   /** A later job that uploaded another version of the input to the same folder. */

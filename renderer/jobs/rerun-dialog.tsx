@@ -35,8 +35,10 @@ interface RerunDialogProps {
   resources?: Resources;
 }
 
-export function RerunDialog({ jobs, tasks, resources = {} }: RerunDialogProps): ReactElement {
-  const job = jobs.length === 1 ? jobs[0]! : null;
+export function RerunDialog({ jobs: all, tasks, resources = {} }: RerunDialogProps): ReactElement {
+  const job = all.length === 1 ? all[0]! : null;
+  // After a refusal of some, another try is for those alone.
+  const [jobs, setJobs] = useState(all);
   const [failedOnly, setFailedOnly] = useState(true);
   const [choice, setChoice] = useState<CodeChoice | null>(null);
   const [form, setForm] = useState({
@@ -65,7 +67,9 @@ export function RerunDialog({ jobs, tasks, resources = {} }: RerunDialogProps): 
     // The files may have been edited while the dialog was open.
     if (choice === null && (await queryClient.fetchQuery(planning)).differences.length > 0)
       throw problem('invalid', 'The same code, or the current?', 'Choose one above.');
-    await rerunAll(targets, changed, choice === 'current');
+    await rerunAll(targets, changed, choice === 'current', (sent) => {
+      if (sent.length < jobs.length) setJobs(jobs.filter(({ id }) => !sent.includes(id)));
+    });
   }
 
   const count = plural(jobs.length, 'job');

@@ -2,6 +2,7 @@
 import { plural } from '../../shared/format/words.ts';
 import type { RerunPlan } from '../../shared/model/code.ts';
 import { JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import { someOf } from '../../shared/model/files.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { Resources } from '../../shared/model/request.ts';
 import { api } from '../engine/engine-store.ts';
@@ -19,9 +20,15 @@ export async function planReruns(targets: RerunTarget[]): Promise<RerunPlan> {
   const plans: RerunPlan[] = [];
   // In turn, as each reads a whole project.
   for (const target of targets) plans.push(await api.planJobRerun(target));
-  const differences = plans.flatMap((plan) => plan.differences);
+  const found = plans.flatMap(({ differences }, at) =>
+    differences.map((one) => ({ ...one, id: targets[at]!.id })),
+  );
+  const alike = Map.groupBy(found, ({ kind, text }) => `${kind} ${text}`).values();
   return {
-    differences: [...new Map(differences.map((one) => [`${one.kind} ${one.text}`, one])).values()],
+    differences: Array.from(alike, (same) => {
+      const { kind, text } = same[0]!;
+      return { kind, text: targets.length > 1 ? `${someOf(same.map(({ id }) => id))}: ${text}` : text };
+    }),
     notes: [...new Set(plans.flatMap(({ notes }) => notes))],
     obstacle: plans.find(({ obstacle }) => obstacle)?.obstacle ?? null,
   };
@@ -32,12 +39,14 @@ export async function rerunAll(
   targets: RerunTarget[],
   resources: Resources,
   current: boolean,
+  onSent: (ids: string[]) => void = () => {},
 ): Promise<void> {
   const failures = await Promise.all(
     targets.map((target) =>
       api.rerun({ ...target, resources, current }).then(({ refusal }) => refusal, toFailure),
     ),
   );
+  onSent(targets.flatMap(({ id }, at) => (failures[at] ? [] : id)));
   const [first, ...more] = failures.filter((failure) => failure !== null);
   if (!first) return;
   if (targets.length === 1) throw new JobdeckError(first);

@@ -4,14 +4,16 @@ import { WAIT_FOR_LIMITS_MS } from '../../../shared/api/submit.ts';
 import { clusterLabel } from '../../../shared/model/cluster.ts';
 import { problem } from '../../../shared/model/failure.ts';
 import type { JobRequest } from '../../../shared/model/request.ts';
+import type { Problem } from '../../../shared/model/script-check.ts';
 import { advance } from '../../jobs/advance.ts';
 import { mayRerun, partsToRerun, type RerunChoice } from '../../jobs/retry.ts';
 import { lastSubmission, publicId, tasksOf } from '../../jobs/summary.ts';
 import { chosenTasks } from '../../jobs/task-list.ts';
 import { checkScript } from '../../scripts/checks/check-script.ts';
 import type { JobRecord } from '../../store/records.ts';
+import { checkOnCluster } from '../../submission/check-on-cluster.ts';
 import { type Current, hasFilesOnCluster, readCurrent } from '../../submission/current-files.ts';
-import { prepare } from '../../submission/prepare.ts';
+import { prepare, type Prepared } from '../../submission/prepare.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 import type { CallContext } from './context.ts';
 import { firstOutcome } from './first-outcome.ts';
@@ -44,17 +46,27 @@ function choiceFor(job: JobRecord, failedOnly: boolean, tasks: string | undefine
     : problem('invalid', `Those tasks of job ${id} have not ended.`, 'Wait for them, or cancel them first.');
 }
 
-/** The faults of a script that has run before have been accepted already. */
-function refuseErrors(
-  { record, scheduler, knownChoices }: ClusterSession,
+/** The faults of a script that has run before have been accepted already. What gives no answer is left for the scheduler to judge. */
+async function refuseErrors(
+  session: ClusterSession,
   request: JobRequest,
+  prepared: Prepared,
   isNewScript: boolean,
-): void {
+): Promise<void> {
+  const { record, scheduler, knownChoices } = session;
   const to = { label: clusterLabel(record.name), scheduler, choices: knownChoices };
-  const error = checkScript(request, [scheduler], to).find(
-    ({ severity, topic, field }) =>
-      severity === 'error' && (isNewScript || topic === 'request') && field !== 'mpi',
-  );
+  const errorAmong = (problems: Problem[]): Problem | undefined =>
+    problems.find(({ severity }) => severity === 'error');
+  const dryRun = async (): Promise<Problem[]> => {
+    const asking = checkOnCluster(session, prepared, '').catch(() => undefined);
+    return (await pTimeout(asking, { milliseconds: WAIT_FOR_LIMITS_MS, message: false }))?.problems ?? [];
+  };
+  const error =
+    errorAmong(
+      checkScript(request, [scheduler], to).filter(
+        ({ topic, field }) => (isNewScript || topic === 'request') && field !== 'mpi',
+      ),
+    ) ?? errorAmong(await dryRun());
   if (error)
     throw problem(
       'invalid',
@@ -94,8 +106,6 @@ export function rerunCalls(context: CallContext): Pick<Handlers, 'planJobRerun' 
       if (isChecked)
         await pTimeout(session.choicesIfAvailable(), { milliseconds: WAIT_FOR_LIMITS_MS, message: false });
 
-      const job = repository.require(id);
-      choiceFor(job, failedOnly, tasks);
       // Tasks that have failed since were not compared.
       const compared = version && lastSubmission(asked).indexes && tasksOf(partsToRerun(asked, wanted));
       const event = {
@@ -106,16 +116,25 @@ export function rerunCalls(context: CallContext): Pick<Handlers, 'planJobRerun' 
         version,
       } as const;
       // A request that cannot be submitted must not cost the job its outcome.
-      const next = advance(job, event, Date.now());
-      const { notes } = prepare(session, next.own!, lastSubmission(next), { after: [], cancelled: [] });
-      if (isChecked)
-        refuseErrors(
+      const rehearse = (): Prepared => {
+        const job = repository.require(id);
+        choiceFor(job, failedOnly, tasks);
+        const next = advance(job, event, Date.now());
+        return prepare(session, next.own!, lastSubmission(next), { after: [], cancelled: [] });
+      };
+      if (isChecked) {
+        const prepared = rehearse();
+        await refuseErrors(
           session,
-          { ...next.own!.request, resources: lastSubmission(next).resources },
+          { ...(version ?? asked.own!).request, resources: prepared.input.resources },
+          prepared,
           isNewScript,
         );
-      repository.record([{ id: job.id, event }]);
-      return firstOutcome(context, session, job, notes);
+      }
+      // The job may have changed during the checks.
+      const { notes } = rehearse();
+      repository.record([{ id: asked.id, event }]);
+      return firstOutcome(context, session, asked, notes);
     },
   };
 }

@@ -93,3 +93,26 @@ test.concurrent(
     await reaches({ succeeded: 2, cancelled: 1 });
   },
 );
+
+test.concurrent(
+  'a mended directive wins at a rerun, and one that Slurm would refuse leaves the job as it was',
+  async (context) => {
+    const { expect } = context;
+    const { app, workdir } = await onSlurm(context);
+    const script = (directive) =>
+      `#!/bin/bash\n#SBATCH ${directive}\necho $SLURM_MEM_PER_NODE $SLURM_CPUS_PER_TASK\n`;
+    const folder = laptopFolder({ 'run.sh': script('--mem=300M') });
+    const job = await app.submit('lab', script('--mem=50M'), {
+      workdir,
+      fileName: 'run.sh',
+      source: { side: 'computer', folder },
+      resources: { memoryMb: 100, cpus: 2 },
+    });
+    await app.ended(job);
+    await expect(app.api.rerun({ id: job.id, resources: { queue: 'gpuu' } })).rejects.toThrow(/partition/i);
+    expect(await app.show(job)).toMatchObject({ state: 'succeeded', attempts: 1 });
+    await app.api.rerun({ id: job.id, current: true });
+    await app.ended(job);
+    expect(await app.log(job)).toBe('300 2\n');
+  },
+);

@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 // The dialogs that open above any view. They share a file, as loading Mantine takes longer than testing them.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { act, fireEvent, screen, waitFor } from '@testing-library/react';
 import { userEvent } from '@testing-library/user-event';
@@ -248,7 +248,7 @@ describe('job dialogs', () => {
     await press('Rerun 2 jobs');
     await sees('The same code, or the current?');
     expect(screen.getByLabelText('What has changed').querySelector('ul').textContent).toBe(
-      'Script run.sh has changed.',
+      `Script ${jobs[0].id}, ${jobs[1].id}: run.sh has changed.`,
     );
     expect(app.calls('rerun')).toEqual([]);
     tick('The current code');
@@ -259,6 +259,22 @@ describe('job dialogs', () => {
       { state: 'succeeded' },
     ]);
   });
+});
+
+test('after a refusal of one of several jobs, the rerun dialog is for that one alone', async () => {
+  const app = await connect();
+  const workdir = scratchFolder();
+  const jobs = [await endedJob(app, 'exit 1'), await endedJob(app, 'exit 1', { workdir })];
+  rmSync(workdir, { recursive: true });
+  openDialog({ kind: 'rerun', jobs });
+  show(<JobDialogs />);
+  await press('Rerun 2 jobs');
+  await sees('1 of 2 jobs could not be rerun');
+  mkdirSync(workdir);
+  await press('Rerun 1 job');
+  await dialogCloses();
+  expect(app.calls('rerun').map(({ id }) => id)).toEqual([jobs[0].id, jobs[1].id, jobs[1].id]);
+  await Promise.all(jobs.map(app.ended));
 });
 
 describe('the file picker', () => {
