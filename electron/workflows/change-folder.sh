@@ -26,5 +26,10 @@ jd_put() {
 # What the folder has under that name stays. usage: jd_offer_link PATH TARGET
 jd_offer_link() { [ -e "$1" ] || [ -L "$1" ] || { mkdir -p "${1%/*}" && ln -s -- "$2" "$1"; }; }
 
+# One that was pointed elsewhere in the folder stays. usage: jd_drop_link PATH TARGET
+jd_drop_link() { [ ! -L "$1" ] || [ "$(readlink "$1")" != "$2" ] || rm -f "$1"; }
+
+jd_drop_empty_folder() { rmdir "$1" 2>/dev/null || :; }
+
 mkdir -p @folder@ && cd @folder@ || exit
 @commands@

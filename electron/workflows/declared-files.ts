@@ -33,15 +33,19 @@ export class DeclaredFiles {
   readonly #recordedOutputs = new Set<string>();
   readonly #madeByParents: RegExp[];
 
-  constructor({ steps, sets, upload }: Workflow, records: TaskRecords[]) {
+  /** `ofOthers` are other workflows' results, which are left alone like this one's. */
+  constructor({ steps, sets, upload }: Workflow, records: TaskRecords[], ofOthers: string[]) {
     this.#upload = new Set(upload);
+    const addOutput = (path: string): void => {
+      this.#outputs.add(path);
+      for (const folder of pathAndFolders(path).slice(1)) this.#holdersOfOutputs.add(folder);
+    };
+    ofOthers.forEach(addOutput);
     for (const step of steps)
       for (const cells of rowsOf(sets, step)) {
         for (const path of declaredBy(step, 'inputs', cells)) this.#inputs.add(path);
-        for (const path of pathsFor(step.outputs, cells).flatMap((output) => insidePath(output) ?? [])) {
-          this.#outputs.add(path);
-          for (const folder of pathAndFolders(path).slice(1)) this.#holdersOfOutputs.add(folder);
-        }
+        for (const path of pathsFor(step.outputs, cells).flatMap((output) => insidePath(output) ?? []))
+          addOutput(path);
       }
     for (const folder of this.#holdersOfOutputs) this.#inputs.delete(folder);
     for (const { name } of steps.filter(({ set }) => set !== null))
@@ -73,6 +77,13 @@ export class DeclaredFiles {
   /** Not so for what merely lies in an input folder that a step writes into. */
   isInput(path: string): boolean {
     return covers(this.#inputs, path);
+  }
+
+  /** The folder itself if it is in an input, and otherwise the inputs that lie in it. */
+  inputsAt(folder: string): string[] {
+    return this.isInput(folder)
+      ? [folder]
+      : [...this.#inputs].filter((path) => path.startsWith(`${folder}/`));
   }
 
   isUnderUpload(path: string): boolean {

@@ -1,14 +1,15 @@
 // Decides what to send to a working folder, by comparing each file here, there, and as it was last sent.
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { commandLine } from '../../shared/format/shell.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { someOf } from '../../shared/model/files.ts';
 import { ODD_NAME } from '../code/listing.ts';
 import { LocalStore, objectOf, readContent } from '../code/local-store.ts';
 import { byPath, type CodeFile, contentOf } from '../code/manifest.ts';
-import type { DeclaredFiles } from './declared-files.ts';
+import { type DeclaredFiles, pathAndFolders } from './declared-files.ts';
 import { digestOf, type PlannedDelivery } from './model.ts';
 import { insidePath, type ProjectFiles, stampOf } from './project-files.ts';
+import { followLinks, type Links } from './project-links.ts';
 import type { ProjectState } from './project-state.ts';
 import { SENT_LIST, type SentFile, sentListText } from './sent-files.ts';
 import { asArgument } from './task-records.ts';
@@ -84,9 +85,20 @@ export class Delivery {
     );
   }
 
+  /** The checksums of those that stay as they were changed there. */
+  keptAmong(paths: string[]): Map<string, string> {
+    return new Map(
+      paths
+        .filter(
+          (path) => this.#here.has(path) && this.#actionFor(path) === 'keep' && !this.#isWrittenBySteps(path),
+        )
+        .map((path) => [path, this.#there.get(path) ?? '']),
+    );
+  }
+
   /** `inputs` are the declared files and folders that the tasks to run need, and `programs` those that commands start. */
   async decide(
-    { sent: { files, symlinks }, names }: ProjectState,
+    { sent: { files, links: allLinks }, names }: ProjectState,
     inputs: string[],
     programs: Set<string>,
     mark: number,
@@ -94,6 +106,12 @@ export class Delivery {
     const project = this.#project;
     const paths = [...new Set([...files, ...inputs.flatMap((path) => project.filesAt(path))])].toSorted();
     await this.look(paths);
+    // A link that is declared, or started as a script, travels as its file.
+    const links: Links = new Map([...allLinks].filter(([path]) => !this.#here.has(path)));
+    const staleLinks = this.#staleLinks(links);
+    const isBehind = (some: Links, path: string): boolean =>
+      pathAndFolders(path).some((part) => some.has(part));
+    for (const path of paths) if (isBehind(staleLinks, path)) this.#there.delete(path);
     const {
       send = [],
       replace = [],
@@ -101,12 +119,35 @@ export class Delivery {
       none = [],
     } = Object.groupBy(paths, (path) => this.#actionFor(path));
     const list = new Map(this.#sent);
+    for (const path of staleLinks.keys()) list.delete(path);
     for (const path of [...send, ...replace]) list.set(path, this.#entryFor(path, false));
     for (const path of none) list.set(path, this.#entryFor(path, this.#sent.get(path)?.stays ?? true));
 
-    const gone = [...this.#sent.keys()].filter((path) => this.#isGone(path));
+    const lost = [...this.#sent].flatMap(([path, { target }]) =>
+      target === undefined &&
+      !this.#here.has(path) &&
+      (!project.stat(path)?.isFile() || isBehind(links, path))
+        ? path
+        : [],
+    );
+    // Steps read such a folder whole, so a file that was renamed in it would count twice.
+    const filled = new Set(
+      inputs.filter((path) => project.hasFolder(path) && project.filesAt(path).length > 0),
+    );
+    const { gone = [], withdrawn = [] } = Object.groupBy(lost, (path) => {
+      if (this.#isGone(path)) return 'gone';
+      return this.#isOurs(path) &&
+        !this.#declared.isResult(path) &&
+        pathAndFolders(path).some((part) => filled.has(part))
+        ? 'withdrawn'
+        : 'stays';
+    });
     await this.#lookThere(gone, () => true);
-    for (const path of gone) list.delete(path);
+    await this.#lookThere(withdrawn, () => false);
+    for (const path of [...gone, ...withdrawn]) list.delete(path);
+    for (const [path, target] of links)
+      list.set(path, { ...this.#entryFor(path, false), version: '', target });
+    const surplus = withdrawn.filter((path) => this.#there.has(path));
     const removed = gone.filter(
       (path) => this.#there.has(path) && (this.#isAsSent(path) || project.isScript(path)),
     );
@@ -115,6 +156,13 @@ export class Delivery {
 
     const going = [...send, ...replace];
     const emptyFolders = inputs.flatMap((path) => project.emptyFoldersAt(path));
+    const vacated = new Set([...removed, ...surplus].flatMap(pathAndFolders));
+    const formerFolders = new Set([...removed, ...surplus].flatMap((path) => pathAndFolders(path).slice(1)));
+    const linkedFolders = new Set(
+      going
+        .filter((path) => isBehind(links, path))
+        .map((path) => posix.dirname(followLinks(path, links).real)),
+    );
     const scripts = [...going, ...none].filter(
       (path) => names.all.has(path) && (project.isScript(path) || programs.has(path)),
     );
@@ -126,14 +174,30 @@ export class Delivery {
     return {
       files: going.flatMap((path) => this.#here.get(path) ?? []).toSorted(byPath),
       stamps: going.filter((path) => !this.#here.get(path)).map((path) => [path, this.#versionOf(path)]),
-      removed,
+      removed: [...removed, ...surplus],
       before: [
-        ...setAside.map((path) => ['jd_set_aside', asArgument(path), `${asideFolder}/${path}`]),
+        // On a second try, nothing may be removed through a link that the first has made.
+        ...[...staleLinks, ...[...links].filter(([path]) => vacated.has(path))].map(([path, target]) => [
+          'jd_drop_link',
+          asArgument(path),
+          target,
+        ]),
+        ...[...setAside, ...surplus].map((path) => [
+          'jd_set_aside',
+          asArgument(path),
+          `${asideFolder}/${path}`,
+        ]),
         ...removed.map((path) => ['jd_remove_file', asArgument(path)]),
+        ...[...formerFolders]
+          .filter((path) => !project.hasFolder(path))
+          .toSorted()
+          .toReversed()
+          .map((path) => ['jd_drop_empty_folder', asArgument(path)]),
+        ...Array.from(linkedFolders, (path) => ['mkdir', '-p', asArgument(path)]),
+        ...Array.from(links, ([path, target]) => ['jd_offer_link', asArgument(path), target]),
       ].map(commandLine),
       after: [
         ...emptyFolders.map((path) => ['mkdir', '-p', asArgument(path)]),
-        ...symlinks.map(({ path, target }) => ['jd_offer_link', asArgument(path), target]),
         ...(text === sentListText(this.#sent)
           ? []
           : [['jd_replace', SENT_LIST, `${SENT_LIST}-${mark}`, text]]),
@@ -146,6 +210,8 @@ export class Delivery {
           `The working folder has other files of its own by these names, so yours are not sent: ${someOf(foreign)}. To send yours, declare them under inputs or upload.`,
         setAside.length > 0 &&
           `The working folder’s copies of these files may hold changes made there, so they are moved to .jobdeck/replaced: ${someOf(setAside)}.`,
+        surplus.length > 0 &&
+          `These files are no longer in their declared folder here, so the working folder’s copies are moved to .jobdeck/replaced: ${someOf(surplus)}.`,
       ].filter((notice) => typeof notice === 'string'),
     };
   }
@@ -190,13 +256,33 @@ export class Delivery {
   }
 
   /** Another project may use the folder too, and another computer may have sent this one. */
+  #isOurs(path: string): boolean {
+    const { project, workflow } = this.#sent.get(path)!;
+    return (
+      insidePath(path) === path &&
+      (project === digestOf(this.#project.folder) ||
+        (workflow === this.#name && this.#project.isScript(path)))
+    );
+  }
+
+  /** For a file that is no longer here. */
   #isGone(path: string): boolean {
-    const { project, workflow, stays } = this.#sent.get(path)!;
-    const isOurs =
-      project === digestOf(this.#project.folder) || (workflow === this.#name && this.#project.isScript(path));
     const isData =
       (this.#declared.isInput(path) && !this.#project.isScript(path)) || this.#declared.isResult(path);
-    return isOurs && !stays && !isData && insidePath(path) === path && !this.#project.stat(path)?.isFile();
+    return this.#isOurs(path) && !this.#sent.get(path)!.stays && !isData;
+  }
+
+  /** The links that were made there, and have since been removed, replaced or pointed elsewhere here. */
+  #staleLinks(links: Links): Links {
+    const isStale = (path: string, target: string): boolean =>
+      links.has(path)
+        ? links.get(path) !== target
+        : this.#here.has(path) || (this.#isOurs(path) && !this.#project.isLink(path));
+    return new Map(
+      [...this.#sent].flatMap(([path, { target }]) =>
+        target !== undefined && isStale(path, target) ? [[path, target] as const] : [],
+      ),
+    );
   }
 
   #read(path: string): CodeFile | null {

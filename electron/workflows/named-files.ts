@@ -1,9 +1,10 @@
 // The files of the project that a step names: in its command, template, setup and variables, and in what those name in turn.
 import { posix } from 'node:path';
 import { isAtOrBelow } from '../../shared/model/files.ts';
-import { declaredBy, type DeclaredFiles } from './declared-files.ts';
+import { declaredBy, type DeclaredFiles, pathAndFolders } from './declared-files.ts';
 import { pathsFor, rowsOf, type Step, type Workflow } from './model.ts';
 import { insidePath, type ProjectFiles } from './project-files.ts';
+import { followLinks, type Links } from './project-links.ts';
 import { CELL, globExpression, type Words, wordsIn } from './words.ts';
 
 const CONFIGURATION = /\.(ya?ml|json|toml|ini|cfg|conf|config|env|mk)$/i;
@@ -16,14 +17,24 @@ export interface Names {
   shared: Set<string>;
   /** By row, counted from 0. A row's declared inputs are not among them. */
   ofRows: Map<number, string[]>;
+  /** Those of `shared` that a pattern matches. */
+  matched: Set<string>;
+  /** The files in folders that it names, less its declared inputs. It may or may not read them. */
+  inFolders: Set<string>;
 }
 
 /** What has been found from one starting point. */
 interface Search {
   paths: Set<string>;
+  matched: Set<string>;
+  folders: Set<string>;
   /** Words that hold cells, with the folders that they may start from. */
   open: { word: string; folders: string[]; isWritten: boolean }[];
 }
+
+const newSearch = (): Search => ({ paths: new Set(), matched: new Set(), folders: new Set(), open: [] });
+// A star by itself is more often a product than a pattern.
+const isPattern = (word: string): boolean => /[*?]/.test(word) && /[./]/.test(word) && /\w/.test(word);
 
 export class NamedFiles {
   /** Files that a command writes with `>`. */
@@ -34,6 +45,7 @@ export class NamedFiles {
   readonly #project: ProjectFiles;
   readonly #declared: DeclaredFiles;
   readonly #known: Set<string>;
+  readonly #links: Links;
   readonly #workflowFile: string;
   readonly #matches = new Map<string, string[]>();
 
@@ -44,10 +56,12 @@ export class NamedFiles {
     project: ProjectFiles,
     declared: DeclaredFiles,
     known: Set<string>,
+    links: Links,
   ) {
     this.#project = project;
     this.#declared = declared;
     this.#known = known;
+    this.#links = links;
     this.#workflowFile = workflowFile;
     for (const step of steps) {
       const columns = step.set === null ? [] : sets[step.set]!.columns;
@@ -81,7 +95,14 @@ export class NamedFiles {
         // A program may take a cell from its environment, by the column's name.
         const open = columns.includes(word) ? valueOf(word)! : word;
         if (open.includes(CELL)) search.open.push({ word: open, folders, isWritten: false });
-        for (const path of this.#filesFor(word, folders)) visit(path, run.has(word), folders, search);
+        for (const path of this.#filesFor(word, folders)) {
+          if (isPattern(word)) search.matched.add(path);
+          visit(path, run.has(word), folders, search);
+        }
+        for (const path of this.#pathsFor(word, folders)) {
+          const { real } = followLinks(path, this.#links);
+          if (this.#project.hasFolder(real)) search.folders.add(real);
+        }
       }
     };
     const visit = (path: string, isRun: boolean, folders: string[], search: Search): void => {
@@ -93,7 +114,7 @@ export class NamedFiles {
         follow(wordsIn(text, isRun || SHELL.test(path), valueOf), [posix.dirname(path), ...folders], search);
     };
 
-    const shared: Search = { paths: new Set(), open: [] };
+    const shared = newSearch();
     const texts = [step.body, ...Object.values(step.env), step.resources.apptainerImage ?? ''];
     if (step.command !== null) follow(wordsIn(texts.join('\n'), true, valueOf), ['.'], shared);
     const open = Array.from(
@@ -108,7 +129,7 @@ export class NamedFiles {
       // Each row may have its own, and reading all of those would take long.
       if (!CONFIGURATION.test(path) && !this.#project.isScript(path)) return [path];
       if (!reached.has(path)) {
-        reached.set(path, { paths: new Set(), open: [] });
+        reached.set(path, newSearch());
         visit(path, false, folders, reached.get(path)!);
       }
       return [...reached.get(path)!.paths];
@@ -133,7 +154,27 @@ export class NamedFiles {
     );
     for (const folder of mixed)
       for (const path of this.#known) if (isAtOrBelow(path, folder)) shared.paths.add(path);
-    return { shared: shared.paths, ofRows };
+    const inFolders = this.#filesIn(shared.folders, step, rows);
+    return { shared: shared.paths, ofRows, matched: shared.matched, inFolders };
+  }
+
+  #filesIn(folders: Set<string>, step: Step, rows: string[][]): Set<string> {
+    if (folders.size === 0) return new Set();
+    const own = new Set(rows.flatMap((cells) => declaredBy(step, 'inputs', cells)));
+    const inputs = [...folders]
+      .filter((folder) => !own.has(folder))
+      .flatMap((folder) => this.#declared.inputsAt(folder))
+      .flatMap((input) => (own.has(input) ? [] : this.#project.filesAt(input)));
+    return new Set(
+      [...this.#known, ...inputs].filter((path) => {
+        const parts = pathAndFolders(path);
+        return (
+          parts.some((part) => folders.has(part)) &&
+          !parts.some((part) => own.has(part)) &&
+          !this.#declared.isResult(path)
+        );
+      }),
+    );
   }
 
   #pathsFor(word: string, folders: string[]): string[] {
@@ -146,12 +187,20 @@ export class NamedFiles {
   #filesFor(word: string, folders: string[]): string[] {
     return this.#pathsFor(word, folders)
       .flatMap((path) => {
-        if (this.#known.has(path)) return path;
-        if (this.#project.hasFile(path)) return this.#project.behindLinks(path, this.#known);
-        // A star by itself is more often a product than a pattern.
-        return /[*?]/.test(word) && /[./]/.test(word) && /\w/.test(word) ? this.#matching(path) : [];
+        const found = this.#filesAt(path);
+        if (!isPattern(word) || this.#project.hasFile(path)) return found;
+        const matches = this.#matching(followLinks(path, this.#links).real);
+        return [...found, ...matches.flatMap((match) => this.#filesAt(match))];
       })
       .filter((path) => !this.#declared.isOutput(path));
+  }
+
+  /** The links on the way count too, as pointing one elsewhere changes what is read. */
+  #filesAt(path: string): string[] {
+    const { real, passed } = followLinks(path, this.#links);
+    if (this.#known.has(real)) return [...passed, real];
+    if (!this.#project.hasFile(path) || this.#declared.isOutput(real)) return passed;
+    return [...passed, this.#project.behindLinks(path, this.#known)];
   }
 
   #matching(pattern: string): string[] {

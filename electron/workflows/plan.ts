@@ -213,6 +213,7 @@ export async function makePlan(
     records: new Map(Array.from(findings, ([place, { records }]) => [place, records])),
     folderAt,
     formerUploads: () => host.formerUploads(places.cluster),
+    runEnds: new Map(await host.runEnds()),
   });
   const uploads = isInPlace ? null : new Uploads(workflow, project, declared);
   const signed = workflow.steps.map((step): SignedStep => ({

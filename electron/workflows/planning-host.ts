@@ -28,19 +28,22 @@ export interface PlanningHost {
   oursInside(cluster: string, project: string): string[];
   /** What stored runs of release 1 have uploaded there. */
   formerUploads: (place: Place) => string[];
+  /** Of the stored runs. Infinity for one that has not ended. */
+  runEnds: () => [mark: number, end: number][];
   /** The folder of the local store, once it may be added to. */
   storeFolder(cluster: string): Promise<string>;
 }
 
-export interface Sources extends Pick<PlanningHost, 'formerUploads'> {
+export interface Sources extends Pick<PlanningHost, 'formerUploads' | 'runEnds'> {
   /** Signs in where that is needed. Null is this computer. */
   reach: (cluster: string | null) => Promise<CodeCluster>;
 }
 
-export function planningHost({ reach, formerUploads }: Sources): PlanningHost {
+export function planningHost({ reach, formerUploads, runEnds }: Sources): PlanningHost {
   const reached = new Map<string, CodeCluster>();
   return {
     formerUploads,
+    runEnds,
     async factsOf(wanted) {
       const cluster = await reach(wanted);
       const { record, host, scheduler } = cluster;

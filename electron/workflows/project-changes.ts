@@ -8,8 +8,15 @@ import { declaredBy } from './declared-files.ts';
 import { digestOf, type Step } from './model.ts';
 import { EMPTY_DIGEST, IMPORTABLE } from './project-files.ts';
 import type { ProjectState, Surroundings } from './project-state.ts';
-import type { TaskRecord, TaskRecords } from './task-records.ts';
-import { changesSince, type Version, versionIdOf, versionsFolder, versionText } from './versions.ts';
+import { recordPath, type TaskRecord, type TaskRecords } from './task-records.ts';
+import {
+  changesSince,
+  changesThere,
+  type Version,
+  versionIdOf,
+  versionsFolder,
+  versionText,
+} from './versions.ts';
 
 type Changes = Map<string, FileChange['status']>;
 
@@ -66,11 +73,16 @@ export class ProjectChanges {
     if (!changes)
       return shared.size > 0 || ofRows.has(row) ? 'the files that it names could not be checked' : null;
     const counts = (path: string): boolean => changes.has(path) && !this.#isFlag(step, id, path);
+    // A signature knows only this computer's copy.
+    const isCovered = (path: string): boolean =>
+      this.#isSigned(step, path) &&
+      !this.#version(step, id)!.kept.has(path) &&
+      !this.#state.version.kept.has(path);
     const key = `${step.name} ${id}`;
     if (!this.#sharedChanges.has(key))
       this.#sharedChanges.set(
         key,
-        changes.keys().find((path) => shared.has(path) && counts(path) && !this.#isSigned(step, path)),
+        changes.keys().find((path) => shared.has(path) && counts(path) && !isCovered(path)),
       );
     const path = this.#sharedChanges.get(key) ?? ofRows.get(row)?.find(counts);
     if (path === undefined) return null;
@@ -83,6 +95,7 @@ export class ProjectChanges {
       (id) =>
         this.#state.version.isExact &&
         this.#version(step, id)?.isExact &&
+        this.#lateMatches(step, id).length === 0 &&
         this.#changesSince(step, id)!
           .keys()
           .every((path) => this.#understood.has(path)),
@@ -102,7 +115,8 @@ export class ProjectChanges {
         const changed = [...(this.#changesSince(step, id) ?? [])].filter(
           ([path]) => mayUse(path) || (this.#isFlag(step, id, path) && this.#names(step, path)),
         );
-        for (const [path, status] of [...doubtful, ...changed]) {
+        const late = this.#lateMatches(step, id).map((path) => [path, 'added'] as const);
+        for (const [path, status] of [...doubtful, ...changed, ...late]) {
           files.set(path, status);
           steps.add(step.name);
         }
@@ -134,8 +148,8 @@ export class ProjectChanges {
   /** Release 1 noted no version. The cluster's copies show what its runs had, and otherwise only the time is known. */
   #versionAt({ isHere }: History, mark: number, isLatest: boolean): Version {
     const { project, delivery } = this.#around;
-    const { files, made } = this.#state.version;
-    const version: Version = { files: new Map(files), made, doubtful: [], isExact: false };
+    const { files, made, kept } = this.#state.version;
+    const version: Version = { files: new Map(files), made, kept, doubtful: [], isExact: false };
     for (const path of files.keys()) {
       const there = isHere ? 'unknown' : delivery!.compare(path);
       const isSettled = there === 'missing' || (there === 'same' && isLatest);
@@ -152,12 +166,28 @@ export class ProjectChanges {
 
   #changesSince(step: Step, id: string): Changes | undefined {
     const before = this.#version(step, id);
-    if (before && !this.#changes.has(before))
-      this.#changes.set(
-        before,
-        changesSince(before, this.#state.version, (path) => this.#around.project.hasFile(path)),
-      );
+    if (before && !this.#changes.has(before)) {
+      const [{ project }, now] = [this.#around, this.#state.version];
+      const changes = changesSince(before, now, (path) => project.hasFile(path));
+      for (const path of changesThere(before, now, (path) => project.isScript(path)))
+        changes.set(path, 'changed');
+      this.#changes.set(before, changes);
+    }
     return before && this.#changes.get(before);
+  }
+
+  /** Files that match a pattern of the step, but came after it had ended. They pass for a later step's, and may be the user's. */
+  #lateMatches(step: Step, id: string): string[] {
+    const { project, workflow } = this.#around;
+    const [before, { records, isHere }] = [this.#version(step, id), this.#historyOf(step)];
+    const late = [...this.#state.names.of(step).matched].filter(
+      (path) => this.#state.version.made.has(path) && !before?.made.has(path) && !before?.files.has(path),
+    );
+    if (!isHere || late.length === 0) return [];
+    const end = [...(records.get(step.name) ?? [])]
+      .filter(([, record]) => versionIdOf(record) === id)
+      .reduce((last, [task]) => Math.max(last, project.changedAt(recordPath(workflow, step, task))), 0);
+    return late.filter((path) => project.changedAt(path) > end);
   }
 
   /** An empty file that comes or goes, as in `[ -e ready ]`, is mostly meant for the tasks that have not succeeded yet. */
@@ -178,14 +208,16 @@ export class ProjectChanges {
     return shared.has(path) || ofRows.values().some((paths) => paths.includes(path));
   }
 
-  /** A file that other steps name or declare is taken to be theirs, unless this one could import it. */
+  /** A file that other steps name or declare is taken to be theirs, unless this one could import it or names its folder. */
   #mayUse(step: Step): (path: string) => boolean {
     const { names } = this.#state;
     const scripts = [...names.of(step).shared].filter((path) => IMPORTABLE.test(path));
     const endings = new Set(scripts.map((path) => posix.extname(path)));
     return (path) =>
       names.all.has(path) || this.#around.declared.isInput(path)
-        ? endings.has(posix.extname(path)) && !this.#names(step, path) && !this.#isSigned(step, path)
+        ? (endings.has(posix.extname(path)) || names.of(step).inFolders.has(path)) &&
+          !this.#names(step, path) &&
+          !this.#isSigned(step, path)
         : !this.#understood.has(path);
   }
 }

@@ -3,6 +3,7 @@ import {
   accessSync,
   constants,
   type Dirent,
+  lstatSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -72,6 +73,24 @@ export class ProjectFiles {
       // A word of a command need not be a possible path.
       return undefined;
     }
+  }
+
+  /** When it was last written, moved or made. For a link, that is the link's own time. */
+  changedAt(path: string): number {
+    try {
+      return lstatSync(resolve(this.folder, path)).ctimeMs;
+    } catch {
+      return 0;
+    }
+  }
+
+  isLink(path: string): boolean {
+    return Boolean(this.#entriesOf(posix.dirname(path)).get(posix.basename(path))?.isSymbolicLink());
+  }
+
+  /** A link to a folder is none. */
+  hasFolder(path: string): boolean {
+    return Boolean(this.#entriesOf(posix.dirname(path)).get(posix.basename(path))?.isDirectory());
   }
 
   read(path: string, limit: number): Buffer {
@@ -160,9 +179,7 @@ export class ProjectFiles {
   /** The file among `known` that links make of the path; otherwise the path itself. */
   behindLinks(path: string, known: Set<string>): string {
     const isLinked = (part: string): boolean =>
-      part !== '.' &&
-      (Boolean(this.#entriesOf(posix.dirname(part)).get(posix.basename(part))?.isSymbolicLink()) ||
-        isLinked(posix.dirname(part)));
+      part !== '.' && (this.isLink(part) || isLinked(posix.dirname(part)));
     if (!isLinked(path)) return path;
     const real = relative(realpathSync(this.folder), realpathSync(join(this.folder, path))).replaceAll(
       sep,

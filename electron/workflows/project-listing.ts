@@ -3,15 +3,14 @@ import { JobdeckError } from '../../shared/model/failure.ts';
 import { posix } from 'node:path';
 import { computerDisk } from '../code/computer-disk.ts';
 import { listProject } from '../code/listing.ts';
-import type { Symlink } from '../code/manifest.ts';
 import type { Stat } from '../transfer/remote-stat.ts';
 import { type DeclaredFiles, pathAndFolders } from './declared-files.ts';
 import { insidePath, MAX_DIGESTED_BYTES, type ProjectFiles } from './project-files.ts';
+import type { Links } from './project-links.ts';
 
 export interface ProjectListing {
   files: string[];
-  /** Those that stay inside the project. */
-  symlinks: Symlink[];
+  links: Links;
   /** Why it holds only some of the project, if so. */
   obstacle: string | null;
 }
@@ -64,12 +63,12 @@ export class ProjectLister {
       const borrowed = outside.filter(({ path }) => project.isSmallFile(path));
       return {
         files: [...files, ...borrowed].map(({ path }) => path).filter((path) => project.mayRead(path)),
-        symlinks: inside,
+        links: new Map(inside.map(({ path, target }) => [path, target])),
         obstacle: null,
       };
     } catch (error) {
       // Workflows ran in such folders before they had projects, and must go on running.
-      if (error instanceof JobdeckError) return { files: [], symlinks: [], obstacle: error.message };
+      if (error instanceof JobdeckError) return { files: [], links: new Map(), obstacle: error.message };
       throw error;
     }
   }

@@ -3,12 +3,13 @@ import { basename } from 'node:path';
 import { DeclaredFiles } from './declared-files.ts';
 import { Delivery } from './delivery.ts';
 import { type Place, type Plan, placeOf, type Workflow } from './model.ts';
+import { othersNotices, resultsOfOthers } from './other-workflows.ts';
 import { type History, ProjectChanges } from './project-changes.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { ProjectLister } from './project-listing.ts';
 import { type ProjectState, projectState } from './project-state.ts';
 import { runTimes } from './run-times.ts';
-import { formerSentList, parseSentList, SENT_LIST } from './sent-files.ts';
+import { formerSentList, parseSentList, SENT_LIST, type SentFile } from './sent-files.ts';
 import type { TaskRecords } from './task-records.ts';
 import { parseVersion, versionsFolder } from './versions.ts';
 import type { WorkingFolder } from './working-folder.ts';
@@ -23,6 +24,7 @@ interface Question extends Pick<Plan, 'cluster' | 'computer' | 'isInPlace'> {
   records: Map<Place, TaskRecords>;
   folderAt: (place: Place) => WorkingFolder;
   formerUploads: () => Promise<string[]>;
+  runEnds: Map<number, number>;
 }
 
 export interface ProjectPlan {
@@ -47,16 +49,17 @@ export async function planProject(question: Question): Promise<ProjectPlan> {
     });
     histories.set(place, { records, versions: new Map(versions), isHere: isInPlace || place !== cluster });
   }
-  const declared = new DeclaredFiles(workflow, [...question.records.values()]);
-  const deliveryTo = async (folder: WorkingFolder): Promise<Delivery> => {
+  const sentTo = async (folder: WorkingFolder): Promise<Map<string, SentFile>> => {
     const [text] = (await folder.textsAt(SENT_LIST)).values();
-    const sent =
-      text === undefined
-        ? formerSentList(await question.formerUploads(), project, workflow.name)
-        : parseSentList(text);
-    return new Delivery(workflow.name, project, declared, folder, sent);
+    return text === undefined
+      ? formerSentList(await question.formerUploads(), project, workflow.name)
+      : parseSentList(text);
   };
-  const delivery = isInPlace || !histories.has(cluster) ? null : await deliveryTo(folderAt(cluster));
+  const folder = folderAt(cluster);
+  const sent = isInPlace || !histories.has(cluster) ? null : await sentTo(folder);
+  const ofOthers = sent ? await resultsOfOthers(workflow, project, folder, sent) : [];
+  const declared = new DeclaredFiles(workflow, [...question.records.values()], ofOthers);
+  const delivery = sent && new Delivery(workflow.name, project, declared, folder, sent);
   const around = {
     workflow,
     file,
@@ -66,10 +69,11 @@ export async function planProject(question: Question): Promise<ProjectPlan> {
     lister: new ProjectLister(project, declared, question.ours),
     earlier: [...histories.values()].flatMap(({ versions }) => [...versions.values()]),
     times: [...histories.values()].flatMap(({ records, isHere }) =>
-      isHere ? runTimes(workflow, records, project) : [],
+      isHere ? runTimes(workflow, records, project, question.runEnds) : [],
     ),
   };
   const state = await projectState(around);
+  state.notices.push(...othersNotices(workflow, ofOthers));
   const changes = new ProjectChanges(
     around,
     state,

@@ -5,6 +5,7 @@ import type { Delivery } from './delivery.ts';
 import { digestOf, type Workflow } from './model.ts';
 import { NamedFiles } from './named-files.ts';
 import { IMPORTABLE, type ProjectFiles } from './project-files.ts';
+import { followLinks } from './project-links.ts';
 import type { ProjectLister, ProjectListing } from './project-listing.ts';
 import type { Version } from './versions.ts';
 
@@ -27,7 +28,7 @@ export interface ProjectState {
   names: NamedFiles;
   version: Version;
   /** What the working folder is to hold, besides the declared inputs. */
-  sent: Pick<ProjectListing, 'files' | 'symlinks'>;
+  sent: Pick<ProjectListing, 'files' | 'links'>;
   /** Changes with anything that would make a run do something else. */
   digest: string;
   notices: string[];
@@ -38,11 +39,12 @@ function isMade(
   { project, delivery, earlier, times }: Surroundings,
   names: NamedFiles,
   path: string,
+  digest: string,
 ): boolean {
   const digests = earlier.flatMap(({ made }) => made.get(path) ?? []);
-  if (digests.includes(project.codeDigest(path))) return true;
+  if (digests.includes(digest)) return true;
   const isNew = !earlier.some(({ files }) => files.has(path)) && !project.isScript(path);
-  const changedAt = project.stat(path)?.ctimeMs ?? 0;
+  const changedAt = project.changedAt(path);
   if (times.some(([start, end]) => start <= changedAt && changedAt <= end))
     return isNew || names.written.has(path);
   // It was downloaded.
@@ -58,10 +60,15 @@ function obstacleNotice(obstacle: string, isInPlace: boolean): string {
 
 export async function projectState(around: Surroundings): Promise<ProjectState> {
   const { workflow, project, declared, lister, delivery, earlier } = around;
-  const { files: listed, symlinks, obstacle } = await lister.whole();
+  const { files: listed, links, obstacle } = await lister.whole();
   const uploaded = workflow.upload.flatMap((path) => project.filesAt(path));
-  const known = new Set([...listed, ...uploaded, ...earlier.flatMap(({ files }) => [...files.keys()])]);
-  const names = new NamedFiles(workflow, around.file, project, declared, known);
+  const known = new Set([
+    ...listed,
+    ...links.keys(),
+    ...uploaded,
+    ...earlier.flatMap(({ files }) => [...files.keys()]),
+  ]);
+  const names = new NamedFiles(workflow, around.file, project, declared, known, links);
   const namedWhere = (isHere: boolean): string[] =>
     workflow.steps
       .filter(({ where }) => isHere === (!delivery || where === 'computer'))
@@ -82,15 +89,40 @@ export async function projectState(around: Surroundings): Promise<ProjectState> 
   await delivery?.look([...offered], names.written);
   const isWatched = (path: string): boolean =>
     !declared.isOutput(path) && (names.all.has(path) || !names.written.has(path));
-  const watched = new Set([...[...offered].filter((path) => !delivery?.isForeign(path)), ...namedHere]);
-  const { made = [], files = [] } = Object.groupBy([...watched].filter(isWatched).toSorted(), (path) =>
-    isMade(around, names, path) ? 'made' : 'files',
+  const watched = new Set([
+    ...[...offered].filter((path) => !delivery?.isForeign(path)),
+    ...links.keys(),
+    ...namedHere,
+    ...workflow.steps
+      .flatMap((step) => [...names.of(step).inFolders])
+      .filter((path) => declared.isInput(path) && project.hasFile(path)),
+  ]);
+  const linkDigest = (path: string): string => {
+    const { real } = followLinks(path, links);
+    // Nothing else watches an ignored file behind it.
+    const hides =
+      names.all.has(path) && project.hasFile(path) && !known.has(real) && !declared.isResult(real);
+    return digestOf([links.get(path), hides && project.codeDigest(path)]);
+  };
+  const digests = new Map(
+    [...watched]
+      .filter(isWatched)
+      .toSorted()
+      .map((path) => [path, links.has(path) ? linkDigest(path) : project.codeDigest(path)]),
+  );
+  const { made = [], files = [] } = Object.groupBy(digests.keys(), (path) =>
+    isMade(around, names, path, digests.get(path)!) ? 'made' : 'files',
   );
   const digestsOf = (paths: string[]): Map<string, string> =>
-    new Map(paths.map((path) => [path, project.codeDigest(path)]));
-  const version = { files: digestsOf(files), made: digestsOf(made), doubtful: [], isExact: !obstacle };
+    new Map(paths.map((path) => [path, digests.get(path)!]));
+  const version = {
+    files: digestsOf(files),
+    made: digestsOf(made),
+    kept: delivery?.keptAmong(files) ?? new Map<string, string>(),
+    doubtful: [],
+    isExact: !obstacle,
+  };
 
-  const links = new Set(symlinks.map(({ path }) => path));
   const unsent = [...new Set(namedThere)].filter(
     (path) =>
       !offered.has(path) &&
@@ -107,9 +139,9 @@ export async function projectState(around: Surroundings): Promise<ProjectState> 
       files: [...offered].filter(
         (path) => !version.made.has(path) || declared.isUnderUpload(path) || declared.isInput(path),
       ),
-      symlinks,
+      links,
     },
-    digest: digestOf(decisive.map((path) => [path, project.digest(path)])),
+    digest: digestOf(decisive.map((path) => [path, links.get(path) ?? project.digest(path)])),
     notices: [
       ...(obstacle ? [obstacleNotice(obstacle, !delivery)] : []),
       ...(unsent.length > 0

@@ -118,6 +118,13 @@ export class Runs {
     return this.#store.formerUploads(cluster, folder);
   }
 
+  ends(): [mark: number, end: number][] {
+    return this.list().map(({ startedAt, endedAt }) => [
+      Date.parse(startedAt),
+      endedAt ? Date.parse(endedAt) : Infinity,
+    ]);
+  }
+
   add(key: string, plan: Plan): WorkflowRun {
     return this.#start({ id: this.#store.add(key, plan.cluster.cluster, plan), key, plan, entries: [] });
   }

@@ -10,6 +10,8 @@ export const SENT_LIST = '.jobdeck/workflows/.sent';
 const entrySchema = z.object({
   /** Its object in the store; for a file that went without the store, its size and time. */
   version: z.string(),
+  /** Only for a link. */
+  target: z.string().optional(),
   /** Who sent it last: the digest of the project's folder, and the workflow's name. */
   project: z.string(),
   workflow: z.string(),

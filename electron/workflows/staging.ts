@@ -118,13 +118,15 @@ export class Staging {
     const folder = this.#folder(this.#plan.cluster);
     await this.#refuseChanged(stamps);
     const copies = hash === null ? [] : await this.#stock(hash);
+    // A file may arrive through a link, so those must be right first.
+    await folder.change('Make room for a workflow’s files', before);
     await this.#transfer(
       'upload',
       stamps.map(([path]) => path),
       false,
     );
     await this.#refuseChanged(stamps);
-    await folder.change('Put a workflow’s files in place', [...before, ...copies, ...after]);
+    await folder.change('Put a workflow’s files in place', [...copies, ...after]);
   }
 
   /** Gives the cluster's store what it lacks, and returns the shell lines that copy the files from there. */

@@ -12,6 +12,8 @@ const versionSchema = z.object({
   files: digests,
   /** The same for files that steps made without declaring them. */
   made: digests,
+  /** Checksums of the files that were changed in the working folder, where jobs so read other content. */
+  kept: digests.prefault([]),
   /** Only for records of release 1, whose version is worked out later: files that were saved after the run began. */
   doubtful: z.array(z.string()),
   /** It covers the whole project, and was noted at the time. */
@@ -26,8 +28,13 @@ export const versionsFolder = (workflow: Pick<Workflow, 'name'>): string =>
 
 export const versionIdOf = ({ version, mark }: TaskRecord): string => version ?? `before-${mark}`;
 
-export function versionText({ files, made, ...rest }: Version): string {
-  return JSON.stringify({ files: [...files], made: [...made], ...rest });
+export function versionText({ files, made, kept, ...rest }: Version): string {
+  return JSON.stringify({
+    files: [...files],
+    made: [...made],
+    ...(kept.size > 0 && { kept: [...kept] }),
+    ...rest,
+  });
 }
 
 /** Null for text that is cut short or garbled. */
@@ -40,6 +47,13 @@ export function parseStored<Value>(schema: z.ZodType<Value>, text: string): Valu
 }
 
 export const parseVersion = (text: string): Version | null => parseStored(versionSchema, text);
+
+/** The files that jobs would now read otherwise, though they may be the same here. A step may rewrite any but a script. */
+export function changesThere(before: Version, now: Version, isScript: (path: string) => boolean): string[] {
+  return [...new Set([...before.kept.keys(), ...now.kept.keys()])].filter((path) =>
+    now.kept.has(path) ? isScript(path) && now.kept.get(path) !== before.kept.get(path) : now.files.has(path),
+  );
+}
 
 /** A file that `exists` but is no longer looked at has not been removed. */
 export function changesSince(

@@ -18,6 +18,7 @@ import checkTemplate from './check-paths.sh?raw';
 import listTemplate from './list-files.sh?raw';
 import markFunctions from './marks.sh?raw';
 import { stateFolder, type Workflow } from './model.ts';
+import outputsTemplate from './read-outputs.sh?raw';
 import recordsTemplate from './read-records.sh?raw';
 import textsTemplate from './read-texts.sh?raw';
 import { fileRows } from './row-sets.ts';
@@ -86,6 +87,15 @@ export class WorkingFolder {
         : []),
     ];
     return { records, warnings };
+  }
+
+  async outputsOfOthers(workflow: Pick<Workflow, 'name'>): Promise<string[]> {
+    const { stdout } = await this.#shell.run({
+      purpose: 'Read what other workflows have made',
+      script: fillShell(outputsTemplate, { folder: quote(this.#path), state: quote(stateFolder(workflow)) }),
+      ...LARGE,
+    });
+    return stdout.split('\n').slice(0, -1);
   }
 
   async missingAmong(paths: Set<string>): Promise<Set<string>> {

@@ -48,7 +48,7 @@ export function workflowCalls(
     return session;
   }
 
-  const sources = { reach, formerUploads: runs.formerUploads.bind(runs) };
+  const sources = { reach, formerUploads: runs.formerUploads.bind(runs), runEnds: runs.ends.bind(runs) };
 
   /** False if another project has taken the folder since the plan was made. */
   async function claimFolder({ cluster, options }: Plan): Promise<boolean> {

@@ -1,10 +1,10 @@
 // Which files of its project a step depends on, and what is said about the others.
 import { readFileSync, rmSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe } from 'vitest';
+import { describe, vi } from 'vitest';
 import { MAX_PROJECT_BYTES } from '../../../shared/model/code.ts';
 import { describeReasons } from '../../../shared/model/workflow.ts';
-import { newProject, reasonsFor, runToEnd } from '../../support/workflows.ts';
+import { newProject, reasonsFor, runToEnd, runWhen, startRun } from '../../support/workflows.ts';
 import { it } from './on-this-computer.ts';
 
 const planOf = (api, { path }) => api.planWorkflow({ path, cluster: 'local' });
@@ -96,6 +96,40 @@ describe.concurrent('in place', () => {
     await runToEnd(api, project, { accept: Object.keys(steps) });
     project.write('lib/util.py', '2');
     expect((await planOf(api, project)).otherChanges).toMatchObject({ count: 1, steps: ['python'] });
+  });
+
+  it('another step’s file is listed for a step that names its folder', async ({ api, expect }) => {
+    const steps = {
+      declares: { foreach: ['a', 'b'], run: 'ls data', inputs: 'data/$item' },
+      names: { run: 'cat data/c' },
+      packs: { run: 'tar cf /dev/null data/' },
+    };
+    const project = newProject({ steps }, { 'data/a': '1', 'data/b': '1', 'data/c': '1' });
+    await runToEnd(api, project, { accept: Object.keys(steps) });
+    project.write('data/a', '2');
+    expect((await planOf(api, project)).otherChanges).toMatchObject({ count: 1, steps: ['packs'] });
+    project.write('data/c', '2');
+    expect((await planOf(api, project)).otherChanges).toMatchObject({ count: 2 });
+  });
+
+  it('a file that is added during a run, or after a cancel, is not lost among the steps’ own', async ({
+    api,
+    expect,
+  }) => {
+    const steps = { all: { run: 'cat data/*.txt' }, slow: { needs: 'all', run: 'touch began; sleep 60' } };
+    const project = newProject({ steps }, { 'data/a.txt': 'a' });
+    const run = await startRun(api, project);
+    await vi.waitUntil(() => project.has('began'), { timeout: 30_000 });
+    project.write('data/b.txt', 'b');
+    await api.controlRun({ id: run.id, action: 'cancel' });
+    const { endedAt } = await runWhen(api, run);
+    const plan = await planOf(api, project);
+    expect(describeReasons(plan.steps[0])).not.toBe('nothing has changed');
+
+    await vi.waitUntil(() => Date.now() > Date.parse(endedAt) + 50);
+    rmSync(join(project.folder, 'data/b.txt'));
+    project.write('data/c.txt', 'c');
+    expect((await reasonsFor(api, project)).all).toBe('1: data/c.txt was added');
   });
 
   it('what version 0.1.0 left is reused, and its helpers count from then on', async ({ api, expect }) => {

@@ -1,5 +1,14 @@
 // How a project gets to its working folder, and which folder that is.
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
@@ -101,6 +110,103 @@ describe.concurrent('a workflow’s project', () => {
     expect((await planOf(project)).removals).toEqual(['tag.sh']);
     expect((await runToEnd(app.api, project, there)).failures).toMatchObject([{ exitCode: 127 }]);
     expect([readThere(project, 'raw/small'), readThere(project, 'result')]).toEqual(['small', 'a\n']);
+  });
+
+  test('links follow those here, whatever they were before', async ({ expect }) => {
+    const project = newProject(
+      {
+        steps: {
+          a: { run: 'cat conf now/x now/large was-file was-link was-folder/x >out', inputs: 'now/large' },
+        },
+      },
+      {
+        one: '1',
+        two: '2',
+        'v1/x': '1',
+        'v2/x': '2',
+        'v1/large': 'a',
+        'v2/large': 'b',
+        'was-file': '1',
+        'was-folder/x': '1',
+      },
+    );
+    const link = (links) => {
+      for (const [path, target] of Object.entries(links)) {
+        rmSync(join(project.folder, path), { force: true, recursive: true });
+        if (target) symlinkSync(target, join(project.folder, path));
+      }
+    };
+    const outcome = async () => (await runToEnd(app.api, project, there), readThere(project, 'out'));
+    link({ conf: 'one', now: 'v1', 'was-link': 'one', gone: 'one' });
+    expect(await outcome()).toBe('11a111');
+    link({ conf: 'two' });
+    expect(await outcome()).toBe('21a111');
+    link({ now: 'v2', 'was-file': 'two', 'was-folder': 'v2', 'was-link': null, gone: null });
+    project.write('was-link', '3');
+    expect(await outcome()).toBe('22b232');
+    expect([readThere(project, 'v1/large'), readThere(project, 'one')]).toEqual(['a', '1']);
+    expect(readdirSync(remoteOf(project))).not.toContain('gone');
+    expect(await planOf(project)).toMatchObject({
+      uploads: [],
+      removals: [],
+      notices: [],
+      steps: [{ isProjectUnchanged: true }],
+    });
+  });
+
+  test('a file that is renamed in a declared folder does not count twice', async ({ expect }) => {
+    const project = newProject(
+      { steps: { a: { run: 'cat raw/* >out', inputs: 'raw' } } },
+      { 'raw/a': 'a', 'raw/b': 'b' },
+    );
+    await runToEnd(app.api, project, there);
+    renameSync(join(project.folder, 'raw/a'), join(project.folder, 'raw/c'));
+    const { notices } = await runToEnd(app.api, project, there);
+    expect(notices).toEqual([expect.stringMatching(/moved to .jobdeck\/replaced: raw\/a/)]);
+    expect(readThere(project, 'out')).toBe('ba');
+  });
+
+  test('a result is of the copies that its job has read', async ({ expect }) => {
+    const project = newProject(
+      { steps: { a: { run: 'sh a.sh >out' } } },
+      { 'a.sh': 'cat a.conf', 'a.conf': 'mine' },
+    );
+    const outcome = async () => (await runToEnd(app.api, project, there), readThere(project, 'out'));
+    await outcome();
+    writeTree(remoteOf(project), { 'a.sh': 'cat a.conf a.conf', 'a.conf': 'theirs' });
+    expect(await outcome()).toBe('theirstheirs');
+    expect((await planOf(project)).steps).toMatchObject([{ cached: true }]);
+    rmSync(join(remoteOf(project), 'a.conf'));
+    expect(await outcome()).toBe('minemine');
+    rmSync(join(remoteOf(project), 'a.sh'));
+    expect(await outcome()).toBe('mine');
+  });
+
+  test('an old download does not replace what another workflow has made', async ({ expect }) => {
+    const project = newProject(
+      { steps: { a: { run: 'cp source made', outputs: 'made' } } },
+      {
+        source: 'first',
+        made: 'old download',
+        'post.yaml': 'steps: { b: { run: cp made out, inputs: made } }',
+      },
+    );
+    const post = { path: join(project.folder, 'post.yaml') };
+    for (const text of ['first', 'second']) {
+      project.write('source', text);
+      await runToEnd(app.api, project, there);
+      const { notices } = await runToEnd(app.api, post, there);
+      expect([readThere(project, 'out'), notices]).toEqual([text, [expect.stringMatching(/not sent: made/)]]);
+    }
+    project.write('made', 'second');
+    expect((await planOf(post)).steps).toMatchObject([{ cached: true }]);
+
+    rmSync(join(remoteOf(project), 'made'));
+    for (const text of ['mine', 'mended']) {
+      project.write('made', text);
+      await runToEnd(app.api, post, there);
+      expect(readThere(project, 'out')).toBe(text);
+    }
   });
 
   test('over the limit, what is named or declared still goes', async ({ expect }) => {
