@@ -21,6 +21,26 @@ function aboutFirstRow(header: Row, body: Row[], setApart: Set<Row>): string[] {
     : [];
 }
 
+/** `SRR123` and `SRR4567` have one shape, as have `a/x_1.fq` and `b/y_2.fq`. */
+const shapeOf = (cell: string): string =>
+  cell
+    .trim()
+    .replace(/\p{L}+/gu, 'a')
+    .replace(/\d+/g, '0');
+
+/** A list without a header would lose its first sample to one. Plain words could be either. */
+function aboutHeader(header: Row, body: Row[]): string[] {
+  const below = body.slice(0, 20);
+  const isLikeValues = (name: string, column: number): boolean =>
+    /[\d/]|\.\p{L}+$/u.test(name) &&
+    below.filter(({ cells }) => shapeOf(cells[column] ?? '') === shapeOf(name)).length * 2 > below.length;
+  return header.cells.some(isLikeValues)
+    ? [
+        `The header, ${cited([header])}, looks like the rows below it, and does not run. If it is a task, put a row of column names above it.`,
+      ]
+    : [];
+}
+
 export function doubtsAbout(header: Row, body: Row[], setApart: Set<Row>): string[] {
   const isLone = (row: Row): boolean => filledIn(row) === 1;
   const isMarked = (row: Row): boolean => row.cells[0]!.trimStart().startsWith('#');
@@ -42,6 +62,7 @@ export function doubtsAbout(header: Row, body: Row[], setApart: Set<Row>): strin
     return kind ? { kind, row, task: position + 1 } : [];
   });
   return [
+    ...aboutHeader(header, body),
     ...first,
     ...Array.from(
       Map.groupBy(doubted, ({ kind }) => kind),

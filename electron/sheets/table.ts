@@ -26,7 +26,9 @@ function refuseOddRow(row: Row, header: Row, letters: Cells['letters']): void {
   if (unnamed >= 0)
     throw sheetProblem(
       `Row ${header.number}: column ${letters?.[unnamed] ?? unnamed + 1} has no name, but row ${row.number} has a value in it.`,
-      `Name the column, or remove the value. ${ifTitle}`,
+      unnamed === 0
+        ? `Name the column, or remove it. pandas and R write such row labels unless you give them index=False or row.names=FALSE. ${ifTitle}`
+        : `Name the column, or remove the value. ${ifTitle}`,
     );
   if (header.cells.every((cell, column) => cell.trim() === (row.cells[column] ?? '').trim()))
     throw sheetProblem(`Row ${row.number} repeats the header.`, 'Remove it; it would run as a task.');
@@ -68,6 +70,7 @@ export function tableIn({ rows: filled, letters }: Cells): Sheet {
     warnings: [...warnings, ...doubtsAbout(header, body, setApart)],
     notes: [
       ...notes,
+      ...(columns.length === 1 ? [`The first row, “${headers[0]}”, names the column and is no task.`] : []),
       ...columns.flatMap((name, at) => (name === headers[at] ? [] : `“${headers[at]}” becomes ${name}.`)),
       ...(padded ? [`Cells keep the spaces around them, as in row ${padded.number}.`] : []),
     ],

@@ -40,11 +40,10 @@ export function hasFilesOnCluster({ source, fileName, code }: JobRequest): boole
   return code?.side === 'cluster' || (source?.side === 'cluster' && fileName !== undefined);
 }
 
-/** Null for one that came from no file. */
-export async function currentScript(cluster: CodeCluster, request: JobRequest): Promise<string | null> {
-  const file = scriptFile(request);
-  if (!file) return null;
-  if (request.source?.side === 'cluster') return readScriptOn(cluster, remotePath(cluster, file));
+const withLineFeeds = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+
+async function readScriptFile(cluster: CodeCluster, { source }: JobRequest, file: string): Promise<string> {
+  if (source?.side === 'cluster') return readScriptOn(cluster, remotePath(cluster, file));
   if (!(await statHere(computerPath(file))))
     throw problem(
       'not-found',
@@ -52,6 +51,15 @@ export async function currentScript(cluster: CodeCluster, request: JobRequest): 
       'Put it back, or submit it from its new place as a new job.',
     );
   return decodeScript(await readUserFile(computerPath(file), MAX_SCRIPT_BYTES, 'script'), file);
+}
+
+/** Null for one that came from no file, or whose file is as it was then. */
+export async function changedScript(cluster: CodeCluster, request: JobRequest): Promise<string | null> {
+  const file = scriptFile(request);
+  if (!file) return null;
+  const script = await readScriptFile(cluster, request, file);
+  const known = [request.script, request.source?.original ?? []].flat();
+  return known.map(withLineFeeds).includes(withLineFeeds(script)) ? null : script;
 }
 
 export async function currentSnapshot(
@@ -66,8 +74,6 @@ export async function currentSnapshot(
     })
   );
 }
-
-const withLineFeeds = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 
 class Comparison implements Current {
   readonly version: NewVersion;
@@ -103,10 +109,15 @@ class Comparison implements Current {
 
   async compareScript(): Promise<void> {
     const request = this.#request;
-    const script = await currentScript(this.#cluster, request);
-    if (script === null || withLineFeeds(script) === withLineFeeds(request.script)) return;
+    const script = await changedScript(this.#cluster, request);
+    if (script === null) return;
     this.#differs('script', [`${request.fileName} has changed.`]);
-    this.version.request = { ...this.version.request, script };
+    const { original, ...source } = request.source!;
+    if (original !== undefined)
+      this.plan.notes.push(
+        `The job ran ${request.fileName} with edits made in the form. The current code is the file as it is, without them.`,
+      );
+    this.version.request = { ...this.version.request, script, source };
     this.#followDirectives(request.script, script);
     const [before, after] = [request, this.version.request].map(
       (version) => prepareFirst(this.#cluster, { ...this.#job.own!, request: version }).chunk,

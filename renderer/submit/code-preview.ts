@@ -5,13 +5,13 @@ import type { CodePreview, CodeRequest } from '../../shared/model/code.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
-import { failureOf } from '../engine/queries.ts';
+import { failureOf, invalidate } from '../engine/queries.ts';
 import { codeOf } from './draft-project.ts';
 import { useDraft } from './draft-store.ts';
 import type { Draft } from './draft.ts';
 
 /** A path that is half typed may be a whole home folder, which is not worth going through. */
-const useTyping = create(() => ({ isTyping: false }));
+export const useTyping = create(() => ({ isTyping: false }));
 
 /** For the inputs that the preview depends on. */
 export const HOLDS_PREVIEW = {
@@ -25,13 +25,18 @@ useDraft.subscribe(
 );
 
 /** The checks tell why the fields cannot be read. */
-function readableCode(draft: Draft): CodeRequest | undefined {
+export function readableCode(draft: Draft): CodeRequest | undefined {
   try {
     return codeOf({ ...draft, subfolder: '' });
   } catch {
     return undefined;
   }
 }
+
+// The user may come back from an editor. A project on a cluster is counted again only on request.
+addEventListener('focus', () => {
+  if (readableCode(useDraft.getState().draft)?.side === 'computer') void invalidate('previewCode');
+});
 
 interface PreviewState {
   preview: CodePreview | undefined;
@@ -55,7 +60,6 @@ export function useCodePreview(): PreviewState {
     enabled: code !== undefined && !isTyping && (isHere || isConnected),
     staleTime: Infinity,
     retryOnMount: false,
-    refetchOnWindowFocus: isHere && 'always',
   });
   const failure = failureOf(query);
   return {

@@ -67,11 +67,19 @@ export function projectValue(
   return isBeaten ? undefined : unlessWritten(project.resources, script)[field];
 }
 
+export const isCodeAsGiven = ({ codeFolder, project }: Draft): boolean =>
+  codeFolder === (project?.code?.folder ?? '');
+
 /** The changes with which `project` takes the place of the draft's earlier one. What was typed stays. */
-export function withProject(draft: Draft, project: ProjectDefaults | null, cluster: string): Partial<Draft> {
+export function withProject(
+  draft: Draft,
+  project: ProjectDefaults | null,
+  { cluster, keepsFolder }: { cluster: string; keepsFolder: boolean },
+): Partial<Draft> {
   const earlier = draft.project;
-  const code = project?.code;
-  const isCodeTyped = hasCode(draft) && draft.codeFolder !== earlier?.code?.folder;
+  const isOtherFolder =
+    keepsFolder && draft.codeFolder.trim().replace(/[\\/]$/, '') !== project?.code?.folder;
+  const code = isOtherFolder ? undefined : project?.code;
   const typedAmong = (all: string[], filled: string[] = []): string[] =>
     all.filter((one) => !filled.includes(one));
   const modules = [
@@ -83,10 +91,10 @@ export function withProject(draft: Draft, project: ProjectDefaults | null, clust
     project,
     cluster,
     modules: [...new Set(modules)].join(' '),
-    ...(!isCodeTyped && {
+    links: [...new Set(links)].join('\n'),
+    ...(!keepsFolder && {
       codeFolder: code?.folder ?? '',
       codeCluster: code?.side === 'cluster' ? cluster : '',
-      links: [...new Set(links)].join('\n'),
     }),
   };
 }

@@ -138,6 +138,12 @@ export const argumentsOf = (args: string): string[] =>
 const isSourceElsewhere = ({ source, sourceCluster, cluster }: Draft): boolean =>
   source?.side === 'cluster' && sourceCluster !== cluster;
 
+function sourceOf(draft: Draft): Draft['source'] {
+  const { source, script, fileScript } = draft;
+  if (!source || isSourceElsewhere(draft)) return undefined;
+  return { ...source, original: fileScript === script ? undefined : fileScript };
+}
+
 /** All that was asked for, whether or not this scheduler can express it. Throws for a field that cannot be read. */
 export function neutralRequest(
   draft: Draft,
@@ -154,7 +160,7 @@ export function neutralRequest(
   return {
     script: draft.script,
     fileName: draft.fileName,
-    source: isSourceElsewhere(draft) ? undefined : draft.source,
+    source: sourceOf(draft),
     code: codeOf(draft),
     ...filledIn(draft, scheduler, fields),
     mpi: draft.mpi,

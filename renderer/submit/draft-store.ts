@@ -51,7 +51,7 @@ addEventListener('pagehide', () => void saveDraftNow());
 
 export function changeDraft(change: Partial<Draft>): void {
   useDraft.setState(({ draft, failure }) => ({
-    draft: { ...draft, key: randomKey(), ...('script' in change && { isScriptAsOpened: false }), ...change },
+    draft: { ...draft, key: randomKey(), ...change },
     saving: 'pending',
     // The checks follow the typing; what the scheduler said stays to be read.
     failure: failure?.code === 'invalid' ? null : failure,

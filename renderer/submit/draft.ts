@@ -38,8 +38,8 @@ export const draftSchema = z.object({
   key: z.string().default(randomKey),
   cluster: z.string(),
   script: z.string().default(FIRST_SCRIPT),
-  /** The script is as its file has it, so nothing is lost with it. */
-  isScriptAsOpened: flag,
+  /** What the script's file held when it was read. */
+  fileScript: z.string().optional(),
   fileName: z.string().optional(),
   source: requestSchema.shape.source,
   /** The cluster that a source on a cluster lies on. */
@@ -50,7 +50,9 @@ export const draftSchema = z.object({
   /** One per line. */
   links: text,
   subfolder: text,
-  /** Of the jobdeck.yaml above the opened script. Its resources and folder show until something is typed over them. */
+  /** Off for a copy of a job, which holds all its values already. */
+  usesProject: z.boolean().default(true),
+  /** Of the jobdeck.yaml above the script or the project folder. Its resources and folder show until something is typed over them. */
   project: z.custom<ProjectDefaults | null>().default(null),
   /** By `slotOf`. A field without an entry shows what the script's directives say. */
   typed: textsByName,
@@ -126,7 +128,9 @@ export function draftOf(cluster: string, family: string, request: JobRequestInpu
     script,
     fileName,
     source,
+    fileScript: source && (source.original ?? script),
     sourceCluster: cluster,
+    usesProject: !source && !code,
     codeFolder: code?.folder,
     codeCluster: code?.side === 'cluster' ? cluster : '',
     links: code?.links?.join('\n'),
@@ -173,8 +177,8 @@ export function draftOf(cluster: string, family: string, request: JobRequestInpu
 
 export const isBlank = ({ script }: Draft): boolean => script === FIRST_SCRIPT;
 
-export const hasTypedScript = ({ script, isScriptAsOpened }: Draft): boolean =>
-  !isScriptAsOpened && script !== FIRST_SCRIPT && script.trim() !== '';
+export const hasTypedScript = ({ script, fileScript }: Draft): boolean =>
+  script !== fileScript && script !== FIRST_SCRIPT && script.trim() !== '';
 
 export function titleOf({ typed, fileName, script }: Draft): string {
   const command = script.split('\n').findLast((line) => /^\s*[^#\s]/.test(line));

@@ -18,7 +18,7 @@ import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import { useNavigation } from '../navigation/navigation-store.ts';
-import { isFor, withProject } from './draft-project.ts';
+import { hasCode, isCodeAsGiven, isFor, withProject } from './draft-project.ts';
 import { changeDraft, replaceDraft, showTab, useDraft } from './draft-store.ts';
 import { type Draft, draftOf, hasTypedScript, slotOf, typedOf } from './draft.ts';
 import { openSheet } from './sheet-store.ts';
@@ -29,14 +29,13 @@ function familyOf(cluster: string): string {
 
 const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
 
-async function takeScript(
-  opened: Pick<Draft, 'script' | 'fileName' | 'source' | 'sourceCluster'>,
-  project: ProjectDefaults | null,
+async function replaceScript(
+  script: string,
+  cluster: string,
+  further: (draft: Draft) => Partial<Draft>,
 ): Promise<void> {
   showTab('script');
-  const named = project?.cluster && useClusters.getState().clusters.find(({ name }) => isFor(project, name));
-  const cluster = named ? named.name : useDraft.getState().draft.cluster;
-  const { script: reading } = await api.readFields({ cluster, script: opened.script });
+  const { script: reading } = await api.readFields({ cluster, script });
   // What the script says replaces what was typed before.
   const family = familyOf(cluster);
   const written = reading ? typedOf(reading, family) : {};
@@ -48,8 +47,7 @@ async function takeScript(
   const { draft, saving } = useDraft.getState();
   const kept = Object.entries(draft.typed).filter(([slot]) => !isReplaced(slot));
   const losesTyping =
-    (hasTypedScript(draft) && draft.script !== opened.script) ||
-    kept.length < Object.keys(draft.typed).length;
+    (hasTypedScript(draft) && draft.script !== script) || kept.length < Object.keys(draft.typed).length;
   if (losesTyping && saving !== 'untouched') {
     replaceDraft(draft);
     notifications.show({
@@ -57,13 +55,21 @@ async function takeScript(
       closeButtonProps: { 'aria-label': 'Close' },
     });
   }
-  changeDraft({
-    ...opened,
-    ...withProject(draft, project, cluster),
-    isScriptAsOpened: true,
-    typed: Object.fromEntries(kept),
+  changeDraft({ script, fileScript: script, typed: Object.fromEntries(kept), ...further(draft) });
+}
+
+async function takeScript(
+  { script, ...origin }: Pick<Draft, 'script' | 'fileName' | 'source' | 'sourceCluster'>,
+  project: ProjectDefaults | null,
+): Promise<void> {
+  const named = project?.cluster && useClusters.getState().clusters.find(({ name }) => isFor(project, name));
+  const cluster = named ? named.name : useDraft.getState().draft.cluster;
+  await replaceScript(script, cluster, (draft) => ({
+    ...origin,
+    ...withProject(draft, project, { cluster, keepsFolder: hasCode(draft) && !isCodeAsGiven(draft) }),
+    usesProject: true,
     notes: [],
-  });
+  }));
 }
 
 export async function pickScript(cluster: string): Promise<void> {
@@ -79,14 +85,16 @@ export async function pickScript(cluster: string): Promise<void> {
     source: { side, folder },
     sourceCluster: cluster,
   } as const;
+  // A faulty jobdeck.yaml does not keep the script shut. The form tells of it for as long as it lasts.
   const project = await api
     .readProject({ cluster: side === 'cluster' ? cluster : undefined, folder })
-    .catch(async (error: unknown) => {
-      // A faulty jobdeck.yaml is told of, but does not keep the script shut.
-      await takeScript(opened, null);
-      throw error;
-    });
+    .catch(() => null);
   await takeScript(opened, project);
+}
+
+/** Takes what the script's file holds now. Its jobdeck.yaml is followed already, or not wanted. */
+export async function reopenScript(script: string): Promise<void> {
+  await replaceScript(script, useDraft.getState().draft.cluster, () => ({}));
 }
 
 export function openTemplate({ name, parameters, request }: Template): void {

@@ -47,6 +47,25 @@ function ParameterFields({ columns }: { columns: string[] }): ReactNode {
   );
 }
 
+/** What the scheduler also gets, as an array or a whole node, where no field shows it. */
+function OtherDirectives(): ReactNode {
+  const reading = useChecks(({ fields }) => fields.script);
+  if (!reading?.isNative) return null;
+  const shown = Object.values(reading.setBy ?? {});
+  const others = reading.directives
+    .flatMap(({ unmapped, ignoredBecause }) => (ignoredBecause ? [] : unmapped))
+    .filter((option) => !shown.some((words) => words.includes(option)));
+  if (others.length === 0) return null;
+  return (
+    <p className="form-hint muted other-directives">
+      Also set by the script:{' '}
+      {[...new Set(others)].map((option) => (
+        <code key={option}>{option} </code>
+      ))}
+    </p>
+  );
+}
+
 function AfterField(): ReactElement {
   const after = useDraft(({ draft }) => draft.after);
   const jobs = useJobs((state) => state.jobs);
@@ -113,6 +132,7 @@ export function RequestFields({
       <ProjectLine />
       <ParameterFields columns={columns} />
       <ResourceFields cluster={cluster} choices={choices} />
+      <OtherDirectives />
       <MoreFields title={scheduler.fields.mail ? 'Start and mail' : 'Start'} mustShow={isTimed || hasParents}>
         <AfterField />
         <div className="field-grid">

@@ -21,6 +21,7 @@ import { ClusterGone } from './cluster-gone.tsx';
 import { DropArea } from './drop-area.tsx';
 import { EnvironmentPanel } from './environment-panel.tsx';
 import { ExactSubmission } from './exact-submission.tsx';
+import { FileNotices } from './file-notices.tsx';
 import { FilesPanel } from './files-panel.tsx';
 import { FormHeader } from './form-header.tsx';
 import { RequestFields } from './request-fields.tsx';
@@ -168,6 +169,7 @@ function SubmitForm({ cluster }: { cluster: Cluster }): ReactElement {
     <DropArea>
       <FormHeader cluster={cluster} />
       <LastFailure scheduler={scheduler} />
+      <FileNotices cluster={cluster} />
       <div className="submit-body" key={id}>
         <Workspace cluster={cluster} sheet={sheet} />
         <section className="card" aria-label="Request">

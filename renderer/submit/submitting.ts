@@ -7,6 +7,7 @@ import type { JobRequestInput } from '../../shared/model/request.ts';
 import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob } from '../jobs/jobs-store.ts';
+import { refuseChangedFiles } from './changed-files.ts';
 import { checkDraft, currentRequest } from './checks-store.ts';
 import {
   changeDraft,
@@ -54,6 +55,7 @@ async function send(
   scheduler: SchedulerInfo,
   { isTrial, despiteErrors, createWorkdir }: SubmitOptions,
 ): Promise<void> {
+  await refuseChangedFiles();
   const { id, draft } = useDraft.getState();
   const { request } = await currentRequest(draft, scheduler);
   if (!despiteErrors) await refuseErrors(scheduler);

@@ -96,6 +96,8 @@ export const requestSchema = z.strictObject({
       folder: z.string(),
       /** The script's path, where that is not `fileName` in `folder`. */
       file: z.string().optional(),
+      /** What that file held, where the script is an edited version of it. */
+      original: z.string().optional(),
     })
     .optional(),
   /** Gives the job its own copy of this project, as it is at submission. */

@@ -9,7 +9,7 @@ import { publicId } from '../../jobs/summary.ts';
 import { type Version, versionsOf } from '../../jobs/versions.ts';
 import { readProjectDefaults } from '../../projects/project-file.ts';
 import type { JobRecord } from '../../store/records.ts';
-import { currentScript, currentSnapshot, hasFilesOnCluster } from '../../submission/current-files.ts';
+import { changedScript, currentSnapshot, hasFilesOnCluster } from '../../submission/current-files.ts';
 import { scriptInProject } from '../../submission/in-snapshot.ts';
 import { computerPath } from '../../transfer/listing.ts';
 import type { ClusterSession } from '../cluster-session.ts';
@@ -47,7 +47,7 @@ export function codeCalls({
   async function asItIsNow({ job, session }: Found): Promise<Found> {
     const { request } = job.own!;
     if (hasFilesOnCluster(request)) await session.signIn(ask);
-    const script = (await currentScript(session, request)) ?? request.script;
+    const script = (await changedScript(session, request)) ?? request.script;
     return { job, session, name: 'now', script, snapshot: await currentSnapshot(session, job) };
   }
 

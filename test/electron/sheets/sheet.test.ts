@@ -85,6 +85,21 @@ test.each([
 });
 
 test.each([
+  ['SRR001\nSRR002\nSRR003', 1],
+  ['reads/a.fq\nreads/b.fq', 1],
+  ['s1,liver\ns2,lung', 1],
+  ['sample\nSRR002\nSRR003', 0],
+  ['sample,fastq_1\ns1,reads/a_1.fq', 0],
+])('a header that looks like a sample is warned of (%#)', async (text, count) => {
+  const warning = expect.stringContaining('looks like the rows below it');
+  expect((await read(text)).warnings).toEqual(Array(count).fill(warning));
+});
+
+test('the row labels that pandas writes are refused with the way to leave them out', async () => {
+  expect((await failureOf(read(',id\n0,s1'))).nextStep).toContain('index=False');
+});
+
+test.each([
   ['id,organ\ns1,liver\n\ns2,lung,redo\ns3,skin', 4, 1],
   ['id,organ,\ns1,liver,\n,,\ns2,lung,redo\ns3,skin,', 4, 1],
   ['id,organ\ns1,liver\n\ns2,lung,redo', 4, 1],

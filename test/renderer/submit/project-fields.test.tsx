@@ -37,6 +37,7 @@ async function open(what, folder, name) {
 }
 
 async function submit(app, label = 'Submit to This computer') {
+  act(() => void useNavigation.setState({ openJobId: null }));
   await press(label);
   await waitFor(() => expect(useNavigation.getState().openJobId).not.toBeNull());
   return app.ended(await app.show({ id: useNavigation.getState().openJobId }));
@@ -106,4 +107,71 @@ test('a sheet that is opened again keeps the rows to run, and the job knows its 
   await sees('mended');
   const { request } = await app.show(await submit(app, 'Submit 1 task'));
   expect(request.sweep).toMatchObject({ only: '2', source: { path: join(folder, 'runs.csv') } });
+});
+
+const comeBack = () => act(() => void dispatchEvent(new Event('focus')));
+
+test('a script and a sheet that have changed since they were opened stop the job until a version is chosen', async () => {
+  const [app, folder] = [await openForm(), folderWith({ 'a.sh': 'echo old $n', 'runs.csv': 'n\n1\n' })];
+  await open('script', folder, 'a.sh');
+  await waitFor(() => expect(useDraft.getState().draft.fileName).toBe('a.sh'));
+  await press(/^Sweep/);
+  await open('sheet', folder, 'runs.csv');
+  await sees('1 row');
+  writeFileSync(join(folder, 'a.sh'), 'echo new $n');
+  await press('Submit 1 task');
+  await sees('Not submitted: a.sh has changed');
+  await press('Use the file');
+  await waitFor(() => expect(useDraft.getState().draft.script).toBe('echo new $n'));
+
+  writeFileSync(join(folder, 'runs.csv'), 'n\n1\n2\n');
+  comeBack();
+  await sees('runs.csv has changed');
+  await press('Use the file');
+  const job = await submit(app, 'Submit 2 tasks');
+  expect([await app.log(job, { task: 1 }), await app.log(job, { task: 2 })]).toEqual(['new 1\n', 'new 2\n']);
+  expect(app.calls('submit')).toHaveLength(1);
+});
+
+test('an edit in the form is no change of the file, and a copy of the job tells of one', async () => {
+  const [app, folder] = [await openForm(), folderWith({ 'a.sh': 'echo file' })];
+  await open('script', folder, 'a.sh');
+  await waitFor(() => expect(useDraft.getState().draft.fileName).toBe('a.sh'));
+  act(() => changeDraft({ script: 'echo form' }));
+  const job = await submit(app);
+  expect(await app.api.planJobRerun({ id: job.id })).toMatchObject({ differences: [] });
+
+  writeFileSync(join(folder, 'a.sh'), 'echo later');
+  expect(await app.api.planJobRerun({ id: job.id })).toMatchObject({
+    differences: [{ text: 'a.sh has changed.' }],
+    notes: [expect.stringContaining('edits made in the form')],
+  });
+  await act(() => openAsDraft(job));
+  await sees('a.sh has changed');
+  await press('Keep the form’s');
+  expect(await app.log(await submit(app))).toBe('form\n');
+});
+
+test('the form follows jobdeck.yaml, and a faulty one stops the job until it is mended or left out', async () => {
+  const [app, folder] = [await openForm(), folderWith(PROJECT)];
+  const save = (text) => writeFileSync(join(folder, 'jobdeck.yaml'), text);
+  await press(/^Give the job its own copy/);
+  fireEvent.input(field('Project folder'), { target: { value: `${folder}/` } });
+  fireEvent.blur(field('Project folder'));
+  await waitFor(() => expect([field('Walltime').value, field('Links').value]).toEqual(['2h', 'data']));
+
+  save('code: .\nresources: { time: 3h }\n');
+  await press('Submit to This computer');
+  await sees('Not submitted: jobdeck.yaml has just changed');
+  expect([field('Walltime').value, field('Links').value]).toEqual(['3h', '']);
+
+  save('colour: red\n');
+  comeBack();
+  await sees('jobdeck.yaml, line 1');
+  fill({ Name: 'typed' });
+  await press('Submit to This computer');
+  await sees('Not submitted: jobdeck.yaml cannot be read');
+  await press('Do without it');
+  const { request } = await app.show(await submit(app));
+  expect([request.name, request.code.folder, request.resources]).toEqual(['typed', `${folder}/`, {}]);
 });
