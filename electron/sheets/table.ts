@@ -70,7 +70,6 @@ export function tableIn({ rows: filled, letters }: Cells): Sheet {
     warnings: [...warnings, ...doubtsAbout(header, body, setApart)],
     notes: [
       ...notes,
-      ...(columns.length === 1 ? [`The first row, “${headers[0]}”, names the column and is no task.`] : []),
       ...columns.flatMap((name, at) => (name === headers[at] ? [] : `“${headers[at]}” becomes ${name}.`)),
       ...(padded ? [`Cells keep the spaces around them, as in row ${padded.number}.`] : []),
     ],

@@ -55,7 +55,7 @@ describe('a workbook that LibreOffice saved', () => {
   });
 
   test('is read with a space in the very last cell', () => {
-    expect(read(saved, 'Far')).toMatchObject({ columns: ['sample'], rows: [['s1']], warnings: [] });
+    expect(read(saved, 'Far')).toEqual({ columns: ['sample'], rows: [['s1']], warnings: [], notes: [] });
   });
 
   test('has a note beside the table refused, and merged cells warned of', () => {
