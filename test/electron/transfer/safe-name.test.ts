@@ -38,9 +38,12 @@ test('no name leaves a Windows folder', async () => {
 test.for([
   ['/p/data/a.csv', '/p', 'data/a.csv'],
   ['/p2/data/a.csv', '/p', 'a.csv'],
-  ['/p', '/p', 'p'],
   ['/p/a\\b', undefined, 'a\\b'],
   ['C:\\p\\data\\a.csv', 'C:\\p', 'data/a.csv'],
 ])('the input %s seen from %s goes to %s', ([from, base, to]) => {
   expect(inputFrom(from, base)).toEqual({ from, to });
+});
+
+test('the folder that an input is seen from stands for its files', () => {
+  expect(inputFrom('/p', '/p')).toEqual({ from: '/p', contents: true });
 });
