@@ -41,8 +41,8 @@ export default defineConfig({
     setupFiles: ['test/support/setup.ts'],
     sequence: { sequencer: SlowFirst },
     // The limits only catch hangs.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    testTimeout: 360_000,
+    hookTimeout: 360_000,
     expect: { poll: { timeout: 90_000, interval: 100 } },
   },
 });

@@ -28,16 +28,22 @@ export function ownLab(name, settings = [], nodes = 1) {
     await lab.control('down');
     rmSync(lab.folder, { recursive: true, force: true, maxRetries: 5 });
   };
+  const write = (lines) => writeFileSync(join(lab.folder, 'extra.conf'), [...lines, ''].join('\n'));
   return {
     ...lab,
     async start() {
       // An interrupted run may have left it up.
       await stop();
       mkdirSync(lab.folder);
-      writeFileSync(join(lab.folder, 'extra.conf'), [...settings, ''].join('\n'));
+      write(settings);
       await lab.control('up', ...(nodes > 1 ? [String(nodes)] : []));
     },
     stop,
+    /** Changes the running lab to the settings that it started with, followed by `more`. */
+    async reconfigure(more = []) {
+      write([...settings, ...more]);
+      await lab.admin('scontrol', 'reconfigure');
+    },
     /** A new folder of the lab's user, which goes with the lab. */
     userFolder() {
       const folder = mkdtempSync(join(lab.folder, 'work-'));

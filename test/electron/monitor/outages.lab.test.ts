@@ -77,6 +77,9 @@ test('while accounting is down, a job that left the queue unseen waits for its f
 });
 
 test('while accounting is frozen, the queue still decides', async (context) => {
+  // A poll that waits for accounting can take longer than this lab keeps an ended job in its queue.
+  await lab.reconfigure(['MinJobAge=600']);
+  context.onTestFinished(() => lab.reconfigure());
   const site = await openSite(lab, context);
   await site.submit('job', 'gate end; exit 3');
   await lab.control('freeze', 'slurmdbd');

@@ -302,6 +302,7 @@ test('what was planned is sent, after an edit and a restart', async ({ expect, o
 
   // Pruning spares whatever is new, so only its list shows that an old snapshot would stay.
   const hashes = vi.spyOn(Snapshots.prototype, 'prune');
+  onTestFinished(() => hashes.mockRestore());
   const { api } = startEngine({ folder: first.folder, closeWith: onTestFinished });
   expect(hashes.mock.calls[0][0]()).toEqual(readdirSync(join(first.folder, 'code/snapshots')));
   await runWhen(api, run);
