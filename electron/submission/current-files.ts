@@ -9,7 +9,7 @@ import { nameInFolder } from '../../shared/model/files.ts';
 import { PROJECT_FILE } from '../../shared/model/project.ts';
 import { type JobRequest, MAX_SCRIPT_BYTES } from '../../shared/model/request.ts';
 import { alternativesTo, RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
-import { decodeScript } from '../../shared/model/script-text.ts';
+import { decodeScript, plainScript } from '../../shared/model/script-text.ts';
 import { MAX_SHEET_BYTES } from '../../shared/model/sweep.ts';
 import { changesBetween } from '../code/manifest.ts';
 import type { CodeCluster } from '../code/snapshots.ts';
@@ -40,8 +40,6 @@ export function hasFilesOnCluster({ source, fileName, code }: JobRequest): boole
   return code?.side === 'cluster' || (source?.side === 'cluster' && fileName !== undefined);
 }
 
-const withLineFeeds = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-
 async function readScriptFile(cluster: CodeCluster, { source }: JobRequest, file: string): Promise<string> {
   if (source?.side === 'cluster') return readScriptOn(cluster, remotePath(cluster, file));
   if (!(await statHere(computerPath(file))))
@@ -58,8 +56,8 @@ export async function changedScript(cluster: CodeCluster, request: JobRequest): 
   const file = scriptFile(request);
   if (!file) return null;
   const script = await readScriptFile(cluster, request, file);
-  const known = [request.script, request.source?.original ?? []].flat();
-  return known.map(withLineFeeds).includes(withLineFeeds(script)) ? null : script;
+  const known = [request.script, request.source?.original ?? request.script];
+  return known.map(plainScript).includes(plainScript(script)) ? null : script;
 }
 
 export async function currentSnapshot(

@@ -13,7 +13,7 @@ import {
 import { tags } from '@lezer/highlight';
 import { type ReactElement, useEffect, useRef } from 'react';
 import type { Problem } from '../../shared/model/script-check.ts';
-import { withUnixLineEndings } from '../../shared/model/script-text.ts';
+import { plainScript, withUnixLineEndings } from '../../shared/model/script-text.ts';
 import { useChecks } from './checks-store.ts';
 import { changeDraft, showTab, useDraft } from './draft-store.ts';
 
@@ -48,9 +48,6 @@ export const look = EditorView.theme({
 
 let editor: EditorView | null = null;
 
-/** Until it is edited, the draft keeps the file's own line endings, and the checks can tell of them. */
-const asShown = (script: string): string => withUnixLineEndings(script.replace(/^\uFEFF+/, ''));
-
 export function goToLine(line: number): void {
   showTab('script');
   requestAnimationFrame(() => {
@@ -78,7 +75,8 @@ function mount(parent: HTMLElement): () => void {
   let known = useDraft.getState().draft.script;
   const view = new EditorView({
     parent,
-    doc: asShown(known),
+    // Until it is edited, the draft keeps the file's own line endings, and the checks can tell of them.
+    doc: plainScript(known),
     extensions: [
       lintGutter(),
       lineNumbers(),
@@ -114,7 +112,7 @@ function mount(parent: HTMLElement): () => void {
       if (script === known) return;
       known = script;
       view.dispatch({
-        changes: { from: 0, to: view.state.doc.length, insert: asShown(script) },
+        changes: { from: 0, to: view.state.doc.length, insert: plainScript(script) },
         annotations: Transaction.userEvent.of(OPENED),
       });
     }),

@@ -31,3 +31,8 @@ export function decodeScript(bytes: Uint8Array, fileName: string): string {
 export function withUnixLineEndings(script: string): string {
   return script.replace(script.includes('\n') ? /(?<!\r)\r+\n/g : /\r/g, '\n');
 }
+
+/** Without a byte-order mark or Windows line endings, which change nothing about what runs. */
+export function plainScript(script: string): string {
+  return withUnixLineEndings(script.replace(/^\uFEFF+/, ''));
+}
