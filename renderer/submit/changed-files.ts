@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import { type Failure, problem, toFailure } from '../../shared/model/failure.ts';
 import { lastName } from '../../shared/model/files.ts';
 import { PROJECT_FILE, type ProjectDefaults } from '../../shared/model/project.ts';
+import { plainScript } from '../../shared/model/script-text.ts';
 import type { Sheet } from '../../shared/model/sweep.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
@@ -14,8 +15,8 @@ import { reopenScript } from './opening.ts';
 
 /** Each finding holds what it was compared with, and lapses once the draft has something else. */
 interface Findings {
-  script: { was: string; now: string } | null;
-  sheet: { was: Draft['sheet']; now: Sheet | Failure } | null;
+  script: { was: string; now: string | Failure } | null;
+  sheet: { was: Draft['sheet']; now: Sheet | Failure; digest: string } | null;
   projectFailure: Failure | null;
 }
 
@@ -43,20 +44,23 @@ async function lookAtScript(draft: Draft): Promise<Findings['script']> {
   if (!source || !fileName || was === undefined) return null;
   const [cluster, path] = [clusterOfScript(draft), source.file ?? `${source.folder}/${fileName}`];
   const read = cluster ? api.readClusterScript({ cluster, path }) : api.readComputerScript({ path });
-  // Of a file that is gone, the form has the only text.
-  const now = (await read.catch(() => null))?.script ?? was;
-  return now === was ? null : { was, now };
+  const now = await read.then(({ script }) => script, toFailure);
+  // Of a file that is gone, the form has the only text. One that is no script any more has changed.
+  const isChanged = typeof now === 'string' ? plainScript(now) !== plainScript(was) : now.field === 'script';
+  return isChanged ? { was, now } : null;
 }
 
 async function lookAtSheet({ sweepKind, sheet: was }: Draft): Promise<Findings['sheet']> {
   if (sweepKind !== 'sheet' || !was?.source) return null;
   const { path, worksheet } = was.source;
   const file = await api.readComputerSheet({ path }).catch(() => null);
-  if (!file) return null;
+  if (!file || file.digest === was.declined) return null;
   const now = await api
     .readSheet({ fileName: lastName(path), base64: file.base64, worksheet })
     .catch(toFailure);
-  return 'rows' in now && isSame([now.columns, now.rows], [was.columns, was.rows]) ? null : { was, now };
+  return 'rows' in now && isSame([now.columns, now.rows], [was.columns, was.rows])
+    ? null
+    : { was, now, digest: file.digest };
 }
 
 /** The one above the script, or else the one above the project folder. */
@@ -106,25 +110,31 @@ export async function lookAtFiles({ maySignIn }: { maySignIn: boolean }): Promis
   return findings;
 }
 
+function changedScript(draft: Draft, now: string | Failure): ChangedFile[] {
+  const name = draft.fileName!;
+  if (typeof now === 'string')
+    return now === draft.script
+      ? []
+      : [{ name, take: () => reopenScript(now), keep: () => changeDraft({ fileScript: now }) }];
+  const take = (): Promise<void> => Promise.reject(problem(now.code, now.message, now.nextStep));
+  return now.message === draft.keptDespite
+    ? []
+    : [{ name, take, keep: () => changeDraft({ keptDespite: now.message }) }];
+}
+
 export function changedFiles(draft: Draft, { script, sheet }: Findings): ChangedFile[] {
-  const files: ChangedFile[] = [];
-  if (script && script.was === draft.fileScript && script.now !== draft.script)
-    files.push({
-      name: draft.fileName!,
-      take: () => reopenScript(script.now),
-      keep: () => changeDraft({ fileScript: script.now }),
-    });
+  const files = script && script.was === draft.fileScript ? changedScript(draft, script.now) : [];
   if (sheet?.was && sheet.was === draft.sheet && draft.sweepKind === 'sheet') {
-    const { was, now } = sheet;
+    const { was, now, digest } = sheet;
     const name = lastName(was.source!.path);
     files.push({
       name,
       async take() {
         if (!('rows' in now)) throw problem(now.code, `${name}: ${now.message}`, now.nextStep);
         showTab('sweep');
-        changeDraft({ sheet: { ...was, ...now } });
+        changeDraft({ sheet: { ...was, ...now, declined: undefined } });
       },
-      keep: () => changeDraft({ sheet: { ...was, source: undefined } }),
+      keep: () => changeDraft({ sheet: { ...was, declined: digest } }),
     });
   }
   return files;
@@ -132,8 +142,9 @@ export function changedFiles(draft: Draft, { script, sheet }: Findings): Changed
 
 export function doWithoutProject(): void {
   const { draft } = useDraft.getState();
+  const keepsFolder = !draft.source || !isCodeAsGiven(draft);
   changeDraft({
-    ...withProject(draft, null, { cluster: draft.cluster, keepsFolder: true }),
+    ...withProject(draft, null, { cluster: draft.cluster, keepsFolder }),
     usesProject: false,
   });
 }

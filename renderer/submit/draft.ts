@@ -30,6 +30,8 @@ interface OpenedSheet extends Omit<Sheet, 'warnings'>, Pick<Sweep, 'source'> {
   title: string;
   /** Drafts of earlier releases have none. */
   warnings?: string[];
+  /** The digest of a later version of its file, to which the user preferred these rows. */
+  declined?: string;
 }
 
 /** Saved as it is, so fields may be added, with a default, but never changed. */
@@ -40,6 +42,8 @@ export const draftSchema = z.object({
   script: z.string().default(FIRST_SCRIPT),
   /** What the script's file held when it was read. */
   fileScript: z.string().optional(),
+  /** Why that file could no longer be read, when the user chose to keep the form's script. */
+  keptDespite: text,
   fileName: z.string().optional(),
   source: requestSchema.shape.source,
   /** The cluster that a source on a cluster lies on. */

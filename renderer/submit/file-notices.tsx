@@ -39,7 +39,7 @@ export function FileNotices({ cluster: { link } }: { cluster: Cluster }): ReactE
             </Group>
           }
         >
-          The form has an earlier version.
+          The form has another version.
         </Notice>
       ))}
       {usesProject && findings.projectFailure && (

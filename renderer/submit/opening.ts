@@ -29,21 +29,28 @@ function familyOf(cluster: string): string {
 
 const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
 
+/** The slots that a script decides, each with the value or the directive that does so. */
+async function slotsSetBy(script: string, cluster: string): Promise<Record<string, string>> {
+  const { script: reading } = await api.readFields({ cluster, script });
+  if (!reading) return {};
+  const family = familyOf(cluster);
+  const decided = RESOURCE_NAMES.flatMap((field) => {
+    const words = reading.isNative && reading.setBy?.[field];
+    return words ? [[slotOf(field, family), words] as const] : [];
+  });
+  return { ...typedOf(reading, family), ...Object.fromEntries(decided) };
+}
+
+/** What the script says replaces what was typed before, unless its `earlier` version said the same. */
 async function replaceScript(
-  script: string,
+  { script, earlier = '' }: { script: string; earlier?: string },
   cluster: string,
   further: (draft: Draft) => Partial<Draft>,
 ): Promise<void> {
   showTab('script');
-  const { script: reading } = await api.readFields({ cluster, script });
-  // What the script says replaces what was typed before.
-  const family = familyOf(cluster);
-  const written = reading ? typedOf(reading, family) : {};
-  const decided = RESOURCE_NAMES.filter((field) => reading?.isNative && reading.setBy?.[field]);
+  const [now, before] = await Promise.all([slotsSetBy(script, cluster), slotsSetBy(earlier, cluster)]);
   const isReplaced = (slot: string): boolean =>
-    [slot, ...alternativesTo(slot)].some(
-      (one) => one in written || decided.some((field) => slotOf(field, family) === one),
-    );
+    [slot, ...alternativesTo(slot)].some((one) => one in now && now[one] !== before[one]);
   const { draft, saving } = useDraft.getState();
   const kept = Object.entries(draft.typed).filter(([slot]) => !isReplaced(slot));
   const losesTyping =
@@ -55,7 +62,13 @@ async function replaceScript(
       closeButtonProps: { 'aria-label': 'Close' },
     });
   }
-  changeDraft({ script, fileScript: script, typed: Object.fromEntries(kept), ...further(draft) });
+  changeDraft({
+    script,
+    fileScript: script,
+    keptDespite: '',
+    typed: Object.fromEntries(kept),
+    ...further(draft),
+  });
 }
 
 async function takeScript(
@@ -64,7 +77,7 @@ async function takeScript(
 ): Promise<void> {
   const named = project?.cluster && useClusters.getState().clusters.find(({ name }) => isFor(project, name));
   const cluster = named ? named.name : useDraft.getState().draft.cluster;
-  await replaceScript(script, cluster, (draft) => ({
+  await replaceScript({ script }, cluster, (draft) => ({
     ...origin,
     ...withProject(draft, project, { cluster, keepsFolder: hasCode(draft) && !isCodeAsGiven(draft) }),
     usesProject: true,
@@ -94,7 +107,8 @@ export async function pickScript(cluster: string): Promise<void> {
 
 /** Takes what the script's file holds now. Its jobdeck.yaml is followed already, or not wanted. */
 export async function reopenScript(script: string): Promise<void> {
-  await replaceScript(script, useDraft.getState().draft.cluster, () => ({}));
+  const { cluster, fileScript } = useDraft.getState().draft;
+  await replaceScript({ script, earlier: fileScript }, cluster, () => ({}));
 }
 
 export function openTemplate({ name, parameters, request }: Template): void {

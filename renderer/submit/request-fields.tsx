@@ -47,18 +47,17 @@ function ParameterFields({ columns }: { columns: string[] }): ReactNode {
   );
 }
 
-/** What the scheduler also gets, as an array or a whole node, where no field shows it. */
+/** What the scheduler also gets, as an array or a whole node. In the script's order, as a later one may win. */
 function OtherDirectives(): ReactNode {
   const reading = useChecks(({ fields }) => fields.script);
   if (!reading?.isNative) return null;
-  const shown = Object.values(reading.setBy ?? {});
-  const others = reading.directives
-    .flatMap(({ unmapped, ignoredBecause }) => (ignoredBecause ? [] : unmapped))
-    .filter((option) => !shown.some((words) => words.includes(option)));
+  const others = reading.directives.flatMap(({ unmapped, ignoredBecause }) =>
+    ignoredBecause ? [] : unmapped,
+  );
   if (others.length === 0) return null;
   return (
     <p className="form-hint muted other-directives">
-      Also set by the script:{' '}
+      Also in the script:{' '}
       {[...new Set(others)].map((option) => (
         <code key={option}>{option} </code>
       ))}

@@ -37,7 +37,9 @@ export const formContract = {
   /** Needs no shell, which Windows may lack. */
   readComputerScript: returns<{ script: string; folder: string }>()({ path: computerPathSchema }),
   /** For `readSheet`, with the file's full path. */
-  readComputerSheet: returns<{ base64: string; path: string }>()({ path: computerPathSchema }),
+  readComputerSheet: returns<{ base64: string; path: string; digest: string }>()({
+    path: computerPathSchema,
+  }),
   /** `resources` and `mpi` are what was typed beside the script. Nothing is contacted. */
   readFields: returns<FieldReading>()({
     cluster,

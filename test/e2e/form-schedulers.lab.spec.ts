@@ -23,7 +23,7 @@ test('a Grid Engine script opened on its cluster fills the form there, and carri
   await page.getByRole('dialog').getByText('moved.sh').dblclick();
   await expect(field(page, 'Run time (h_rt)')).toHaveValue('5m');
   await expect(field(page, 'Working folder')).toHaveAttribute('placeholder', folder);
-  await expect(page.getByText('Also set by the script:')).toContainText('-r n');
+  await expect(page.getByText('Also in the script:')).toContainText('-r n');
   await fill(page, { Queue: 'all.q', 'Memory per host': '200M' });
   await expect(page.getByText(/\d+ of \d+ CPUs.* free/).first()).toBeVisible();
   await button(page, 'Dry run').click();

@@ -31,6 +31,7 @@ import { SHIPPED_TEMPLATES } from '../../templates/shipped.ts';
 import { normalise } from '../../scripts/normalise.ts';
 import { computerPath } from '../../transfer/listing.ts';
 import { readUserFile } from '../../store/user-files.ts';
+import { digestOf } from '../../workflows/model.ts';
 import type { CallContext } from './context.ts';
 
 export function formCalls(
@@ -67,7 +68,8 @@ export function formCalls(
       const file = computerPath(path);
       const bytes = await readUserFile(file, MAX_SHEET_BYTES, 'CSV, TSV or xlsx');
       refuseLargeSheet(bytes.length);
-      return { base64: bytes.toString('base64'), path: file };
+      const base64 = bytes.toString('base64');
+      return { base64, path: file, digest: digestOf(base64) };
     },
 
     readFields({ cluster, script, ...given }) {

@@ -175,3 +175,58 @@ test('the form follows jobdeck.yaml, and a faulty one stops the job until it is 
   const { request } = await app.show(await submit(app));
   expect([request.name, request.code.folder, request.resources]).toEqual(['typed', `${folder}/`, {}]);
 });
+
+async function openScriptIn(folder, name) {
+  await open('script', folder, name);
+  await waitFor(() => expect(useDraft.getState().draft.fileName).toBe(name));
+}
+
+test('using the file keeps what was typed, but for a directive that was edited', async () => {
+  const script = (cpus, word) => `#!/bin/bash\n#SBATCH --time=5 -c ${cpus}\necho ${word}\n`;
+  const [, folder] = [await openForm(), folderWith({ 'a.sh': script(1, 'old') })];
+  await openScriptIn(folder, 'a.sh');
+  fill({ Walltime: '17m', Slots: '3' });
+  writeFileSync(join(folder, 'a.sh'), script(2, 'new'));
+  comeBack();
+  await sees('a.sh has changed');
+  await press('Use the file');
+  await waitFor(() => expect([field('Walltime').value, field('Slots').value]).toEqual(['17m', '2']));
+});
+
+test('a script that is no UTF-8 any more has changed, and runs as it was only by choice', async () => {
+  const [app, folder] = [await openForm(), folderWith({ 'a.sh': 'echo old' })];
+  await openScriptIn(folder, 'a.sh');
+  writeFileSync(join(folder, 'a.sh'), 'echo café', 'latin1');
+  await press('Submit to This computer');
+  await sees('Not submitted: a.sh has changed');
+  await press('Use the file');
+  await sees('is not UTF-8 text');
+  await press('Keep the form’s');
+  expect(await app.log(await submit(app))).toBe('old\n');
+});
+
+test('a sheet that was kept is still followed', async () => {
+  const [app, folder] = [await openForm(), folderWith({ 'runs.csv': 'n\n1\n' })];
+  await press(/^Sweep/);
+  await open('sheet', folder, 'runs.csv');
+  await sees('1 row');
+  for (const rows of ['n\n2\n', 'n\n3\n']) {
+    writeFileSync(join(folder, 'runs.csv'), rows);
+    comeBack();
+    await sees('runs.csv has changed');
+    await press('Keep the form’s');
+  }
+  const job = await submit(app, 'Submit 1 task');
+  expect((await app.api.planJobRerun({ id: job.id })).differences).toHaveLength(1);
+});
+
+test('doing without a script’s jobdeck.yaml drops its project folder with its links', async () => {
+  const [, folder] = [await openForm(), folderWith(PROJECT)];
+  await openScriptIn(join(folder, 'jobs'), 'fit.sh');
+  expect(useDraft.getState().draft).toMatchObject({ codeFolder: folder, links: 'data' });
+  writeFileSync(join(folder, 'jobdeck.yaml'), 'colour: red\n');
+  comeBack();
+  await sees('jobdeck.yaml, line 1');
+  await press('Do without it');
+  expect(useDraft.getState().draft).toMatchObject({ codeFolder: '', links: '' });
+});
