@@ -27,22 +27,21 @@ export default defineConfig({
     projects: [
       // Lab tests wait on real processes rather than compute.
       project('lab', { include: LABS, maxWorkers: 4, sequence: { groupOrder: 1 } }),
-      project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], isolate: true }),
+      project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], maxWorkers: 2 }),
+      // Loading the engine anew for each file would take longer than most of these tests.
       project('unit', {
         include: ['test/**/*.test.ts'],
         exclude: [...LABS, ...ISOLATED, ...NOT_HERE],
+        isolate: false,
+        maxWorkers: 2,
       }),
     ],
-    // Loading the engine anew for each file would take longer than many files' tests.
-    isolate: false,
-    // With fewer, these tests would still be running alone when the lab's and the browser's are done.
-    maxWorkers: 3,
     reporters: ['default', vitestSkips],
     setupFiles: ['test/support/setup.ts'],
     sequence: { sequencer: SlowFirst },
     // The limits only catch hangs.
-    testTimeout: 360_000,
-    hookTimeout: 360_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     expect: { poll: { timeout: 90_000, interval: 100 } },
   },
 });

@@ -10,7 +10,7 @@ import { scratchFolder } from '../support/folders.ts';
 import { LAUNCHES, SERVED, SHOWS_WINDOW, standInDesktop, terminal } from '../support/stand-in-desktop.ts';
 
 const run = promisify(execFile);
-const INSTALL_MS = 1_200_000;
+const INSTALL_MS = 900_000;
 
 /** With the real home, for npm's settings and cache, and as on a computer that cannot compile addons. */
 function npm(cwd, ...args) {

@@ -26,7 +26,7 @@ export async function startRequeued(lab, id, hasRun) {
 
 /** A lab that is up for the tests of one file. */
 export function labForFile(name, settings) {
-  vi.setConfig({ maxConcurrency: 6 });
+  vi.setConfig({ maxConcurrency: 6, testTimeout: 300_000 });
   const lab = ownLab(name, settings);
   beforeAll(() => lab.start());
   afterAll(() => lab.stop());
