@@ -41,7 +41,9 @@ export class ClusterDisk implements ProjectDisk {
     for (const batch of inBatches(folders, PATHS_PER_COMMAND)) {
       if (entries.length > limit) break;
       const places = batch.map((folder) => `./${folder}/.`);
-      entries = entries.concat(parseStats(await this.#ask(['jd_entries', limit + 1, ...places])));
+      const list = (): Promise<string> => this.#ask(['jd_entries', limit + 1, ...places]);
+      // A file that is removed between find and stat fails one listing, and an unreadable one fails both.
+      entries = entries.concat(parseStats(await list().catch(list)));
     }
     return entries.map((entry) => ({ ...entry, path: posix.normalize(entry.path) }));
   }
