@@ -122,7 +122,9 @@ describe.concurrent('retries', () => {
   });
 
   test('never follow a cancel', async () => {
-    const job = await start('trap "exit 1" TERM; sleep 150 & wait', { retry: { times: 1, on: ['exit'] } });
+    const job = await start('trap "exit 1" TERM; sleep 150 & wait; exit 1', {
+      retry: { times: 1, on: ['exit'] },
+    });
     await app.api.cancelJobs({ ids: [job.id] });
     expect(await app.ended(job)).toMatchObject({ state: 'cancelled', attempts: 1 });
   });

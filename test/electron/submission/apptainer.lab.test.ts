@@ -55,7 +55,8 @@ describe.skipIf(!isInstalled && !canInstall)('with Apptainer from conda-forge', 
     });
 
     test('a cancel reaches the script', async () => {
-      const script = `#!/bin/bash\ntrap 'echo told >stopped; exit' TERM\n: >ready\nsleep 150 & wait\n`;
+      // A scheduler signals one process after another, so the script must outlast a `sleep` that is signalled first.
+      const script = `#!/bin/bash\ntrap 'echo told >stopped; exit' TERM\n: >ready\nfor _ in {1..150}; do sleep 1 & wait; done\n`;
       const { job, folder } = await app.start(script, { resources: { apptainerImage } }, cluster);
       await eventually(() => folder.read('ready'));
       await app.api.cancelJobs({ ids: [job.id] });
