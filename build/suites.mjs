@@ -1,4 +1,5 @@
 // Runs the tests, the chaos run and the benchmarks on a machine that is set up for them.
+import fs from 'node:fs';
 import path from 'node:path';
 import { runTool } from './run.mjs';
 import { prepareMachine } from './test-machine.mjs';
@@ -24,6 +25,10 @@ export async function runTests(node, filters) {
   ensureBundle(node, 'page');
   // The tests start Node some thousand times on the same code.
   process.env.NODE_COMPILE_CACHE = path.join(project, 'node_modules', '.cache', 'compiled');
+  const failures = path.join(project, 'node_modules', '.cache', 'failures.txt');
+  fs.mkdirSync(path.dirname(failures), { recursive: true });
+  fs.writeFileSync(failures, '');
+  process.env.JOBDECK_TEST_FAILURES = failures;
   /** @param {string} flag lets a runner find none of the files */
   const only = (flag) => (filters.length > 0 ? [flag, ...filters] : []);
   /** @param {string} projects */
@@ -48,6 +53,8 @@ export async function runTests(node, filters) {
     ...(env.JOBDECK_TEST_BROWSER ? [playwright] : []),
   ]);
   await Promise.allSettled([withoutLabs, others]);
+  // The suites run side by side, so the failures of the first to end have scrolled far away.
+  process.stderr.write(fs.readFileSync(failures));
   return Math.max(await withoutLabs, await others);
 }
 

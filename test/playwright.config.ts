@@ -7,7 +7,7 @@ export default defineConfig({
   testIgnore: process.env.JOBDECK_TEST_LAB ? [] : ['*.lab.spec.ts', ...NOT_HERE],
   outputDir: '../test-results',
   workers: 2,
-  reporter: [['list'], ['./support/skipped.ts']],
+  reporter: [['list'], ['./support/skipped.ts'], ['./support/failures.ts']],
   forbidOnly: Boolean(process.env.CI),
   // The limits only catch hangs.
   timeout: 300_000,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
+import { vitestFailures } from './support/failures.ts';
 import { NOT_HERE } from './support/not-on-windows.ts';
 import { vitestSkips } from './support/skipped.ts';
 
@@ -36,7 +37,7 @@ export default defineConfig({
         maxWorkers: 2,
       }),
     ],
-    reporters: ['default', vitestSkips],
+    reporters: ['default', vitestSkips, vitestFailures],
     setupFiles: ['test/support/setup.ts'],
     sequence: { sequencer: SlowFirst },
     // The limits only catch hangs.
