@@ -21,6 +21,21 @@ export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: numb
   return `${id} ${timeoutSeconds} ${maxBytes} ${length}${escaped}\n`;
 }
 
+// prettier-ignore
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', e: '\x1b', E: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+/** Undoes bash's `printf %q`, which gives `a\ b`, or `$'a\n'` where there are bytes that it cannot print. */
+export function unquote(word: string): Buffer {
+  const text = word.startsWith("$'")
+    ? word
+        .slice(2, -1)
+        .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+          code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+        )
+    : word.replace(/\\(.)/g, '$1');
+  return Buffer.from(text, 'latin1');
+}
+
 /** Picks our frames out of a stream that also carries whatever the user's profile prints. */
 export class FrameReader {
   readonly #pattern: RegExp;

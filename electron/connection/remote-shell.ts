@@ -4,7 +4,7 @@ import { type JobdeckError, problem } from '../../shared/model/failure.ts';
 import { type Command, complaint, type Output, quote, withoutComments } from '../../shared/format/shell.ts';
 import { formatBytes } from '../../shared/format/size.ts';
 import beforeSetup from './before-setup.sh?raw';
-import { encodeRequest, type Frame, FrameReader } from './frames.ts';
+import { encodeRequest, type Frame, FrameReader, unquote } from './frames.ts';
 import loginEnvironment from './login-environment.sh?raw';
 import runtime from './runtime.sh?raw';
 import type { Transport } from './transport.ts';
@@ -47,8 +47,8 @@ export interface RawOutput extends Output {
 }
 
 interface Request {
-  stdout: string[];
-  stderr: string[];
+  stdout: Buffer[];
+  stderr: Buffer[];
   status: number;
   finish(error?: JobdeckError): void;
   timedOut(): JobdeckError;
@@ -124,8 +124,8 @@ export class RemoteShell {
       finish: (error) => {
         clearTimeout(deadline);
         this.#requests.delete(id);
-        const bytes = Buffer.from(request.stdout.join(''), 'base64');
-        const stderr = Buffer.from(request.stderr.join(''), 'base64').toString();
+        const bytes = Buffer.concat(request.stdout);
+        const stderr = Buffer.concat(request.stderr).toString();
         if (error) reject(error);
         else if (bytes.length <= maxBytes)
           resolve({ status: request.status, bytes, stdout: bytes.toString(), stderr });
@@ -226,8 +226,10 @@ export class RemoteShell {
     if (frame.id === 0) return this.#onStartFrame?.(frame);
     const request = this.#requests.get(frame.id);
     if (!request) return;
-    if (frame.kind === 'o') request.stdout.push(frame.data);
-    else if (frame.kind === 'e') request.stderr.push(frame.data);
+    if (frame.kind === 'O') request.stdout.push(unquote(frame.data));
+    else if (frame.kind === 'E') request.stderr.push(unquote(frame.data));
+    else if (frame.kind === 'o') request.stdout.push(Buffer.from(frame.data, 'base64'));
+    else if (frame.kind === 'e') request.stderr.push(Buffer.from(frame.data, 'base64'));
     else if (frame.kind === 'x') request.status = Number(frame.data);
     else request.finish(frame.kind === 't' ? request.timedOut() : undefined);
   }

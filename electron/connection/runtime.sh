@@ -2,11 +2,11 @@
 # Turns one login shell into a server of concurrent requests. Needs bash 3.2 and POSIX tools.
 # In:  ID SECONDS MAX_BYTES SCRIPT, on one line, the script escaped for printf %b.
 #      A long script has the next line to itself, and \LENGTH in its place.
-# Out: MARK ID KIND DATA, where KIND is o or e (base64), x (status), t (timed out) or . (done).
+# Out: MARK ID KIND DATA, where KIND is O or E (quoted by printf %q) and then o or e (base64), x (status), t (timed out) or . (done).
 
 # Lines stay under 512 bytes, the most that every system writes to a pipe at once.
 # macOS's base64 prints one endless line, on which its awk would take quadratic time, so fold comes between them.
-jd_send() {
+jd_send_encoded() {
   head -c "$2" | base64 | fold -b -w 400 | awk -v tag="$jd_mark $jd_id $1" '
     { data = data $0
       for (at = 1; length(data) - at >= 400; at += 400) { print tag, substr(data, at, 400); fflush() }
@@ -14,20 +14,25 @@ jd_send() {
     END { if (data != "") print tag, data }' >&4
 }
 
-# Most commands print no error, and then start none of those programs.
-jd_send_errors() {
-  IFS= read -r -n 1 -d '' jd_first || return
-  { printf %s "$jd_first"; cat; } | jd_send e 65536
+# Most commands print little, and then start none of those programs. An older `read` changes some control bytes.
+# usage: jd_send KIND QUOTED_KIND MAX_BYTES
+jd_send() {
+  local LC_ALL=C count text
+  for ((count = BASH_VERSINFO[0] < 4 ? 0 : 20; count > 0; count--)); do
+    IFS= read -r -d '' -n 100 text || count=-1
+    [ -z "$text" ] || printf '%s %q\n' "$jd_mark $jd_id $2" "$text" >&4
+    [ "$count" != -1 ] || return
+    [ "${#text}" = 100 ] || printf '%s\n' "$jd_mark $jd_id $2 \$'\\000'" >&4
+  done
+  jd_send_encoded "$1" "$3"
 }
 
 # Prints one line when all is sent.
 jd_run() {
   {
-    {
-      (eval "$jd_script") 3>&- 4>&-
-      echo "$jd_mark $jd_id x $?" >&4
-    } 2>&3 | jd_send o "$jd_max"
-  } 3>&1 | jd_send_errors
+    (eval "$jd_script") 2>&3 3>&- 4>&- | jd_send o O "$jd_max"
+    echo "$jd_mark $jd_id x ${PIPESTATUS[0]}" >&4
+  } 3>&1 | jd_send e E 65536
   echo
 }
 
