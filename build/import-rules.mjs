@@ -4,7 +4,7 @@
 /** @typedef {{ folders?: string[], packages?: string[] }} Allowed */
 
 /** These do no I/O, so any code on Node may use them. */
-const PURE_NODE = ['node:buffer', 'node:events', 'node:path', 'node:util', 'zod'];
+const PURE_NODE = ['node:buffer', 'node:events', 'node:path', 'node:util', 'node:zlib', 'zod'];
 const TIMERS = ['node:timers/promises', 'p-timeout', 'p-queue'];
 const FILES = [
   'node:fs',
@@ -75,6 +75,8 @@ const ELECTRON = {
       'submission',
       'lifecycle',
       'monitor',
+      'metrics',
+      'usage',
       'diagnosis',
       'logs',
       'scripts',
@@ -113,6 +115,8 @@ const ELECTRON = {
     folders: [
       'lifecycle',
       'monitor',
+      'metrics',
+      'usage',
       'scripts',
       'code',
       'transfer',
@@ -124,8 +128,10 @@ const ELECTRON = {
     ],
     packages: ['node:crypto', 'node:os', ...TIMERS],
   },
-  lifecycle: { folders: ['monitor', 'logs', 'jobs', 'schedulers', 'store'], packages: TIMERS },
+  lifecycle: { folders: ['monitor', 'metrics', 'logs', 'jobs', 'schedulers', 'store'], packages: TIMERS },
   monitor: { folders: ['jobs', 'schedulers', 'store'], packages: TIMERS },
+  metrics: { folders: ['usage', 'logs', 'jobs', 'store'], packages: ['node:crypto', 'strip-ansi'] },
+  usage: { folders: ['jobs', 'schedulers', 'store'] },
   diagnosis: { folders: ['logs', 'jobs', 'store'], packages: ['strip-ansi'] },
   logs: { folders: ['jobs', 'connection', 'store'] },
   scripts: { folders: ['schedulers'] },
@@ -158,6 +164,7 @@ const RENDERER = {
   shell: {
     folders: [
       'overview',
+      'compare',
       'capacity',
       'job-list',
       'charts',
@@ -178,33 +185,52 @@ const RENDERER = {
     ],
   },
   overview: {
-    folders: ['charts', 'history', 'job-details', 'jobs', 'clusters', ...BASICS],
+    folders: ['charts', 'history', 'job-details', 'jobs', 'plots', 'clusters', ...BASICS],
     packages: ['recharts'],
   },
+  compare: { folders: ['job-details', 'curves', 'jobs', 'code', 'plots', ...BASICS] },
   capacity: { folders: ['job-list', 'charts', 'jobs', 'clusters', ...BASICS] },
   'job-list': {
     folders: ['history', 'job-details', 'submit', 'jobs', 'clusters', ...BASICS],
     packages: ['recharts'],
   },
-  charts: { folders: ['history', 'job-details', 'jobs', 'clusters', ...BASICS], packages: ['recharts'] },
+  charts: {
+    folders: ['history', 'job-details', 'jobs', 'plots', 'clusters', ...BASICS],
+    packages: ['recharts'],
+  },
   workflows: {
     folders: ['job-details', 'logs', 'submit', 'jobs', 'files', 'clusters', ...BASICS],
     packages: ['@xyflow', '@dagrejs', 'yaml', 'recharts', 'strip-ansi', ...EDITOR],
   },
   history: { folders: ['job-details', 'jobs', 'clusters', ...BASICS] },
   'job-details': {
-    folders: ['diagnosis', 'tasks', 'logs', 'submit', 'jobs', 'code', 'files', 'clusters', ...BASICS],
+    folders: [
+      'diagnosis',
+      'tasks',
+      'logs',
+      'usage',
+      'curves',
+      'submit',
+      'jobs',
+      'code',
+      'files',
+      'clusters',
+      ...BASICS,
+    ],
   },
   notifications: { folders: ['palette', 'jobs', ...BASICS] },
   palette: { folders: ['submit', 'jobs', 'files', 'clusters', 'support', ...BASICS] },
   diagnosis: { folders: ['submit', 'jobs', 'clusters', ...BASICS] },
   tasks: { folders: ['jobs', ...BASICS] },
   logs: { folders: ['files', ...BASICS], packages: ['strip-ansi'] },
+  usage: { folders: ['plots', ...BASICS] },
+  curves: { folders: ['jobs', 'plots', ...BASICS] },
   submit: { folders: ['jobs', 'files', 'clusters', ...BASICS], packages: EDITOR },
   jobs: { folders: ['code', 'clusters', ...BASICS] },
   code: { folders: BASICS },
   files: { folders: ['clusters', ...BASICS] },
   activity: { folders: ['clusters', ...BASICS], packages: ['recharts'] },
+  plots: { packages: ['recharts'] },
   clusters: { folders: BASICS },
   settings: { folders: BASICS },
   prompts: { folders: BASICS },

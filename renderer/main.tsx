@@ -10,11 +10,13 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './engine/queries.ts';
+import { keepAddress } from './navigation/address.ts';
 import { connectToEngine } from './shell/connect.ts';
 import { App } from './shell/app.tsx';
 import { CrashScreen } from './shell/crash-screen.tsx';
 import { theme, themeVariables } from './ui/theme.ts';
 
+keepAddress();
 connectToEngine();
 createRoot(document.getElementById('root')!).render(
   <StrictMode>

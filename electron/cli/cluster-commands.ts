@@ -43,6 +43,7 @@ interface AddOptions extends JsonOption, GuardOptions {
   lag?: number;
   jobsFolder?: string;
   keepTemporaryFiles?: boolean;
+  sampling?: boolean;
   keepDays?: number;
   acceptNewHostKey?: boolean;
 }
@@ -114,6 +115,7 @@ function add(name: string, options: AddOptions): Promise<void> {
     lagSeconds: options.lag,
     jobsFolder: options.jobsFolder,
     keepTemporaryFiles: options.keepTemporaryFiles,
+    sampleUsage: options.sampling,
     keepDays: options.keepDays,
     guards: guardsFrom(options),
   };
@@ -232,6 +234,7 @@ export function addClusterCommands(program: Command): void {
       )
       .option('--jobs-folder <folder>', 'where job folders go (default: ~/.jobdeck)')
       .option('--keep-days <days>', `${KEEP_DAYS_HELP} (default: ${DEFAULT_KEEP_DAYS})`, countOption)
+      .option('--no-sampling', 'do not let jobs record their CPU, memory and GPUs')
       .option('--keep-temporary-files', 'leave submit replies and the like in ended jobs’ folders'),
   )
     .option('--json', 'print JSON')

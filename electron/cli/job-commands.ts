@@ -196,7 +196,10 @@ function describeDetails(job: JobDetails): string {
     ['Working folder', job.workdir],
     ['Job folder', job.folder],
     ['Results', job.results === null ? null : JSON.stringify(job.results)],
-    ...job.warnings.map((warning): [string, string] => ['Warning', warning]),
+    ...[...job.alerts.map(({ message }) => message), ...job.warnings].map((warning): [string, string] => [
+      'Warning',
+      warning,
+    ]),
   ];
   return `${describeJob(job)}\n${table(facts.flatMap(([label, value]) => (value === null ? [] : [[label, String(value)]])))}`;
 }

@@ -126,6 +126,7 @@ export interface SurroundingOptions {
   module?: string[];
   after?: string[];
   mpi?: boolean;
+  sampling?: boolean;
   stageIn?: string[];
   stageOut?: string[];
   stageHost?: string;
@@ -143,6 +144,7 @@ export function withSurroundingOptions(command: Command): Command {
     .option('--module <name>', 'load a module (repeatable)', repeatedOption)
     .option('--after <id>', 'start once this job has succeeded (repeatable)', repeatedOption)
     .option('--mpi', 'start the script once for each task, through the MPI launcher')
+    .option('--no-sampling', 'do not record the job’s CPU, memory and GPUs')
     .option(
       '--stage-in <path>',
       'have the scheduler copy this to the node first (repeatable)',
@@ -155,7 +157,7 @@ export function withSurroundingOptions(command: Command): Command {
 
 export function surroundingsFrom(
   options: SurroundingOptions,
-): Pick<JobRequestInput, 'environment' | 'modules' | 'after' | 'mpi' | 'staging'> {
+): Pick<JobRequestInput, 'environment' | 'modules' | 'after' | 'mpi' | 'sampleUsage' | 'staging'> {
   const variables = (
     values: Record<string, string> | undefined,
     prepend: boolean,
@@ -172,6 +174,7 @@ export function surroundingsFrom(
     modules: options.module,
     after: options.after,
     mpi: options.mpi,
+    sampleUsage: options.sampling === false ? false : undefined,
     staging: Object.values(staging).some(Boolean) ? staging : undefined,
   };
 }

@@ -2,20 +2,24 @@
 import { type Command, Option } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
+import { formatValue, valueIn } from '../../shared/model/comparison.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { elapsedAt, JOB_STATES } from '../../shared/model/job.ts';
-import type { SweepTask, TaskFilter } from '../../shared/api/tasks.ts';
+import type { SweepTask, TaskFilter, TaskPage, TaskSort } from '../../shared/api/tasks.ts';
 import { plural } from '../../shared/format/words.ts';
 import { withEngine } from './engine-client.ts';
 import { repeatedOption } from './option-values.ts';
-import { type JsonOption, print, printNotice, table } from './output.ts';
+import { type JsonOption, print, printNotice, table, withProgress } from './output.ts';
 import { readSheetFile, worksheetOption } from './request-options.ts';
 
 const PREVIEWED_ROWS = 20;
+const VALUES_SHOWN = 4;
 
 interface TasksOptions extends JsonOption, Partial<TaskFilter> {
   csv?: boolean;
   cancel?: boolean;
+  sort?: string;
+  descending?: boolean;
 }
 
 async function sheet(path: string, options: JsonOption & { worksheet?: string }): Promise<void> {
@@ -32,12 +36,18 @@ async function allTasks(
   api: Api,
   id: string,
   filter: Partial<TaskFilter>,
-): Promise<{ columns: string[]; tasks: SweepTask[] }> {
+  sort: TaskSort,
+): Promise<Pick<TaskPage, 'columns' | 'valueColumns' | 'tasks'>> {
   const found: SweepTask[] = [];
   for (;;) {
-    const { columns, tasks: page, total } = await api.listTasks({ id, filter, offset: found.length });
+    const {
+      columns,
+      valueColumns,
+      tasks: page,
+      total,
+    } = await api.listTasks({ id, filter, sort, offset: found.length });
     found.push(...page);
-    if (found.length >= total) return { columns, tasks: found };
+    if (found.length >= total) return { columns, valueColumns, tasks: found };
   }
 }
 
@@ -56,27 +66,36 @@ async function cancelMatching(
 
 function tasks(
   id: string,
-  { state, where, tasks: chosen, csv, cancel, ...options }: TasksOptions,
+  { state, where, tasks: chosen, csv, cancel, sort: column, descending = false, ...options }: TasksOptions,
 ): Promise<void> {
   const filter = { state, where, tasks: chosen };
+  const sort = column === undefined ? undefined : { column, descending };
   return withEngine(async (api) => {
     const [cluster] = await api.refresh({ cluster: (await api.showJob({ id })).cluster });
     if (cluster?.error) printNotice(`These are the last known states. ${cluster.error.message}`);
     if (cancel) return cancelMatching(api, id, filter, options);
-    if (csv) return void process.stdout.write(await api.exportTasks({ id, filter }));
-    const found = await allTasks(api, id, filter);
+    await withProgress(api.readTaskValues({ id }), 'Reading their results and logs…');
+    if (csv) return void process.stdout.write(await api.exportTasks({ id, filter, sort }));
+    const found = await allTasks(api, id, filter, sort);
+    const values = [
+      ...new Set([
+        ...(column === undefined || found.columns.includes(column) ? [] : [column]),
+        ...found.valueColumns,
+      ]),
+    ].slice(0, VALUES_SHOWN);
     const row = (task: SweepTask): string[] => {
       const seconds = elapsedAt(task, Date.now());
       return [
         String(task.index),
         ...task.cells,
+        ...values.map((name) => formatValue(valueIn(task.values, name)) || '-'),
         task.state,
         seconds === null ? '-' : formatDuration(seconds),
         task.reason ?? '',
       ];
     };
     print(options, found, () =>
-      table([['TASK', ...found.columns, 'STATE', 'USED', 'REASON'], ...found.tasks.map(row)]),
+      table([['TASK', ...found.columns, ...values, 'STATE', 'USED', 'REASON'], ...found.tasks.map(row)]),
     );
   });
 }
@@ -98,8 +117,13 @@ export function addTaskCommands(program: Command): void {
       repeatedOption,
     )
     .option('--tasks <list>', 'only these, such as 4,10-20')
+    .option('--sort <name>', 'in order of this parameter, result or number in their logs')
+    .option('--descending', 'with --sort, the highest first')
     .addOption(
-      new Option('--csv', 'print parameters, outcome and usage as CSV').conflicts(['json', 'cancel']),
+      new Option('--csv', 'print parameters, outcome, usage and results as CSV').conflicts([
+        'json',
+        'cancel',
+      ]),
     )
     .option('--cancel', 'cancel those that match')
     .option('--json', 'print JSON')

@@ -17,7 +17,8 @@ export function lockSession(): void {
 
 export function lockNavigation(contents: WebContents): void {
   contents.on('will-navigate', (event) => {
-    if (event.url !== PAGE_URL) event.preventDefault();
+    // A reload of a job's page has its address after the #.
+    if (event.url.split('#')[0] !== PAGE_URL) event.preventDefault();
   });
   contents.setWindowOpenHandler(({ url }) => {
     // The page's only links are to ports that it has opened, and to a newer release.

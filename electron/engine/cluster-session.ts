@@ -10,6 +10,8 @@ import type { ClusterContext } from '../jobs/cluster-context.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { Canceller } from '../lifecycle/canceller.ts';
 import { Finisher } from '../lifecycle/finisher.ts';
+import { MetricsReader } from '../metrics/metrics-reader.ts';
+import type { Store } from '../metrics/stored.ts';
 import { AccountingReader } from '../monitor/accounting-reader.ts';
 import { schedulersNamed } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
@@ -18,6 +20,7 @@ import type { ClusterRecord } from '../store/records.ts';
 import { JobCode } from '../submission/job-code.ts';
 import { JobFiles } from '../submission/job-files.ts';
 import { TransferQueue } from '../transfer/transfer-queue.ts';
+import { SchedulerUsage } from '../usage/scheduler-usage.ts';
 import { ClusterFacts } from './cluster-facts.ts';
 import { clusterView } from './cluster-view.ts';
 import { PollLoop } from './poll-loop.ts';
@@ -29,6 +32,7 @@ const DRAIN_MS = 15_000;
 export interface SessionContext {
   repository: JobRepository;
   store: ClusterStore;
+  metrics: Store;
   snapshots: Snapshots;
   hasClients(): boolean;
   /** Whether the jobs of this workflow run are kept back. */
@@ -46,7 +50,9 @@ export class ClusterSession implements ClusterContext {
   readonly accounting: AccountingReader;
   readonly monitor: PollLoop;
   readonly canceller: Canceller;
-  readonly finisher = new Finisher(this);
+  readonly finisher: Finisher;
+  readonly metrics: MetricsReader;
+  readonly schedulerUsage = new SchedulerUsage(this);
   readonly transfers = new TransferQueue(this);
   readonly files = new JobFiles(this, this.transfers);
   readonly #context: SessionContext;
@@ -71,6 +77,8 @@ export class ClusterSession implements ClusterContext {
       isWatched: () => context.hasClients() || this.hasWaitingWork,
       onChange: () => this.#changed(),
     });
+    this.metrics = new MetricsReader(this, context.metrics);
+    this.finisher = new Finisher(this, this.metrics);
     this.canceller = new Canceller(this, this.monitor);
     this.#work = new WorkLoop(this, {
       monitor: this.monitor,

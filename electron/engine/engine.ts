@@ -19,6 +19,7 @@ import { fileCalls } from './api/files.ts';
 import { formCalls } from './api/form.ts';
 import { jobCalls } from './api/jobs.ts';
 import { logCalls } from './api/logs.ts';
+import { metricsCalls } from './api/metrics.ts';
 import { portCalls } from './api/ports.ts';
 import { Publisher } from './publisher.ts';
 import { rerunCalls } from './api/rerun.ts';
@@ -36,6 +37,7 @@ import { NotificationStore } from '../store/notification-store.ts';
 import { lockFolder } from '../store/folder-lock.ts';
 import { FormStore } from '../store/form-store.ts';
 import { JobStore } from '../store/job-store.ts';
+import { MetricsStore } from '../store/metrics-store.ts';
 import { RunStore } from '../store/run-store.ts';
 import { ClusterLog } from '../support/cluster-log.ts';
 import { LogFile } from '../support/log-file.ts';
@@ -88,6 +90,7 @@ export class Engine {
       {
         repository: this.#repository,
         store: new ClusterStore(db),
+        metrics: new MetricsStore(db),
         snapshots,
         hasClients: () => this.#clientCount > 0 || this.#runs.clustersWithWaitingWork.length > 0,
         isPaused: (run) => this.#runs.isPaused(run),
@@ -201,6 +204,7 @@ export class Engine {
       ...fileCalls(context),
       ...jobCalls(context),
       ...logCalls(context),
+      ...metricsCalls(context),
       ...notificationCalls(this.#notifier),
       ...supportCalls(context, this.#log, this.#updates),
       ...controlCalls(context),

@@ -13,10 +13,12 @@ import type { AccountingReader } from '../monitor/accounting-reader.ts';
 import { Dispatcher } from '../submission/dispatcher.ts';
 import type { JobCode } from '../submission/job-code.ts';
 import type { JobFiles } from '../submission/job-files.ts';
+import { checkUsage } from '../usage/alerts.ts';
 import type { PollLoop } from './poll-loop.ts';
 
 const TICK_MS = 5000;
 const MEASURE_OUTPUT_SECONDS = 30;
+const CHECK_USAGE_MS = 120_000;
 
 interface Parts {
   monitor: PollLoop;
@@ -40,6 +42,7 @@ export class WorkLoop {
   readonly #tick: NodeJS.Timeout;
   #nudge: NodeJS.Immediate | undefined;
   #measuredAt = -Infinity;
+  #usageCheckedAt = -Infinity;
   #expired: { keepDays: number | undefined; at: number } | null = null;
   #isClosed = false;
 
@@ -109,10 +112,17 @@ export class WorkLoop {
     this.#start('cancelling', () => canceller.flush());
     this.#start('checking ended jobs', () => finisher.flush());
     this.#expireIfDue();
+    this.#checkUsageIfDue();
     // A tick may come slightly early, and should still count.
     if (performance.now() - this.#measuredAt < this.#measureEveryMs() - 100) return;
     this.#measuredAt = performance.now();
     this.#start('measuring output', () => enforceOutputLimits(this.#cluster));
+  }
+
+  #checkUsageIfDue(): void {
+    if (performance.now() - this.#usageCheckedAt < paced(this.#cluster.record, CHECK_USAGE_MS)) return;
+    this.#usageCheckedAt = performance.now();
+    this.#start('reading usage', () => checkUsage(this.#cluster));
   }
 
   /** Once a day, and when the setting changes. */

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '../../shared/model/job.ts';
 import { type Ranges, subtract, unionOf } from '../../shared/format/ranges.ts';
 import { requestSchema, type Resources } from '../../shared/model/request.ts';
+import type { UsageAlert } from '../../shared/model/usage.ts';
 import type { JobRecord, StopRecord } from '../store/records.ts';
 import { applySubmitEvent, type SubmitEvent, withLast, withNextChunk } from './submit-events.ts';
 import { mayRerun, partsToRerun, type RerunChoice, retryIfAsked, runAgain } from './retry.ts';
@@ -27,6 +28,7 @@ export type JobEvent =
   | { kind: 'code-shared' }
   | { kind: 'fetched'; warnings: string[] }
   | { kind: 'results'; results: Json }
+  | { kind: 'alerts'; alerts: UsageAlert[] }
   | { kind: 'dismiss'; dismissed: boolean }
   | ({ kind: 'annotate' } & Pick<JobRecord, 'tags' | 'note'>)
   | { kind: 'delete' }
@@ -148,6 +150,10 @@ function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {
       return job.deletion || isDeepStrictEqual(job.results, event.results)
         ? job
         : { ...job, results: event.results };
+    case 'alerts':
+      return hasEnded(job) || isDeepStrictEqual(job.alerts ?? [], event.alerts)
+        ? job
+        : { ...job, alerts: event.alerts };
     case 'dismiss':
       return job.dismissed === event.dismissed ? job : { ...job, dismissed: event.dismissed };
     case 'annotate':
@@ -163,7 +169,7 @@ function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {
 export function advance(job: JobRecord, event: JobEvent, now: number): JobRecord {
   const next = withoutEmptyChunk(withNextChunk(apply(job, event, now)));
   if (next === job || hasEnded(next) === hasEnded(job)) return next;
-  if (hasEnded(next)) return retryIfAsked(next);
+  if (hasEnded(next)) return retryIfAsked(next.alerts ? { ...next, alerts: undefined } : next);
   // Someone requeued it: an old cancel is spent, unless we had only lost sight of the job.
   return { ...next, finished: null, stop: summarize(job).state === 'unknown' ? next.stop : null };
 }

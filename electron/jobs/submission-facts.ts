@@ -8,6 +8,7 @@ import type {
   Report,
   SchedulerRow,
 } from '../../shared/model/scheduler-status.ts';
+import type { Measurements } from '../../shared/model/measurements.ts';
 import type { Ranges } from '../../shared/format/ranges.ts';
 import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
 import { ownNumbers } from './numbering.ts';
@@ -33,6 +34,7 @@ export type Observation =
   | { kind: 'sighted'; rows: SchedulerRow[]; complete: boolean }
   | { kind: 'reported'; reports: TaskReport[]; clusterNow: number }
   | { kind: 'inspected'; tasks: { indexes: Ranges | null; logVerdict: LogEnding | null }[] }
+  | { kind: 'sampled'; indexes: Ranges | null; totals: Measurements }
   /** Accounting and the job's files have been searched for whatever is missing. */
   | { kind: 'searched'; patience: Patience }
   | { kind: 'located'; logs: LogPatterns | null; source: NonNullable<SubmissionRecord['logSource']> }
@@ -169,6 +171,12 @@ export function observe(before: SubmissionRecord, observation: Observation, now:
         change: (task: TaskRecord) => withInspection(task, logVerdict),
       }));
       return withTasks(submission, updateTasks(tasks, updates, now));
+    }
+    case 'sampled': {
+      const { indexes, totals } = observation;
+      const change = (task: TaskRecord): TaskRecord =>
+        isDeepStrictEqual(task.sampled, totals) ? task : { ...task, sampled: totals };
+      return withTasks(submission, updateTasks(tasks, [{ indexes, change }], now));
     }
     case 'located':
       return {

@@ -215,6 +215,7 @@ function derive(job: JobRecord): Job {
     dismissed: job.dismissed,
     tags: job.tags ?? [],
     note: job.note || null,
+    alerts: (status.state === 'running' && job.alerts) || [],
     warnings: [...new Set(parts.flatMap(({ task }) => task?.sighting?.warning ?? []))]
       .slice(0, MAX_TASK_WARNINGS)
       .concat(job.finished?.warnings ?? [], job.finished?.fetchWarnings ?? []),

@@ -1,7 +1,8 @@
 // What the facts about one task add up to.
 import type { Report, SchedulerStatus } from '../../shared/model/scheduler-status.ts';
 import type { JobState } from '../../shared/model/job.ts';
-import { type Measurements, measurementsOf } from '../../shared/model/measurements.ts';
+import { isSeveralHosts } from '../../shared/format/hosts.ts';
+import { higherOf, type Measurements } from '../../shared/model/measurements.ts';
 import type { StopRecord, TaskRecord } from '../store/records.ts';
 import { currentReport, currentStatus, hasFinalState } from './task-facts.ts';
 
@@ -144,11 +145,17 @@ function outcomeOf(
     : outcome(state, status?.reason ?? null);
 }
 
+/** Only the first node is sampled, so its sums would pass for the whole job's. */
+function sampledOf({ sampled }: TaskRecord, hosts: string | null): Measurements | undefined {
+  return sampled && isSeveralHosts(hosts) ? { ...sampled, cpuSeconds: null, gpusUsed: null } : sampled;
+}
+
 export function statusOf(task: TaskRecord, context: TaskContext): TaskStatus {
   const status = currentStatus(task);
   const report = currentReport(task);
   const result = outcomeOf(task, status, report, context);
   const startedAt = status?.startedAt ?? report?.startedAt ?? null;
+  const hosts = status?.hosts ?? report?.host ?? null;
   const isRunning = result.state === 'running';
   const reportedSeconds = report?.end ? (report.end.at - report.startedAt) / 1000 : null;
   return {
@@ -157,7 +164,7 @@ export function statusOf(task: TaskRecord, context: TaskContext): TaskStatus {
     endedAt: status?.endedAt ?? report?.end?.at ?? null,
     elapsedSeconds: isRunning ? null : (status?.elapsedSeconds ?? reportedSeconds),
     runningSince: isRunning ? task.runningSince : null,
-    hosts: status?.hosts ?? report?.host ?? null,
-    ...measurementsOf(status),
+    hosts,
+    ...higherOf(status, sampledOf(task, hosts)),
   };
 }

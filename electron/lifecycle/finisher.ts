@@ -14,7 +14,8 @@ import { declaredOutputs } from '../jobs/outputs.ts';
 import { hasEnded, partsOf, summarize } from '../jobs/summary.ts';
 import { LATER_WRITES_FUNCTION, laterWritesTo } from '../logs/later-writes.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
-import { printResults, RESULTS_FUNCTION, resultsIn } from './results.ts';
+import type { MetricsReader } from '../metrics/metrics-reader.ts';
+import { readJobResults, refreshJobs, resultsOfJob } from '../metrics/whole-job.ts';
 import { paced } from '../jobs/pace.ts';
 import functions from './finisher.sh?raw';
 
@@ -65,17 +66,24 @@ export function removal(folder: string, submissions: SubmissionRecord[]): string
   return commandLine(['jd_remove_folder', folder, ...claims]);
 }
 
+/** The tasks of an array that release 1 submitted all write to the job's one file. */
+const sharesResults = (job: JobRecord): boolean =>
+  summarize(job).taskCounts !== null &&
+  job.submissions.some(({ sent }) => sent?.wrapper.includes('/results.json'));
+
 const hasFolderWork = (job: JobRecord): boolean => job.deletion === 'requested' || awaitsFinishing(job);
 
-/** Looks after the folders of ended jobs: checks what they left, keeps their logs, removes temporary files, and deletes on request. */
+/** Looks after the folders of ended jobs: checks what they left, keeps their logs and results, removes temporary files, and deletes on request. */
 export class Finisher {
   readonly #cluster: ClusterContext;
+  readonly #metrics: MetricsReader;
   /** By job id, for jobs whose files may yet show, or whose last try failed. */
   readonly #postponed = new Map<number, { since: number; retryAt: number }>();
   #current: Promise<void> = Promise.resolve();
 
-  constructor(cluster: ClusterContext) {
+  constructor(cluster: ClusterContext, metrics: MetricsReader) {
     this.#cluster = cluster;
+    this.#metrics = metrics;
   }
 
   flush(): Promise<void> {
@@ -213,39 +221,41 @@ export class Finisher {
             ? [commandLine(['jd_keep', job.id, path, keep.as, KEPT_LOG_BYTES, keep.unlessChangedFrom])]
             : []),
         ]),
-        printResults(job),
         ...this.#cleanupLines(job),
       ],
     }));
     const { stdout } = await cluster.link.run({
       purpose: 'Check and clean the folders of ended jobs',
-      script: [
-        FINISHER_FUNCTIONS,
-        LATER_WRITES_FUNCTION,
-        RESULTS_FUNCTION,
-        ...unlessHung(parts),
-        'true',
-      ].join('\n'),
+      script: [FINISHER_FUNCTIONS, LATER_WRITES_FUNCTION, ...unlessHung(parts), 'true'].join('\n'),
       timeoutSeconds: 60,
       maxBytes: 16 * 1024 * 1024,
     });
 
     const said = new Set(stdout.split('\n'));
     const hung = hungIn(stdout);
-    const updates = checks.flatMap(({ job, expected, waitedMs }): JobUpdate[] => {
+    const checked = checks.flatMap(({ job, expected, waitedMs }) => {
       if (hung.has(String(job.id))) return [];
       const warnings = missingWarnings(
         expected.filter((_, position) => said.has(`missing ${job.id} ${position}`)),
       );
       if (warnings.length > 0 && waitedMs < cluster.record.settings.lagSeconds * 1000) return [];
       if (said.has(`unkept ${job.id}`)) warnings.push(UNKEPT);
-      const read = resultsIn(stdout, job);
-      if (read && 'warning' in read) warnings.push(read.warning);
-      return [
-        ...(read && 'results' in read ? [{ id: job.id, event: { kind: 'results', ...read } } as const] : []),
-        this.#settle(job, { kind: 'finished', warnings }),
-      ];
+      return { job, warnings };
     });
-    cluster.repository.record(updates);
+    await refreshJobs(
+      this.#metrics,
+      checked.map(({ job }) => job),
+    );
+    const updates = await Promise.all(checked.map(({ job, warnings }) => this.#withResults(job, warnings)));
+    cluster.repository.record(updates.flat());
+  }
+
+  async #withResults(job: JobRecord, warnings: string[]): Promise<JobUpdate[]> {
+    const ofRuns = resultsOfJob(this.#metrics, job);
+    const written = ofRuns ?? (sharesResults(job) ? await readJobResults(this.#cluster, job) : null);
+    return [
+      ...(written ? [{ id: job.id, event: { kind: 'results', results: written.results } } as const] : []),
+      this.#settle(job, { kind: 'finished', warnings: [...warnings, ...(ofRuns?.warnings ?? [])] }),
+    ];
   }
 }

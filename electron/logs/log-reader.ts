@@ -1,32 +1,16 @@
 import { problem } from '../../shared/model/failure.ts';
 import { isFinal } from '../../shared/model/job.ts';
 import { type LogPart, type LogSource, MAX_CHUNK_BYTES } from '../../shared/api/logs.ts';
-import { formatRanges, includesIndex, unionOf } from '../../shared/format/ranges.ts';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
 import type { JobRecord } from '../store/records.ts';
 import { keptLogPath, logContext, logPath, type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
-import { type Part, partsOf, publicId } from '../jobs/summary.ts';
+import { chooseRun } from '../jobs/runs.ts';
+import { type Part, publicId } from '../jobs/summary.ts';
 import { earlierRuns } from '../jobs/details.ts';
 import { hasOwnName, LATER_WRITES_FUNCTION, laterWritesTo } from './later-writes.ts';
 import { locateLogs } from './locate-logs.ts';
 import functions from './log-reader.sh?raw';
-
-function choosePart(job: JobRecord, index: number | undefined): Part {
-  const parts = partsOf(job);
-  const all = unionOf(parts.flatMap(({ indexes }) => indexes ?? []));
-  const chosen = index ?? (parts.find(({ status }) => status.startedAt !== null)?.indexes ?? all)[0]?.[0];
-  if (chosen === undefined) return parts[0]!;
-  const part = parts.find(({ indexes }) => indexes && includesIndex(indexes, chosen));
-  if (part) return { ...part, task: part.task && { ...part.task, indexes: [[chosen, chosen]] } };
-  throw problem(
-    'not-found',
-    `Job ${publicId(job)} has no task ${chosen}.`,
-    all.length > 0
-      ? `Its tasks are ${formatRanges(all).slice(0, 200)}.`
-      : 'It is not an array; leave the task out.',
-  );
-}
 
 function chooseAttempt(job: JobRecord, number: number): Part {
   const part = earlierRuns(job)[number - 1]?.part;
@@ -71,7 +55,7 @@ async function withKnownLog(
 ): Promise<Found> {
   const isEarlier = source.attempt !== undefined;
   const part =
-    source.attempt === undefined ? choosePart(job, source.task) : chooseAttempt(job, source.attempt);
+    source.attempt === undefined ? chooseRun(job, source.task).part : chooseAttempt(job, source.attempt);
   const { submission, task, status } = part;
   const stream = submission.description.logs?.stderr ? source.stream : 'stdout';
   const path = task && logPath(cluster, submission, task, stream);
@@ -82,7 +66,7 @@ async function withKnownLog(
     return { ...absent, notice: explainAbsence(job, part, path) };
 
   if (isEarlier) {
-    const latest = choosePart(job, part.indexes?.[0]?.[0]);
+    const latest = chooseRun(job, part.indexes?.[0]?.[0]).part;
     if (
       latest.task &&
       latest.status.startedAt !== null &&

@@ -8,7 +8,7 @@ jd_record() {
 
 # Prints the records of all of a submission's tasks. usage: jd_records DIRECTORY
 jd_records() {
-  find "$1" -name 'record.*' -exec cat {} +
+  find "$1" -name 'record.*' -exec awk '/^report /' {} +
 }
 
 # Prints "log POSITION BASE64" with the end of a log, if it exists. usage: jd_log POSITION FILE

@@ -6,11 +6,12 @@ import type { JobRepository } from '../jobs/repository.ts';
 import { hasEnded, summarize } from '../jobs/summary.ts';
 import type { NotificationStore } from '../store/notification-store.ts';
 import type { JobRecord } from '../store/records.ts';
-import { kindOfEnd, notificationsOf } from './wording.ts';
+import { kindOfEnd, MAX_APART, notificationsOf } from './wording.ts';
 
 const CHECK_MS = 1000;
 /** A refusal this soon after submitting is already on the user's screen. */
 const JUST_SUBMITTED_MS = 5000;
+const FOLD_WITHIN_MS = 3_600_000;
 
 /** A new run or a new limit earns a new warning. The tasks of an array share one. */
 const runOf = (job: Job): string => `${job.limitSeconds} ${job.taskCounts ? '' : job.attempts}`;
@@ -28,6 +29,8 @@ export class Notifier {
   readonly #states = new Map<number, JobState>();
   readonly #running = new Map<number, Job>();
   readonly #warned = new Map<string, string>();
+  /** The kinds of alert that a live job has been told of. One that comes and goes is told once. */
+  readonly #alerted = new Map<string, Set<string>>();
   readonly #ended = new Set<number>();
   #state: UserState;
 
@@ -49,6 +52,7 @@ export class Notifier {
         warnings.some(({ jobIds, createdAt }) => jobIds.includes(job.id) && createdAt > (job.startedAt ?? ''))
       )
         this.#warned.set(job.id, runOf(job));
+    for (const job of this.#running.values()) this.#noteAlerts(job);
     repository.subscribe((records) => {
       for (const record of records) {
         if (this.#hasJustEnded(record)) this.#ended.add(record.id);
@@ -97,7 +101,23 @@ export class Notifier {
     if (job.state === 'running' && job.runningSince && !job.cancelRequested)
       this.#running.set(record.id, job);
     else this.#running.delete(record.id);
-    if (isFinal(job.state)) this.#warned.delete(job.id);
+    if (isFinal(job.state)) for (const told of [this.#warned, this.#alerted]) told.delete(job.id);
+  }
+
+  #noteAlerts({ id, alerts }: Job): void {
+    for (const { kind } of alerts)
+      this.#alerted.set(id, (this.#alerted.get(id) ?? new Set<string>()).add(kind));
+  }
+
+  /** Each with only the alerts that are news. */
+  #jobsWithNewAlerts(): Job[] {
+    return [...this.#running.values()]
+      .filter(({ alerts }) => alerts.length > 0)
+      .map((job) => ({
+        ...job,
+        alerts: job.alerts.filter(({ kind }) => !this.#alerted.get(job.id)?.has(kind)),
+      }))
+      .filter(({ alerts }) => alerts.length > 0);
   }
 
   #hasJustEnded(record: JobRecord): boolean {
@@ -140,20 +160,44 @@ export class Notifier {
     );
   }
 
+  /** The jobs of a pipeline that runs in a terminal end one by one. Once they make a group, their unread entries join it. */
+  #unreadEndings(news: Job[], now: number): { ids: number[]; jobs: Job[] } {
+    const isOutside = ({ origin }: Job): boolean => origin === 'outside';
+    const endedJob = (id: string): Job[] => {
+      const record = this.#repository.get(Number(id.slice(1)));
+      return record && hasEnded(record) && !record.deletion ? [summarize(record)] : [];
+    };
+    const unread = (news.some(isOutside) ? this.#state.notifications : [])
+      .filter(
+        ({ kind, isRead, createdAt }) =>
+          kind === 'ended' && !isRead && now - Date.parse(createdAt) < FOLD_WITHIN_MS,
+      )
+      .map(({ id, jobIds }) => ({ id, jobs: jobIds.flatMap(endedJob) }))
+      .filter(({ jobs }) => jobs.some(isOutside));
+    const jobs = unread.flatMap((entry) => entry.jobs).filter((job) => !news.includes(job));
+    return jobs.length + news.length > MAX_APART
+      ? { ids: unread.map(({ id }) => id), jobs }
+      : { ids: [], jobs: [] };
+  }
+
   #check(): void {
     const now = Date.now();
     const isWanted = ({ origin }: Job): boolean => origin === 'jobdeck' || this.#state.settings.notifyOutside;
     try {
       const { ended = [], failed = [] } = Object.groupBy(this.#endedJobs().filter(isWanted), kindOfEnd);
+      const folded = this.#unreadEndings(ended, now);
       const short = this.#jobsShortOfTime(now).filter(isWanted);
+      const alerted = this.#jobsWithNewAlerts();
       const notifications = [
-        ...notificationsOf('ended', ended, now),
+        ...notificationsOf('ended', [...folded.jobs, ...ended], now),
         ...notificationsOf('time', short, now),
+        ...notificationsOf('usage', alerted, now),
         ...notificationsOf('failed', failed, now),
       ];
-      if (notifications.length > 0) this.#store.add(notifications);
+      if (notifications.length > 0) this.#store.add(notifications, folded.ids);
       this.#ended.clear();
       for (const job of short) this.#warned.set(job.id, runOf(job));
+      for (const job of alerted) this.#noteAlerts(job);
       if (notifications.length > 0) this.#publish();
     } catch {
       // As on a full disk, which the cluster reports. What could not be stored is still due at the next check.

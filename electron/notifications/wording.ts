@@ -3,11 +3,12 @@ import { groupTitle, type NotificationKind } from '../../shared/api/notification
 import { formatDuration } from '../../shared/format/duration.ts';
 import { someOf } from '../../shared/model/files.ts';
 import { elapsedAt, type Job, type JobState } from '../../shared/model/job.ts';
+import type { UsageAlert } from '../../shared/model/usage.ts';
 import { plural } from '../../shared/format/words.ts';
 import type { NewNotification } from '../store/notification-store.ts';
 
 /** More jobs than this at once, of one kind, make one notification. */
-const MAX_APART = 3;
+export const MAX_APART = 3;
 
 const ENDINGS: Partial<Record<JobState, string>> = {
   timed_out: 'ran out of time',
@@ -33,20 +34,33 @@ function describeTimeLeft(job: Job, now: number): string {
   return `${job.taskCounts ? 'A task has ' : ''}${left} left of ${formatDuration(limit)}`;
 }
 
+const ALERT_TITLES: Record<UsageAlert['kind'], string> = {
+  memory: 'is close to its memory limit',
+  'idle-gpu': 'leaves a GPU idle',
+  'one-core': 'leaves its CPUs idle',
+};
+
+/** A title, and then facts. */
+function describeOne(kind: NotificationKind, job: Job, now: number): (string | null)[] {
+  const { name, state, partOf, alerts } = job;
+  if (kind === 'time') return [`${name} is nearly out of time`, describeTimeLeft(job, now)];
+  if (kind === 'usage')
+    return [`${name} ${ALERT_TITLES[alerts[0]!.kind]}`, ...alerts.map(({ message }) => message)];
+  return [`${name} ${ENDINGS[state] ?? state}`, describeEnd(job), partOf && `Workflow ${partOf.workflow}`];
+}
+
 function notificationOf(kind: NotificationKind, jobs: Job[], now: number): NewNotification {
   const job = jobs[0]!;
-  const { name, state, partOf } = job;
+  const { state } = job;
   const places = someOf([...new Set(jobs.map(({ cluster }) => clusterLabel(cluster)))]);
   const [title, ...facts] =
     jobs.length > 1
       ? [groupTitle(kind, jobs.length), someOf([...new Set(jobs.map((each) => each.name))])]
-      : kind === 'time'
-        ? [`${name} is nearly out of time`, describeTimeLeft(job, now)]
-        : [`${name} ${ENDINGS[state] ?? state}`, describeEnd(job), partOf && `Workflow ${partOf.workflow}`];
+      : describeOne(kind, job, now);
   return {
     kind,
     state: jobs.every((other) => other.state === state) ? state : null,
-    title,
+    title: title!,
     body: [...facts, places].filter(Boolean).join(' · '),
     jobIds: jobs.map(({ id }) => id),
     createdAt: new Date(now).toISOString(),

@@ -12,6 +12,7 @@ import type { JobChange, WaitDetails } from '../../shared/model/job.ts';
 import type { Ranges } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
 import type { ScriptReading } from '../../shared/model/script-reading.ts';
+import type { UsageSample } from '../../shared/model/usage.ts';
 import type { Command, Output, Query } from '../../shared/format/shell.ts';
 
 export interface Listing {
@@ -93,6 +94,8 @@ export interface SubmitPlan {
   interpreter?: string;
   /** Shell expressions by which the running wrapper learns who it is. `task` is `-` outside an array. With `restarts` empty it counts its own starts. */
   identity: { id: string; task: string; restarts: string };
+  /** A variable that all processes of a job or task inherit, with a value that no other on the node has. */
+  jobVariable: string;
   /** The node may not see the login node's disk, though the request asks for no staging. */
   isUnshared?: boolean;
   /** More files for the submission's directory, by name. */
@@ -179,6 +182,28 @@ export interface ArrayRules {
 /** What a request lays over its script's directives. */
 export type Given = Pick<JobRequest, 'resources' | 'mpi'>;
 
+export interface UsageQuestion {
+  schedulerId: string;
+  /** The scheduler's number for the task, and the id that it gives the task for itself. */
+  index: number | null;
+  taskId: string | null;
+  isRunning: boolean;
+}
+
+/** What is left out was not measured. */
+export interface UsageReading extends Pick<UsageSample, 'memoryMb' | 'gpus'> {
+  /** Null for all of the job's nodes together. */
+  host: string | null;
+  /** Since the job started. */
+  cpuSeconds: number | null;
+}
+
+export interface UsageReport {
+  /** The program that measured it, such as `sstat`. */
+  source: string;
+  readings: UsageReading[];
+}
+
 export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
 
 /**
@@ -237,6 +262,8 @@ export interface Scheduler {
   /** Reads a row's `command`. An empty one is a command that is not known. */
   readCommand?(command: string, context: CommandContext): SubmitCommand;
   whyWaiting?(target: Target, job: Handle): Query<WaitDetails>;
+  /** What the scheduler has measured of one job or task. Null where it has no more than its rows have told. */
+  usage?(target: Target, run: UsageQuestion): Query<UsageReport> | null;
 
   choices?(target: Target): Query<ClusterChoices>;
   capacity?(target: Target): Query<Capacity>;

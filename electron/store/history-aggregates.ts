@@ -62,7 +62,7 @@ export class HistoryAggregates {
   async charts(filter: HistoryFilter): Promise<HistoryCharts> {
     const selection = selectionOf({ ...filter, started: true });
     const { from, values } = selection;
-    const [walltime, waits, cpu, memory, names, arrays] = await Promise.all([
+    const [walltime, waits, cpu, memory, gpu, names, arrays] = await Promise.all([
       this.#walltime(selection),
       this.#reader.all<QueueWait>(
         `SELECT cluster, queue, count(*) AS count, median(wait_seconds) AS medianSeconds, percentile(wait_seconds, 90) AS p90Seconds
@@ -71,6 +71,7 @@ export class HistoryAggregates {
       ),
       this.#efficiency(selection, MEASURE_SQL.cpuEfficiency),
       this.#efficiency(selection, MEASURE_SQL.memoryEfficiency),
+      this.#efficiency(selectionOf({ ...filter, started: true, hasGpus: true }), MEASURE_SQL.gpuEfficiency),
       this.#reader.all<HistoryCharts['names'][number]>(
         `SELECT name, count(*) AS count FROM ${from} GROUP BY name ORDER BY count DESC, name LIMIT ${MOST_CHOICES}`,
         ...values,
@@ -81,7 +82,7 @@ export class HistoryAggregates {
       ),
     ]);
     const started = cpu.bins.reduce((sum, { count }) => sum + count, cpu.missing);
-    return { started, walltime, waits, cpu, memory, names, arrays };
+    return { started, walltime, waits, cpu, memory, gpu, names, arrays };
   }
 
   async runTimes(filter: HistoryFilter): Promise<RunTimes> {

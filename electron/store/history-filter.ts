@@ -6,7 +6,7 @@ import {
   OUTCOME_STATES,
   OUTCOMES,
 } from '../../shared/model/history.ts';
-import { searchWords } from '../../shared/model/job-search.ts';
+import { searchWords, taskIdIn } from '../../shared/model/job-search.ts';
 
 /** Charts count by these and filters test them, so a mark leads to exactly its jobs. */
 export const MEASURE_SQL: Record<Measure, string> = {
@@ -16,7 +16,11 @@ export const MEASURE_SQL: Record<Measure, string> = {
   walltimeShare: 'round(100 * elapsed_seconds / limit_seconds)',
   cpuEfficiency: 'round(100 * cpu_efficiency)',
   memoryEfficiency: 'round(100 * memory_efficiency)',
+  gpuEfficiency: 'round(100 * gpu_efficiency)',
 };
+
+/** Without a scheduler, a job's GPUs are known only from its samples. */
+const HAS_GPUS_SQL = '(gpus > 0 OR gpu_efficiency IS NOT NULL)';
 
 const hasOutcome = (outcome: keyof typeof OUTCOME_STATES): string =>
   `state IN ('${OUTCOME_STATES[outcome].join("', '")}')`;
@@ -44,13 +48,20 @@ export function selectionOf(filter: HistoryFilter): Selection {
     where(`${column} IS ?`, filter[column]);
   if (filter.outcome) conditions.push(hasOutcome(filter.outcome));
   if (filter.started) conditions.push('started_at IS NOT NULL');
+  if (filter.hasGpus) conditions.push(HAS_GPUS_SQL);
   for (const measure of MEASURES) {
     const range = filter.ranges?.[measure];
     if (range === null) conditions.push(`${MEASURE_SQL[measure]} IS NULL`);
     where(`${MEASURE_SQL[measure]} >= ?`, range?.from);
     where(`${MEASURE_SQL[measure]} < ?`, range?.below);
   }
-  for (const word of searchWords(filter.search ?? '')) where('instr(search, ?)', word);
+  for (const word of searchWords(filter.search ?? '')) {
+    const task = taskIdIn(word);
+    where(
+      task ? `(instr(search, ?) OR (is_array AND scheduler_number = ${task.array}))` : 'instr(search, ?)',
+      word,
+    );
+  }
 
   // That is SQLite's name for the table's own key. Left to itself, it may walk the index of names and look up
   // every row, which is four times slower.

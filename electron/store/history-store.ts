@@ -21,6 +21,7 @@ const SORT_SQL: Record<HistorySort, string> = {
   wait: 'wait_seconds',
   cpuEfficiency: 'cpu_efficiency',
   memoryEfficiency: 'memory_efficiency',
+  gpuEfficiency: 'gpu_efficiency',
   exitCode: 'exit_code',
   submitted: 'submitted_at',
   started: 'started_at',

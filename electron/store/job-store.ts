@@ -154,6 +154,7 @@ export class JobStore {
       );
     if (own && own !== previous?.own)
       this.#run('UPDATE jobs SET own = ? WHERE id = ?', JSON.stringify(own), record.id);
+    if (record.deletion && !previous?.deletion) this.#run('DELETE FROM metrics WHERE job = ?', record.id);
     if (isFinal(summary.state) && !record.deletion) {
       const endedAt = summary.endedAt ? Date.parse(summary.endedAt) : (settledAt ?? Date.now());
       this.#run(SAVE_HISTORY_ROW, ...historyRow(record.id, endedAt, summary));

@@ -137,4 +137,18 @@ export const MIGRATIONS: readonly string[] = [
     FOREIGN KEY (job, submission, first_index) REFERENCES tasks ON DELETE CASCADE
   ) STRICT;
   `,
+  `
+  ALTER TABLE history ADD COLUMN gpu_efficiency REAL;
+
+  -- The results, samples and curves that were last read from a job or one of its tasks.
+  CREATE TABLE metrics (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    -- -1 outside arrays.
+    task INTEGER NOT NULL,
+    brief TEXT NOT NULL,
+    -- JSON in zlib's format.
+    detail BLOB NOT NULL,
+    PRIMARY KEY (job, task)
+  ) STRICT;
+  `,
 ];

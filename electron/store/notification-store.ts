@@ -39,8 +39,9 @@ export class NotificationStore {
     );
   }
 
-  add(notifications: NewNotification[]): void {
+  add(notifications: NewNotification[], replaced: number[] = []): void {
     write(this.#db, () => {
+      this.remove(replaced);
       const insert = this.#db.prepare('INSERT INTO notifications (facts) VALUES (?)');
       for (const notification of notifications) insert.run(JSON.stringify(notification));
       this.#db

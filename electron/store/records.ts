@@ -5,6 +5,8 @@ import type { Description, LogEnding, Report, SchedulerStatus } from '../../shar
 import type { CodeSnapshot } from '../../shared/model/code.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import type { Json } from '../../shared/model/job.ts';
+import type { Measurements } from '../../shared/model/measurements.ts';
+import type { UsageAlert } from '../../shared/model/usage.ts';
 import type { Ranges } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
 
@@ -32,6 +34,8 @@ export interface TaskRecord {
   /** Set once a good listing has left it out. */
   missing: { since: number; searches: number; concluded: boolean } | null;
   earlierAttempts: AttemptRecord[];
+  /** What our sampler measured, once the attempt has ended. */
+  sampled?: Measurements;
 }
 
 export type SubmissionPhase =
@@ -135,6 +139,8 @@ export interface JobRecord {
   codeState?: 'placed' | 'shared';
   codeWarnings?: string[];
   results: Json;
+  /** As of the last look at its samples, while it runs. */
+  alerts?: UsageAlert[];
   dismissed: boolean;
   tags?: string[];
   note?: string;

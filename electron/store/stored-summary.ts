@@ -7,5 +7,6 @@ export function readSummary(stored: string): Job {
   return Object.assign(job, measurementsOf(job), {
     totalSeconds: job.totalSeconds ?? null,
     code: job.code ?? null,
+    alerts: job.alerts ?? [],
   });
 }

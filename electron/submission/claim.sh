@@ -136,7 +136,7 @@ jd_revoke() {
     echo "claim $2 revoked"
   elif [ -e "$1/started" ]; then
     echo "claim $2 started"
-    find "$1" -name 'record.*' -exec cat {} +
+    find "$1" -name 'record.*' -exec awk '/^report /' {} +
   else
     echo "claim $2 stuck"
   fi

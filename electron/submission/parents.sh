@@ -4,7 +4,7 @@
 # usage: jd_succeeded DIRECTORY TASKS
 jd_succeeded() {
   while :; do
-    jd_counts=$(find "$1" -name 'record.*' -exec awk '{ last[$4] = $0 } END { for (task in last) print last[task] }' {} + |
+    jd_counts=$(find "$1" -name 'record.*' -exec awk '/^report / { last[$4] = $0 } END { for (task in last) print last[task] }' {} + |
       awk 'NF == 12 { ended++ } / exit 0 - \.$/ { good++ } END { print good + 0, ended + 0 }')
     [ "${jd_counts% *}" != "$2" ] || return 0
     # A shared file system may show the end events late.

@@ -40,7 +40,7 @@ jd_launch() {
   # shellcheck disable=SC2086
   jd_catch $jd_signals VTALRM
   ! jd_is_old || set -m
-  (trap - INT QUIT && jd_script "$@") <&0 2>&7 7>&- 8>&- 9>&- &
+  (trap - INT QUIT && jd_script "$@") <&0 2>&7 6>&- 7>&- 8>&- 9>&- &
   jd_child=$!
   # At once: only with job control does bash tell of every death by signal.
   set -m
@@ -94,6 +94,7 @@ jd_pass_on() {
 }
 
 jd_supervise() {
+  jd_start_sampler
   [ "$jd_limit_seconds" = 0 ] || exec 8> >(jd_time_limit >/dev/null 2>&1 7>&-)
   exec 9> >(exec >/dev/null 2>&1 7>&- 8>&- && jd_post_witness)
   jd_launch "$@"
@@ -128,6 +129,7 @@ if [ "$jd_stopped_by" = guard ]; then
   echo "Jobdeck stopped this job at its run-time limit of $jd_limit_seconds s." >&2
   jd_how='signal 15' jd_status=143
 fi
+jd_end_sampler
 jd_afterwards
 jd_event end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
 

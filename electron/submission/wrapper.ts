@@ -9,6 +9,8 @@ import type { ArrayChunk } from '../jobs/submit-events.ts';
 import { isRenumbered } from '../jobs/numbering.ts';
 import { limitsOf, inboxFolder, type ClusterContext } from '../jobs/cluster-context.ts';
 import type { PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
+import { resultsName } from '../metrics/results.ts';
+import { samplerLines } from '../usage/sampler.ts';
 import parentCheck from './parents.sh?raw';
 import rowReader from './row.sh?raw';
 import { interpreterOf } from '../scripts/script.ts';
@@ -106,7 +108,7 @@ export function renderWrapper(
   const { epilogue } = cluster.record.settings;
   const usesInbox =
     policyOf(cluster.scheduler).usesInbox && countOf(plan.indexes ?? []) <= MAX_TASKS_IN_INBOX;
-  const isUnshared = request.staging ?? plan.isUnshared;
+  const isUnshared = Boolean(request.staging ?? plan.isUnshared);
   const scriptFolder = isUnshared ? '"$jd_files"' : quote(folder);
   const command = [
     ...(plan.launcher ? [plan.launcher] : []),
@@ -128,12 +130,13 @@ export function renderWrapper(
     `jd_inbox=${quote(usesInbox ? inboxFolder(cluster) : '')}`,
     `jd_token=${token} jd_id="${id}" jd_task="${task}"`,
     `jd_limit_seconds=${limitsOf(cluster, request).maxRunSeconds ?? 0}`,
-    `export JOBDECK_RESULTS=${quote(`${folder}/results.json`)}`,
     ...(isUnshared ? carriedFiles({ [scriptName]: request.script, rows }) : ['jd_files=$jd_directory']),
     ...(rows ? [included(rowReader)] : []),
+    `export JOBDECK_RESULTS=${quote(folder)}/${resultsName(request, plan.indexes || rows ? '"$jd_task"' : null)}`,
     // After the row, so that a driver can count the starts in this task's record.
     `jd_restarts="${restarts}"`,
     ...parentLines(cluster, input),
+    ...samplerLines(cluster, request, plan, isUnshared),
     ...(ownCopy ? [ownCopy.functions] : []),
     'jd_script() {',
     ...[

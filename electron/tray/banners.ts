@@ -13,7 +13,12 @@ export interface Banner {
   notifications: number[];
 }
 
-const SWITCHES = { ended: 'notifyEnded', failed: 'notifyFailed', time: 'notifyTime' } as const;
+const SWITCHES = {
+  ended: 'notifyEnded',
+  failed: 'notifyFailed',
+  time: 'notifyTime',
+  usage: 'notifyUsage',
+} as const;
 
 /** Linux desktops may read a body as markup, and may show an escape as it is. */
 function withoutMarkup(text: string): string {

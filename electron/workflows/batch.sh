@@ -7,9 +7,7 @@ jd_steps() {
 export -f outputs_of results_of scratch_of jd_rows_of jd_paths_of
 export JOBDECK_STATE=@state@ JOBDECK_TASK JOBDECK_ROW
 jd_mark=@mark@ jd_batch=@batch@ jd_lag_seconds=@lagSeconds@ jd_status='' jd_line_may_be_open=''
-# Only a plain step's results are also its job's.
-jd_is_plain=@isPlain@
-jd_job_results=${jd_is_plain:+$JOBDECK_RESULTS}
+jd_job_results=$JOBDECK_RESULTS
 read -r JOBDECK_TASK JOBDECK_ROW jd_signatures jd_unsure <<<"$JD_TASK"
 IFS=, read -r -a jd_signatures <<<"$jd_signatures"
 cd @folder@ || exit

@@ -81,7 +81,6 @@ export function batchScript(plan: Plan, sets: RowSet[], batch: Batch): string {
     mark: plan.mark,
     batch: batch.number,
     lagSeconds,
-    isPlain: quote(first.set === null ? 'yes' : ''),
     folder: quote(folder),
   });
   return ['#!/bin/bash', ...new Set(steps.flatMap(({ header }) => header)), '', script, ''].join('\n');

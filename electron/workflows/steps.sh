@@ -122,7 +122,7 @@ jd_run() {
       return
     fi
   done
-  [ -z "$jd_job_results" ] || [ ! -f "$JOBDECK_RESULTS" ] || cp "$JOBDECK_RESULTS" "$jd_job_results"
+  [ ! -f "$JOBDECK_RESULTS" ] || cp "$JOBDECK_RESULTS" "$jd_job_results"
   jd_record 'done' || jd_status=1
 }
 

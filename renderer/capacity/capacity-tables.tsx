@@ -4,7 +4,7 @@ import type { NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { searchWords } from '../../shared/model/job-search.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
-import { Meter } from '../charts/meter.tsx';
+import { Meter } from '../ui/meter.tsx';
 import { openDialog } from '../jobs/dialog-store.ts';
 import { SearchBox } from '../jobs/job-filters.tsx';
 import { FILTERS } from '../jobs/job-query.ts';

@@ -6,7 +6,7 @@ import { CloudOff, Server } from 'lucide-react';
 import { type ReactElement, type ReactNode, useEffect } from 'react';
 import type { Capacity } from '../../shared/model/capacity.ts';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
-import { Meter } from '../charts/meter.tsx';
+import { Meter } from '../ui/meter.tsx';
 import { ClusterNotices } from '../clusters/cluster-status.tsx';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { ClusterHeader } from '../jobs/cluster-header.tsx';

@@ -11,7 +11,6 @@ export interface Mark {
   open: () => void;
 }
 
-export const AXIS = { axisLine: false, tickLine: false, tick: { fill: 'var(--muted)', fontSize: 11 } };
 export const CHART = {
   responsive: true,
   style: { width: '100%', height: '100%' },

@@ -1,7 +1,7 @@
 import { SegmentedControl } from '@mantine/core';
 import { type ReactElement, useMemo } from 'react';
 import { create } from 'zustand';
-import type { HistoryFilter } from '../../shared/model/history.ts';
+import type { Efficiency, HistoryFilter } from '../../shared/model/history.ts';
 import { plural } from '../../shared/format/words.ts';
 import { engineQuery, failureOf } from '../engine/queries.ts';
 import { ClusterSelect } from '../history/cluster-select.tsx';
@@ -22,6 +22,9 @@ const useCharts = create<{ days: string; cluster?: string; search: string }>(() 
   days: '30',
   search: '',
 }));
+
+const hasJobs = ({ bins, missing }: Efficiency): boolean =>
+  missing > 0 || bins.some(({ count }) => count > 0);
 
 export function ChartsView(): ReactElement {
   const { days, cluster, search } = useCharts();
@@ -72,6 +75,13 @@ export function ChartsView(): ReactElement {
             <QueueWaits waits={charts?.waits} scope={scope} />
             <EfficiencyChart measure="cpuEfficiency" efficiency={charts?.cpu} scope={scope} />
             <EfficiencyChart measure="memoryEfficiency" efficiency={charts?.memory} scope={scope} />
+            {charts && hasJobs(charts.gpu) && (
+              <EfficiencyChart
+                measure="gpuEfficiency"
+                efficiency={charts.gpu}
+                scope={{ ...scope, hasGpus: true }}
+              />
+            )}
           </div>
         </div>
       </WithDetails>

@@ -11,7 +11,8 @@ import { useHistoryQuery } from '../history/use-history.ts';
 import { searchJobs } from '../jobs/job-query.ts';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
 import { openJob } from '../navigation/navigation-store.ts';
-import { AXIS, CHART, ChartCard, compact, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
+import { AXIS } from '../plots/axes.ts';
+import { CHART, ChartCard, compact, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
 import { drillDown } from './drill-down.ts';
 
 interface Column extends Mark {
@@ -67,6 +68,11 @@ const EFFICIENCY_WORDS = {
     title: 'Memory efficiency',
     what: 'their memory',
     meaning: 'Peak over what was requested',
+  },
+  gpuEfficiency: {
+    title: 'GPU efficiency',
+    what: 'their GPU time',
+    meaning: 'The share of the time that their GPUs were busy',
   },
 };
 

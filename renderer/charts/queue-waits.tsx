@@ -5,7 +5,8 @@ import { formatDuration } from '../../shared/format/duration.ts';
 import type { HistoryFilter, QueueWait } from '../../shared/model/history.ts';
 import { plural } from '../../shared/format/words.ts';
 import { showHistory } from '../history/history-store.ts';
-import { AXIS, CHART, ChartCard, Key, openMark, TOOLTIP } from './chart-card.tsx';
+import { AXIS } from '../plots/axes.ts';
+import { CHART, ChartCard, Key, openMark, TOOLTIP } from './chart-card.tsx';
 import { durationTicks } from './drill-down.ts';
 
 const MOST_QUEUES = 10;

@@ -12,7 +12,8 @@ import { useRecentJobs } from '../jobs/jobs-store.ts';
 import { openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
-import { AXIS, CHART, ChartCard, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
+import { AXIS } from '../plots/axes.ts';
+import { CHART, ChartCard, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
 import { durationTicks } from './drill-down.ts';
 
 const MOST_JOBS = 12;

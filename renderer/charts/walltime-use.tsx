@@ -12,7 +12,8 @@ import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { plural } from '../../shared/format/words.ts';
 import { percentText } from '../history/filter-words.ts';
 import { FILTERS } from '../jobs/job-query.ts';
-import { AXIS, CHART, ChartCard, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
+import { AXIS } from '../plots/axes.ts';
+import { CHART, ChartCard, Key, type Mark, openMark, TOOLTIP } from './chart-card.tsx';
 import { drillDown } from './drill-down.ts';
 
 const LIMIT_TICKS = [10, 60, 900, 3600, 14_400, 86_400, 604_800, 2_592_000];

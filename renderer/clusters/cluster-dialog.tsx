@@ -92,7 +92,7 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
             </Group>
           )}
           {result && <CheckResult check={result} />}
-          <Group justify="flex-end" gap="xs" mt="xs">
+          <Group justify="flex-end" gap="xs" className="dialog-buttons">
             {editing && editing.name !== LOCAL_CLUSTER && (
               <Button variant="subtle" color="red" c="var(--tone-bad)" onClick={() => remove(editing)}>
                 Remove…

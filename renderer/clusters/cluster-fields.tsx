@@ -149,6 +149,11 @@ function Limits({ form, change, failure, editing }: ClusterFieldsProps): ReactEl
         />
       )}
       <Checkbox
+        label="Let jobs record their CPU, memory and GPUs"
+        checked={form.sampleUsage}
+        onChange={(event) => change({ sampleUsage: event.currentTarget.checked })}
+      />
+      <Checkbox
         label="Keep temporary files of ended jobs, for debugging"
         checked={form.keepTemporaryFiles}
         onChange={(event) => change({ keepTemporaryFiles: event.currentTarget.checked })}

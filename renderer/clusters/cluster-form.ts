@@ -30,6 +30,7 @@ export interface ClusterForm {
   jobsFolder: string;
   keepDays: string;
   keepTemporaryFiles: boolean;
+  sampleUsage: boolean;
   maxRunSeconds: string;
   maxOutputMb: string;
   prologue: string;
@@ -59,6 +60,7 @@ export function formOf(cluster: Cluster | null): ClusterForm {
     jobsFolder: settings?.jobsFolder ?? '',
     keepDays: numberText(settings?.keepDays),
     keepTemporaryFiles: settings?.keepTemporaryFiles ?? false,
+    sampleUsage: settings?.sampleUsage ?? true,
     maxRunSeconds: durationText(settings?.guards.maxRunSeconds),
     maxOutputMb: sizeText(settings?.guards.maxOutputMb),
     prologue: settings?.prologue ?? '',
@@ -106,6 +108,7 @@ export function settingsOf(form: ClusterForm): ClusterSettingsInput {
     jobsFolder: optionalText(form.jobsFolder),
     keepDays: count('keepDays'),
     keepTemporaryFiles: form.keepTemporaryFiles,
+    sampleUsage: form.sampleUsage,
     guards: {
       maxRunSeconds: optionalValue(DURATION, form.maxRunSeconds, 'maxRunSeconds'),
       maxOutputMb: optionalValue(SIZE, form.maxOutputMb, 'maxOutputMb'),

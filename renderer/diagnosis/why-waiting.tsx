@@ -1,18 +1,15 @@
 import './diagnosis.css';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactElement, useEffect, useState } from 'react';
+import type { ReactElement } from 'react';
 import type { WaitExplanation } from '../../shared/api/diagnosis.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { isWaiting, type Job } from '../../shared/model/job.ts';
 import { api } from '../engine/engine-store.ts';
-import { failureOf } from '../engine/queries.ts';
+import { failureOf, useLingered } from '../engine/queries.ts';
 import { openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
-
-/** Stepping through a list of jobs must not ask the scheduler about each. */
-const LINGER_MS = 700;
 
 function Estimate({ at }: { at: number }): ReactElement {
   const outlook = useClock(({ now }) => {
@@ -60,11 +57,7 @@ function Explanation({
 
 /** Asks once; give it a key that changes with the job's state and reason. */
 export function WhyWaiting({ job }: { job: Job }): ReactElement {
-  const [hasLingered, setLingered] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setLingered(true), LINGER_MS);
-    return () => clearTimeout(timer);
-  }, []);
+  const hasLingered = useLingered();
   const query = useQuery({
     queryKey: ['whyWaiting', job.id, job.state, job.reason],
     queryFn: () => api.whyWaiting({ id: job.id }),

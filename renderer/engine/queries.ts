@@ -1,6 +1,6 @@
 // The page reads from the engine through TanStack Query. What the engine pushes is kept in the stores.
 import { QueryClient, type QueryFunctionContext, type UseQueryResult } from '@tanstack/react-query';
-import { useEffect, useRef } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { Api, CallName } from '../../shared/api/contract.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { api, useEngine } from './engine-store.ts';
@@ -73,6 +73,18 @@ export function keepPreviousOf(subject = ''): KeepPrevious {
 export function failureOf({ data, error }: UseQueryResult): Failure | null {
   const failure = error && toFailure(error);
   return failure?.code === 'engine-gone' && data !== undefined ? null : failure;
+}
+
+const LINGER_MS = 700;
+
+/** For queries that ask the scheduler: stepping through a list of jobs must not ask it about each. */
+export function useLingered(): boolean {
+  const [hasLingered, setLingered] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setLingered(true), LINGER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return hasLingered;
 }
 
 /** Refetches whenever `version` changes. Changes during a fetch make one more fetch after it. */

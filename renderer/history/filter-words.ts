@@ -24,6 +24,7 @@ const MEASURE_WORDS: Record<Measure, [string, (range: Range) => string]> = {
   walltimeShare: ['Time used', percentText],
   cpuEfficiency: ['CPU use', percentText],
   memoryEfficiency: ['Memory use', percentText],
+  gpuEfficiency: ['GPU use', percentText],
 };
 
 /** Each with the change that takes it off. */
@@ -49,6 +50,7 @@ export function conditionsOf(filter: HistoryFilter): { text: string; without: Hi
   return [
     ...named,
     ...ranged,
+    ...(filter.hasGpus ? [{ text: 'With GPUs', without: { hasGpus: undefined } }] : []),
     ...(filter.started ? [{ text: 'Started', without: { started: undefined } }] : []),
   ];
 }

@@ -14,7 +14,7 @@ import { FilterButton, SearchBox } from '../jobs/job-filters.tsx';
 import { jobRow } from '../jobs/job-groups.ts';
 import { FILTERS, nextSort } from '../jobs/job-query.ts';
 import { JobTable } from '../jobs/job-table.tsx';
-import { useJobs } from '../jobs/jobs-store.ts';
+import { selectOnly, useJobs } from '../jobs/jobs-store.ts';
 import { usePreferences } from '../jobs/preferences-store.ts';
 import { WithDetails } from '../job-details/with-details.tsx';
 import { attempt, FailureNotice } from '../ui/notice.tsx';
@@ -27,6 +27,7 @@ import { ImportMenu, useImportNote } from './import-menu.tsx';
 import { readHistory, useHistoryPages, useHistoryRevision, useHistoryQuery } from './use-history.ts';
 
 const MOST_EXPORTED = 100_000;
+const MOST_SELECTED = 10_000;
 // prettier-ignore
 const USUAL_COLUMNS: ColumnKey[] = [
   'name', 'state', 'ended', 'elapsed', 'cpuEfficiency', 'memoryEfficiency', 'schedulerId', 'cluster', 'reason', 'queue', 'wait', 'account',
@@ -42,6 +43,18 @@ async function exportAll(count: number): Promise<void> {
   const { filter, sort } = useHistory.getState();
   const { jobs } = await readHistory(filter, sort, MOST_EXPORTED);
   saveFile('history.csv', jobsCsv(jobs));
+}
+
+async function selectAll(count: number, readUpTo: (count: number) => void): Promise<void> {
+  if (count > MOST_SELECTED)
+    throw problem(
+      'invalid',
+      `At most ${plural(MOST_SELECTED, 'job')} can be selected at once.`,
+      'Choose a cluster or an outcome, or search.',
+    );
+  const { filter, sort } = useHistory.getState();
+  readUpTo(count);
+  selectOnly((await readHistory(filter, sort, count)).jobs.map(({ id }) => id));
 }
 
 function ExportButton({ count }: { count: number }): ReactElement {
@@ -88,7 +101,7 @@ function NoHistory({ isNarrowed }: { isNarrowed: boolean }): ReactElement {
 export function HistoryView(): ReactElement {
   const { filter, sort } = useHistory();
   const revision = useHistoryRevision();
-  const { pages, failure, more } = useHistoryPages(filter, sort, revision);
+  const { pages, failure, more, readUpTo } = useHistoryPages(filter, sort, revision);
   // Counting reads every job, so it waits for the rows, and is not repeated for another outcome or order.
   const counted = { ...(pages?.filter ?? filter), outcome: undefined };
   const { data: counts } = useHistoryQuery(
@@ -172,6 +185,7 @@ export function HistoryView(): ReactElement {
           sorterOf={sorterOf}
           queryKey={pages?.key ?? ''}
           onNearEnd={jobs.length < count ? more : undefined}
+          selectAll={jobs.length < count ? () => attempt(selectAll(count, readUpTo)) : undefined}
           empty={
             pages ? (
               <NoHistory

@@ -123,7 +123,12 @@ export function useHistoryPages(
   filter: HistoryFilter,
   sort: Sort<HistorySort>,
   revision: string,
-): { pages: Pages | undefined; failure: Failure | null; more: () => void } {
+): {
+  pages: Pages | undefined;
+  failure: Failure | null;
+  more: () => void;
+  readUpTo: (count: number) => void;
+} {
   const key = JSON.stringify([filter, sort]);
   const [asked, setAsked] = useState({ key, count: PAGE_JOBS });
   const wanted = asked.key === key ? asked.count : PAGE_JOBS;
@@ -143,5 +148,5 @@ export function useHistoryPages(
   const pages = query.data;
   const loaded = pages?.key === key ? pages.rowsRead : 0;
   const more = useCallback(() => setAsked({ key, count: loaded + 2 * PAGE_JOBS }), [key, loaded]);
-  return { pages, failure: failureOf(query), more };
+  return { pages, failure: failureOf(query), more, readUpTo: (count) => setAsked({ key, count }) };
 }

@@ -11,11 +11,12 @@ import { CodeBlock } from '../ui/code-block.tsx';
 import { showWorkflowPage } from '../navigation/navigation-store.ts';
 
 function measured(job: Job, name: Measurement): string | null {
-  const { format, efficiency } = MEASUREMENTS[name];
+  const { format, efficiency, isOfGpus } = MEASUREMENTS[name];
   const amount = job[name];
-  if (amount === null) return isFinal(job.state) && job.startedAt ? 'Not measured' : null;
+  if (amount === null)
+    return isFinal(job.state) && job.startedAt && (!isOfGpus || job.gpus) ? 'Not measured' : null;
   const share = efficiency?.of(job) ?? null;
-  return efficiency && share !== null
+  return efficiency?.ofWhat && share !== null
     ? `${format(amount)}, ${formatShare(share)} ${efficiency.ofWhat}`
     : format(amount);
 }

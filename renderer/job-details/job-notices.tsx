@@ -1,9 +1,11 @@
 import { Button, Group } from '@mantine/core';
 import type { ReactElement } from 'react';
+import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import type { Job } from '../../shared/model/job.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
+import { changesOf } from '../jobs/job-changes.ts';
 import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 
 function Decision({ job }: { job: Job }): ReactElement {
@@ -23,6 +25,15 @@ function Decision({ job }: { job: Job }): ReactElement {
   );
 }
 
+function remedyFor(job: Job, scheduler: SchedulerInfo | undefined): string {
+  if (scheduler?.actions.includes('clear')) return 'Put that right and choose Clear error, or cancel it.';
+  const asksTooLong =
+    job.reason?.startsWith('Asks for more time') && changesOf(job, scheduler).includes('walltimeSeconds');
+  return asksTooLong
+    ? 'Give it less time with Change limits, or cancel it.'
+    : 'Cancel it, and submit it again with that put right.';
+}
+
 interface JobNoticesProps {
   job: Job;
   refusal: Failure | null;
@@ -32,16 +43,13 @@ interface JobNoticesProps {
 
 /** Why the job is as it is, and what to do about it. */
 export function JobNotices({ job, refusal, repeatsReason }: JobNoticesProps): ReactElement {
-  const canClear = useCluster(job.cluster)?.scheduler.actions.includes('clear');
+  const scheduler = useCluster(job.cluster)?.scheduler;
   if (job.needsDecision) return <Decision job={job} />;
   if (refusal) return <FailureNotice failure={refusal} />;
   if (job.state === 'blocked') {
     return (
       <Notice tone="warn" title={job.reason ?? undefined}>
-        It will not start by itself.{' '}
-        {canClear
-          ? 'Put that right and choose Clear error, or cancel it.'
-          : 'Cancel it, and submit it again with that put right.'}
+        It will not start by itself. {remedyFor(job, scheduler)}
       </Notice>
     );
   }
@@ -59,7 +67,7 @@ export function JobNotices({ job, refusal, repeatsReason }: JobNoticesProps): Re
       {job.state === 'unconfirmed' && (
         <p className="muted">Jobdeck is finding out whether it arrived, and will not let it run twice.</p>
       )}
-      {job.warnings.map((warning) => (
+      {[...job.alerts.map(({ message }) => `${message}.`), ...job.warnings].map((warning) => (
         <Notice key={warning} tone="warn">
           {warning}
         </Notice>

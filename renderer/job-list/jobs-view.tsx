@@ -35,7 +35,7 @@ import { WalltimeChart } from './walltime-chart.tsx';
 import { WithDetails } from '../job-details/with-details.tsx';
 
 // prettier-ignore
-const USUAL_COLUMNS: ColumnKey[] = ['name', 'state', 'reason', 'elapsed', 'cluster', 'submitted', 'schedulerId', 'queue'];
+const USUAL_COLUMNS: ColumnKey[] = ['name', 'state', 'schedulerId', 'reason', 'elapsed', 'cluster', 'submitted', 'queue'];
 const USUAL_ON_ONE_CLUSTER = USUAL_COLUMNS.filter((key) => key !== 'cluster');
 const SIDEBAR_AND_CHART_WIDTH = 640;
 const CHART_DELAY_MS = 250;

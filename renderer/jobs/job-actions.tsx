@@ -1,7 +1,8 @@
-import { Button } from '@mantine/core';
+import { ActionIcon, Button, Menu } from '@mantine/core';
 import {
   Ban,
   CirclePause,
+  Ellipsis,
   Eraser,
   Eye,
   EyeOff,
@@ -20,12 +21,13 @@ import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
 import { isFinal, type Job, type JobState } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
-import { showDiff } from '../code/diff-dialog.tsx';
 import { api } from '../engine/engine-store.ts';
+import { showComparison } from '../navigation/navigation-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { openDialog } from './dialog-store.ts';
 import { changesOf } from './job-changes.ts';
+import { countTasks } from './task-progress.tsx';
 
 interface Action {
   label: string;
@@ -34,14 +36,17 @@ interface Action {
   run: (ids: string[], jobs: Job[]) => void;
   /** The details of a job have their own, fuller way to do this. */
   isForSelection?: true;
+  /** A job's details keep it in a menu, away from a slip of the mouse. */
+  isRare?: true;
 }
 
-function cancel(ids: string[]): void {
+/** One that has not started can be submitted again at no loss. */
+function cancel(ids: string[], [job]: Job[]): void {
   const action = (): Promise<unknown> => api.cancelJobs({ ids });
-  if (ids.length === 1) return attempt(action());
+  if (ids.length === 1 && job!.startedAt === null) return attempt(action());
   const jobs = plural(ids.length, 'job');
   confirmFirst({
-    title: `Cancel ${jobs}?`,
+    title: `Cancel ${ids.length === 1 ? job!.name : jobs}?`,
     text: 'Running jobs are stopped and waiting ones never start. This cannot be undone.',
     confirmLabel: `Cancel ${jobs}`,
     action,
@@ -90,7 +95,7 @@ const ACTIONS: Action[] = [
   control('release', 'Release', Play, ['held']),
   control('suspend', 'Suspend', CirclePause, ['running']),
   control('resume', 'Resume', Play, ['suspended']),
-  control('requeue', 'Requeue', ListRestart, ['running', 'suspended']),
+  { ...control('requeue', 'Requeue', ListRestart, ['running', 'suspended']), isRare: true },
   control('clear', 'Clear error', Eraser, ['blocked']),
   {
     label: 'Change limits',
@@ -125,7 +130,7 @@ const ACTIONS: Action[] = [
     appliesTo: (job) => job.dismissed,
     run: (ids) => attempt(api.dismissJobs({ ids, dismissed: false })),
   },
-  { label: 'Delete', Icon: Trash2, appliesTo: () => true, run: remove },
+  { label: 'Delete', Icon: Trash2, appliesTo: () => true, run: remove, isRare: true },
 ];
 
 export function ActionButton({
@@ -161,28 +166,42 @@ export function JobActions({
 }): ReactElement {
   const clusters = useClusters((state) => state.clusters);
   const schedulers = new Map(clusters.map(({ name, scheduler }) => [name, scheduler]));
-  const pair =
-    jobs.length === 2 && jobs.every(({ origin }) => origin === 'jobdeck') ? jobs.map(({ id }) => id) : [];
-  const [from, to] = pair.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  const offered = ACTIONS.filter(({ isForSelection }) => isSelection || !isForSelection).flatMap((action) => {
+    const fitting = jobs.filter((job) => action.appliesTo(job, schedulers.get(job.cluster)));
+    const ids = fitting.map(({ id }) => id);
+    const label = jobs.length > 1 ? `${action.label} ${ids.length.toLocaleString()}` : action.label;
+    return ids.length > 0 ? { ...action, label, onClick: () => action.run(ids, fitting) } : [];
+  });
+  const { buttons = [], menu } = Object.groupBy(offered, ({ isRare }) =>
+    isRare && !isSelection ? 'menu' : 'buttons',
+  );
   return (
     <>
-      {from && (
-        <ActionButton Icon={GitCompare} onClick={() => showDiff({ from, to })}>
-          Compare code
+      {isSelection && (jobs.length > 1 || countTasks(jobs[0]!) > 1) && (
+        <ActionButton Icon={GitCompare} onClick={() => showComparison({ ids: jobs.map(({ id }) => id) })}>
+          Compare
         </ActionButton>
       )}
-      {ACTIONS.filter(({ isForSelection }) => isSelection || !isForSelection).map(
-        ({ label, Icon, appliesTo, run }) => {
-          const fitting = jobs.filter((job) => appliesTo(job, schedulers.get(job.cluster)));
-          const ids = fitting.map(({ id }) => id);
-          return (
-            ids.length > 0 && (
-              <ActionButton key={label} Icon={Icon} onClick={() => run(ids, fitting)}>
-                {jobs.length > 1 ? `${label} ${ids.length.toLocaleString()}` : label}
-              </ActionButton>
-            )
-          );
-        },
+      {buttons.map(({ label, Icon, onClick }) => (
+        <ActionButton key={label} Icon={Icon} onClick={onClick}>
+          {label}
+        </ActionButton>
+      ))}
+      {menu && (
+        <Menu position="bottom-start" shadow="md" withInitialFocusPlaceholder={false}>
+          <Menu.Target>
+            <ActionIcon variant="default" size={26} aria-label="More actions">
+              <Ellipsis size={14} aria-hidden />
+            </ActionIcon>
+          </Menu.Target>
+          <Menu.Dropdown>
+            {menu.map(({ label, Icon, onClick }) => (
+              <Menu.Item key={label} leftSection={<Icon size={14} aria-hidden />} onClick={onClick}>
+                {label}
+              </Menu.Item>
+            ))}
+          </Menu.Dropdown>
+        </Menu>
       )}
     </>
   );

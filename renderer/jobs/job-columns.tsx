@@ -2,11 +2,12 @@ import type { ReactElement, ReactNode } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { isFinal, type Job } from '../../shared/model/job.ts';
+import { isFailure, isFinal, type Job } from '../../shared/model/job.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
 import { formatShare, memoryEfficiencyOf } from '../../shared/model/usage.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
-import { JobStateBadge, statusLine } from './job-status.tsx';
+import { describeTasks, JobStateBadge, statusLine } from './job-status.tsx';
+import { countTasks, TaskBar, useTimeLeftOfTasks } from './task-progress.tsx';
 import { Walltime } from './walltime.tsx';
 
 export interface Column {
@@ -44,6 +45,32 @@ function efficiency(title: string, shareOf: (job: Job) => number | null): Column
   return { title, width: 92, isNumber: true, cell };
 }
 
+/** In short, so that the failures and the time left fit the column. */
+function LiveArray({ job }: { job: Job }): ReactElement {
+  const left = useTimeLeftOfTasks(job);
+  const failed = countTasks(job, isFailure);
+  const ended = `${countTasks(job, isFinal).toLocaleString()}/${countTasks(job).toLocaleString()}`;
+  return (
+    <span
+      className="with-task-bar numeric"
+      title={[describeTasks(job), left && `about ${left} to go`].filter(Boolean).join(' · ')}
+    >
+      <TaskBar job={job} />
+      <span className="clipped">
+        {[failed > 0 && `${failed.toLocaleString()} failed`, ended, left && `~${left}`]
+          .filter(Boolean)
+          .join(' · ')}
+      </span>
+    </span>
+  );
+}
+
+function detailOf(job: Job): ReactNode {
+  const line = statusLine(job);
+  const isUnderWay = countTasks(job) > 1 && job.startedAt !== null && !isFinal(job.state);
+  return isUnderWay && line === describeTasks(job) ? <LiveArray job={job} /> : text(line);
+}
+
 export function Tags({ tags }: { tags: string[] }): ReactElement {
   return (
     <>
@@ -60,7 +87,7 @@ export function Tags({ tags }: { tags: string[] }): ReactElement {
 export const COLUMNS: Record<ColumnKey, Column> = {
   name: { title: 'Name', width: 180, grows: true, cell: () => null },
   state: { title: 'State', width: 134, cell: (job) => <JobStateBadge job={job} /> },
-  reason: { title: 'Detail', width: 140, grows: true, cell: (job) => text(statusLine(job)) },
+  reason: { title: 'Detail', width: 140, grows: true, cell: detailOf },
   tags: { title: 'Tags', width: 140, cell: (job) => <Tags tags={job.tags} /> },
   note: { title: 'Note', width: 160, grows: true, cell: (job) => text(job.note) },
   workflow: { title: 'Workflow', width: 130, cell: (job) => text(job.partOf?.workflow) },
@@ -80,6 +107,7 @@ export const COLUMNS: Record<ColumnKey, Column> = {
   exitCode: { title: 'Exit code', width: 90, isNumber: true, cell: (job) => job.exitCode },
   cpuEfficiency: efficiency('CPU use', (job) => job.cpuEfficiency),
   memoryEfficiency: { ...efficiency('Memory use', memoryEfficiencyOf), width: 106 },
+  gpuEfficiency: efficiency('GPU use', (job) => job.gpuUse),
   wait: {
     title: 'Waited',
     width: 84,

@@ -1,8 +1,19 @@
 import { csvText } from '../../shared/format/csv.ts';
 import { elapsedAt, type Job } from '../../shared/model/job.ts';
-import { EFFICIENCIES, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
+import {
+  EFFICIENCIES,
+  type Measurement,
+  MEASUREMENT_NAMES,
+  MEASUREMENTS,
+} from '../../shared/model/measurements.ts';
 
 const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(4)));
+
+const { ofGpus = [], others = [] } = Object.groupBy(MEASUREMENT_NAMES, (name) =>
+  MEASUREMENTS[name].isOfGpus ? 'ofGpus' : 'others',
+);
+const measured = (names: Measurement[]): Record<string, (job: Job) => number | null> =>
+  Object.fromEntries(names.map((name) => [MEASUREMENTS[name].csvHeading, (job: Job) => rounded(job[name])]));
 
 /** Numbers carry their unit in the heading, and what is missing is an empty cell. */
 const FIELDS: Record<string, (job: Job, now: number) => string | number | null> = {
@@ -27,16 +38,18 @@ const FIELDS: Record<string, (job: Job, now: number) => string | number | null> 
   CPUs: (job) => job.cpus,
   GPUs: (job) => job.gpus,
   'memory MB': (job) => job.memoryMb,
+  ...measured(others),
   ...Object.fromEntries(
-    MEASUREMENT_NAMES.map((name) => [MEASUREMENTS[name].csvHeading, (job: Job) => rounded(job[name])]),
-  ),
-  ...Object.fromEntries(
-    EFFICIENCIES.map(({ csvHeading, of }) => [csvHeading, (job: Job) => rounded(of(job))]),
+    EFFICIENCIES.flatMap(({ csvHeading, of }) =>
+      csvHeading ? [[csvHeading, (job: Job) => rounded(of(job))]] : [],
+    ),
   ),
   'CPU hours': (job) => rounded(job.cpuHours),
   'GPU hours': (job) => rounded(job.gpuHours),
   tags: (job) => job.tags.join(' '),
   note: (job) => job.note,
+  // New columns go last, as scripts may count them.
+  ...measured(ofGpus),
 };
 
 /** Without the byte-order mark, Excel garbles every letter beyond ASCII. */

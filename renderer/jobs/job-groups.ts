@@ -24,8 +24,9 @@ export interface JobRow {
 export interface TaskRow {
   kind: 'task';
   key: string;
-  /** The array, with the task's own facts in place of its totals. */
   job: Job;
+  /** Null for a group of waiting tasks. */
+  index: number | null;
 }
 
 export type TableRow = GroupRow | JobRow | TaskRow;
@@ -36,23 +37,24 @@ export function jobRow(job: Job): JobRow {
 
 // prettier-ignore
 const NOT_OF_A_TASK = {
-  taskCounts: null, startedAt: null, endedAt: null, waitSeconds: null, attempts: 1, tags: [], note: null, warnings: [],
+  taskCounts: null, startedAt: null, endedAt: null, waitSeconds: null, attempts: 1, tags: [], note: null, warnings: [], alerts: [],
 };
 
-function taskRow(array: Job, { indexes, index, schedulerId, ...facts }: Task): TaskRow {
+/** The array, with the task's own facts in place of its totals. */
+export function jobOfTask(array: Job, { indexes, index, schedulerId, ...facts }: Task): Job {
   const isMeasured = facts.cpuSeconds !== null && facts.elapsedSeconds && array.cpus;
   return {
-    kind: 'task',
-    key: `${array.id}/${indexes}`,
-    job: {
-      ...array,
-      ...facts,
-      name: `${index === null ? 'Tasks' : 'Task'} ${indexes}`,
-      schedulerIds: schedulerId ? [schedulerId] : [],
-      cpuEfficiency: isMeasured ? facts.cpuSeconds! / (facts.elapsedSeconds! * array.cpus!) : null,
-      ...NOT_OF_A_TASK,
-    },
+    ...array,
+    ...facts,
+    name: `${index === null ? 'Tasks' : 'Task'} ${indexes}`,
+    schedulerIds: schedulerId ? [schedulerId] : [],
+    cpuEfficiency: isMeasured ? facts.cpuSeconds! / (facts.elapsedSeconds! * array.cpus!) : null,
+    ...NOT_OF_A_TASK,
   };
+}
+
+function taskRow(array: Job, task: Task): TaskRow {
+  return { kind: 'task', key: `${array.id}/${task.indexes}`, job: jobOfTask(array, task), index: task.index };
 }
 
 function groupOf({ id, name, partOf }: Job, grouping: Grouping): { key: string; title: string } {

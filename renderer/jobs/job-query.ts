@@ -2,7 +2,7 @@
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey, FilterName } from '../../shared/api/dashboard.ts';
 import { OUTCOME_STATES } from '../../shared/model/history.ts';
-import { searchTextOf, searchWords } from '../../shared/model/job-search.ts';
+import { hasTaskId, searchTextOf, searchWords } from '../../shared/model/job-search.ts';
 import { elapsedAt, type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
 import { memoryEfficiencyOf } from '../../shared/model/usage.ts';
 
@@ -47,6 +47,7 @@ const SORT_VALUES: Record<ColumnKey, (job: Job, now: number) => SortValue> = {
   exitCode: (job) => job.exitCode,
   cpuEfficiency: (job) => job.cpuEfficiency,
   memoryEfficiency: memoryEfficiencyOf,
+  gpuEfficiency: (job) => job.gpuUse,
   wait: (job) => job.waitSeconds,
   elapsed: (job, now) => elapsedAt(job, now),
   submitted: (job) => instant(job.submittedAt),
@@ -76,7 +77,7 @@ export function searchJobs(jobs: Job[], search: string): Job[] {
   return jobs.filter((job) => {
     const text = searchTexts.get(job) ?? searchTextOf(job);
     searchTexts.set(job, text);
-    return words.every((word) => text.includes(word));
+    return words.every((word) => text.includes(word) || hasTaskId(job, word));
   });
 }
 

@@ -9,12 +9,20 @@ import { showWorkflowPage } from '../navigation/navigation-store.ts';
 import { COLUMNS, Tags } from './job-columns.tsx';
 import type { GroupRow } from './job-groups.ts';
 import { setSelected, toggleGroup, useJobs } from './jobs-store.ts';
+import { countTasks } from './task-progress.tsx';
 
 export function cellClass(key: ColumnKey): string {
   return `column-${key}${COLUMNS[key].isNumber ? ' right numeric' : ''}`;
 }
 
-export function SelectBox({ label, jobs }: { label: string; jobs: Job[] }): ReactElement {
+interface SelectBoxProps {
+  label: string;
+  jobs: Job[];
+  /** Where there are more than these, which have yet to be read. */
+  selectAll?: () => void;
+}
+
+export function SelectBox({ label, jobs, selectAll }: SelectBoxProps): ReactElement {
   const selectedIds = useJobs((state) => state.selectedIds);
   const count = selectedIds.size === 0 ? 0 : jobs.filter(({ id }) => selectedIds.has(id)).length;
   return (
@@ -27,10 +35,12 @@ export function SelectBox({ label, jobs }: { label: string; jobs: Job[] }): Reac
         if (box) box.indeterminate = count > 0 && count < jobs.length;
       }}
       onChange={() =>
-        setSelected(
-          jobs.map(({ id }) => id),
-          count === 0,
-        )
+        count === 0 && selectAll
+          ? selectAll()
+          : setSelected(
+              jobs.map(({ id }) => id),
+              count === 0,
+            )
       }
     />
   );
@@ -108,7 +118,8 @@ interface JobLineProps {
   job: Job;
   columns: ColumnKey[];
   position: number;
-  isTask: boolean;
+  /** Undefined for the row of a job, and null for that of several tasks. */
+  task: number | null | undefined;
   isNested: boolean;
   /** Undefined unless it is an array that can show its tasks. */
   showsTasks: boolean | undefined;
@@ -119,14 +130,17 @@ export const JobLine = memo(function JobLine({
   job,
   columns,
   position,
-  isTask,
+  task,
   isNested,
   showsTasks,
   select,
 }: JobLineProps): ReactElement {
-  const isOpen = useNavigation(({ openJobId }) => !isTask && openJobId === job.id);
+  const isTask = task !== undefined;
+  const isOpen = useNavigation(
+    ({ openJobId, openTask }) => openJobId === job.id && (!isTask || (task !== null && task === openTask)),
+  );
   const isSelected = useJobs(({ selectedIds }) => selectedIds.has(job.id));
-  const tasks = Object.values(job.taskCounts ?? {}).reduce((sum, count) => sum + count, 0);
+  const tasks = countTasks(job);
   const toggleTasks = (event: MouseEvent): void => {
     event.stopPropagation();
     toggleGroup(job.id);
@@ -135,7 +149,7 @@ export const JobLine = memo(function JobLine({
     <tr
       data-open={isOpen || undefined}
       aria-rowindex={position + 2}
-      onClick={unlessOnBox(() => openJob(job.id))}
+      onClick={unlessOnBox(() => openJob(job.id, task))}
     >
       <td className="column-select">
         {!isTask && (
@@ -164,7 +178,7 @@ export const JobLine = memo(function JobLine({
           <button type="button" className="plain-button job-name" title={job.name}>
             <span className="clipped">{job.name}</span>
             {tasks > 0 && <span className="task-total numeric">×{tasks.toLocaleString()}</span>}
-            {job.warnings.length > 0 && (
+            {job.warnings.length + job.alerts.length > 0 && (
               <TriangleAlert size={13} className="has-warnings" aria-label="has warnings" />
             )}
           </button>

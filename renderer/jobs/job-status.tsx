@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
+import { isFailure, isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
 import { useStaleSince } from '../clusters/clusters-store.ts';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { STATE_LOOKS } from '../ui/states.ts';
@@ -10,8 +10,11 @@ export function JobStateBadge({ job }: { job: Job }): ReactElement {
   return <StateBadge state={job.state} stale={isStale && !isFinal(job.state) && job.schedulerId !== null} />;
 }
 
+/** A narrow column cuts off the end, so failures come first. */
+const TASK_ORDER = [...new Set([...JOB_STATES.filter(isFailure), 'running' as const, ...JOB_STATES])];
+
 export function describeTasks({ taskCounts }: Job): string {
-  return JOB_STATES.flatMap((state) =>
+  return TASK_ORDER.flatMap((state) =>
     taskCounts?.[state]
       ? [`${taskCounts[state].toLocaleString()} ${STATE_LOOKS[state].label.toLowerCase()}`]
       : [],
@@ -22,6 +25,7 @@ export function describeTasks({ taskCounts }: Job): string {
 export function statusLine(job: Job): string {
   if (job.cancelRequested) return 'Cancelling…';
   if (job.needsDecision) return 'Needs your decision';
+  if (job.alerts[0]) return job.alerts[0].message;
   if (
     job.taskCounts &&
     (job.reason === null || !isFinal(job.state)) &&
@@ -32,9 +36,6 @@ export function statusLine(job: Job): string {
   if (job.state === 'finishing' && job.exitCode !== null)
     return `Exit code ${job.exitCode}; its final state is not in yet`;
   const attempt = job.attempts > 1 && `Attempt ${job.attempts}`;
-  const detail =
-    job.warnings[0] ??
-    job.reason ??
-    (job.state === 'succeeded' ? 'Exit code 0' : job.state === 'running' && job.hosts && `On ${job.hosts}`);
+  const detail = job.warnings[0] ?? job.reason ?? (job.state === 'running' && job.hosts && `On ${job.hosts}`);
   return [attempt, detail].filter(Boolean).join(' · ');
 }

@@ -1,6 +1,6 @@
 import './jobs.css';
 import { useElementSize } from '@mantine/hooks';
-import { ArrowDown, ArrowUp, X } from 'lucide-react';
+import { X } from 'lucide-react';
 import {
   type KeyboardEvent,
   type ReactElement,
@@ -14,6 +14,7 @@ import type { ColumnKey } from '../../shared/api/dashboard.ts';
 import type { Job } from '../../shared/model/job.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
+import { SortHeading } from '../ui/sort-heading.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 import { JobActions } from './job-actions.tsx';
 import { COLUMNS, fittingColumns, inOrder, SELECT_WIDTH, widthOf } from './job-columns.tsx';
@@ -38,38 +39,10 @@ interface JobTableProps {
   /** The table goes back to its top when this changes. */
   queryKey: string;
   onNearEnd?: () => void;
+  /** Where more jobs match than have been read. */
+  selectAll?: () => void;
   empty: ReactNode;
   footer: ReactNode;
-}
-
-function Heading({
-  column,
-  sort,
-  onSort,
-}: {
-  column: ColumnKey;
-  sort: Sort;
-  onSort: (() => void) | null;
-}): ReactElement {
-  const { title, width, grows } = COLUMNS[column];
-  const isSorted = sort.key === column;
-  const Arrow = sort.descending ? ArrowDown : ArrowUp;
-  return (
-    <th
-      className={cellClass(column)}
-      style={grows ? undefined : { width }}
-      aria-sort={isSorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
-    >
-      {onSort ? (
-        <button type="button" className="plain-button sort-button" onClick={onSort}>
-          {title}
-          {isSorted && <Arrow size={12} aria-hidden />}
-        </button>
-      ) : (
-        title
-      )}
-    </th>
-  );
 }
 
 /** Up and down go to the same control of the next row. */
@@ -127,6 +100,7 @@ export function JobTable({
   sorterOf,
   queryKey,
   onNearEnd,
+  selectAll,
   empty,
   footer,
 }: JobTableProps): ReactElement {
@@ -142,10 +116,18 @@ export function JobTable({
   const header = (
     <>
       <th className="column-select" style={{ width: SELECT_WIDTH }}>
-        <SelectBox label="Select all shown" jobs={jobs} />
+        <SelectBox label="Select all shown" jobs={jobs} selectAll={selectAll} />
       </th>
       {columns.map((key) => (
-        <Heading key={key} column={key} sort={sort} onSort={sorterOf(key)} />
+        <SortHeading
+          key={key}
+          column={key}
+          title={COLUMNS[key].title}
+          width={COLUMNS[key].grows ? undefined : COLUMNS[key].width}
+          className={cellClass(key)}
+          sort={{ column: sort.key, descending: sort.descending }}
+          onSort={sorterOf(key)}
+        />
       ))}
     </>
   );
@@ -158,7 +140,7 @@ export function JobTable({
         job={row.job}
         columns={columns}
         position={position}
-        isTask={row.kind === 'task'}
+        task={row.kind === 'task' ? row.index : undefined}
         isNested={row.kind === 'task' || row.isNested === true}
         showsTasks={row.kind === 'job' ? row.isOpen : undefined}
         select={select}

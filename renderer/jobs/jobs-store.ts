@@ -100,11 +100,13 @@ export function showFiltered(filter: FilterName): void {
 }
 
 /** Goes to the table, with no filter hiding this job's row. */
-export function revealJob(job: Job): void {
+export function revealJob(job: Job, openTask: number | null = null): void {
   clearFilters();
   useNavigation.setState(({ cluster }) => ({
     view: 'jobs',
     cluster: cluster && job.cluster,
     openJobId: job.id,
+    openTask,
+    wantsFocus: true,
   }));
 }

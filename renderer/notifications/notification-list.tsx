@@ -1,7 +1,7 @@
 import './notifications.css';
 import { Button, Drawer, Group } from '@mantine/core';
 import { useWindowEvent } from '@mantine/hooks';
-import { AlarmClock, BellOff } from 'lucide-react';
+import { AlarmClock, BellOff, Gauge } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import type { JobNotification } from '../../shared/api/notifications.ts';
 import { api } from '../engine/engine-store.ts';
@@ -30,8 +30,8 @@ function NotificationItem({
 }): ReactElement {
   const { kind, state, title, body, createdAt } = notification;
   const { tone, Icon } =
-    kind === 'time'
-      ? { tone: 'warn', Icon: AlarmClock }
+    kind === 'time' || kind === 'usage'
+      ? { tone: 'warn', Icon: kind === 'time' ? AlarmClock : Gauge }
       : STATE_LOOKS[state ?? (kind === 'failed' ? 'failed' : 'succeeded')];
   return (
     <li>

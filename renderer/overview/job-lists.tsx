@@ -1,9 +1,10 @@
+import { useQuery } from '@tanstack/react-query';
 import { CircleCheck, EyeOff, type LucideIcon, Timer } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { elapsedAt, isFinal, type Job } from '../../shared/model/job.ts';
 import { WARNING_SHARE } from '../../shared/model/usage.ts';
-import { Meter } from '../charts/meter.tsx';
+import { Meter } from '../ui/meter.tsx';
 import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { FILTERS, sortJobs } from '../jobs/job-query.ts';
@@ -18,6 +19,7 @@ export const MOST_LISTED = 50;
 /** Earlier than the warning, while there is still time to save a checkpoint or ask for more. */
 const CLOSE_SHARE = 0.75;
 const REDRAW_MS = 5000;
+const MOST_EXPLAINED = 8;
 
 interface ListCardProps {
   title: string;
@@ -77,31 +79,49 @@ export function JobItem({ job, detail, side }: { job: Job; detail: string; side?
   );
 }
 
-/** Those that will not move without help come first, and then failures that have not been dismissed. */
+/** Those that will not move without help or run badly come first, and then failures that have not been dismissed. */
 export function needingMe(jobs: Job[]): Job[] {
   const isStuck = (job: Job): boolean => job.state === 'blocked' || job.state === 'held' || job.needsDecision;
   const hasFailed = (job: Job): boolean => isFinal(job.state) && FILTERS.problems.test(job);
   return [
     ...sortJobs(
-      jobs.filter((job) => isStuck(job) && !job.cancelRequested),
+      jobs.filter((job) => (isStuck(job) || job.alerts.length > 0) && !job.cancelRequested),
       { key: 'submitted', descending: true },
     ),
     ...sortJobs(jobs.filter(hasFailed), { key: 'ended', descending: true }),
   ];
 }
 
+/** “Exit code 2” tells little where the log names the cause. */
+function FailedItem({ job }: { job: Job }): ReactElement {
+  const { data } = useQuery({
+    queryKey: ['causeOfFailure', job.id, job.endedAt],
+    queryFn: () => api.whyFailed({ id: job.id }),
+    // Reading the log once is enough, however often the overview is opened.
+    staleTime: ({ state }) => (state.data?.notice ? 0 : Infinity),
+    gcTime: Infinity,
+  });
+  const cause = data?.causes.find(({ isGuess }) => isGuess);
+  return (
+    <JobItem job={job} detail={cause ? `Probably: ${cause.title} · ${statusLine(job)}` : statusLine(job)} />
+  );
+}
+
 export function NeedsMe({ jobs }: { jobs: Job[] }): ReactElement {
   const dismiss = (some: Job[]): void =>
     attempt(api.dismissJobs({ ids: some.map(({ id }) => id), dismissed: true }));
   const failed = jobs.filter(({ state }) => isFinal(state));
+  const alerted = jobs.filter(({ alerts }) => alerts.length > 0).length;
+  const explained = new Set(failed.filter(({ state }) => state === 'failed').slice(0, MOST_EXPLAINED));
+  const counts = [
+    `${(jobs.length - failed.length - alerted).toLocaleString()} stuck`,
+    ...(alerted > 0 ? [`${alerted.toLocaleString()} running badly`] : []),
+    `${failed.length.toLocaleString()} went wrong this week`,
+  ];
   return (
     <ListCard
       title="Needs you"
-      summary={
-        jobs.length > 0
-          ? `${(jobs.length - failed.length).toLocaleString()} stuck, ${failed.length.toLocaleString()} went wrong this week`
-          : 'Stuck jobs, and this week’s failures'
-      }
+      summary={jobs.length > 0 ? counts.join(', ') : 'Stuck jobs, and this week’s failures'}
       action={
         failed.length > 0 && (
           <IconButton Icon={EyeOff} label="Dismiss the ended ones" onClick={() => dismiss(failed)} />
@@ -111,9 +131,15 @@ export function NeedsMe({ jobs }: { jobs: Job[] }): ReactElement {
       emptyText="Nothing needs you."
       total={jobs.length}
     >
-      {jobs.slice(0, MOST_LISTED).map((job) => (
-        <JobItem key={job.id} job={job} detail={statusLine(job)} />
-      ))}
+      {jobs
+        .slice(0, MOST_LISTED)
+        .map((job) =>
+          explained.has(job) ? (
+            <FailedItem key={job.id} job={job} />
+          ) : (
+            <JobItem key={job.id} job={job} detail={statusLine(job)} />
+          ),
+        )}
     </ListCard>
   );
 }

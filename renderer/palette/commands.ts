@@ -18,6 +18,7 @@ import {
   Workflow,
 } from 'lucide-react';
 import type { CommandName, PageRequest } from '../../shared/api/commands.ts';
+import type { Job } from '../../shared/model/job.ts';
 import { openClusterDialog } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob, useJobs } from '../jobs/jobs-store.ts';
@@ -49,6 +50,10 @@ export const ACTIONS: Record<CommandName, [LucideIcon, () => void]> = {
 
 async function showJob(id: string): Promise<void> {
   revealJob(useJobs.getState().jobs.get(id) ?? (await api.showJob({ id })));
+}
+
+export async function showTask(array: Job, taskId: string): Promise<void> {
+  revealJob(array, await api.findTask({ id: array.id, taskId }));
 }
 
 export function runCommand(request: PageRequest): void {

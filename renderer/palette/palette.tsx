@@ -6,13 +6,15 @@ import { FolderOpen, Layers, type LucideIcon, Monitor, Moon, Search, Settings, S
 import { type ReactElement, type ReactNode, useState } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { COMMANDS } from '../../shared/api/commands.ts';
+import { hasTaskId } from '../../shared/model/job-search.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
 import { showFiles } from '../files/files-store.ts';
 import { JobStateBadge } from '../jobs/job-status.tsx';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { showJobs } from '../navigation/navigation-store.ts';
-import { ACTIONS, runCommand } from './commands.ts';
+import { attempt } from '../ui/notice.tsx';
+import { ACTIONS, runCommand, showTask } from './commands.ts';
 import { keysText } from '../ui/keys.ts';
 
 const MAX_JOBS = 8;
@@ -32,10 +34,12 @@ function matcher(query: string): (text: string) => boolean {
 /** One named by its id comes first, then live ones, then the newest. */
 function jobsFor(query: string): Job[] {
   const matches = matcher(query);
-  const rank = ({ id, schedulerIds, state }: Job): number =>
-    [id, ...schedulerIds].includes(query) ? 0 : isFinal(state) ? 2 : 1;
+  const rank = (job: Job): number =>
+    [job.id, ...job.schedulerIds].includes(query) || hasTaskId(job, query) ? 0 : isFinal(job.state) ? 2 : 1;
   return [...useJobs.getState().jobs.values()]
-    .filter(({ name, id, schedulerIds, cluster }) => matches([name, id, cluster, ...schedulerIds].join(' ')))
+    .filter(
+      (job) => rank(job) === 0 || matches([job.name, job.id, job.cluster, ...job.schedulerIds].join(' ')),
+    )
     .toSorted((a, b) => rank(a) - rank(b) || (b.submittedAt ?? '').localeCompare(a.submittedAt ?? ''))
     .slice(0, MAX_JOBS);
 }
@@ -80,12 +84,19 @@ function Results({ query }: { query: string }): ReactNode {
         </Spotlight.Action>
       ))}
       {jobs.map((job) => (
-        <Spotlight.Action key={job.id} onClick={() => runCommand({ jobId: job.id })}>
+        <Spotlight.Action
+          key={job.id}
+          onClick={() =>
+            hasTaskId(job, query) ? attempt(showTask(job, query)) : runCommand({ jobId: job.id })
+          }
+        >
           <Layers size={16} aria-hidden />
           <span className="clipped palette-label">
             {job.name}{' '}
             <span className="muted numeric">
-              {[job.id, clusterLabel(job.cluster), job.schedulerId].filter(Boolean).join(' · ')}
+              {[job.id, clusterLabel(job.cluster), hasTaskId(job, query) ? query : job.schedulerId]
+                .filter(Boolean)
+                .join(' · ')}
             </span>
           </span>
           <JobStateBadge job={job} />

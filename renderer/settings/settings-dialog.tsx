@@ -63,6 +63,7 @@ export function SettingsDialog(): ReactElement {
             <Toggle name="notifyFailed" label="A job has failed" />
             <Toggle name="notifyEnded" label="A job has ended otherwise" />
             <Toggle name="notifyTime" label="A job is nearly out of time" />
+            <Toggle name="notifyUsage" label="A job is short of memory, or leaves GPUs or CPUs idle" />
             <Toggle name="playSound" label="Play a sound" />
           </section>
           <section className="settings-group">

@@ -4,6 +4,7 @@ import { ActivityView } from '../activity/activity-view.tsx';
 import { CapacityView } from '../capacity/capacity-view.tsx';
 import { ChartsView } from '../charts/charts-view.tsx';
 import { ClusterDialog } from '../clusters/cluster-dialog.tsx';
+import { CompareView } from '../compare/compare-view.tsx';
 import { AppDialogs } from './app-dialogs.tsx';
 import { useEngine } from '../engine/engine-store.ts';
 import { FilePicker } from '../files/file-picker.tsx';
@@ -35,6 +36,7 @@ const VIEWS = {
   files: FilesView,
   workflows: WorkflowsView,
   activity: ActivityView,
+  compare: CompareView,
 };
 
 export function App(): ReactElement {

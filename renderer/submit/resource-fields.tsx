@@ -66,12 +66,17 @@ function Advice({ cluster, choices }: { cluster: Cluster; choices: ClusterChoice
   const bind = useFillable(cluster.scheduler);
   const name = bind('name').value.trim() || fileName;
   const queue = queueNamed(choices, bind('queue').value.trim() || bind('queue').placeholder);
+  const isOneTask = (['nodes', 'tasks'] as const).every((field) => !(Number(bind(field).value) > 1));
   const apply = (resources: Resources): void => {
     const replaced: string[] = RESOURCE_NAMES.filter((field) => resources[field]).flatMap(alternativesTo);
     const kept = Object.fromEntries(Object.entries(typed).filter(([field]) => !replaced.includes(field)));
     changeDraft({ typed: { ...kept, ...typedOf({ resources }, cluster.scheduler.family) } });
   };
-  return name && <SizeAdvice cluster={cluster.name} name={name} queue={queue} apply={apply} />;
+  return (
+    name && (
+      <SizeAdvice cluster={cluster.name} name={name} queue={queue} isOneTask={isOneTask} apply={apply} />
+    )
+  );
 }
 
 export function ResourceFields({

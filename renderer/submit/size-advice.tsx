@@ -8,6 +8,7 @@ import { formatDuration } from '../../shared/format/duration.ts';
 import type { Resources } from '../../shared/model/request.ts';
 import type { SizeAdvice as Advice, Suggestion } from '../../shared/model/right-size.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
+import { formatCores } from '../../shared/model/usage.ts';
 import { plural } from '../../shared/format/words.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { engineQuery, keepPreviousOf } from '../engine/queries.ts';
@@ -22,7 +23,9 @@ interface SizeAdviceProps {
   name: string;
   /** The one that it will go to, if known. */
   queue: QueueChoice | undefined;
-  apply: (resources: Pick<Resources, 'walltimeSeconds' | 'memoryMb'>) => void;
+  /** Earlier runs tell the CPUs and GPUs of the whole job, and the form asks for those of a task or a node. */
+  isOneTask: boolean;
+  apply: (resources: Pick<Resources, 'walltimeSeconds' | 'memoryMb' | 'cpus' | 'gpus'>) => void;
 }
 
 function usedOf(used: number | null, limit: number | null, format: Format): string {
@@ -35,7 +38,7 @@ function basis({ runId, needed, isLowerBound }: Suggestion, format: Format): str
     : `${runId} needed the most, ${format(needed)}`;
 }
 
-function EarlierRuns({ runs, walltimeSeconds, memoryMb }: Advice): ReactElement {
+function EarlierRuns({ runs, walltimeSeconds, memoryMb, cpus, gpus }: Advice): ReactElement {
   return (
     <div className="earlier-runs">
       <table className="numeric" aria-label="Earlier runs">
@@ -68,6 +71,12 @@ function EarlierRuns({ runs, walltimeSeconds, memoryMb }: Advice): ReactElement 
       </table>
       {walltimeSeconds && <p>Time: {basis(walltimeSeconds, formatDuration)}.</p>}
       {memoryMb && <p>Memory: {basis(memoryMb, formatMegabytes)}.</p>}
+      {cpus && (
+        <p>
+          CPUs: {cpus.runId} kept the most busy, {formatCores(cpus.needed)} on average.
+        </p>
+      )}
+      {gpus && <p>GPUs: no run was seen to use more than {gpus.needed}.</p>}
       <p className="muted">
         The suggestion is a quarter more than that, or twice a limit that was hit, rounded up.
       </p>
@@ -76,22 +85,29 @@ function EarlierRuns({ runs, walltimeSeconds, memoryMb }: Advice): ReactElement 
 }
 
 /** Shows nothing until a job of this name has run on the cluster. */
-export function SizeAdvice({ cluster, name, queue, apply }: SizeAdviceProps): ReactNode {
+export function SizeAdvice({ cluster, name, queue, isOneTask, apply }: SizeAdviceProps): ReactNode {
   const [settledName] = useDebouncedValue(name, 250);
   const { data: advice } = useQuery({
     ...engineQuery('adviseSize', { cluster, name: settledName }),
     ...keepPreviousOf(cluster),
   });
-  const takesMemory = useCluster(cluster)?.scheduler.fields.memoryMb !== undefined;
+  const fields = useCluster(cluster)?.scheduler.fields;
+  const takesMemory = fields?.memoryMb !== undefined;
+  const [cpus, gpus] = (['cpus', 'gpus'] as const).map((field) =>
+    isOneTask && fields?.[field] ? advice?.[field]?.amount : undefined,
+  );
   const wantedSeconds = advice?.walltimeSeconds?.amount;
   const wantedMb = takesMemory ? advice?.memoryMb?.amount : undefined;
   const walltimeSeconds = wantedSeconds && Math.min(wantedSeconds, queue?.maxSeconds ?? Infinity);
   const memoryMb = wantedMb && Math.min(wantedMb, queue?.maxMemoryMb ?? Infinity);
   const isCapped = walltimeSeconds !== wantedSeconds || memoryMb !== wantedMb;
   if (!advice || !(walltimeSeconds ?? memoryMb)) return null;
-  const amounts = [walltimeSeconds && formatDuration(walltimeSeconds), memoryMb && formatMegabytes(memoryMb)]
-    .filter(Boolean)
-    .join(' and ');
+  const amounts = [
+    walltimeSeconds && formatDuration(walltimeSeconds),
+    memoryMb && formatMegabytes(memoryMb),
+    cpus && plural(cpus, 'CPU'),
+    gpus !== undefined && plural(gpus, 'GPU'),
+  ].filter((text) => typeof text === 'string');
   return (
     <Group component="section" className="size-advice" gap={6} aria-label="Suggested size">
       <Popover position="bottom-end" shadow="md">
@@ -108,9 +124,9 @@ export function SizeAdvice({ cluster, name, queue, apply }: SizeAdviceProps): Re
         size="compact-xs"
         variant="default"
         ml="auto"
-        onClick={() => apply({ walltimeSeconds, memoryMb })}
+        onClick={() => apply({ walltimeSeconds, memoryMb, cpus, gpus })}
       >
-        Use {amounts}
+        Use {new Intl.ListFormat('en-GB').format(amounts)}
       </Button>
       {isCapped && <p className="muted">It may need more, but {queue?.name} allows no more.</p>}
     </Group>

@@ -1,8 +1,10 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
+import { formatValue, valueIn } from '../../shared/model/comparison.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { SweepTask } from '../../shared/api/tasks.ts';
 import { useElapsed } from '../jobs/walltime.tsx';
+import { type ColumnSort, nextColumnSort, SortHeading, widthForText } from '../ui/sort-heading.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 
@@ -13,13 +15,20 @@ export interface TaskListProps {
   showLog: (index: number) => void;
 }
 
-const SAMPLED_ROWS = 100;
+interface TaskTableProps extends TaskListProps {
+  valueColumns: string[];
+  sort: ColumnSort | undefined;
+  setSort: (sort: ColumnSort | undefined) => void;
+}
+
+const FIXED_WIDTH = 64 + 134 + 80 + 190;
 
 function TaskRow({
   job,
   task,
+  valueColumns,
   showLog,
-}: Pick<TaskListProps, 'job' | 'showLog'> & { task: SweepTask }): ReactElement {
+}: Pick<TaskTableProps, 'job' | 'valueColumns' | 'showLog'> & { task: SweepTask }): ReactElement {
   const elapsed = useElapsed(job, task);
   const { index } = task;
   return (
@@ -37,6 +46,11 @@ function TaskRow({
           {cell}
         </td>
       ))}
+      {valueColumns.map((name) => (
+        <td key={name} className="right numeric" title={String(valueIn(task.values, name) ?? '')}>
+          {formatValue(valueIn(task.values, name))}
+        </td>
+      ))}
       <td className="right numeric">{elapsed !== null && formatDuration(elapsed)}</td>
       <td className="muted" title={task.reason ?? undefined}>
         {task.reason ?? task.hosts}
@@ -45,22 +59,37 @@ function TaskRow({
   );
 }
 
-export function TaskTable({ job, columns, tasks, showLog }: TaskListProps): ReactElement {
-  const widthOf = (name: string, column: number): string => {
-    const longest = Math.max(
-      name.length,
-      ...tasks.slice(0, SAMPLED_ROWS).map(({ cells }) => cells[column]!.length),
-    );
-    return `${Math.min(longest, 32) * 1.1 + 4}ch`;
-  };
+export function TaskTable({
+  job,
+  columns,
+  valueColumns,
+  tasks,
+  sort,
+  setSort,
+  showLog,
+}: TaskTableProps): ReactElement {
+  const sortable = [
+    ...columns.map((column, at) => ({
+      column,
+      width: widthForText(column, tasks, ({ cells }) => cells[at]!),
+    })),
+    ...valueColumns.map((column) => ({
+      column,
+      width: widthForText(column, tasks, ({ values }) => formatValue(valueIn(values, column))),
+      isNumber: true,
+    })),
+  ];
   const header = (
     <>
       <th style={{ width: 64 }}>Task</th>
-      <th style={{ width: 144 }}>State</th>
-      {columns.map((name, column) => (
-        <th key={name} style={{ width: widthOf(name, column) }} title={name}>
-          {name}
-        </th>
+      <th style={{ width: 134 }}>State</th>
+      {sortable.map((heading) => (
+        <SortHeading
+          key={heading.column}
+          {...heading}
+          sort={sort}
+          onSort={() => setSort(nextColumnSort(sort, heading.column))}
+        />
       ))}
       <th style={{ width: 80 }} className="right">
         Used
@@ -73,7 +102,10 @@ export function TaskTable({ job, columns, tasks, showLog }: TaskListProps): Reac
       label="Tasks"
       header={header}
       rows={tasks}
-      renderRow={(task) => <TaskRow key={task.index} job={job} task={task} showLog={showLog} />}
+      renderRow={(task) => (
+        <TaskRow key={task.index} job={job} task={task} valueColumns={valueColumns} showLog={showLog} />
+      )}
+      minWidth={sortable.reduce((sum, { width }) => sum + width, FIXED_WIDTH)}
     />
   );
 }

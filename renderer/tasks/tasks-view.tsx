@@ -2,14 +2,15 @@ import './tasks.css';
 import { NativeSelect, Pagination, SegmentedControl, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
-import { Ban, Download, Search, SearchX, X } from 'lucide-react';
+import { Ban, Download, GitCompare, Search, SearchX, X } from 'lucide-react';
 import { type ReactElement } from 'react';
-import { type Job, JOB_STATES } from '../../shared/model/job.ts';
-import { type TaskFilter, type TaskPage, TASKS_PER_PAGE } from '../../shared/api/tasks.ts';
+import { isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
+import { type TaskFilter, type TaskPage, TASKS_PER_PAGE, type TaskSort } from '../../shared/api/tasks.ts';
 import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { engineQuery, failureOf, keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { ActionButton } from '../jobs/job-actions.tsx';
+import { showComparison } from '../navigation/navigation-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
 import { attempt, FailureNotice } from '../ui/notice.tsx';
@@ -22,9 +23,12 @@ import { TaskTable } from './task-table.tsx';
 /** Kept by the details panel, so that it outlasts a look at a task's log. */
 export interface TaskQuery extends Pick<TaskFilter, 'state' | 'tasks'> {
   search: string;
+  sort?: TaskSort;
   page: number;
   layout: 'Table' | 'Grid';
 }
+
+const READ_VALUES_MS = 15_000;
 
 export const ALL_TASKS: TaskQuery = { search: '', page: 1, layout: 'Table' };
 
@@ -101,19 +105,26 @@ function cancelTasks(id: string, { tasks, count }: TaskPage['live']): void {
 }
 
 export function TasksView({ job, query, setQuery, showLog }: TasksViewProps): ReactElement {
-  const { state, tasks, page, layout } = query;
+  const { state, tasks, sort, page, layout } = query;
   const [search] = useDebouncedValue(query.search, 150);
   const filter = { state, tasks, where: termsIn(search) };
   const listing = useQuery({
-    ...engineQuery('listTasks', { id: job.id, filter, offset: (page - 1) * TASKS_PER_PAGE }),
+    ...engineQuery('listTasks', { id: job.id, filter, sort, offset: (page - 1) * TASKS_PER_PAGE }),
     ...keepPreviousOf(job.id),
   });
+  // Reading the logs of many tasks takes a while, and the list does not wait for it.
+  const values = useQuery({
+    ...engineQuery('readTaskValues', { id: job.id }),
+    refetchInterval: isFinal(job.state) ? false : READ_VALUES_MS,
+  });
+  useRefetchOnChange(values, job.state);
   useRefetchOnChange(listing, job);
+  useRefetchOnChange(listing, values.dataUpdatedAt);
   const failure = failureOf(listing);
   const found = failure ? undefined : listing.data;
   const isFiltered = Boolean(state ?? tasks ?? search.trim());
   const exportCsv = async (): Promise<void> =>
-    saveFile(`${job.id}-tasks.csv`, await api.exportTasks({ id: job.id, filter }));
+    saveFile(`${job.id}-tasks.csv`, await api.exportTasks({ id: job.id, filter, sort }));
   const List = layout === 'Grid' ? TaskGrid : TaskTable;
   const first = found?.tasks[0]?.cells[0];
   return (
@@ -128,7 +139,13 @@ export function TasksView({ job, query, setQuery, showLog }: TasksViewProps): Re
         {failure && <FailureNotice failure={failure} />}
         {found?.tasks.length === 0 && <Placeholder Icon={SearchX} title="No task matches" />}
         {found && found.tasks.length > 0 && (
-          <List job={job} columns={found.columns} tasks={found.tasks} showLog={showLog} />
+          <List
+            {...found}
+            job={job}
+            sort={sort}
+            setSort={(next) => setQuery({ ...query, sort: next, page: 1 })}
+            showLog={showLog}
+          />
         )}
       </div>
       {found && (
@@ -147,6 +164,11 @@ export function TasksView({ job, query, setQuery, showLog }: TasksViewProps): Re
           {isFiltered && found.live.count > 0 && (
             <ActionButton Icon={Ban} onClick={() => cancelTasks(job.id, found.live)}>
               {`Cancel these ${found.live.count.toLocaleString()}`}
+            </ActionButton>
+          )}
+          {found.total > 1 && (
+            <ActionButton Icon={GitCompare} onClick={() => showComparison({ ids: [job.id], filter })}>
+              Compare
             </ActionButton>
           )}
           <IconButton Icon={Download} label="Export tasks as CSV" onClick={() => attempt(exportCsv())} />

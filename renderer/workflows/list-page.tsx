@@ -12,7 +12,7 @@ import { attempt, FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
 import { editWorkflow, isUnsaved, newWorkflow, openWorkflow, useEditor } from './editor-store.ts';
-import { Badge, CountsBar } from './task-looks.tsx';
+import { Badge, StepBar } from './task-looks.tsx';
 import { runQuery } from './run-query.ts';
 import { showWorkflowPage } from '../navigation/navigation-store.ts';
 
@@ -54,7 +54,7 @@ function renderRun({
         <Badge state={state} />
       </td>
       <td className="numeric run-counts" title={describeCounts(counts, reused)}>
-        <CountsBar counts={counts} /> {describeCounts(counts, reused)}
+        <StepBar counts={counts} /> {describeCounts(counts, reused)}
       </td>
       <td>{clusterLabel(cluster)}</td>
       <td className="muted numeric" title={fullTime(startedAt)}>

@@ -21,7 +21,7 @@ import { PageHeader } from './page-header.tsx';
 import { RerunDialog } from './run-dialog.tsx';
 import { StepPanel, SummaryPanel } from './run-panels.tsx';
 import { StepGraph } from './step-graph.tsx';
-import { Badge, CountsBar, LOOKS } from './task-looks.tsx';
+import { Badge, StepBar, LOOKS } from './task-looks.tsx';
 import { Timeline } from './timeline.tsx';
 import { runQuery } from './run-query.ts';
 
@@ -118,7 +118,7 @@ function Totals({ run: { counts, reused } }: { run: Run }): ReactElement {
           );
         })}
       </ul>
-      <CountsBar counts={counts} />
+      <StepBar counts={counts} />
     </section>
   );
 }

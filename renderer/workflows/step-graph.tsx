@@ -17,7 +17,7 @@ import { type ReactElement, useEffect, useMemo } from 'react';
 import { plural } from '../../shared/format/words.ts';
 import { describeCounts, isPartlyDone, type RunStep, type StepOutline } from '../../shared/model/workflow.ts';
 import { IconButton } from '../ui/icon-button.tsx';
-import { Badge, CountsBar, LOOKS } from './task-looks.tsx';
+import { Badge, StepBar, LOOKS } from './task-looks.tsx';
 
 /** A run's cards hold more than the editor's. */
 const SIZES = { live: { width: 236, height: 68 }, outline: { width: 144, height: 50 } };
@@ -66,7 +66,7 @@ function StepCard({ step, isChosen, onChoose }: CardProps): ReactElement {
         {live && <Badge state={isPartlyDone(live) ? 'partly' : live.state} isReused={live.cached} />}
       </span>
       {detail && <span className="muted numeric clipped">{detail}</span>}
-      {live?.isFanOut && live.tasks !== null && <CountsBar counts={live.counts} />}
+      {live?.isFanOut && live.tasks !== null && <StepBar counts={live.counts} />}
     </button>
   );
 }

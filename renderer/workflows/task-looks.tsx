@@ -1,5 +1,6 @@
 import { CircleDashed, CircleDot, Pause } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { CountsBar } from '../ui/counts-bar.tsx';
 import {
   describeCounts,
   type RunState,
@@ -32,20 +33,10 @@ export function Badge({
   );
 }
 
-/** Always stands beside the same counts in words. */
-export function CountsBar({ counts }: { counts: TaskCounts }): ReactElement {
-  return (
-    <span className="counts-bar" title={describeCounts(counts, 0)} aria-hidden>
-      {(['succeeded', 'running', 'failed', 'cancelled', 'skipped'] as const).map(
-        (state) =>
-          counts[state] > 0 && (
-            <span
-              key={state}
-              data-tone={LOOKS[state].tone}
-              style={{ width: `${(100 * counts[state]) / totalOf(counts)}%` }}
-            />
-          ),
-      )}
-    </span>
-  );
+export function StepBar({ counts }: { counts: TaskCounts }): ReactElement {
+  const parts = (['succeeded', 'running', 'failed', 'cancelled', 'skipped'] as const).map((state) => ({
+    tone: LOOKS[state].tone,
+    count: counts[state],
+  }));
+  return <CountsBar parts={parts} total={totalOf(counts)} title={describeCounts(counts, 0)} />;
 }

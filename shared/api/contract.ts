@@ -12,6 +12,7 @@ import { fileContract } from './files.ts';
 import { formContract } from './form.ts';
 import { jobContract } from './jobs.ts';
 import { logContract } from './logs.ts';
+import { metricsContract } from './metrics.ts';
 import { type UserState, notificationContract } from './notifications.ts';
 import { portContract } from './ports.ts';
 import { submitContract } from './submit.ts';
@@ -50,6 +51,7 @@ export const contract = {
   ...formContract,
   ...jobContract,
   ...logContract,
+  ...metricsContract,
   ...notificationContract,
   ...portContract,
   ...submitContract,

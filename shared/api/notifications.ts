@@ -5,7 +5,7 @@ import type { JobState } from '../model/job.ts';
 import { type Settings, settingsSchema } from '../model/settings.ts';
 import { plural } from '../format/words.ts';
 
-export type NotificationKind = 'ended' | 'failed' | 'time';
+export type NotificationKind = 'ended' | 'failed' | 'time' | 'usage';
 
 export interface JobNotification {
   /** Rises, and is never reused. */
@@ -34,6 +34,11 @@ export const notificationContract = {
 };
 
 export function groupTitle(kind: NotificationKind, jobs: number): string {
-  const what = { ended: 'ended', failed: 'failed', time: `${jobs === 1 ? 'is' : 'are'} nearly out of time` };
+  const what = {
+    ended: 'ended',
+    failed: 'failed',
+    time: `${jobs === 1 ? 'is' : 'are'} nearly out of time`,
+    usage: `${jobs === 1 ? 'needs' : 'need'} a look`,
+  };
   return `${plural(jobs, 'job')} ${what[kind]}`;
 }

@@ -1,12 +1,13 @@
 // The tasks of an array, one by one, with a sweep's parameters.
 import { z } from 'zod';
 import { id, returns } from './call.ts';
-import { JOB_STATES, type Task } from '../model/job.ts';
+import type { Values } from '../model/comparison.ts';
+import { JOB_STATES, type Json, type Task } from '../model/job.ts';
 import { MAX_SHEET_BYTES, type Sheet, type WorksheetList } from '../model/sweep.ts';
 
 export const TASKS_PER_PAGE = 1000;
 
-const taskFilterSchema = z.strictObject({
+export const taskFilterSchema = z.strictObject({
   state: z.enum(JOB_STATES).optional(),
   /** A list such as `4,10-20`. */
   tasks: z.string().optional(),
@@ -20,10 +21,16 @@ export interface SweepTask extends Task {
   index: number;
   /** In the order of `columns`. */
   cells: string[];
+  /** What it wrote to `$JOBDECK_RESULTS`. */
+  results: Json;
+  /** Its results, and the last number of each series in its log. */
+  values: Values;
 }
 
 export interface TaskPage {
   columns: string[];
+  /** The most telling of the tasks' values. */
+  valueColumns: string[];
   tasks: SweepTask[];
   /** How many match, on all pages. */
   total: number;
@@ -32,12 +39,18 @@ export interface TaskPage {
 }
 
 const filter = taskFilterSchema.default({ where: [] });
+/** By a parameter or a value. Without it, tasks are in order of their numbers. */
+const sort = z.strictObject({ column: z.string(), descending: z.boolean() }).optional();
+export type TaskSort = z.output<typeof sort>;
+
 const sheetFile = { fileName: z.string(), base64: z.string().max(MAX_SHEET_BYTES * 2) };
 
 export const taskContract = {
   readSheet: returns<Sheet>()({ ...sheetFile, worksheet: z.string().optional() }),
   listWorksheets: returns<WorksheetList>()(sheetFile),
-  listTasks: returns<TaskPage>()({ id, filter, offset: z.int().min(0).default(0) }),
-  /** Parameters, outcome and usage as CSV. */
-  exportTasks: returns<string>()({ id, filter }),
+  listTasks: returns<TaskPage>()({ id, filter, sort, offset: z.int().min(0).default(0) }),
+  /** Our number for a task that the scheduler writes like `6_2`. They differ where an array was split. */
+  findTask: returns<number | null>()({ id, taskId: z.string() }),
+  /** Parameters, outcome, usage and values as CSV. */
+  exportTasks: returns<string>()({ id, filter, sort }),
 };

@@ -55,6 +55,8 @@ export const clusterSettingsSchema = z.strictObject({
   /** Holds the job folders; the compute nodes must see it. */
   jobsFolder: singleLine.default('~/.jobdeck'),
   keepTemporaryFiles: z.boolean().default(false),
+  /** Whether jobs record their CPU, memory and GPUs. */
+  sampleUsage: z.boolean().default(true),
   /** How long an ended job keeps its folder; 0 is for ever. Absent until the user of an older cluster has chosen. */
   keepDays: wholeNumber(0, 36_500).optional(),
   guards: guardsSchema.default({}),

@@ -20,13 +20,14 @@ export const MEASURES = [
   'walltimeShare',
   'cpuEfficiency',
   'memoryEfficiency',
+  'gpuEfficiency',
 ] as const;
 export type Measure = (typeof MEASURES)[number];
 
 // prettier-ignore
 export const HISTORY_SORTS = [
   'name', 'state', 'cluster', 'schedulerId', 'queue', 'account', 'workflow', 'cpus', 'memory', 'gpus', 'elapsed',
-  'wait', 'cpuEfficiency', 'memoryEfficiency', 'exitCode', 'submitted', 'started', 'ended',
+  'wait', 'cpuEfficiency', 'memoryEfficiency', 'gpuEfficiency', 'exitCode', 'submitted', 'started', 'ended',
 ] as const;
 export type HistorySort = (typeof HISTORY_SORTS)[number];
 
@@ -42,6 +43,7 @@ export const historyFilterSchema = z.strictObject({
   queue: z.string().nullable().optional(),
   account: z.string().nullable().optional(),
   started: z.literal(true).optional(),
+  hasGpus: z.literal(true).optional(),
   ranges: z.partialRecord(z.enum(MEASURES), rangeSchema.nullable()).optional(),
 });
 export type HistoryFilter = z.output<typeof historyFilterSchema>;
@@ -99,6 +101,8 @@ export interface HistoryCharts {
   waits: QueueWait[];
   cpu: Efficiency;
   memory: Efficiency;
+  /** Of the jobs that had GPUs. */
+  gpu: Efficiency;
   /** The commonest names and the latest arrays, to choose a spread of run times from. */
   names: { name: string; count: number }[];
   arrays: { id: string; name: string }[];

@@ -27,3 +27,15 @@ export function searchTextOf(job: Job): string {
     .normalize()
     .toLowerCase();
 }
+
+/** A task as schedulers write it: Slurm's `6_2`, Grid Engine's and HTCondor's `6.2`, or `6[2]`. */
+export function taskIdIn(word: string): { array: number; index: number } | null {
+  const [, array, index] = /^(\d{1,15})[_.[](\d{1,15})\]?$/.exec(word) ?? [];
+  return array ? { array: Number(array), index: Number(index) } : null;
+}
+
+/** Whether the word names a task of this array. */
+export function hasTaskId({ taskCounts, schedulerIds }: Job, word: string): boolean {
+  const task = taskCounts && taskIdIn(word);
+  return Boolean(task) && schedulerIds.some((id) => Number.parseInt(id) === task!.array);
+}

@@ -4,6 +4,7 @@ import type { CodeVersion, JobVersion } from './code.ts';
 import type { Failure } from './failure.ts';
 import type { JobRequest } from './request.ts';
 import type { Measurements } from './measurements.ts';
+import type { UsageAlert } from './usage.ts';
 
 export const LIVE_STATES = [
   'waiting',
@@ -114,6 +115,8 @@ export interface Job extends Measurements {
   tags: string[];
   note: string | null;
   warnings: string[];
+  /** Empty unless it is running. */
+  alerts: UsageAlert[];
 }
 
 export interface Attempt {
@@ -150,6 +153,8 @@ export interface WaitDetails {
   estimatedStartAt: number | null;
   /** Sentences: the limit concerned, maintenance in the way, the scheduler's own analysis. */
   findings: string[];
+  /** The scheduler's ids of the jobs that it waits for, where it names them. */
+  parentIds?: string[];
 }
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
@@ -159,7 +164,7 @@ export interface JobDetails extends Job {
   request: JobRequest | null;
   /** Oldest first; none for a job submitted outside Jobdeck. */
   versions: JobVersion[];
-  /** The content of the `results.json` that the job wrote. */
+  /** What the job wrote to `$JOBDECK_RESULTS`. Each task of an array has its own, which `listTasks` gives. */
   results: Json;
   folder: string | null;
   /** The last submit command and the wrapper that it submitted. */

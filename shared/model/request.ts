@@ -121,6 +121,8 @@ export const requestSchema = z.strictObject({
   files: jobFilesSchema.optional(),
   staging: stagingSchema.optional(),
   sweep: sweepSchema.optional(),
+  /** False for a job that is not to record its usage, whatever its cluster's setting. */
+  sampleUsage: z.boolean().optional(),
   /** Set on the jobs of a workflow. */
   partOf: z.strictObject({ run: singleLine, workflow: singleLine, step: singleLine }).optional(),
 });

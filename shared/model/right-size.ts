@@ -6,6 +6,10 @@ export const RUNS_CONSIDERED = 20;
 const MARGIN = 1.25;
 /** A run that hit its limit needed more, by an unknown amount. */
 const AFTER_LIMIT = 2;
+/** In a shorter run, starting up weighs too much, and samples are too few. */
+const TELLING_SECONDS = 60;
+/** So that one busy core does not call for two. */
+const CORE_SLACK = 0.3;
 
 export type EarlierRun = Pick<
   Job,
@@ -18,6 +22,10 @@ export type EarlierRun = Pick<
   | 'peakMemoryMb'
   | 'memoryMb'
   | 'taskCounts'
+  | 'cpus'
+  | 'cpuEfficiency'
+  | 'gpus'
+  | 'gpusUsed'
 >;
 
 export interface Suggestion {
@@ -34,6 +42,9 @@ export interface SizeAdvice {
   runs: EarlierRun[];
   walltimeSeconds: Suggestion | null;
   memoryMb: Suggestion | null;
+  /** These only ever suggest fewer than the latest run had. */
+  cpus: Suggestion | null;
+  gpus: Suggestion | null;
 }
 
 /** Up to a figure that a person would type. */
@@ -103,6 +114,30 @@ const MEMORY: Measure = {
   round: roundMegabytes,
 };
 
+function coresUsedBy({ cpus, cpuEfficiency }: EarlierRun): number | null {
+  return cpus === null || cpuEfficiency === null ? null : cpus * cpuEfficiency;
+}
+
+/** Nothing shows that a job could use more, but it shows when it leaves half of them idle. */
+function fewer(
+  runs: EarlierRun[],
+  held: 'cpus' | 'gpus',
+  usedBy: (run: EarlierRun) => number | null,
+  enoughFor: (used: number) => number,
+): Suggestion | null {
+  const [most] = runs
+    .filter(
+      (run) =>
+        (hadEnding(run, 'succeeded') || hadEnding(run, 'timed_out')) &&
+        run.elapsedSeconds! >= TELLING_SECONDS,
+    )
+    .flatMap((run) => (usedBy(run) === null ? [] : { runId: run.id, needed: usedBy(run)! }))
+    .toSorted((a, b) => b.needed - a.needed);
+  const amount = most && enoughFor(most.needed);
+  const latest = runs[0]?.[held];
+  return most && latest && amount! <= latest / 2 ? { ...most, amount: amount!, isLowerBound: false } : null;
+}
+
 /** `jobs` have ended, the latest first. */
 export function adviseSize(jobs: EarlierRun[]): SizeAdvice {
   const runs = jobs
@@ -118,6 +153,10 @@ export function adviseSize(jobs: EarlierRun[]): SizeAdvice {
         peakMemoryMb,
         memoryMb,
         taskCounts,
+        cpus,
+        cpuEfficiency,
+        gpus,
+        gpusUsed,
       }) => ({
         id,
         state,
@@ -129,11 +168,22 @@ export function adviseSize(jobs: EarlierRun[]): SizeAdvice {
         peakMemoryMb,
         memoryMb,
         taskCounts,
+        cpus,
+        cpuEfficiency,
+        gpus,
+        gpusUsed,
       }),
     );
   return {
     runs,
     walltimeSeconds: suggest(withoutOutgrown(runs, TIME), TIME),
     memoryMb: suggest(withoutOutgrown(runs, MEMORY), MEMORY),
+    cpus: fewer(runs, 'cpus', coresUsedBy, (cores) => Math.max(1, Math.ceil(cores * MARGIN - CORE_SLACK))),
+    gpus: fewer(
+      runs,
+      'gpus',
+      ({ gpusUsed }) => gpusUsed,
+      (count) => count,
+    ),
   };
 }

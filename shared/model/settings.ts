@@ -5,6 +5,7 @@ const fields = {
   notifyEnded: z.boolean(),
   notifyFailed: z.boolean(),
   notifyTime: z.boolean(),
+  notifyUsage: z.boolean(),
   playSound: z.boolean(),
   /** Whether jobs submitted outside Jobdeck are reported too. */
   notifyOutside: z.boolean(),
@@ -23,6 +24,7 @@ export const DEFAULT_SETTINGS: Settings = {
   notifyEnded: true,
   notifyFailed: true,
   notifyTime: true,
+  notifyUsage: true,
   playSound: false,
   notifyOutside: true,
   warnAtPercent: 90,

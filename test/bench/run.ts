@@ -12,6 +12,7 @@ const BENCHMARKS = {
   refresh: [],
   'hung-cluster': [],
   workflows: [],
+  inside: ['MinJobAge=2', 'MaxArraySize=1001'],
   history: null,
 };
 

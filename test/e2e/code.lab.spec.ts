@@ -4,6 +4,7 @@ import { lab } from '../support/lab.ts';
 import { gitProject } from '../support/projects.ts';
 import { treeOf, writeTree } from '../support/transfers.ts';
 import { button, details, expectAccessibleInBothThemes, field, fill, row, test } from './support/fixtures.ts';
+import { openPart } from './support/job-page.ts';
 import { openTab } from './support/form.ts';
 
 const { expect } = test;
@@ -93,7 +94,7 @@ test('two queued jobs each run their own code; the one that fails is mended, rer
   });
 
   await test.step('the job shows its code, which can be restored', async () => {
-    await openTab(details(page), 'Code');
+    await openPart(page, 'Code');
     await expect(details(page)).toContainText(
       / on main.*2 uncommitted changesAdded notes.mdChanged src\/model.py/,
     );
@@ -111,6 +112,7 @@ test('two queued jobs each run their own code; the one that fails is mended, rer
 
   await test.step('any two jobs are compared from the table', async () => {
     for (const name of [second, first]) await row(page, name).getByRole('checkbox').check();
+    await button(page, 'Compare').click();
     await button(page, 'Compare code').click();
     await expect(changedLines).toHaveText(['1+Try a higher rate.', '4-RATE = 0.1', '4+RATE = 0.5']);
     await expectAccessibleInBothThemes(page);

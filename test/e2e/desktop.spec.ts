@@ -182,6 +182,7 @@ test('a job shows its results, and can be copied, dismissed, restored and delete
   await expect(field(page, 'Script')).toContainText('accuracy');
   await button(page, 'Submit to This computer').click();
   await expect(row(page, 'windows.sh')).toContainText('Succeeded');
+  await expect(page.getByRole('region', { name: 'Results' })).toContainText('accuracy0.93');
   await page.getByRole('tab', { name: 'Details' }).click();
   await expect(page.getByRole('region', { name: 'Results' })).toContainText('"accuracy": 0.93');
 
@@ -196,7 +197,8 @@ test('a job shows its results, and can be copied, dismissed, restored and delete
   await button(page, 'All jobs').click();
   await page.getByRole('button', { name: /^All \d/ }).click();
   await button(page, 'windows.sh').click();
-  await button(page, 'Delete').click();
+  await button(page, 'More actions').click();
+  await page.getByRole('menuitem', { name: 'Delete' }).click();
   await button(page, 'Delete 1 job').click();
   await expect(button(page, 'Run an example job')).toBeVisible();
 });

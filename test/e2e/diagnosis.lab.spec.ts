@@ -60,7 +60,6 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
   await test.step('a sweep’s failures are grouped by cause, and guesses are labelled', async () => {
     await open(name);
     await expect(details(page)).toContainText('4 of 6 tasks did not succeed');
-    await tab('Why failed').click();
     const memory = page.getByRole('region', { name: 'Out of memory' });
     const raised = page.getByRole('region', { name: 'The program raised ValueError' });
     await expect(memory).toContainText('3 tasks');
@@ -80,7 +79,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
   });
 
   await test.step('one click reruns those that ran out of memory, with more', async () => {
-    await tab('Why failed').click();
+    await tab('Summary').click();
     await button(page, 'Rerun 3 with 200 MB of memory').click();
     await tab('Tasks').click();
     await details(page).getByText('Grid').click();
@@ -97,7 +96,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
       button(page, 'Export tasks as CSV').click(),
     ]);
     expect(readFileSync(await download.path(), 'utf8')).toMatch(
-      /\r\n5,1e-3,64,succeeded,.*\r\n6,1e-3,512,succeeded,.*,1[5-9]\d\r\n$/,
+      /\r\n5,1e-3,64,succeeded,.*\r\n6,1e-3,512,succeeded,.*,1[5-9]\d,,,\r\n$/,
     );
     await button(page, 'Rerun…').click();
     await expect(page.getByLabel('Only the 1 task that did not succeed')).toBeChecked();
@@ -154,9 +153,7 @@ test('an array under way tells why its other tasks wait, beside why one failed',
   await page.getByRole('button', { name: /^Lab/ }).click();
   await field(page, 'Search jobs').fill(name);
   await table(page).getByText(name).click();
-  await details(page).getByRole('tab', { name: 'Why failed' }).click();
   await expect(page.getByRole('region', { name: 'Exit code 3' })).toContainText('1 task');
-  await details(page).getByRole('tab', { name: 'Why waiting' }).click();
   await expect(page.getByRole('region', { name: 'Why it is waiting' })).toContainText(
     /limit of running tasks/,
   );
@@ -224,6 +221,7 @@ test('a moved log can be chosen, and an earlier attempt has its log', async ({ l
   await open(moved);
   await expect(details(page)).toContainText('There is no log at');
   await page.screenshot({ path: test.info().outputPath('no-log.png') });
+  await button(page, 'Whole log').click();
   await button(page, 'Choose the log…').click();
   await page.getByRole('dialog').getByText('kept.log').dblclick();
   await expect(details(page)).toContainText('aligned');

@@ -6,6 +6,7 @@ import { lab } from '../support/lab.ts';
 import { startRelay } from '../support/relay.ts';
 import { treeOf, writeTree } from '../support/transfers.ts';
 import { button, details, expectAccessible, field, test } from './support/fixtures.ts';
+import { openPart } from './support/job-page.ts';
 
 const { expect } = test;
 
@@ -108,6 +109,7 @@ test('files go to and from a cluster in the app, with a job, and from the comman
     ).toBeAttached();
     relay.throttle(null);
     const job = await submitting;
+    await openPart(page, 'Files');
     await expect(details(page).getByRole('region', { name: 'Outputs' })).toContainText('Copied 1 file');
     await expectAccessible(page);
     expect(treeOf(join(home, 'results'))).toEqual({ 'count.txt': '4000000\n' });

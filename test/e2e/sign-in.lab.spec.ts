@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { lab } from '../support/lab.ts';
 import { freePort, PASSWORD, startSshd } from '../support/sshd.ts';
 import { button, details, expectAccessible, field, fill, row, test as base } from './support/fixtures.ts';
+import { cancelRunningJob, openPart } from './support/job-page.ts';
 
 const test = base.extend({
   /** A server that the user's own ~/.ssh/config reaches as `nova`. */
@@ -77,7 +78,7 @@ for (const client of ['Built in', 'System OpenSSH']) {
     await button(page, 'Sign in').click();
     await answer(page, /One-time password/, server.nextCode());
     await expect(row(page, 'long').locator('.state')).toHaveText('Running');
-    await button(details(page), 'Cancel').click();
+    await cancelRunningJob(page);
     await expect(row(page, 'long')).toContainText('Cancelled');
 
     await button(page, 'Cluster settings').click();
@@ -134,7 +135,7 @@ test('a server in a Slurm job is reached on a port of this computer', async ({ l
   await field(page, 'Search jobs').fill(job.name);
   await button(page, job.name).click();
   await expect(page.getByRole('log')).toContainText('listening');
-  await page.getByRole('tab', { name: 'Ports' }).click();
+  await openPart(page, 'Ports');
   await expect(details(page)).toContainText('Runs onlocalhost');
   await fill(page, { 'Port on the node': String(port) });
   await button(page, 'Open port').click();
@@ -145,6 +146,6 @@ test('a server in a Slurm job is reached on a port of this computer', async ({ l
   const closed = new Promise((resolve) => command.once('close', resolve));
   const { localPort } = JSON.parse(await new Promise((resolve) => command.stdout.once('data', resolve)));
   expect(await greetingAt(localPort)).toBe(`job ${job.schedulerId}\n`);
-  await button(details(page), 'Cancel').click();
+  await cancelRunningJob(page);
   expect(await closed).toBe(0);
 });

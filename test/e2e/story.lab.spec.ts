@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { randomKey } from '../../shared/model/request.ts';
 import { lab } from '../support/lab.ts';
 import { button, details, expectAccessible, field, fill, row, table, test } from './support/fixtures.ts';
+import { cancelRunningJob } from './support/job-page.ts';
 
 const { expect } = test;
 
@@ -110,7 +111,7 @@ test('a newcomer runs the example, adds a Slurm cluster, submits, watches, cance
     await submit(page, { ...plain, Name: overnight, Script: waitFor('morning') });
     await submit(page, { ...plain, Name: doomed, Script: 'sleep 600' });
     await expect(details(page)).toContainText('Running');
-    await button(details(page), 'Cancel').click();
+    await cancelRunningJob(page);
     await expect(details(page).locator('.state')).toHaveText('Cancelled');
     expect(await lab.terminal(`squeue -h -t all -n ${doomed} -o %T`)).toBe('CANCELLED');
     await button(page, 'Close details').click();
@@ -207,6 +208,7 @@ test('an array shows its tasks and their logs, and Activity shows what was asked
     '#!/bin/bash\n#SBATCH --array=1-3\necho "task $SLURM_ARRAY_TASK_ID here"\n[ $SLURM_ARRAY_TASK_ID != 2 ]';
   await submit(page, { Name: `array-${randomKey()}`, Script: script, 'Working folder': await lab.workdir() });
   await expect(details(page)).toContainText('1 of 3 tasks did not succeed');
+  await page.getByRole('tab', { name: 'Tasks' }).click();
   await expect(page.getByRole('table', { name: 'Tasks' }).locator('.state')).toHaveText([
     'Succeeded',
     'Failed',

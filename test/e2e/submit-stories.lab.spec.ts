@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import writeWorkbook from 'write-excel-file/node';
 import { lab } from '../support/lab.ts';
 import { button, details, expectAccessible, field, fill, test } from './support/fixtures.ts';
+import { openPart } from './support/job-page.ts';
 import { checks, drop, formOn, openSheet, openTab } from './support/form.ts';
 
 const { expect } = test;
@@ -44,14 +45,16 @@ test('a GPU sweep is tried on a few rows, run under one throttle, and its failed
   await expectAccessible(page);
 
   await button(page, 'Try the first 3').click();
+  await openTab(details(page), 'Tasks');
   await expect(taskStates(page)).toHaveText(['Succeeded', 'Succeeded', 'Succeeded']);
   expect(await linesOf(`${workdir}/trials`)).toEqual(['0.010 32 1', '0.1 32 1', '0.1 64 1']);
   await lab.terminal(`rm ${workdir}/trials`);
 
   await button(page, 'New job').click();
   await button(page, 'Submit 4 tasks').click();
+  await openTab(details(page), 'Tasks');
   await expect(taskStates(page)).toHaveText(['Succeeded', 'Succeeded', 'Succeeded', 'Failed']);
-  await openTab(details(page), 'Script');
+  await openPart(page, 'Script');
   await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(/--partition=gpu.*1-4%2/);
   await button(details(page), 'Rerun…').click();
   await fill(page.getByRole('dialog'), { 'Memory per node': '200M' });
@@ -162,7 +165,7 @@ test('an MPI script from Windows fills the form, is mended or flagged by line, a
   await expect(page.getByText('The script says 3d')).toBeVisible();
   await button(page, 'Submit to Lab').click();
   await expect(page.getByRole('log')).toHaveText('0\n1\n2\n');
-  await openTab(details(page), 'Script');
+  await openPart(page, 'Script');
   await expect(page.getByRole('region', { name: 'Wrapper' })).toContainText('#SBATCH --open-mode=append');
   expect(readFileSync(join(home, 'heat.sh'), 'utf8')).toBe(original);
 

@@ -8,6 +8,7 @@ const NEED_POSIX = [
   'electron/connection/{remote-shell,ssh-config,terminal-environment}.test.ts',
   'electron/engine/api/form.test.ts',
   'electron/logs/logs.test.ts',
+  'electron/{metrics/reading,usage/sampler}.test.ts',
   'electron/schedulers/direct/jobs.test.ts',
   'electron/schedulers/htcondor/replies.test.ts',
   'electron/schedulers/{lsf,pbs}/{plan,replies}.test.ts',

@@ -44,7 +44,14 @@ export function diagnosisCalls({
     async whyWaiting({ id }) {
       const job = repository.require(id);
       const session = clusters.get(job.cluster);
-      const parents = parentsOf(session, job)
+      const { parentIds = [], ...details } = await askScheduler(session, job);
+      const named = parentIds.flatMap(
+        (parent) => repository.withSchedulerId(job.cluster, parent)[0]?.job ?? [],
+      );
+      const parents = [
+        ...new Map([...parentsOf(session, job), ...named].map((parent) => [parent.id, parent])).values(),
+      ]
+        .filter(({ deletion }) => !deletion)
         .map(summarize)
         .filter(({ state }) => state !== 'succeeded')
         .map((parent) => ({ id: parent.id, name: parent.name, state: parent.state }));
@@ -52,7 +59,7 @@ export function diagnosisCalls({
       const reason = isWaiting(summary.state)
         ? summary.reason
         : (waitingParts(job)[0]?.status.reason ?? null);
-      return { ...(await askScheduler(session, job)), reason, parents };
+      return { ...details, reason, parents };
     },
 
     async whyFailed({ id }) {

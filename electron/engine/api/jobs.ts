@@ -6,8 +6,8 @@ import { detailsOf } from '../../jobs/details.ts';
 import { awaitsFetching, submitUpdate } from '../../jobs/repository.ts';
 import { asOfNow, hasEnded, summarize } from '../../jobs/summary.ts';
 import { chosenTasks } from '../../jobs/task-list.ts';
+import { readJobResults } from '../../metrics/whole-job.ts';
 import type { JobRecord } from '../../store/records.ts';
-import { printResults, RESULTS_FUNCTION, resultsIn } from '../../lifecycle/results.ts';
 import { type CallContext, jobWhen } from './context.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 
@@ -27,14 +27,8 @@ type Calls = Pick<
 async function readEarlyResults(session: ClusterSession, job: JobRecord): Promise<void> {
   if (!job.own || job.finished || session.link.state !== 'connected' || summarize(job).startedAt === null)
     return;
-  const { stdout } = await session.link.run({
-    purpose: 'Read a job’s results',
-    script: `${RESULTS_FUNCTION}\n${printResults(job)}`,
-    timeoutSeconds: 5,
-  });
-  const read = resultsIn(stdout, job);
-  if (read && 'results' in read)
-    session.repository.record([{ id: job.id, event: { kind: 'results', ...read } }]);
+  const written = await readJobResults(session, job);
+  if (written) session.repository.record([{ id: job.id, event: { kind: 'results', ...written } }]);
 }
 
 /** Whoever waits for a job goes on to read the outputs that it fetches. */

@@ -1,10 +1,17 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
 import type { taskContract } from '../../../shared/api/tasks.ts';
-import { taskPage, tasksCsv } from '../../jobs/task-list.ts';
+import { taskNamed } from '../../jobs/task-list.ts';
+import type { MetricsReader } from '../../metrics/metrics-reader.ts';
+import { taskPage, tasksCsv } from '../../metrics/task-table.ts';
 import { listWorksheets, readSheet } from '../../sheets/sheet.ts';
+import type { JobRecord } from '../../store/records.ts';
 import type { CallContext } from './context.ts';
 
-export function taskCalls({ repository }: CallContext): Pick<Handlers, keyof typeof taskContract> {
+export function taskCalls({ clusters, repository }: CallContext): Pick<Handlers, keyof typeof taskContract> {
+  const withMetrics = (id: string): [JobRecord, MetricsReader] => {
+    const job = repository.require(id);
+    return [job, clusters.get(job.cluster).metrics];
+  };
   return {
     readSheet: ({ fileName, base64, worksheet }) =>
       readSheet(Buffer.from(base64, 'base64'), fileName, {
@@ -12,7 +19,8 @@ export function taskCalls({ repository }: CallContext): Pick<Handlers, keyof typ
         how: 'Choose one under Worksheet.',
       }),
     listWorksheets: ({ fileName, base64 }) => listWorksheets(Buffer.from(base64, 'base64'), fileName),
-    listTasks: ({ id, filter, offset }) => taskPage(repository.require(id), filter, offset),
-    exportTasks: ({ id, filter }) => tasksCsv(repository.require(id), filter),
+    listTasks: ({ id, offset, ...choice }) => taskPage(...withMetrics(id), choice, offset),
+    findTask: ({ id, taskId }) => taskNamed(repository.require(id), taskId),
+    exportTasks: ({ id, ...choice }) => tasksCsv(...withMetrics(id), choice),
   };
 }

@@ -29,6 +29,7 @@ export function plan({
     ],
     unset: [],
     header: [],
+    jobVariable: 'JOBDECK_TREE',
     identity: { id: '$PPID', task: '-', restarts: '0' },
     files: { 'supervisor.sh': `${processes}\n${supervisor}` },
     notes: /^#(SBATCH|PBS|BSUB)/m.test(request.script)

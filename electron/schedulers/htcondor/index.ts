@@ -12,6 +12,7 @@ import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { usage } from './usage.ts';
 import { whyWaiting } from './why-waiting.ts';
 
 const DEFAULT_JOBS_PER_SUBMISSION = 20_000;
@@ -80,6 +81,7 @@ export const htcondor: Scheduler = {
   peekLog,
   fetchScript,
   whyWaiting,
+  usage,
   capacity,
   listOthers,
 };

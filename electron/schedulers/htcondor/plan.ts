@@ -160,6 +160,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ],
     // The description is not run, so the words that would run it become a comment.
     ...(description && { launcher: '"$jd_program" "$@" #' }),
+    jobVariable: '_CONDOR_SCRATCH_DIR',
     identity: {
       id: fromAd('ClusterId'),
       task: isArray ? '$JOBDECK_TASK' : '-',

@@ -14,6 +14,7 @@ import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { usage } from './usage.ts';
 import { whyWaiting } from './why-waiting.ts';
 
 function driver(dialect: Dialect): Scheduler {
@@ -74,6 +75,7 @@ function driver(dialect: Dialect): Scheduler {
     endingStream: 'stdout',
     ...(isIbm && { fetchScript: (_, job) => fetchScript(job) }),
     whyWaiting: (_, job) => whyWaiting(dialect, job),
+    usage: (_, run) => usage(dialect, run),
     choices: (target) => choices(dialect, target),
     capacity: (target) => capacity(dialect, target),
     listOthers: (target, queue) => listOthers(dialect, target, queue),

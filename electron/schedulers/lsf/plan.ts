@@ -184,6 +184,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
       ...(input.array ? restoreBounds(jobName.list ?? '', BOUNDS) : []),
     ],
     ...(request.mpi && { launcher: launcher(input) }),
+    jobVariable: 'LSB_JOBFILENAME',
     identity: { id: '$LSB_JOBID', task: array ? '$LSB_JOBINDEX' : '-', restarts: '' },
     // bjobs and bhist show how the input begins, and OpenLava's bhist has no other place for the token.
     files: {

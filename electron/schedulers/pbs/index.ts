@@ -14,6 +14,7 @@ import { listQueue } from './queue.ts';
 import { readDestination, readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
 import { numberOf } from './values.ts';
+import { usage } from './usage.ts';
 import { whyWaiting } from './why-waiting.ts';
 
 /** OpenPBS's default. Torque has none, but makes a whole job of each task. */
@@ -87,6 +88,7 @@ function driver(dialect: Dialect, own: Pick<SchedulerInfo, 'label' | 'fields' | 
     peekLog: (target, context, stream) => peekLog(dialect, target, context, stream),
     endingInLog,
     whyWaiting: (target, job) => whyWaiting(dialect, target, job),
+    usage: (target, run) => usage(dialect, target, run),
     choices: (target) => choices(dialect, target),
     capacity: (target) => capacity(dialect, target),
     listOthers: (target, queue) => listOthers(dialect, target, queue),

@@ -183,6 +183,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
       ]),
     ],
     ...(request.mpi && { launcher: mpiLauncher(dialect, input, shape) }),
+    jobVariable: 'PBS_JOBID',
     identity: {
       id: array ? '${PBS_JOBID/\\[*\\]/[]}' : '$PBS_JOBID',
       task: array ? `$${dialect.taskVariable}` : '-',

@@ -70,6 +70,7 @@ export function whyWaiting(dialect: Dialect, target: Target, { schedulerId }: Ha
       return {
         estimatedStartAt: timeOf(job.job_state === 'W' ? job.execution_time : job['estimated.start_time']),
         findings: findingsOf(target.user, job, queue, entriesOf('Server', stdout)[0]?.attributes ?? {}),
+        parentIds: parentsIn(job.depend).map(({ id }) => id),
       };
     },
   };

@@ -14,6 +14,7 @@ import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { usage } from './usage.ts';
 import { whyWaiting } from './why-waiting.ts';
 
 const STOCK_MAX_TASKS = 75_000;
@@ -82,6 +83,7 @@ export const sge: Scheduler = {
   expandLogPattern,
   fetchScript,
   whyWaiting,
+  usage,
   choices,
   capacity,
   listOthers,

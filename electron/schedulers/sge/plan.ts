@@ -160,6 +160,7 @@ export function plan(input: PlanInput): SubmitPlan {
     prelude: [...links, ...bounds, commandLine(['set', '--', ...request.args])],
     ...(request.mpi && { launcher: `mpirun -np $((NSLOTS / ${slots.cpusPerTask}))` }),
     ...(shell && { interpreter: shell }),
+    jobVariable: 'SGE_JOB_SPOOL_DIR',
     identity: { id: '$JOB_ID', task: array ? '$SGE_TASK_ID' : '-', restarts: '' },
     files: {},
     notes: [

@@ -41,6 +41,7 @@ export function whyWaiting(_: Target, { schedulerId }: Handle): Query<WaitDetail
       return {
         estimatedStartAt: isEarly ? startAt : null,
         findings: [...new Set(findings)].slice(0, MAX_FINDINGS),
+        parentIds: parents?.split(',') ?? [],
       };
     },
   };

@@ -9,8 +9,8 @@ import { chosenLog } from './queue.ts';
 import { readTable } from './records.ts';
 import { toRow } from './rows.ts';
 import { meaningOf } from './states.ts';
+import { type Step, usageOf } from './steps.ts';
 import { optionsInSubmitLine } from './submit-line.ts';
-import { type Step, usageOf } from './usage.ts';
 
 // prettier-ignore
 export const ACCOUNTING_COLUMNS = [

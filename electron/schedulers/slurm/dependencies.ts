@@ -1,6 +1,28 @@
 import { cannotExpress } from '../refusals.ts';
+import { lookUp } from '../rows.ts';
 import type { Parent } from '../scheduler.ts';
 import type { Flags } from './resources.ts';
+
+const CONDITIONS: Record<string, string> = {
+  after: 'start',
+  afterany: 'end',
+  afterok: 'succeed',
+  afternotok: 'fail',
+  aftercorr: 'succeed, task by task',
+  afterburstbuffer: 'end and stage out its files',
+};
+
+/** Reads what squeue prints, such as `afterok:5(unfulfilled)`. */
+export function conditionsIn(dependency: string): { id: string; event: string; hasFailed: boolean }[] {
+  return Array.from(
+    dependency.matchAll(/(after\w*):(\d+(?:_\d+)?)[^(,?]*(?:\((\w+)\))?/g),
+    ([, kind = '', id = '', state]) => ({
+      id,
+      event: lookUp(CONDITIONS, kind) ?? kind,
+      hasFailed: state === 'failed',
+    }),
+  );
+}
 
 /** The ids in `afterok:1:2,afterany:3` that must succeed. With `?`, any one condition is enough, so none must. */
 export function requiredParents(dependency: string): string[] {

@@ -14,6 +14,7 @@ import { listQueue, splitListing } from './queue.ts';
 import { readCommand } from './read-command.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import { usage } from './usage.ts';
 import { whyWaiting } from './why-waiting.ts';
 
 export const slurm: Scheduler = {
@@ -93,6 +94,7 @@ export const slurm: Scheduler = {
   fetchScript,
   readCommand,
   whyWaiting,
+  usage,
   choices,
   capacity,
   listOthers,

@@ -183,6 +183,7 @@ export function plan(input: PlanInput): SubmitPlan {
     header: [...header.lines.map((line) => withoutOptions(line, rivals.options)), ...header.laterLines],
     ...(bounds.length > 0 && { prelude: bounds }),
     ...(launcher && { launcher }),
+    jobVariable: 'SLURM_JOB_ID',
     identity: array
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },

@@ -2,6 +2,7 @@
 import type { SchedulerStatus } from '../../../shared/model/scheduler-status.ts';
 import type { JobState } from '../../../shared/model/job.ts';
 import { lookUp } from '../rows.ts';
+import { conditionsIn } from './dependencies.ts';
 import type { LimitName } from './limits.ts';
 import { textOf } from './values.ts';
 
@@ -112,6 +113,16 @@ export function limitBehind(code: string): LimitReason | null {
   return { owner, name, state, words };
 }
 
+function describeDependency(dependency: string): string | null {
+  const conditions = conditionsIn(dependency);
+  const [first] = conditions;
+  const failed = conditions.find(({ hasFailed }) => hasFailed);
+  if (failed && (!dependency.includes('?') || conditions.every(({ hasFailed }) => hasFailed)))
+    return `Depends on job ${failed.id}, which did not end as required`;
+  if (conditions.length > 1) return `Waiting for jobs ${conditions.map(({ id }) => id).join(', ')}`;
+  return first ? `Waiting for job ${first.id} to ${first.event}` : null;
+}
+
 export function whyPending(
   field: string,
   dependency: string | null,
@@ -122,7 +133,7 @@ export function whyPending(
   if (known)
     return {
       state: known[0],
-      reason: code.startsWith('Dependency') && dependency ? `${known[1]}: ${dependency}` : known[1],
+      reason: (code.startsWith('Dependency') && describeDependency(dependency ?? '')) || known[1],
     };
   const limit = limitBehind(code);
   // With the code, which is what a site's own pages explain.

@@ -2,7 +2,7 @@ import { formatDuration } from '../../../shared/format/duration.ts';
 import type { WaitDetails } from '../../../shared/model/job.ts';
 import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import { plural } from '../../../shared/format/words.ts';
-import { instantOf, lookUp } from '../rows.ts';
+import { instantOf } from '../rows.ts';
 import type { Handle, Target } from '../scheduler.ts';
 import { fillShell } from '../shell-template.ts';
 import { WITH_TIMEOUT } from '../with-timeout.ts';
@@ -16,6 +16,7 @@ import {
   taggedRecords,
   taggedSettings,
 } from './commands.ts';
+import { conditionsIn } from './dependencies.ts';
 import { expandHosts } from './hostlist.ts';
 import { associationsIn, qosLimitsIn, SHOW_ACCOUNT, SHOW_QOS, showAssociations } from './limits.ts';
 import { limitBehind } from './reasons.ts';
@@ -39,22 +40,11 @@ interface Waiting {
   target: Target;
 }
 
-const CONDITIONS: Record<string, string> = {
-  after: 'start',
-  afterany: 'end',
-  afterok: 'succeed',
-  afternotok: 'fail',
-  aftercorr: 'succeed, task by task',
-  afterburstbuffer: 'end and stage out its files',
-};
-
 function parents({ job: { Dependency } }: Waiting): string[] {
-  const findings = Array.from(
-    Dependency.matchAll(/(after\w*):(\d+(?:_\d+)?)[^(,?]*(?:\((\w+)\))?/g),
-    ([, kind = '', id, state]) =>
-      state === 'failed'
-        ? `It needed job ${id} to ${lookUp(CONDITIONS, kind) ?? kind}, which can no longer happen.`
-        : `It waits for job ${id} to ${lookUp(CONDITIONS, kind) ?? kind}.`,
+  const findings = conditionsIn(Dependency).map(({ id, event, hasFailed }) =>
+    hasFailed
+      ? `It needed job ${id} to ${event}, which can no longer happen.`
+      : `It waits for job ${id} to ${event}.`,
   );
   if (Dependency.includes('singleton'))
     findings.push('It waits for your earlier jobs of the same name to end.');
@@ -188,6 +178,9 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
       return {
         estimatedStartAt: estimates.toSorted((a, b) => a - b)[0] ?? null,
         findings: [...new Set(findings)],
+        parentIds: jobs.flatMap(({ Dependency }) =>
+          conditionsIn(Dependency).map(({ id }) => id.replace(/_.*/, '')),
+        ),
       };
     },
   };

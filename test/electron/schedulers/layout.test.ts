@@ -20,6 +20,7 @@ const MEMBERS_BY_FILE = {
   'fetch-script.ts': ['fetchScript'],
   'read-command.ts': ['readCommand'],
   'why-waiting.ts': ['whyWaiting'],
+  'usage.ts': ['usage'],
   'choices.ts': ['choices'],
   'capacity.ts': ['capacity'],
   'others.ts': ['listOthers'],

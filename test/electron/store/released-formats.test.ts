@@ -23,9 +23,13 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   const sweep = await start('sweep', '[ $rate != 1.10 ]', {
     sweep: { columns: ['rate'], rows: [['007'], ['1.10']], throttle: 1 },
   });
-  const retried = await start('Größe', `echo '{"loss": 0.25}' >"$JOBDECK_RESULTS"; ! mkdir tried`, {
-    retry: { times: 1, on: ['exit'] },
-  });
+  const retried = await start(
+    'Größe',
+    `echo step=1 loss=0.5; echo '{"loss": 0.25}' >"$JOBDECK_RESULTS"; ! mkdir tried`,
+    {
+      retry: { times: 1, on: ['exit'] },
+    },
+  );
   const requeued = await start('requeued', 'sleep 300');
   const held = await start('held', '#SBATCH --hold\ntrue');
   await reaches(requeued, { state: 'running' });
@@ -57,6 +61,7 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   return [
     ...(await api.listJobs({})).map(({ id }) => ['showJob', { id }]),
     ['listTasks', { id: sweep.id }],
+    ['readCurves', { id: retried.id }],
     ['showRun', { id: run.id }],
     ['readDraft', { id: draft }],
     ...['listHistory', 'readPreferences', 'listTemplates', 'watch'].map((name) => [name, {}]),

@@ -134,10 +134,12 @@ describe('job dialogs', () => {
     const app = await connect();
     const job = await endedJob(app, 'true');
     show(<JobActions jobs={[job]} />);
+    await press('More actions');
     await press('Delete');
     await waitFor(() => expect(document.activeElement.textContent).toBe('Go back'));
     await press('Go back');
     expect([dialog(), app.calls('deleteJobs')]).toEqual([null, []]);
+    await press('More actions');
     await press('Delete');
     await press('Delete 1 job');
     await expect.poll(() => app.api.listJobs({})).toEqual([]);

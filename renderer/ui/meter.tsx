@@ -1,4 +1,3 @@
-import './charts.css';
 import type { ReactElement } from 'react';
 
 /** Only ever beside the figure that it draws. */

@@ -1,0 +1,59 @@
+// A run is a plain job, or one task of an array, in its latest attempt.
+import { formatRanges, includesIndex, indexesIn, soleIndex } from '../../shared/format/ranges.ts';
+import { problem } from '../../shared/model/failure.ts';
+import type { JobRecord } from '../store/records.ts';
+import { type Part, partsOf, publicId, tasksOf } from './summary.ts';
+
+export interface Run {
+  job: JobRecord;
+  /** Null outside arrays. */
+  task: number | null;
+  /** Narrowed to this one task. */
+  part: Part;
+}
+
+export function runOf(job: JobRecord, part: Part, task: number | null): Run {
+  if (task === null || soleIndex(part.task?.indexes ?? null) === task) return { job, task, part };
+  const indexes = [[task, task] as const];
+  return { job, task, part: { ...part, indexes, task: part.task && { ...part.task, indexes } } };
+}
+
+export const hasStarted = ({ part }: Run): boolean => part.status.startedAt !== null;
+
+/** In order of their numbers. */
+export function startedRuns(job: JobRecord): Run[] {
+  return partsOf(job)
+    .filter(({ status }) => status.startedAt !== null)
+    .flatMap((part) =>
+      (part.indexes ? indexesIn(part.indexes) : [null]).map((task) => runOf(job, part, task)),
+    )
+    .toSorted((a, b) => a.task! - b.task!);
+}
+
+/** Without a number, the first task that has started, or else the first. */
+export function chooseRun(job: JobRecord, task: number | undefined): Run {
+  const parts = partsOf(job);
+  const all = tasksOf(parts);
+  const chosen = task ?? (parts.find(({ status }) => status.startedAt !== null)?.indexes ?? all)[0]?.[0];
+  if (chosen === undefined) return runOf(job, parts[0]!, null);
+  const part = parts.find(({ indexes }) => indexes && includesIndex(indexes, chosen));
+  if (part) return runOf(job, part, chosen);
+  throw problem(
+    'not-found',
+    `Job ${publicId(job)} has no task ${chosen}.`,
+    all.length > 0
+      ? `Its tasks are ${formatRanges(all).slice(0, 200)}.`
+      : 'It is not an array; leave the task out.',
+  );
+}
+
+export function restartsOf({ part: { task } }: Run): number {
+  return task
+    ? Math.max(task.sighting?.restarts ?? task.earlierAttempts.length, task.report?.restarts ?? 0)
+    : 0;
+}
+
+/** Differs after a requeue or a rerun. */
+export function attemptOf(run: Run): string {
+  return `${run.part.submission.number}.${restartsOf(run)}`;
+}

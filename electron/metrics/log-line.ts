@@ -1,0 +1,137 @@
+// Finds the counters and the named numbers in one line of a log.
+import stripAnsi from 'strip-ansi';
+import { parseClock } from '../../shared/format/duration.ts';
+
+/** Such as `step 300/1000`, or a progress bar. */
+export interface Counter {
+  /** `step`, `epoch` or `time`; a thing that is counted, such as `frame`; or empty for a bar. */
+  unit: string;
+  done: number;
+  total: number | null;
+  /** An epoch such as 2.5, which tells how far it has got by itself. */
+  isFractional?: boolean;
+  secondsLeft?: number | null;
+}
+
+export type Pair = [name: string, value: number | null];
+
+export interface LogLine {
+  counters: Counter[];
+  pairs: Pair[];
+}
+
+export const MAX_LINE_LENGTH = 4000;
+const MAX_NAME_LENGTH = 60;
+
+/** Fortran writes D for the exponent. */
+export const NUMBER = String.raw`[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:[ed][-+]?\d+)?|[-+]?(?:nan|inf(?:inity)?)\b`;
+
+const TQDM = /(?:\d+%\|[^|]*\| *)?\b([\d.]+[kMG]?)\/([\d.]+[kMG]?) \[[\d:]+<([\d:?]+)(?:, *[^,\]]*)?/;
+/** Keras starts a line with it, and PyTorch's examples put it in brackets. */
+const BARE_COUNT = /^\s*(\d+)\/(\d+) [[━]|\[ *(\d+) *\/ *(\d+)(?: \(\d+%\))?\]/;
+const NAMED_COUNT =
+  /(?<!per |s\/)\b(global[_ ]step|step|iter|iteration|epoch|batch|frame|generation|round|cycle)["']?\s*[:=]?\s*\[?\s*(\d+(?:\.\d+)?)(?![\d%]|\.\d)(?:\s*(?:\/|of)\s*(\d+))?/gi;
+const SIMULATED_TIME = new RegExp(String.raw`^\s*Time = (${NUMBER})s?\s*$`, 'i');
+const DATES_AND_CLOCKS = /\d{4}-\d\d-\d\dT?|(?<![a-z\d.])\d{1,2}:\d\d:\d\d(?:[.,]\d+)?/gi;
+/** Not the start of a time, a version or a word. */
+const VALUE = new RegExp(
+  String.raw`(["']?\s*[:=]\s*["']?| +)(?:tensor\(|np\.\w+\()?(${NUMBER})(?:\/(\d+))?(?!\.?\d|[:/-]\d|[a-z]*[\d_])[a-z%/]*`,
+  'gi',
+);
+const NAME_BREAKS = /[,;|:=[\]{}\t<>"']| {2,}| - /;
+const NAME = /[a-z_][\w@./-]*(?: [a-z_(][\w@./%()-]*){0,4}$/i;
+const LOG_LEVEL = /^(?:INFO|DEBUG|WARNING) /;
+/** These are numbers worth having even without a colon or a counter, as in `val loss 0.31`. */
+const WELL_KNOWN = /(?:^|[ _/])(?:loss|acc(?:uracy|@\d)?|ppl|perplexity|reward|residual|energy)$/i;
+const PHASE = /^[^:=\d]*?\b(val|valid|validation|eval|test)\b|Solving for (\w+),/i;
+
+export function numberIn(text: string): number | null {
+  const value = Number(text.replaceAll(',', '').replace(/d/i, 'e'));
+  return Number.isFinite(value) ? value : null;
+}
+
+/** The counter that a word such as `iter` stands for. */
+export function unitOf(word: string): string {
+  return /^(global[_ ])?(step|iter)/i.test(word) ? 'step' : word.toLowerCase();
+}
+
+function scaled(text: string): number {
+  return Number.parseFloat(text) * 1000 ** ('kMG'.indexOf(text.at(-1)!) + 1);
+}
+
+/** Returns the rest of the line too. */
+function takeCounters(line: string): [Counter[], string] {
+  const counters: Counter[] = [];
+  const take = (counter: Counter): string => (counters.push(counter), ', ');
+  const rest = line
+    .replace(SIMULATED_TIME, (_, time: string) => take({ unit: 'time', done: Number(time), total: null }))
+    .replace(TQDM, (_, done: string, total: string, left: string) =>
+      take({ unit: '', done: scaled(done), total: scaled(total), secondsLeft: parseClock(left) }),
+    )
+    .replace(NAMED_COUNT, (whole, word: string, done: string, total?: string) => {
+      const [unit, isFractional] = [unitOf(word), done.includes('.')];
+      if (isFractional && unit !== 'epoch') return whole;
+      return take({ unit, done: Number(done), total: total ? Number(total) : null, isFractional });
+    })
+    .replace(BARE_COUNT, (_, ...found: (string | undefined)[]) =>
+      take({ unit: '', done: Number(found[0] ?? found[2]), total: Number(found[1] ?? found[3]) }),
+    );
+  return [counters, rest];
+}
+
+function nameBefore(text: string, separator: string): string | null {
+  const words = NAME.exec(text.slice(-MAX_NAME_LENGTH).trimEnd().split(NAME_BREAKS).at(-1)!)?.[0]
+    .replace(LOG_LEVEL, '')
+    .split(' ');
+  const most = separator === '=' ? 1 : separator.trim() === '' ? 2 : Infinity;
+  const name = words?.slice(-most).join(' ');
+  // As in `train.py:12`.
+  return name && !(separator === ':' && /\.[a-z]{1,4}$/.test(name)) ? name : null;
+}
+
+function pairsIn(text: string, isCounted: boolean): Pair[] {
+  const pairs: Pair[] = [];
+  let from = 0;
+  for (const { 0: whole, 1: separator = '', 2: number = '', 3: outOf, index } of text.matchAll(VALUE)) {
+    const name = nameBefore(text.slice(from, index), separator);
+    from = index + whole.length;
+    const isNamed = separator.trim() !== '' || (isCounted && /[.e]/i.test(number));
+    if (!name || !(isNamed || WELL_KNOWN.test(name))) continue;
+    if (outOf === undefined) pairs.push([name, numberIn(number)]);
+    else if (/acc/i.test(name) && Number(outOf) > 0) pairs.push([name, Number(number) / Number(outOf)]);
+  }
+  return pairs;
+}
+
+/** The `loss` of a line that starts with `Test` is not the training's, and OpenFOAM has a residual for each field. */
+function withPhase(pairs: Pair[], line: string): Pair[] {
+  const [, word, field] = PHASE.exec(line) ?? [];
+  const phase = word?.toLowerCase() ?? field;
+  if (!phase || (word && pairs.some(([name]) => /(^|[^a-z])(e?val|test)/i.test(name)))) return pairs;
+  return pairs.map(([name, value]) => [`${phase} ${name}`, value]);
+}
+
+/** A line that was cut must not end in the first digits of a number. */
+export function plainText(line: string): string {
+  return stripAnsi(
+    line.length < MAX_LINE_LENGTH ? line : line.slice(0, MAX_LINE_LENGTH).replace(/\S{0,40}$/, ''),
+  );
+}
+
+export function readLine(line: string): LogLine {
+  const [counters, rest] = takeCounters(line.replace(DATES_AND_CLOCKS, ', '));
+  // Long runs of spaces would make the search for values quadratic.
+  return { counters, pairs: withPhase(pairsIn(rest.replace(/\s{3,}/g, '  '), counters.length > 0), line) };
+}
+
+/** Makes counters of the pairs that are named like one. */
+export function withCounters(named: Pair[]): LogLine {
+  const isCounter = ([name, value]: Pair): boolean =>
+    value !== null && /^(step|epoch|time)$/.test(unitOf(name));
+  return {
+    counters: named
+      .filter(isCounter)
+      .map(([name, done]) => ({ unit: unitOf(name), done: done!, total: null })),
+    pairs: named.filter((pair) => !isCounter(pair)),
+  };
+}

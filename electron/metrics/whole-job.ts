@@ -1,0 +1,67 @@
+// Reads all runs of a job at once: when it has ended, and when its tasks are listed.
+import { plural } from '../../shared/format/words.ts';
+import { commandLine } from '../../shared/format/shell.ts';
+import type { Json } from '../../shared/model/job.ts';
+import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { startedRuns } from '../jobs/runs.ts';
+import type { JobRecord } from '../store/records.ts';
+import type { MetricsReader } from './metrics-reader.ts';
+import { MAX_RESULTS_BYTES, parseResults, resultsName } from './results.ts';
+
+/** Of later tasks only the results are read, until someone looks at them. */
+const MAX_LOGS_READ_UNASKED = 1000;
+
+export async function refreshJobs(reader: MetricsReader, jobs: JobRecord[]): Promise<void> {
+  const runs = jobs.map(startedRuns);
+  await reader.refresh(
+    runs.flatMap((ofJob) => ofJob.slice(0, MAX_LOGS_READ_UNASKED)),
+    { logs: true },
+  );
+  await reader.refresh(
+    runs.flatMap((ofJob) => ofJob.slice(MAX_LOGS_READ_UNASKED)),
+    { logs: false },
+  );
+}
+
+/** A quick look at the file of the job as a whole. Null unless it holds results. */
+export async function readJobResults(
+  { link }: ClusterContext,
+  { own }: JobRecord,
+): Promise<{ results: Json } | null> {
+  if (!own) return null;
+  const { stdout } = await link.run({
+    purpose: 'Read a job’s results',
+    script: commandLine([
+      'head',
+      '-c',
+      MAX_RESULTS_BYTES + 1,
+      `${own.folder}/${resultsName(own.request, null)}`,
+    ]),
+    timeoutSeconds: 5,
+  });
+  const read = parseResults(stdout);
+  return 'results' in read ? read : null;
+}
+
+/** An array has results as a whole only where just one of its tasks wrote any. Null where nothing was written. */
+export function resultsOfJob(
+  reader: MetricsReader,
+  job: JobRecord,
+): { results: Json; warnings: string[] } | null {
+  const runs = startedRuns(job);
+  const briefs = reader.briefs(runs);
+  const written = briefs.filter((brief) => brief && brief.results !== null);
+  const faulty = runs.flatMap(({ task }, at) => {
+    const warning = briefs[at]?.resultsWarning;
+    return warning ? (task === null || runs.length === 1 ? warning : `Task ${task}: ${warning}`) : [];
+  });
+  if (written.length + faulty.length === 0) return null;
+  const others =
+    faulty.length > 1
+      ? [`The results of ${plural(faulty.length - 1, 'other task')} cannot be shown either.`]
+      : [];
+  return {
+    results: written.length === 1 && faulty.length === 0 ? written[0]!.results : null,
+    warnings: [...faulty.slice(0, 1), ...others],
+  };
+}

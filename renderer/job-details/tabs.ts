@@ -1,0 +1,1 @@
+export type Tab = 'summary' | 'tasks' | 'charts' | 'log' | 'details';
