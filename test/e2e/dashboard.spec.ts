@@ -118,6 +118,10 @@ test('history, the charts and the overview work offline, and their marks lead to
     await expectListed(400);
     const rows = await downloadedRows(page, () => button(page, 'Export CSV').press('Enter'));
     expect(new Set(rows.map(({ id }) => id))).toEqual(new Set(ended.map(({ id }) => id)));
+    await field(history, 'Select all shown').press('Space');
+    await expect(page.getByRole('toolbar', { name: 'Selected jobs' })).toContainText('400');
+    await field(history, 'Select all shown').press('Space');
+    await expect(page.getByRole('toolbar', { name: 'Selected jobs' })).toBeHidden();
     await expect(async () => {
       await history.evaluate((element) => element.parentElement.scrollTo({ top: 1e6 }));
       await expect(history).toContainText(ended[0].schedulerId, { timeout: 1000 });

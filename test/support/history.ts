@@ -60,6 +60,7 @@ function endedRun(kind, random, queuedAt) {
   const usage = luck < 0.95 && {
     cpuSeconds: elapsedSeconds * kind.cpus * Math.min(1, random.around(kind.cpu, 0.15)),
     peakMemoryMb: Math.round(Math.min(gb, kind.askGb) * 1024),
+    gpuUse: kind.gpus ? Math.sqrt(luck) : null,
   };
   const times = { queuedAt, startedAt, endedAt: startedAt + elapsedSeconds * 1000, elapsedSeconds };
   return [

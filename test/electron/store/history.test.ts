@@ -90,6 +90,12 @@ test('each mark of a chart leads to exactly the jobs that it counts', async () =
     expect(await count({ ranges: { [measure]: null } })).toBe(missing);
   }
   expect(charts.cpu.missing).toBe(started.filter(({ cpuSeconds }) => cpuSeconds === null).length);
+  const withGpus = started.filter(({ gpus }) => gpus);
+  const busy = withGpus.filter(({ gpuUse }) => gpuUse >= 0.9);
+  expect(busy.length).toBeGreaterThan(0);
+  expect(charts.gpu.bins.at(-1).count).toBe(busy.length);
+  expect(charts.gpu.missing).toBe(withGpus.filter(({ gpuUse }) => gpuUse === null).length);
+  expect(await count({ hasGpus: true, ranges: { gpuEfficiency: null } })).toBe(charts.gpu.missing);
   expect(sum(charts.walltime.map((point) => point.count))).toBe(started.length);
   for (const { limitSeconds, range, outcome, count: expected } of charts.walltime) {
     const ranges = { limit: { from: limitSeconds, below: limitSeconds + 1 }, walltimeShare: range };

@@ -6,9 +6,13 @@ import { condorLab, sgeLab } from '../../support/chroot-labs.ts';
 import { startEngine } from '../../support/engine.ts';
 import { awaitFile, engineOnLab, eventually } from '../../support/lab-engine.ts';
 
-/** Holds 200 MB, burns 2 s of CPU time however busy the machine is, and waits for the file `go`. */
-const KNOWN = `perl -e '$a = "x"; $a x= 200 * 2**20; do { $i++ for 1..1e5; ($u, $s) = times } until $u + $s >= 2;
+const CPU_SECONDS = 8;
+/** Holds 200 MB, burns so much CPU time however busy the machine is, and waits for the file `go`. */
+const burning = (
+  seconds,
+) => `perl -e '$a = "x"; $a x= 200 * 2**20; do { $i++ for 1..1e5; ($u, $s) = times } until $u + $s >= ${seconds};
   open F, ">burnt"; for (1..300) { last if -e "go"; sleep 1 }'`;
+const KNOWN = burning(0);
 
 const app = engineOnLab();
 const usageOf = (job, more, engine = app) => engine.api.readUsage({ id: job.id, ...more });
@@ -26,7 +30,7 @@ describe.concurrent('on Slurm', () => {
   }) => {
     const engine = await app.onAnotherComputer({ onTestFinished });
     const folder = app.newFolder();
-    const job = await engine.submit('lab', `srun ${KNOWN}`, {
+    const job = await engine.submit('lab', `srun ${burning(CPU_SECONDS)}`, {
       workdir: folder.path,
       resources: { memoryMb: 400 },
     });
@@ -39,7 +43,7 @@ describe.concurrent('on Slurm', () => {
     });
     expect(usage).toMatchObject({ source: 'Jobdeck', notice: null });
     expect(usage.samples.at(-1)).toMatchObject({ memoryMb: within(205), gpus: [] });
-    expect(cpuSecondsIn(usage)).toBeGreaterThan(1.5);
+    expect(cpuSecondsIn(usage)).toEqual(within(CPU_SECONDS));
     const { entries } = await engine.api.activity({ cluster: 'lab' });
     expect(entries.map(({ purpose }) => purpose)).not.toContain('Ask what a job uses');
     folder.write('go');

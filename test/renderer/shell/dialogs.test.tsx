@@ -145,6 +145,18 @@ describe('job dialogs', () => {
     await expect.poll(() => app.api.listJobs({})).toEqual([]);
   });
 
+  test('cancelling a job that has started asks first', async () => {
+    const app = await connect();
+    const job = await app.submit('local', 'sleep 600', { name: 'train' });
+    await app.reaches(job, { state: 'running' });
+    show(<JobActions jobs={[await app.show(job)]} />);
+    await press('Cancel');
+    await sees('Cancel train?');
+    expect(app.calls('cancelJobs')).toEqual([]);
+    await press('Cancel 1 job');
+    await app.reaches(job, { state: 'cancelled' });
+  });
+
   test('tagging several jobs leaves the tags that only some have', async () => {
     const app = await connect();
     const jobs = await Promise.all([endedJob(app, 'true'), endedJob(app, 'true')]);

@@ -65,3 +65,26 @@ test('a sweep with a failed task is judged by how its other tasks ended', () => 
   expect(memoryFor({ failed: 1, out_of_memory: 5 })).toMatchObject({ amount: 400, isLowerBound: true });
   expect(memoryFor({ failed: 6 })).toBeNull();
 });
+
+test('fewer CPUs and GPUs are suggested only where runs of some length left half of them idle', () => {
+  const run = (more) => ({
+    id: 'j1',
+    state: 'succeeded',
+    elapsedSeconds: HOUR,
+    cpus: 16,
+    cpuEfficiency: 1.02 / 16,
+    gpus: 4,
+    gpusUsed: 1,
+    ...more,
+  });
+  const amounts = (...all) => ['cpus', 'gpus'].map((name) => adviseSize(all)[name]?.amount);
+  expect(amounts(run())).toEqual([1, 1]);
+  expect(amounts(run(), run({ cpuEfficiency: 0.25, gpusUsed: 2 }))).toEqual([5, 2]);
+  expect(amounts(run(), run({ cpuEfficiency: 0.6, gpusUsed: 3 }))).toEqual([undefined, undefined]);
+  for (const untelling of [
+    { elapsedSeconds: 20 },
+    { state: 'failed' },
+    { cpuEfficiency: null, gpusUsed: null },
+  ])
+    expect(amounts(run(untelling))).toEqual([undefined, undefined]);
+});

@@ -152,13 +152,17 @@ describe('made-up replies', () => {
     expect(readAccounting(reply('', 'Slurm accounting storage is disabled\n', 1))).toBeNull();
   });
 
-  test('a dead dependency is blocked, and names the parent', () => {
-    const { status } = queued({
-      State: 'PENDING',
-      Reason: 'DependencyNeverSatisfied',
-      Dependency: 'afterok:41005(failed)',
-    });
-    expect(status).toMatchObject({ state: 'blocked', reason: expect.stringContaining('41005') });
+  test.for([
+    [
+      'DependencyNeverSatisfied',
+      'afterok:41005(failed)',
+      'blocked',
+      'Depends on job 41005, which did not end as required',
+    ],
+    ['Dependency', 'afterok:5_*(unfulfilled)', 'queued', 'Waiting for job 5 to succeed'],
+    ['Dependency', 'afterok:5(failed)?afterany:6(unfulfilled)', 'queued', 'Waiting for jobs 5, 6'],
+  ])('%s with %s is put in words', ([Reason, Dependency, state, reason]) => {
+    expect(queued({ State: 'PENDING', Reason, Dependency }).status).toMatchObject({ state, reason });
   });
 
   test.for([

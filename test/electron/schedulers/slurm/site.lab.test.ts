@@ -145,6 +145,19 @@ describe.concurrent('requests', () => {
     expect(sortedLines(read('ranks'))).toEqual(['node1 2 hi', 'node2 2 hi']);
   });
 
+  test('usage says which node is sampled, and takes all of them from sstat', async () => {
+    const { job, go } = await start(bash('#SBATCH -N 2 --acctg-freq=1', 'srun sleep 600 &', awaitFile('go')));
+    await eventually(async () =>
+      expect(await app.api.readUsage({ id: job.id })).toMatchObject({
+        source: 'Jobdeck',
+        allNodes: { source: 'sstat', samples: [{ host: 'node[1-2]', memoryMb: expect.any(Number) }] },
+        notice: expect.stringMatching(/^It runs on node\[1-2\]\. Only \S+ is sampled\.$/),
+      }),
+    );
+    go();
+    await app.ended(job);
+  });
+
   test('a heterogeneous job is one job, from hold to end', async () => {
     const { job, go, read } = await start(
       bash(
