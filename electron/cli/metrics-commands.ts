@@ -14,6 +14,7 @@ import {
   ranked,
   usualGoal,
   valueIn,
+  wentWrong,
 } from '../../shared/model/comparison.ts';
 import {
   AXES,
@@ -117,7 +118,7 @@ function metrics(
       [
         rows.length > 0
           ? table([['NAME', 'FIRST', 'LAST', 'LOWEST', 'HIGHEST', 'UP TO'], ...rows])
-          : 'No numbers were found in its log. If it prints some, describe their line with --pattern.',
+          : `No numbers were found.${found.notice ? '' : ' If its log has some, describe their line with --pattern.'}`,
         ...progressLine(found, run ?? undefined, job?.limitSeconds ?? null),
       ].join('\n'),
     );
@@ -135,11 +136,18 @@ function chosen(name: string, among: string[], what: string): string {
 
 function groupTable(comparison: Comparison, over: string, by: string, goal: Goal): string {
   return table([
-    [...comparison.parameters.filter((name) => name !== over), 'RUNS', `MEAN ${by}`, 'DEVIATION'],
-    ...groupsOver(comparison, over, by, goal).map(({ parameters, count, mean, deviation }) => [
+    [
+      ...comparison.parameters.filter((name) => name !== over),
+      'RUNS',
+      `MEAN ${by}`,
+      'DEVIATION',
+      'WENT WRONG',
+    ],
+    ...groupsOver(comparison, over, by, goal).map(({ parameters, count, mean, deviation, faulty }) => [
       ...parameters,
       String(count),
       ...[mean, deviation].map((figure) => (figure === null ? '-' : formatNumber(figure))),
+      String(faulty),
     ]),
   ]);
 }
@@ -183,7 +191,7 @@ function compare(ids: string[], { where = [], pattern, csv, ...options }: Compar
         over && by ? groupTable(comparison, over, by, goal) : runTable(comparison, by),
         by === undefined
           ? 'They have no results, and no numbers in their logs.'
-          : `The ${goal} ${by} comes first.`,
+          : `The ${goal} ${by} comes first${found.runs.some((run) => wentWrong(run, by)) ? ', and runs that went wrong come last' : ''}.`,
       ].join('\n'),
     );
   });
@@ -191,7 +199,12 @@ function compare(ids: string[], { where = [], pattern, csv, ...options }: Compar
 
 export function addMetricsCommands(program: Command): void {
   const patternOption = (): Option =>
-    new Option('--pattern <text>', 'find numbers in lines like this, such as "cycle {step}: E is {energy}"');
+    new Option(
+      '--pattern <text>',
+      'find numbers in lines like "cycle {step}: E is {energy}" (repeatable)',
+    ).argParser((text, earlier: string | undefined) =>
+      earlier === undefined ? text : `${earlier}\n${text}`,
+    );
   const ofRun = (form: string, description: string): Command =>
     program
       .command(form)

@@ -1,6 +1,7 @@
 // Finds the counters and the named numbers in one line of a log.
 import stripAnsi from 'strip-ansi';
 import { parseClock } from '../../shared/format/duration.ts';
+import { rankOfName } from '../../shared/model/curves.ts';
 
 /** Such as `step 300/1000`, or a progress bar. */
 export interface Counter {
@@ -23,14 +24,21 @@ export interface LogLine {
 export const MAX_LINE_LENGTH = 4000;
 const MAX_NAME_LENGTH = 60;
 
+const WHOLE = String.raw`\d{1,3}(?:,\d{3})+(?!\d)|\d+`;
 /** Fortran writes D for the exponent. */
-export const NUMBER = String.raw`[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:[ed][-+]?\d+)?|[-+]?(?:nan|inf(?:inity)?)\b`;
+export const NUMBER = String.raw`[-+]?(?:(?:${WHOLE})(?:\.\d+)?|\.\d+)(?:[ed][-+]?\d+)?|[-+]?(?:nan|inf(?:inity)?)\b`;
 
 const TQDM = /(?:\d+%\|[^|]*\| *)?\b([\d.]+[kMG]?)\/([\d.]+[kMG]?) \[[\d:]+<([\d:?]+)(?:, *[^,\]]*)?/;
-/** Keras starts a line with it, and PyTorch's examples put it in brackets. */
-const BARE_COUNT = /^\s*(\d+)\/(\d+) [[━]|\[ *(\d+) *\/ *(\d+)(?: \(\d+%\))?\]/;
-const NAMED_COUNT =
-  /(?<!per |s\/)\b(global[_ ]step|step|iter|iteration|epoch|batch|frame|generation|round|cycle)["']?\s*[:=]?\s*\[?\s*(\d+(?:\.\d+)?)(?![\d%]|\.\d)(?:\s*(?:\/|of)\s*(\d+))?/gi;
+/** Keras and Snakemake start a line with it, and PyTorch's examples put it in brackets. */
+const BARE_COUNT = /^\s*(\d+)(?:\/| of )(\d+) (?:[[━]|steps)|\[ *(\d+) *\/ *(\d+)(?: \( *\d+%\))?\]/;
+/** Of XGBoost and LightGBM. */
+const ROUND = /^\[(\d+)\]\t/;
+const NAMED_COUNT = new RegExp(
+  String.raw`(?<!per |s\/)\b(global[_ ]step|step|iter|iteration|epoch|batch|frame|generation|round|cycle)["']?\s*[:=]?\s*\[?\s*((?:${WHOLE})(?:\.\d+)?)(?![\d%]|\.\d)(?:\s*(?:\/|of)\s*(${WHOLE}))?`,
+  'gi',
+);
+/** A row of a box with one value in each, as Stable-Baselines prints. */
+const BOXED = /^\| +([\w/]+) +\| +(\S+) +\|$/;
 const SIMULATED_TIME = new RegExp(String.raw`^\s*Time = (${NUMBER})s?\s*$`, 'i');
 const DATES_AND_CLOCKS = /\d{4}-\d\d-\d\dT?|(?<![a-z\d.])\d{1,2}:\d\d:\d\d(?:[.,]\d+)?/gi;
 /** Not the start of a time, a version or a word. */
@@ -43,7 +51,9 @@ const NAME = /[a-z_][\w@./-]*(?: [a-z_(][\w@./%()-]*){0,4}$/i;
 const LOG_LEVEL = /^(?:INFO|DEBUG|WARNING) /;
 /** These are numbers worth having even without a colon or a counter, as in `val loss 0.31`. */
 const WELL_KNOWN = /(?:^|[ _/])(?:loss|acc(?:uracy|@\d)?|ppl|perplexity|reward|residual|energy)$/i;
-const PHASE = /^[^:=\d]*?\b(val|valid|validation|eval|test)\b|Solving for (\w+),/i;
+/** OpenFOAM has a residual for each field. */
+const PHASE = /(?<![\w/.-])(train|training|val|valid|validation|eval|test)(?![\w/-])|Solving for (\w+),/gi;
+const NAMES_PHASE = /(^|[^a-z])(train|e?val(id|\b|_)|test)/i;
 
 export function numberIn(text: string): number | null {
   const value = Number(text.replaceAll(',', '').replace(/d/i, 'e'));
@@ -71,8 +81,9 @@ function takeCounters(line: string): [Counter[], string] {
     .replace(NAMED_COUNT, (whole, word: string, done: string, total?: string) => {
       const [unit, isFractional] = [unitOf(word), done.includes('.')];
       if (isFractional && unit !== 'epoch') return whole;
-      return take({ unit, done: Number(done), total: total ? Number(total) : null, isFractional });
+      return take({ unit, done: numberIn(done)!, total: total ? numberIn(total) : null, isFractional });
     })
+    .replace(ROUND, (_, done: string) => take({ unit: 'step', done: Number(done), total: null }))
     .replace(BARE_COUNT, (_, ...found: (string | undefined)[]) =>
       take({ unit: '', done: Number(found[0] ?? found[2]), total: Number(found[1] ?? found[3]) }),
     );
@@ -89,26 +100,50 @@ function nameBefore(text: string, separator: string): string | null {
   return name && !(separator === ':' && /\.[a-z]{1,4}$/.test(name)) ? name : null;
 }
 
+interface Phase {
+  word: string;
+  /** It stands by itself, as in `[val] loss 2`, and not in a name, as in `val loss 2`. */
+  isLabel: boolean;
+}
+
+function lastPhaseIn(text: string, name: string | null): Phase | undefined {
+  const [, word, field] = [...text.matchAll(PHASE)].at(-1) ?? [];
+  const found = word?.toLowerCase() ?? field;
+  return found ? { word: found, isLabel: !NAMES_PHASE.test(name ?? '') } : undefined;
+}
+
+/** The `acc` after `val loss` is not the training's, but the learning rate after it is nobody's. */
+function inPhase(name: string, phase: Phase | undefined): string {
+  const applies = phase && !phase.word.startsWith('train') && (phase.isLabel || rankOfName(name) < 3);
+  return applies && !NAMES_PHASE.test(name) ? `${phase.word} ${name}` : name;
+}
+
 function pairsIn(text: string, isCounted: boolean): Pair[] {
   const pairs: Pair[] = [];
   let from = 0;
+  let phase: Phase | undefined;
   for (const { 0: whole, 1: separator = '', 2: number = '', 3: outOf, index } of text.matchAll(VALUE)) {
-    const name = nameBefore(text.slice(from, index), separator);
+    const before = text.slice(from, index);
+    const name = nameBefore(before, separator);
+    phase = lastPhaseIn(before, name) ?? phase;
     from = index + whole.length;
     const isNamed = separator.trim() !== '' || (isCounted && /[.e]/i.test(number));
     if (!name || !(isNamed || WELL_KNOWN.test(name))) continue;
-    if (outOf === undefined) pairs.push([name, numberIn(number)]);
-    else if (/acc/i.test(name) && Number(outOf) > 0) pairs.push([name, Number(number) / Number(outOf)]);
+    if (outOf === undefined) pairs.push([inPhase(name, phase), numberIn(number)]);
+    else if (/acc/i.test(name) && Number(outOf) > 0)
+      pairs.push([inPhase(name, phase), Number(number) / Number(outOf)]);
   }
   return pairs;
 }
 
-/** The `loss` of a line that starts with `Test` is not the training's, and OpenFOAM has a residual for each field. */
-function withPhase(pairs: Pair[], line: string): Pair[] {
-  const [, word, field] = PHASE.exec(line) ?? [];
-  const phase = word?.toLowerCase() ?? field;
-  if (!phase || (word && pairs.some(([name]) => /(^|[^a-z])(e?val|test)/i.test(name)))) return pairs;
-  return pairs.map(([name, value]) => [`${phase} ${name}`, value]);
+/** Two numbers of one name on a line are two things. */
+function toldApart(pairs: Pair[]): Pair[] {
+  const counts = new Map<string, number>();
+  return pairs.map(([name, value]) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return [count > 1 ? `${name} (${count})` : name, value];
+  });
 }
 
 /** A line that was cut must not end in the first digits of a number. */
@@ -119,9 +154,10 @@ export function plainText(line: string): string {
 }
 
 export function readLine(line: string): LogLine {
-  const [counters, rest] = takeCounters(line.replace(DATES_AND_CLOCKS, ', '));
-  // Long runs of spaces would make the search for values quadratic.
-  return { counters, pairs: withPhase(pairsIn(rest.replace(/\s{3,}/g, '  '), counters.length > 0), line) };
+  const [counters, rest] = takeCounters(line.replace(BOXED, '$1=$2').replace(DATES_AND_CLOCKS, ', '));
+  // Long runs of spaces would make the search for values quadratic, and a quote would end a name.
+  const text = rest.replace(/\s{3,}/g, '  ').replaceAll("'s ", ' ');
+  return { counters, pairs: toldApart(pairsIn(text, counters.length > 0)) };
 }
 
 /** Makes counters of the pairs that are named like one. */

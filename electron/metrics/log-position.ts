@@ -61,6 +61,7 @@ export class LogPosition {
   }
 
   #follow({ unit, done, total, secondsLeft = null }: Counter): void {
+    this.#latest = null;
     if (!total || done > total) return;
     const key = `${unit} ${total}`;
     const seen = this.#seen.get(key) ?? {

@@ -174,12 +174,19 @@ export class MetricsReader {
     });
     const sections = await readSections(this.#cluster, readings);
     return readings.flatMap((reading, at): [Run, Metrics][] =>
-      sections[at] ? [[reading.run, this.#metricsOf(reading, sections[at], shared.has(reading.run))]] : [],
+      sections[at]
+        ? [[reading.run, this.#metricsOf(reading, sections[at], shared.has(reading.run), pattern)]]
+        : [],
     );
   }
 
   /** What has gone from the cluster since it was read stays as it was. */
-  #metricsOf({ run, logs, followers }: Reading, sections: Section[], isShared: boolean): Metrics {
+  #metricsOf(
+    { run, logs, followers }: Reading,
+    sections: Section[],
+    isShared: boolean,
+    pattern: string | undefined,
+  ): Metrics {
     const textOf = (kind: string): string | undefined => sections.find((one) => one.kind === kind)?.text;
     const found = sections.flatMap(({ kind, header, text }) => {
       followers.get(kind)?.take(header, text, hasEnded(run));
@@ -191,22 +198,22 @@ export class MetricsReader {
       resultsText === undefined ? { results: before?.brief.results ?? null } : parseResults(resultsText);
     const samples = sections.filter(({ kind }) => kind === 'samples');
     const sampled = samples.map(({ text }) => parseSamples(text, restartsOf(run))).find(Boolean);
-    const curves = found.length > 0 ? merged(found) : (before?.detail.curves ?? NO_CURVES);
+    const kept = pattern === undefined && before?.brief.log === 'read' ? before.detail.curves : null;
+    const curves = found.length > 0 ? merged(found) : kept;
     const absence = isShared ? 'shared' : textOf('later') === undefined ? 'missing' : 'later';
-    const isRead = found.length > 0 || before?.brief.log === 'read';
     return {
       task: run.task,
       brief: {
         attempt: attemptOf(run),
         readAt: Date.now(),
         hadEnded: hasEnded(run),
-        log: !logs ? 'unread' : isRead ? 'read' : absence,
+        log: !logs ? 'unread' : curves ? 'read' : absence,
         results: 'results' in read ? read.results : null,
         // A live run may be in the middle of writing them.
         resultsWarning: 'warning' in read && hasEnded(run) ? read.warning : null,
-        latest: latestOf(curves),
+        latest: latestOf(curves ?? NO_CURVES),
       },
-      detail: { sampled: sampled ?? before?.detail.sampled ?? null, curves },
+      detail: { sampled: sampled ?? before?.detail.sampled ?? null, curves: curves ?? NO_CURVES },
     };
   }
 

@@ -29,7 +29,7 @@ jd_stretches() {
 # so that a line printed once an epoch survives a million progress bars. With each line go the counter and the bar
 # before it, which say where it stands. usage: jd_reduce BYTES
 jd_reduce() {
-  { tr '\015\010\000' '\n\n\n'; echo; } | cut -b 1-4000 | awk -v budget="$1" -v gap="$jd_section" '
+  { tr -s '\015\010\000' '\n\n\n'; echo; } | cut -b 1-4000 | awk -v budget="$1" -v gap="$jd_section" '
     function halve(kind,   from, to) {
       for (from = 1; from <= kept[kind]; from++) {
         if (from % 2) lines[kind, ++to] = lines[kind, from]

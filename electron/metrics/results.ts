@@ -23,19 +23,26 @@ function keepDigits(_: string, value: unknown, { source = '' }: { source?: strin
   return typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? source : value;
 }
 
+/** Python writes these words, which JSON lacks. They are kept as text. */
+function withNanQuoted(json: string): string {
+  return json.replace(/"(?:[^"\\]|\\.)*"?|-?\b(?:NaN|Infinity)\b/g, (word) =>
+    word.startsWith('"') ? word : `"${word}"`,
+  );
+}
+
 export function parseResults(text: string): { results: Json } | { warning: string } {
   if (Buffer.byteLength(text) > MAX_RESULTS_BYTES)
     return {
       warning: `Its results.json is larger than ${formatBytes(MAX_RESULTS_BYTES)} and is not shown. Keep it to a summary.`,
     };
-  const json = text.replace(/^\uFEFF/, '');
+  const json = withNanQuoted(text.replace(/^\uFEFF/, ''));
   try {
     return isDeeperThan(JSON.parse(json) as Json, MAX_DEPTH)
       ? { warning: `Its results.json is nested too deeply (over ${MAX_DEPTH} levels) and is not shown.` }
       : { results: JSON.parse(json, keepDigits) as Json };
   } catch (error) {
     return {
-      warning: `Its results.json is not valid JSON (${messageOf(error)}). JSON has no NaN, comments or single quotes.`,
+      warning: `Its results.json is not valid JSON (${messageOf(error)}). JSON has no comments or single quotes.`,
     };
   }
 }

@@ -3,10 +3,11 @@ import { plural } from '../../shared/format/words.ts';
 import { commandLine } from '../../shared/format/shell.ts';
 import type { Json } from '../../shared/model/job.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
-import { startedRuns } from '../jobs/runs.ts';
+import { type Run, startedRuns } from '../jobs/runs.ts';
 import type { JobRecord } from '../store/records.ts';
 import type { MetricsReader } from './metrics-reader.ts';
 import { MAX_RESULTS_BYTES, parseResults, resultsName } from './results.ts';
+import type { Brief } from './stored.ts';
 
 /** Of later tasks only the results are read, until someone looks at them. */
 const MAX_LOGS_READ_UNASKED = 1000;
@@ -43,6 +44,16 @@ export async function readJobResults(
   return 'results' in read ? read : null;
 }
 
+/** Names the first task whose results cannot be shown, and counts the others. `briefs` has one for each run. */
+export function resultsWarnings(runs: Run[], briefs: (Brief | undefined)[]): string[] {
+  const [first, ...others] = runs.flatMap(({ task }, at) => {
+    const warning = briefs[at]?.resultsWarning;
+    return warning ? (task === null || runs.length === 1 ? warning : `Task ${task}: ${warning}`) : [];
+  });
+  const rest = `The results of ${plural(others.length, 'other task')} cannot be shown either.`;
+  return first === undefined ? [] : others.length > 0 ? [first, rest] : [first];
+}
+
 /** An array has results as a whole only where just one of its tasks wrote any. Null where nothing was written. */
 export function resultsOfJob(
   reader: MetricsReader,
@@ -51,17 +62,7 @@ export function resultsOfJob(
   const runs = startedRuns(job);
   const briefs = reader.briefs(runs);
   const written = briefs.filter((brief) => brief && brief.results !== null);
-  const faulty = runs.flatMap(({ task }, at) => {
-    const warning = briefs[at]?.resultsWarning;
-    return warning ? (task === null || runs.length === 1 ? warning : `Task ${task}: ${warning}`) : [];
-  });
-  if (written.length + faulty.length === 0) return null;
-  const others =
-    faulty.length > 1
-      ? [`The results of ${plural(faulty.length - 1, 'other task')} cannot be shown either.`]
-      : [];
-  return {
-    results: written.length === 1 && faulty.length === 0 ? written[0]!.results : null,
-    warnings: [...faulty.slice(0, 1), ...others],
-  };
+  const warnings = resultsWarnings(runs, briefs);
+  if (written.length + warnings.length === 0) return null;
+  return { results: written.length === 1 && warnings.length === 0 ? written[0]!.results : null, warnings };
 }

@@ -1,5 +1,6 @@
 // Chooses between a run's own samples and the scheduler's figures, and says what is missing.
 import { isSeveralHosts } from '../../shared/format/hosts.ts';
+import { formatMegabytes } from '../../shared/format/size.ts';
 import { toFailure } from '../../shared/model/failure.ts';
 import { isFinal } from '../../shared/model/job.ts';
 import type { JobUsage } from '../../shared/model/usage.ts';
@@ -13,6 +14,7 @@ import type { SchedulerUsage, ToldUsage } from './scheduler-usage.ts';
 type Cluster = ClusterContext & { schedulerUsage: SchedulerUsage };
 
 const FIRST_SAMPLE_WITHIN_SECONDS = 15;
+const NOTABLE_MB = 50;
 
 function whyNotMeasured({ scheduler }: Cluster, run: Run, isSampling: boolean): string {
   const { state, elapsedSeconds, runningSince } = run.part.status;
@@ -25,6 +27,12 @@ function whyNotMeasured({ scheduler }: Cluster, run: Run, isSampling: boolean): 
   const untold = `${scheduler.info.label} has no figures for it${hasEnded ? '' : ' yet'}`;
   if (!run.job.own) return `It was submitted outside Jobdeck, and ${untold}.`;
   return `It was submitted without sampling${scheduler.usage ? `, and ${untold}` : ''}.`;
+}
+
+function whyPeaksDiffer({ scheduler }: Cluster, { part }: Run, { totals }: Sampled): string | null {
+  const [told, sampled] = [part.task?.sighting?.peakMemoryMb ?? 0, totals.peakMemoryMb ?? 0];
+  if (told < 1.2 * sampled + NOTABLE_MB) return null;
+  return `${scheduler.info.label} gives a peak of ${formatMegabytes(told)}, and the samples reach ${formatMegabytes(sampled)}. A scheduler may catch a shorter peak, count the file cache, or count shared memory once for each process.`;
 }
 
 /** `ask` calls the scheduler, which a job on one node that samples itself never needs. */
@@ -56,7 +64,14 @@ export async function usageOfRun(
       ? { ...blank, ...told, isSummary: isFinal(status.state), notice: fault }
       : { ...blank, samples: [], source: null, notice: fault ?? whyNotMeasured(cluster, run, isSampling) };
   const { samples, gpuMemoryMb } = sampled;
-  if (!isOnSeveral) return { ...blank, samples, gpuMemoryMb, source: 'Jobdeck', notice: null };
+  if (!isOnSeveral)
+    return {
+      ...blank,
+      samples,
+      gpuMemoryMb,
+      source: 'Jobdeck',
+      notice: whyPeaksDiffer(cluster, run, sampled),
+    };
   const latest = told?.samples.filter(({ at }) => at === told.samples.at(-1)!.at);
   return {
     ...blank,

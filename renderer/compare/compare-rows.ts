@@ -6,6 +6,7 @@ import {
   groupsOver,
   numberIn,
   ranked,
+  wentWrong,
 } from '../../shared/model/comparison.ts';
 
 export interface Ranking {
@@ -22,6 +23,8 @@ export interface CompareRow {
   parameters: Map<string, string>;
   score: number | null;
   deviation: number | null;
+  /** How many of its runs went wrong. */
+  faulty: number;
   isBest: boolean;
 }
 
@@ -30,9 +33,16 @@ export function rowsOf(comparison: Comparison, { name = '', goal, over }: Rankin
   const runs = ranked(comparison.runs, name, goal);
   const groups = over
     ? groupsOver({ ...comparison, runs }, over, name, goal)
-    : runs.map((run) => ({ runs: [run], mean: numberIn(run.values, name), deviation: null }));
-  const isTie = groups.length > 1 && groups.every(({ mean }) => mean === groups[0]!.mean);
-  return groups.map(({ runs: members, mean, deviation }) => ({
+    : runs.map((run) => ({
+        runs: [run],
+        mean: numberIn(run.values, name),
+        deviation: null,
+        faulty: Number(wentWrong(run, name)),
+      }));
+  const isLikeFirst = ({ mean, faulty }: (typeof groups)[number]): boolean =>
+    mean === groups[0]!.mean && faulty > 0 === groups[0]!.faulty > 0;
+  const isTie = groups.length > 1 && groups.every(isLikeFirst);
+  return groups.map(({ runs: members, mean, deviation, faulty }, row) => ({
     runs: members,
     parameters: new Map(
       comparison.parameters.flatMap((parameter, at) =>
@@ -41,7 +51,8 @@ export function rowsOf(comparison: Comparison, { name = '', goal, over }: Rankin
     ),
     score: mean,
     deviation,
-    isBest: mean !== null && mean === groups[0]!.mean && !isTie,
+    faulty,
+    isBest: mean !== null && isLikeFirst(groups[row]!) && !isTie,
   }));
 }
 

@@ -2,6 +2,7 @@ import { Trophy } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { formatNumber } from '../../shared/format/number.ts';
+import { plural } from '../../shared/format/words.ts';
 import {
   type Comparison,
   formatValue,
@@ -51,10 +52,10 @@ function columnsOf({ parameters, valueNames }: Comparison, { name, over }: Ranki
 }
 
 /** A mean leaves out the runs that have no number, so it says how many it has. */
-function titleOf({ runs }: CompareRow, { name = '', over }: Ranking): string {
+function titleOf({ runs, faulty }: CompareRow, { name = '', over }: Ranking): string {
   if (!over) return runs[0]!.label;
   const counted = runs.filter(({ values }) => numberIn(values, name) !== null).length;
-  return `${counted < runs.length ? `${counted} of ` : ''}${runs.length} ${runs.length === 1 ? 'run' : 'runs'}`;
+  return `${counted < runs.length ? `${counted} of ` : ''}${plural(runs.length, 'run')}${faulty > 0 ? `, ${faulty} went wrong` : ''}`;
 }
 
 interface CompareTableProps {

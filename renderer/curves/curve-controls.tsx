@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, NativeSelect, Popover, Slider, Stack, TextInput } from '@mantine/core';
+import { Button, Checkbox, Group, NativeSelect, Popover, Slider, Stack, Textarea } from '@mantine/core';
 import { SlidersHorizontal } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { Axis } from '../../shared/model/curves.ts';
@@ -33,12 +33,13 @@ function PatternField({ choices, change }: Omit<CurveControlsProps, 'axes'>): Re
       }}
     >
       <Group gap={6} align="flex-start" wrap="nowrap">
-        <TextInput
+        <Textarea
+          autosize
           size="xs"
           flex={1}
           className="code-input"
-          label="Your own pattern"
-          description="Part of a line, with {name} for each number and * for anything."
+          label="Your own patterns"
+          description="Part of a line, with {name} for each number and * for anything. One on each line."
           placeholder="cycle {step}: E is {energy}"
           value={typed}
           onChange={({ currentTarget }) => setTyped(currentTarget.value)}

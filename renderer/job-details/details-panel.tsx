@@ -27,7 +27,7 @@ function closeUnlessInDialog(event: KeyboardEvent): void {
   if (!(event.target instanceof Element && event.target.closest('[role=dialog], [role=menu]'))) openJob(null);
 }
 
-/** The task with this number, as if it were a job, and its parameters. */
+/** The task with this number, as if it were a job, and its parameters. An address that names none leads to the array. */
 function useTask(job: Job, index: number | undefined): { run: Job; parameters: string } | null {
   const query = useQuery({
     ...engineQuery('listTasks', { id: job.id, filter: { tasks: String(index) } }),
@@ -35,6 +35,10 @@ function useTask(job: Job, index: number | undefined): { run: Job; parameters: s
   });
   useRefetchOnChange(query, index === undefined ? null : job);
   const { columns = [], tasks: [task] = [] } = (index !== undefined && query.data) || {};
+  const isAbsent = index !== undefined && query.isSuccess && !task;
+  useEffect(() => {
+    if (isAbsent) openJob(job.id);
+  }, [isAbsent, job.id]);
   if (!task) return null;
   return {
     run: jobOfTask(job, task),

@@ -93,7 +93,7 @@ export function RunSummary({
   isWide,
   showTab,
 }: RunSummaryProps): ReactNode {
-  const { data: usage } = useUsage(run, task);
+  const { data: usage, isPending } = useUsage(run, task);
   const { data: curves } = useCurves(job, run, task);
   const [choices] = useCurveChoices(job.name);
   const shown = shownSeries(curves?.series ?? [], choices).slice(0, isWide ? 3 : 1);
@@ -106,9 +106,9 @@ export function RunSummary({
       <section aria-label="Usage">
         <dl className="figure-tiles">
           <TimeTile run={run} />
-          <UsageFigures job={run} usage={usage} />
+          <UsageFigures job={run} usage={usage} isPending={isPending} />
         </dl>
-        {usage?.notice && !isWide && (isLive || run.peakMemoryMb === null) && (
+        {usage?.notice && !isWide && (isLive || usage.source === 'Jobdeck' || run.peakMemoryMb === null) && (
           <p className="muted summary-note">{usage.notice}</p>
         )}
       </section>

@@ -14,6 +14,7 @@ interface Figure {
   of: string;
   share: number | null;
   warns?: boolean;
+  isPending?: boolean;
 }
 
 interface Amounts {
@@ -24,8 +25,8 @@ interface Amounts {
 }
 
 /** What a live run used at its last sample. The scheduler's figures for several nodes are their sum. */
-function latestIn({ samples }: JobUsage): Amounts {
-  const { cpuCores = null, memoryMb = null, gpus = [] } = samples.at(-1) ?? {};
+function latestIn(usage: JobUsage | undefined): Amounts {
+  const { cpuCores = null, memoryMb = null, gpus = [] } = usage?.samples.at(-1) ?? {};
   const percent = meanOf(gpus.flatMap((gpu) => gpu.percent ?? []));
   const sizes = gpus.flatMap((gpu) => gpu.memoryMb ?? []);
   return {
@@ -47,11 +48,11 @@ function totalsOf(job: Job, usage: JobUsage | undefined): Amounts {
   };
 }
 
-function figuresOf(job: Job, usage: JobUsage | undefined): Figure[] {
-  const isLive = usage !== undefined && !isFinal(job.state);
+function figuresOf({ job, usage, isPending = false }: UsageFiguresProps): Figure[] {
+  const isLive = !isFinal(job.state) && (usage !== undefined || isPending);
   const { cores, memoryMb, gpuUse, gpuMemoryMb } = isLive ? latestIn(usage) : totalsOf(job, usage);
   // The CPUs asked for are those of all nodes, and the memory is that of each.
-  const onSeveral = isLive && isSeveralHosts(job.hosts) ? usage.source : null;
+  const onSeveral = isLive && isSeveralHosts(job.hosts) ? usage?.source : null;
   const cpus = onSeveral === 'Jobdeck' ? null : job.cpus;
   const limitMb = onSeveral && onSeveral !== 'Jobdeck' ? null : job.memoryMb;
   const memoryShare = memoryMb !== null && limitMb ? memoryMb / limitMb : null;
@@ -79,14 +80,14 @@ function figuresOf(job: Job, usage: JobUsage | undefined): Figure[] {
   return job.gpus || gpuUse !== null ? [...figures, gpu] : figures;
 }
 
-export function FigureTile({ label, value, of, share, warns }: Figure): ReactElement {
+export function FigureTile({ label, value, of, share, warns, isPending }: Figure): ReactElement {
   return (
     <div className="figure-tile numeric">
       <dt className="muted">{label}</dt>
       <dd>
         <p className="clipped">
           {value === null ? (
-            <span className="muted">Not measured</span>
+            <span className="muted">{isPending ? 'Reading…' : 'Not measured'}</span>
           ) : (
             <>
               <b>{value}</b> <span className="muted">{of}</span>
@@ -99,12 +100,18 @@ export function FigureTile({ label, value, of, share, warns }: Figure): ReactEle
   );
 }
 
+interface UsageFiguresProps {
+  job: Job;
+  usage?: JobUsage;
+  isPending?: boolean;
+}
+
 /** Without `usage`, only what is known of ended runs. */
-export function UsageFigures({ job, usage }: { job: Job; usage?: JobUsage }): ReactElement {
+export function UsageFigures(props: UsageFiguresProps): ReactElement {
   return (
     <>
-      {figuresOf(job, usage).map((figure) => (
-        <FigureTile key={figure.label} {...figure} />
+      {figuresOf(props).map((figure) => (
+        <FigureTile key={figure.label} {...figure} isPending={props.isPending} />
       ))}
     </>
   );

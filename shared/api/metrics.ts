@@ -24,10 +24,10 @@ export interface ComparedCurves {
   lines: { id: string; task: number | null; points: Point[] }[];
 }
 
-/** Text of a line, with `{name}` for each number and `*` for anything. It replaces the usual ways of finding numbers. */
+/** On each line, text with `{name}` for each number and `*` for anything. It replaces the usual ways of finding numbers. */
 const pattern = z
   .string()
-  .max(300, 'must be at most 300 characters')
+  .max(1000, 'must be at most 1,000 characters')
   .regex(/\{[^{}]+\}/, 'must have a name in braces where the number stands, as in “energy is {energy}”')
   .optional();
 

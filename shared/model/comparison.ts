@@ -1,7 +1,7 @@
 // Jobs and tasks side by side.
 import { csvText } from '../format/csv.ts';
 import { formatNumber } from '../format/number.ts';
-import type { Job, Json } from './job.ts';
+import { isFinal, type Job, type Json } from './job.ts';
 import { meanOf } from './usage.ts';
 
 /** A result, or the last number of a curve. Null is a NaN or an infinity. */
@@ -85,9 +85,26 @@ export function sortedBy<Row>(
     .map(({ row }) => row);
 }
 
-/** The best first. Those without a number come last. */
+/** It was cut short, or ended without the number, so it is no fair rival of those that finished. */
+export function wentWrong({ state, values }: ComparedRun, name: string): boolean {
+  return isFinal(state) && (state !== 'succeeded' || numberIn(values, name) === null);
+}
+
+/** By score, first those where nothing went wrong, then the others, and last those without a score. */
+function bestFirst<Row>(
+  rows: Row[],
+  judge: (row: Row) => [score: number | null, isFaulty: boolean],
+  goal: Goal,
+): Row[] {
+  const classOf = ([score, isFaulty]: [number | null, boolean]): number =>
+    score === null ? 2 : Number(isFaulty);
+  return sortedBy(rows, (row) => judge(row)[0], goal === 'highest').toSorted(
+    (a, b) => classOf(judge(a)) - classOf(judge(b)),
+  );
+}
+
 export function ranked(runs: ComparedRun[], name: string, goal: Goal): ComparedRun[] {
-  return sortedBy(runs, ({ values }) => numberIn(values, name), goal === 'highest');
+  return bestFirst(runs, (run) => [numberIn(run.values, name), wentWrong(run, name)], goal);
 }
 
 export interface RunGroup {
@@ -98,6 +115,8 @@ export interface RunGroup {
   count: number;
   mean: number | null;
   deviation: number | null;
+  /** How many of its runs went wrong. */
+  faulty: number;
 }
 
 /** Runs that differ only in the parameter `over`, such as a seed. The best mean first. */
@@ -113,9 +132,10 @@ export function groupsOver(
     const [count, mean] = [numbers.length, meanOf(numbers)];
     const squares = numbers.reduce((sum, number) => sum + (number - mean!) ** 2, 0);
     const deviation = count > 1 ? Math.sqrt(squares / (count - 1)) : null;
-    return { parameters: others(members[0]!), runs: members, count, mean, deviation };
+    const faulty = members.filter((run) => wentWrong(run, name)).length;
+    return { parameters: others(members[0]!), runs: members, count, mean, deviation, faulty };
   });
-  return sortedBy(groups, ({ mean }) => mean, goal === 'highest');
+  return bestFirst(groups, ({ mean, faulty }) => [mean, faulty > 0], goal);
 }
 
 export function csvCell(value: Value | undefined): Value {

@@ -92,7 +92,8 @@ const TELLING = [
   /(^|[^a-z])(val|eval|test|dev).*loss/i, /loss(?! ?scale)/i,
   /acc|f1|auc|score|reward|return|ppl|perplexity|err|rmse|mae|mse|residual|energy|eng$/i,
 ];
-const BOOKKEEPING = /time|second|per |_per_|\/s|mem|batch|sample|token|rank|number|^v_num$|^eta$|^data$/i;
+const BOOKKEEPING =
+  /time|second|per |_per_|\/s|mem|batch|sample|token|rank|number|threads|_mi?b$|id$|^v_num$|^eta$|^data$/i;
 
 /** Lower for a name that says more about how a run is going. It decides only the order in which they are offered. */
 export function rankOfName(name: string): number {

@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { button, details, expectAccessible, test } from './support/fixtures.ts';
+import { openTab } from './support/form.ts';
 
 const { expect } = test;
 const steps = (from, to) =>
@@ -99,6 +100,7 @@ test('a log is followed in colour, searched, paged, downloaded, and opened at 5 
     await button(page, 'Close details').click();
     truncateSync(path, 5 * 2 ** 30);
     await button(page, 'live.sh').click();
+    await openTab(details(page), 'Log');
     await endsWith('after the gap');
     await expect(details(page)).toContainText('5 GB before this');
   });

@@ -103,7 +103,8 @@ test('a newcomer runs the example, adds a Slurm cluster, submits, watches, cance
     await lab.terminal(`touch ${workdir}/more`);
     await expect(page.getByRole('log')).toHaveText('first line\nsecond line\n');
     await lab.terminal(`touch ${workdir}/stop`);
-    await expect(row(page, main)).toContainText(/Failed.*Exit code 200/);
+    await expect(row(page, main)).toContainText('Failed');
+    await expect(details(page)).toContainText('Exit code 200');
   });
 
   await test.step('another job is cancelled', async () => {

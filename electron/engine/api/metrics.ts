@@ -13,7 +13,7 @@ import { locateLogs } from '../../logs/locate-logs.ts';
 import { explainAbsence } from '../../logs/log-reader.ts';
 import { compare, overlay } from '../../metrics/compare.ts';
 import { type Brief, type Metrics, NO_DETAIL, valuesOf } from '../../metrics/stored.ts';
-import { refreshJobs } from '../../metrics/whole-job.ts';
+import { refreshJobs, resultsWarnings } from '../../metrics/whole-job.ts';
 import type { JobRecord } from '../../store/records.ts';
 import { usageOfRun } from '../../usage/job-usage.ts';
 import type { ClusterSession } from '../cluster-session.ts';
@@ -28,6 +28,17 @@ function logNotice(session: ClusterSession, { job, part }: Run, metrics: Metrics
   if (log === 'read') return metrics?.detail.curves.isSampled ? SAMPLED_LOG : null;
   if (log === 'shared' || log === 'later') return log === 'shared' ? SHARED_LOG : WRITTEN_LATER;
   return explainAbsence(job, part, part.task && logPath(session, part.submission, part.task, 'stdout'));
+}
+
+/** Why some of these runs show less than they have written. */
+function gapsIn(runs: Run[], briefs: (Brief | undefined)[]): string | null {
+  const unread = briefs.filter((brief) => brief?.log === 'missing' || brief?.log === 'later').length;
+  const gaps = [
+    ...(briefs.some((brief) => brief?.log === 'shared') ? [SHARED_LOG] : []),
+    ...(unread > 0 ? [`The log of ${plural(unread, 'run')} is missing, or was changed later.`] : []),
+    ...resultsWarnings(runs, briefs),
+  ];
+  return gaps.join(' ') || null;
 }
 
 export function metricsCalls({
@@ -98,6 +109,12 @@ export function metricsCalls({
     const runs = jobs.flatMap((job) =>
       summarize(job).taskCounts ? matchingRuns(job, filter) : chooseRun(job, undefined),
     );
+    if (runs.length === 0)
+      throw problem(
+        'invalid',
+        'No task matches that filter.',
+        'Write each value as the list of tasks shows it.',
+      );
     if (runs.length <= MAX_COMPARED) return runs;
     throw problem(
       'invalid',
@@ -143,27 +160,19 @@ export function metricsCalls({
     async readTaskValues({ id, signIn }) {
       const job = await located(id);
       const session = sessionOf(job);
-      return {
-        notice: await reading(session, startedRuns(job), signIn, () => refreshJobs(session.metrics, [job])),
-      };
+      const runs = startedRuns(job);
+      const notice = await reading(session, runs, signIn, () => refreshJobs(session.metrics, [job]));
+      return { notice: notice ?? (resultsWarnings(runs, briefsOf(runs)).join(' ') || null) };
     },
 
     async compareRuns({ ids, filter, pattern, signIn }) {
       const runs = runsIn(await Promise.all([...new Set(ids)].map(located)), filter);
-      if (pattern !== undefined) {
-        const found = await withPattern(runs, pattern, signIn);
-        return {
-          ...compare(
-            runs,
-            found.map((metrics) => metrics?.brief),
-          ),
-          notice: null,
-        };
-      }
-      const notice = await refresh(runs, signIn);
-      const briefs = briefsOf(runs);
-      const isShared = briefs.some((brief) => brief?.log === 'shared');
-      return { ...compare(runs, briefs), notice: notice ?? (isShared ? SHARED_LOG : null) };
+      const notice = pattern === undefined ? await refresh(runs, signIn) : null;
+      const briefs =
+        pattern === undefined
+          ? briefsOf(runs)
+          : (await withPattern(runs, pattern, signIn)).map((metrics) => metrics?.brief);
+      return { ...compare(runs, briefs), notice: notice ?? gapsIn(runs, briefs) };
     },
 
     async compareCurves({ ids, filter, pattern, name, axis }) {

@@ -173,7 +173,7 @@ describe.concurrent('the job’s folder', () => {
   });
 
   test.for([
-    ['invalid', `echo '{"loss": NaN}'`, /not valid JSON/],
+    ['invalid', `echo "{'loss': 1}"`, /not valid JSON/],
     ['empty', 'true', /not valid JSON/],
     ['huge', write(3), /larger than 128 KB/],
     ['bottomless', `perl -e 'print "[" x 50000, "]" x 50000'`, /nested too deeply/],

@@ -161,6 +161,31 @@ describe('common programs', () => {
     expect(series.test_acc1).toEqual([[250, 78.836_002_436_523_44]]);
   });
 
+  test('YOLO', () => {
+    const heading = '      Epoch    GPU_mem   box_loss   cls_loss   dfl_loss  Instances       Size';
+    const { series, progress } = read(
+      lines(
+        heading,
+        '       1/20      1.19G      1.018      3.009      1.465          2        640: 100% 4/4 [00:01<00:00,  2.66it/s]',
+        '                   all          7         14    0.00667          1      0.307      0.197',
+        heading,
+        '       2/20      1.16G     0.8308      2.856      1.328          2        640: 100% 4/4 [00:00<00:00,  7.24it/s]',
+      ),
+    );
+    expect(series.box_loss).toEqual([
+      [1, 1.018],
+      [2, 0.8308],
+    ]);
+    expect(progress).toMatchObject({ unit: 'epoch', done: 2, total: 20 });
+  });
+
+  test('LightGBM', () => {
+    expect(read(lines("[200]\ttraining's auc: 0.742884\tvalid_1's auc: 0.73055")).series).toEqual({
+      'training auc': [[200, 0.742_884]],
+      'valid_1 auc': [[200, 0.730_55]],
+    });
+  });
+
   test('LAMMPS', () => {
     const { series } = read(
       lines(
@@ -277,4 +302,55 @@ test('a pattern finds what nothing else does, and its other characters are plain
       [4, -1.75],
     ],
   });
+});
+
+test('a pattern takes numbers whole, a lone star skips a column, and several patterns work together', () => {
+  const text = lines('500 1.00000', 'all 7 14 0.5 1', '1.5 -2e3 3');
+  const { series } = read(text, { pattern: 'all * * {P} {R}\n{a} {b} {c}' });
+  expect(series).toMatchObject({
+    P: [[1, 0.5]],
+    R: [[1, 1]],
+    c: [
+      [1, 0.5],
+      [2, 3],
+    ],
+  });
+});
+
+test.for([
+  [['Epoch 1 [train] loss: 1.0', 'Epoch 1 [val] loss: 2.0'], { loss: 1, 'val loss': 2 }],
+  [
+    ['Train Loss: 1.0 Acc: 0.9', 'Val Loss: 2.0 Acc: 0.7'],
+    { 'Train Loss': 1, Acc: 0.9, 'Val Loss': 2, 'val Acc': 0.7 },
+  ],
+  [
+    ['Epoch 1: train loss 1.0, acc 0.9 | test loss 2.0, acc 0.7, lr 0.1'],
+    { 'train loss': 1, acc: 0.9, 'test loss': 2, 'test acc': 0.7, lr: 0.1 },
+  ],
+  [["INFO | valid | epoch 001 | valid on 'valid' subset | loss 8.9"], { 'valid loss': 8.9 }],
+  [['/data/test step 1 val_loss=2 loss=1'], { val_loss: 2, loss: 1 }],
+  [['G loss=1, D loss=2'], { loss: 1, 'loss (2)': 2 }],
+  [['|    ep_rew_mean     | 21.5     |'], { ep_rew_mean: 21.5 }],
+])('each number of %j goes to a series of its own', ([text, expected]) => {
+  const found = Object.entries(read(lines(...text)).series).map(([name, points]) => [
+    name,
+    points.map(([, y]) => y),
+  ]);
+  expect(Object.fromEntries(found)).toEqual(
+    Object.fromEntries(Object.entries(expected).map(([name, y]) => [name, [y]])),
+  );
+});
+
+test('a step may have thousands separators', () => {
+  const { series, progress } = read(lines('step 1,000/10,000 loss=2', 'step 1,250/10,000 loss=1'));
+  expect(series.loss).toEqual([
+    [1000, 2],
+    [1250, 1],
+  ]);
+  expect(progress).toMatchObject({ done: 1250, total: 10_000 });
+});
+
+test('a bar that has finished is not the progress of what follows it', () => {
+  const bar = (done) => `Loading: ${done}/20 [00:01<00:00, 9it/s]`;
+  expect(read(lines(bar(1), bar(20), 'iter 1: loss 0.5')).progress).toBeNull();
 });

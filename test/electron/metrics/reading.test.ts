@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { groupsOver } from '../../../shared/model/comparison.ts';
+import { groupsOver, ranked } from '../../../shared/model/comparison.ts';
 import { pointsOf } from '../../../shared/model/curves.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
@@ -56,6 +56,13 @@ test('each task has its own results, which become columns, and stay when the clu
     { parameters: ['9'], count: 2, mean: 10.5, deviation: Math.SQRT1_2 },
     { parameters: ['10'], mean: 11.5 },
   ]);
+  expect(await api.compareRuns({ ids: [id], pattern: 'loss={x}' })).toMatchObject({
+    curveNames: [],
+    notice: 'The log of 4 runs is missing, or was changed later.',
+  });
+  expect(await failureOf(api.compareRuns({ ids: [id], filter: { where: ['seed=7'] } }))).toMatchObject({
+    message: 'No task matches that filter.',
+  });
   const { lines } = await api.compareCurves({ ids: [id], filter: { where: ['seed=2'] }, name: 'loss' });
   expect(lines).toEqual([
     {
@@ -98,10 +105,40 @@ test('a task’s bad results are named, and an array with one writer has that as
   const sweep = { columns: ['text'], rows: [[''], ['[1]']] };
   const script = '[ -z "$text" ] || echo "$text" >"$JOBDECK_RESULTS"';
   await app.reaches(await finished(app, script, { sweep }), { results: [1] });
-  await app.reaches(await finished(app, script, { sweep: { ...sweep, rows: [['[1]'], ['{"a": NaN}']] } }), {
-    results: null,
-    warnings: [expect.stringMatching(/^Task 2: Its results.json is not valid JSON/)],
+  const rows = [['{"a": NaN, "b": -Infinity, "c": "a \\" NaN"}'], ["{'a': 1}"]];
+  const { id } = await finished(app, script, { sweep: { ...sweep, rows } });
+  const warning = expect.stringMatching(/^Task 2: Its results.json is not valid JSON/);
+  await app.reaches({ id }, { results: null, warnings: [warning] });
+  expect(await app.api.readTaskValues({ id })).toEqual({ notice: warning });
+  expect(await app.api.compareRuns({ ids: [id] })).toMatchObject({
+    notice: warning,
+    runs: [{ values: { a: 'NaN', b: '-Infinity', c: 'a " NaN' } }, {}],
   });
+});
+
+test('a run that failed or diverged wins nothing, by itself or in a mean', () => {
+  const run = (label, state, score) => ({ label, state, parameters: [...label], values: { score } });
+  const runs = [
+    run('a1', 'failed', 0.99),
+    run('a2', 'succeeded', 0.8),
+    run('b1', 'succeeded', null),
+    run('b2', 'succeeded', 0.95),
+    run('c1', 'running', 0.7),
+    run('c2', 'queued', undefined),
+  ];
+  expect(ranked(runs, 'score', 'highest').map(({ label }) => label)).toEqual([
+    'b2',
+    'a2',
+    'c1',
+    'a1',
+    'b1',
+    'c2',
+  ]);
+  expect(groupsOver({ runs, parameters: ['rate', 'seed'] }, 'seed', 'score', 'highest')).toMatchObject([
+    { parameters: ['c'], faulty: 0 },
+    { parameters: ['b'], faulty: 1, count: 1 },
+    { parameters: ['a'], faulty: 1, count: 2 },
+  ]);
 });
 
 test('a live log is read on from where it was, and afresh once it is written anew', async () => {
