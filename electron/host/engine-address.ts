@@ -1,6 +1,6 @@
 // How clients find the engine that owns a data folder.
 import { once } from 'node:events';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { WebSocket } from 'ws';
@@ -26,12 +26,9 @@ export const UNATTENDED_PATH = '/unattended';
 
 const addressFile = (folder: string): string => join(folder, 'engine.json');
 
-export async function publishAddress(folder: string, address: EngineAddress): Promise<void> {
-  const partial = `${addressFile(folder)}.partial`;
-  await writeFile(partial, JSON.stringify(address), { mode: 0o600 });
-  // Windows cannot rename over a file that a waiting client is reading.
-  await withdrawAddress(folder);
-  await rename(partial, addressFile(folder));
+/** In place, as Windows cannot replace a file that a waiting client is reading. A client that reads half of it tries again. */
+export function publishAddress(folder: string, address: EngineAddress): Promise<void> {
+  return writeFile(addressFile(folder), JSON.stringify(address), { mode: 0o600 });
 }
 
 export function withdrawAddress(folder: string): Promise<void> {

@@ -1,5 +1,5 @@
 // A real OpenSSH server on loopback. Its user, password and PAM rules exist only in its own mount namespace.
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { createHmac, randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import {
@@ -14,9 +14,12 @@ import {
 } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 
 export const PASSWORD = 'correct horse $battery';
 const UID = 42_424;
+/** Many servers start side by side. Waiting for their programs in turn would block the thread past a login's time limits. */
+const run = promisify(execFile);
 
 export const keygen = (...args) =>
   execFileSync('ssh-keygen', ['-q', ...args], { encoding: 'utf8', stdio: 'pipe' });
@@ -86,7 +89,14 @@ export async function startSshd(
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), content, { mode: 0o755 });
   }
-  execFileSync('chown', ['-R', `${UID}:${UID}`, home]);
+  const [hostKey, key] = [path('host_key'), path('key')];
+  const [{ stdout: hash }] = await Promise.all([
+    run('openssl', ['passwd', '-6', PASSWORD]),
+    run('chown', ['-R', `${UID}:${UID}`, home]),
+    ...[hostKey, key].map((file) =>
+      run('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', '', '-f', file]),
+    ),
+  ]);
 
   const seed = randomBytes(20);
   const rules = {
@@ -95,10 +105,7 @@ export async function startSshd(
     code: `auth required pam_oath.so usersfile=${path('oath')} window=10 digits=6`,
   };
   write('passwd', readFileSync('/etc/passwd', 'utf8').trim(), `grace:x:${UID}:${UID}::${home}:${shell}`);
-  write(
-    'shadow',
-    `grace:${execFileSync('openssl', ['passwd', '-6', '-stdin'], { input: PASSWORD }).toString().trim()}:20000::::::`,
-  );
+  write('shadow', `grace:${hash.trim()}:20000::::::`);
   write(
     'pam',
     ...factors.map((factor) => rules[factor]),
@@ -108,7 +115,6 @@ export async function startSshd(
   );
   write('menu', 'Two-factor login for grace', '', ' 1. Push to your phone', ' 2. Phone call');
   write('oath', `HOTP/T30/6 grace - ${seed.toString('hex')}`);
-  const [hostKey, key] = [newKey(path('host_key')), newKey(path('key'))];
   write('authorized_keys', publicKey(key));
 
   const sshPort = await freePort();
