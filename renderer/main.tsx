@@ -11,6 +11,7 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './engine/queries.ts';
 import { keepAddress } from './navigation/address.ts';
+import { appearanceManager } from './shell/appearance.ts';
 import { connectToEngine } from './shell/connect.ts';
 import { App } from './shell/app.tsx';
 import { CrashScreen } from './shell/crash-screen.tsx';
@@ -20,7 +21,12 @@ keepAddress();
 connectToEngine();
 createRoot(document.getElementById('root')!).render(
   <StrictMode>
-    <MantineProvider theme={theme} cssVariablesResolver={themeVariables} defaultColorScheme="auto">
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={themeVariables}
+      defaultColorScheme="auto"
+      colorSchemeManager={appearanceManager}
+    >
       <QueryClientProvider client={queryClient}>
         <CrashScreen>
           <App />

@@ -1,83 +1,16 @@
-import { resolve } from 'node:path';
-import { type Command, Option } from 'commander';
-import {
-  type Cluster,
-  type ClusterSettingsInput,
-  DEFAULT_KEEP_DAYS,
-  SSH_TRANSPORTS,
-  type SshTransport,
-} from '../../shared/model/cluster.ts';
+import type { Command } from 'commander';
+import type { Cluster } from '../../shared/model/cluster.ts';
 import { describeFootprint } from '../../shared/api/clusters.ts';
 import { plural } from '../../shared/format/words.ts';
 import { CHECK_STEPS, type ConnectionCheck, connectionCheck } from '../../shared/api/connection-check.ts';
-import { JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
+import { JobdeckError, toFailure } from '../../shared/model/failure.ts';
 import { schedulers } from '../schedulers/registry.ts';
 import { withEngine } from './engine-client.ts';
-import {
-  assignmentsOption,
-  countOption,
-  type GuardOptions,
-  guardsFrom,
-  portOption,
-  withGuardOptions,
-} from './option-values.ts';
+import { type ClusterOptions, KEEP_DAYS_HELP, settingsFrom, withClusterOptions } from './cluster-options.ts';
+import { countOption } from './option-values.ts';
 import { type JsonOption, print, printFailure, printNotice, table } from './output.ts';
 
-interface AddOptions extends JsonOption, GuardOptions {
-  host?: string;
-  local?: boolean;
-  user?: string;
-  port?: number;
-  identity?: string;
-  sshConfig?: string;
-  transport?: SshTransport;
-  reconnect: boolean;
-  scheduler?: string;
-  poll?: number;
-  manual?: boolean;
-  setup?: string;
-  prologue?: string;
-  epilogue?: string;
-  trait?: Record<string, string>;
-  maxJobs?: number;
-  lag?: number;
-  jobsFolder?: string;
-  keepTemporaryFiles?: boolean;
-  sampling?: boolean;
-  keepDays?: number;
-  acceptNewHostKey?: boolean;
-}
-
-/** The engine runs in another folder than this command. */
-function absolute(path: string | undefined): string | undefined {
-  return path === undefined || path.startsWith('~') ? path : resolve(path);
-}
-
-function connectionFrom({
-  host,
-  local,
-  user,
-  port,
-  identity,
-  sshConfig,
-  transport,
-  reconnect,
-}: AddOptions): ClusterSettingsInput['connection'] {
-  if (local) return { kind: 'local' };
-  if (host === undefined)
-    throw problem('invalid', 'A cluster needs a place.', 'Add --host HOST, or --local for this computer.');
-  const [, userInHost, bareHost = host] = /^(.+)@([^@]+)$/.exec(host) ?? [];
-  return {
-    kind: 'ssh',
-    host: bareHost,
-    user: user ?? userInHost,
-    port,
-    identityFile: absolute(identity),
-    sshConfigFile: absolute(sshConfig),
-    transport,
-    reconnect,
-  };
-}
+type SettingsOptions = JsonOption & ClusterOptions;
 
 export function printTroubles(clusters: Cluster[]): void {
   for (const { name, error, checkedAt, warnings } of clusters) {
@@ -95,7 +28,7 @@ function describeSteps({ steps }: ConnectionCheck): string {
   );
 }
 
-function check(name: string, options: JsonOption & Pick<AddOptions, 'acceptNewHostKey'>): Promise<void> {
+function check(name: string, options: SettingsOptions): Promise<void> {
   return withEngine(async (api) => {
     const result = await api.checkCluster({ cluster: name });
     print(options, result, () => describeSteps(result));
@@ -103,22 +36,8 @@ function check(name: string, options: JsonOption & Pick<AddOptions, 'acceptNewHo
   }, options);
 }
 
-function add(name: string, options: AddOptions): Promise<void> {
-  const settings: ClusterSettingsInput = {
-    connection: connectionFrom(options),
-    setup: options.setup,
-    prologue: options.prologue,
-    epilogue: options.epilogue,
-    traits: options.trait,
-    pollSeconds: options.manual ? null : options.poll,
-    maxActiveJobs: options.maxJobs,
-    lagSeconds: options.lag,
-    jobsFolder: options.jobsFolder,
-    keepTemporaryFiles: options.keepTemporaryFiles,
-    sampleUsage: options.sampling,
-    keepDays: options.keepDays,
-    guards: guardsFrom(options),
-  };
+function add(name: string, options: SettingsOptions & { scheduler?: string }): Promise<void> {
+  const settings = settingsFrom(options);
   return withEngine(async (api) => {
     const cluster = await api
       .addCluster({ name, settings, scheduler: options.scheduler })
@@ -137,7 +56,13 @@ function add(name: string, options: AddOptions): Promise<void> {
   }, options);
 }
 
-const KEEP_DAYS_HELP = 'how long ended jobs keep their folders; 0 is for ever';
+function edit(name: string, options: SettingsOptions): Promise<void> {
+  return withEngine(async (api) => {
+    const { settings } = (await api.listClusters({ cluster: name }))[0]!;
+    const cluster = await api.updateCluster({ cluster: name, settings: settingsFrom(options, settings) });
+    print(options, cluster, () => `Saved the settings of ${cluster.name}.`);
+  }, options);
+}
 
 function storage(
   cluster: string,
@@ -159,9 +84,10 @@ function storage(
   });
 }
 
-function remove(cluster: string, { clear }: { clear?: boolean }): Promise<void> {
+function remove(cluster: string, { clear, ...options }: JsonOption & { clear?: boolean }): Promise<void> {
   return withEngine(async (api) => {
     const { leftIn } = await api.removeCluster({ cluster, clear });
+    print(options, { removed: cluster, leftIn }, () => `Removed ${cluster}.`);
     if (leftIn.length > 0)
       printNotice(
         `What Jobdeck kept there stays in ${leftIn.join(' and ')}. You can remove it once the jobs have ended.`,
@@ -183,62 +109,19 @@ function list(options: JsonOption): Promise<void> {
 }
 
 export function addClusterCommands(program: Command): void {
-  const cluster = program.command('cluster').description('add, check, list, clear and remove clusters');
-  withGuardOptions(
-    cluster
-      .command('add <name>')
-      .description('sign in, find the scheduler, and save the cluster')
-      .option('--host <host>', 'login node, or an alias from your SSH configuration')
-      .addOption(
-        new Option('--local', 'use this computer’s own shell instead of SSH').conflicts([
-          'host',
-          'user',
-          'port',
-          'identity',
-          'sshConfig',
-        ]),
-      )
-      .option('--user <user>', 'login name')
-      .option('--port <port>', 'SSH port', portOption)
-      .option('--identity <file>', 'private key')
-      .option('--ssh-config <file>', 'SSH configuration to use instead of ~/.ssh/config')
-      .option(
-        '--accept-new-host-key',
-        'trust a host that is not in known_hosts; a changed key is still refused',
-      )
-      .addOption(new Option('--transport <client>', 'SSH client (default: auto)').choices(SSH_TRANSPORTS))
-      .option('--no-reconnect', 'sign in only when you run a command or ask in the app')
-      .option(
-        '--scheduler <kind>',
-        `one of ${schedulers.map(({ info }) => info.kind).join(', ')}; direct is plain processes (default: detect)`,
-      )
-      .option('--poll <seconds>', 'time between queue queries (default: 60; at least 5)', countOption)
-      .addOption(new Option('--manual', 'query the queue only when asked').conflicts('poll'))
-      .option('--setup <line>', 'shell line to run once after login, such as "module load slurm"')
-      .option('--prologue <lines>', 'shell lines that each job runs before its script')
-      .option('--epilogue <lines>', 'shell lines that each job runs after its script')
-      .option(
-        '--trait <NAME=VALUE>',
-        'a fact about the site that cannot be detected (repeatable)',
-        assignmentsOption,
-      )
-      .option(
-        '--max-jobs <count>',
-        'most jobs of ours in the queue; without a scheduler, the slots',
-        countOption,
-      )
-      .option(
-        '--lag <seconds>',
-        'how late accounting and the shared file system may be (default: 60)',
-        countOption,
-      )
-      .option('--jobs-folder <folder>', 'where job folders go (default: ~/.jobdeck)')
-      .option('--keep-days <days>', `${KEEP_DAYS_HELP} (default: ${DEFAULT_KEEP_DAYS})`, countOption)
-      .option('--no-sampling', 'do not let jobs record their CPU, memory and GPUs')
-      .option('--keep-temporary-files', 'leave submit replies and the like in ended jobs’ folders'),
-  )
+  const cluster = program.command('cluster').description('add, edit, check, list, clear and remove clusters');
+  withClusterOptions(cluster.command('add <name>'))
+    .description('sign in, find the scheduler, and save the cluster')
+    .option(
+      '--scheduler <kind>',
+      `one of ${schedulers.map(({ info }) => info.kind).join(', ')}; direct is plain processes (default: detect)`,
+    )
     .option('--json', 'print JSON')
     .action(add);
+  withClusterOptions(cluster.command('edit <name>'))
+    .description('change the settings that you name; an empty text removes one')
+    .option('--json', 'print JSON')
+    .action(edit);
   cluster
     .command('check <name>')
     .description('walk from reaching the host to writing in its folder, and name the step that fails')
@@ -257,5 +140,6 @@ export function addClusterCommands(program: Command): void {
     .command('remove <name>')
     .description('forget a cluster and its jobs; without --clear, nothing on the cluster is touched')
     .option('--clear', 'first remove the folders of all ended jobs there')
+    .option('--json', 'print JSON')
     .action(remove);
 }

@@ -17,11 +17,21 @@ const ACTION_HELP: Record<JobAction, string> = {
 
 function change(
   id: string,
-  { time, memory, throttle }: { time?: number; memory?: number; throttle?: number },
+  { time, memory, throttle, ...options }: JsonOption & { time?: number; memory?: number; throttle?: number },
 ): Promise<void> {
   if ((time ?? memory ?? throttle) === undefined)
     throw problem('invalid', 'There is nothing to change.', 'Add --time, --memory or --throttle.');
-  return withEngine((api) => api.changeJob({ id, walltimeSeconds: time, memoryMb: memory, throttle }));
+  return withEngine(async (api) => {
+    await api.changeJob({ id, walltimeSeconds: time, memoryMb: memory, throttle });
+    print(options, { action: 'change', ids: [id] }, () => `The scheduler has agreed to change ${id}.`);
+  });
+}
+
+function control(action: JobAction, ids: string[], options: JsonOption): Promise<void> {
+  return withEngine(async (api) => {
+    await api.controlJobs({ ids, action });
+    print(options, { action, ids }, () => `The scheduler has agreed to ${action} ${ids.join(', ')}.`);
+  });
 }
 
 function follow(lists: string[], options: JsonOption & { cluster: string }): Promise<void> {
@@ -39,13 +49,15 @@ export function addControlCommands(program: Command): void {
     program
       .command(`${action} <id...>`)
       .description(ACTION_HELP[action])
-      .action((ids: string[]) => withEngine((api) => api.controlJobs({ ids, action })));
+      .option('--json', 'print JSON')
+      .action((ids: string[], options: JsonOption) => control(action, ids, options));
   program
     .command('change <id>')
     .description('change a waiting job’s time limit or memory, or an array’s throttle')
     .option('--time <time>', 'the new walltime', durationOption)
     .option('--memory <size>', 'the new memory, where the scheduler allows it', sizeOption)
     .option('--throttle <count>', 'most tasks running at once', countOption)
+    .option('--json', 'print JSON')
     .action(change);
   program
     .command('follow <scheduler-ids...>')

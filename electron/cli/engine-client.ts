@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
 import { apiOver, createClient, engineGone } from '../../shared/api/client.ts';
-import type { Api } from '../../shared/api/contract.ts';
+import type { Api, Changes } from '../../shared/api/contract.ts';
 import { problem, toFailure } from '../../shared/model/failure.ts';
 import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/api/socket-channel.ts';
 import { lockFolder } from '../store/folder-lock.ts';
@@ -44,6 +44,18 @@ interface Connection {
   socket: WebSocket;
   api: Api;
   closed: Promise<number>;
+}
+
+/** Passes on everything, and then each change, until the engine is told to quit. It starts again after a crash or a hand-over. */
+export async function watchEngine(changed: (changes: Changes) => void): Promise<void> {
+  for (;;) {
+    const socket = await findOrStartEngine(dataFolder(), false);
+    const closed = new Promise((resolve) => socket.once('close', resolve));
+    const api = createClient(socketChannel(socket), { changed, ask: async () => null });
+    await api.watch({}).then(changed, () => {});
+    if ((await closed) === QUIT_CLOSE_CODE) return;
+    await sleep(TAKEOVER_PAUSE_MS);
+  }
 }
 
 /** Runs a command against the engine. A call cut short by a crash or a hand-over is made again, which the contract allows. */

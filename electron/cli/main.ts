@@ -2,52 +2,74 @@
 import { Command } from 'commander';
 import { errorCode, toFailure } from '../../shared/model/failure.ts';
 import { version } from '../../package.json';
+import { addCapacityCommand } from './capacity-command.ts';
 import { addCheckCommand } from './check-command.ts';
 import { addClusterCommands } from './cluster-commands.ts';
 import { addCodeCommands } from './code-commands.ts';
+import { addCompletionCommands } from './completion.ts';
 import { addControlCommands } from './control-commands.ts';
 import { addEngineCommands, start } from './engine-commands.ts';
 import { addFileCommands } from './file-commands.ts';
+import { addHistoryCommand } from './history-command.ts';
 import { addInitCommand } from './init-command.ts';
 import { addJobCommands } from './job-commands.ts';
+import { addListCommands } from './list-commands.ts';
+import { addLogsCommand } from './logs-command.ts';
 import { addMetricsCommands } from './metrics-commands.ts';
-import { printFailure } from './output.ts';
+import { printError, WANTS_JSON } from './output.ts';
 import { addRerunCommand } from './rerun-command.ts';
+import { takeSchedulerIds } from './scheduler-ids.ts';
 import { addSubmitCommand } from './submit-command.ts';
 import { addTaskCommands } from './task-commands.ts';
 import { addTemplateCommands } from './template-commands.ts';
+import { addWaitCommand } from './wait-command.ts';
 import { addWhyCommand } from './why-command.ts';
 import { addUpdateCommand } from './update-command.ts';
 import { addWorkflowCommands } from './workflow-commands.ts';
+
+const SEE_HELP = 'Add --help to see the options.';
 
 const program = new Command('jobdeck')
   .description(
     'Submit and watch batch jobs on clusters, over one SSH login. Without a command, opens the app.',
   )
   .version(version)
-  .showHelpAfterError('Add --help to see the options.');
+  .showHelpAfterError(!WANTS_JSON && SEE_HELP)
+  .configureOutput({
+    outputError: (text, write) =>
+      WANTS_JSON
+        ? printError({ code: 'invalid', message: text.replace(/^error: /, '').trim(), nextStep: SEE_HELP })
+        : write(text),
+  })
+  .hook('preAction', takeSchedulerIds);
 addClusterCommands(program);
 addInitCommand(program);
 addSubmitCommand(program);
 addCheckCommand(program);
 addTemplateCommands(program);
+addListCommands(program);
+addWaitCommand(program);
+addLogsCommand(program);
 addJobCommands(program);
 addWhyCommand(program);
 addTaskCommands(program);
 addMetricsCommands(program);
 addRerunCommand(program);
 addControlCommands(program);
+addHistoryCommand(program);
+addCapacityCommand(program);
 addCodeCommands(program);
 addFileCommands(program);
 addWorkflowCommands(program);
 addEngineCommands(program);
 addUpdateCommand(program);
+addCompletionCommands(program);
 
 // As in `jobdeck logs j1 | head`.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
 
 const finished = process.argv.length > 2 ? program.parseAsync() : start({});
 finished.catch((error: unknown) => {
-  printFailure(toFailure(error));
+  printError(toFailure(error));
   process.exitCode = 1;
 });

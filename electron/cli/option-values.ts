@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { z } from 'zod';
 import { parseDuration } from '../../shared/format/duration.ts';
 import type { Guards } from '../../shared/model/request.ts';
 import { parseMegabytes } from '../../shared/format/size.ts';
@@ -24,6 +25,12 @@ export const durationOption = reader(
   'Write it like 90m, 2h30, 45s or 1-12:00:00; a bare number is minutes.',
 );
 export const sizeOption = reader(parseMegabytes, 'Write it like 4G or 500M; a bare number is megabytes.');
+
+/** The start of that day here, in epoch milliseconds. */
+export const dayOption = reader(
+  (text) => (z.iso.date().safeParse(text).success ? Date.parse(`${text}T00:00`) : null),
+  'Write it like 2026-03-31.',
+);
 
 export function repeatedOption(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

@@ -28,6 +28,15 @@ export function printFailure({ message, nextStep }: Failure, subject = 'jobdeck'
   printNotice(`${subject}: ${message}\n${nextStep}`);
 }
 
+/** Read from the words themselves, as an error may come before they have been parsed. Those after `--` are a job's. */
+export const WANTS_JSON = process.argv.find((word) => word === '--json' || word === '--') === '--json';
+
+/** The failure that ends a command. As JSON it takes one line, so that a script finds it after any notices. */
+export function printError(error: Failure): void {
+  if (WANTS_JSON) console.error(JSON.stringify({ error }));
+  else printFailure(error);
+}
+
 export function print({ json }: JsonOption, value: unknown, describe: () => string): void {
   console.log(json ? JSON.stringify(value, null, 2) : printable(describe()));
 }

@@ -71,6 +71,11 @@ export class Link {
     return this.#options.secrets;
   }
 
+  /** They hold from the next login on. */
+  changeSettings(settings: LinkOptions['settings']): void {
+    this.#options.settings = settings;
+  }
+
   /** With `ask`, the user may be prompted. Throws the cause if the cluster stays out of reach. */
   async connect(ask: Ask | null): Promise<void> {
     const underWay = this.#opening;

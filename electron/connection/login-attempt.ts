@@ -4,6 +4,12 @@ import type { Secrets } from './secret-vault.ts';
 
 /** Long enough for a slow server, or for a tap on a phone. */
 const SILENCE_SECONDS = 120;
+/** An answer that took this long may have come after the server had given up. */
+const SLOW_ANSWER_SECONDS = 20;
+const CLOSED_WHILE_WAITING = {
+  message: 'The connection was closed while the login waited for your answer, or just after.',
+  nextStep: 'Servers allow only a short time for a login, often two minutes. Sign in again.',
+};
 
 type SecretPrompt = Extract<Prompt, { kind: 'secret' }>;
 export type HostKey = Omit<Extract<Prompt, { kind: 'host-key' }>, 'kind'>;
@@ -34,6 +40,7 @@ export class LoginAttempt {
   #silence: NodeJS.Timeout | undefined;
   #isInteractive = false;
   #isPrompting = false;
+  #secondsOfLastPrompt = 0;
   readonly #warnings = new Set<string>();
   /** Adds to the failure, should the login go silent. */
   explainSilence: () => string = () => '';
@@ -90,6 +97,8 @@ export class LoginAttempt {
       if (this.#asked.size > 0) this.#isInteractive = true;
       const failure = toFailure(error);
       if (this.#lastKeptId && failure.code === 'sign-in') this.#secrets.forget(this.#lastKeptId);
+      if (failure.code === 'unreachable' && failure.step === 'login' && this.#wasKeptWaiting)
+        throw new JobdeckError({ ...failure, ...CLOSED_WHILE_WAITING });
       if (!this.warning || failure.code !== 'sign-in' || failure.step === 'reach') throw error;
       throw new JobdeckError({
         ...failure,
@@ -149,6 +158,11 @@ export class LoginAttempt {
     return answer.answers;
   }
 
+  /** OpenSSH looks at the connection again only once it has the answer. */
+  get #wasKeptWaiting(): boolean {
+    return this.#isPrompting || this.#secondsOfLastPrompt >= SLOW_ANSWER_SECONDS;
+  }
+
   #whyAskedAgain(isRepeatedSecret: boolean, question: string): string | null {
     if (isRepeatedSecret)
       return `${this.#lastCodeQuestion ? 'The password or the second factor' : 'That'} was not accepted. Try again.`;
@@ -171,7 +185,9 @@ export class LoginAttempt {
   async #prompt(prompt: Prompt): Promise<PromptAnswer> {
     clearTimeout(this.#silence);
     this.#isPrompting = true;
+    const askedAt = Date.now();
     const answer = this.over.aborted ? null : ((await this.#ask?.(prompt, this.over)) ?? null);
+    this.#secondsOfLastPrompt = (Date.now() - askedAt) / 1000;
     this.#isPrompting = false;
     this.expectProgress();
     return answer;

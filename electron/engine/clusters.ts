@@ -18,7 +18,8 @@ import type { Scheduler } from '../schedulers/scheduler.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { formerNames } from '../submission/project-names.ts';
 import { ClusterSession, type SessionContext } from './cluster-session.ts';
-import { checkJobsFolder, requireSameUser, survey } from './survey.ts';
+import { checkJobsFolder, requireSameUser, type Survey, survey } from './survey.ts';
+import { TrialLogins } from './trial-logins.ts';
 import { policyOf } from '../jobs/policy.ts';
 
 function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings): ClusterRecord {
@@ -41,6 +42,20 @@ function withSettings(record: ClusterRecord, settings: ClusterSettings): Partial
   return { settings, formerJobsFolders: [...all] };
 }
 
+/** Whether the open login serves for both. */
+export function isSameLogin(one: ClusterSettings, other: ClusterSettings): boolean {
+  const loginOf = ({ connection, setup }: ClusterSettings): unknown =>
+    JSON.parse(JSON.stringify({ ...connection, reconnect: undefined, setup }));
+  return isDeepStrictEqual(loginOf(one), loginOf(other));
+}
+
+export interface Caller {
+  /** Prompts that client's user; null for a script, which has none. */
+  ask: Ask | null;
+  /** Aborts when the client goes. */
+  gone: AbortSignal;
+}
+
 type LinkContext = Pick<LinkOptions, 'activity' | 'folder'> & { vault: SecretVault };
 
 /** The user's clusters, each with its running session. */
@@ -49,8 +64,7 @@ export class Clusters {
   readonly #links: Omit<LinkContext, 'vault'>;
   readonly #vault: SecretVault;
   readonly #sessions = new Map<string, ClusterSession>();
-  /** Logins being tried for a cluster that is added or changed, by its lower-cased name. */
-  readonly #pendingLogins = new Map<string, Link>();
+  readonly trials = new TrialLogins();
 
   constructor(context: SessionContext, { vault, ...links }: LinkContext) {
     this.#context = context;
@@ -98,7 +112,7 @@ export class Clusters {
     name: string,
     settings: ClusterSettings,
     kind: string | undefined,
-    ask: Ask | null,
+    caller: Caller,
   ): Promise<Cluster> {
     if (this.#sessions.has(name.toLowerCase())) {
       throw problem(
@@ -112,7 +126,7 @@ export class Clusters {
       name,
       settings,
       kind === undefined ? null : schedulersNamed(kind),
-      ask,
+      caller,
       async (found) => ({
         ...newRecord(name, found.scheduler, settings),
         host: found.host,
@@ -123,7 +137,7 @@ export class Clusters {
   }
 
   /** A new way of connecting is tried first, so that a typing slip does not cost the working login. */
-  async update(name: string, settings: ClusterSettings, ask: Ask | null): Promise<Cluster> {
+  async update(name: string, settings: ClusterSettings, caller: Caller): Promise<Cluster> {
     const session = this.get(name);
     const before = session.record.settings;
     if (session.record.name === LOCAL_CLUSTER && settings.connection.kind !== 'local') {
@@ -133,10 +147,14 @@ export class Clusters {
         'Add a cluster instead.',
       );
     }
-    if (
-      isDeepStrictEqual(before.connection, JSON.parse(JSON.stringify(settings.connection))) &&
-      before.setup === settings.setup
-    ) {
+    if (isSameLogin(before, settings)) {
+      if (settings.jobsFolder !== before.jobsFolder) {
+        await session.signIn(caller.ask);
+        await checkJobsFolder(session.link, session.host, settings);
+        // It may have been removed meanwhile.
+        this.get(name);
+      }
+      session.link.changeSettings(settings);
       session.update(withSettings(session.record, settings));
       session.monitor.settingsChanged();
       return session.view;
@@ -145,7 +163,7 @@ export class Clusters {
       session.record.name,
       settings,
       [session.scheduler],
-      ask,
+      caller,
       async ({ host }) => {
         requireSameUser(session, host);
         await session.close();
@@ -153,6 +171,18 @@ export class Clusters {
       },
     );
     return replacement.view;
+  }
+
+  /** Lends `check` a login with settings that are not saved. */
+  tryOut<Proof>(
+    name: string,
+    settings: ClusterSettings,
+    { gone }: Caller,
+    check: (link: Link) => Promise<Proof>,
+  ): Promise<Proof> {
+    const link = this.#link(name, settings);
+    const prove = (): Promise<Proof> => check(link).finally(() => link.close());
+    return this.trials.run(name, { link, gone, prove, adopt: async (proof) => proof });
   }
 
   /** Throws for a cluster that must stay. */
@@ -175,6 +205,7 @@ export class Clusters {
   }
 
   async remove(name: string): Promise<void> {
+    await this.trials.stop(name);
     const session = this.removable(name);
     const { repository, store } = this.#context;
     this.#sessions.delete(name.toLowerCase());
@@ -186,7 +217,8 @@ export class Clusters {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.all(), ...this.#pendingLogins.values()].map((open) => open.close()));
+    await this.trials.close();
+    await Promise.all(this.all().map((session) => session.close()));
   }
 
   #link(cluster: string, settings: ClusterSettings, needsPerson = false): Link {
@@ -205,32 +237,25 @@ export class Clusters {
     name: string,
     settings: ClusterSettings,
     wanted: Scheduler[] | null,
-    ask: Ask | null,
-    makeRecord: (found: Awaited<ReturnType<typeof survey>>) => Promise<ClusterRecord>,
+    { ask, gone }: Caller,
+    makeRecord: (found: Survey) => Promise<ClusterRecord>,
   ): Promise<ClusterSession> {
-    const key = name.toLowerCase();
-    if (this.#pendingLogins.has(key))
-      throw problem(
-        'invalid',
-        `A login to “${name}” is already being tried.`,
-        'Wait for it to finish.',
-        'name',
-      );
     const link = this.#link(name, settings);
-    this.#pendingLogins.set(key, link);
-    try {
+    const prove = async (): Promise<Survey> => {
       await link.connect(ask);
       const found = await survey(link, wanted);
       await checkJobsFolder(link, found.host, settings);
+      return found;
+    };
+    const adopt = async (found: Survey): Promise<ClusterSession> => {
       const record = { ...(await makeRecord(found)), needsPerson: link.needsPerson };
       this.#context.store.save(record);
       return this.#start(record, link);
-    } catch (error) {
+    };
+    return this.trials.run(name, { link, gone, prove, adopt }).catch(async (error: unknown) => {
       await link.close();
-      if (!this.#sessions.has(key)) this.#vault.of(name).forget();
+      if (!this.#sessions.has(name.toLowerCase())) this.#vault.of(name).forget();
       throw error;
-    } finally {
-      this.#pendingLogins.delete(key);
-    }
+    });
   }
 }

@@ -194,7 +194,7 @@ export class Engine {
       gone,
     };
     return {
-      ...clusterCalls(context),
+      ...clusterCalls(context, this.#notifier),
       ...connectionCalls(context),
       ...formCalls(context, new FormStore(this.#db)),
       ...submitCalls(context),

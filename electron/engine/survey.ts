@@ -32,10 +32,13 @@ async function findScheduler(link: Link, wanted: Scheduler[] | null): Promise<[S
   );
 }
 
-export async function survey(
-  link: Link,
-  wanted: Scheduler[] | null,
-): Promise<{ scheduler: Scheduler; host: HostFacts; hasTerminalEnvironment: boolean }> {
+export interface Survey {
+  scheduler: Scheduler;
+  host: HostFacts;
+  hasTerminalEnvironment: boolean;
+}
+
+export async function survey(link: Link, wanted: Scheduler[] | null): Promise<Survey> {
   const output = await link.run({
     purpose: 'Learn the home folder and CPU count',
     script: `${FUNCTIONS}jd_describe_host`,

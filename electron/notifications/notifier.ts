@@ -32,6 +32,8 @@ export class Notifier {
   /** The kinds of alert that a live job has been told of. One that comes and goes is told once. */
   readonly #alerted = new Map<string, Set<string>>();
   readonly #ended = new Set<number>();
+  /** When each cluster was last polled before this start. */
+  readonly #knownUntil: Map<string, string | null>;
   #state: UserState;
 
   constructor(
@@ -45,6 +47,7 @@ export class Notifier {
     this.#clusters = clusters;
     this.#onChange = onChange;
     this.#state = this.#load();
+    this.#knownUntil = new Map(clusters().map(({ name, checkedAt }) => [name, checkedAt]));
     for (const record of repository.recent()) this.#remember(record);
     const warnings = this.#state.notifications.filter(({ kind }) => kind === 'time');
     for (const job of this.#running.values())
@@ -79,6 +82,21 @@ export class Notifier {
   remove(ids: number[]): void {
     this.#store.remove(ids);
     this.#publish();
+  }
+
+  /** For after a cluster has been removed. */
+  forgetRemovedJobs(): void {
+    for (const id of this.#running.keys()) if (!this.#repository.get(id)) this.#running.delete(id);
+    const isStored = (id: string): boolean => this.#repository.get(Number(id.slice(1))) !== null;
+    this.remove(this.#state.notifications.filter(({ jobIds }) => !jobIds.some(isStored)).map(({ id }) => id));
+  }
+
+  /** One that came and went between two polls is news, also if Jobdeck was closed then. Imported history is not. */
+  #wasMissed(record: JobRecord): boolean {
+    const { submittedAt, endedAt } = summarize(record);
+    const knownUntil = this.#knownUntil.get(record.cluster);
+    if (submittedAt !== null && Date.parse(submittedAt) > this.#startedAt) return true;
+    return record.createdAt > this.#startedAt && Boolean(endedAt && knownUntil && endedAt > knownUntil);
   }
 
   #publish(): void {
@@ -121,11 +139,10 @@ export class Notifier {
   }
 
   #hasJustEnded(record: JobRecord): boolean {
-    const { state, submittedAt } = summarize(record);
+    const { state } = summarize(record);
     const before = this.#states.get(record.id);
     if (!isFinal(state)) return false;
-    // One that came and went between two polls is news. Imported history is not.
-    if (before === undefined) return submittedAt !== null && Date.parse(submittedAt) > this.#startedAt;
+    if (before === undefined) return this.#wasMissed(record);
     return !isFinal(before) || (before === 'unknown' && state !== 'unknown');
   }
 

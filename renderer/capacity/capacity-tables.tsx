@@ -11,7 +11,7 @@ import { FILTERS } from '../jobs/job-query.ts';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { VirtualTable } from '../ui/virtual-table.tsx';
-import { type Amount, amountText, gpusText, sumsOf } from './capacity-sums.ts';
+import { type Amount, amountText, gpusText, sumsOf } from '../../shared/model/capacity-sums.ts';
 
 function Free({ amount }: { amount: Amount }): ReactElement {
   return (

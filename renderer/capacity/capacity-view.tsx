@@ -14,7 +14,7 @@ import { showView, useNavigation } from '../navigation/navigation-store.ts';
 import { useAge } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { type Amount, sumsOf } from './capacity-sums.ts';
+import { type Amount, sumsOf } from '../../shared/model/capacity-sums.ts';
 import { NodeTable, QueueTable } from './capacity-tables.tsx';
 import { type CapacityFigures, capacityQuery } from './capacity-query.ts';
 

@@ -12,19 +12,17 @@ import { ClusterFields } from './cluster-fields.tsx';
 import { type ClusterForm, formOf, settingsOf, suggestedName } from './cluster-form.ts';
 import { closeClusterDialog, useCluster, useClusters } from './clusters-store.ts';
 
+const nameOf = (form: ClusterForm): string => optionalText(form.name) ?? suggestedName(form);
+
 async function save(form: ClusterForm, editing: Cluster | null): Promise<void> {
+  const { dialog } = useClusters.getState();
   const settings = settingsOf(form);
-  if (editing) await api.updateCluster({ cluster: editing.name, settings });
-  else
-    showJobs(
-      (
-        await api.addCluster({
-          name: optionalText(form.name) ?? suggestedName(form),
-          settings,
-          scheduler: optionalText(form.scheduler),
-        })
-      ).name,
-    );
+  const { name } = await (editing
+    ? api.updateCluster({ cluster: editing.name, settings })
+    : api.addCluster({ name: nameOf(form), settings, scheduler: optionalText(form.scheduler) }));
+  // The user may have gone elsewhere meanwhile.
+  if (useClusters.getState().dialog !== dialog) return;
+  if (!editing) showJobs(name);
   closeClusterDialog();
 }
 
@@ -43,20 +41,26 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
   const [form, setForm] = useState(() => formOf(editing));
   const [result, setResult] = useState<ConnectionCheck | null>(null);
   const failure = result?.failure ?? null;
-  const [isBusy, setBusy] = useState(false);
+  /** The name under which a login is being tried. */
+  const [tried, setTried] = useState<string | null>(null);
+  const isBusy = tried !== null;
   const hasSecrets = useCluster(editing?.name ?? null)?.hasSecrets;
   const run = (action: () => Promise<unknown>): void => {
-    setBusy(true);
+    setTried(nameOf(form));
     setResult(null);
     void action()
       .catch((error: unknown) => setResult(connectionCheck(!form.isLocal, toFailure(error))))
-      .finally(() => setBusy(false));
+      .finally(() => setTried(null));
+  };
+  const close = (): void => {
+    if (tried) api.stopConnecting({ cluster: tried }).catch(() => {});
+    closeClusterDialog();
   };
   return (
     <Modal
       opened
       size={560}
-      onClose={closeClusterDialog}
+      onClose={close}
       closeOnClickOutside={false}
       closeOnEscape={!isBusy}
       title={editing ? `Settings of ${clusterLabel(editing.name)}` : 'Add a cluster'}
@@ -103,12 +107,16 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
                 variant="default"
                 mr="auto"
                 disabled={isBusy}
-                onClick={() => run(() => api.checkCluster({ cluster: editing.name }).then(setResult))}
+                onClick={() =>
+                  run(async () =>
+                    setResult(await api.checkCluster({ cluster: editing.name, settings: settingsOf(form) })),
+                  )
+                }
               >
                 Check connection
               </Button>
             )}
-            <Button variant="default" onClick={closeClusterDialog}>
+            <Button variant="default" onClick={close}>
               Cancel
             </Button>
             <Button type="submit" loading={isBusy}>
@@ -123,5 +131,5 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
 
 export function ClusterDialog(): ReactElement | null {
   const dialog = useClusters((state) => state.dialog);
-  return dialog && <Dialog editing={dialog.editing} />;
+  return dialog && <Dialog key={dialog.editing?.name} editing={dialog.editing} />;
 }

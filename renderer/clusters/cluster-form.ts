@@ -1,4 +1,5 @@
 import type { Cluster, ClusterSettingsInput, SshTransport } from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
 import {
   COUNT,
   DURATION,
@@ -69,22 +70,53 @@ export function formOf(cluster: Cluster | null): ClusterForm {
   };
 }
 
-/** People paste what they type in a terminal: `ssh ada@login.example.edu`. */
-function splitHost(typed: string): { host: string; user: string | undefined } {
-  const [, user, host = ''] = /^(?:ssh\s+)?(?:(\S+)@)?(.*)$/s.exec(typed.trim()) ?? [];
-  return { host, user };
+const SSH_OPTIONS: Record<string, 'port' | 'user' | 'identityFile' | 'sshConfigFile'> = {
+  p: 'port',
+  l: 'user',
+  i: 'identityFile',
+  F: 'sshConfigFile',
+};
+/** They concern only a terminal. */
+const IDLE_SSH_FLAGS = /^-[XYxtTCvq]+$/;
+
+/** People paste what they type in a terminal: `ssh -p 2222 ada@login.example.edu`. A field that is filled in wins. */
+function withCommandRead(form: ClusterForm): { form: ClusterForm; unread: string[] } {
+  const words = form.host
+    .trim()
+    .replace(/^ssh\s+/, '')
+    .split(/\s+/);
+  const read = { ...form, host: '' };
+  const unread: string[] = [];
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const field = word.startsWith('-') ? SSH_OPTIONS[word[1] ?? ''] : undefined;
+    if (field) {
+      const value = word.slice(2) || (words.shift() ?? '');
+      read[field] = optionalText(read[field]) ?? value;
+    } else if (!word.startsWith('-') && read.host === '') {
+      const [, user = '', host = ''] = /^(?:(.+)@)?(.*)$/.exec(word) ?? [];
+      Object.assign(read, { host, user: optionalText(read.user) ?? user });
+    } else if (!IDLE_SSH_FLAGS.test(word)) unread.push(word);
+  }
+  return { form: read, unread };
 }
 
 /** `login1.nova.example.edu` suggests `nova`. */
 export function suggestedName(form: ClusterForm): string {
-  const { host } = splitHost(form.host);
+  const { host } = withCommandRead(form).form;
   if (form.isLocal) return 'this-machine';
   if (/^[\d.]+$|:/.test(host)) return host.replace(/^:+/, '').replaceAll(':', '-');
   return host.split('.').find((label) => !/^(login|ssh|submit|head|gateway)[-\d]*$/i.test(label)) ?? host;
 }
 
-export function settingsOf(form: ClusterForm): ClusterSettingsInput {
-  const { host, user } = splitHost(form.host);
+export function settingsOf(typed: ClusterForm): ClusterSettingsInput {
+  const { form, unread } = withCommandRead(typed);
+  if (unread[0] && !form.isLocal)
+    throw problem(
+      'invalid',
+      `Jobdeck cannot read “${unread[0]}” in the host.`,
+      'Of ssh’s options it reads -p, -l, -i and -F. Put others in your SSH configuration, and give its alias here.',
+      'host',
+    );
   const count = (
     field: 'port' | 'pollSeconds' | 'maxActiveJobs' | 'lagSeconds' | 'keepDays',
   ): number | undefined => optionalValue(COUNT, form[field], field);
@@ -93,8 +125,8 @@ export function settingsOf(form: ClusterForm): ClusterSettingsInput {
       ? { kind: 'local' }
       : {
           kind: 'ssh',
-          host,
-          user: optionalText(form.user) ?? user,
+          host: form.host,
+          user: optionalText(form.user),
           port: count('port'),
           identityFile: optionalText(form.identityFile),
           sshConfigFile: optionalText(form.sshConfigFile),

@@ -9,7 +9,7 @@ import { isFinal } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { engineQuery } from '../engine/queries.ts';
 import { DisplayMenu } from '../jobs/display-menu.tsx';
-import { jobsCsv } from '../jobs/job-csv.ts';
+import { jobsCsv } from '../../shared/model/job-csv.ts';
 import { FilterButton, SearchBox } from '../jobs/job-filters.tsx';
 import { jobRow } from '../jobs/job-groups.ts';
 import { FILTERS, nextSort } from '../jobs/job-query.ts';

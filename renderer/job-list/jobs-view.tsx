@@ -22,7 +22,7 @@ import { ClusterHeader } from '../jobs/cluster-header.tsx';
 import { openDialog } from '../jobs/dialog-store.ts';
 import { DisplayMenu } from '../jobs/display-menu.tsx';
 import { widthOf } from '../jobs/job-columns.tsx';
-import { jobsCsv } from '../jobs/job-csv.ts';
+import { jobsCsv } from '../../shared/model/job-csv.ts';
 import { JobFilters } from '../jobs/job-filters.tsx';
 import { rowsOf } from '../jobs/job-groups.ts';
 import { FILTERS, searchJobs, sortJobs } from '../jobs/job-query.ts';

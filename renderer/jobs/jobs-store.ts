@@ -34,6 +34,17 @@ export const useJobs = create<JobsState>(() => ({
 
 useNavigation.subscribe(({ view }, before) => view !== before.view && selectOnly([]));
 
+// The jobs of a removed cluster go with it.
+useClusters.subscribe(({ clusters }, before) => {
+  const removed = before.clusters.filter(({ name }) => !clusters.some((cluster) => cluster.name === name));
+  if (removed.length === 0) return;
+  const jobs = [...useJobs.getState().jobs.values()];
+  applyJobChanges(
+    [],
+    jobs.flatMap(({ id, cluster }) => (removed.some(({ name }) => name === cluster) ? id : [])),
+  );
+});
+
 export function replaceJobs(jobs: Job[]): void {
   useJobs.setState(({ endedRevision }) => ({
     jobs: new Map(jobs.map((job) => [job.id, job])),
@@ -63,14 +74,14 @@ function endedLately({ state, endedAt }: Job, oldest: string): boolean {
 /** Live jobs and those of the last week, on one cluster or on all. */
 export function useRecentJobs(cluster?: string): Job[] {
   const jobs = useJobs((state) => state.jobs);
-  // The jobs of a removed cluster go with it.
-  const names = useClusters(({ clusters }) => cluster ?? clusters.map(({ name }) => name).join('\n'));
-  return useMemo(() => recentAmong(jobs, new Set(names.split('\n'))), [jobs, names]);
+  return useMemo(() => recentAmong(jobs, cluster), [jobs, cluster]);
 }
 
-function recentAmong(jobs: JobsState['jobs'], clusters: Set<string>): Job[] {
+function recentAmong(jobs: JobsState['jobs'], cluster: string | undefined): Job[] {
   const oldest = new Date(Date.now() - RECENT_MS).toISOString();
-  return [...jobs.values()].filter((job) => clusters.has(job.cluster) && endedLately(job, oldest));
+  return [...jobs.values()].filter(
+    (job) => (cluster ?? job.cluster) === job.cluster && endedLately(job, oldest),
+  );
 }
 
 export function sortBy(key: ColumnKey): void {

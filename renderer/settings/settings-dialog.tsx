@@ -13,7 +13,7 @@ import { closeAppDialog } from '../navigation/navigation-store.ts';
 const PERCENTS = [50, 75, 80, 90, 95, 99];
 
 interface ToggleProps {
-  name: Exclude<keyof Settings, 'warnAtPercent'>;
+  name: Exclude<keyof Settings, 'warnAtPercent' | 'appearance'>;
   label: string;
   description?: string;
   disabled?: boolean;

@@ -28,6 +28,8 @@ function takeUserState({ settings, notifications }: UserState): void {
 
 function changed({ clusters, checks, jobs = [], removedJobIds = [], desk }: Changes): void {
   if (desk) takeUserState(desk);
+  // First, so that a cluster which is removed takes its last changes along.
+  if (jobs.length + removedJobIds.length > 0) applyJobChanges(jobs, removedJobIds);
   if (clusters) useClusters.setState({ clusters });
   if (checks)
     useClusters.setState((state) => ({
@@ -35,7 +37,6 @@ function changed({ clusters, checks, jobs = [], removedJobIds = [], desk }: Chan
         Object.hasOwn(checks, cluster.name) ? { ...cluster, ...checks[cluster.name] } : cluster,
       ),
     }));
-  if (jobs.length + removedJobIds.length > 0) applyJobChanges(jobs, removedJobIds);
 }
 
 async function synchronise(channel: Channel): Promise<void> {

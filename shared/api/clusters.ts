@@ -31,6 +31,8 @@ export const clusterContract = {
     scheduler: z.string().optional(),
   }),
   updateCluster: returns<Cluster>()({ cluster, settings: clusterSettingsSchema }),
+  /** Stops the login by which this cluster is being added, changed or checked, so that nothing is saved. */
+  stopConnecting: returns<null>()({ cluster }),
   /** Forgets the cluster and its jobs. Only `clear` touches the cluster. `leftIn` is where files of ours may remain. */
   removeCluster: returns<{ leftIn: string[] }>()({ cluster, clear: z.boolean().default(false) }),
   /** Connects, prompting if need be. */
@@ -38,7 +40,7 @@ export const clusterContract = {
   /** Signs in if needed, and returns after a poll newer than the call. */
   refresh: returns<Cluster[]>()({ cluster: cluster.optional() }),
   /** Walks from reaching the host to writing in its folder. A failed step is part of the answer. */
-  checkCluster: returns<ConnectionCheck>()({ cluster }),
+  checkCluster: returns<ConnectionCheck>()({ cluster, settings: clusterSettingsSchema.optional() }),
   clusterFootprint: returns<Footprint>()({ cluster }),
   /** Removes the folders of the jobs that have ended. The jobs stay. */
   clearJobFolders: returns<null>()({ cluster }),

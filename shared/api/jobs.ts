@@ -9,6 +9,8 @@ const ids = z.array(id).min(1);
 export const jobContract = {
   /** Live jobs and those that ended in the last day. */
   listJobs: returns<Job[]>()({ cluster: cluster.optional() }),
+  /** The jobs, of any cluster and age, that have had this id of a scheduler. */
+  findJobs: returns<Job[]>()({ schedulerId: z.string() }),
   showJob: returns<JobDetails>()({ id }),
   waitForJob: returns<Job>()({ id }),
   cancelJobs: returns<Job[]>()({ ids }),

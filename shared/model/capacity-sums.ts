@@ -1,4 +1,4 @@
-import type { NodeCapacity } from '../../shared/model/capacity.ts';
+import type { NodeCapacity } from './capacity.ts';
 
 export interface Amount {
   free: number;

@@ -1,11 +1,6 @@
-import { csvText } from '../../shared/format/csv.ts';
-import { elapsedAt, type Job } from '../../shared/model/job.ts';
-import {
-  EFFICIENCIES,
-  type Measurement,
-  MEASUREMENT_NAMES,
-  MEASUREMENTS,
-} from '../../shared/model/measurements.ts';
+import { csvText } from '../format/csv.ts';
+import { elapsedAt, type Job } from './job.ts';
+import { EFFICIENCIES, type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from './measurements.ts';
 
 const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(4)));
 

@@ -15,6 +15,8 @@ const fields = {
   /** Closing the window leaves the app in the tray. */
   keepRunning: z.boolean(),
   checkForUpdates: z.boolean(),
+  /** Null leaves it to what the page itself remembers. */
+  appearance: z.enum(['auto', 'light', 'dark']).nullable(),
 };
 
 export const settingsSchema = z.strictObject(fields);
@@ -31,4 +33,5 @@ export const DEFAULT_SETTINGS: Settings = {
   showTray: true,
   keepRunning: false,
   checkForUpdates: true,
+  appearance: null,
 };

@@ -22,6 +22,13 @@ test('the served page works, outlives a crash of the engine, and says when the e
   await expect(row(page, 'estimate-pi')).toContainText('Succeeded');
   await expect(page.getByRole('log')).toContainText('round 12 of 12');
 
+  await test.step('the appearance is the same on another port', async () => {
+    await page.getByTitle('Dark', { exact: false }).click();
+    const other = cli.start('serve');
+    await page.goto(/http\S+/.exec((await once(other.stdout, 'data'))[0])[0]);
+    await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'dark');
+  });
+
   const exited = once(server, 'exit');
   await cli.run('quit');
   await expect(page.getByRole('alert').first()).toContainText('lost the Jobdeck engine');

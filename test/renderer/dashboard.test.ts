@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { sumsOf } from '../../renderer/capacity/capacity-sums.ts';
+import { sumsOf } from '../../shared/model/capacity-sums.ts';
 import { edgesOf } from '../../renderer/history/periods.ts';
 import { sortJobs } from '../../renderer/jobs/job-query.ts';
 

@@ -2,11 +2,11 @@
 // `bash` on the PATH. Windows skips them. A new file runs there until it is listed.
 const NEED_POSIX = [
   'e2e/{dashboard,desktop,everyday,form,logs,security,support,workflows}.spec.ts',
-  'electron/cli/{commands,engine-client,form-commands,projects,spellings,sweeps,workflows}.test.ts',
+  'electron/cli/{commands,engine-client,form-commands,projects,scripting,spellings,sweeps,workflows}.test.ts',
   'electron/code/{listing,snapshots}.test.ts',
   'electron/projects/project-file.test.ts',
   'electron/connection/{remote-shell,ssh-config,terminal-environment}.test.ts',
-  'electron/engine/api/form.test.ts',
+  'electron/engine/{api/form,clusters}.test.ts',
   'electron/logs/logs.test.ts',
   'electron/{metrics/reading,usage/sampler}.test.ts',
   'electron/schedulers/direct/jobs.test.ts',

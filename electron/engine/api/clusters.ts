@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Handlers } from '../../../shared/api/contract.ts';
 import { remotePath } from '../../jobs/cluster-context.ts';
 import { clearJobFolders, leaveFolders, measureFootprint } from '../../lifecycle/footprint.ts';
+import type { Notifier } from '../../notifications/notifier.ts';
 import type { CallContext } from './context.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 import { readScriptOn } from '../../submission/cluster-script.ts';
@@ -11,6 +12,7 @@ type Calls = Pick<
   | 'listClusters'
   | 'addCluster'
   | 'updateCluster'
+  | 'stopConnecting'
   | 'removeCluster'
   | 'signIn'
   | 'refresh'
@@ -21,7 +23,8 @@ type Calls = Pick<
   | 'readClusterScript'
 >;
 
-export function clusterCalls({ clusters, ask }: CallContext): Calls {
+export function clusterCalls(context: CallContext, notifier: Notifier): Calls {
+  const { clusters, ask } = context;
   const chosen = (name: string | undefined): ClusterSession[] =>
     name === undefined ? clusters.all() : [clusters.get(name)];
   const clearEnded = async (session: ClusterSession): Promise<void> => {
@@ -33,14 +36,17 @@ export function clusterCalls({ clusters, ask }: CallContext): Calls {
   };
   return {
     listClusters: ({ cluster }) => chosen(cluster).map((session) => session.view),
-    addCluster: ({ name, settings, scheduler }) => clusters.add(name, settings, scheduler, ask),
-    updateCluster: ({ cluster, settings }) => clusters.update(cluster, settings, ask),
+    addCluster: ({ name, settings, scheduler }) => clusters.add(name, settings, scheduler, context),
+    updateCluster: ({ cluster, settings }) => clusters.update(cluster, settings, context),
+    stopConnecting: ({ cluster }) => clusters.trials.stop(cluster).then(() => null),
 
     async removeCluster({ cluster, clear }) {
+      await clusters.trials.stop(cluster);
       const session = clusters.removable(cluster);
       if (clear) await clearEnded(session);
       const leftIn = await leaveFolders(session, clear);
       await clusters.remove(cluster);
+      notifier.forgetRemovedJobs();
       return { leftIn };
     },
 

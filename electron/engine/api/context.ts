@@ -1,16 +1,11 @@
-import type { Ask } from '../../../shared/api/prompt.ts';
 import type { JobRepository } from '../../jobs/repository.ts';
 import type { JobRecord } from '../../store/records.ts';
-import type { Clusters } from '../clusters.ts';
+import type { Caller, Clusters } from '../clusters.ts';
 
 /** What the calls of one client work with. */
-export interface CallContext {
+export interface CallContext extends Caller {
   clusters: Clusters;
   repository: JobRepository;
-  /** Prompts that client's user; null for a script, which has none. */
-  ask: Ask | null;
-  /** Aborts when the client goes. */
-  gone: AbortSignal;
 }
 
 /** Resolves with the job once it passes `test`, or as it then is when `signal` aborts. */

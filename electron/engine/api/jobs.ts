@@ -14,6 +14,7 @@ import type { ClusterSession } from '../cluster-session.ts';
 type Calls = Pick<
   Handlers,
   | 'listJobs'
+  | 'findJobs'
   | 'showJob'
   | 'waitForJob'
   | 'cancelJobs'
@@ -61,6 +62,11 @@ export function jobCalls({ clusters, repository, ask, gone }: CallContext): Call
 
   return {
     listJobs: ({ cluster }) => repository.list(cluster && clusters.get(cluster).record.name),
+
+    findJobs: ({ schedulerId }) =>
+      [...new Set(repository.withSchedulerId(null, schedulerId).map(({ job }) => job))]
+        .filter(({ deletion }) => !deletion)
+        .map(current),
 
     async showJob({ id }) {
       const job = repository.require(id);

@@ -154,11 +154,13 @@ test('bad input gets its cause and a next step on stderr, and creates no job', a
     ],
   ];
   for (const [args, message] of cases) {
-    expect(await run(...args, '--json'), args.join(' ')).toEqual({
-      status: 1,
-      stdout: '',
-      stderr: expect.stringMatching(message),
-    });
+    const { status, stdout, stderr } = await run(...args, '--json');
+    const { error } = JSON.parse(stderr.trimEnd().split('\n').at(-1));
+    expect([status, stdout, `${error.message}\n${error.nextStep}`], args.join(' ')).toEqual([
+      1,
+      '',
+      expect.stringMatching(message),
+    ]);
   }
   expect(await json('jobs')).toMatchObject({ jobs: [], clusters: [{ name: 'local' }] });
 });

@@ -53,9 +53,10 @@ test('the commands drive real Slurm over SSH', async () => {
   );
 
   const refused = await run('submit', 'tasks.sh', '--cluster', 'lab', '--queue', 'nope', '--json');
-  expect(refused).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(/invalid partition.*\nChoose one of/),
+  expect(refused.status).toBe(1);
+  expect(JSON.parse(refused.stderr.trimEnd().split('\n').at(-1)).error).toMatchObject({
+    message: expect.stringContaining('invalid partition'),
+    nextStep: expect.stringMatching(/^Choose one of/),
   });
   expect(JSON.parse(refused.stdout).state).toBe('failed');
 
@@ -79,12 +80,14 @@ test('the commands drive real Slurm over SSH', async () => {
   const outside = (await json('jobs', '--cluster', 'lab', '--state', 'held')).jobs.find(
     (job) => job.schedulerId === outsideId,
   );
-  expect(await run('cancel', outsideId)).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining(`use ${outside.id}`),
-  });
-  await run('cancel', outside.id);
+  expect((await json('cancel', outsideId)).jobs).toMatchObject([{ id: outside.id }]);
   expect((await json('wait', outside.id)).state).toBe('cancelled');
+  expect(
+    (await json('history', '--cluster', 'lab', '--import', '2', '--search', outside.id)).jobs,
+  ).toContainEqual(expect.objectContaining({ id: outside.id }));
+  expect((await json('capacity', '--cluster', 'lab')).queues).toContainEqual(
+    expect.objectContaining({ name: 'gpu', gpus: [{ type: 'a100', total: 4, free: expect.any(Number) }] }),
+  );
 
   const remote = await lab.workdir();
   const failedId = await lab

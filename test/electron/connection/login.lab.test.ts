@@ -153,8 +153,21 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
       // OpenSSH looks at the connection again only once it has an answer.
       return transport === 'openssh' ? 'too late' : aborted.then(() => null);
     };
-    t.expect((await user.failToAdd([dawdle])).code).toBe('unreachable');
-    if (transport === 'builtin') await t.expect.poll(() => wasWithdrawn).toBe(true);
+    const { code, message } = await user.failToAdd([dawdle]);
+    t.expect(code).toBe('unreachable');
+    if (transport === 'openssh') return;
+    t.expect(message).toContain('while the login waited for your answer');
+    await t.expect.poll(() => wasWithdrawn).toBe(true);
+  });
+
+  test('reconnecting is switched off without a new login', async (t) => {
+    const { server, user } = await serverAndUser(t, transport);
+    const { settings } = await user.add();
+    const connection = { ...settings.connection, reconnect: false };
+    await user.api.updateCluster({ cluster: 'site', settings: { ...settings, connection } });
+    t.expect(server.logins()).toBe(1);
+    server.cutLogins();
+    await t.expect.poll(user.link).toBe('signed-out');
   });
 
   test('a wrong key, user or port is named', async (t) => {

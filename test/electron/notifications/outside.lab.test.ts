@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { startEngine } from '../../support/engine.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
 
 const app = engineOnLab();
@@ -20,4 +21,17 @@ test('jobs from a terminal that end one by one make one entry while it is unread
     await eventually(async () => expect(await entriesOf([id])).toHaveLength(1));
   }
   expect(await entriesOf(jobs.map(({ id }) => id))).toMatchObject([{ kind: 'ended', isRead: false }]);
+});
+
+test('one that came and failed while Jobdeck was closed is told', async (context) => {
+  const before = await app.onAnotherComputer(context);
+  await before.close();
+  const id = await app.terminal(`cd ${app.newFolder().path}; sbatch --parsable --wrap 'sleep 2; false'`);
+  await app.ended(await app.found(id.trim()));
+  const after = startEngine({ folder: before.folder });
+  const job = await app.found(id.trim(), 'lab', after);
+  await eventually(async () => {
+    const { notifications } = (await after.api.watch({})).desk;
+    expect(notifications.filter(({ jobIds }) => jobIds.includes(job.id))).toMatchObject([{ kind: 'failed' }]);
+  });
 });

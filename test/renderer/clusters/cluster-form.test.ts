@@ -25,3 +25,11 @@ test('a pasted ssh command gives host, user and a name', () => {
   expect(settingsOf(form).connection).toMatchObject({ host: 'login2.nova.example.edu', user: 'ada' });
   expect(suggestedName(form)).toBe('nova');
 });
+
+test('its options are read too, and one that is not is named', () => {
+  const read = (host, more) => settingsOf({ ...formOf(null), host, ...more }).connection;
+  const expected = { host: 'nova', user: 'ada', port: 2241, identityFile: '~/key' };
+  expect(read('ssh -X -p 2241 ada@nova -i~/key')).toMatchObject(expected);
+  expect(read('ssh -p 22 -l ada nova', { port: '2241', identityFile: '~/key' })).toMatchObject(expected);
+  expect(() => read('ssh -J gate nova')).toThrow('Jobdeck cannot read “-J” in the host.');
+});

@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
+import { useClusters } from '../../../renderer/clusters/clusters-store.ts';
 import {
   applyJobChanges,
   replaceJobs,
@@ -60,4 +61,11 @@ test.for([
   showView(from);
   openJob('j1');
   expect(useNavigation.getState().view).toBe(view);
+});
+
+test('the jobs of a removed cluster go with it', () => {
+  useClusters.setState({ clusters: [{ name: 'nova' }, { name: 'local' }] });
+  applyJobChanges([{ ...job('j3', 'running'), cluster: 'local' }], []);
+  useClusters.setState({ clusters: [{ name: 'local' }] });
+  expect([...useJobs.getState().jobs.keys()]).toEqual(['j3']);
 });

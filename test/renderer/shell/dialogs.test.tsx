@@ -72,6 +72,20 @@ describe('the cluster dialog', () => {
     await waitFor(() => expect(useClusters.getState().clusters.map(({ name }) => name)).toEqual(['local']));
   });
 
+  test('shows the values of the cluster that it has turned to, and Cancel stops its login', async () => {
+    const app = await connect({ standIns: { updateCluster: () => new Promise(() => {}) } });
+    const local = await app.cluster('local');
+    open(local);
+    fill({ Slots: '3' });
+    act(() =>
+      openClusterDialog({ ...local, name: 'other', settings: { ...local.settings, maxActiveJobs: 7 } }),
+    );
+    expect(field('Slots').value).toBe('7');
+    await press('Save');
+    await press('Cancel');
+    expect(app.calls('stopConnecting')).toEqual([{ cluster: 'other' }]);
+  });
+
   test('saves the limits of this computer, which cannot be removed', async () => {
     const app = await connect();
     open(await app.cluster('local'));

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { amountText, gpusText, sumsOf } from '../../shared/model/capacity-sums.ts';
+import { problem } from '../../shared/model/failure.ts';
+import { withEngine } from './engine-client.ts';
+import { type JsonOption, print, table } from './output.ts';
+
+function capacity({ cluster, ...options }: JsonOption & { cluster: string }): Promise<void> {
+  return withEngine(async (api) => {
+    const { name, scheduler } = (await api.listClusters({ cluster }))[0]!;
+    if (!scheduler.hasQueue)
+      throw problem(
+        'invalid',
+        `${name} has no scheduler to tell its capacity.`,
+        'Choose a cluster with a queue.',
+      );
+    await api.signIn({ cluster });
+    const { nodes, standing } = await api.clusterCapacity({ cluster });
+    const queues = Array.from(new Set(nodes.flatMap((node) => node.queues)), (queue) => ({
+      name: queue,
+      ...sumsOf(nodes.filter((node) => node.queues.includes(queue))),
+    }));
+    const total = sumsOf(nodes);
+    const rows = [...queues, { name: 'In all', ...total }].map((sums) => [
+      sums.name,
+      amountText(sums.nodes),
+      amountText(sums.cpus),
+      gpusText(sums.gpus) || '-',
+    ]);
+    print(options, { total, queues, nodes, standing }, () =>
+      [
+        table([['QUEUE', 'NODES UP', 'FREE CPUS', 'FREE GPUS'], ...rows]),
+        table(standing.map(({ label, value }) => [label, value])),
+      ]
+        .filter(Boolean)
+        .join('\n\n'),
+    );
+  });
+}
+
+export function addCapacityCommand(program: Command): void {
+  program
+    .command('capacity')
+    .description('show a cluster’s free CPUs and GPUs, and your share and limits')
+    .requiredOption('--cluster <name>', 'the cluster to ask')
+    .option('--json', 'print JSON')
+    .action(capacity);
+}

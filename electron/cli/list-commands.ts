@@ -1,0 +1,133 @@
+// The jobs as they are now, and as they change.
+import { type Command, Option } from 'commander';
+import type { Changes } from '../../shared/api/contract.ts';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { type Cluster, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { searchTextOf, searchWords } from '../../shared/model/job-search.ts';
+import { isFinal, type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
+import { printTroubles } from './cluster-commands.ts';
+import { watchEngine, withEngine } from './engine-client.ts';
+import {
+  describeJob,
+  jobTable,
+  type JsonOption,
+  print,
+  printable,
+  printNotice,
+  withProgress,
+} from './output.ts';
+
+interface ListOptions extends JsonOption {
+  cluster?: string;
+  state?: JobState;
+  name?: string;
+  queue?: string;
+  tag?: string;
+  search?: string;
+  all?: boolean;
+  cached?: boolean;
+}
+
+interface ClusterBrief extends Pick<Cluster, 'name' | 'stale' | 'checkedAt' | 'warnings'> {
+  error: string | null;
+  nextStep: string | null;
+}
+
+function briefOf({ name, stale, error, checkedAt, warnings }: Cluster): ClusterBrief {
+  return {
+    name,
+    stale,
+    error: error?.message ?? null,
+    nextStep: error?.nextStep ?? null,
+    checkedAt,
+    warnings,
+  };
+}
+
+function matches(job: Job, { state, name, queue, tag, search = '', all }: ListOptions): boolean {
+  return (
+    (state ?? job.state) === job.state &&
+    (name ?? job.name) === job.name &&
+    (queue === undefined || (job.queue?.split(',').includes(queue) ?? false)) &&
+    (tag === undefined || job.tags.includes(tag.replace(/^#/, ''))) &&
+    searchWords(search).every((word) => searchTextOf(job).includes(word)) &&
+    (all === true || !job.dismissed)
+  );
+}
+
+function describeNone({ state, name, queue, tag, search }: ListOptions): string {
+  if ((name ?? queue ?? tag ?? search) !== undefined) return 'No job of the last day matches.';
+  return state
+    ? `No job of the last day is in the state ${state}.`
+    : 'No live jobs, and none that ended in the last day.';
+}
+
+function describeAge({ name, checkedAt }: Cluster): string {
+  const age = checkedAt && formatDuration(Math.max(0, Date.now() - Date.parse(checkedAt)) / 1000);
+  return age ? `${name} was last checked ${age} ago.` : `${name} has never been checked.`;
+}
+
+function listJobs(options: ListOptions): Promise<void> {
+  const { cluster, cached } = options;
+  return withEngine(async (api) => {
+    const clusters = await (cached
+      ? api.listClusters({ cluster })
+      : withProgress(api.refresh({ cluster }), 'Waiting for the queue to be listed…'));
+    const jobs = (await api.listJobs({ cluster })).filter((job) => matches(job, options));
+    // The cluster `local` exists from the start. If it has never had a shell, it has no jobs to be out of date.
+    const used = clusters.filter(({ name, host }) => cluster !== undefined || name !== LOCAL_CLUSTER || host);
+    printTroubles(used);
+    if (cached && !options.json) for (const one of used) if (!one.error) printNotice(describeAge(one));
+    print(options, { jobs, clusters: clusters.map(briefOf) }, () =>
+      jobs.length > 0 ? jobTable(jobs) : describeNone(options),
+    );
+  });
+}
+
+function watch({ json }: JsonOption): Promise<void> {
+  const startedAt = new Date().toISOString();
+  /** What was last printed of each job and cluster, without the figures that change all the time. */
+  const printed = new Map<string, string>();
+  const tell = (key: string, gist: unknown, event: object, text: string): void => {
+    if (printed.get(key) === JSON.stringify(gist)) return;
+    printed.set(key, JSON.stringify(gist));
+    console.log(json ? JSON.stringify(event) : printable(text));
+  };
+  const isOld = ({ id, state, endedAt }: Job): boolean =>
+    !printed.has(id) && isFinal(state) && (endedAt ?? '') < startedAt.slice(0, 19);
+  return watchEngine(({ clusters = [], jobs = [], removedJobIds = [] }: Changes) => {
+    for (const cluster of clusters.map(briefOf)) {
+      const text = `${cluster.name}: ${cluster.stale ? (cluster.error ?? 'not checked yet') : 'up to date'}`;
+      tell(`cluster ${cluster.name}`, text, { kind: 'cluster', cluster }, text);
+    }
+    for (const job of jobs.filter((one) => !isOld(one)))
+      tell(
+        job.id,
+        [job.state, job.reason, job.taskCounts, job.attempts],
+        { kind: 'job', job },
+        describeJob(job),
+      );
+    for (const id of removedJobIds) tell(id, null, { kind: 'removed', id }, `${id} was removed`);
+  });
+}
+
+export function addListCommands(program: Command): void {
+  program
+    .command('jobs')
+    .description('list live jobs and those that ended in the last day, after a fresh poll')
+    .option('--cluster <name>', 'only this cluster')
+    .addOption(new Option('--state <state>', 'only jobs in this state').choices(JOB_STATES))
+    .option('--name <name>', 'only jobs of this name')
+    .option('--queue <queue>', 'only jobs in this queue')
+    .option('--tag <tag>', 'only jobs with this tag')
+    .option('--search <words>', 'only jobs that hold all these words, as in the app')
+    .option('--all', 'include dismissed jobs')
+    .option('--cached', 'print what is known now, with its age, without waiting for a poll')
+    .option('--json', 'print JSON')
+    .action(listJobs);
+  program
+    .command('watch')
+    .description('print the live jobs, and then a line for each change of a job or a cluster')
+    .option('--json', 'print one JSON value on each line')
+    .action(watch);
+}
