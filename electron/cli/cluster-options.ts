@@ -98,8 +98,17 @@ export function settingsFrom(options: ClusterOptions, before?: ClusterSettings):
   });
 }
 
+/** So that a number can be removed as a text can. */
+function takingEmptyNumbers(command: Command): Command {
+  for (const option of command.options) {
+    const read = option.parseArg?.bind(option);
+    if (read && option.long !== '--trait') option.argParser((text, earlier) => text && read(text, earlier));
+  }
+  return command;
+}
+
 export function withClusterOptions(command: Command): Command {
-  return withGuardOptions(
+  withGuardOptions(
     command
       .option('--host <host>', 'login node, or an alias from your SSH configuration')
       .addOption(
@@ -149,4 +158,5 @@ export function withClusterOptions(command: Command): Command {
       .option('--keep-temporary-files', 'leave submit replies and the like in ended jobs’ folders')
       .option('--no-keep-temporary-files', 'remove them (the default)'),
   );
+  return takingEmptyNumbers(command);
 }

@@ -58,6 +58,8 @@ async function readJobs(api: Api, filter: HistoryFilter, most: number): Promise<
 }
 
 function history({ json, csv, limit, import: days, from, to, ...chosen }: HistoryOptions): Promise<void> {
+  if ((from ?? -Infinity) > (to ?? Infinity))
+    throw problem('invalid', '--from is later than --to.', 'Swap them.');
   return withEngine(async (api) => {
     const cluster = chosen.cluster && (await api.listClusters({ cluster: chosen.cluster }))[0]!.name;
     if (days !== undefined)
@@ -71,7 +73,7 @@ function history({ json, csv, limit, import: days, from, to, ...chosen }: Histor
     if (csv) return void process.stdout.write(jobsCsv(jobs));
     print({ json }, { jobs, total }, () =>
       jobs.length > 0
-        ? jobTable(jobs)
+        ? jobTable(jobs, { showsEnd: true })
         : 'No ended job matches. --import reads earlier ones from a cluster’s accounting.',
     );
   });

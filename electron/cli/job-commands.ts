@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { problem } from '../../shared/model/failure.ts';
-import type { Job, JobDetails } from '../../shared/model/job.ts';
+import { isFinal, type Job, type JobDetails } from '../../shared/model/job.ts';
 import { MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { plural } from '../../shared/format/words.ts';
 import { printTroubles } from './cluster-commands.ts';
@@ -152,6 +152,13 @@ function tag(
 
 function dismiss(ids: string[], { undo, ...options }: JsonOption & { undo?: boolean }): Promise<void> {
   return withEngine(async (api) => {
+    const live = (await api.listJobs({})).find(({ id, state }) => ids.includes(id) && !isFinal(state));
+    if (live && !undo)
+      throw problem(
+        'invalid',
+        `${live.id} has not ended.`,
+        'Only ended jobs can be dismissed. Cancel it first, or leave it out.',
+      );
     await api.dismissJobs({ ids, dismissed: !undo });
     print(
       options,

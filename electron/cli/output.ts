@@ -63,10 +63,22 @@ export function describeJob(job: Job): string {
   return `${job.id} ${job.name} (${where}): ${job.state}${job.reason ? ` - ${job.reason}` : ''}`;
 }
 
-export function jobTable(jobs: Job[]): string {
+export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
+  // Swedish writes a local time as 2026-03-31 14:05:00.
+  const endOf = ({ endedAt }: Job): string => (endedAt ? new Date(endedAt).toLocaleString('sv') : '-');
   const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
   return table([
-    ['ID', 'CLUSTER', 'SCHEDULER ID', 'NAME', 'STATE', 'USED', 'LIMIT', 'REASON'],
+    [
+      'ID',
+      'CLUSTER',
+      'SCHEDULER ID',
+      'NAME',
+      'STATE',
+      'USED',
+      'LIMIT',
+      ...(showsEnd ? ['ENDED'] : []),
+      'REASON',
+    ],
     ...jobs.map((job) => [
       job.id,
       job.cluster,
@@ -75,6 +87,7 @@ export function jobTable(jobs: Job[]): string {
       job.state,
       time(job.elapsedSeconds),
       time(job.limitSeconds),
+      ...(showsEnd ? [endOf(job)] : []),
       job.reason ?? '',
     ]),
   ]);

@@ -125,7 +125,7 @@ export class JobRepository {
       'not-found',
       `There is no job ${id}.`,
       meant
-        ? `That is the scheduler’s id of ${publicId(meant)} on ${meant.cluster}; use ${publicId(meant)}.`
+        ? `That is the scheduler’s id of ${id === ofArray ? '' : 'a task of '}${publicId(meant)} on ${meant.cluster}. For the whole job, use ${publicId(meant)}.`
         : 'Use an id such as j12, as `jobdeck jobs` lists them.',
     );
   }

@@ -34,6 +34,7 @@ test('jobs are tagged, filtered, watched, and waited for together or for a while
   expect(idsOf(await json('jobs', '--cached', '--tag', 'draft'))).toEqual(['j2']);
   expect(idsOf(await json('jobs', '--cached', '--search', 'FIGURE #paper'))).toEqual(['j1']);
 
+  expect((await run('dismiss', 'j1')).stderr).toContain('j1 has not ended.');
   const late = await run('wait', 'j1', '--timeout', '1s', '--json');
   expect([late.status, JSON.parse(late.stdout).state, JSON.parse(late.stderr).error.code]).toEqual([
     124,
@@ -55,6 +56,10 @@ test('jobs are tagged, filtered, watched, and waited for together or for a while
     stderr: expect.stringMatching(/^local was last checked \d+s ago/),
   });
   await expect.poll(() => lastOf('j2')).toEqual({ kind: 'removed', id: 'j2' });
+  await json('cluster', 'add', 'bench', '--local', '--scheduler', 'direct');
+  await run('wait', (await json('submit', 'bad.sh', '--cluster', 'bench')).id);
+  await json('cluster', 'remove', 'bench');
+  await expect.poll(() => lastOf('j3')).toEqual({ kind: 'removed', id: 'j3' });
   const [[status]] = await Promise.all([once(watcher, 'close'), run('quit')]);
   expect(status).toBe(0);
 });
@@ -88,13 +93,24 @@ test('history is listed and exported offline, by whole days', async () => {
 
 test('cluster edit changes only what is named, and Tab completes in bash', async () => {
   const { run, json, cwd, data } = newUser();
-  const added = ['--prologue', 'umask 027', '--max-output', '1G', '--no-sampling', '--manual'];
+  const added = [
+    '--prologue',
+    'umask 027',
+    '--max-output',
+    '1G',
+    '--no-sampling',
+    '--manual',
+    '--max-jobs',
+    '3',
+  ];
   const { settings } = await json('cluster', 'add', 'my bench', '--local', '--scheduler', 'direct', ...added);
   expect(
-    (await json('cluster', 'edit', 'my bench', '--max-run-time', '1h', '--prologue', '')).settings,
+    (await json('cluster', 'edit', 'my bench', '--max-run-time', '1h', '--prologue', '', '--max-jobs', ''))
+      .settings,
   ).toEqual({
     ...settings,
     prologue: undefined,
+    maxActiveJobs: undefined,
     guards: { maxOutputMb: 1024, maxRunSeconds: 3600 },
   });
   const refused = await run('cluster', 'edit', 'my bench', '--jobs-folder', '/proc/jobs', '--json');

@@ -1,21 +1,11 @@
-// The jobs as they are now, and as they change.
 import { type Command, Option } from 'commander';
-import type { Changes } from '../../shared/api/contract.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { type Cluster, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { searchTextOf, searchWords } from '../../shared/model/job-search.ts';
-import { isFinal, type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
+import { type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
 import { printTroubles } from './cluster-commands.ts';
-import { watchEngine, withEngine } from './engine-client.ts';
-import {
-  describeJob,
-  jobTable,
-  type JsonOption,
-  print,
-  printable,
-  printNotice,
-  withProgress,
-} from './output.ts';
+import { withEngine } from './engine-client.ts';
+import { jobTable, type JsonOption, print, printNotice, withProgress } from './output.ts';
 
 interface ListOptions extends JsonOption {
   cluster?: string;
@@ -33,7 +23,7 @@ interface ClusterBrief extends Pick<Cluster, 'name' | 'stale' | 'checkedAt' | 'w
   nextStep: string | null;
 }
 
-function briefOf({ name, stale, error, checkedAt, warnings }: Cluster): ClusterBrief {
+export function briefOf({ name, stale, error, checkedAt, warnings }: Cluster): ClusterBrief {
   return {
     name,
     stale,
@@ -84,34 +74,7 @@ function listJobs(options: ListOptions): Promise<void> {
   });
 }
 
-function watch({ json }: JsonOption): Promise<void> {
-  const startedAt = new Date().toISOString();
-  /** What was last printed of each job and cluster, without the figures that change all the time. */
-  const printed = new Map<string, string>();
-  const tell = (key: string, gist: unknown, event: object, text: string): void => {
-    if (printed.get(key) === JSON.stringify(gist)) return;
-    printed.set(key, JSON.stringify(gist));
-    console.log(json ? JSON.stringify(event) : printable(text));
-  };
-  const isOld = ({ id, state, endedAt }: Job): boolean =>
-    !printed.has(id) && isFinal(state) && (endedAt ?? '') < startedAt.slice(0, 19);
-  return watchEngine(({ clusters = [], jobs = [], removedJobIds = [] }: Changes) => {
-    for (const cluster of clusters.map(briefOf)) {
-      const text = `${cluster.name}: ${cluster.stale ? (cluster.error ?? 'not checked yet') : 'up to date'}`;
-      tell(`cluster ${cluster.name}`, text, { kind: 'cluster', cluster }, text);
-    }
-    for (const job of jobs.filter((one) => !isOld(one)))
-      tell(
-        job.id,
-        [job.state, job.reason, job.taskCounts, job.attempts],
-        { kind: 'job', job },
-        describeJob(job),
-      );
-    for (const id of removedJobIds) tell(id, null, { kind: 'removed', id }, `${id} was removed`);
-  });
-}
-
-export function addListCommands(program: Command): void {
+export function addListCommand(program: Command): void {
   program
     .command('jobs')
     .description('list live jobs and those that ended in the last day, after a fresh poll')
@@ -125,9 +88,4 @@ export function addListCommands(program: Command): void {
     .option('--cached', 'print what is known now, with its age, without waiting for a poll')
     .option('--json', 'print JSON')
     .action(listJobs);
-  program
-    .command('watch')
-    .description('print the live jobs, and then a line for each change of a job or a cluster')
-    .option('--json', 'print one JSON value on each line')
-    .action(watch);
 }
