@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
+import { readHistory } from '../../shared/api/read-history.ts';
 import type { Api } from '../../shared/api/contract.ts';
 import { plural } from '../../shared/format/words.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { type HistoryFilter, MAX_PAGE_JOBS, OUTCOMES } from '../../shared/model/history.ts';
+import { type HistoryFilter, OUTCOMES } from '../../shared/model/history.ts';
 import { jobsCsv } from '../../shared/model/job-csv.ts';
-import type { Job } from '../../shared/model/job.ts';
 import { withEngine } from './engine-client.ts';
 import { countOption, dayOption } from './option-values.ts';
 import { jobTable, type JsonOption, print, printNotice, withProgress } from './output.ts';
@@ -44,19 +44,6 @@ async function importDays(api: Api, cluster: string | undefined, days: number): 
   }
 }
 
-/** A job that ends meanwhile shifts the pages, so one may come twice. */
-async function readJobs(api: Api, filter: HistoryFilter, most: number): Promise<Job[]> {
-  const jobs = new Map<string, Job>();
-  for (let offset = 0; offset < most; offset += MAX_PAGE_JOBS)
-    for (const job of await api.listHistory({
-      filter,
-      offset,
-      limit: Math.min(MAX_PAGE_JOBS, most - offset),
-    }))
-      jobs.set(job.id, job);
-  return [...jobs.values()];
-}
-
 function history({ json, csv, limit, import: days, from, to, ...chosen }: HistoryOptions): Promise<void> {
   if ((from ?? -Infinity) > (to ?? Infinity))
     throw problem('invalid', '--from is later than --to.', 'Swap them.');
@@ -67,7 +54,7 @@ function history({ json, csv, limit, import: days, from, to, ...chosen }: Histor
     const ended = { from, below: to === undefined ? undefined : endOfDay(to) };
     const filter = { ...chosen, cluster, ranges: (from ?? to) === undefined ? undefined : { ended } };
     const total = Object.values(await api.countHistory({ filter })).reduce((sum, count) => sum + count);
-    const jobs = await readJobs(api, filter, Math.min(limit || total, total));
+    const { jobs } = await readHistory(api, { filter }, Math.min(limit || total, total));
     if (jobs.length < total && !json)
       printNotice(`These are the latest of ${plural(total, 'job')}. --limit 0 lists them all.`);
     if (csv) return void process.stdout.write(jobsCsv(jobs));

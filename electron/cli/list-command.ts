@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { type Cluster, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
-import { searchTextOf, searchWords } from '../../shared/model/job-search.ts';
+import { searchJobs } from '../../shared/model/job-search.ts';
 import { type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
@@ -34,13 +34,12 @@ export function briefOf({ name, stale, error, checkedAt, warnings }: Cluster): C
   };
 }
 
-function matches(job: Job, { state, name, queue, tag, search = '', all }: ListOptions): boolean {
+function matches(job: Job, { state, name, queue, tag, all }: ListOptions): boolean {
   return (
     (state ?? job.state) === job.state &&
     (name ?? job.name) === job.name &&
     (queue === undefined || (job.queue?.split(',').includes(queue) ?? false)) &&
     (tag === undefined || job.tags.includes(tag.replace(/^#/, ''))) &&
-    searchWords(search).every((word) => searchTextOf(job).includes(word)) &&
     (all === true || !job.dismissed)
   );
 }
@@ -63,7 +62,9 @@ function listJobs(options: ListOptions): Promise<void> {
     const clusters = await (cached
       ? api.listClusters({ cluster })
       : withProgress(api.refresh({ cluster }), 'Waiting for the queue to be listed…'));
-    const jobs = (await api.listJobs({ cluster })).filter((job) => matches(job, options));
+    const jobs = searchJobs(await api.listJobs({ cluster }), options.search ?? '').filter((job) =>
+      matches(job, options),
+    );
     // The cluster `local` exists from the start. If it has never had a shell, it has no jobs to be out of date.
     const used = clusters.filter(({ name, host }) => cluster !== undefined || name !== LOCAL_CLUSTER || host);
     printTroubles(used);

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
 import type { Changes } from '../../shared/api/contract.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
-import { isFinal, type Job } from '../../shared/model/job.ts';
+import { isFinal, type Job, jobNumber } from '../../shared/model/job.ts';
 import { watchEngine } from './engine-client.ts';
 import { briefOf } from './list-command.ts';
 import { describeJob, type JsonOption, printable } from './output.ts';
-
-const numberOf = ({ id }: Job): number => Number(id.slice(1));
 
 /** Leaves out the figures that change all the time. */
 const gistOf = ({ state, reason, taskCounts, attempts }: Job): string =>
@@ -21,7 +19,7 @@ function watch({ json }: JsonOption): Promise<void> {
     console.log(json ? JSON.stringify(event) : printable(text));
   const tellJob = (job: Job): void => {
     const told = jobsTold.get(job.id);
-    if (told ? gistOf(told) === gistOf(job) : isFinal(job.state) && numberOf(job) <= lastOld!) return;
+    if (told ? gistOf(told) === gistOf(job) : isFinal(job.state) && jobNumber(job.id) <= lastOld!) return;
     jobsTold.set(job.id, job);
     tell({ kind: 'job', job }, describeJob(job));
   };
@@ -39,7 +37,7 @@ function watch({ json }: JsonOption): Promise<void> {
       if (!clusters.some(({ name }) => name === cluster)) tellRemoval(id);
   };
   return watchEngine(({ clusters, jobs = [], removedJobIds = [] }: Changes) => {
-    lastOld ??= Math.max(0, ...jobs.map(numberOf));
+    lastOld ??= Math.max(0, ...jobs.map(({ id }) => jobNumber(id)));
     jobs.forEach(tellJob);
     removedJobIds.forEach(tellRemoval);
     if (clusters) tellClusters(clusters);

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../shared/format/duration.ts';
 import { type Failure, problem } from '../../shared/model/failure.ts';
-import type { Job } from '../../shared/model/job.ts';
+import { type Job, jobNumber } from '../../shared/model/job.ts';
 import type { JobStore } from '../store/job-store.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { advance, type JobEvent } from './advance.ts';
@@ -113,7 +113,7 @@ export class JobRepository {
 
   /** By the id that users see. */
   require(id: string): JobRecord {
-    const job = /^j\d{1,15}$/.test(id) ? this.get(Number(id.slice(1))) : null;
+    const job = /^j\d{1,15}$/.test(id) ? this.get(jobNumber(id)) : null;
     if (job && !job.deletion) return job;
     // Such as Slurm's 42_7, Grid Engine's 42.7 or LSF's 42[7].
     const ofArray = id.replace(/[_.[]\d+\]?$/, '');
@@ -187,7 +187,7 @@ export class JobRepository {
       if (job && !job.deletion) yield asOfNow(summarize(job));
     }
     for (const job of this.#store.lastEnded(ENDED_JOBS_IN_SNAPSHOT))
-      if (!this.#recent.has(Number(job.id.slice(1)))) yield job;
+      if (!this.#recent.has(jobNumber(job.id))) yield job;
   }
 
   /** The latest ended jobs of this name, newest first. */

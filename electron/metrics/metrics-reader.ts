@@ -1,6 +1,6 @@
 // Reads from inside the jobs of one cluster, and keeps what it finds.
 import { type Curves, NO_CURVES } from '../../shared/model/curves.ts';
-import { isFinal } from '../../shared/model/job.ts';
+import { countTasks, isFinal } from '../../shared/model/job.ts';
 import { type ClusterContext, logPath } from '../jobs/cluster-context.ts';
 import { type JobUpdate, observed } from '../jobs/repository.ts';
 import { attemptOf, restartsOf, type Run } from '../jobs/runs.ts';
@@ -39,7 +39,7 @@ const within = (least: number, amount: number, most: number): number =>
 
 /** The tasks of an array share what one job may cost the login node and the database. */
 function limitsOf(job: JobRecord): Pick<WantedLog, 'keepBytes' | 'scanBytes'> & { points: number } {
-  const tasks = Object.values(summarize(job).taskCounts ?? { plain: 1 }).reduce((sum, count) => sum + count);
+  const tasks = countTasks(summarize(job)) || 1;
   return {
     keepBytes: within(16 * KB, (8 * KB * KB) / tasks, 256 * KB),
     scanBytes: within(KB * KB, KB ** 3 / tasks, 64 * KB * KB),

@@ -1,7 +1,7 @@
 import { type Cluster, isStale } from '../../shared/model/cluster.ts';
 import type { UserState } from '../../shared/api/notifications.ts';
 import type { Settings } from '../../shared/model/settings.ts';
-import { elapsedAt, isFinal, type Job, type JobState } from '../../shared/model/job.ts';
+import { elapsedAt, isFinal, type Job, jobNumber, type JobState } from '../../shared/model/job.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { hasEnded, summarize } from '../jobs/summary.ts';
 import type { NotificationStore } from '../store/notification-store.ts';
@@ -87,7 +87,7 @@ export class Notifier {
   /** For after a cluster has been removed. */
   forgetRemovedJobs(): void {
     for (const id of this.#running.keys()) if (!this.#repository.get(id)) this.#running.delete(id);
-    const isStored = (id: string): boolean => this.#repository.get(Number(id.slice(1))) !== null;
+    const isStored = (id: string): boolean => this.#repository.get(jobNumber(id)) !== null;
     this.remove(this.#state.notifications.filter(({ jobIds }) => !jobIds.some(isStored)).map(({ id }) => id));
   }
 
@@ -181,7 +181,7 @@ export class Notifier {
   #unreadEndings(news: Job[], now: number): { ids: number[]; jobs: Job[] } {
     const isOutside = ({ origin }: Job): boolean => origin === 'outside';
     const endedJob = (id: string): Job[] => {
-      const record = this.#repository.get(Number(id.slice(1)));
+      const record = this.#repository.get(jobNumber(id));
       return record && hasEnded(record) && !record.deletion ? [summarize(record)] : [];
     };
     const unread = (news.some(isOutside) ? this.#state.notifications : [])

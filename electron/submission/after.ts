@@ -1,5 +1,5 @@
 // What a job's `after` list, and the earlier chunks of its own array, mean for its next submission.
-import { isFinal } from '../../shared/model/job.ts';
+import { isFinal, jobNumber } from '../../shared/model/job.ts';
 import { countOf } from '../../shared/format/ranges.ts';
 import type { JobUpdate } from '../jobs/repository.ts';
 import { type ClusterContext, submissionDirectory } from '../jobs/cluster-context.ts';
@@ -15,7 +15,7 @@ export function parentsOf(
   { own }: JobRecord,
   list: 'after' | 'afterEnded' = 'after',
 ): JobRecord[] {
-  return own?.request[list]?.flatMap((id) => repository.get(Number(id.slice(1))) ?? []) ?? [];
+  return own?.request[list]?.flatMap((id) => repository.get(jobNumber(id)) ?? []) ?? [];
 }
 
 function asParent({ own }: JobRecord, submission: SubmissionRecord, needs: Parent['needs']): Parent {

@@ -1,6 +1,7 @@
 import { NativeSelect } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
+import { searchJobs } from '../../shared/model/job-search.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import type { Bin, Efficiency, HistoryCharts, HistoryFilter } from '../../shared/model/history.ts';
 import { isFinal } from '../../shared/model/job.ts';
@@ -8,7 +9,6 @@ import { plural } from '../../shared/format/words.ts';
 import { engineQuery } from '../engine/queries.ts';
 import { percentText, secondsText } from '../history/filter-words.ts';
 import { useHistoryQuery } from '../history/use-history.ts';
-import { searchJobs } from '../jobs/job-query.ts';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
 import { openJob } from '../navigation/navigation-store.ts';
 import { AXIS } from '../plots/axes.ts';

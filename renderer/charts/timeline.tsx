@@ -1,5 +1,6 @@
 import { type ReactElement } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
+import { searchJobs } from '../../shared/model/job-search.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import type { HistoryFilter } from '../../shared/model/history.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
@@ -7,7 +8,6 @@ import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
 import { engineQuery } from '../engine/queries.ts';
 import { dayText, midnight } from '../history/periods.ts';
 import { useHistoryQuery } from '../history/use-history.ts';
-import { searchJobs } from '../jobs/job-query.ts';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
 import { openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useClock } from '../ui/clock.ts';

@@ -2,6 +2,8 @@ import './history.css';
 import { Button, Pill } from '@mantine/core';
 import { Archive, Download, SearchX } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
+import { api } from '../engine/engine-store.ts';
+import { readHistory } from '../../shared/api/read-history.ts';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { HISTORY_SORTS, OUTCOMES } from '../../shared/model/history.ts';
@@ -9,6 +11,7 @@ import { isFinal } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { engineQuery } from '../engine/queries.ts';
 import { DisplayMenu } from '../jobs/display-menu.tsx';
+import type { Job } from '../../shared/model/job.ts';
 import { jobsCsv } from '../../shared/model/job-csv.ts';
 import { FilterButton, SearchBox } from '../jobs/job-filters.tsx';
 import { jobRow } from '../jobs/job-groups.ts';
@@ -24,7 +27,7 @@ import { ClusterSelect } from './cluster-select.tsx';
 import { conditionsOf } from './filter-words.ts';
 import { narrowHistory, useHistory } from './history-store.ts';
 import { ImportMenu, useImportNote } from './import-menu.tsx';
-import { readHistory, useHistoryPages, useHistoryRevision, useHistoryQuery } from './use-history.ts';
+import { useHistoryPages, useHistoryRevision, useHistoryQuery } from './use-history.ts';
 
 const MOST_EXPORTED = 100_000;
 const MOST_SELECTED = 10_000;
@@ -33,28 +36,29 @@ const USUAL_COLUMNS: ColumnKey[] = [
   'name', 'state', 'ended', 'elapsed', 'cpuEfficiency', 'memoryEfficiency', 'schedulerId', 'cluster', 'reason', 'queue', 'wait', 'account',
 ];
 
-async function exportAll(count: number): Promise<void> {
-  if (count > MOST_EXPORTED)
-    throw problem(
-      'invalid',
-      `At most ${plural(MOST_EXPORTED, 'job')} can be exported at once.`,
-      'Choose a cluster or an outcome, or search.',
-    );
+function requireAtMost(most: number, count: number, done: 'exported' | 'selected'): void {
+  if (count <= most) return;
+  throw problem(
+    'invalid',
+    `At most ${plural(most, 'job')} can be ${done} at once.`,
+    'Choose a cluster or an outcome, or search.',
+  );
+}
+
+async function matchingJobs(most: number): Promise<Job[]> {
   const { filter, sort } = useHistory.getState();
-  const { jobs } = await readHistory(filter, sort, MOST_EXPORTED);
-  saveFile('history.csv', jobsCsv(jobs));
+  return (await readHistory(api, { filter, sort }, most)).jobs;
+}
+
+async function exportAll(count: number): Promise<void> {
+  requireAtMost(MOST_EXPORTED, count, 'exported');
+  saveFile('history.csv', jobsCsv(await matchingJobs(MOST_EXPORTED)));
 }
 
 async function selectAll(count: number, readUpTo: (count: number) => void): Promise<void> {
-  if (count > MOST_SELECTED)
-    throw problem(
-      'invalid',
-      `At most ${plural(MOST_SELECTED, 'job')} can be selected at once.`,
-      'Choose a cluster or an outcome, or search.',
-    );
-  const { filter, sort } = useHistory.getState();
+  requireAtMost(MOST_SELECTED, count, 'selected');
   readUpTo(count);
-  selectOnly((await readHistory(filter, sort, count)).jobs.map(({ id }) => id));
+  selectOnly((await matchingJobs(count)).map(({ id }) => id));
 }
 
 function ExportButton({ count }: { count: number }): ReactElement {

@@ -2,6 +2,7 @@
 import { useThrottledValue } from '@mantine/hooks';
 import { hashKey, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useCallback, useEffect, useState } from 'react';
+import { readHistory, type Stretch } from '../../shared/api/read-history.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import {
   FIRST_IMPORT_DAYS,
@@ -10,7 +11,6 @@ import {
   type ImportStatus,
   MAX_PAGE_JOBS,
 } from '../../shared/model/history.ts';
-import type { Job } from '../../shared/model/job.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api, useEngine } from '../engine/engine-store.ts';
 import {
@@ -83,33 +83,6 @@ export function useHistoryQuery<Data>(
   return query;
 }
 
-interface Stretch {
-  jobs: Job[];
-  /** More than there are jobs if some came twice, as those that end meanwhile shift the pages. */
-  rowsRead: number;
-}
-
-const NOTHING: Stretch = { jobs: [], rowsRead: 0 };
-
-/** Goes on from `known` until it has read `wanted` rows or there are no more. */
-export async function readHistory(
-  filter: HistoryFilter,
-  sort: Sort<HistorySort>,
-  wanted: number,
-  known = NOTHING,
-): Promise<Stretch> {
-  const jobs = new Map(known.jobs.map((job) => [job.id, job]));
-  let offset = known.rowsRead;
-  while (offset < wanted) {
-    const limit = Math.min(MAX_PAGE_JOBS, wanted - offset);
-    const page = await api.listHistory({ filter, sort, offset, limit });
-    for (const job of page) jobs.set(job.id, job);
-    offset += page.length;
-    if (page.length < limit) break;
-  }
-  return { jobs: [...jobs.values()], rowsRead: offset };
-}
-
 interface Pages extends Stretch {
   /** The last row has been read, though jobs that ended since may be missing. */
   isAtEnd: boolean;
@@ -138,7 +111,7 @@ export function useHistoryPages(
       queryFn: async ({ client, queryKey }) => {
         const before = client.getQueryData<Pages>(queryKey);
         const goesOn = before && (before.revision === revision || before.jobs.length > MAX_PAGE_JOBS);
-        const stretch = await readHistory(filter, sort, wanted, goesOn ? before : NOTHING);
+        const stretch = await readHistory(api, { filter, sort }, wanted, goesOn ? before : undefined);
         return { key, filter, revision, isAtEnd: stretch.rowsRead < wanted, ...stretch };
       },
     },

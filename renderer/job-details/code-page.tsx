@@ -11,7 +11,7 @@ import {
   describeAmount,
   describeCommit,
 } from '../../shared/model/code.ts';
-import type { JobDetails } from '../../shared/model/job.ts';
+import { type JobDetails, jobNumber } from '../../shared/model/job.ts';
 import { showDiff } from '../code/diff-dialog.tsx';
 import { CHANGE_LABELS } from '../code/file-lines.tsx';
 import { api } from '../engine/engine-store.ts';
@@ -21,8 +21,6 @@ import { CodeBlock } from '../ui/code-block.tsx';
 import { attempt, Notice } from '../ui/notice.tsx';
 
 const MAX_JOBS_OFFERED = 6;
-
-const numberOf = (id: string): number => Number(id.slice(1));
 
 async function restore({ id, name }: JobDetails): Promise<void> {
   const title = 'Restore the code into a new folder in';
@@ -45,12 +43,12 @@ async function restore({ id, name }: JobDetails): Promise<void> {
 
 /** Its own earlier versions, and the jobs of its name that were submitted nearest to it. */
 function CompareItems({ id, name, versions }: JobDetails): ReactElement {
-  const distance = (other: { id: string }): number => Math.abs(numberOf(other.id) - numberOf(id));
+  const distance = (other: { id: string }): number => Math.abs(jobNumber(other.id) - jobNumber(id));
   const others = [...useJobs((state) => state.jobs).values()]
     .filter((other) => other.id !== id && other.origin === 'jobdeck' && other.name === name)
     .toSorted((a, b) => distance(a) - distance(b))
     .slice(0, MAX_JOBS_OFFERED)
-    .toSorted((a, b) => numberOf(b.id) - numberOf(a.id));
+    .toSorted((a, b) => jobNumber(b.id) - jobNumber(a.id));
   return (
     <>
       <Menu.Item onClick={() => showDiff({ from: id })}>The files as they are now</Menu.Item>
@@ -64,7 +62,7 @@ function CompareItems({ id, name, versions }: JobDetails): ReactElement {
           key={other.id}
           onClick={() =>
             showDiff(
-              numberOf(other.id) < numberOf(id) ? { from: other.id, to: id } : { from: id, to: other.id },
+              jobNumber(other.id) < jobNumber(id) ? { from: other.id, to: id } : { from: id, to: other.id },
             )
           }
         >

@@ -18,7 +18,7 @@ import {
 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
-import { isFinal, type Job, type JobState } from '../../shared/model/job.ts';
+import { countTasks, isFinal, type Job, type JobState } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
@@ -27,7 +27,6 @@ import { confirmFirst } from '../ui/confirm.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { openDialog } from './dialog-store.ts';
 import { changesOf } from './job-changes.ts';
-import { countTasks } from './task-progress.tsx';
 
 interface Action {
   label: string;

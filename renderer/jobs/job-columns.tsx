@@ -2,12 +2,12 @@ import type { ReactElement, ReactNode } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { isFailure, isFinal, type Job } from '../../shared/model/job.ts';
+import { countTasks, isFailure, isFinal, type Job } from '../../shared/model/job.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
 import { formatShare, memoryEfficiencyOf } from '../../shared/model/usage.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
 import { describeTasks, JobStateBadge, statusLine } from './job-status.tsx';
-import { countTasks, TaskBar, useTimeLeftOfTasks } from './task-progress.tsx';
+import { TaskBar, useTimeLeftOfTasks } from './task-progress.tsx';
 import { Walltime } from './walltime.tsx';
 
 export interface Column {

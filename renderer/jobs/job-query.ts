@@ -2,8 +2,7 @@
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey, FilterName } from '../../shared/api/dashboard.ts';
 import { OUTCOME_STATES } from '../../shared/model/history.ts';
-import { hasTaskId, searchTextOf, searchWords } from '../../shared/model/job-search.ts';
-import { elapsedAt, type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
+import { elapsedAt, type Job, JOB_STATES, jobNumber, type JobState } from '../../shared/model/job.ts';
 import { memoryEfficiencyOf } from '../../shared/model/usage.ts';
 
 const inStates =
@@ -69,18 +68,6 @@ export function nextSort<Key extends ColumnKey>(sort: Sort<Key>, key: Key): Sort
 }
 
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: 'base' });
-const searchTexts = new WeakMap<Job, string>();
-
-export function searchJobs(jobs: Job[], search: string): Job[] {
-  const words = searchWords(search);
-  if (words.length === 0) return jobs;
-  return jobs.filter((job) => {
-    const text = searchTexts.get(job) ?? searchTextOf(job);
-    searchTexts.set(job, text);
-    return words.every((word) => text.includes(word) || hasTaskId(job, word));
-  });
-}
-
 /** Collation is slow and names repeat, so each distinct text is ranked once. */
 function ranked(values: SortValue[]): (number | null)[] {
   const texts = [...new Set(values.filter((value) => typeof value === 'string'))].toSorted(collator.compare);
@@ -95,7 +82,7 @@ function newestFirst(jobs: Job[]): Job[] {
   const ordered =
     tieOrders.get(jobs) ??
     jobs
-      .map((job) => ({ job, number: schedulerNumber(job), serial: Number(job.id.slice(1)) }))
+      .map((job) => ({ job, number: schedulerNumber(job), serial: jobNumber(job.id) }))
       .toSorted((a, b) => b.number - a.number || b.serial - a.serial)
       .map(({ job }) => job);
   tieOrders.set(jobs, ordered);

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, StickyNote, TriangleAlert } from 'lucide-react';
 import { memo, type MouseEvent, type ReactElement } from 'react';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
-import { type Job, JOB_STATES } from '../../shared/model/job.ts';
+import { countTasks, type Job, JOB_STATES } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { openJob, useNavigation } from '../navigation/navigation-store.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
@@ -9,7 +9,6 @@ import { showWorkflowPage } from '../navigation/navigation-store.ts';
 import { COLUMNS, Tags } from './job-columns.tsx';
 import type { GroupRow } from './job-groups.ts';
 import { setSelected, toggleGroup, useJobs } from './jobs-store.ts';
-import { countTasks } from './task-progress.tsx';
 
 export function cellClass(key: ColumnKey): string {
   return `column-${key}${COLUMNS[key].isNumber ? ' right numeric' : ''}`;

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { isFailure, isFinal, type Job, JOB_STATES, type JobState } from '../../shared/model/job.ts';
+import { countTasks, isFailure, isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
 import { useStaleSince } from '../clusters/clusters-store.ts';
 import { useClock } from '../ui/clock.ts';
 import { CountsBar } from '../ui/counts-bar.tsx';
@@ -8,10 +8,6 @@ import { STATE_LOOKS } from '../ui/states.ts';
 
 /** Fewer say little of the pace. */
 const ENOUGH_ENDED = 3;
-
-export function countTasks({ taskCounts }: Job, test: (state: JobState) => boolean = () => true): number {
-  return JOB_STATES.filter(test).reduce((sum, state) => sum + (taskCounts?.[state] ?? 0), 0);
-}
 
 /** From the pace at which its tasks have ended so far. A rerun has tasks from long before, and so no pace. */
 export function useTimeLeftOfTasks(job: Job): string | null {

@@ -5,6 +5,7 @@ import { WRITTEN_LATER } from '../../shared/api/logs.ts';
 import { engineQuery, failureOf, useRefetchOnChange } from '../engine/queries.ts';
 import { LogLines } from './log-lines.tsx';
 import { LogScreen } from './log-screen.ts';
+import { bytesOf } from './log-window.ts';
 
 const LINES = 6;
 const END_BYTES = 4096;
@@ -30,7 +31,7 @@ export function LogEnd({ id, task, state, stream }: LogEndProps): ReactElement {
   const { data: part } = query;
   const lines = useMemo(() => {
     const screen = new LogScreen(part?.start ?? 0);
-    screen.feed(Uint8Array.from(atob(part?.base64 ?? ''), (byte) => byte.charCodeAt(0)));
+    if (part) screen.feed(bytesOf(part));
     return screen.lines.filter(({ spans }) => spans.length > 0).slice(-LINES);
   }, [part]);
   const absence =

@@ -45,7 +45,7 @@ type Read = (range: { offset: number; bytes: number }) => Promise<LogPart>;
 
 const NEWLINE = 0x0a;
 
-const bytesOf = ({ base64 }: LogPart): Uint8Array =>
+export const bytesOf = ({ base64 }: LogPart): Uint8Array =>
   Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
 
 /** Leaves out a first line whose start was not read, unless that is most of what there is. */

@@ -1,5 +1,5 @@
 import { csvText } from '../format/csv.ts';
-import { elapsedAt, type Job } from './job.ts';
+import { countTasks, elapsedAt, type Job } from './job.ts';
 import { EFFICIENCIES, type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from './measurements.ts';
 
 const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(4)));
@@ -19,7 +19,7 @@ const FIELDS: Record<string, (job: Job, now: number) => string | number | null> 
   state: (job) => job.state,
   reason: (job) => job.reason,
   'exit code': (job) => job.exitCode,
-  tasks: ({ taskCounts }) => taskCounts && Object.values(taskCounts).reduce((sum, count) => sum + count, 0),
+  tasks: (job) => job.taskCounts && countTasks(job),
   workflow: (job) => job.partOf?.workflow ?? null,
   queue: (job) => job.queue,
   account: (job) => job.account,

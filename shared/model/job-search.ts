@@ -39,3 +39,15 @@ export function hasTaskId({ taskCounts, schedulerIds }: Job, word: string): bool
   const task = taskCounts && taskIdIn(word);
   return Boolean(task) && schedulerIds.some((id) => Number.parseInt(id) === task!.array);
 }
+
+const searchTexts = new WeakMap<Job, string>();
+
+export function searchJobs(jobs: Job[], search: string): Job[] {
+  const words = searchWords(search);
+  if (words.length === 0) return jobs;
+  return jobs.filter((job) => {
+    const text = searchTexts.get(job) ?? searchTextOf(job);
+    searchTexts.set(job, text);
+    return words.every((word) => text.includes(word) || hasTaskId(job, word));
+  });
+}

@@ -203,3 +203,13 @@ export function elapsedAt(run: Pick<Job, 'elapsedSeconds' | 'runningSince'>, now
   if (run.runningSince === null) return run.elapsedSeconds;
   return Math.max(0, Math.floor((now - Date.parse(run.runningSince)) / 1000));
 }
+
+/** 0 outside arrays. */
+export function countTasks({ taskCounts }: Job, test: (state: JobState) => boolean = () => true): number {
+  return JOB_STATES.filter(test).reduce((sum, state) => sum + (taskCounts?.[state] ?? 0), 0);
+}
+
+/** 12 for `j12`. A later job has a higher one. */
+export function jobNumber(id: string): number {
+  return Number(id.slice(1));
+}
