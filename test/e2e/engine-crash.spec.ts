@@ -19,7 +19,7 @@ test('when the engine crashes, the window says so, and the page, the tray and a 
   const waiting = cli.run('wait', job.id);
   await expect(row(page, 'gated.sh')).toContainText('Running');
 
-  await runOnEngineThread(THROW);
+  runOnEngineThread(THROW);
   await expect(page.getByText('The Jobdeck engine stopped, and has started again')).toBeVisible();
   expect(crashesIn(home)).toEqual(['a bug']);
   await expect.poll(() => electron.shown.tray.toolTip).toBe('Jobdeck: 1 running');
@@ -39,7 +39,7 @@ test('a crash loop ends in a message with a way back, and what is typed meanwhil
   await button(page, 'New job').click();
   for (let crashes = 1; crashes <= 5; crashes++) {
     await expect.poll(() => logOf(home).match(/ Started: /g)).toHaveLength(crashes);
-    await runOnEngineThread(EXIT);
+    runOnEngineThread(EXIT);
   }
   const notice = page.getByRole('alert').filter({ hasText: 'crashed 5 times' });
   await expect(notice).toContainText('it exited with status 3');

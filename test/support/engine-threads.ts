@@ -1,28 +1,28 @@
-// Makes the engine's thread die in earnest. Node's inspector runs the fatal code, so the app needs no switch for it.
-import { createRequire } from 'node:module';
-import { Session } from 'node:inspector/promises';
+// Makes the engine's thread die in earnest, with no switch in the app: once this file is imported, each engine thread
+// of the process listens for code to run. Node's inspector could do that too, but can crash the process when a thread ends.
+import { createRequire, syncBuiltinESMExports } from 'node:module';
+import threads from 'node:worker_threads';
 
-/** The engine must be serving: Node itself crashes if the inspector runs code on a thread that is still starting. */
-export async function runOnEngineThread(code) {
-  const session = new Session();
-  session.connect();
-  const sessionId = await new Promise((resolve) => {
-    session.on('NodeWorker.attachedToWorker', ({ params }) => {
-      if (params.workerInfo.url.endsWith('engine-thread.cjs')) resolve(params.sessionId);
-    });
-    void session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
-  });
-  const answered = new Promise((resolve) => {
-    session.once('NodeWorker.receivedMessageFromWorker', resolve);
-    session.once('NodeWorker.detachedFromWorker', resolve);
-  });
-  const params = { expression: `void setImmediate(() => { ${code} })` };
-  await session.post('NodeWorker.sendMessageToWorker', {
-    sessionId,
-    message: JSON.stringify({ id: 1, method: 'Runtime.evaluate', params }),
-  });
-  await answered;
-  session.disconnect();
+const CHANNEL = 'code for the engine';
+
+const listening = (file) => `
+  const channel = new BroadcastChannel(${JSON.stringify(CHANNEL)});
+  channel.onmessage = ({ data }) => setImmediate(() => eval(data));
+  channel.unref();
+  require(${JSON.stringify(file)});`;
+
+threads.Worker = new Proxy(threads.Worker, {
+  construct: (Worker, [file, options]) =>
+    String(file).endsWith('engine-thread.cjs')
+      ? new Worker(listening(file), { ...options, eval: true })
+      : new Worker(file, options),
+});
+syncBuiltinESMExports();
+
+export function runOnEngineThread(code) {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.postMessage(code);
+  channel.close();
 }
 
 export const THROW = 'throw new Error("a bug")';

@@ -1,13 +1,14 @@
 // Notes each failure in the file that `npm test` prints once all of its suites have ended.
 import { appendFileSync } from 'node:fs';
 
-function note(what, errors) {
+function note(what, errors, printed = '') {
   const file = process.env.JOBDECK_TEST_FAILURES;
   const lines = errors.flatMap(({ stack, message }) =>
     String(stack ?? message)
       .split('\n')
       .slice(0, 8),
   );
+  lines.push(...printed.split('\n').filter(Boolean).slice(-30));
   if (file)
     appendFileSync(file, `Failed: ${what}\n${lines.map((line) => `    ${line.slice(0, 300)}\n`).join('')}`);
 }
@@ -26,7 +27,9 @@ export const vitestFailures = {
 
 /** Playwright takes a reporter as a file's default export. */
 export default class PlaywrightFailures {
-  onTestEnd(test, { status, errors }) {
-    if (status === 'failed' || status === 'timedOut') note(test.titlePath().slice(2).join(': '), errors);
+  onTestEnd(test, { status, errors, stderr }) {
+    // When a test's process aborts, only what it printed says why.
+    if (status === 'failed' || status === 'timedOut')
+      note(test.titlePath().slice(2).join(': '), errors, stderr.join(''));
   }
 }

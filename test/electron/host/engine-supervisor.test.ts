@@ -38,7 +38,7 @@ async function startSupervised(folder = scratchFolder()) {
     /** Resolves when the engine runs again. */
     crash: async (code) => {
       const down = once(engine, 'status');
-      await runOnEngineThread(code);
+      runOnEngineThread(code);
       expect(await down).toEqual([{ state: 'starting' }]);
       await expect.poll(() => engine.status).toEqual({ state: 'running' });
     },
@@ -116,7 +116,7 @@ test('an engine that cannot start again says why, and can be tried again', async
     sound = readFileSync(database);
     writeFileSync(database, 'not a database at all'.repeat(100));
   });
-  await runOnEngineThread(THROW);
+  runOnEngineThread(THROW);
   await expect.poll(() => engine.status.failure?.message).toContain('is damaged');
   expect(engine.connect()).toBeNull();
   writeFileSync(database, sound);
@@ -127,7 +127,7 @@ test('an engine that cannot start again says why, and can be tried again', async
 test('a crash that repeats at once is tried four more times, and then only when asked', async () => {
   const { engine } = await startSupervised();
   crashAtEachStart();
-  await runOnEngineThread(THROW);
+  runOnEngineThread(THROW);
   await expect.poll(() => engine.status.failure?.message).toMatch(/crashed 5 times.*\(again\)/);
   expect(startThread).toHaveBeenCalledTimes(4);
   startThread.mockReset();
@@ -141,7 +141,7 @@ test('a clock that jumps between crashes does not hide the loop', async () => {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => vi.useRealTimers());
   engine.on('status', () => vi.setSystemTime(Date.now() + 3_600_000));
-  await runOnEngineThread(THROW);
+  runOnEngineThread(THROW);
   await expect.poll(() => engine.status.failure?.message).toMatch(/crashed 5 times/);
 });
 
