@@ -68,6 +68,8 @@ const ELECTRON = {
   tray: { folders: ['engine'] },
   engine: {
     folders: [
+      'shells',
+      'sessions',
       'workflows',
       'projects',
       'yaml',
@@ -92,6 +94,7 @@ const ELECTRON = {
     ],
     packages: ['birpc', ...TIMERS],
   },
+  shells: { folders: ['sessions', 'jobs', 'connection'] },
   workflows: {
     folders: [
       'yaml',
@@ -113,6 +116,7 @@ const ELECTRON = {
   notifications: { folders: ['jobs', 'store'] },
   submission: {
     folders: [
+      'sessions',
       'lifecycle',
       'monitor',
       'metrics',
@@ -127,6 +131,10 @@ const ELECTRON = {
       'store',
     ],
     packages: ['node:crypto', 'node:os', ...TIMERS],
+  },
+  sessions: {
+    folders: ['jobs', 'connection', 'store'],
+    packages: ['node:crypto', 'node:http', 'node:net', ...TIMERS],
   },
   lifecycle: { folders: ['monitor', 'metrics', 'logs', 'jobs', 'schedulers', 'store'], packages: TIMERS },
   monitor: { folders: ['jobs', 'schedulers', 'store'], packages: TIMERS },
@@ -172,6 +180,8 @@ const RENDERER = {
       'history',
       'notifications',
       'palette',
+      'sessions',
+      'terminal',
       'submit',
       'jobs',
       'code',
@@ -210,16 +220,19 @@ const RENDERER = {
       'logs',
       'usage',
       'curves',
+      'sessions',
       'submit',
       'jobs',
       'code',
       'files',
+      'terminal',
       'clusters',
       ...BASICS,
     ],
   },
   notifications: { folders: ['palette', 'jobs', ...BASICS] },
-  palette: { folders: ['submit', 'jobs', 'files', 'clusters', 'support', ...BASICS] },
+  sessions: { folders: ['submit', 'jobs', 'files', 'terminal', 'clusters', ...BASICS] },
+  palette: { folders: ['submit', 'jobs', 'files', 'terminal', 'clusters', 'support', ...BASICS] },
   diagnosis: { folders: ['submit', 'jobs', 'clusters', ...BASICS] },
   tasks: { folders: ['jobs', ...BASICS] },
   logs: { folders: ['files', ...BASICS], packages: ['strip-ansi'] },
@@ -229,6 +242,7 @@ const RENDERER = {
   jobs: { folders: ['code', 'clusters', ...BASICS] },
   code: { folders: BASICS },
   files: { folders: ['clusters', ...BASICS] },
+  terminal: { folders: ['clusters', ...BASICS], packages: ['@xterm'] },
   activity: { folders: ['clusters', ...BASICS], packages: ['recharts'] },
   plots: { packages: ['recharts'] },
   clusters: { folders: BASICS },

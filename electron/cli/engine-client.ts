@@ -61,7 +61,7 @@ export async function watchEngine(changed: (changes: Changes) => void): Promise<
 /** Runs a command against the engine. A call cut short by a crash or a hand-over is made again, which the contract allows. */
 export async function withEngine(
   work: (api: Api) => Promise<unknown>,
-  { acceptNewHostKey = false } = {},
+  { acceptNewHostKey = false, repeatsCalls = true } = {},
 ): Promise<void> {
   const ask = terminalAsk(acceptNewHostKey);
   const open = async (): Promise<Connection> => {
@@ -93,6 +93,7 @@ export async function withEngine(
       } catch (error) {
         if (
           toFailure(error).code !== 'engine-gone' ||
+          !repeatsCalls ||
           reconnects === MAX_RECONNECTS ||
           (await closed) === QUIT_CLOSE_CODE
         )

@@ -21,16 +21,21 @@ async function ownId(api: Api, schedulerId: string): Promise<string> {
   );
 }
 
+export async function ownIds(api: Api, given: string[]): Promise<string[]> {
+  if (!given.some(isSchedulerId)) return given;
+  // The id may be that of a job just submitted, which an old job on another cluster has had too.
+  const open = (await api.listClusters({})).filter(({ link }) => link !== 'signed-out');
+  const polls = open.map(({ name }) => api.refresh({ cluster: name }));
+  await withProgress(Promise.all(polls), 'Waiting for the queue to be listed…');
+  return Promise.all(given.map((word) => ownId(api, word)));
+}
+
 export async function takeSchedulerIds(program: Command, command: Command): Promise<void> {
   const takesJobs = command.parent === program && command.registeredArguments[0]?.name() === 'id';
-  const given = takesJobs ? [command.processedArgs[0] as string | string[]].flat() : [];
+  const given = takesJobs ? [(command.processedArgs[0] as string | string[] | undefined) ?? []].flat() : [];
   if (!given.some(isSchedulerId)) return;
   await withEngine(async (api) => {
-    // The id may be that of a job just submitted, which an old job on another cluster has had too.
-    const open = (await api.listClusters({})).filter(({ link }) => link !== 'signed-out');
-    const polls = open.map(({ name }) => api.refresh({ cluster: name }));
-    await withProgress(Promise.all(polls), 'Waiting for the queue to be listed…');
-    const ids = await Promise.all(given.map((word) => ownId(api, word)));
+    const ids = await ownIds(api, given);
     command.processedArgs[0] = command.registeredArguments[0]!.variadic ? ids : ids[0];
   });
 }

@@ -78,7 +78,8 @@ export async function checkFirst(
   const { problems } = await api.checkRequest({
     ...input,
     request: { ...request, sweep: undefined },
-    askCluster: false,
+    // Somebody waits for a session, and should not wait in vain.
+    askCluster: request.session !== undefined,
   });
   const errors = problems.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) {

@@ -1,5 +1,6 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
 import { Duplex } from 'node:stream';
+import type { Channel } from './transport.ts';
 
 const onWindows = process.platform === 'win32';
 const MAX_STDERR = 8192;
@@ -94,6 +95,17 @@ export function streamOf(carrier: Carrier): Duplex {
   const stream = Duplex.from({ readable: carrier.child.stdout, writable: carrier.child.stdin });
   stream.on('error', () => {}).once('close', () => carrier.end());
   return stream;
+}
+
+export function channelOf(carrier: Carrier): Channel {
+  const { child, ended } = carrier;
+  const { stdin, stdout, stderr } = child;
+  const close = (): void => {
+    carrier.end();
+    stdout.destroy();
+    stderr.destroy();
+  };
+  return { stdin, stdout, stderr, ended: ended.then(() => child.exitCode), close };
 }
 
 export class HelperTimeout extends Error {}

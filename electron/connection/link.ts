@@ -18,7 +18,7 @@ import { connectionLost, type RawOutput, RemoteShell, startScript } from './remo
 import type { Secrets } from './secret-vault.ts';
 import { NoCommonAlgorithm } from './ssh-failures.ts';
 import { openSsh } from './ssh.ts';
-import type { Transport } from './transport.ts';
+import type { Channel, Transport } from './transport.ts';
 
 const MAX_CONCURRENT_REQUESTS = 8;
 const MAX_RETRY_SECONDS = 300;
@@ -135,6 +135,10 @@ export class Link {
   /** Null where the transport has no second channel. */
   async openSftp(): Promise<Duplex | null> {
     return this.#connected().transport.openSftp?.() ?? null;
+  }
+
+  async openChannel(command: string, isTerminal: boolean): Promise<Channel> {
+    return this.#connected().transport.openChannel(command, isTerminal);
   }
 
   async dial(host: string, port: number): Promise<Duplex> {

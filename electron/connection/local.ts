@@ -4,7 +4,8 @@ import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { win32 } from 'node:path';
 import { problem } from '../../shared/model/failure.ts';
-import { startCarrier, succeeds } from './child-process.ts';
+import { channelOf, startCarrier, succeeds } from './child-process.ts';
+import onTerminal from './local-terminal.sh?raw';
 import type { Transport } from './transport.ts';
 
 interface WindowsSystem {
@@ -69,6 +70,11 @@ export async function openLocal(): Promise<Transport> {
       const socket = connect({ host, port, allowHalfOpen: true });
       await once(socket, 'connect');
       return socket;
+    },
+    openChannel: async (command, isTerminal) => {
+      const words = ['-c', ...(isTerminal ? [onTerminal, 'bash'] : []), command];
+      const withoutLogin = args.filter((word) => word !== '-l');
+      return channelOf(startCarrier(program, [...withoutLogin, ...words], { cwd: homedir() }));
     },
     destroy: () => carrier.end(),
   };

@@ -7,13 +7,13 @@ import type { SshTarget } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { askpassEnvironment } from './askpass.ts';
-import { startCarrier, streamOf, succeeds } from './child-process.ts';
+import { channelOf, startCarrier, streamOf, succeeds } from './child-process.ts';
 import type { LoginAttempt } from './login-attempt.ts';
 import { explainOpenSsh } from './openssh-failure.ts';
 import { type LoginHop, withoutStuckAgent } from './ssh-agent.ts';
 import { describeRoute, destinationArguments, expandHome, type Hop, userConfigFile } from './ssh-config.ts';
 import { silenceOf } from './ssh-failures.ts';
-import { KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
+import { type Channel, KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
 
 const onWindows = process.platform === 'win32';
 const SYSTEM_CONFIG = onWindows
@@ -33,13 +33,15 @@ function masterArguments(controlPath: string): string[] {
   ];
 }
 
+function isRunning(controlPath: string, signal?: AbortSignal): Promise<boolean> {
+  return succeeds('ssh', [...masterArguments(controlPath), '-O', 'check', 'master'], { signal });
+}
+
 /** The socket of the user's own ControlMaster for this host, if that is running. */
 export async function openMaster(hop: Hop, signal: AbortSignal): Promise<string | null> {
   const path = hop.option('controlpath');
   if (onWindows || !path || !existsSync(path)) return null;
-  return (await succeeds('ssh', [...masterArguments(path), '-O', 'check', 'master'], { signal }))
-    ? path
-    : null;
+  return (await isRunning(path, signal)) ? path : null;
 }
 
 /** A path as the value of a setting in which ssh expands `%`. */
@@ -112,6 +114,26 @@ function dialThroughMaster(controlPath: string, host: string, port: number): Pro
     );
     carrier.child.once('close', () => reject(new Error(nonEmptyLines(carrier.said()).at(-1))));
   });
+}
+
+async function channelThroughMaster(
+  controlPath: string,
+  command: string,
+  isTerminal: boolean,
+): Promise<Channel> {
+  if (onWindows)
+    throw problem(
+      'invalid',
+      'OpenSSH for Windows cannot add a session to an open login.',
+      'Choose the built-in SSH client in the cluster’s settings, or use ssh in a terminal.',
+    );
+  const options = [...masterArguments(controlPath), isTerminal ? '-tt' : '-T', '-e', 'none'];
+  const channel = channelOf(startCarrier('ssh', [...options, 'master', command]));
+  // ssh has the same status for a lost connection as for a command that exits with 255.
+  const ended = channel.ended.then(async (status) =>
+    status !== 255 || (await isRunning(controlPath)) ? status : null,
+  );
+  return { ...channel, ended };
 }
 
 export async function openOpenSsh(
@@ -195,6 +217,7 @@ export async function openOpenSsh(
     openSftp: onWindows
       ? undefined
       : async () => streamOf(startCarrier('ssh', [...masterArguments(controlPath), '-s', 'master', 'sftp'])),
+    openChannel: (command, isTerminal) => channelThroughMaster(controlPath, command, isTerminal),
     destroy: () => carrier.end(),
   };
 }

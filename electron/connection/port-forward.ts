@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { quote } from '../../shared/format/shell.ts';
 import type { Link } from './link.ts';
@@ -32,25 +33,23 @@ async function explainRefusal(link: Line, host: string, port: number): Promise<J
   );
 }
 
-/** Makes a port on the cluster's side a loopback port here: `localPort` if given, else the same number if it is free. */
-export async function forwardPort(
-  link: Line,
-  host: string,
-  port: number,
-  localPort?: number,
-): Promise<Forward> {
+/** Throws the cause unless the port can be reached from here. */
+export async function requireAnswering(link: Line, host: string, port: number): Promise<void> {
   const trial = await link
     .dial(host, port)
     .catch(async (error: unknown) =>
       Promise.reject(error instanceof JobdeckError ? error : await explainRefusal(link, host, port)),
     );
   trial.on('error', () => {}).destroy();
+}
 
+/** Joins each connection to this loopback port to one that `dial` makes. Port 0 is any that is free. */
+export async function listenFor(dial: () => Promise<Duplex>, localPort: number): Promise<Forward> {
   const sockets = new Set<Socket>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     sockets.add(socket);
     socket.on('error', () => socket.destroy()).once('close', () => sockets.delete(socket));
-    link.dial(host, port).then(
+    dial().then(
       (remote) => {
         remote.on('error', () => socket.destroy()).once('close', () => socket.end());
         if (socket.destroyed) return void remote.destroy();
@@ -62,16 +61,7 @@ export async function forwardPort(
       () => socket.destroy(),
     );
   });
-  const listen = (number: number): Promise<unknown> => once(server.listen(number, '127.0.0.1'), 'listening');
-  await listen(localPort ?? port).catch(() => {
-    if (localPort === undefined) return listen(0);
-    throw problem(
-      'invalid',
-      `Port ${localPort} on this computer is in use or not allowed.`,
-      'Choose another, or leave it out.',
-      'localPort',
-    );
-  });
+  await once(server.listen(localPort, '127.0.0.1'), 'listening');
   return {
     localPort: (server.address() as AddressInfo).port,
     close: () => {
@@ -79,4 +69,24 @@ export async function forwardPort(
       sockets.forEach((socket) => socket.destroy());
     },
   };
+}
+
+/** Makes a port on the cluster's side a loopback port here: `localPort` if given, else the same number if it is free. */
+export async function forwardPort(
+  link: Line,
+  host: string,
+  port: number,
+  localPort?: number,
+): Promise<Forward> {
+  await requireAnswering(link, host, port);
+  const dial = (): Promise<Duplex> => link.dial(host, port);
+  return listenFor(dial, localPort ?? port).catch(() => {
+    if (localPort === undefined) return listenFor(dial, 0);
+    throw problem(
+      'invalid',
+      `Port ${localPort} on this computer is in use or not allowed.`,
+      'Choose another, or leave it out.',
+      'localPort',
+    );
+  });
 }

@@ -112,3 +112,19 @@ export function loginRefused(
       : 'Check the user name, and choose the private key that this cluster knows.',
   );
 }
+
+export function sessionRefused(): JobdeckError {
+  return problem(
+    'refused',
+    'The server refused another session on this login. The site limits their number (MaxSessions), some sites to the one that Jobdeck itself needs.',
+    'If other terminals or transfers are open, close one. Otherwise use ssh, which is a login of its own.',
+  );
+}
+
+export function noTerminal(): JobdeckError {
+  return problem(
+    'refused',
+    'The server gives no terminal to this login.',
+    'Run single commands with `jobdeck exec`, or ask the site’s support.',
+  );
+}

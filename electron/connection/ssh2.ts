@@ -9,6 +9,7 @@ import { askpassEnvironment } from './askpass.ts';
 import { type Carrier, startCarrier, streamOf } from './child-process.ts';
 import { checkHostKey, readKnownKeys } from './known-hosts.ts';
 import type { LoginAttempt } from './login-attempt.ts';
+import { connectionLost } from './remote-shell.ts';
 import { type LoginHop, withoutStuckAgent } from './ssh-agent.ts';
 import type { Hop } from './ssh-config.ts';
 import {
@@ -17,11 +18,13 @@ import {
   NoCommonAlgorithm,
   noSuchHost,
   notReached,
+  noTerminal,
+  sessionRefused,
   silenceOf,
   tooManyKeys,
 } from './ssh-failures.ts';
 import { Ssh2Login } from './ssh2-login.ts';
-import { KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
+import { type Channel, KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
 
 const HOST_KEY_ALGORITHMS: Record<string, ServerHostKeyAlgorithm[]> = {
   'ssh-ed25519': ['ssh-ed25519'],
@@ -65,6 +68,30 @@ function openSftp(client: Client): Promise<Duplex> {
   return new Promise((resolve, reject) =>
     client.subsys('sftp', (error, stream) => (error ? reject(error) : resolve(stream))),
   );
+}
+
+function openChannel(client: Client, command: string, isTerminal: boolean): Promise<Channel> {
+  return new Promise((resolve, reject) =>
+    client.exec(command, { pty: isTerminal }, (error, stream) => {
+      if (error) return reject(explainChannel(error));
+      const ended = new Promise<number | null>((end) =>
+        stream.once('close', (status?: number | null) => end(status ?? null)),
+      );
+      // A write that crosses the channel's end is told by `ended`.
+      stream.on('error', () => {});
+      const close = (): void => {
+        stream.close();
+        // ssh2 frees a channel only once all of its output has been read.
+        for (const output of [stream, stream.stderr]) output.unpipe().resume();
+      };
+      resolve({ stdin: stream, stdout: stream, stderr: stream.stderr, ended, close });
+    }),
+  );
+}
+
+function explainChannel(error: Error): JobdeckError {
+  if (error.message.includes('pseudo-terminal')) return noTerminal();
+  return error.message.includes('Channel open failure') ? sessionRefused() : connectionLost(error.message);
 }
 
 /** The clients of one route, which stand and fall together. */
@@ -214,6 +241,7 @@ export async function openSsh2(
         closed: chain.closed,
         dial: async (host, port) => dial(client, host, port),
         openSftp: () => openSftp(client),
+        openChannel: (command, isTerminal) => openChannel(client, command, isTerminal),
         destroy: () => chain.destroy(),
       });
     });

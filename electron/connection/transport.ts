@@ -1,5 +1,15 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 
+/** One more program over the same login. */
+export interface Channel {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Its exit status, or null if it was cut off. */
+  ended: Promise<number | null>;
+  close(): void;
+}
+
 /** A byte stream to one login shell, however it was reached. */
 export interface Transport {
   /** How it was reached, in words. */
@@ -13,6 +23,8 @@ export interface Transport {
   dial(host: string, port: number): Promise<Duplex>;
   /** Starts the server's SFTP program over the same login. A refusal is a rejection, or a stream that ends. */
   openSftp?(): Promise<Duplex>;
+  /** The user's own shell reads `command`. A refusal is a rejection, or a channel that ends. */
+  openChannel(command: string, isTerminal: boolean): Promise<Channel>;
   /** Drops the link at once, also when it is dead. */
   destroy(): void;
 }

@@ -21,8 +21,8 @@ export function lockNavigation(contents: WebContents): void {
     if (event.url.split('#')[0] !== PAGE_URL) event.preventDefault();
   });
   contents.setWindowOpenHandler(({ url }) => {
-    // The page's only links are to ports that it has opened, and to a newer release.
-    if (/^http:\/\/127\.0\.0\.1:\d+\/$/.test(url) || isOnFeedSite(url, releaseFeed()))
+    // The page's only links are to ports that it has opened, to a session's sign-in, and to a newer release.
+    if (/^http:\/\/127\.0\.0\.1:\d+\/([0-9a-f]{32})?$/.test(url) || isOnFeedSite(url, releaseFeed()))
       shell.openExternal(url).catch((error: unknown) => console.error('No browser opened:', error));
     return { action: 'deny' };
   });

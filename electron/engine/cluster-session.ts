@@ -15,6 +15,7 @@ import type { Store } from '../metrics/stored.ts';
 import { AccountingReader } from '../monitor/accounting-reader.ts';
 import { schedulersNamed } from '../schedulers/registry.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
+import { SessionPorts } from '../sessions/session-ports.ts';
 import type { ClusterStore } from '../store/cluster-store.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { JobCode } from '../submission/job-code.ts';
@@ -53,6 +54,7 @@ export class ClusterSession implements ClusterContext {
   readonly finisher: Finisher;
   readonly metrics: MetricsReader;
   readonly schedulerUsage = new SchedulerUsage(this);
+  readonly sessionPorts = new SessionPorts(this);
   readonly transfers = new TransferQueue(this);
   readonly files = new JobFiles(this, this.transfers);
   readonly #context: SessionContext;
@@ -86,6 +88,7 @@ export class ClusterSession implements ClusterContext {
       canceller: this.canceller,
       finisher: this.finisher,
       files: this.files,
+      sessionPorts: this.sessionPorts,
       code: new JobCode(this, context.snapshots),
       isConnected: () => link.state === 'connected',
       isPaused: context.isPaused,

@@ -23,6 +23,8 @@ import { metricsCalls } from './api/metrics.ts';
 import { portCalls } from './api/ports.ts';
 import { Publisher } from './publisher.ts';
 import { rerunCalls } from './api/rerun.ts';
+import { sessionCalls } from './api/sessions.ts';
+import { shellCalls } from './api/shells.ts';
 import { submitCalls } from './api/submit.ts';
 import { supportCalls } from './api/support.ts';
 import { taskCalls } from './api/tasks.ts';
@@ -201,6 +203,8 @@ export class Engine {
       ...rerunCalls(context),
       ...codeCalls(context),
       ...portCalls(context),
+      ...shellCalls(context),
+      ...sessionCalls(context),
       ...fileCalls(context),
       ...jobCalls(context),
       ...logCalls(context),

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 
-# Prints the home folder, the user's name, the number of CPUs and whose environment the login has, one to a line.
+# Prints the home folder, the user's name, the number of CPUs, whose environment the login has and the host's name, one to a line.
 jd_describe_host() {
-  printf '%s\n' "$HOME" "$(id -un)" "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)" "${jd_environment-}"
+  printf '%s\n' "$HOME" "$(id -un)" "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)" "${jd_environment-}" "$(uname -n)"
 }
 
 # Makes the folder, and fails unless a file can be written in it. usage: jd_try_folder FOLDER

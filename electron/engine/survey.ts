@@ -43,7 +43,7 @@ export async function survey(link: Link, wanted: Scheduler[] | null): Promise<Su
     purpose: 'Learn the home folder and CPU count',
     script: `${FUNCTIONS}jd_describe_host`,
   });
-  const [home = '', user = '', cpus, environment] = output.stdout.split('\n');
+  const [home = '', user = '', cpus, environment, name] = output.stdout.split('\n');
   if (!home.startsWith('/'))
     throw problem(
       'shell',
@@ -53,7 +53,7 @@ export async function survey(link: Link, wanted: Scheduler[] | null): Promise<Su
   const [scheduler, { version, traits }] = await findScheduler(link, wanted);
   return {
     scheduler,
-    host: { home, user, cpus: Number(cpus) || 1, schedulerVersion: version, traits },
+    host: { name, home, user, cpus: Number(cpus) || 1, schedulerVersion: version, traits },
     hasTerminalEnvironment: environment === 'terminal',
   };
 }

@@ -10,6 +10,8 @@ import type { Finisher } from '../lifecycle/finisher.ts';
 import { expireJobFolders } from '../lifecycle/footprint.ts';
 import { enforceOutputLimits, outputLimitOf } from '../lifecycle/output-limit.ts';
 import type { AccountingReader } from '../monitor/accounting-reader.ts';
+import { checkReadiness } from '../sessions/readiness.ts';
+import type { SessionPorts } from '../sessions/session-ports.ts';
 import { Dispatcher } from '../submission/dispatcher.ts';
 import type { JobCode } from '../submission/job-code.ts';
 import type { JobFiles } from '../submission/job-files.ts';
@@ -27,6 +29,7 @@ interface Parts {
   finisher: Finisher;
   files: JobFiles;
   code: JobCode;
+  sessionPorts: SessionPorts;
   isConnected: () => boolean;
   isPaused: (run: string) => boolean;
   /** Why the cluster cannot be reached, if that is known. */
@@ -60,9 +63,9 @@ export class WorkLoop {
 
   /** Work that stops when the engine does. */
   get hasWaitingWork(): boolean {
-    const { files } = this.#parts;
+    const { files, sessionPorts } = this.#parts;
     const { repository, record } = this.#cluster;
-    if (files.hasWaitingWork) return true;
+    if (files.hasWaitingWork || sessionPorts.isInUse) return true;
     return repository.where(record.name, isLive).some((job) => {
       const { phase, retries } = lastSubmission(job);
       if (phase !== 'accepted') return phase !== 'blocked' && !summarize(job).needsDecision;
@@ -96,21 +99,23 @@ export class WorkLoop {
 
   /** Starts nothing more. Resolves once the submissions under way have their replies, and due cancels are sent. */
   async close(): Promise<void> {
-    const { files, canceller } = this.#parts;
+    const { files, canceller, sessionPorts } = this.#parts;
     this.#isClosed = true;
     clearInterval(this.#tick);
     clearImmediate(this.#nudge);
-    await Promise.all([this.#dispatcher.drain(), files.close()]);
+    await Promise.all([this.#dispatcher.drain(), files.close(), sessionPorts.close()]);
     await canceller.flush();
   }
 
   #work(): void {
-    const { monitor, canceller, finisher } = this.#parts;
+    const { monitor, canceller, finisher, sessionPorts } = this.#parts;
     this.#start('submitting', async () => this.dispatch());
+    this.#start('sessions’ ports', () => sessionPorts.follow());
     if (!monitor.hasPolled) return;
     monitor.jobsChanged();
     this.#start('cancelling', () => canceller.flush());
     this.#start('checking ended jobs', () => finisher.flush());
+    this.#start('looking for sessions', () => checkReadiness(this.#cluster));
     this.#expireIfDue();
     this.#checkUsageIfDue();
     // A tick may come slightly early, and should still count.

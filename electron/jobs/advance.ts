@@ -29,6 +29,9 @@ export type JobEvent =
   | { kind: 'fetched'; warnings: string[] }
   | { kind: 'results'; results: Json }
   | { kind: 'alerts'; alerts: UsageAlert[] }
+  | { kind: 'session-ready'; attempt: number }
+  | { kind: 'session-connected'; attempt: number; node: string; port: number }
+  | { kind: 'session-forwarded'; localPort: number }
   | { kind: 'dismiss'; dismissed: boolean }
   | ({ kind: 'annotate' } & Pick<JobRecord, 'tags' | 'note'>)
   | { kind: 'delete' }
@@ -154,6 +157,20 @@ function apply(job: JobRecord, event: JobEvent, now: number): JobRecord {
       return hasEnded(job) || isDeepStrictEqual(job.alerts ?? [], event.alerts)
         ? job
         : { ...job, alerts: event.alerts };
+    case 'session-ready':
+      return job.session?.attempt === event.attempt ? job : { ...job, session: { attempt: event.attempt } };
+    case 'session-connected': {
+      const { attempt, node, port } = event;
+      const isKnown = job.session?.attempt === attempt && job.session.server;
+      return isKnown ? job : { ...job, session: { attempt, server: { node, port } } };
+    }
+    case 'session-forwarded':
+      return job.session?.server
+        ? {
+            ...job,
+            session: { ...job.session, server: { ...job.session.server, localPort: event.localPort } },
+          }
+        : job;
     case 'dismiss':
       return job.dismissed === event.dismissed ? job : { ...job, dismissed: event.dismissed };
     case 'annotate':

@@ -1,8 +1,9 @@
 // A run is a plain job, or one task of an array, in its latest attempt.
 import { formatRanges, includesIndex, indexesIn, soleIndex } from '../../shared/format/ranges.ts';
-import { problem } from '../../shared/model/failure.ts';
+import { firstHost } from '../../shared/format/hosts.ts';
+import { type JobdeckError, problem } from '../../shared/model/failure.ts';
 import type { JobRecord } from '../store/records.ts';
-import { type Part, partsOf, publicId, tasksOf } from './summary.ts';
+import { hasEnded, type Part, partsOf, publicId, tasksOf } from './summary.ts';
 
 export interface Run {
   job: JobRecord;
@@ -45,6 +46,29 @@ export function chooseRun(job: JobRecord, task: number | undefined): Run {
       ? `Its tasks are ${formatRanges(all).slice(0, 200)}.`
       : 'It is not an array; leave the task out.',
   );
+}
+
+function notRunning(job: JobRecord, task?: number): JobdeckError {
+  return problem(
+    'invalid',
+    `${task === undefined ? 'Job' : `Task ${task} of job`} ${publicId(job)} is not running on any node.`,
+    hasEnded(job) ? 'It has ended. Submit it again.' : 'Wait until it has started.',
+  );
+}
+
+/** Without a number, the first task that is running. Throws unless it is running. */
+export function runningRun(job: JobRecord, task?: number): Run {
+  const isRunning = ({ status }: Part): boolean => status.state === 'running';
+  const run = chooseRun(job, task ?? tasksOf(partsOf(job).filter(isRunning))[0]?.[0]);
+  if (isRunning(run.part)) return run;
+  throw notRunning(job, task);
+}
+
+/** Its first node. The node's own name for itself resolves more often than the scheduler's name for it. */
+export function nodeOf({ job, part }: Run): string {
+  const host = part.task?.report?.host ?? firstHost(part.status.hosts ?? '');
+  if (/^\w[\w.-]*$/.test(host)) return host;
+  throw notRunning(job);
 }
 
 export function restartsOf({ part: { task } }: Run): number {

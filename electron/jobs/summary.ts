@@ -185,6 +185,8 @@ function derive(job: JobRecord): Job {
   );
   const { logs: _logs, ...description } = last.description;
   const snapshot = job.own?.code?.snapshot;
+  const session = job.own?.request.session;
+  const attempts = countAttempts(job, parts);
   return {
     id: publicId(job),
     cluster: job.cluster,
@@ -209,13 +211,19 @@ function derive(job: JobRecord): Job {
     endedAt: iso(status.endedAt),
     runningSince: iso(status.runningSince),
     taskCounts,
-    attempts: countAttempts(job, parts),
+    attempts,
     cancelRequested: job.stop !== null && !isFinal(status.state),
     needsDecision: last.phase === 'unconfirmed' && last.doubt?.needsDecision === true,
     dismissed: job.dismissed,
     tags: job.tags ?? [],
     note: job.note || null,
     alerts: (status.state === 'running' && job.alerts) || [],
+    session: session
+      ? {
+          opens: session.path ? 'browser' : 'shell',
+          isReady: status.state === 'running' && job.session?.attempt === attempts,
+        }
+      : null,
     warnings: [...new Set(parts.flatMap(({ task }) => task?.sighting?.warning ?? []))]
       .slice(0, MAX_TASK_WARNINGS)
       .concat(job.finished?.warnings ?? [], job.finished?.fetchWarnings ?? []),

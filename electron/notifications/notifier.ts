@@ -32,6 +32,8 @@ export class Notifier {
   /** The kinds of alert that a live job has been told of. One that comes and goes is told once. */
   readonly #alerted = new Map<string, Set<string>>();
   readonly #ended = new Set<number>();
+  /** Sessions that have become ready since the last check. */
+  readonly #ready = new Set<number>();
   /** When each cluster was last polled before this start. */
   readonly #knownUntil: Map<string, string | null>;
   #state: UserState;
@@ -59,6 +61,8 @@ export class Notifier {
     repository.subscribe((records) => {
       for (const record of records) {
         if (this.#hasJustEnded(record)) this.#ended.add(record.id);
+        if (summarize(record).session?.isReady && !this.#running.get(record.id)?.session?.isReady)
+          this.#ready.add(record.id);
         this.#remember(record);
       }
     });
@@ -209,10 +213,16 @@ export class Notifier {
         ...notificationsOf('ended', [...folded.jobs, ...ended], now),
         ...notificationsOf('time', short, now),
         ...notificationsOf('usage', alerted, now),
+        ...notificationsOf(
+          'ready',
+          [...this.#ready].flatMap((id) => this.#running.get(id) ?? []),
+          now,
+        ),
         ...notificationsOf('failed', failed, now),
       ];
       if (notifications.length > 0) this.#store.add(notifications, folded.ids);
       this.#ended.clear();
+      this.#ready.clear();
       for (const job of short) this.#warned.set(job.id, runOf(job));
       for (const job of alerted) this.#noteAlerts(job);
       if (notifications.length > 0) this.#publish();

@@ -37,6 +37,7 @@ function describeTimeLeft(job: Job, now: number): string {
 const ALERT_TITLES: Record<UsageAlert['kind'], string> = {
   memory: 'is close to its memory limit',
   'idle-gpu': 'leaves a GPU idle',
+  'idle-session': 'sits idle',
   'one-core': 'leaves its CPUs idle',
 };
 
@@ -44,6 +45,7 @@ const ALERT_TITLES: Record<UsageAlert['kind'], string> = {
 function describeOne(kind: NotificationKind, job: Job, now: number): (string | null)[] {
   const { name, state, partOf, alerts } = job;
   if (kind === 'time') return [`${name} is nearly out of time`, describeTimeLeft(job, now)];
+  if (kind === 'ready') return [`${name} is ready`, 'Open it, and choose Connect'];
   if (kind === 'usage')
     return [`${name} ${ALERT_TITLES[alerts[0]!.kind]}`, ...alerts.map(({ message }) => message)];
   return [`${name} ${ENDINGS[state] ?? state}`, describeEnd(job), partOf && `Workflow ${partOf.workflow}`];

@@ -204,6 +204,24 @@ export interface UsageReport {
   readings: UsageReading[];
 }
 
+/** A running job or task, and what to run inside it. */
+export interface Entry extends Pick<LogContext, 'schedulerId' | 'taskId' | 'index'> {
+  token: string | null;
+  /** Its first node. */
+  host: string;
+  isTerminal: boolean;
+  /** Lines of bash. The first changes to the job's working folder. */
+  goToFolder: string;
+  script: string;
+}
+
+export interface Entrance extends Pick<Command, 'script' | 'schedulerCalls'> {
+  /** How the place differs from the job's own. */
+  note?: string;
+  /** The next step if it fails. */
+  remedy: string;
+}
+
 export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
 
 /**
@@ -264,6 +282,9 @@ export interface Scheduler {
   whyWaiting?(target: Target, job: Handle): Query<WaitDetails>;
   /** What the scheduler has measured of one job or task. Null where it has no more than its rows have told. */
   usage?(target: Target, run: UsageQuestion): Query<UsageReport> | null;
+
+  /** A script for the login node that runs the entry's on the job's node, with the same streams and status. */
+  enter(target: Target, entry: Entry): Entrance;
 
   choices?(target: Target): Query<ClusterChoices>;
   capacity?(target: Target): Query<Capacity>;

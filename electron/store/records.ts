@@ -141,6 +141,8 @@ export interface JobRecord {
   results: Json;
   /** As of the last look at its samples, while it runs. */
   alerts?: UsageAlert[];
+  /** Set once a session has been ready in this attempt. `server` is set once it has been connected to. */
+  session?: { attempt: number; server?: { node: string; port: number; localPort?: number } };
   dismissed: boolean;
   tags?: string[];
   note?: string;

@@ -4,6 +4,7 @@ import { type CheckReport, failureAsProblem, type Problem } from '../../shared/m
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import { remotePath, type ClusterContext } from '../jobs/cluster-context.ts';
 import { iso } from '../jobs/summary.ts';
+import { checkSession } from './check-session.ts';
 import type { Prepared } from './prepare.ts';
 import { scriptLines } from '../scripts/shell-lines.ts';
 import { normalise } from '../scripts/normalise.ts';
@@ -59,6 +60,8 @@ export async function checkOnCluster(
     const message = `The working folder ${workdir} does not exist on ${name}, or is closed to you. Create it, or choose another.`;
     problems.push({ line: null, severity: 'error', message, topic: 'folder', field: 'workdir' });
   }
+
+  problems.push(...(await checkSession(cluster, prepared)));
 
   // A folder that is not there yet must not keep the rest from being tried.
   const query = cluster.scheduler.dryRun?.(

@@ -10,6 +10,7 @@ import type { ArrayChunk } from '../jobs/submit-events.ts';
 import { isRenumbered } from '../jobs/numbering.ts';
 import {
   jobFolders,
+  remotePath,
   rootFolder,
   type ClusterContext,
   submissionDirectory,
@@ -23,7 +24,7 @@ import { nextChunk } from './array-chunk.ts';
 import { scriptInProject, snapshotNotes } from './in-snapshot.ts';
 import { codePlace, type Folder, originalPath, projectFolder } from './project-folder.ts';
 import { mendScript } from '../scripts/script.ts';
-import { outputLimitNotes, refuseSharedLogs, refuseUnsupported } from './unsupported.ts';
+import { outputLimitNotes, refuseSharedLogs, refuseUnfitSession, refuseUnsupported } from './unsupported.ts';
 import { renderWrapper, rowsFile } from './wrapper.ts';
 
 export type Own = NonNullable<JobRecord['own']>;
@@ -85,6 +86,7 @@ export function prepare(
     ...own.request,
     // It wins over a directive that names another folder.
     ...(place && { workdir: submitFrom.path }),
+    ...(own.request.logFolder?.startsWith('~/') && { logFolder: remotePath(cluster, own.request.logFolder) }),
     script,
     fileName: own.request.fileName?.replace(/\p{Cc}/gu, ' ') || undefined,
   };
@@ -107,6 +109,7 @@ export function prepare(
     after,
   };
   const written = scheduler.plan(asWritten);
+  refuseUnfitSession(request, written);
   const { sweep } = request;
   if (sweep && written.indexes)
     throw problem(

@@ -49,6 +49,19 @@ export function refuseUnsupported(
     throw problem('invalid', 'Two container images are given.', 'Leave one of them out.', 'shifterImage');
 }
 
+/** A session is one server or shell, and tells that it is ready through its job's folder. */
+export function refuseUnfitSession({ session, sweep, mpi, staging }: JobRequest, plan: SubmitPlan): void {
+  if (!session) return;
+  if (sweep || mpi || plan.indexes)
+    throw problem('invalid', 'A session cannot be an array, a sweep or an MPI launch.', 'Leave that out.');
+  if (staging ?? plan.isUnshared)
+    throw problem(
+      'invalid',
+      'A session needs a node that sees the login node’s files.',
+      'Submit the server as an ordinary job, and open its port with `jobdeck port`.',
+    );
+}
+
 /** The limit may be the cluster's rather than the job's own, so this is no reason to refuse the job. */
 export function outputLimitNotes(cluster: ClusterContext, request: JobRequest, plan: SubmitPlan): string[] {
   return limitsOf(cluster, request).maxOutputMb && (request.staging ?? plan.isUnshared)

@@ -16,6 +16,8 @@ import rowReader from './row.sh?raw';
 import { interpreterOf } from '../scripts/script.ts';
 import body from './wrapper.sh?raw';
 import { policyOf } from '../jobs/policy.ts';
+import { offerLines } from '../sessions/in-job.ts';
+import { setUpLines } from './set-up.ts';
 import unpacker from './carried-files.sh?raw';
 
 /** Larger arrays would flood the inbox; their tasks are learnt from the scheduler alone. */
@@ -59,24 +61,6 @@ function container({ apptainerImage, gpus }: Resources, scriptFolder: string): s
   const options = `${gpus ? '--nv ' : ''}--bind ${scriptFolder} --bind "$PWD"`;
   return [
     `"$(command -v apptainer || command -v singularity || echo apptainer)" exec ${options} ${quote(apptainerImage)}`,
-  ];
-}
-
-/** What runs in the script's own process before it. A failure of these steps fails the job. */
-function setUpLines(cluster: ClusterContext, { modules, environment }: JobRequest): string[] {
-  const { prologue } = cluster.record.settings;
-  return [
-    ...(prologue ? [`${commandLine(['eval', prologue])} || exit`] : []),
-    ...(modules.length > 0
-      ? [
-          'type module >/dev/null 2>&1 || . /etc/profile',
-          `${commandLine(['module', 'load', ...modules])} || exit`,
-        ]
-      : []),
-    ...environment.map(
-      ({ name, value, prepend }) =>
-        `export ${name}=${quote(value)}${prepend ? `"\${${name}:+:$${name}}"` : ''}`,
-    ),
   ];
 }
 
@@ -144,6 +128,7 @@ export function renderWrapper(
       ...setUpLines(cluster, request),
       ...(rows ? ['jd_export_row'] : []),
       ...(plan.programs ? ['export PATH="$jd_directory/bin:$PATH"'] : []),
+      ...offerLines(cluster, request.session),
       `exec ${command.join(' ')} "$@"`,
     ].map((line) => `  ${line}`),
     '}',

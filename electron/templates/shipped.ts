@@ -1,9 +1,10 @@
-import { type Template, type TemplateInput, templateSchema } from '../../shared/model/template.ts';
+import { type ListedTemplate, type TemplateInput, templateSchema } from '../../shared/model/template.ts';
 import array from './array.sh?raw';
 import gpu from './gpu.sh?raw';
 import jupyter from './jupyter.sh?raw';
 import mpi from './mpi.sh?raw';
 import serial from './serial.sh?raw';
+import { SESSION_TEMPLATES } from './sessions.ts';
 import threads from './threads.sh?raw';
 
 const program = (example: string): TemplateInput['parameters'] => [
@@ -64,29 +65,38 @@ const TEMPLATES: TemplateInput[] = [
       sweep: { columns: ['item'], rows: [['alpha'], ['beta'], ['gamma']] },
     },
   },
-  {
-    name: 'Jupyter',
-    description: 'A notebook server on a node, opened through the Ports tab',
-    parameters: [
-      { name: 'INTERFACE', label: 'Interface', default: 'lab', choices: ['lab', 'notebook'], required: true },
-      {
-        name: 'PORT',
-        label: 'Port',
-        help: 'Choose another if it is taken on the node',
-        default: '8888',
-        required: true,
-      },
-      {
-        name: 'ADDRESS',
-        label: 'Listen on',
-        help: 'Without a scheduler, 127.0.0.1 is enough',
-        default: '0.0.0.0',
-        choices: ['0.0.0.0', '127.0.0.1'],
-        required: true,
-      },
-    ],
-    request: { name: 'jupyter', script: jupyter, resources: { walltimeSeconds: 4 * HOUR, memoryMb: 4096 } },
-  },
 ];
 
-export const SHIPPED_TEMPLATES: Template[] = TEMPLATES.map((template) => templateSchema.parse(template));
+/** The JupyterLab session does this better. Scripts that submit it by name must keep working. */
+const JUPYTER: TemplateInput = {
+  name: 'Jupyter',
+  description: 'A notebook server on a node, opened through the Ports tab',
+  parameters: [
+    { name: 'INTERFACE', label: 'Interface', default: 'lab', choices: ['lab', 'notebook'], required: true },
+    {
+      name: 'PORT',
+      label: 'Port',
+      help: 'Choose another if it is taken on the node',
+      default: '8888',
+      required: true,
+    },
+    {
+      name: 'ADDRESS',
+      label: 'Listen on',
+      help: 'Without a scheduler, 127.0.0.1 is enough',
+      default: '0.0.0.0',
+      choices: ['0.0.0.0', '127.0.0.1'],
+      required: true,
+    },
+  ],
+  request: { name: 'jupyter', script: jupyter, resources: { walltimeSeconds: 4 * HOUR, memoryMb: 4096 } },
+};
+
+function listed(templates: TemplateInput[], isInGallery: boolean): ListedTemplate[] {
+  return templates.map((template) => ({ ...templateSchema.parse(template), isShipped: true, isInGallery }));
+}
+
+export const SHIPPED_TEMPLATES = [
+  ...listed(TEMPLATES, true),
+  ...listed([JUPYTER, ...SESSION_TEMPLATES], false),
+];

@@ -13,11 +13,13 @@ export interface Banner {
   notifications: number[];
 }
 
+/** A session that is ready has none, as the user is waiting for it. */
 const SWITCHES = {
   ended: 'notifyEnded',
   failed: 'notifyFailed',
   time: 'notifyTime',
   usage: 'notifyUsage',
+  ready: null,
 } as const;
 
 /** Linux desktops may read a body as markup, and may show an escape as it is. */
@@ -27,7 +29,10 @@ function withoutMarkup(text: string): string {
 
 /** At most one of each kind. */
 export function bannersFor(news: JobNotification[], settings: Settings, platform: NodeJS.Platform): Banner[] {
-  const wanted = news.filter(({ kind, isRead }) => !isRead && settings[SWITCHES[kind]]);
+  const wanted = news.filter(({ kind, isRead }) => {
+    const name = SWITCHES[kind];
+    return !isRead && (name === null || settings[name]);
+  });
   return [...Map.groupBy(wanted, ({ kind }) => kind)].map(([kind, group]) => {
     const jobIds = [...new Set(group.flatMap((each) => each.jobIds))];
     const { title, body } =

@@ -3,7 +3,7 @@ import { isSeveralHosts } from '../../shared/format/hosts.ts';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
 import { plural } from '../../shared/format/words.ts';
-import type { UsageAlert } from '../../shared/model/usage.ts';
+import type { UsageAlert, UsageSample } from '../../shared/model/usage.ts';
 import { type ClusterContext, submissionDirectory } from '../jobs/cluster-context.ts';
 import { restartsOf, type Run, startedRuns } from '../jobs/runs.ts';
 import { summarize } from '../jobs/summary.ts';
@@ -20,7 +20,20 @@ const ONE_CORE = 1.2;
 /** Keeps the command short. The tasks of an array tend to behave alike. */
 const MAX_TASKS_WATCHED = 20;
 
-function alertsOf({ part }: Run, { samples, totals, seconds, gpuIdleSeconds }: Sampled): UsageAlert[] {
+/** A server that only answers its open browser tab uses less. */
+const IDLE_CORES = 0.05;
+/** Enough to reach back over IDLE_MINUTES. Of other jobs, the last sample tells all. */
+const SESSION_SAMPLES = 60;
+
+function hasBeenIdle(samples: UsageSample[]): boolean {
+  const since = Date.parse(samples.at(-1)!.at) - IDLE_MINUTES * 60_000;
+  const before = samples.findLastIndex(({ at }) => Date.parse(at) <= since);
+  const isBusy = ({ cpuCores, gpus }: UsageSample): boolean =>
+    cpuCores === null || cpuCores > IDLE_CORES || gpus.some(({ percent }) => percent !== 0);
+  return before >= 0 && !samples.slice(before + 1).some(isBusy);
+}
+
+function alertsOf({ job, part }: Run, { samples, totals, seconds, gpuIdleSeconds }: Sampled): UsageAlert[] {
   const { cpus, memoryMb: limitMb, gpus } = part.submission.description;
   const { memoryMb, gpus: sampledGpus } = samples.at(-1)!;
   const alerts: UsageAlert[] = [];
@@ -29,6 +42,14 @@ function alertsOf({ part }: Run, { samples, totals, seconds, gpuIdleSeconds }: S
       kind: 'memory',
       message: `Memory has reached ${formatMegabytes(memoryMb)} of ${formatMegabytes(limitMb)}`,
     });
+  if (job.own?.request.session && hasBeenIdle(samples))
+    return [
+      ...alerts,
+      {
+        kind: 'idle-session',
+        message: `It has computed next to nothing for ${IDLE_MINUTES} minutes, and still holds its resources`,
+      },
+    ];
   if (gpuIdleSeconds >= IDLE_MINUTES * 60)
     alerts.push({
       kind: 'idle-gpu',
@@ -69,7 +90,7 @@ export async function checkUsage(cluster: ClusterContext): Promise<void> {
   if (runs.length === 0) return;
   const files = runs.flatMap(({ job, part, task }, label) =>
     sampleFiles(submissionDirectory(job.own!.folder, part.submission), task ?? '-').map(
-      (file) => `${label} ${file}`,
+      (file) => `${label} ${job.own!.request.session ? SESSION_SAMPLES : 1} ${file}`,
     ),
   );
   const { stdout } = await cluster.link.run({

@@ -22,6 +22,8 @@ interface Question extends PickOptions {
 
 const usePicker = create<{ question: Question | null }>(() => ({ question: null }));
 
+export const useIsPicking = (): boolean => usePicker(({ question }) => question !== null);
+
 /** Resolves with full paths; with none if the user backs out. */
 export function pickPaths(options: PickOptions): Promise<string[]> {
   return new Promise((resolve) => {

@@ -13,6 +13,7 @@ import { openAsDraft } from '../submit/opening.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { JobNotices } from './job-notices.tsx';
+import { TerminalMenu } from './terminal-menu.tsx';
 
 interface DetailsHeaderProps {
   job: Job;
@@ -53,6 +54,7 @@ export function DetailsHeader({ job, refusal, repeatsReason }: DetailsHeaderProp
         <ActionButton Icon={Pencil} onClick={() => attempt(openAsDraft(job))}>
           Edit a copy
         </ActionButton>
+        <TerminalMenu job={job} />
         <JobActions jobs={[job]} />
       </Group>
     </header>

@@ -6,6 +6,7 @@ import type { Job } from '../../shared/model/job.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { changesOf } from '../jobs/job-changes.ts';
+import { SessionNotice } from '../sessions/session-notice.tsx';
 import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 
 function Decision({ job }: { job: Job }): ReactElement {
@@ -56,6 +57,7 @@ export function JobNotices({ job, refusal, repeatsReason }: JobNoticesProps): Re
   return (
     <>
       {repeatsReason && job.reason && <p>{job.reason}</p>}
+      <SessionNotice job={job} />
       {job.cancelRequested && (
         <p className="muted">
           Cancelling. If the cluster is out of reach, the cancel goes as soon as it is back.

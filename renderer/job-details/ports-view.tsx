@@ -39,8 +39,8 @@ export function PortsView({ id }: { id: string }): ReactElement {
         <CopyIconButton text={data.host} what="host name" />
       </Group>
       <p className="muted">
-        Reach a server in this job, such as Jupyter, TensorBoard or a database, from this computer. It uses
-        the login that is already open.
+        Reach a server in this job, such as a dashboard or a database, from this computer. It uses the login
+        that is already open.
       </p>
       <form
         onSubmit={(event) => {

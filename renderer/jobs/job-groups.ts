@@ -37,7 +37,7 @@ export function jobRow(job: Job): JobRow {
 
 // prettier-ignore
 const NOT_OF_A_TASK = {
-  taskCounts: null, startedAt: null, endedAt: null, waitSeconds: null, attempts: 1, tags: [], note: null, warnings: [], alerts: [],
+  taskCounts: null, startedAt: null, endedAt: null, waitSeconds: null, attempts: 1, tags: [], note: null, warnings: [], alerts: [], session: null,
 };
 
 /** The array, with the task's own facts in place of its totals. */

@@ -26,6 +26,7 @@ export function statusLine(job: Job): string {
   if (job.cancelRequested) return 'Cancelling…';
   if (job.needsDecision) return 'Needs your decision';
   if (job.alerts[0]) return job.alerts[0].message;
+  if (job.session && job.state === 'running') return job.session.isReady ? 'Ready to connect' : 'Starting';
   if (
     job.taskCounts &&
     (job.reason === null || !isFinal(job.state)) &&

@@ -36,7 +36,7 @@ interface Navigation {
   compared: Compared;
   workflowPage: WorkflowPage;
   /** These open above any view. */
-  dialog: 'notifications' | 'settings' | 'shortcuts' | null;
+  dialog: 'notifications' | 'session' | 'settings' | 'shortcuts' | null;
 }
 
 /** These show a job's details at their side, so that opening one does not lose the reader's place. */

@@ -10,11 +10,13 @@ import {
   Layers,
   Gauge,
   type LucideIcon,
+  MonitorPlay,
   Plus,
   RefreshCw,
   Search,
   Server,
   Settings,
+  SquareTerminal,
   Workflow,
 } from 'lucide-react';
 import type { CommandName, PageRequest } from '../../shared/api/commands.ts';
@@ -25,10 +27,12 @@ import { revealJob, useJobs } from '../jobs/jobs-store.ts';
 import { closeAppDialog, showJobs, showView, useNavigation } from '../navigation/navigation-store.ts';
 import { startNewJob } from '../submit/draft-store.ts';
 import { copyDiagnostics } from '../support/diagnostics.ts';
+import { toggleTerminals } from '../terminal/terminals-store.ts';
 import { attempt } from '../ui/notice.tsx';
 
 export const ACTIONS: Record<CommandName, [LucideIcon, () => void]> = {
   'new-job': [Plus, () => startNewJob(useNavigation.getState().cluster)],
+  'new-session': [MonitorPlay, () => useNavigation.setState({ dialog: 'session' })],
   'add-cluster': [Server, () => openClusterDialog(null)],
   settings: [Settings, () => useNavigation.setState({ dialog: 'settings' })],
   palette: [Search, spotlight.open],
@@ -37,6 +41,7 @@ export const ACTIONS: Record<CommandName, [LucideIcon, () => void]> = {
     () => attempt(api.refresh({ cluster: useNavigation.getState().cluster ?? undefined })),
   ],
   notifications: [Bell, () => useNavigation.setState({ dialog: 'notifications' })],
+  terminal: [SquareTerminal, toggleTerminals],
   overview: [Gauge, () => showView('overview')],
   jobs: [Layers, () => showJobs(null)],
   history: [Archive, () => showView('history')],

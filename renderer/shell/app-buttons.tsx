@@ -1,4 +1,4 @@
-import { Bell, Search, Settings } from 'lucide-react';
+import { Bell, Search, Settings, SquareTerminal } from 'lucide-react';
 import { type ReactElement } from 'react';
 import { IconButton } from '../ui/icon-button.tsx';
 import { runCommand } from '../palette/commands.ts';
@@ -15,6 +15,11 @@ export function AppButtons(): ReactElement {
         Icon={Search}
         label={`Search and commands (${keysText('mod+K')})`}
         onClick={() => runCommand({ command: 'palette' })}
+      />
+      <IconButton
+        Icon={SquareTerminal}
+        label={`Terminal (${keysText('mod+J')})`}
+        onClick={() => runCommand({ command: 'terminal' })}
       />
       <span className="app-bell">
         <IconButton

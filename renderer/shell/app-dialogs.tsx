@@ -4,12 +4,14 @@ import { runCommand } from '../palette/commands.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
 import { NotificationList } from '../notifications/notification-list.tsx';
 import { Palette } from '../palette/palette.tsx';
+import { SessionDialog } from '../sessions/session-dialog.tsx';
 import { SettingsDialog } from '../settings/settings-dialog.tsx';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { runShortcut } from './shortcuts.ts';
 
 const DIALOGS = {
   notifications: <NotificationList />,
+  session: <SessionDialog />,
   settings: <SettingsDialog />,
   shortcuts: <ShortcutsDialog />,
 };

@@ -19,6 +19,7 @@ import { OverviewView } from '../overview/overview-view.tsx';
 import { PromptDialog } from '../prompts/prompt-dialog.tsx';
 import { saveDraftNow } from '../submit/draft-store.ts';
 import { SubmitView } from '../submit/submit-view.tsx';
+import { TerminalPanel } from '../terminal/terminal-panel.tsx';
 import { ConfirmDialog } from '../ui/confirm.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { WorkflowsView } from '../workflows/workflows-view.tsx';
@@ -62,6 +63,7 @@ export function App(): ReactElement {
       <main>
         {status === 'lost' && <EngineNotice />}
         <View />
+        <TerminalPanel />
       </main>
       <ClusterDialog />
       <JobDialogs />

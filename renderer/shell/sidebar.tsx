@@ -15,6 +15,7 @@ import {
   Layers,
   type LucideIcon,
   Monitor,
+  MonitorPlay,
   Moon,
   Plus,
   Server,
@@ -28,6 +29,7 @@ import { isFinal } from '../../shared/model/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
 import { AppButtons } from './app-buttons.tsx';
 import { useRecentJobs } from '../jobs/jobs-store.ts';
+import { runCommand } from '../palette/commands.ts';
 import { UpdateNotice } from '../settings/update-notice.tsx';
 import { startNewJob } from '../submit/draft-store.ts';
 import { showJobs, showView, useNavigation, type View } from '../navigation/navigation-store.ts';
@@ -115,9 +117,18 @@ export function Sidebar(): ReactElement {
         <img src="./icon.svg" alt="" width={28} height={28} />
         Jobdeck
       </div>
-      <Button leftSection={<Plus size={16} aria-hidden />} onClick={() => startNewJob(chosen)}>
-        New job
-      </Button>
+      <div className="new-buttons">
+        <Button leftSection={<Plus size={16} aria-hidden />} onClick={() => startNewJob(chosen)}>
+          New job
+        </Button>
+        <Button
+          variant="default"
+          leftSection={<MonitorPlay size={16} aria-hidden />}
+          onClick={() => runCommand({ command: 'new-session' })}
+        >
+          New session
+        </Button>
+      </div>
       <div className="scrolls">
         <ViewItem view="overview" Icon={Gauge} label="Overview" />
         <Item

@@ -11,6 +11,7 @@ import {
   type Problem,
 } from '../../shared/model/script-check.ts';
 import type { FieldReading } from '../../shared/model/script-reading.ts';
+import { describeSession } from '../../shared/model/session.ts';
 import { api } from '../engine/engine-store.ts';
 import { hasCode, projectNote } from './draft-project.ts';
 import { NOTHING_READ, requestOf, typedResources, withFewRows } from './draft-request.ts';
@@ -102,6 +103,7 @@ function formProblems(
     ...(draft.afterEnded.length > 0
       ? found('info', `Starts once ${draft.afterEnded.join(', ')} ended, in whatever way.`)
       : []),
+    ...(draft.session ? found('info', describeSession(draft.session)) : []),
     ...(draft.logFolder
       ? found('info', `Logs go to ${draft.logFolder}, unless the script names a file.`)
       : []),

@@ -66,9 +66,10 @@ export const draftSchema = z.object({
   modules: text,
   environment: z.array(z.object({ name: text, value: text, prepend: flag })).default([]),
   after: texts,
-  /** These two have no field. A copy of a workflow's job keeps them, and the checks say so. */
+  /** These three have no field. A copy of a workflow's job or of a session keeps them, and the checks say so. */
   afterEnded: texts,
   logFolder: z.string().optional(),
+  session: requestSchema.shape.session,
   parameters: templateSchema.shape.parameters,
   values: textsByName,
   template: text,
@@ -151,6 +152,7 @@ export function draftOf(cluster: string, family: string, request: JobRequestInpu
     after: request.after,
     afterEnded: request.afterEnded,
     logFolder: request.logFolder,
+    session: request.session,
     sweepKind: sweep && 'sheet',
     sheet: sweep && {
       title: 'Copied rows',

@@ -5,7 +5,7 @@ import { problem } from '../../shared/model/failure.ts';
 import { lastName } from '../../shared/model/files.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { ProjectDefaults } from '../../shared/model/project.ts';
-import type { Resources } from '../../shared/model/request.ts';
+import type { JobRequestInput, Resources } from '../../shared/model/request.ts';
 import { alternativesTo, overrideResources, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { decodeScript, refuseLargeScript } from '../../shared/model/script-text.ts';
 import {
@@ -111,9 +111,14 @@ export async function reopenScript(script: string): Promise<void> {
   await replaceScript({ script, earlier: fileScript }, cluster, () => ({}));
 }
 
-export function openTemplate({ name, parameters, request }: Template): void {
-  const { cluster } = useDraft.getState().draft;
-  replaceDraft({ ...draftOf(cluster, familyOf(cluster), request), parameters, template: name });
+export function openTemplate(
+  { name, parameters, request }: Pick<Template, 'name' | 'parameters'> & { request: JobRequestInput },
+  {
+    cluster = useDraft.getState().draft.cluster,
+    values = {},
+  }: Partial<Pick<Draft, 'cluster' | 'values'>> = {},
+): void {
+  replaceDraft({ ...draftOf(cluster, familyOf(cluster), request), parameters, values, template: name });
 }
 
 export async function templateIn(file: File): Promise<Template> {

@@ -11,6 +11,7 @@ import { hasCode } from './draft-project.ts';
 import { changeDraft, chooseCluster, useDraft } from './draft-store.ts';
 import { FolderInput } from './folder-input.tsx';
 import { typeInto, useFillable } from './form-field.ts';
+import { ParameterField } from './parameter-field.tsx';
 import { ProjectLine } from './project-fields.tsx';
 import { ResourceFields, ResourceInput, useIsInUse } from './resource-fields.tsx';
 import { RetryFields } from './retry-fields.tsx';
@@ -24,23 +25,18 @@ function ParameterFields({ columns }: { columns: string[] }): ReactNode {
   return (
     <fieldset className="parameters">
       <legend>{template} template</legend>
-      {parameters.map(({ name, label = name, help, choices, required, default: usual }) => {
-        if (columns.includes(name))
-          return <TextInput key={name} label={label} disabled placeholder="Set by the sweep" value="" />;
-        const props = {
-          label,
-          name: `parameter:${name}`,
-          description: help ?? `The script reads it as $${name}`,
-          value: Object.hasOwn(values, name) ? values[name] : usual,
-          error: isAtFault(`parameter:${name}`),
-          onChange: (event: { currentTarget: { value: string } }) =>
-            changeDraft({ values: { ...values, [name]: event.currentTarget.value } }),
-        };
-        const offered = new Set([required ? usual : '', usual, ...choices]);
-        return choices.length > 0 ? (
-          <NativeSelect key={name} {...props} data={[...offered]} />
+      {parameters.map((parameter) => {
+        const { name, label = name } = parameter;
+        return columns.includes(name) ? (
+          <TextInput key={name} label={label} disabled placeholder="Set by the sweep" value="" />
         ) : (
-          <TextInput key={name} {...props} spellCheck={false} />
+          <ParameterField
+            key={name}
+            parameter={parameter}
+            values={values}
+            isAtFault={isAtFault(`parameter:${name}`)}
+            onChange={(changed) => changeDraft({ values: changed })}
+          />
         );
       })}
     </fieldset>

@@ -74,7 +74,7 @@ function Gallery({ onClose, onSave }: { onClose: () => void; onSave: () => void 
   return (
     <Stack gap="sm">
       <p className="muted">A template starts a new draft. The one you have open stays under Drafts.</p>
-      <ul className="templates">{templates?.map(card)}</ul>
+      <ul className="templates">{templates?.filter(({ isInGallery }) => isInGallery).map(card)}</ul>
       {failure && <FailureNotice failure={failure} />}
       <Group justify="flex-end" gap="xs">
         <FileButton

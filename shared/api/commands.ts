@@ -9,11 +9,13 @@ interface Command {
 
 const commands = {
   'new-job': { label: 'New job', menu: 'file', keys: 'mod+N' },
+  'new-session': { label: 'New session', menu: 'file' },
   'add-cluster': { label: 'Add cluster', menu: 'file' },
   settings: { label: 'Settings', menu: 'file', keys: 'mod+,' },
   palette: { label: 'Search and commands', menu: 'view', keys: 'mod+K' },
   refresh: { label: 'Refresh jobs', menu: 'view', keys: 'mod+R' },
   notifications: { label: 'Notifications', menu: 'view', keys: 'mod+B' },
+  terminal: { label: 'Terminal', menu: 'view', keys: 'mod+J' },
   overview: { label: 'Overview', menu: 'go', keys: 'mod+1' },
   jobs: { label: 'All jobs', menu: 'go', keys: 'mod+2' },
   workflows: { label: 'Workflows', menu: 'go', keys: 'mod+3' },

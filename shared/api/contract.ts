@@ -15,6 +15,8 @@ import { logContract } from './logs.ts';
 import { metricsContract } from './metrics.ts';
 import { type UserState, notificationContract } from './notifications.ts';
 import { portContract } from './ports.ts';
+import { sessionContract } from './sessions.ts';
+import { shellContract } from './shells.ts';
 import { submitContract } from './submit.ts';
 import { supportContract } from './support.ts';
 import { taskContract } from './tasks.ts';
@@ -54,6 +56,8 @@ export const contract = {
   ...metricsContract,
   ...notificationContract,
   ...portContract,
+  ...sessionContract,
+  ...shellContract,
   ...submitContract,
   ...supportContract,
   ...taskContract,

@@ -5,7 +5,7 @@ import type { JobState } from '../model/job.ts';
 import { type Settings, settingsSchema } from '../model/settings.ts';
 import { plural } from '../format/words.ts';
 
-export type NotificationKind = 'ended' | 'failed' | 'time' | 'usage';
+export type NotificationKind = 'ended' | 'failed' | 'time' | 'usage' | 'ready';
 
 export interface JobNotification {
   /** Rises, and is never reused. */
@@ -39,6 +39,7 @@ export function groupTitle(kind: NotificationKind, jobs: number): string {
     failed: 'failed',
     time: `${jobs === 1 ? 'is' : 'are'} nearly out of time`,
     usage: `${jobs === 1 ? 'needs' : 'need'} a look`,
+    ready: `${jobs === 1 ? 'is' : 'are'} ready`,
   };
   return `${plural(jobs, 'job')} ${what[kind]}`;
 }

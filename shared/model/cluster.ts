@@ -105,6 +105,8 @@ export interface SchedulerInfo {
 
 /** Learnt at each login, and kept so that jobs can be prepared while offline. */
 export interface HostFacts {
+  /** What the login node calls itself. Records of release 1 lack it. */
+  name?: string;
   home: string;
   user: string;
   cpus: number;

@@ -4,6 +4,7 @@ import type { CodeVersion, JobVersion } from './code.ts';
 import type { Failure } from './failure.ts';
 import type { JobRequest } from './request.ts';
 import type { Measurements } from './measurements.ts';
+import type { SessionStatus } from './session.ts';
 import type { UsageAlert } from './usage.ts';
 
 export const LIVE_STATES = [
@@ -117,6 +118,8 @@ export interface Job extends Measurements {
   warnings: string[];
   /** Empty unless it is running. */
   alerts: UsageAlert[];
+  /** Null unless it is an interactive session. */
+  session: SessionStatus | null;
 }
 
 export interface Attempt {

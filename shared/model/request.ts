@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { codeSchema } from './code.ts';
 import { computerPathSchema, jobFilesSchema } from './files.ts';
 import { resourcesSchema } from './resource-fields.ts';
+import { sessionSchema } from './session.ts';
 import { anyText, megabytes, seconds, singleLine, wholeNumber } from './value-schemas.ts';
 import { isActiveVariable } from './variables.ts';
 
@@ -116,11 +117,13 @@ export const requestSchema = z.strictObject({
   after: z.array(singleLine).max(100, 'must be at most 100 jobs').default([]),
   /** Our ids of jobs that must have ended first, in whatever way. */
   afterEnded: z.array(singleLine).max(100, 'must be at most 100 jobs').optional(),
-  /** Receives the log, under the scheduler's usual name, unless the script names one. Relative to the working folder. */
+  /** Receives the log, under the scheduler's usual name, unless the script names one. Relative to the working folder, or to `~`. */
   logFolder: singleLine.optional(),
   files: jobFilesSchema.optional(),
   staging: stagingSchema.optional(),
   sweep: sweepSchema.optional(),
+  /** Makes it an interactive session. */
+  session: sessionSchema.optional(),
   /** False for a job that is not to record its usage, whatever its cluster's setting. */
   sampleUsage: z.boolean().optional(),
   /** Set on the jobs of a workflow. */

@@ -37,7 +37,7 @@ export const templateSchema = z.strictObject({
 export type Parameter = z.output<typeof parameterSchema>;
 export type Template = z.output<typeof templateSchema>;
 export type TemplateInput = z.input<typeof templateSchema>;
-export type ListedTemplate = Template & { isShipped: boolean };
+export type ListedTemplate = Template & { isShipped: boolean; isInGallery: boolean };
 
 /** Throws for a value that its parameter does not take. */
 export function parameterVariables(
@@ -126,7 +126,10 @@ export function findTemplate<Found extends Template>(templates: Found[], name: s
 }
 
 export function requireTemplate<Found extends Template>(templates: Found[], name: string): Found {
-  const template = findTemplate(templates, name);
+  // A command line has `vscode` for “VS Code”.
+  const template =
+    findTemplate(templates, name) ??
+    templates.find((other) => other.name.replaceAll(' ', '').toLowerCase() === name.toLowerCase());
   if (template) return template;
   const names = templates.map((other) => other.name).join(', ');
   throw problem('not-found', `There is no template “${name}”.`, `Choose one of: ${names}.`);

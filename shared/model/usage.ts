@@ -49,7 +49,7 @@ export interface JobUsage {
 
 /** Something that a running job wastes, or is about to run out of. */
 export interface UsageAlert {
-  kind: 'idle-gpu' | 'memory' | 'one-core';
+  kind: 'idle-gpu' | 'idle-session' | 'memory' | 'one-core';
   message: string;
 }
 

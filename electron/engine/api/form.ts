@@ -38,10 +38,10 @@ export function formCalls(
   { clusters, repository, ask }: CallContext,
   store: FormStore,
 ): Pick<Handlers, keyof typeof formContract> {
-  const listTemplates = (): ListedTemplate[] => [
-    ...store.templates().map((template) => ({ ...template, isShipped: false })),
-    ...SHIPPED_TEMPLATES.map((template) => ({ ...template, isShipped: true })),
-  ];
+  function listTemplates(): ListedTemplate[] {
+    const own = store.templates().map((template) => ({ ...template, isShipped: false, isInGallery: true }));
+    return [...own, ...SHIPPED_TEMPLATES.filter(({ name }) => !findTemplate(own, name))];
+  }
 
   // A refusal may come long after `submit` has returned, so a draft's fate follows from its stored job.
   function listDrafts(): DraftSummary[] {
@@ -150,7 +150,9 @@ export function formCalls(
     listTemplates,
     saveTemplate({ template, replace }) {
       refuseLargeTemplate(Buffer.byteLength(templateFileText(template)));
-      const same = findTemplate(listTemplates(), template.name);
+      // The user's own kind of session takes the place of the one that comes with Jobdeck.
+      const taken = listTemplates().filter(({ isShipped, request }) => !(isShipped && request.session));
+      const same = findTemplate(taken, template.name);
       if (same && (same.isShipped || !replace))
         throw problem(
           'invalid',

@@ -1,9 +1,8 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
-import { problem } from '../../../shared/model/failure.ts';
-import { firstHost } from '../../../shared/format/hosts.ts';
 import type { JobPorts } from '../../../shared/api/ports.ts';
 import { type Forward, forwardPort, type Line } from '../../connection/port-forward.ts';
-import { hasEnded, partsOf, publicId } from '../../jobs/summary.ts';
+import { nodeOf, runningRun } from '../../jobs/runs.ts';
+import { hasEnded } from '../../jobs/summary.ts';
 import type { JobRecord } from '../../store/records.ts';
 import { type CallContext, jobWhen } from './context.ts';
 import { policyOf } from '../../jobs/policy.ts';
@@ -19,16 +18,8 @@ export function portCalls({
   const keyOf = (id: string, port: number): string => `${id}:${port}`;
 
   function hostOf(job: JobRecord): string {
-    const running = partsOf(job).find(({ status }) => status.state === 'running');
-    if (running && policyOf(clusters.get(job.cluster).scheduler).runsOnLoginHost) return 'localhost';
-    // The node's own name for itself resolves more often than the scheduler's name for it.
-    const host = running?.task?.report?.host ?? firstHost(running?.status.hosts ?? '');
-    if (/^\w[\w.-]*$/.test(host)) return host;
-    throw problem(
-      'invalid',
-      `Job ${publicId(job)} is not running on any node.`,
-      hasEnded(job) ? 'It has ended. Submit it again.' : 'Wait until it has started.',
-    );
+    const run = runningRun(job);
+    return policyOf(clusters.get(job.cluster).scheduler).runsOnLoginHost ? 'localhost' : nodeOf(run);
   }
 
   function list(id: string): JobPorts {

@@ -1,5 +1,6 @@
 import type { Scheduler } from '../scheduler.ts';
 import { cancel } from './control.ts';
+import { enter } from './enter.ts';
 import { expandLogPattern } from './logs.ts';
 import { plan } from './plan.ts';
 import { probe } from './probe.ts';
@@ -28,5 +29,6 @@ export const direct: Scheduler = {
   temporaryFiles: ['supervisor.sh', 'cancel'],
   readSubmitReply,
   cancel,
+  enter,
   expandLogPattern,
 };

@@ -4,6 +4,7 @@ import { capacity } from './capacity.ts';
 import { LABEL } from './commands.ts';
 import { cancel, change, control, OFFERED_ACTIONS } from './control.ts';
 import { dryRun } from './dry-run.ts';
+import { enter } from './enter.ts';
 import { fetchScript } from './fetch-script.ts';
 import { expandLogPattern, peekLog } from './logs.ts';
 import { listOthers } from './others.ts';
@@ -77,6 +78,7 @@ export const htcondor: Scheduler = {
   cancel,
   control,
   change,
+  enter,
   expandLogPattern,
   peekLog,
   fetchScript,

@@ -5,6 +5,7 @@ import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
 import { ACTIONS, cancel, change, control } from './control.ts';
 import { type Dialect, IBM, OPENLAVA } from './dialect.ts';
+import { enter } from './enter.ts';
 import { fetchScript } from './fetch-script.ts';
 import { endingInLog, expandLogPattern, peekLog } from './logs.ts';
 import { MEMORY_TRAITS } from './memory.ts';
@@ -69,6 +70,7 @@ function driver(dialect: Dialect): Scheduler {
     cancel: (_, jobs) => cancel(jobs),
     control: (_, action, jobs) => control(action, jobs),
     change: (_, job, changes) => change(job, changes),
+    enter,
     expandLogPattern,
     peekLog,
     endingInLog,

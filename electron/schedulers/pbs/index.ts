@@ -6,6 +6,7 @@ import { choices } from './choices.ts';
 import { cancel, change, control } from './control.ts';
 import { type Dialect, OPENPBS, TORQUE } from './dialect.ts';
 import { PREFIX } from './directives.ts';
+import { enter } from './enter.ts';
 import { endingInLog, expandLogPattern, peekLog } from './logs.ts';
 import { listOthers } from './others.ts';
 import { plan } from './plan.ts';
@@ -84,6 +85,7 @@ function driver(dialect: Dialect, own: Pick<SchedulerInfo, 'label' | 'fields' | 
     cancel: (target, jobs) => cancel(dialect, target, jobs),
     control: (target, action, jobs) => control(dialect, target, action, jobs),
     change: (target, job, wanted) => change(dialect, target, job, wanted),
+    enter,
     expandLogPattern,
     peekLog: (target, context, stream) => peekLog(dialect, target, context, stream),
     endingInLog,

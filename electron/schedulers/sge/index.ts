@@ -6,6 +6,7 @@ import { LABEL } from './commands.ts';
 import { cancel, change, control, readCancelReply } from './control.ts';
 import { PREFIX } from './directives.ts';
 import { dryRun } from './dry-run.ts';
+import { enter } from './enter.ts';
 import { fetchScript } from './fetch-script.ts';
 import { expandLogPattern } from './logs.ts';
 import { listOthers } from './others.ts';
@@ -80,6 +81,7 @@ export const sge: Scheduler = {
   readCancelReply,
   control,
   change,
+  enter,
   expandLogPattern,
   fetchScript,
   whyWaiting,

@@ -5,6 +5,7 @@ import { choices } from './choices.ts';
 import { cancel, change, control } from './control.ts';
 import { PREFIX } from './directives.ts';
 import { dryRun } from './dry-run.ts';
+import { enter } from './enter.ts';
 import { fetchScript } from './fetch-script.ts';
 import { endingInLog, expandLogPattern } from './logs.ts';
 import { listOthers } from './others.ts';
@@ -89,6 +90,7 @@ export const slurm: Scheduler = {
   cancel,
   control,
   change,
+  enter,
   expandLogPattern,
   endingInLog,
   fetchScript,

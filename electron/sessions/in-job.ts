@@ -1,0 +1,31 @@
+// The shell lines that a session runs on its node.
+import { commandLine, quote, withoutComments } from '../../shared/format/shell.ts';
+import type { Session } from '../../shared/model/session.ts';
+import { type ClusterContext, submissionDirectory } from '../jobs/cluster-context.ts';
+import { restartsOf, type Run } from '../jobs/runs.ts';
+import { summarize } from '../jobs/summary.ts';
+import activate from './activate.sh?raw';
+import functions from './in-job.sh?raw';
+
+export function readyFile(run: Run): string {
+  return `${submissionDirectory(run.job.own!.folder, run.part.submission)}/session.${restartsOf(run)}`;
+}
+
+export function activationLines(session: Session | undefined): string[] {
+  if (!session?.activate) return [];
+  return [withoutComments(activate).trimEnd(), commandLine(['jd_activate', session.activate])];
+}
+
+/** For the wrapper, just before the script. */
+export function offerLines({ host }: ClusterContext, session: Session | undefined): string[] {
+  if (!session) return [];
+  const offer = session.path ? ['jd_offer_server', host.name ?? ''] : ['jd_offer_shell'];
+  return [withoutComments(functions).trimEnd(), `${commandLine(offer)} || exit`];
+}
+
+/** For a shell that is opened in the job. */
+export function takeEnvironmentLines(run: Run): string[] {
+  const { session } = summarize(run.job);
+  if (session?.opens !== 'shell' || !session.isReady) return [];
+  return ['shopt -s extglob', `. ${quote(readyFile(run))} 2>/dev/null`];
+}

@@ -1,0 +1,50 @@
+import { randomBytes } from 'node:crypto';
+import { test } from 'vitest';
+import { failureOf } from '../../support/engine.ts';
+import { awaitFile, engineOnLab } from '../../support/lab-engine.ts';
+import { execute, openShell, TERMINAL } from '../../support/shells.ts';
+
+const { api, start, reaches, ended } = engineOnLab();
+
+test.concurrent(
+  'a running job is entered with its GPUs, and is none the worse for it',
+  async ({ expect }) => {
+    const resources = { walltimeSeconds: 600, gpus: 1, memoryMb: 200 };
+    // The job's own step holds all that it has.
+    const { job, folder } = await start(`srun bash -c '${awaitFile('done')}'`, { resources });
+    const { schedulerId } = await reaches(job, { state: 'running' });
+    const inside = { id: job.id, isInside: true };
+
+    const bytes = randomBytes(3_000_000);
+    const copied = await execute(api, inside, ['sh', '-c', 'test ! -t 1 && cat'], bytes);
+    expect([copied.status, copied.stderr, copied.bytes.equals(bytes)]).toEqual([0, '', true]);
+
+    const shell = await openShell(api, inside, TERMINAL);
+    await api.resizeShell({ shell: shell.shell, terminal: { rows: 41, columns: 133 } });
+    await shell.type('until [ "$(stty size)" = "41 133" ]; do sleep 0.1; done\r');
+    await shell.type('echo "$SLURM_JOB_ID:$PWD:$CUDA_VISIBLE_DEVICES:"; exit 5\r');
+    await shell.shows(new RegExp(`${schedulerId}:${folder.path}:\\d:`));
+    expect(await shell.ended).toBe(5);
+
+    folder.write('done');
+    expect(await ended(job)).toMatchObject({ state: 'succeeded', exitCode: 0 });
+    expect((await failureOf(api.openShell({ place: inside }))).message).toMatch(/is not running/);
+    expect((await execute(api, { id: job.id, isInside: false }, ['pwd'])).stdout).toBe(`${folder.path}\n`);
+  },
+);
+
+test.concurrent('each task of an array is entered by its number', async ({ expect }) => {
+  const { job, folder } = await start(
+    `#!/bin/bash\n#SBATCH --array=3,4\necho $SLURM_JOB_ID >id.$SLURM_ARRAY_TASK_ID\n${awaitFile('done')}`,
+    {
+      resources: { walltimeSeconds: 600, memoryMb: 100 },
+    },
+  );
+  await reaches(job, { taskCounts: { running: 2 } });
+  for (const task of [3, 4]) {
+    const script = `${awaitFile(`id.${task}`)}; echo $SLURM_JOB_ID`;
+    const { stdout } = await execute(api, { id: job.id, task, isInside: true }, ['sh', '-c', script]);
+    expect(stdout).toBe(folder.read(`id.${task}`));
+  }
+  folder.write('done');
+});
