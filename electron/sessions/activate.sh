@@ -10,7 +10,7 @@ jd_activate() {
   if command -v "${CONDA_EXE:-conda}" >/dev/null; then
     eval "$("${CONDA_EXE:-conda}" shell.bash hook)" && conda activate "$1"
   elif command -v "${MAMBA_EXE:-micromamba}" >/dev/null; then
-    eval "$("${MAMBA_EXE:-micromamba}" shell activate --shell bash "$1" || echo false)"
+    eval "$(PS1=${PS1-} "${MAMBA_EXE:-micromamba}" shell activate --shell bash "$1" || echo false)"
   elif [ -d "$1/conda-meta" ]; then
     export PATH=$1/bin:$PATH
   else

@@ -10,7 +10,7 @@ jd_publish() {
 # Keeps the job's environment for the shells that are opened in it.
 jd_offer_shell() {
   (
-    unset PWD OLDPWD SHLVL TERM
+    unset PWD OLDPWD SHLVL TERM PS1
     { export -p && declare -fx; } | jd_publish
   )
 }

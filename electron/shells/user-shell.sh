@@ -2,6 +2,7 @@
 
 # Runs a command, and ends with its status. For a death by signal that is 128 and more, without bash's remark on it.
 jd_command() {
+  type -t -- "$1" >/dev/null || [ -e "$1" ] || { echo "$1: command not found" >&2 && exit 127; }
   { "$@" 2>&3 3>&-; } 3>&2 2>/dev/null
   exit
 }

@@ -37,7 +37,7 @@ export const SESSION_TEMPLATES: TemplateInput[] = [
         name: 'LOGDIR',
         label: 'Folder of the runs',
         help: 'Relative to the working folder',
-        default: '.',
+        default: 'runs',
         required: true,
       },
     ],

@@ -60,6 +60,8 @@ export async function launchDesktop(context, { main = MAIN, ...system } = {}) {
         await page.exposeBinding('sendIpc', ({ frame }, channel, args) =>
           window.receive({ url: real(frame.url()), isMain: frame === page.mainFrame() }, channel, args),
         );
+        await page.exposeFunction('askToOpen', (address) => window.mayOpen(address));
+        await page.addInitScript('window.open = (address) => (askToOpen(address), null)');
         const preload = readFileSync(window.options.webPreferences.preload, 'utf8');
         await page.addInitScript(
           `((require, exports) => {\n${String(preload)}\n})(${sandboxedRequire.toString()}, {})`,

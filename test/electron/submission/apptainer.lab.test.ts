@@ -1,15 +1,10 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { fromCondaForge } from '../../support/conda-forge.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
 import { lab } from '../../support/lab.ts';
 
-const run = promisify(execFile);
-const PREFIX = '/tmp/jobdeck-lab-apptainer';
-const isInstalled = existsSync(join(PREFIX, 'bin', 'apptainer'));
-const canInstall = !spawnSync('micromamba', ['--version']).error;
+const APPTAINER = fromCondaForge('apptainer', 'apptainer');
 
 /** An image of this machine's own shell and a few tools, so that no registry is needed. */
 const BUILD_IMAGE = `
@@ -19,15 +14,14 @@ const BUILD_IMAGE = `
   done
   apptainer --silent build 'my image.sif' root`;
 // Where users may not open /dev/fuse, Apptainer unpacks an image rather than mounting it.
-const SETUP = `export PATH=$PATH:${PREFIX}/bin APPTAINER_UNSQUASH=1 APPTAINER_SILENT=1`;
+const SETUP = `export PATH=$PATH:${APPTAINER.prefix}/bin APPTAINER_UNSQUASH=1 APPTAINER_SILENT=1`;
 
-describe.skipIf(!isInstalled && !canInstall)('with Apptainer from conda-forge', () => {
+describe.skipIf(!APPTAINER.isAvailable)('with Apptainer from conda-forge', () => {
   const app = engineOnLab({ setup: SETUP });
   let apptainerImage;
 
   beforeAll(async () => {
-    if (!isInstalled)
-      await run('micromamba', ['create', '-y', '-q', '-p', PREFIX, '-c', 'conda-forge', 'apptainer']);
+    await APPTAINER.install();
     const { path } = app.newFolder();
     await app.terminal(`${SETUP}; cd ${path}; ${BUILD_IMAGE}`);
     apptainerImage = join(path, 'my image.sif');
