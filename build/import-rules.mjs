@@ -78,6 +78,7 @@ const ELECTRON = {
       'metrics',
       'usage',
       'diagnosis',
+      'files',
       'logs',
       'scripts',
       'templates',
@@ -133,6 +134,10 @@ const ELECTRON = {
   metrics: { folders: ['usage', 'logs', 'jobs', 'store'], packages: ['node:crypto', 'strip-ansi'] },
   usage: { folders: ['jobs', 'schedulers', 'store'] },
   diagnosis: { folders: ['logs', 'jobs', 'store'], packages: ['strip-ansi'] },
+  files: {
+    folders: ['logs', 'transfer', 'jobs', 'connection', 'store'],
+    packages: ['node:crypto', 'node:stream', 'p-queue'],
+  },
   logs: { folders: ['jobs', 'connection', 'store'] },
   scripts: { folders: ['schedulers'] },
   templates: {},

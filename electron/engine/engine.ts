@@ -15,6 +15,7 @@ import { notificationCalls } from './api/notifications.ts';
 import { dashboardCalls } from './api/dashboard.ts';
 import { Dashboard } from './dashboard.ts';
 import { serveRpc } from './rpc-server.ts';
+import { fileActionCalls } from './api/file-actions.ts';
 import { fileCalls } from './api/files.ts';
 import { formCalls } from './api/form.ts';
 import { jobCalls } from './api/jobs.ts';
@@ -202,6 +203,7 @@ export class Engine {
       ...codeCalls(context),
       ...portCalls(context),
       ...fileCalls(context),
+      ...fileActionCalls(context),
       ...jobCalls(context),
       ...logCalls(context),
       ...metricsCalls(context),

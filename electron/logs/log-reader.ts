@@ -47,6 +47,9 @@ interface Request {
 
 type Found = Omit<LogPart, 'base64' | 'start' | 'end'> & { output: RawOutput | null };
 
+/** Runs a request on one file, be it a job's log or any other. */
+export type Opener = (request: Request) => Promise<Found>;
+
 async function withKnownLog(
   cluster: ClusterContext,
   job: JobRecord,
@@ -128,6 +131,28 @@ export async function withLog(
   return located === job ? found : withKnownLog(cluster, located, source, request);
 }
 
+/** Nothing tells when a file that is no job's log has ended. */
+export async function withPlainFile(
+  link: Pick<ClusterContext['link'], 'run'>,
+  path: string,
+  request: Request,
+): Promise<Found> {
+  const output = await link.run({
+    ...request,
+    script: [
+      withoutComments(functions),
+      commandLine(['jd_locate', path, path]),
+      'jd_open',
+      request.script,
+    ].join('\n'),
+  });
+  const [[origin, size], bytes] = splitHeader(output.bytes);
+  const file = { path, origin: 'file', ended: false } as const;
+  if (size) return { ...file, notice: null, size: Number(size), output: { ...output, bytes } };
+  const notice = origin === 'closed' ? `You may not read ${path}.` : `There is no file ${path}.`;
+  return { ...file, notice, size: 0, output: null };
+}
+
 /** The words of the first line, and what follows it. */
 function splitHeader(bytes: Buffer): [string[], Buffer] {
   const end = bytes.indexOf('\n');
@@ -135,17 +160,23 @@ function splitHeader(bytes: Buffer): [string[], Buffer] {
 }
 
 /** Reads at most one chunk, from `offset`, or from that far before the end if it is negative. */
-export async function readLog(
-  cluster: ClusterContext,
-  job: JobRecord,
-  { offset, bytes = MAX_CHUNK_BYTES, ...source }: Omit<LogSource, 'id'> & { offset: number; bytes?: number },
+export async function readPart(
+  open: Opener,
+  purpose: string,
+  offset: number,
+  bytes: number,
 ): Promise<LogPart> {
-  const { output, ...log } = await withLog(cluster, job, source, {
-    purpose: 'Read a log',
-    script: commandLine(['jd_read', offset, bytes]),
-  });
+  const { output, ...log } = await open({ purpose, script: commandLine(['jd_read', offset, bytes]) });
   const [[first], content] = splitHeader(output?.bytes ?? Buffer.alloc(0));
   const start = Number(first);
   const end = start + content.length;
   return { ...log, base64: content.toString('base64'), start, end, size: Math.max(log.size, end) };
+}
+
+export function readLog(
+  cluster: ClusterContext,
+  job: JobRecord,
+  { offset, bytes = MAX_CHUNK_BYTES, ...source }: Omit<LogSource, 'id'> & { offset: number; bytes?: number },
+): Promise<LogPart> {
+  return readPart((request) => withLog(cluster, job, source, request), 'Read a log', offset, bytes);
 }

@@ -36,25 +36,32 @@ function delimiterOf(text: string): string {
   return fits.toSorted((a, b) => b.fit[0] - a.fit[0] || b.fit[1] - a.fit[1])[0]?.delimiter ?? ',';
 }
 
-export function delimitedCells(original: string): Cells {
+/** Passes on each row, empty ones too, until `take` returns false. A broken row has a stray quotation mark. */
+export function eachRow(original: string, take: (row: Row, isBroken: boolean) => boolean): void {
   const unixText = original.replace(/\r+\n?/g, '\n');
   // Excel's way to name the delimiter. The line is blanked, so that rows keep their numbers.
   const [hint = '', named] = /^sep=(.)(?=\n)/i.exec(unixText) ?? [];
   const text = unixText.slice(hint.length);
-  const rows: Row[] = [];
   let number = 0;
   Papa.parse<string[]>(text, {
     delimiter: named ?? delimiterOf(text),
     newline: '\n',
-    step: ({ data, errors }) => {
-      number++;
-      if (errors.length > 0)
-        throw sheetProblem(
-          `Row ${number} has a quotation mark that is not closed, or text after a closing one.`,
-          'Put the whole cell in quotation marks, and double those inside it.',
-        );
-      if (data.some(isFilled)) refuseManyRows(rows.push({ number, cells: data }) - SLACK_ROWS);
+    step: ({ data, errors }, parser) => {
+      if (!take({ number: ++number, cells: data }, errors.length > 0)) parser.abort();
     },
+  });
+}
+
+export function delimitedCells(text: string): Cells {
+  const rows: Row[] = [];
+  eachRow(text, (row, isBroken) => {
+    if (isBroken)
+      throw sheetProblem(
+        `Row ${row.number} has a quotation mark that is not closed, or text after a closing one.`,
+        'Put the whole cell in quotation marks, and double those inside it.',
+      );
+    if (row.cells.some(isFilled)) refuseManyRows(rows.push(row) - SLACK_ROWS);
+    return true;
   });
   return { rows };
 }

@@ -1,4 +1,5 @@
 // Reads sheets on another thread, so that no file can stall or end this one.
+import type { FileTable } from '../../shared/api/file-actions.ts';
 import { refuseLargeSheet, type Sheet, sheetProblem, type WorksheetList } from '../../shared/model/sweep.ts';
 import { LimitedThreads } from '../threads/limited.ts';
 import type { WorksheetChoice } from './parse.ts';
@@ -32,4 +33,9 @@ export async function readSheet(
 export async function listWorksheets(bytes: Uint8Array, fileName: string): Promise<WorksheetList> {
   refuseLargeSheet(bytes.length);
   return threads.use(limitsFor(fileName), (thread) => thread.parseWorksheetList(bytes, fileName));
+}
+
+/** Of the first bytes of a CSV or TSV file that has `size` in all. */
+export function previewTable(bytes: Uint8Array, path: string, size: number): Promise<FileTable> {
+  return threads.use(limitsFor(path), (thread) => thread.parsePreview(bytes, path, size));
 }

@@ -29,6 +29,12 @@ const SFTP_RETRY_MS = 60_000;
 /** What the transfers over one link share. */
 const shares = new WeakMap<FileLink, { requests: PQueue; sftpFailedAt: number }>();
 
+/** Throws what a command that failed has said. */
+export function succeeded(place: string, output: RawOutput): RawOutput {
+  if (output.status === 0) return output;
+  throw fileTrouble(place, complaint({ ...output, stdout: '' }).replace(/\S*bash: (line \d+: )?/g, ''));
+}
+
 /** Names and folders are always handled by the shell; bytes go by SFTP where that works. */
 export class ClusterSide implements Side {
   readonly place: string;
@@ -177,11 +183,7 @@ export class ClusterSide implements Side {
   }
 
   #checked(output: RawOutput): RawOutput {
-    if (output.status === 0) return output;
-    throw fileTrouble(
-      this.place,
-      complaint({ ...output, stdout: '' }).replace(/\S*bash: (line \d+: )?/g, ''),
-    );
+    return succeeded(this.place, output);
   }
 
   /** A cancel does not wait for the answer. */

@@ -2,11 +2,14 @@ import { lstat, readdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import nativePath, { posix } from 'node:path';
 import { errorCode, type JobdeckError, problem } from '../../shared/model/failure.ts';
-import { type FolderEntry, type FolderListing, MAX_LISTED_ENTRIES } from '../../shared/model/files.ts';
+import {
+  type FolderEntry,
+  type FolderListing,
+  MAX_LISTED_ENTRIES,
+  sortEntries,
+} from '../../shared/model/files.ts';
 import type { Link } from '../connection/link.ts';
 import { kindOf, parseStats, remoteScript, type Stat } from './remote-stat.ts';
-
-const byName = new Intl.Collator('en', { numeric: true });
 
 /** Relative paths and `~` start at the user's home. */
 export function computerPath(path: string): string {
@@ -19,7 +22,7 @@ function cannotList(path: string, where: string, isMissing: boolean): JobdeckErr
     : problem('refused', `You may not read ${path} on ${where}.`, 'Choose another folder.', 'path');
 }
 
-function entryOf(name: string, path: string, own: Omit<Stat, 'path'>, target = own): FolderEntry {
+export function entryOf(name: string, path: string, own: Omit<Stat, 'path'>, target = own): FolderEntry {
   return {
     name,
     path,
@@ -37,9 +40,7 @@ function listing(path: string, entries: FolderEntry[], count: number, paths: typ
   return {
     path,
     trail,
-    entries: entries.toSorted(
-      (a, b) => Number(b.kind === 'folder') - Number(a.kind === 'folder') || byName.compare(a.name, b.name),
-    ),
+    entries: sortEntries(entries),
     omitted: Math.max(0, count - MAX_LISTED_ENTRIES),
   };
 }

@@ -1,7 +1,7 @@
 // The stretch of a log that is on screen. It moves through a file of any size in bounded memory.
 import { createStore } from 'zustand';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
-import type { LogPart } from '../../shared/api/logs.ts';
+import type { LogPart, ReadPart } from '../../shared/api/logs.ts';
 import { type Line, LogScreen } from './log-screen.ts';
 
 export const STEP_BYTES = 64 * 1024;
@@ -41,8 +41,6 @@ const UNREAD: LogState = {
   failure: null,
 };
 
-type Read = (range: { offset: number; bytes: number }) => Promise<LogPart>;
-
 const NEWLINE = 0x0a;
 
 export const bytesOf = ({ base64 }: LogPart): Uint8Array =>
@@ -58,12 +56,12 @@ export class LogWindow {
   readonly store = createStore(() => UNREAD);
   /** While the user reads further up, no line is taken away. */
   isScrolledUp = false;
-  readonly #read: Read;
+  readonly #read: ReadPart;
   #screen = new LogScreen(0);
   #lastBytes: Uint8Array = new Uint8Array();
   #turn = Promise.resolve();
 
-  constructor(read: Read) {
+  constructor(read: ReadPart) {
     this.#read = read;
   }
 

@@ -8,6 +8,7 @@ import { clusterContract } from './clusters.ts';
 import { codeContract } from './code.ts';
 import { dashboardContract } from './dashboard.ts';
 import { diagnosisContract } from './diagnosis.ts';
+import { fileActionContract } from './file-actions.ts';
 import { fileContract } from './files.ts';
 import { formContract } from './form.ts';
 import { jobContract } from './jobs.ts';
@@ -48,6 +49,7 @@ export const contract = {
   ...dashboardContract,
   ...diagnosisContract,
   ...fileContract,
+  ...fileActionContract,
   ...formContract,
   ...jobContract,
   ...logContract,

@@ -13,6 +13,9 @@ export interface LogPart extends LogChunk {
   origin: 'file' | 'kept' | 'scheduler' | 'later';
 }
 
+/** Reads from one log or file. A negative offset counts from the end. */
+export type ReadPart = (range: { offset: number; bytes: number }) => Promise<LogPart>;
+
 export const WRITTEN_LATER =
   'The log was changed after this job had ended, so it may show another job’s output.';
 
@@ -41,23 +44,25 @@ const log = {
 
 export type LogSource = z.output<z.ZodObject<typeof log>>;
 
+export const byteRange = {
+  offset: z.int().default(0),
+  bytes: z.int().min(1).max(MAX_CHUNK_BYTES).default(MAX_CHUNK_BYTES),
+};
+
+export const searchFields = {
+  text: z
+    .string()
+    .min(1, 'must not be empty')
+    .max(200, 'must be at most 200 characters')
+    .regex(/^[^\0\r\n]*$/, 'must be one line'),
+  offset: z.int().min(0).default(0),
+};
+
 export const logContract = {
   /** A negative offset counts from the end. */
-  readLog: returns<LogPart>()({
-    ...log,
-    offset: z.int().default(0),
-    bytes: z.int().min(1).max(MAX_CHUNK_BYTES).default(MAX_CHUNK_BYTES),
-  }),
+  readLog: returns<LogPart>()({ ...log, ...byteRange }),
   /** Names the log of a job from a terminal. The path may hold the scheduler's placeholders, and be relative to the working folder. */
   setLog: returns<null>()({ id, path: singleLine }),
   /** Searches one stretch of the file where it lies, for plain text in either ASCII case. */
-  searchLog: returns<LogSearch>()({
-    ...log,
-    text: z
-      .string()
-      .min(1, 'must not be empty')
-      .max(200, 'must be at most 200 characters')
-      .regex(/^[^\0\r\n]*$/, 'must be one line'),
-    offset: z.int().min(0).default(0),
-  }),
+  searchLog: returns<LogSearch>()({ ...log, ...searchFields }),
 };

@@ -27,6 +27,8 @@ export interface UserState {
 }
 
 export const notificationContract = {
+  /** For a client that does not watch. */
+  readUserState: returns<UserState>()({}),
   changeSettings: returns<Settings>()(settingsSchema.partial().shape),
   /** Naming them leaves unread what has arrived meanwhile. */
   markNotificationsRead: returns<null>()({ notifications: z.array(z.int()) }),

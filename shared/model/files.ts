@@ -76,6 +76,31 @@ export interface FolderListing {
   omitted: number;
 }
 
+export const ENTRY_SORTS = ['name', 'size', 'modified'] as const;
+export type EntrySort = (typeof ENTRY_SORTS)[number];
+
+const byName = new Intl.Collator('en', { numeric: true });
+
+const ENTRY_ORDERS: Record<EntrySort, (a: FolderEntry, b: FolderEntry) => number> = {
+  name: (a, b) => byName.compare(a.name, b.name),
+  size: (a, b) => a.bytes - b.bytes,
+  modified: (a, b) => Date.parse(a.modifiedAt) - Date.parse(b.modifiedAt),
+};
+
+/** Folders come first in every order. */
+export function sortEntries(
+  entries: FolderEntry[],
+  by: EntrySort = 'name',
+  descending = false,
+): FolderEntry[] {
+  return entries.toSorted(
+    (a, b) =>
+      Number(b.kind === 'folder') - Number(a.kind === 'folder') ||
+      (descending ? -1 : 1) * ENTRY_ORDERS[by](a, b) ||
+      ENTRY_ORDERS.name(a, b),
+  );
+}
+
 export interface TransferProgress {
   stage: 'comparing' | 'copying' | 'verifying';
   /** These four count only what needs copying. */

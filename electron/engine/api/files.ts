@@ -12,7 +12,7 @@ import type { ClusterSession } from '../cluster-session.ts';
 
 const isLocal = ({ record }: ClusterSession): boolean => record.settings.connection.kind === 'local';
 
-function clusterPath(session: ClusterSession, path: string): string {
+export function clusterPath(session: ClusterSession, path: string): string {
   return remotePath(session, isLocal(session) ? localShellPath(path, session.host.home) : path);
 }
 

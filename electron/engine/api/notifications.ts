@@ -4,6 +4,7 @@ import type { Notifier } from '../../notifications/notifier.ts';
 
 export function notificationCalls(notifier: Notifier): Pick<Handlers, keyof typeof notificationContract> {
   return {
+    readUserState: () => notifier.state,
     changeSettings: (change) => notifier.changeSettings(change),
     markNotificationsRead({ notifications }) {
       notifier.markRead(notifications);
