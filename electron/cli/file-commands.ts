@@ -2,21 +2,30 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import type { Api } from '../../shared/api/contract.ts';
+import { HOW_WRITTEN_ARE_CHOSEN } from '../../shared/api/file-actions.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import {
   describeTransfer,
+  ENTRY_SORTS,
+  type EntrySort,
   type Existing,
   type FolderEntry,
+  sortEntries,
   type Transfer,
 } from '../../shared/model/files.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { formatBytes } from '../../shared/format/size.ts';
+import { type ClusterOptions, clusterPaths } from './cluster-paths.ts';
 import { withEngine } from './engine-client.ts';
+import { addFileContentCommands } from './file-content-commands.ts';
+import { addFolderCommands } from './folder-commands.ts';
+import { countOption } from './option-values.ts';
 import { type JsonOption, print, printNotice, table } from './output.ts';
 import { followTransfer } from './transfer-progress.ts';
 
-interface ClusterOptions extends JsonOption {
-  cluster: string;
+interface ListOptions extends ClusterOptions {
+  sort: EntrySort;
+  reverse?: boolean;
 }
 
 interface CopyOptions extends JsonOption {
@@ -25,27 +34,36 @@ interface CopyOptions extends JsonOption {
   keepExisting?: boolean;
 }
 
-/** On a local connection a path means what it does in this terminal. */
-async function clusterPaths(api: Api, cluster: string, paths: string[]): Promise<string[]> {
-  const isLocal = (await api.listClusters({ cluster }))[0]?.settings.connection.kind === 'local';
-  return isLocal ? paths.map((path) => (path.startsWith('~') ? path : resolve(path))) : paths;
-}
-
 function entryRow({ name, kind, bytes, modifiedAt }: FolderEntry): string[] {
   const modified = new Date(modifiedAt).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
   return [kind === 'file' ? formatBytes(bytes) : '-', modified, kind === 'folder' ? `${name}/` : name];
 }
 
-function list(folder: string, { cluster, ...options }: ClusterOptions): Promise<void> {
+const entryTable = (entries: FolderEntry[]): string =>
+  table([['SIZE', 'MODIFIED', 'NAME'], ...entries.map(entryRow)]);
+
+function written(id: string, { task, ...options }: JsonOption & { task?: number }): Promise<void> {
+  return withEngine(async (api) => {
+    await api.signIn({ cluster: (await api.showJob({ id })).cluster });
+    const found = await api.writtenFiles({ id, task });
+    if (!found.isComplete) printNotice('There are too many to show them all.');
+    print(options, found, () =>
+      found.files.length > 0
+        ? `${found.folder}\n${entryTable(found.files)}\n${HOW_WRITTEN_ARE_CHOSEN}`
+        : `No file in ${found.folder} was last changed while it ran.`,
+    );
+  });
+}
+
+function list(folder: string, { cluster, sort, reverse, ...options }: ListOptions): Promise<void> {
   return withEngine(async (api) => {
     const [path] = await clusterPaths(api, cluster, [folder]);
     const listing = await api.listFolder({ cluster, path });
     if (listing.omitted > 0)
       printNotice(`${listing.omitted.toLocaleString('en')} more entries are not shown.`);
-    print(options, listing, () =>
-      listing.entries.length > 0
-        ? `${listing.path}\n${table([['SIZE', 'MODIFIED', 'NAME'], ...listing.entries.map(entryRow)])}`
-        : `${listing.path} is empty.`,
+    const entries = sortEntries(listing.entries, sort, reverse);
+    print(options, { ...listing, entries }, () =>
+      listing.entries.length > 0 ? `${listing.path}\n${entryTable(entries)}` : `${listing.path} is empty.`,
     );
   });
 }
@@ -87,7 +105,7 @@ function listTransfers(options: JsonOption): Promise<void> {
 }
 
 export function addFileCommands(program: Command): void {
-  const files = program.command('files').description('list, upload and download files');
+  const files = program.command('files').description('list, read, change and copy files');
   const command = (usage: string, description: string): Command =>
     files.command(usage).description(description).option('--json', 'print JSON');
   const copyCommand = (usage: string, description: string): Command =>
@@ -97,11 +115,24 @@ export function addFileCommands(program: Command): void {
         new Option('--keep-existing', 'leave files that differ, and copy the rest').conflicts('overwrite'),
       );
 
-  command('list', 'list a folder on a cluster')
+  const clusterCommand = (usage: string, description: string): Command =>
+    command(usage, description).option(
+      '--cluster <name>',
+      'whose files; a relative path starts at your home there',
+      LOCAL_CLUSTER,
+    );
+
+  clusterCommand('list', 'list a folder on a cluster')
     .alias('ls')
     .argument('[folder]', 'relative to your home there', '.')
-    .option('--cluster <name>', 'whose folder', LOCAL_CLUSTER)
+    .addOption(new Option('--sort <column>', 'in rising order of this').choices(ENTRY_SORTS).default('name'))
+    .option('--reverse', 'in falling order')
     .action(list);
+  addFileContentCommands(clusterCommand);
+  addFolderCommands(clusterCommand);
+  command('written <id>', 'list the files that changed in a job’s working folder while it ran')
+    .option('--task <index>', 'while this task of an array ran', countOption)
+    .action(written);
   copyCommand('upload <paths...>', 'copy files and folders of this computer to a cluster')
     .requiredOption('--cluster <name>', 'where to')
     .option('--to <folder>', 'the folder there, made if missing (default: your home)')

@@ -4,27 +4,19 @@ import { readHistory } from '../../shared/api/read-history.ts';
 import type { Api } from '../../shared/api/contract.ts';
 import { plural } from '../../shared/format/words.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { type HistoryFilter, OUTCOMES } from '../../shared/model/history.ts';
 import { jobsCsv } from '../../shared/model/job-csv.ts';
 import { withEngine } from './engine-client.ts';
-import { countOption, dayOption } from './option-values.ts';
+import { type FilterOptions, historyFilter, withFilterOptions } from './history-options.ts';
+import { countOption } from './option-values.ts';
 import { jobTable, type JsonOption, print, printNotice, withProgress } from './output.ts';
 
 const DEFAULT_LIMIT = 100;
 const LOOK_MS = 500;
 
-interface HistoryOptions
-  extends JsonOption, Pick<HistoryFilter, 'cluster' | 'search' | 'outcome' | 'name' | 'queue' | 'account'> {
-  from?: number;
-  to?: number;
+interface HistoryOptions extends JsonOption, FilterOptions {
   limit: number;
   import?: number;
   csv?: boolean;
-}
-
-function endOfDay(start: number): number {
-  const day = new Date(start);
-  return day.setDate(day.getDate() + 1);
 }
 
 async function importDays(api: Api, cluster: string | undefined, days: number): Promise<void> {
@@ -44,15 +36,11 @@ async function importDays(api: Api, cluster: string | undefined, days: number): 
   }
 }
 
-function history({ json, csv, limit, import: days, from, to, ...chosen }: HistoryOptions): Promise<void> {
-  if ((from ?? -Infinity) > (to ?? Infinity))
-    throw problem('invalid', '--from is later than --to.', 'Swap them.');
+function history({ json, csv, limit, import: days, ...chosen }: HistoryOptions): Promise<void> {
   return withEngine(async (api) => {
-    const cluster = chosen.cluster && (await api.listClusters({ cluster: chosen.cluster }))[0]!.name;
+    const filter = await historyFilter(api, chosen);
     if (days !== undefined)
-      await withProgress(importDays(api, cluster, days), 'Reading its accounting, slice by slice…');
-    const ended = { from, below: to === undefined ? undefined : endOfDay(to) };
-    const filter = { ...chosen, cluster, ranges: (from ?? to) === undefined ? undefined : { ended } };
+      await withProgress(importDays(api, filter.cluster, days), 'Reading its accounting, slice by slice…');
     const total = Object.values(await api.countHistory({ filter })).reduce((sum, count) => sum + count);
     const { jobs } = await readHistory(api, { filter }, Math.min(limit || total, total));
     if (jobs.length < total && !json)
@@ -67,17 +55,9 @@ function history({ json, csv, limit, import: days, from, to, ...chosen }: Histor
 }
 
 export function addHistoryCommand(program: Command): void {
-  program
-    .command('history')
-    .description('list ended jobs, the latest first; works offline')
-    .option('--cluster <name>', 'only this cluster')
-    .addOption(new Option('--outcome <outcome>', 'only jobs that ended so').choices(OUTCOMES))
-    .option('--name <name>', 'only jobs of this name')
-    .option('--queue <queue>', 'only jobs in this queue')
-    .option('--account <account>', 'only jobs of this account')
-    .option('--search <words>', 'only jobs that hold all these words, as in the app')
-    .option('--from <date>', 'only jobs that ended on this day or later', dayOption)
-    .option('--to <date>', 'only jobs that ended on this day or earlier', dayOption)
+  withFilterOptions(
+    program.command('history').description('list ended jobs, the latest first; works offline'),
+  )
     .option('--limit <count>', 'at most so many; 0 is all', countOption, DEFAULT_LIMIT)
     .option('--import <days>', 'first read so many days of the cluster’s accounting', countOption)
     .addOption(new Option('--csv', 'print CSV, as the app exports it').conflicts('json'))

@@ -1,17 +1,15 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { Api } from '../../shared/api/contract.ts';
-import { type LogSource, WRITTEN_LATER } from '../../shared/api/logs.ts';
+import { type LogSource, type ReadPart, WRITTEN_LATER } from '../../shared/api/logs.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { withEngine } from './engine-client.ts';
+import { startOfLastLines } from './last-lines.ts';
 import { countOption } from './option-values.ts';
 import { printNotice } from './output.ts';
 import { tolerateOutage } from './wait-command.ts';
 
 const FOLLOW_MS = 1000;
-const BYTES_PER_STEP_BACK = 64 * 1024;
-const NEWLINE = 0x0a;
 
 interface LogsOptions {
   task?: number;
@@ -20,19 +18,6 @@ interface LogsOptions {
   tail?: number;
   follow?: boolean;
   stderr?: boolean;
-}
-
-async function startOfLastLines(api: Api, source: LogSource, count: number): Promise<number> {
-  const { size } = await api.readLog({ ...source, offset: -1, bytes: 1 });
-  let wanted = count;
-  // The last byte ends a line, whatever it is.
-  for (let end = size - 1; end > 0 && wanted > 0; end -= BYTES_PER_STEP_BACK) {
-    const offset = Math.max(0, end - BYTES_PER_STEP_BACK);
-    const { base64, start } = await api.readLog({ ...source, offset, bytes: end - offset });
-    const at = Buffer.from(base64, 'base64').findLastIndex((byte) => byte === NEWLINE && --wanted === 0);
-    if (at >= 0) return start + at + 1;
-  }
-  return count === 0 ? size : 0;
 }
 
 function logs(id: string, { task, attempt, file, tail, follow, stderr }: LogsOptions): Promise<void> {
@@ -45,8 +30,9 @@ function logs(id: string, { task, attempt, file, tail, follow, stderr }: LogsOpt
     await api.signIn({ cluster });
     if (file !== undefined) await api.setLog({ id, path: file });
     const source: LogSource = { id, task, attempt, stream: stderr ? 'stderr' : 'stdout' };
+    const read: ReadPart = (range) => api.readLog({ ...source, ...range });
     let isCutOff = false;
-    for (let offset = tail === undefined ? 0 : await startOfLastLines(api, source, tail); ;) {
+    for (let offset = tail === undefined ? 0 : await startOfLastLines(read, tail); ;) {
       const chunk = await api.readLog({ ...source, offset }).catch((error: unknown) => {
         if (!follow) throw error;
         if (!isCutOff) tolerateOutage(error);

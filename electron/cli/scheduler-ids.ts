@@ -22,7 +22,8 @@ async function ownId(api: Api, schedulerId: string): Promise<string> {
 }
 
 export async function takeSchedulerIds(program: Command, command: Command): Promise<void> {
-  const takesJobs = command.parent === program && command.registeredArguments[0]?.name() === 'id';
+  const isAboutJobs = command.parent === program || command.parent?.name() === 'files';
+  const takesJobs = isAboutJobs && command.registeredArguments[0]?.name() === 'id';
   const given = takesJobs ? [command.processedArgs[0] as string | string[]].flat() : [];
   if (!given.some(isSchedulerId)) return;
   await withEngine(async (api) => {

@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { formatDuration } from '../../shared/format/duration.ts';
+import { withEngine } from './engine-client.ts';
+import { type JsonOption, print, table } from './output.ts';
+
+interface OthersOptions extends JsonOption {
+  cluster: string;
+  queue?: string;
+}
+
+const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
+
+function others({ cluster, queue, ...options }: OthersOptions): Promise<void> {
+  return withEngine(async (api) => {
+    const jobs = await api.listOtherJobs({ cluster, queue: queue ?? null });
+    const rows = jobs.map((job) => [
+      job.schedulerId,
+      job.user,
+      job.name.slice(0, 40),
+      job.queue ?? '-',
+      job.state ?? '-',
+      String(job.cpus ?? '-'),
+      time(job.elapsedSeconds),
+      time(job.limitSeconds),
+    ]);
+    print(options, { jobs }, () =>
+      rows.length > 0
+        ? table([['SCHEDULER ID', 'USER', 'NAME', 'QUEUE', 'STATE', 'CPUS', 'USED', 'LIMIT'], ...rows])
+        : 'The scheduler shows no jobs of other users. Some sites hide them.',
+    );
+  });
+}
+
+export function addOthersCommand(program: Command): void {
+  program
+    .command('others')
+    .description('list other users’ jobs, asking the scheduler once')
+    .requiredOption('--cluster <name>', 'the cluster to ask')
+    .option('--queue <queue>', 'only this queue')
+    .option('--json', 'print JSON')
+    .action(others);
+}
