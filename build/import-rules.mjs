@@ -227,13 +227,14 @@ const RENDERER = {
   palette: { folders: ['submit', 'jobs', 'files', 'clusters', 'support', ...BASICS] },
   diagnosis: { folders: ['submit', 'jobs', 'clusters', ...BASICS] },
   tasks: { folders: ['jobs', ...BASICS] },
-  logs: { folders: ['files', ...BASICS], packages: ['strip-ansi'] },
   usage: { folders: ['plots', ...BASICS] },
   curves: { folders: ['jobs', 'plots', ...BASICS] },
   submit: { folders: ['jobs', 'files', 'clusters', ...BASICS], packages: EDITOR },
   jobs: { folders: ['code', 'clusters', ...BASICS] },
   code: { folders: BASICS },
-  files: { folders: ['clusters', ...BASICS] },
+  files: { folders: ['viewer', 'clusters', ...BASICS] },
+  viewer: { folders: ['logs', ...BASICS], packages: ['pdfjs-dist', ...EDITOR] },
+  logs: { folders: BASICS, packages: ['strip-ansi'] },
   activity: { folders: ['clusters', ...BASICS], packages: ['recharts'] },
   plots: { packages: ['recharts'] },
   clusters: { folders: BASICS },
@@ -242,7 +243,7 @@ const RENDERER = {
   support: { folders: BASICS },
   navigation: {},
   engine: { folders: ['ui'] },
-  ui: {},
+  ui: { packages: EDITOR },
 };
 
 /** @type {Record<string, Allowed>} */

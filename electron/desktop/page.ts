@@ -11,6 +11,7 @@ const PAGE_FOLDER = join(import.meta.dirname, '..', 'renderer', 'main_window');
 const MEDIA_TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
   '.css': 'text/css',
   '.svg': 'image/svg+xml',
   '.png': 'image/png',

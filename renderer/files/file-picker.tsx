@@ -3,7 +3,8 @@ import type { ReactElement } from 'react';
 import { create } from 'zustand';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { someOf } from '../../shared/model/files.ts';
-import { type Choice, FolderBrowser, useChosen } from './folder-browser.tsx';
+import type { Choice } from './entry-table.tsx';
+import { FolderBrowser, useChosen } from './folder-browser.tsx';
 import { useOpenFolder } from './open-folder.ts';
 
 interface PickOptions {

@@ -9,10 +9,12 @@ import {
   useState,
 } from 'react';
 import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
-import { isUnderWay, type Transfer } from '../../shared/model/files.ts';
+import { type FolderEntry, isUnderWay, type Transfer } from '../../shared/model/files.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { attempt } from '../ui/notice.tsx';
+import { FileDialog } from '../viewer/file-dialog.tsx';
+import { EntryActions } from './entry-actions.tsx';
 import { pickPaths } from './file-picker.tsx';
 import { showFiles, useFiles } from './files-store.ts';
 import { FolderBrowser, useChosen } from './folder-browser.tsx';
@@ -78,6 +80,7 @@ function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Tran
   const folder = useOpenFolder(cluster);
   const selection = useChosen(folder);
   const here = folder.isLoading ? undefined : folder.listing?.path;
+  const [opened, setOpened] = useState<FolderEntry | null>(null);
   const paths = selection.chosen.map(({ path }) => path);
 
   const arrivals = transfers
@@ -94,12 +97,13 @@ function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Tran
     pickPaths({ cluster: LOCAL_CLUSTER, choose: 'several', title: 'Upload from', confirmLabel: 'Upload' });
   return (
     <DropZone onDrop={(dropped) => folder.listing && send(dropped)}>
-      <FolderBrowser folder={folder} choose="several" {...selection}>
+      <FolderBrowser folder={folder} choose="several" {...selection} onOpen={setOpened}>
         <span className="muted numeric">
           {paths.length > 0
             ? `${paths.length.toLocaleString()} chosen`
             : window.jobdeck && 'Drop files here to upload them'}
         </span>
+        <EntryActions folder={folder} chosen={selection.chosen} />
         <Button
           size="xs"
           variant="default"
@@ -120,6 +124,17 @@ function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Tran
           Upload…
         </Button>
       </FolderBrowser>
+      {opened && (
+        <FileDialog
+          cluster={cluster}
+          path={opened.path}
+          onClose={() => {
+            setOpened(null);
+            folder.reload();
+          }}
+          exit={['Download…', () => attempt(download(cluster, [opened.path]))]}
+        />
+      )}
     </DropZone>
   );
 }

@@ -1,40 +1,19 @@
 import './files.css';
-import { Checkbox, TextInput } from '@mantine/core';
-import {
-  Eye,
-  EyeOff,
-  File,
-  FileQuestion,
-  Folder as FolderIcon,
-  FolderOpen,
-  Link2,
-  Search,
-} from 'lucide-react';
+import { TextInput } from '@mantine/core';
+import { Eye, EyeOff, FolderOpen, Search } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
-import { type FolderEntry, MAX_LISTED_ENTRIES } from '../../shared/model/files.ts';
-import { formatBytes } from '../../shared/format/size.ts';
-import { fullTime, shortTime } from '../ui/clock.ts';
+import { MAX_LISTED_ENTRIES } from '../../shared/model/files.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { VirtualTable } from '../ui/virtual-table.tsx';
+import { EntryTable, type ListProps } from './entry-table.tsx';
 import { FolderBar } from './folder-bar.tsx';
 import type { Folder } from './open-folder.ts';
 
-/** One file, the open folder itself, or any number of files and folders. */
-export type Choice = 'file' | 'folder' | 'several';
-
-interface BrowserProps {
-  folder: Folder;
-  choose: Choice;
-  chosen: FolderEntry[];
-  setChosen: (entries: FolderEntry[]) => void;
-  onDoubleClick?: (file: FolderEntry) => void;
+interface BrowserProps extends ListProps {
   /** Goes below the list. */
   children?: ReactNode;
 }
-
-const ICONS = { folder: FolderIcon, file: File, other: FileQuestion };
 
 /** What is chosen counts only while its folder is open. */
 export function useChosen({ listing }: Folder): Pick<BrowserProps, 'chosen' | 'setChosen'> {
@@ -43,90 +22,6 @@ export function useChosen({ listing }: Folder): Pick<BrowserProps, 'chosen' | 's
     chosen: useMemo(() => listing?.entries.filter(({ path }) => paths.has(path)) ?? [], [listing, paths]),
     setChosen: (entries) => setPaths(new Set(entries.map(({ path }) => path))),
   };
-}
-
-function shortDate(instant: string): string {
-  const date = new Date(instant);
-  return date.getFullYear() === new Date().getFullYear()
-    ? shortTime(instant)
-    : date.toLocaleDateString(undefined, { dateStyle: 'medium' });
-}
-
-function EntryTable(props: BrowserProps & { entries: FolderEntry[] }): ReactElement {
-  const { folder, entries, choose, chosen, setChosen, onDoubleClick } = props;
-  const marked = new Set(chosen);
-  const toggle = (entry: FolderEntry): void =>
-    setChosen(marked.has(entry) ? chosen.filter((other) => other !== entry) : [...chosen, entry]);
-  const isAll = entries.every((entry) => marked.has(entry));
-  const header = (
-    <>
-      {choose === 'several' && (
-        <th className="entry-tick">
-          <Checkbox
-            size="xs"
-            aria-label="Choose all"
-            checked={isAll}
-            indeterminate={!isAll && chosen.length > 0}
-            onChange={() => setChosen(isAll ? [] : entries)}
-          />
-        </th>
-      )}
-      <th>Name</th>
-      <th style={{ width: 96 }} className="right">
-        Size
-      </th>
-      <th style={{ width: 132 }}>Modified</th>
-    </>
-  );
-  const renderRow = (entry: FolderEntry): ReactElement => {
-    const { name, path, kind } = entry;
-    const Icon = ICONS[kind];
-    const isInert = kind !== 'folder' && (choose === 'folder' || kind === 'other');
-    const activate = (): void => {
-      if (kind === 'folder') folder.open(path);
-      else if (choose === 'several') toggle(entry);
-      else if (!isInert) setChosen([entry]);
-    };
-    return (
-      <tr
-        key={path}
-        data-open={marked.has(entry) || undefined}
-        data-inert={isInert || undefined}
-        // The second click of a double click would land in the folder that the first has opened.
-        onClick={(event) => event.detail < 2 && activate()}
-        onDoubleClick={() => marked.has(entry) && kind === 'file' && onDoubleClick?.(entry)}
-      >
-        {choose === 'several' && (
-          <td className="entry-tick" onClick={(event) => event.stopPropagation()}>
-            <Checkbox
-              size="xs"
-              aria-label={`Choose ${name}`}
-              checked={marked.has(entry)}
-              onChange={() => toggle(entry)}
-            />
-          </td>
-        )}
-        <td>
-          <button
-            type="button"
-            className="plain-button entry-name"
-            data-kind={kind}
-            title={name}
-            disabled={isInert}
-          >
-            <Icon size={16} aria-hidden />
-            <span className="clipped">{name}</span>
-            {entry.isLink && <Link2 size={13} aria-label="link" />}
-          </button>
-        </td>
-        <td className="right numeric muted">{kind === 'file' ? formatBytes(entry.bytes) : '–'}</td>
-        <td className="numeric muted" title={fullTime(entry.modifiedAt)}>
-          {shortDate(entry.modifiedAt)}
-        </td>
-      </tr>
-    );
-  };
-  return <VirtualTable label="Files" header={header} rows={entries} renderRow={renderRow} />;
 }
 
 export function FolderBrowser(props: BrowserProps): ReactElement {

@@ -10,6 +10,7 @@ import { attempt } from '../ui/notice.tsx';
 import { showFiles } from './files-store.ts';
 import { TransferList } from './transfer-list.tsx';
 import { chooseReceiver, changeTransfers, useTransfers } from './transfers.ts';
+import { WrittenFilesList } from './written-files.tsx';
 
 function Paths({
   title,
@@ -51,6 +52,7 @@ export function JobFilesView({ job, request }: { job: Job; request: JobRequest |
   const { inputs = [], fetchTo } = request?.files ?? {};
   const outputs = request?.outputs ?? [];
   const { workdir, cluster } = job;
+  const hasStarted = job.startedAt !== null;
   return (
     <>
       <Group gap={6}>
@@ -98,7 +100,8 @@ export function JobFilesView({ job, request }: { job: Job; request: JobRequest |
         )}
         <TransferList transfers={fetches} />
       </Paths>
-      {inputs.length + outputs.length === 0 && (
+      {hasStarted && <WrittenFilesList job={job} />}
+      {inputs.length + outputs.length === 0 && (job.partOf !== null || !hasStarted) && (
         <p className="muted">
           {job.partOf
             ? `Its outputs are listed with the step ${job.partOf.step}, on the page of run ${job.partOf.run}.`

@@ -5,6 +5,7 @@ import type { FolderListing } from '../../shared/model/files.ts';
 import { engineQuery, failureOf } from '../engine/queries.ts';
 
 export interface Folder {
+  cluster: string;
   /** The last one that could be read. */
   listing: FolderListing | null;
   failure: Failure | null;
@@ -28,6 +29,7 @@ export function useOpenFolder(cluster: string, start?: string): Folder {
   }, [cluster, data]);
   const open = (wanted: string): void => (wanted === path ? void refetch() : setPath(wanted));
   return {
+    cluster,
     listing,
     failure: failureOf(query),
     isLoading: isFetching,

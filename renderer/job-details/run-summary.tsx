@@ -9,6 +9,7 @@ import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { CurveChart, shownSeries } from '../curves/curve-charts.tsx';
 import { useCurveChoices } from '../curves/curve-choices.ts';
 import { useCurves } from '../curves/use-curves.ts';
+import { WrittenPlots } from '../files/written-files.tsx';
 import { useElapsed } from '../jobs/walltime.tsx';
 import { LogEnd } from '../logs/log-end.tsx';
 import { Meter } from '../ui/meter.tsx';
@@ -130,6 +131,7 @@ export function RunSummary({
           )}
         </SummarySection>
       )}
+      {isWide && <WrittenPlots job={job} task={task} state={run.state} />}
       {!quotesLog && (
         <SummarySection title="End of the log" link={['Whole log', () => showTab('log')]}>
           <LogEnd {...log} stream="stdout" />

@@ -2,9 +2,8 @@ import { Button, Loader, TextInput } from '@mantine/core';
 import { ChevronDown, ChevronUp, Search, X } from 'lucide-react';
 import { type KeyboardEvent, type ReactElement, useEffect, useRef, useState } from 'react';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
-import type { LogSearch, LogSource } from '../../shared/api/logs.ts';
+import type { LogSearch } from '../../shared/api/logs.ts';
 import { plural } from '../../shared/format/words.ts';
-import { api } from '../engine/engine-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
 import { FailureNotice } from '../ui/notice.tsx';
 import { Marked } from './log-lines.tsx';
@@ -41,13 +40,14 @@ function resumeAt({ next, size, text }: Found): number {
 }
 
 interface SearchProps {
-  source: LogSource;
+  search: (query: { text: string; offset: number }) => Promise<LogSearch>;
+  what: 'log' | 'file';
   onSought: (text: string) => void;
   onChosen: (offset: number) => void;
   onClose: () => void;
 }
 
-export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProps): ReactElement {
+export function LogSearchBar({ search, what, onSought, onChosen, onClose }: SearchProps): ReactElement {
   const [typed, setTyped] = useState('');
   const [found, setFound] = useState(NOTHING);
   const [current, setCurrent] = useState(0);
@@ -70,7 +70,7 @@ export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProp
     setFound(now);
     while (now.isSearching) {
       const { text, matches, size } = now;
-      const answer = await api.searchLog({ ...source, text, offset: resumeAt(now) }).catch(toFailure);
+      const answer = await search({ text, offset: resumeAt(now) }).catch(toFailure);
       if (mine !== round.current) return;
       if ('matches' in answer) {
         // The file was cut short, so what was found is no longer there.
@@ -115,12 +115,14 @@ export function LogSearchBar({ source, onSought, onChosen, onClose }: SearchProp
 
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/no-static-element-interactions -- the keys arrive from its controls
-    <search className="log-search" aria-label="Log" onKeyDown={onKeyDown}>
+    <search className="log-search" aria-label={what === 'log' ? 'Log' : 'File'} onKeyDown={onKeyDown}>
       <div className="log-search-bar">
         <TextInput
           size="xs"
-          aria-label="Search the whole log"
-          placeholder="Search the whole log, with Enter"
+          aria-label={`Search the whole ${what}`}
+          placeholder={`Search the whole ${what}, with Enter`}
+          // Escape ends the search, and not a dialog around it.
+          data-mantine-stop-propagation
           maxLength={200}
           spellCheck={false}
           ref={takeFocus}

@@ -25,10 +25,12 @@ export function LogText({
   state,
   log,
   sought,
+  label = 'Job log',
 }: {
   state: LogState;
   log: LogWindow;
   sought: string;
+  label?: string;
 }): ReactElement {
   const { lines, start, end, follows, spot, part } = state;
   const scroller = useRef<HTMLDivElement>(null);
@@ -76,7 +78,7 @@ export function LogText({
             <Step label="Go to start" onClick={() => log.showAround(0, 'start')} />
           </div>
         )}
-        <div className="log-text" role="log" aria-label="Job log" aria-live="off" data-place={spot?.place}>
+        <div className="log-text" role="log" aria-label={label} aria-live="off" data-place={spot?.place}>
           <LogLines lines={lines} sought={sought} spot={spot?.offset} />
         </div>
         {!follows && later > 0 && (

@@ -13,7 +13,7 @@ const RETRY_MS = 3000;
 const PEEK_MS = 20_000;
 
 /** Null when nothing more will come. */
-function pauseAfter({ part, failure, follows, end }: LogState): number | null {
+export function pauseAfter({ part, failure, follows, end }: LogState): number | null {
   if (failure || !part) return RETRY_MS;
   if (part.ended) return follows && end < part.size ? FOLLOW_MS : null;
   if (part.origin === 'scheduler') return PEEK_MS;

@@ -1,5 +1,5 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
+import { StreamLanguage, syntaxHighlighting } from '@codemirror/language';
 import { shell } from '@codemirror/legacy-modes/mode/shell';
 import { type Diagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
 import { EditorState, type Text, Transaction } from '@codemirror/state';
@@ -10,41 +10,14 @@ import {
   keymap,
   lineNumbers,
 } from '@codemirror/view';
-import { tags } from '@lezer/highlight';
 import { type ReactElement, useEffect, useRef } from 'react';
 import type { Problem } from '../../shared/model/script-check.ts';
 import { plainScript, withUnixLineEndings } from '../../shared/model/script-text.ts';
+import { colours, look } from '../ui/editor-look.ts';
 import { useChecks } from './checks-store.ts';
 import { changeDraft, showTab, useDraft } from './draft-store.ts';
 
 const OPENED = 'opened';
-
-export const colours = HighlightStyle.define([
-  { tag: [tags.comment, tags.meta], color: 'var(--muted)' },
-  { tag: tags.keyword, color: 'var(--tone-doubt)' },
-  { tag: [tags.string, tags.special(tags.string)], color: 'var(--tone-good)' },
-  { tag: [tags.definition(tags.variableName), tags.number], color: 'var(--tone-warn)' },
-  { tag: [tags.standard(tags.variableName), tags.attributeName], color: 'var(--tone-active)' },
-]);
-
-export const look = EditorView.theme({
-  '&': { height: '100%', fontSize: '13px' },
-  '&.cm-focused': { outline: 'none' },
-  '.cm-scroller': {
-    fontFamily: 'var(--mantine-font-family-monospace)',
-    fontVariantLigatures: 'none',
-    lineHeight: '1.65',
-  },
-  '.cm-content': { padding: '10px 0', caretColor: 'var(--accent)' },
-  '.cm-gutters': {
-    background: 'var(--surface)',
-    border: 'none',
-    color: 'var(--muted)',
-    paddingLeft: '4px',
-    paddingRight: '6px',
-  },
-  '.cm-activeLineGutter': { background: 'none', color: 'var(--mantine-color-text)' },
-});
 
 let editor: EditorView | null = null;
 

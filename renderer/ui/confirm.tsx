@@ -18,6 +18,9 @@ const useQuestion = create<{ question: Question | null; isTicked: boolean }>(() 
 }));
 const close = (): void => useQuestion.setState({ question: null });
 
+/** For a dialog below it, which Escape must not close too. */
+export const useIsConfirming = (): boolean => useQuestion(({ question }) => question !== null);
+
 export function confirmFirst(question: Question): void {
   useQuestion.setState({ question, isTicked: false });
 }

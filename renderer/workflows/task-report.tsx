@@ -5,7 +5,7 @@ import stripAnsi from 'strip-ansi';
 import { plural } from '../../shared/format/words.ts';
 import { type RunTask, taskTitle } from '../../shared/model/workflow.ts';
 import { engineQuery, failureOf } from '../engine/queries.ts';
-import { LogView } from '../logs/log-view.tsx';
+import { LogView } from '../job-details/log-view.tsx';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { openJob } from '../navigation/navigation-store.ts';
 import { CodeBlock } from '../ui/code-block.tsx';

@@ -11,7 +11,7 @@ import {
 } from '@codemirror/view';
 import { type ReactElement, useEffect, useRef } from 'react';
 import type { WorkflowProblem } from '../../shared/model/workflow.ts';
-import { colours, look } from '../submit/script-editor.tsx';
+import { colours, look } from '../ui/editor-look.ts';
 import { changeDraft, useEditor } from './editor-store.ts';
 
 interface EditorProps {

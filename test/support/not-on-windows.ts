@@ -3,10 +3,13 @@
 const NEED_POSIX = [
   'e2e/{dashboard,desktop,everyday,form,logs,security,support,workflows}.spec.ts',
   'electron/cli/{commands,engine-client,form-commands,projects,scripting,spellings,sweeps,workflows}.test.ts',
+  'e2e/viewer.spec.ts',
+  'electron/cli/app-commands.test.ts',
   'electron/code/{listing,snapshots}.test.ts',
   'electron/projects/project-file.test.ts',
   'electron/connection/{remote-shell,ssh-config,terminal-environment}.test.ts',
   'electron/engine/{api/form,clusters}.test.ts',
+  'electron/files/file-actions.test.ts',
   'electron/logs/logs.test.ts',
   'electron/{metrics/reading,usage/sampler}.test.ts',
   'electron/schedulers/direct/jobs.test.ts',

@@ -1,6 +1,5 @@
-import './log-view.css';
+import '../logs/log-view.css';
 import { Button, SegmentedControl } from '@mantine/core';
-import { getHotkeyHandler, useWindowEvent } from '@mantine/hooks';
 import { Download, FileText, FolderOpen, Search } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { Job } from '../../shared/model/job.ts';
@@ -10,12 +9,13 @@ import { api } from '../engine/engine-store.ts';
 import { pickPaths } from '../files/file-picker.tsx';
 import { TransferList } from '../files/transfer-list.tsx';
 import { download, useTransfers } from '../files/transfers.ts';
+import { LogSearchBar } from '../logs/log-search.tsx';
+import { LogText } from '../logs/log-text.tsx';
+import { useLog } from '../logs/use-log.ts';
+import { useSearchBar } from '../logs/use-search-bar.ts';
 import { CopyIconButton, IconButton } from '../ui/icon-button.tsx';
 import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { LogSearchBar } from './log-search.tsx';
-import { LogText } from './log-text.tsx';
-import { useLog } from './use-log.ts';
 
 const STREAMS: { value: LogSource['stream']; label: string }[] = [
   { value: 'stdout', label: 'Output' },
@@ -50,30 +50,15 @@ export function LogView({
   const source = { id: job.id, task, attempt: attemptNumber, stream };
   const [timesChosen, setTimesChosen] = useState(0);
   const [state, log] = useLog(source, job.state, timesChosen);
-  /** Null while the search is closed. */
-  const [sought, setSought] = useState<string | null>(null);
   const [transfer, setTransfer] = useState<string>();
   const { part, failure, wasRewritten } = state;
   const file = part?.notice === null ? part : null;
-  const openSearch = (): void => {
-    setSought(sought ?? '');
-    document.querySelector<HTMLInputElement>('.log-search input')?.select();
-  };
-  const closeSearch = (): void => {
-    setSought(null);
-    document.querySelector<HTMLElement>('.log-scroller')?.focus();
-  };
+  const { sought, setSought, openSearch, closeSearch } = useSearchBar(file !== null);
   const switchStream = (chosen: LogSource['stream']): void => {
     setStream(chosen);
     // A search belongs to one file.
     setSought(null);
   };
-  const onFind = (event: KeyboardEvent): void => {
-    // An open log comes before the table's own search.
-    event.stopPropagation();
-    openSearch();
-  };
-  useWindowEvent('keydown', getHotkeyHandler(file ? [['mod+F', onFind]] : []), { capture: true });
   const save = async (path: string): Promise<void> =>
     setTransfer((await download(job.cluster, [path]))?.id ?? transfer);
   const chooseLog = async (): Promise<void> => {
@@ -97,7 +82,8 @@ export function LogView({
       {file && sought !== null && (
         <LogSearchBar
           key={file.path}
-          source={source}
+          search={(query) => api.searchLog({ ...source, ...query })}
+          what="log"
           onSought={setSought}
           onChosen={(offset) => void log.showAround(offset, 'center')}
           onClose={closeSearch}
