@@ -10,9 +10,11 @@ jd_make_folder() {
   mkdir -p "$1"
 }
 
-# With $3, the names differ only in case, and on a disk that ignores case the new one seems to be taken.
+# Prints what is missing. If the names differ only in case, $3 is the new one as a pattern for find:
+# on a disk that ignores case, that name seems to be taken.
 jd_rename() {
-  jd_exists "$1" || return 90
+  jd_exists "$1" || { printf %s "$1"; return 90; }
+  [ -d "${2%/*}/" ] || { printf 'folder %s' "${2%/*}"; return 90; }
   if [ -n "$3" ] && [ "$1" -ef "$2" ] && [ -z "$(find "${2%/*}/." ! -name . -prune -name "$3")" ]; then
     mv "$1" "$2"
     return

@@ -10,12 +10,7 @@ const SLOW_MINUTES = 10;
 const timeoutSeconds = SLOW_MINUTES * 60;
 
 function taken(disk: Disk, path: string): JobdeckError {
-  return problem(
-    'refused',
-    `${path} is already there on ${disk.place}.`,
-    'Choose another name, or delete that first.',
-    'path',
-  );
+  return problem('refused', `${path} is already there on ${disk.place}.`, 'Choose another name.', 'path');
 }
 
 function explainTimeout(what: string, nextStep: string): (error: unknown) => never {
@@ -51,7 +46,7 @@ export async function renameFile(disk: Disk, path: string, to: string): Promise<
         `Part of it may have been copied to ${to}. Finish the move in a terminal.`,
       ),
     );
-  if (output.status === REFUSED.missing) throw disk.missing(path);
+  if (output.status === REFUSED.missing) throw disk.missing(output.stdout);
   if (output.status === REFUSED.taken) throw taken(disk, to);
   disk.checked(output);
 }

@@ -149,7 +149,8 @@ export async function withPlainFile(
   const [[origin, size], bytes] = splitHeader(output.bytes);
   const file = { path, origin: 'file', ended: false } as const;
   if (size) return { ...file, notice: null, size: Number(size), output: { ...output, bytes } };
-  const notice = origin === 'closed' ? `You may not read ${path}.` : `There is no file ${path}.`;
+  const notice =
+    origin === 'closed' ? `You may not read ${path}.` : `${path} is not there, or is not a plain file.`;
   return { ...file, notice, size: 0, output: null };
 }
 

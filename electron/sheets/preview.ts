@@ -8,7 +8,8 @@ import { filledIn, isFilled, numbered, type Row, SLACK_ROWS, widthOf } from './r
 
 /** Titles and comments are rows of one cell, or start with `#` and do not fit the table, as `#CHROM` does. */
 function headerAmong(rows: Row[]): number {
-  const width = rows.slice(0, SLACK_ROWS).findLast(({ cells }) => !cells[0]!.startsWith('#'))?.cells.length;
+  const widths = rows.filter(({ cells }) => !cells[0]!.startsWith('#')).map(({ cells }) => cells.length);
+  const width = widths.toSorted((a, b) => a - b)[Math.floor(widths.length / 2)];
   const isAbove = (row: Row): boolean =>
     row.cells[0]!.startsWith('#')
       ? row.cells.length !== width || (width !== 1 && filledIn(row) === 1)
@@ -19,9 +20,19 @@ function headerAmong(rows: Row[]): number {
   );
 }
 
+/** R's write.table gives the column of row names no title, which would put every title over the wrong column. */
+function lacksFirstTitle([header, ...rows]: Row[]): boolean {
+  const width = (header?.cells.length ?? 0) + 1;
+  return rows.every(({ cells }) => cells.length === width) && rows.some((row) => widthOf(row) === width);
+}
+
 export function parsePreview(bytes: Uint8Array, path: string, size: number): FileTable {
   if (bytes.includes(0))
-    throw problem('invalid', `${path} is not UTF-8 text.`, 'Download it, or save it as “CSV UTF-8”.');
+    throw problem(
+      'invalid',
+      `${path} holds zero bytes, so it is not UTF-8 text.`,
+      'Download it, or save it as “CSV UTF-8”.',
+    );
   const text = new TextDecoder().decode(bytes);
   const read: Row[] = [];
   const broken: number[] = [];
@@ -35,6 +46,8 @@ export function parsePreview(bytes: Uint8Array, path: string, size: number): Fil
   if (isCut) read.pop();
   const header = headerAmong(read);
   const shown = read.slice(header, header + TABLE_ROWS + 1);
+  const isShifted = lacksFirstTitle(shown);
+  if (isShifted) shown[0]!.cells.unshift('');
   const width = Math.max(0, ...shown.map(widthOf));
   const [columns = [], ...rows] = shown.map(({ cells }) =>
     Array.from({ length: Math.min(width, TABLE_COLUMNS) }, (_, at) => cells[at] ?? ''),
@@ -43,6 +56,7 @@ export function parsePreview(bytes: Uint8Array, path: string, size: number): Fil
   const notes = [
     (isCut || header + shown.length < read.length) &&
       `Only the first ${plural(rows.length, 'row')} of its ${formatBytes(size)} are shown.`,
+    isShifted && 'The header is one cell short, so the first column is taken to be row names.',
     width > TABLE_COLUMNS && `Only the first ${TABLE_COLUMNS} of its ${plural(width, 'column')} are shown.`,
     strays.length > 0 &&
       `A stray quotation mark in ${numbered('row', strays)} may have joined cells or rows.`,

@@ -32,7 +32,10 @@ const shares = new WeakMap<FileLink, { requests: PQueue; sftpFailedAt: number }>
 /** Throws what a command that failed has said. */
 export function succeeded(place: string, output: RawOutput): RawOutput {
   if (output.status === 0) return output;
-  throw fileTrouble(place, complaint({ ...output, stdout: '' }).replace(/\S*bash: (line \d+: )?/g, ''));
+  throw fileTrouble(
+    place,
+    complaint({ ...output, stdout: '' }).replace(/\S*bash: (line \d+: )?|\bmain: line \d+: /g, ''),
+  );
 }
 
 /** Names and folders are always handled by the shell; bytes go by SFTP where that works. */

@@ -15,7 +15,9 @@ import { Drawing } from '../viewer/drawing.tsx';
 import { showFiles } from './files-store.ts';
 
 /** Pictures are read without being asked for, so only a few small ones. */
-const MAX_PLOTS = 8;
+const MAX_PLOTS = 12;
+/** One row, so that the log stays in view. */
+const SUMMARY_PLOTS = 4;
 const MAX_PLOT_BYTES = 2 * 1024 * 1024;
 const FIRST_LISTED = 30;
 
@@ -26,9 +28,9 @@ function useWritten({ id }: Job, task: number | undefined, state: JobState): Use
   return query;
 }
 
-function plotsAmong(files: FolderEntry[]): FolderEntry[] {
+function plotsAmong(files: FolderEntry[], most: number): FolderEntry[] {
   const plots = files.filter(({ name, bytes }) => isDrawn(name) && bytes > 0 && bytes <= MAX_PLOT_BYTES);
-  return sortEntries(sortEntries(plots, 'modified', true).slice(0, MAX_PLOTS));
+  return sortEntries(sortEntries(plots, 'modified', true).slice(0, most));
 }
 
 interface SectionProps {
@@ -110,7 +112,7 @@ export function WrittenFilesList({ job }: { job: Job }): ReactElement {
   const [showsAll, setShowsAll] = useState(false);
   const failure = failureOf(query);
   const { files = [], isComplete = true } = query.data ?? {};
-  const plots = plotsAmong(files);
+  const plots = plotsAmong(files, MAX_PLOTS);
   const others = files.filter((file) => !plots.includes(file));
   const reach = isComplete
     ? `Hidden files, and those more than ${WRITTEN_DEPTH} folders down, are left out.`
@@ -150,12 +152,12 @@ export function WrittenPlots({
   state: JobState;
 }): ReactNode {
   const query = useWritten(job, task, state);
-  const plots = plotsAmong(query.data?.files ?? []);
+  const plots = plotsAmong(query.data?.files ?? [], SUMMARY_PLOTS);
   return (
     plots.length > 0 && (
       <Section
         title="Plots"
-        note="These were last changed while it ran, so it may have written them. Details › Files lists every such file."
+        note="The newest that changed while it ran, so it may have written them. Details › Files has the rest."
         cluster={job.cluster}
         plots={plots}
         lookAgain={() => query.refetch()}

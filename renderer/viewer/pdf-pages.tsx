@@ -7,7 +7,7 @@ import { openPdf } from './pdf-document.ts';
 
 const MAX_PAGES = 500;
 /** Of a page's longer side, on the canvas. */
-const PIXELS = { small: 700, large: 2200 };
+const MAX_PIXELS = 4000;
 
 interface PdfProps {
   base64: string;
@@ -41,9 +41,12 @@ function Page({
       const page = await pdf.getPage(number);
       if (!isWanted) return;
       const { width, height } = page.getViewport({ scale: 1 });
-      const viewport = page.getViewport({
-        scale: PIXELS[isSmall ? 'small' : 'large'] / Math.max(width, height),
-      });
+      // Twice the screen's pixels shrink evenly; at other sizes thin lines and letters break up.
+      const scale = Math.min(
+        (2 * devicePixelRatio * target.clientWidth) / width,
+        MAX_PIXELS / Math.max(width, height),
+      );
+      const viewport = page.getViewport({ scale });
       setShape(width / height);
       [target.width, target.height] = [viewport.width, viewport.height];
       drawing = page.render({ canvas: target, viewport });
@@ -54,7 +57,7 @@ function Page({
       isWanted = false;
       drawing?.cancel();
     };
-  }, [pdf, number, isInView, isSmall, onFault]);
+  }, [pdf, number, isInView, onFault]);
   return (
     <span
       ref={ref}

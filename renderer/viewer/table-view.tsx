@@ -39,7 +39,7 @@ function Cells({ columns, rows }: FileTable): ReactElement {
   return (
     <VirtualTable
       label="Rows"
-      className="read-only numeric"
+      className="read-only file-table"
       isFocusable
       header={header}
       rows={rows}

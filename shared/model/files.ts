@@ -84,7 +84,7 @@ const byName = new Intl.Collator('en', { numeric: true });
 const ENTRY_ORDERS: Record<EntrySort, (a: FolderEntry, b: FolderEntry) => number> = {
   name: (a, b) => byName.compare(a.name, b.name),
   size: (a, b) => a.bytes - b.bytes,
-  modified: (a, b) => Date.parse(a.modifiedAt) - Date.parse(b.modifiedAt),
+  modified: (a, b) => Number(a.modifiedAt > b.modifiedAt) - Number(a.modifiedAt < b.modifiedAt),
 };
 
 /** Folders come first in every order. */

@@ -9,13 +9,14 @@ import { searchPart } from '../../logs/log-search.ts';
 import { previewTable } from '../../sheets/sheet.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 import type { CallContext } from './context.ts';
-import { clusterPath } from './files.ts';
+import { clusterPath, isLocal } from './files.ts';
 
 /** All clients share a cluster's limit on requests. */
 const disks = new WeakMap<ClusterSession, Disk>();
 
 function diskOf(session: ClusterSession): Disk {
-  const disk = disks.get(session) ?? new Disk(session.link, session.record.name);
+  const disk =
+    disks.get(session) ?? new Disk(session.link, isLocal(session) ? 'this computer' : session.record.name);
   disks.set(session, disk);
   return disk;
 }

@@ -10,7 +10,7 @@ import type { Order } from '../../transfer/transfer-queue.ts';
 import type { CallContext } from './context.ts';
 import type { ClusterSession } from '../cluster-session.ts';
 
-const isLocal = ({ record }: ClusterSession): boolean => record.settings.connection.kind === 'local';
+export const isLocal = ({ record }: ClusterSession): boolean => record.settings.connection.kind === 'local';
 
 export function clusterPath(session: ClusterSession, path: string): string {
   return remotePath(session, isLocal(session) ? localShellPath(path, session.host.home) : path);

@@ -104,6 +104,7 @@ test('the home folder is not deleted, under another name either', async () => {
 test('a table is shown as it stands, and never with half a row', async () => {
   const folder = laptopFolder({
     'a.csv': '\uFEFF# made by x, y\r\nid;value\r\n007;"1;5"\r\n\r\nb;2;extra\r\n',
+    'r.tsv': 'mean\tp\nBRCA1\t3\t0.1\n',
     'long.tsv': `id\tvalue\n${`a\t${'9'.repeat(997)}\n`.repeat(1100)}`,
   });
   expect(await api.readTable(at(folder, 'a.csv'))).toMatchObject({
@@ -115,6 +116,7 @@ test('a table is shown as it stands, and never with half a row', async () => {
     ],
     notes: [],
   });
+  expect((await api.readTable(at(folder, 'r.tsv'))).columns).toEqual(['', 'mean', 'p']);
   const { rows, notes } = await api.readTable(at(folder, 'long.tsv'));
   expect([rows.at(-1)[1].length, notes]).toEqual([997, ['Only the first 1,048 rows of its 1 MB are shown.']]);
 });

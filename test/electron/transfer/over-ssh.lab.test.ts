@@ -73,7 +73,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     '%s: a folder goes up and comes back the same, on one login',
     async ([, options, up, down], context) => {
       const { expect } = context;
-      const { server, files, there } = await site(context, transport, options);
+      const { server, user, files, there } = await site(context, transport, options);
       const laptop = laptopFolder(PROJECT);
       chmodSync(join(laptop, 'data/run.sh'), 0o755);
       chmodSync(join(laptop, 'data/.hidden'), 0o600);
@@ -93,6 +93,13 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
         files: 0,
         unchanged: 8,
       });
+      const edited = { cluster: 'site', path: 'new/work/data/line\nbreak\n/back\\slash ' };
+      await user.api.saveText({
+        ...edited,
+        text: 'é\r\n',
+        replaces: (await user.api.readText(edited)).version,
+      });
+      expect(treeOf(there('new/work/data/line\nbreak\n'))).toEqual({ 'back\\slash ': 'é\r\n' });
       expect(existsSync(there('pwned'))).toBe(false);
       expect(server.logins()).toBe(1);
     },
