@@ -31,7 +31,8 @@ export async function ownIds(api: Api, given: string[]): Promise<string[]> {
 }
 
 export async function takeSchedulerIds(program: Command, command: Command): Promise<void> {
-  const takesJobs = command.parent === program && command.registeredArguments[0]?.name() === 'id';
+  const isAboutJobs = command.parent === program || command.parent?.name() === 'files';
+  const takesJobs = isAboutJobs && command.registeredArguments[0]?.name() === 'id';
   const given = takesJobs ? [(command.processedArgs[0] as string | string[] | undefined) ?? []].flat() : [];
   if (!given.some(isSchedulerId)) return;
   await withEngine(async (api) => {
