@@ -23,6 +23,7 @@ const TEST_PACKAGES = [
   'fish',
   'openssl',
   'socat',
+  'rsync',
   'krb5-kdc',
   'krb5-admin-server',
   'krb5-user',

@@ -149,9 +149,8 @@ export class RemoteProgram {
     const [stdout = '', stderr = ''] = [this.#stdout, this.#stderr].map(({ preamble }) =>
       preamble.split(new RegExp(`${this.#mark} started.*\n`)).at(-1),
     );
-    const said = complaint(
-      this.#launch.terminal && pid ? { status: 1, stdout, stderr: '' } : { status: 1, stdout, stderr },
-    );
+    // On a terminal, all that the other end says is on stdout, and stderr is ssh's.
+    const said = complaint({ status: 1, stdout: tty ? stdout : `${stdout}\n${stderr}`, stderr: '' });
     if (isReady === undefined) throw this.#launch.explain(`no answer came in ${START_SECONDS} s`);
     if (stderr.includes('Session open refused by peer')) throw sessionRefused();
     if (stderr.includes('PTY allocation request failed') || (this.#launch.terminal && pid && !tty))

@@ -1,5 +1,5 @@
 import { Button, NativeSelect } from '@mantine/core';
-import { Download, Upload } from 'lucide-react';
+import { Download, SquareTerminal, Upload } from 'lucide-react';
 import {
   type DragEvent,
   type ReactElement,
@@ -12,6 +12,8 @@ import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cl
 import { type FolderEntry, isUnderWay, type Transfer } from '../../shared/model/files.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
+import { openTerminal } from '../terminal/terminals-store.ts';
+import { IconButton } from '../ui/icon-button.tsx';
 import { attempt } from '../ui/notice.tsx';
 import { FileDialog } from '../viewer/file-dialog.tsx';
 import { EntryActions } from './entry-actions.tsx';
@@ -103,6 +105,13 @@ function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Tran
             ? `${paths.length.toLocaleString()} chosen`
             : window.jobdeck && 'Drop files here to upload them'}
         </span>
+        {here && (
+          <IconButton
+            Icon={SquareTerminal}
+            label="Open a terminal here"
+            onClick={() => openTerminal(cluster, here)}
+          />
+        )}
         <EntryActions folder={folder} chosen={selection.chosen} />
         <Button
           size="xs"

@@ -14,6 +14,14 @@ export function useElapsed(job: JobPlace, run: Run): number | null {
   return useClock(({ now }) => elapsedAt(run, staleSince ?? now));
 }
 
+/** In words, with so many units. Null without a limit. */
+export function useTimeLeft(job: Job, units: number): string | null {
+  const elapsed = useElapsed(job, job);
+  return job.limitSeconds && elapsed !== null
+    ? formatDuration(Math.max(0, job.limitSeconds - elapsed), units)
+    : null;
+}
+
 export function walltimeTone({ state }: Job, share: number): Tone {
   return !isFinal(state) && share >= WARNING_SHARE ? 'warn' : STATE_LOOKS[state].tone;
 }

@@ -1,10 +1,9 @@
 import { Button } from '@mantine/core';
 import { type ReactElement, type ReactNode, useState } from 'react';
-import { formatDuration } from '../../shared/format/duration.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
 import { api } from '../engine/engine-store.ts';
-import { useElapsed } from '../jobs/walltime.tsx';
+import { useTimeLeft } from '../jobs/walltime.tsx';
 import { openJobTerminal } from '../terminal/terminals-store.ts';
 import { attempt, Notice } from '../ui/notice.tsx';
 
@@ -23,9 +22,7 @@ async function openInBrowser({ id }: Job): Promise<void> {
 
 function Ready({ job }: { job: Job }): ReactElement {
   const [isBusy, setBusy] = useState(false);
-  const elapsed = useElapsed(job, job);
-  const left =
-    job.limitSeconds && elapsed !== null && formatDuration(Math.max(0, job.limitSeconds - elapsed));
+  const left = useTimeLeft(job, 2);
   const connect = (): void => {
     if (job.session?.opens === 'shell') return openJobTerminal(job, true);
     setBusy(true);

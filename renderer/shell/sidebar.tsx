@@ -25,10 +25,11 @@ import {
 } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
-import { isFinal } from '../../shared/model/job.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
 import { AppButtons } from './app-buttons.tsx';
-import { useRecentJobs } from '../jobs/jobs-store.ts';
+import { revealJob, useRecentJobs } from '../jobs/jobs-store.ts';
+import { useTimeLeft } from '../jobs/walltime.tsx';
 import { runCommand } from '../palette/commands.ts';
 import { UpdateNotice } from '../settings/update-notice.tsx';
 import { startNewJob } from '../submit/draft-store.ts';
@@ -66,6 +67,17 @@ function Item({ Icon, label, isCurrent = false, onClick, children }: ItemProps):
 function ViewItem({ view, ...item }: Pick<ItemProps, 'Icon' | 'label'> & { view: View }): ReactElement {
   const isCurrent = useNavigation((state) => state.view === view);
   return <Item {...item} isCurrent={isCurrent} onClick={() => showView(view)} />;
+}
+
+function SessionItem({ job }: { job: Job }): ReactElement {
+  const left = useTimeLeft(job, 1);
+  return (
+    <Item Icon={MonitorPlay} label={job.name} onClick={() => revealJob(job)}>
+      <span className="nav-count numeric">
+        {job.session?.isReady ? (left ? `${left} left` : 'ready') : 'waiting'}
+      </span>
+    </Item>
+  );
 }
 
 function LiveCount({ count }: { count: number }): ReactNode {
@@ -111,6 +123,7 @@ export function Sidebar(): ReactElement {
   const clusters = useClusters((state) => state.clusters);
   const jobs = useRecentJobs();
   const live = useMemo(() => jobs.filter(({ state }) => !isFinal(state)), [jobs]);
+  const sessions = live.filter(({ session }) => session);
   return (
     <nav className="sidebar" aria-label="Main">
       <div className="brand">
@@ -144,6 +157,10 @@ export function Sidebar(): ReactElement {
         <ViewItem view="charts" Icon={ChartColumn} label="Charts" />
         <ViewItem view="files" Icon={FolderOpen} label="Files" />
         <ViewItem view="activity" Icon={Activity} label="Activity" />
+        {sessions.length > 0 && <p className="nav-heading">Sessions</p>}
+        {sessions.map((job) => (
+          <SessionItem key={job.id} job={job} />
+        ))}
         <p className="nav-heading">Clusters</p>
         {clusters.map((cluster) => (
           <Item

@@ -5,7 +5,7 @@ import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { FailureNotice, Notice } from '../ui/notice.tsx';
 import { createTerminal, loadFont, setColors } from './create-terminal.ts';
 import { runShell } from './run-shell.ts';
-import { closeTerminal, type TerminalTab } from './terminals-store.ts';
+import { closeTerminal, type TerminalTab, useTerminals } from './terminals-store.ts';
 
 type Progress =
   | { state: 'opening' }
@@ -20,6 +20,7 @@ export function TerminalPane({ tab, isInView }: { tab: TerminalTab; isInView: bo
   const box = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<{ terminal: Terminal; closed: AbortSignal } | null>(null);
   const [progress, setProgress] = useState<Progress>({ state: 'opening' });
+  const isFull = useTerminals((state) => state.isFull);
   const scheme = useComputedColorScheme();
 
   useEffect(() => {
@@ -39,7 +40,7 @@ export function TerminalPane({ tab, isInView }: { tab: TerminalTab; isInView: bo
   }, [screen, scheme]);
   useEffect(() => {
     if (isInView) screen?.terminal.focus();
-  }, [screen, isInView]);
+  }, [screen, isInView, isFull]);
 
   const reopen = (): void => {
     // A program that was cut off may have left its modes on.

@@ -11,6 +11,6 @@ export function fromCondaForge(name, program) {
   return {
     prefix,
     isAvailable: isInstalled || !spawnSync('micromamba', ['--version']).error,
-    install: async () => void (isInstalled || (await promisify(execFile)('micromamba', words))),
+    install: async () => isInstalled || promisify(execFile)('micromamba', words),
   };
 }

@@ -22,7 +22,7 @@ export async function openShell(api, place, options = {}) {
       api.writeShell({ shell, base64: data === null ? null : Buffer.from(data).toString('base64') }),
     shows: (pattern) =>
       eventually(() => {
-        if (!pattern.test(output().toString())) throw new Error(`No ${pattern} in: ${output()}`);
+        if (!pattern.test(output().toString())) throw new Error(`No ${pattern} in: ${output().toString()}`);
       }, 60_000),
   };
 }

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { randomKey } from '../../../shared/model/request.ts';
@@ -80,14 +80,32 @@ test.concurrent(
     );
 
     const environment = [{ name: 'GIVEN', value: 'a "b"' }];
-    const job = await app.submit('lab', '', { ...request({ activate: 'my env' }), environment });
-    await app.reaches(job, isReady);
+    const job = await app.submit('lab', '', {
+      ...request({ activate: 'my env' }),
+      environment,
+      sampleUsage: false,
+    });
+    const { folder: records } = await app.reaches(job, isReady);
     const { stdout } = await execute(app.api, { id: job.id, isInside: true }, [
       'printenv',
       'VIRTUAL_ENV',
       'GIVEN',
     ]);
     expect(stdout).toBe('mine\na "b"\n');
+
+    // A stand-in for the samples of half an hour, in which one core was busy until `busyUntil`.
+    const sampled = (busyUntil) => {
+      const times = Array.from({ length: 61 }, (_, at) => 30 * at);
+      const lines = times.map((time) => `sample,${time},${Math.min(time, busyUntil)},95,95,,,,0 .\n`);
+      writeFileSync(
+        join(records, 'submission-1', 'usage.-'),
+        `sampling,0,node1,1700000000 .\n${lines.join('')}`,
+      );
+    };
+    sampled(600);
+    await app.reaches(job, { alerts: [{ kind: 'memory' }, { kind: 'idle-session' }] });
+    sampled(630);
+    await app.reaches(job, { alerts: [{ kind: 'memory' }] });
     await app.api.cancelJobs({ ids: [job.id] });
   },
 );

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { test } from 'vitest';
-import { failureOf } from '../../support/engine.ts';
-import { awaitFile, engineOnLab } from '../../support/lab-engine.ts';
+import { condorLab, sgeLab } from '../../support/chroot-labs.ts';
+import { failureOf, startEngine } from '../../support/engine.ts';
+import { awaitFile, engineOnLab, eventually } from '../../support/lab-engine.ts';
 import { execute, openShell, TERMINAL } from '../../support/shells.ts';
 
 const { api, start, reaches, ended } = engineOnLab();
@@ -48,3 +49,31 @@ test.concurrent('each task of an array is entered by its number', async ({ expec
   }
   folder.write('done');
 });
+
+test.concurrent.for([
+  { name: 'sge', lab: sgeLab, variable: 'JOB_ID' },
+  { name: 'htcondor', lab: condorLab, variable: '_CONDOR_SCRATCH_DIR' },
+])(
+  'a job on $name is entered, with its variables',
+  async ({ name, lab, variable }, { expect, onTestFinished }) => {
+    const engine = startEngine({ closeWith: onTestFinished });
+    await engine.api.addCluster({ name, settings: { connection: lab.connection, pollSeconds: 5 } });
+    const workdir = await lab.workdir();
+    const job = await engine.submit(name, `echo "$PWD $${variable}"; ${awaitFile('done')}`, { workdir });
+    await eventually(async () => expect(await engine.log(job)).toContain(workdir));
+    await eventually(async () => expect(await engine.show(job)).toMatchObject({ state: 'running' }));
+    const inside = { id: job.id, isInside: true };
+    const told = await execute(
+      engine.api,
+      inside,
+      ['sh', '-c', `echo "$PWD $${variable}"; cat; exit 3`],
+      '\0\r\n',
+    );
+    expect(told).toMatchObject({ status: 3, stdout: `${await engine.log(job)}\0\r\n` });
+    const shell = await openShell(engine.api, inside, TERMINAL);
+    await shell.type('stty size; touch done\r');
+    await shell.shows(/30 100/);
+    expect(await engine.ended(job)).toMatchObject({ state: 'succeeded' });
+    await shell.ended;
+  },
+);
