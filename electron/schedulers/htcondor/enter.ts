@@ -17,6 +17,7 @@ export function enter(_target: Target, { schedulerId, index, isTerminal, script 
   return {
     script: `exec ${commandLine(words)}`,
     schedulerCalls: 1,
+    note: 'HTCondor keeps the job running for as long as this shell is open.',
     remedy: 'If the job is still running, the pool may have switched condor_ssh_to_job off; ask its support.',
   };
 }

@@ -71,7 +71,7 @@ test.concurrent.for([
     );
     expect(told).toMatchObject({ status: 3, stdout: `${await engine.log(job)}\0\r\n` });
     const shell = await openShell(engine.api, inside, TERMINAL);
-    await shell.type('stty size; touch done\r');
+    await shell.type('stty size; touch done; exit\r');
     await shell.shows(/30 100/);
     expect(await engine.ended(job)).toMatchObject({ state: 'succeeded' });
     await shell.ended;
