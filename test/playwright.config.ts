@@ -15,6 +15,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1360, height: 860 },
     locale: 'en-GB',
+    // Without a GPU, fades cost the browser much of its time.
+    reducedMotion: 'reduce',
     actionTimeout: 60_000,
     screenshot: 'only-on-failure',
     launchOptions: { executablePath: process.env.JOBDECK_TEST_BROWSER, args: ['--disable-quic'] },

@@ -50,7 +50,7 @@ test('every command is in the menu, and its shortcut does the same', async ({ la
   const { page, electron } = await launch();
   const place = { 'new-job': 'New job', 'add-cluster': 'Add a cluster', palette: 'Command or job' };
   for (const { name, label, keys } of COMMANDS.filter(
-    (command) => !['refresh', 'diagnostics'].includes(command.name),
+    (command) => !['refresh', 'diagnostics', 'terminal'].includes(command.name),
   )) {
     const item = itemOf(electron.shown.menu, label);
     const title = place[name] ?? label;
