@@ -26,10 +26,10 @@ export default defineConfig({
   define: { BUNDLE_FOLDER: JSON.stringify(join(import.meta.dirname, '..', 'dist', 'build')) },
   test: {
     projects: [
-      // Lab tests wait on real processes rather than compute.
-      project('lab', { include: LABS, maxWorkers: 4, sequence: { groupOrder: 1 } }),
+      // Loading the engine anew for each file would take longer than many of the tests.
+      // Lab tests wait on real processes rather than compute, so more of them run at once.
+      project('lab', { include: LABS, isolate: false, maxWorkers: 4, sequence: { groupOrder: 1 } }),
       project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], maxWorkers: 2 }),
-      // Loading the engine anew for each file would take longer than most of these tests.
       project('unit', {
         include: ['test/**/*.test.ts'],
         exclude: [...LABS, ...ISOLATED, ...NOT_HERE],

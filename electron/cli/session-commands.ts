@@ -53,7 +53,10 @@ async function whenReady(api: Api, id: string): Promise<Job> {
       throw problem('invalid', describeJob(job), `\`jobdeck logs ${id}\` shows how it ended.`);
     if (job.session.isReady) return job;
     if (!told) await api.signIn({ cluster: job.cluster });
-    const news = `Waiting for ${describeJob(job)}`;
+    const news =
+      job.state === 'running'
+        ? `${id} is starting. \`jobdeck logs ${id}\` shows how far it is.`
+        : `Waiting for ${describeJob(job)}`;
     if (news !== told) printNotice((told = news));
   }
 }

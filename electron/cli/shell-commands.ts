@@ -17,6 +17,9 @@ interface PlaceOptions {
 }
 
 const NOT_FOUND = 127;
+/** Undoes what a full-screen program that is cut off leaves on: its screen, the mouse, its keys and a hidden cursor. */
+const RESET_MODES =
+  '\x1b[?1047l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?1l\x1b>\x1b[?25h\x1b[0m';
 
 /** A terminal that has been given no size reports 0. */
 const sizeHere = (): TerminalSize => ({
@@ -71,6 +74,7 @@ export async function attach(
     process.exitCode = await printOutput(api, shell);
   } finally {
     if (isTerminal) process.stdin.setRawMode(false);
+    if (isTerminal && process.stdout.isTTY && process.exitCode !== 0) process.stdout.write(RESET_MODES);
     process.stdin.destroy();
   }
 }
@@ -84,10 +88,22 @@ async function placeFrom(api: Api, { cluster, job, task, folder }: PlaceOptions)
   throw problem('invalid', 'It is not said where to run the command.', 'Add --cluster NAME or --job ID.');
 }
 
-/** rsync and git name a host, and then words that they have quoted for a shell. */
-async function execAsSsh(api: Api, [host, ...words]: [string, ...string[]]): Promise<void> {
-  const isCluster = (await api.listClusters({})).some(({ name }) => name === host);
-  const place = await placeFrom(api, !isCluster && /^j\d+$/.test(host) ? { job: host } : { cluster: host });
+/** rsync and git name a host, perhaps with a user, and then words that they have quoted for a shell. */
+async function execAsSsh(api: Api, given: string[]): Promise<void> {
+  const [destination = '', ...words] =
+    given[0] === '-l' ? [`${given[1]}@${given[2]}`, ...given.slice(3)] : given;
+  const [, user, host = ''] = /^(?:(.*)@)?(.*)$/s.exec(destination)!;
+  const isJob = /^j\d+$/.test(host) && !(await api.listClusters({})).some(({ name }) => name === host);
+  const [cluster] = await api.listClusters({
+    cluster: isJob ? (await api.showJob({ id: host })).cluster : host,
+  });
+  if (user !== undefined && user !== cluster?.host?.user)
+    throw problem(
+      'invalid',
+      `The login to ${cluster?.name} is not ${user}’s.`,
+      `Write ${host} without a user.`,
+    );
+  const place = isJob ? { id: host, isInside: true } : { cluster: host };
   await attach(api, place, { command: ['eval', ...words], wantsTerminal: false });
 }
 
@@ -97,6 +113,8 @@ function exec(
 ): Promise<void> {
   return withEngine(async (api) => {
     if (options.ssh) return execAsSsh(api, command);
+    if (options.tty && !process.stdin.isTTY)
+      printNotice('The input is not a terminal, so the command gets none.');
     await attach(api, await placeFrom(api, options), { command, wantsTerminal: options.tty === true });
     if (process.exitCode === NOT_FOUND && command.length === 1 && /\s/.test(command[0]))
       printNotice("Each word is passed on as it is. For a line of shell, write -- bash -c '…'.");

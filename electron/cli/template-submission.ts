@@ -86,7 +86,7 @@ export async function submitTemplate(
   const around = surroundingsFrom(options);
   const request: JobRequestInput = {
     ...fitted,
-    name: options.name ?? fitted.name,
+    name: options.name ?? fitted.name ?? (session && template.name),
     workdir: options.workdir ?? fitted.workdir,
     createWorkdir: options.createWorkdir ?? fitted.createWorkdir,
     resources: { ...overrideResources(fitted.resources ?? {}, chosen), ...(lines && { options: lines }) },

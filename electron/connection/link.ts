@@ -40,6 +40,7 @@ export interface LinkOptions {
 export class Link {
   readonly #options: LinkOptions;
   readonly #requests = new PQueue({ concurrency: MAX_CONCURRENT_REQUESTS });
+  readonly #channels = new Set<Channel>();
   #open: { transport: Transport; shell: RemoteShell } | null = null;
   #opening: Promise<void> | null = null;
   #isOpeningAttended = false;
@@ -65,6 +66,11 @@ export class Link {
   /** Whom it is connected as, and how. */
   get description(): string | null {
     return this.#open?.transport.description ?? null;
+  }
+
+  /** The user's terminals and commands, which end with this login. */
+  get openChannels(): number {
+    return this.#channels.size;
   }
 
   get secrets(): Secrets {
@@ -138,7 +144,10 @@ export class Link {
   }
 
   async openChannel(command: string, isTerminal: boolean): Promise<Channel> {
-    return this.#connected().transport.openChannel(command, isTerminal);
+    const channel = await this.#connected().transport.openChannel(command, isTerminal);
+    this.#channels.add(channel);
+    void channel.ended.then(() => this.#channels.delete(channel));
+    return channel;
   }
 
   async dial(host: string, port: number): Promise<Duplex> {

@@ -5,6 +5,7 @@ import type { ShellOutput, TerminalSize } from '../../shared/api/shells.ts';
 import { commandLine, complaint, quote, withoutComments } from '../../shared/format/shell.ts';
 import { type JobdeckError, problem } from '../../shared/model/failure.ts';
 import { AfterMark } from './after-mark.ts';
+import endWithLogin from './end-with-login.sh?raw';
 import launcher from './launcher.sh?raw';
 import type { Link } from './link.ts';
 import { noTerminal, sessionRefused } from './ssh-failures.ts';
@@ -29,7 +30,9 @@ export interface Launch {
 type Line = Pick<Link, 'run' | 'runUnlisted' | 'openChannel'>;
 
 function launcherScript({ terminal, script }: Launch, mark: string): string {
-  const say = (words: string): string => `echo "${words}"${terminal ? '' : `; echo "${words}" >&2`}`;
+  // Both marks stand at a far end of SSH: the login node, and perhaps a job's node.
+  const say = (words: string): string =>
+    terminal ? `echo "${words}"` : `${withoutComments(endWithLogin)}echo "${words}"; echo "${words}" >&2`;
   return [
     say(`${mark} started $$ $(tty)`),
     ...(terminal

@@ -58,6 +58,15 @@ export interface Caller {
 
 type LinkContext = Pick<LinkOptions, 'activity' | 'folder'> & { vault: SecretVault };
 
+function refuseEndingTerminals({ record, link }: ClusterSession): void {
+  if (link.openChannels === 0) return;
+  throw problem(
+    'invalid',
+    `This would end the login to ${record.name}, on which ${link.openChannels === 1 ? 'a terminal or command is' : 'terminals or commands are'} still open.`,
+    'Close them, and try again.',
+  );
+}
+
 /** The user's clusters, each with its running session. */
 export class Clusters {
   readonly #context: SessionContext;
@@ -159,6 +168,7 @@ export class Clusters {
       session.monitor.settingsChanged();
       return session.view;
     }
+    refuseEndingTerminals(session);
     const replacement = await this.#tryLogin(
       session.record.name,
       settings,
@@ -191,6 +201,7 @@ export class Clusters {
     const { repository } = this.#context;
     if (session.record.name === LOCAL_CLUSTER)
       throw problem('invalid', 'This computer cannot be removed.', 'It does nothing while it has no jobs.');
+    refuseEndingTerminals(session);
     const unwatchable = policyOf(session.scheduler).tracksJobs
       ? []
       : repository.recent(session.record.name).filter((job) => !hasEnded(job));

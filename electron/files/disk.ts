@@ -11,6 +11,13 @@ const MAX_REQUESTS = 3;
 /** The exit statuses with which the .sh files here refuse. Programs' own are lower. */
 export const REFUSED = { missing: 90, taken: 91, closed: 92, changed: 93, home: 94, damaged: 95 };
 
+/** A listing has this character in place of bytes that are not UTF-8. */
+export function adviceOnMissing(path: string): string {
+  return path.includes('\uFFFD')
+    ? 'Its real name is probably not UTF-8, which Jobdeck cannot use. Rename it in a terminal.'
+    : 'Check the path.';
+}
+
 /** The files of one cluster. */
 export class Disk {
   readonly link: FileLink;
@@ -38,7 +45,7 @@ export class Disk {
   }
 
   missing(what: string): JobdeckError {
-    return problem('not-found', `There is no ${what} on ${this.place}.`, 'Check the path.', 'path');
+    return problem('not-found', `There is no ${what} on ${this.place}.`, adviceOnMissing(what), 'path');
   }
 }
 

@@ -1,9 +1,10 @@
 // Makes, renames, deletes and measures. Every path is absolute and normalised.
 import { posix } from 'node:path';
 import type { FolderSize } from '../../shared/api/file-actions.ts';
+import { complaint } from '../../shared/format/shell.ts';
 import { type JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
 import { isAtOrBelow } from '../../shared/model/files.ts';
-import { calling, type Disk, REFUSED } from './disk.ts';
+import { adviceOnMissing, calling, type Disk, REFUSED } from './disk.ts';
 import functions from './folders.sh?raw';
 
 const SLOW_MINUTES = 10;
@@ -59,7 +60,7 @@ export async function deleteFiles(disk: Disk, paths: string[], home: string): Pr
     throw problem(
       'not-found',
       `There is no ${output.stdout} on ${disk.place}, so nothing was deleted.`,
-      'Check the path.',
+      adviceOnMissing(output.stdout),
       'paths',
     );
   if (output.status === REFUSED.home)
@@ -69,7 +70,13 @@ export async function deleteFiles(disk: Disk, paths: string[], home: string): Pr
       'Name the files and folders inside it.',
       'paths',
     );
-  disk.checked(output);
+  if (output.status !== 0)
+    throw problem(
+      'refused',
+      `Not everything could be deleted on ${disk.place}: ${complaint(output)}`,
+      'All that could be deleted is gone. Check the permissions of the rest.',
+      'paths',
+    );
 }
 
 export async function folderSize(disk: Disk, path: string): Promise<FolderSize> {

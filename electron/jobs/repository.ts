@@ -117,15 +117,16 @@ export class JobRepository {
     if (job && !job.deletion) return job;
     // Such as Slurm's 42_7, Grid Engine's 42.7 or LSF's 42[7].
     const ofArray = id.replace(/[_.[]\d+\]?$/, '');
-    const meant = this.recent().find(
-      (other) =>
-        !other.deletion && summarize(other).schedulerIds.some((known) => known === id || known === ofArray),
-    );
+    const meant = this.recent().filter((other) => {
+      const { schedulerIds, taskCounts } = summarize(other);
+      return !other.deletion && (schedulerIds.includes(id) || (taskCounts && schedulerIds.includes(ofArray)));
+    });
+    const places = meant.map((other) => `${publicId(other)} on ${other.cluster}`).join(' or ');
     throw problem(
       'not-found',
       `There is no job ${id}.`,
-      meant
-        ? `That is the scheduler’s id of ${id === ofArray ? '' : 'a task of '}${publicId(meant)} on ${meant.cluster}. For the whole job, use ${publicId(meant)}.`
+      places
+        ? `That is the scheduler’s id of ${id === ofArray ? '' : 'a task of '}${places}. For the whole job, use ${meant.map(publicId).join(' or ')}.`
         : 'Use an id such as j12, as `jobdeck jobs` lists them.',
     );
   }

@@ -6,7 +6,12 @@ jd_activate() {
     . "$1/bin/activate"
     return
   fi
-  [ ! -d "$1/conda-meta" ] || set -- "$(cd "$1" && pwd)"
+  if [ -d "$1/conda-meta" ]; then
+    set -- "$(cd "$1" && pwd)"
+  elif [ "$1" != "${1#*/}" ]; then
+    echo "$1 is not the folder of a virtualenv or a conda environment." >&2
+    return 1
+  fi
   if command -v "${CONDA_EXE:-conda}" >/dev/null; then
     eval "$("${CONDA_EXE:-conda}" shell.bash hook)" && conda activate "$1"
   elif command -v "${MAMBA_EXE:-micromamba}" >/dev/null; then

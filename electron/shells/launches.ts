@@ -66,7 +66,7 @@ export function insideJob(cluster: ClusterContext, wish: Wish, run: Run): Launch
     terminal: wish.terminal ?? null,
     hasEnvironment: true,
     schedulerCalls,
-    note,
+    note: [run.task !== null && `This is task ${run.task}.`, note].filter(Boolean).join(' ') || undefined,
     script: (ready) => enter(ready).script,
     explain: (said) =>
       problem('refused', `Job ${publicId(job)} could not be entered: ${withoutBashPrefix(said)}`, remedy),

@@ -7,6 +7,7 @@ import { type FolderEntry, someOf } from '../../shared/model/files.ts';
 import { api } from '../engine/engine-store.ts';
 import { invalidate } from '../engine/queries.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
+import { moveDrafts } from '../viewer/drafts-store.ts';
 import { NameDialog, type Naming } from './name-dialog.tsx';
 import type { Folder } from './open-folder.ts';
 
@@ -44,7 +45,10 @@ export function EntryActions({
       title: `Rename ${old}`,
       confirmLabel: 'Rename',
       name: old,
-      action: (name) => thenList(api.renameFile({ cluster, path, to: inside(name) })),
+      action: async (name) => {
+        const renamed = await thenList(api.renameFile({ cluster, path, to: inside(name) }));
+        moveDrafts({ cluster, path }, renamed.path);
+      },
     });
   const remove = (): void => {
     const hasFolder = chosen.some(({ kind, isLink }) => kind === 'folder' && !isLink);
@@ -54,9 +58,9 @@ export function EntryActions({
       confirmLabel: `Delete ${countOf(chosen)}`,
       action: () => {
         setDeleting(true);
-        return thenList(api.deleteFiles({ cluster, paths: chosen.map(({ path }) => path) })).finally(() =>
-          setDeleting(false),
-        );
+        return thenList(api.deleteFiles({ cluster, paths: chosen.map(({ path }) => path) }))
+          .then(() => chosen.forEach(({ path }) => moveDrafts({ cluster, path }, null)))
+          .finally(() => setDeleting(false));
       },
     });
   };

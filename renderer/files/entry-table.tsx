@@ -41,7 +41,7 @@ function shortDate(instant: string): string {
 export function EntryTable(props: ListProps & { entries: FolderEntry[] }): ReactElement {
   const { folder, entries, choose, chosen, setChosen, onDoubleClick, onOpen } = props;
   const sort = useSort();
-  const [sizes, measure] = useFolderSizes(folder.cluster);
+  const [sizes, measure] = useFolderSizes(folder);
   // Sorted as copies that hold the folders' sizes, but what is chosen is known by the entries themselves.
   const byPath = new Map(entries.map((entry) => [entry.path, entry]));
   const rows = sortEntries(

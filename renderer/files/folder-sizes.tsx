@@ -4,12 +4,18 @@ import type { FolderSize } from '../../shared/api/file-actions.ts';
 import { formatBytes } from '../../shared/format/size.ts';
 import { api } from '../engine/engine-store.ts';
 import { showFailure } from '../ui/notice.tsx';
+import type { Folder } from './open-folder.ts';
 
 /** Null while it is being measured, and undefined until the user asks. */
 type Size = FolderSize | null | undefined;
 
-export function useFolderSizes(cluster: string): [sizes: Map<string, Size>, measure: (path: string) => void] {
+/** They are forgotten when the folder is read again. */
+export function useFolderSizes({
+  cluster,
+  isLoading,
+}: Folder): [sizes: Map<string, Size>, measure: (path: string) => void] {
   const [sizes, setSizes] = useState(new Map<string, Size>());
+  if (isLoading && sizes.size > 0) setSizes(new Map());
   const measure = (path: string): void => {
     const set = (size: Size): void => setSizes((known) => new Map(known).set(path, size));
     set(null);

@@ -10,7 +10,7 @@ import { CurveChart, shownSeries } from '../curves/curve-charts.tsx';
 import { useCurveChoices } from '../curves/curve-choices.ts';
 import { useCurves } from '../curves/use-curves.ts';
 import { WrittenPlots } from '../files/written-files.tsx';
-import { useElapsed } from '../jobs/walltime.tsx';
+import { useElapsed, useTimeLeft } from '../jobs/walltime.tsx';
 import { LogEnd } from '../logs/log-end.tsx';
 import { Meter } from '../ui/meter.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -27,7 +27,8 @@ function TimeTile({ run }: { run: Job }): ReactElement {
   const { limitSeconds: limit } = run;
   const share = elapsed !== null && limit ? elapsed / limit : null;
   const isLive = !isFinal(run.state);
-  const rest = isLive && limit ? `· ${formatDuration(Math.max(0, limit - (elapsed ?? 0)), 1)} left` : '';
+  const left = useTimeLeft(run);
+  const rest = isLive && limit ? `· ${left} left` : '';
   return (
     <FigureTile
       label={limit ? `Time, of ${formatDuration(limit)}` : 'Time'}
@@ -95,7 +96,9 @@ export function RunSummary({
   showTab,
 }: RunSummaryProps): ReactNode {
   const { data: usage, isPending } = useUsage(run, task);
-  const { data: curves } = useCurves(job, run, task);
+  const { data: found } = useCurves(job, run, task);
+  // The numbers in a server's log are no results.
+  const curves = job.session ? undefined : found;
   const [choices] = useCurveChoices(job.name);
   const shown = shownSeries(curves?.series ?? [], choices).slice(0, isWide ? 3 : 1);
   const isLive = !isFinal(run.state);

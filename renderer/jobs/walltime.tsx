@@ -14,12 +14,11 @@ export function useElapsed(job: JobPlace, run: Run): number | null {
   return useClock(({ now }) => elapsedAt(run, staleSince ?? now));
 }
 
-/** In words, with so many units. Null without a limit. */
-export function useTimeLeft(job: Job, units: number): string | null {
-  const elapsed = useElapsed(job, job);
-  return job.limitSeconds && elapsed !== null
-    ? formatDuration(Math.max(0, job.limitSeconds - elapsed), units)
-    : null;
+/** In words. Null without a limit. */
+export function useTimeLeft(job: Job): string | null {
+  const elapsed = useElapsed(job, job) ?? 0;
+  const left = job.limitSeconds && job.limitSeconds - elapsed;
+  return left === null ? null : formatDuration(left, left < 3600 ? 1 : 2);
 }
 
 export function walltimeTone({ state }: Job, share: number): Tone {

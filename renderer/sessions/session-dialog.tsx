@@ -28,11 +28,15 @@ async function submit(cluster: string, request: JobRequestInput, despiteChecks: 
   revealJob(job);
 }
 
+const scrollIntoView = (element: HTMLElement | null): void =>
+  void element?.scrollIntoView({ block: 'nearest' });
+
 function NewSession({ kinds, clusters }: { kinds: Template[]; clusters: Cluster[] }): ReactElement {
   const last = useLastSessions();
   const [kindName, setKindName] = useState(last.kind);
   const [clusterName, setClusterName] = useState(useNavigation.getState().cluster ?? last.cluster);
-  const [typed, setTyped] = useState(last.forms);
+  // What has been typed stays when another kind or cluster is chosen.
+  const [typed, setTyped] = useState<Partial<SessionForm>>({});
   const [failure, setFailure] = useState<Failure | null>(null);
   const [isBusy, setBusy] = useState(false);
   const kind = kinds.find(({ name }) => name === kindName) ?? kinds[0]!;
@@ -41,7 +45,7 @@ function NewSession({ kinds, clusters }: { kinds: Template[]; clusters: Cluster[
     clusters.find(({ name }) => name !== LOCAL_CLUSTER) ??
     clusters[0]!;
   const slot = slotOf(cluster, kind);
-  const form = typed[slot] ?? formOf(kind);
+  const form = { ...(last.forms[slot] ?? formOf(kind)), ...typed };
 
   const attempt = (action: () => Promise<void> | void): void => {
     if (isBusy) return;
@@ -71,8 +75,7 @@ function NewSession({ kinds, clusters }: { kinds: Template[]; clusters: Cluster[
     setFailure(null);
     set(name);
   };
-  const change = (changed: Partial<SessionForm>): void =>
-    setTyped({ ...typed, [slot]: { ...form, ...changed } });
+  const change = (changed: Partial<SessionForm>): void => setTyped({ ...typed, ...changed });
   const anyway = failure?.field === CHECKS && (
     <Button size="xs" variant="default" onClick={() => start(true)}>
       Start anyway
@@ -103,7 +106,11 @@ function NewSession({ kinds, clusters }: { kinds: Template[]; clusters: Cluster[
           onChange={(event) => choose(setClusterName, event.currentTarget.value)}
         />
         <SessionFields {...{ cluster, kind, form, change, failure }} />
-        {failure && <FailureNotice failure={failure} action={anyway} />}
+        {failure && (
+          <div ref={scrollIntoView}>
+            <FailureNotice failure={failure} action={anyway} />
+          </div>
+        )}
         <Group justify="space-between" mt={4}>
           <Button variant="default" onClick={openInForm}>
             Open in the full form

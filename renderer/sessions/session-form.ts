@@ -52,6 +52,7 @@ export function requestOf({ scheduler }: Cluster, kind: Template, form: SessionF
   const kept = Object.fromEntries(Object.entries(request.resources).filter(([field]) => !(field in typed)));
   return fitTo(scheduler, {
     ...request,
+    name: request.name ?? kind.name,
     workdir: optionalText(form.workdir),
     resources: overrideResources(kept, typed),
     modules: form.modules.split(/[\s,]+/).filter(Boolean),

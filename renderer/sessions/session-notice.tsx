@@ -22,7 +22,7 @@ async function openInBrowser({ id }: Job): Promise<void> {
 
 function Ready({ job }: { job: Job }): ReactElement {
   const [isBusy, setBusy] = useState(false);
-  const left = useTimeLeft(job, 2);
+  const left = useTimeLeft(job);
   const connect = (): void => {
     if (job.session?.opens === 'shell') return openJobTerminal(job, true);
     setBusy(true);
@@ -49,7 +49,8 @@ export function SessionNotice({ job }: { job: Job }): ReactNode {
   if (session.isReady) return <Ready job={job} />;
   return (
     <p className="muted">
-      {state === 'running' && 'The session is starting. '}You will be told when it is ready.
+      {state === 'running' && 'The session is starting, and its log shows how far it is. '}You will be told
+      when it is ready.
     </p>
   );
 }

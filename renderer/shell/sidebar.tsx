@@ -70,11 +70,13 @@ function ViewItem({ view, ...item }: Pick<ItemProps, 'Icon' | 'label'> & { view:
 }
 
 function SessionItem({ job }: { job: Job }): ReactElement {
-  const left = useTimeLeft(job, 1);
+  const left = useTimeLeft(job);
+  const progress = job.state === 'running' ? 'starting' : 'waiting';
   return (
     <Item Icon={MonitorPlay} label={job.name} onClick={() => revealJob(job)}>
       <span className="nav-count numeric">
-        {job.session?.isReady ? (left ? `${left} left` : 'ready') : 'waiting'}
+        {job.session?.isReady ? (left ?? 'ready') : progress}
+        {job.session?.isReady && left && <VisuallyHidden> left</VisuallyHidden>}
       </span>
     </Item>
   );

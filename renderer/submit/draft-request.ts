@@ -170,7 +170,7 @@ export function neutralRequest(
     after: draft.after,
     afterEnded: draft.afterEnded.length > 0 ? draft.afterEnded : undefined,
     logFolder: draft.logFolder,
-    session: draft.session,
+    session: draft.session && { ...draft.session, activate: optionalText(draft.session.activate ?? '') },
     sweep,
     outputs: nonEmptyLines(draft.outputs),
     files: inputs.length > 0 || fetchTo ? { inputs, fetchTo, overwrite: draft.overwrite } : undefined,

@@ -11,6 +11,7 @@ import {
 } from '../../shared/model/request.ts';
 import type { ProjectDefaults } from '../../shared/model/project.ts';
 import { RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import { sessionSchema } from '../../shared/model/session.ts';
 import type { Sheet } from '../../shared/model/sweep.ts';
 import { templateSchema } from '../../shared/model/template.ts';
 import { durationText, numberText, sizeText } from '../ui/typed-values.ts';
@@ -66,10 +67,10 @@ export const draftSchema = z.object({
   modules: text,
   environment: z.array(z.object({ name: text, value: text, prepend: flag })).default([]),
   after: texts,
-  /** These three have no field. A copy of a workflow's job or of a session keeps them, and the checks say so. */
+  /** These two have no field. A copy of a workflow's job keeps them, and the checks say so. */
   afterEnded: texts,
   logFolder: z.string().optional(),
-  session: requestSchema.shape.session,
+  session: sessionSchema.extend({ activate: z.string().optional() }).optional(),
   parameters: templateSchema.shape.parameters,
   values: textsByName,
   template: text,

@@ -1,5 +1,5 @@
 import { Button, NativeSelect, Textarea, TextInput } from '@mantine/core';
-import type { ReactElement } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { openClusterDialog } from '../clusters/clusters-store.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
@@ -51,6 +51,21 @@ function Variables(): ReactElement {
   );
 }
 
+function SessionEnvironment(): ReactNode {
+  const session = useDraft(({ draft }) => draft.session);
+  if (!session) return null;
+  return (
+    <TextInput
+      label="The session’s environment"
+      description="A conda environment’s name or folder, or a virtualenv’s folder"
+      className="code-input"
+      spellCheck={false}
+      value={session.activate ?? ''}
+      onChange={(event) => changeDraft({ session: { ...session, activate: event.currentTarget.value } })}
+    />
+  );
+}
+
 export function EnvironmentPanel({ cluster }: { cluster: Cluster }): ReactElement {
   const field = useDraftField();
   const { prologue, epilogue } = cluster.settings;
@@ -69,6 +84,7 @@ export function EnvironmentPanel({ cluster }: { cluster: Cluster }): ReactElemen
         {...field('modules', undefined, 'Loaded in this order, such as gcc/13 openmpi')}
       />
       <Variables />
+      <SessionEnvironment />
       <ResourceInput field="apptainerImage" scheduler={cluster.scheduler} />
       <ResourceInput field="shifterImage" scheduler={cluster.scheduler} />
       <section className="row-list" aria-label="Prologue and epilogue">

@@ -48,9 +48,10 @@ function folderToKeep(): string {
 
 /** What the parameters hold now becomes their default. */
 function formOfDraft(): TemplateForm {
-  const { typed, parameters, values } = useDraft.getState().draft;
+  const { typed, parameters, values, session } = useDraft.getState().draft;
   return {
-    name: typed.name ?? '',
+    // Under the name of a built-in kind of session, it would take that kind's place.
+    name: `${session ? 'My ' : ''}${typed.name ?? ''}`,
     description: null,
     workdir: folderToKeep(),
     parameters: parameters.map((parameter) => ({

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { TextFile } from '../../shared/api/file-actions.ts';
+import { isAtOrBelow } from '../../shared/model/files.ts';
 import type { FilePlace } from './file-kinds.ts';
 
 /** Its version is that of the file when the changes began. */
@@ -23,5 +24,15 @@ export function setDraft(file: FilePlace, draft: Draft | undefined): void {
     useDrafts.setState(({ drafts }) => ({ drafts: { ...drafts, [keyOf(file)]: draft } }));
   } catch {
     // The browser's storage is full. The draft is still kept for as long as the page is.
+  }
+}
+
+/** The drafts at and below a path follow it to its new name, or with null go with it. */
+export function moveDrafts({ cluster, path }: FilePlace, to: string | null): void {
+  for (const [key, draft] of Object.entries(useDrafts.getState().drafts)) {
+    const [itsCluster, itsPath] = JSON.parse(key) as [string, string];
+    if (!draft || itsCluster !== cluster || !isAtOrBelow(itsPath, path)) continue;
+    setDraft({ cluster, path: itsPath }, undefined);
+    if (to !== null) setDraft({ cluster, path: to + itsPath.slice(path.length) }, draft);
   }
 }

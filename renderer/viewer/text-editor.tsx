@@ -32,15 +32,18 @@ function Editor({ file, opened, readAgain }: EditorProps): ReactElement {
   };
   const { mutate, error, isPending, isSuccess } = useMutation({
     networkMode: 'always',
-    mutationFn: async (replaces: string) => {
+    // One after another, so that each replaces what the one before has saved.
+    scope: { id: useId() },
+    mutationFn: async (isForced: boolean) => {
       const text = typed.current;
+      const replaces = isForced ? 'anything' : base.current.version;
       base.current = { text, version: (await api.saveText({ ...file, text, replaces })).version };
       // More may have been typed meanwhile.
       keep(typed.current);
     },
   });
   const save = (): void => {
-    if (isUnsaved && !isPending) mutate(base.current.version);
+    if (isUnsaved) mutate(false);
   };
   useHotkeys([['mod+S', save]], [], true);
 
@@ -71,7 +74,7 @@ function Editor({ file, opened, readAgain }: EditorProps): ReactElement {
       title: 'Replace the other change?',
       text: `What was written to ${file.path} since you opened it will be lost.`,
       confirmLabel: 'Replace it',
-      action: async () => mutate('anything'),
+      action: async () => mutate(true),
     });
   const failure = error && toFailure(error);
   return (

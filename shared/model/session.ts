@@ -24,7 +24,7 @@ export interface SessionStatus {
   isReady: boolean;
 }
 
-export function describeSession({ path, activate }: Session): string {
+export function describeSession({ path }: Session): string {
   const opens = path ? 'the server that listens on $JOBDECK_SESSION_PORT' : 'a shell in it';
-  return `This is a session${activate ? ` in the environment ${activate}` : ''}. Connect opens ${opens}.`;
+  return `This is a session. Connect opens ${opens}.`;
 }

@@ -52,16 +52,21 @@ test('files are viewed, followed, edited and deleted, and none of them runs', as
   await close();
   expect(await page.title()).not.toBe('ran');
 
-  const path = join(home, 'a.csv');
   await open('a.csv');
   await expect(dialog.getByRole('cell', { name: 'x' })).toBeVisible();
   await dialog.getByText('Edit').click();
   await field(dialog, 'Text of the file').press('ControlOrMeta+End');
   await page.keyboard.type('y,2\n');
-  writeFileSync(path, 'theirs');
+  writeFileSync(join(home, 'a.csv'), 'theirs');
   await close();
   await page.reload();
-  await open('a.csv');
+  // The unsaved text follows its file to a new name.
+  await field(page, 'Choose a.csv').check();
+  await button(page, 'Rename…').click();
+  await page.getByRole('dialog').getByRole('textbox').fill('b.csv');
+  await button(page, 'Rename').click();
+  const path = join(home, 'b.csv');
+  await open('b.csv');
   await button(dialog, 'Save').click();
   await button(dialog, 'Save mine anyway…').click();
   expect(readFileSync(path, 'utf8')).toBe('theirs');
@@ -69,9 +74,9 @@ test('files are viewed, followed, edited and deleted, and none of them runs', as
   await expect.poll(() => readFileSync(path, 'utf8')).toBe('\uFEFFid,n\r\nx,1\r\ny,2\r\n');
   await close();
 
-  await field(page, 'Choose a.csv').check();
+  await field(page, 'Choose b.csv').check();
   await button(page, 'Delete…').click();
   await button(page, 'Delete 1 file').click();
-  await expect(button(page, 'a.csv')).toBeHidden();
+  await expect(button(page, 'b.csv')).toBeHidden();
   expect(existsSync(path)).toBe(false);
 });

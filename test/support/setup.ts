@@ -2,7 +2,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 import './pace.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'jobdeck-home-')));
@@ -10,3 +10,5 @@ process.env.HOME = process.env.USERPROFILE = process.env.JOBDECK_TEST_HOME = hom
 delete process.env.SSH_AUTH_SOCK;
 delete process.env.JOBDECK_HOME;
 afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+// Most files share their process with those that follow.
+afterAll(() => void vi.useRealTimers().restoreAllMocks().unstubAllEnvs());

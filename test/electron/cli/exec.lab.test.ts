@@ -38,7 +38,7 @@ test('rsync, git and a terminal travel over the one login', async () => {
   mkdirSync(join(home, 'model'));
   writeFileSync(join(home, 'model', 'weights'), weights);
   await bash(`(cd model && git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm first)
-    rsync -a -e "$GIT_SSH_COMMAND" model/ 'nova:my model/'
+    rsync -a -e "$GIT_SSH_COMMAND" model/ 'grace@nova:my model/'
     git clone -q 'nova:my model' back`);
   for (const folder of [join(server.home, 'my model'), join(home, 'back')])
     expect(readFileSync(join(folder, 'weights')).equals(weights)).toBe(true);

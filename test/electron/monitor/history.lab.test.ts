@@ -43,11 +43,11 @@ test.concurrent.for([
     const [stored] = await app.api.listHistory({ filter: { name } });
     const expected = await bySacct(stored.schedulerId);
     expect(stored.cpuEfficiency).toBeCloseTo(expected.cpuEfficiency, 3);
+    // Until accounting is in, the figures are the sampler's. The peak is rounded up to a megabyte, a quarter of a percent here.
+    expect(memoryEfficiencyOf(stored)).toBeCloseTo(expected.memoryEfficiency, 2);
     return { stored, expected };
   });
   expect(stored.cpuHours).toBeCloseTo(expected.cpuHours, 6);
-  // The peak is rounded up to a megabyte, which is a quarter of a percent here.
-  expect(memoryEfficiencyOf(stored)).toBeCloseTo(expected.memoryEfficiency, 2);
   // The shell's own count leaves out the wrapper and Slurm's step daemon.
   const counted = [...folder.read('times').matchAll(/m([\d.]+)s/g)].reduce(
     (total, match) => total + Number(match[1]),

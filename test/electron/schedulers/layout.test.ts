@@ -21,6 +21,7 @@ const MEMBERS_BY_FILE = {
   'read-command.ts': ['readCommand'],
   'why-waiting.ts': ['whyWaiting'],
   'usage.ts': ['usage'],
+  'enter.ts': ['enter'],
   'choices.ts': ['choices'],
   'capacity.ts': ['capacity'],
   'others.ts': ['listOthers'],

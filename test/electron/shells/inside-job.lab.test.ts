@@ -1,8 +1,13 @@
+import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { test } from 'vitest';
+import { enterBySsh } from '../../../electron/schedulers/node-shell.ts';
 import { condorLab, sgeLab } from '../../support/chroot-labs.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { awaitFile, engineOnLab, eventually } from '../../support/lab-engine.ts';
+import { lab as slurmLab } from '../../support/lab.ts';
 import { execute, openShell, TERMINAL } from '../../support/shells.ts';
 
 const { api, start, reaches, ended } = engineOnLab();
@@ -70,10 +75,40 @@ test.concurrent.for([
       '\0\r\n',
     );
     expect(told).toMatchObject({ status: 3, stdout: `${await engine.log(job)}\0\r\n` });
+    const script = 'trap "touch ended; exit" TERM; echo started; sleep 300 & wait';
+    const interrupted = await openShell(engine.api, inside, { command: ['sh', '-c', script] });
+    await interrupted.shows(/started/);
+    await engine.api.closeShell({ shell: interrupted.shell });
+    await eventually(() => expect(existsSync(lab.onOurDisk(`${workdir}/ended`))).toBe(true));
     const shell = await openShell(engine.api, inside, TERMINAL);
     await shell.type('stty size; touch done; exit\r');
     await shell.shows(/30 100/);
     expect(await engine.ended(job)).toMatchObject({ state: 'succeeded' });
     await shell.ended;
+  },
+);
+
+// No lab has a second host, so this computer stands in for the login node, and the Slurm lab for the job's node.
+test.concurrent(
+  'a job on another node is entered by ssh, and a job that is not there is not',
+  async ({ expect }) => {
+    const { job, folder } = await start(`touch started; ${awaitFile('done')}`, {
+      resources: { memoryMb: 100 },
+    });
+    await eventually(() => folder.read('started'));
+    const enter = (id) => {
+      const entry = {
+        host: 'lab',
+        isTerminal: false,
+        goToFolder: 'cd /tmp',
+        script: 'echo "$PWD $SLURM_JOB_ID"',
+      };
+      const { script } = enterBySsh(entry, [`SLURM_JOB_ID=${id}`]);
+      const withConfig = script.replace('exec ssh', `exec ssh -n -F ${slurmLab.sshConfigFile}`);
+      return promisify(execFile)('bash', ['-c', withConfig]);
+    };
+    expect((await enter(job.schedulerId)).stdout).toBe(`/tmp ${job.schedulerId}\n`);
+    await expect(enter(`${job.schedulerId}000`)).rejects.toThrow('No process of this job runs on localhost.');
+    folder.write('done');
   },
 );

@@ -62,9 +62,14 @@ describe.concurrent.for(TRANSPORTS)('with the %s client', (transport) => {
     expect(readdirSync(join(server.home, 'tmp'))).toEqual(['.keep']);
     expect(server.logins()).toBe(1);
 
-    const cut = await openShell(api, SITE, { command: ['cat'] });
+    const cut = await openShell(api, SITE, { command: ['sh', '-c', 'echo $$; exec sleep 300'] });
+    await cut.shows(/^\d+\n/);
+    const { settings } = await user.cluster('site');
+    const change = api.updateCluster({ cluster: 'site', settings: { ...settings, setup: 'true' } });
+    expect((await failureOf(change)).message).toMatch(/^This would end the login to site/);
     server.cutLogins();
     expect(await cut.ended).toBeNull();
+    await eventually(() => expect(isRunning(Number(cut.output()))).toBe(false));
   });
 
   test('a site that allows one session says so, and the login goes on', async (context) => {

@@ -202,12 +202,16 @@ describe.concurrent('jobs', () => {
       { resources: { memoryMb: 1000 } },
     );
     await reaches(job, { state: 'succeeded', cpuSeconds: expect.any(Number) });
-    const { cpuSeconds, peakMemoryMb, endedAt } = await app.show(job);
-    const [total, batch] = (
-      await admin(`sacct -nP --units=M -j ${job.schedulerId} -o TotalCPU,MaxRSS`)
-    ).split('\n');
-    expect(cpuSeconds).toBeCloseTo(parseClock(total.split('|')[0]), 1);
-    expect(Math.abs(peakMemoryMb - Number.parseFloat(batch.split('|')[1]))).toBeLessThan(1.01);
+    // Until accounting is in, the figures are the sampler's.
+    const { cpuSeconds, peakMemoryMb, endedAt } = await eventually(async () => {
+      const shown = await app.show(job);
+      const [total, batch] = (
+        await admin(`sacct -nP --units=M -j ${job.schedulerId} -o TotalCPU,MaxRSS`)
+      ).split('\n');
+      expect(shown.cpuSeconds).toBeCloseTo(parseClock(total.split('|')[0]), 1);
+      expect(Math.abs(shown.peakMemoryMb - Number.parseFloat(batch.split('|')[1]))).toBeLessThan(1.01);
+      return shown;
+    });
     expect(cpuSeconds).toBeGreaterThanOrEqual(2);
     expect(peakMemoryMb).toBeGreaterThanOrEqual(200);
     expect(peakMemoryMb).toBeLessThan(260);
