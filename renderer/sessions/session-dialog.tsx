@@ -28,8 +28,7 @@ async function submit(cluster: string, request: JobRequestInput, despiteChecks: 
   revealJob(job);
 }
 
-const scrollIntoView = (element: HTMLElement | null): void =>
-  void element?.scrollIntoView({ block: 'nearest' });
+const scrollIntoView = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' });
 
 function NewSession({ kinds, clusters }: { kinds: Template[]; clusters: Cluster[] }): ReactElement {
   const last = useLastSessions();
