@@ -64,7 +64,8 @@ async function whenReady(api: Api, id: string): Promise<Job> {
 function connect(id: string, options: JsonOption & { browser: boolean }): Promise<void> {
   return withEngine(async (api) => {
     const { session } = await whenReady(api, id);
-    if (session?.opens === 'shell') return attach(api, { id, isInside: true }, { wantsTerminal: true });
+    if (session?.opens === 'shell' && !options.json)
+      return attach(api, { id, isInside: true }, { wantsTerminal: true });
     const link = await api.connectSession({ id });
     print(
       options,

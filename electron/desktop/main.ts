@@ -29,7 +29,7 @@ async function mayQuit(engine: EngineSupervisor, show: () => BrowserWindow): Pro
     type: 'question',
     message: `Some work on ${clusters.join(' and ')} needs Jobdeck to be open.`,
     detail:
-      'Submitted jobs go on. Jobs that are not submitted yet, unsent cancels, retries, output limits and jobs’ own transfers pause until you open Jobdeck again. Other transfers are cancelled.',
+      'Submitted jobs go on. Jobs that are not submitted yet, unsent cancels, retries, output limits and jobs’ own transfers pause until you open Jobdeck again. Other transfers are cancelled, terminals are closed, and sessions are out of reach meanwhile.',
     buttons: ['Quit', 'Stay open'],
     defaultId: 0,
     cancelId: 1,

@@ -116,7 +116,7 @@ export class ClusterSession implements ClusterContext {
   }
 
   get hasWaitingWork(): boolean {
-    return this.#work.hasWaitingWork;
+    return this.#work.hasWaitingWork || this.link.openChannels > 0;
   }
 
   get view(): Cluster {

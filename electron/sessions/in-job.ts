@@ -2,6 +2,7 @@
 import { commandLine, quote, withoutComments } from '../../shared/format/shell.ts';
 import type { Session } from '../../shared/model/session.ts';
 import { type ClusterContext, submissionDirectory } from '../jobs/cluster-context.ts';
+import { policyOf } from '../jobs/policy.ts';
 import { restartsOf, type Run } from '../jobs/runs.ts';
 import { summarize } from '../jobs/summary.ts';
 import activate from './activate.sh?raw';
@@ -17,10 +18,12 @@ export function activationLines(session: Session | undefined): string[] {
 }
 
 /** For the wrapper, just before the script. */
-export function offerLines({ host }: ClusterContext, session: Session | undefined): string[] {
+export function offerLines({ host, scheduler }: ClusterContext, session: Session | undefined): string[] {
   if (!session) return [];
-  const offer = session.path ? ['jd_offer_server', host.name ?? ''] : ['jd_offer_shell'];
-  return [withoutComments(functions).trimEnd(), `${commandLine(offer)} || exit`];
+  // A laptop's name may change with its network.
+  const loginNode = policyOf(scheduler).runsOnLoginHost ? '"$(uname -n)"' : quote(host.name ?? '');
+  const offer = session.path ? `jd_offer_server ${loginNode}` : 'jd_offer_shell';
+  return [withoutComments(functions).trimEnd(), `${offer} || exit`];
 }
 
 /** For a shell that is opened in the job. */

@@ -4,6 +4,7 @@ import { commandLine } from '../../shared/format/shell.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { type Forward, type Line, listenFor, requireAnswering } from '../connection/port-forward.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { policyOf } from '../jobs/policy.ts';
 import { runningRun } from '../jobs/runs.ts';
 import { publicId, summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -78,7 +79,8 @@ export class SessionPorts {
 
   /** A server on the login node itself listens only on loopback. Each login may be to another login node. */
   #addressOf(node: string): string {
-    return node === this.#cluster.host.name ? '127.0.0.1' : node;
+    const { host, scheduler } = this.#cluster;
+    return node === host.name || policyOf(scheduler).runsOnLoginHost ? '127.0.0.1' : node;
   }
 
   async #open(job: JobRecord): Promise<void> {

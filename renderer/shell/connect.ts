@@ -67,7 +67,7 @@ function announceRestart(): void {
     color: 'yellow',
     title: 'The Jobdeck engine stopped, and has started again',
     message:
-      'No job or draft was lost. Clusters sign in again. File transfers and forwarded ports have stopped; start them again if you need them.',
+      'No job or draft was lost. Clusters sign in again. File transfers, terminals and forwarded ports have stopped; start them again if you need them.',
     autoClose: 20_000,
     closeButtonProps: { 'aria-label': 'Close' },
   });

@@ -47,6 +47,7 @@ test.concurrent('each task of an array is entered by its number', async ({ expec
     },
   );
   await reaches(job, { taskCounts: { running: 2 } });
+  expect((await failureOf(api.showJob({ id: `${job.schedulerId}_3` }))).nextStep).toContain(`use ${job.id}.`);
   for (const task of [3, 4]) {
     const script = `${awaitFile(`id.${task}`)}; echo $SLURM_JOB_ID`;
     const { stdout } = await execute(api, { id: job.id, task, isInside: true }, ['sh', '-c', script]);

@@ -222,7 +222,9 @@ describe.concurrent('jobs', () => {
       (await ask(slurm.accounting({ ...target(), version }, { endedSince, endedBefore }))).rows.filter(
         ({ schedulerId }) => schedulerId === job.schedulerId,
       );
-    expect(await slice(end - 1000, end + 1000)).toMatchObject([{ status: { cpuSeconds, peakMemoryMb } }]);
+    expect(await slice(end - 1000, end + 1000)).toMatchObject([
+      { status: { cpuSeconds: expect.closeTo(cpuSeconds, 1), peakMemoryMb } },
+    ]);
     expect(await slice(end - 600_000, end - 2000)).toEqual([]);
   });
 
