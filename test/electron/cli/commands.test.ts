@@ -44,7 +44,7 @@ test('submit, wait, logs, show and jobs tell one story', async () => {
   expect((await run('jobs', '--state', 'failed')).stdout).toBe(
     'No job of the last day is in the state failed.\n',
   );
-  expect((await run('cancel', `${submitted.schedulerId}_2`)).stderr).toContain(`use ${submitted.id}.`);
+  expect((await run('cancel', `${submitted.schedulerId}_2`)).stderr).toContain('Use an id such as j12');
 });
 
 test('submit and quit say when a job needs Jobdeck to be running', async () => {
