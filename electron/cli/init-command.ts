@@ -2,13 +2,13 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { describeAmount, describeCommit } from '../../shared/model/code.ts';
-import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { errorCode, messageOf, problem } from '../../shared/model/failure.ts';
 import { PROJECT_FILE } from '../../shared/model/project.ts';
 import { projectFileText } from '../projects/starter-file.ts';
 import { withEngine } from './engine-client.ts';
 import { repeatedOption } from './option-values.ts';
 import { type JsonOption, print, printNotice } from './output.ts';
+import { soleCluster } from './sole-cluster.ts';
 import { resourcesFrom, withResourceOptions } from './request-options.ts';
 
 interface InitOptions extends JsonOption {
@@ -24,14 +24,7 @@ function init(given: string | undefined, options: InitOptions): Promise<void> {
   const path = resolve(folder, PROJECT_FILE);
   const { link: links = [], module: modules = [], workdir, force } = options;
   return withEngine(async (api) => {
-    const names = (await api.listClusters({ cluster: options.cluster })).map(({ name }) => name);
-    const [cluster = LOCAL_CLUSTER, ...others] = names.filter((name) => name !== LOCAL_CLUSTER);
-    if (others.length > 0)
-      throw problem(
-        'invalid',
-        'You have several clusters.',
-        `Choose one with --cluster: ${names.join(', ')}.`,
-      );
+    const cluster = await soleCluster(api, options.cluster);
     const code = await api.previewCode({ cluster, code: { side: 'computer', folder, links } });
     const text = projectFileText({ cluster, links, workdir, modules, resources: resourcesFrom(options) });
     await writeFile(path, text, { flag: force ? 'w' : 'wx' }).catch((error: unknown) => {

@@ -1,14 +1,11 @@
 import type { Command } from 'commander';
-import { formatDuration } from '../../shared/format/duration.ts';
 import { withEngine } from './engine-client.ts';
-import { type JsonOption, print, table } from './output.ts';
+import { durationCell, type JsonOption, print, table } from './output.ts';
 
 interface OthersOptions extends JsonOption {
   cluster: string;
   queue?: string;
 }
-
-const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
 
 function others({ cluster, queue, ...options }: OthersOptions): Promise<void> {
   return withEngine(async (api) => {
@@ -20,8 +17,8 @@ function others({ cluster, queue, ...options }: OthersOptions): Promise<void> {
       job.queue ?? '-',
       job.state ?? '-',
       String(job.cpus ?? '-'),
-      time(job.elapsedSeconds),
-      time(job.limitSeconds),
+      durationCell(job.elapsedSeconds),
+      durationCell(job.limitSeconds),
     ]);
     print(options, { jobs }, () =>
       rows.length > 0

@@ -57,6 +57,9 @@ export function table(rows: string[][]): string {
     .join('\n');
 }
 
+export const durationCell = (seconds: number | null): string =>
+  seconds === null ? '-' : formatDuration(seconds);
+
 export function describeJob(job: Job): string {
   const id = job.attempts > 1 ? job.schedulerIds.at(-1) : job.schedulerId;
   const where = [clusterLabel(job.cluster), id && `id ${id}`].filter(Boolean).join(', ');
@@ -66,7 +69,6 @@ export function describeJob(job: Job): string {
 export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
   // Swedish writes a local time as 2026-03-31 14:05:00.
   const endOf = ({ endedAt }: Job): string => (endedAt ? new Date(endedAt).toLocaleString('sv') : '-');
-  const time = (seconds: number | null): string => (seconds === null ? '-' : formatDuration(seconds));
   return table([
     [
       'ID',
@@ -85,8 +87,8 @@ export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
       job.schedulerId ?? '-',
       job.name.slice(0, 40),
       job.state,
-      time(job.elapsedSeconds),
-      time(job.limitSeconds),
+      durationCell(job.elapsedSeconds),
+      durationCell(job.limitSeconds),
       ...(showsEnd ? [endOf(job)] : []),
       job.reason ?? '',
     ]),

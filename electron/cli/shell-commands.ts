@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
 import type { ShellPlace, TerminalSize } from '../../shared/api/shells.ts';
-import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { withEngine } from './engine-client.ts';
 import { countOption } from './option-values.ts';
 import { printNotice } from './output.ts';
 import { ownIds } from './scheduler-ids.ts';
+import { soleCluster } from './sole-cluster.ts';
 
 interface PlaceOptions {
   cluster?: string;
@@ -121,12 +121,6 @@ function exec(
   }, ONCE);
 }
 
-async function onlyCluster(api: Api): Promise<string> {
-  const names = (await api.listClusters({})).map(({ name }) => name).filter((name) => name !== LOCAL_CLUSTER);
-  if (names.length <= 1) return names[0] ?? LOCAL_CLUSTER;
-  throw problem('invalid', 'There are several clusters.', `Add --cluster with one of: ${names.join(', ')}.`);
-}
-
 function openShell(id: string | undefined, options: PlaceOptions & { loginNode?: boolean }): Promise<void> {
   const { cluster, task, folder, loginNode } = options;
   if (id === undefined ? task !== undefined || loginNode : (cluster ?? folder) !== undefined)
@@ -138,7 +132,7 @@ function openShell(id: string | undefined, options: PlaceOptions & { loginNode?:
   return withEngine(async (api) => {
     const place =
       id === undefined
-        ? { cluster: cluster ?? (await onlyCluster(api)), folder }
+        ? { cluster: await soleCluster(api, cluster), folder }
         : { id, task, isInside: !loginNode };
     await attach(api, place, { wantsTerminal: true });
   }, ONCE);

@@ -1,6 +1,7 @@
 // Finds what a job may have written.
 import { posix } from 'node:path';
 import { WRITTEN_DEPTH, type WrittenFiles } from '../../shared/api/file-actions.ts';
+import { DAY_MS } from '../../shared/format/duration.ts';
 import { problem, toFailure } from '../../shared/model/failure.ts';
 import { isAtOrBelow, sortEntries } from '../../shared/model/files.ts';
 import { isFinal } from '../../shared/model/job.ts';
@@ -18,7 +19,6 @@ const MAX_FILES = 2000;
 const MAX_DECLARED = 500;
 /** A job's end is known to the second, and its last writes may reach the file server after it. */
 const LAG_MS = 3000;
-const DAY_MS = 86_400_000;
 
 const touchTime = (ms: number): string =>
   new Date(ms)

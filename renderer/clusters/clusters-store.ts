@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { type Cluster, isStale, type SchedulerInfo } from '../../shared/model/cluster.ts';
+import { type Cluster, isStale, LOCAL_CLUSTER, type SchedulerInfo } from '../../shared/model/cluster.ts';
 import type { Job } from '../../shared/model/job.ts';
 import { useEngine } from '../engine/engine-store.ts';
 
@@ -14,6 +14,15 @@ export const useClusters = create<ClustersState>(() => ({ clusters: [], schedule
 
 export function useCluster(name: string | null): Cluster | undefined {
   return useClusters(({ clusters }) => clusters.find((cluster) => cluster.name === name));
+}
+
+/** The one of that name, or else the first remote one, or else this computer. */
+export function clusterOrFirst(clusters: Cluster[], name: string | null): Cluster {
+  return (
+    clusters.find((cluster) => cluster.name === name) ??
+    clusters.find((cluster) => cluster.name !== LOCAL_CLUSTER) ??
+    clusters[0]!
+  );
 }
 
 export type JobPlace = Pick<Job, 'cluster' | 'server'>;

@@ -8,9 +8,9 @@ import {
   useEffectEvent,
   useState,
 } from 'react';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { type FolderEntry, isUnderWay, type Transfer } from '../../shared/model/files.ts';
-import { useClusters } from '../clusters/clusters-store.ts';
+import { clusterOrFirst, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { openTerminal } from '../terminal/terminals-store.ts';
 import { IconButton } from '../ui/icon-button.tsx';
@@ -148,16 +148,9 @@ function ClusterFiles({ cluster, transfers }: { cluster: string; transfers: Tran
   );
 }
 
-function clusterToShow(clusters: Cluster[], chosen: string | null): string {
-  const names = clusters.map(({ name }) => name);
-  return (
-    names.find((name) => name === chosen) ?? names.find((name) => name !== LOCAL_CLUSTER) ?? LOCAL_CLUSTER
-  );
-}
-
 export function FilesView(): ReactElement {
   const clusters = useClusters((state) => state.clusters);
-  const cluster = clusterToShow(clusters, useFiles().cluster);
+  const cluster = clusterOrFirst(clusters, useFiles().cluster).name;
   const transfers = useTransfers();
   return (
     <div className="view">

@@ -2,10 +2,10 @@ import './log-view.css';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useMemo } from 'react';
 import { WRITTEN_LATER } from '../../shared/api/logs.ts';
+import { fromBase64 } from '../../shared/format/base64.ts';
 import { engineQuery, failureOf, useRefetchOnChange } from '../engine/queries.ts';
 import { LogLines } from './log-lines.tsx';
 import { LogScreen } from './log-screen.ts';
-import { bytesOf } from './log-window.ts';
 
 const LINES = 6;
 const END_BYTES = 4096;
@@ -31,7 +31,7 @@ export function LogEnd({ id, task, state, stream }: LogEndProps): ReactElement {
   const { data: part } = query;
   const lines = useMemo(() => {
     const screen = new LogScreen(part?.start ?? 0);
-    if (part) screen.feed(bytesOf(part));
+    if (part) screen.feed(fromBase64(part.base64));
     return screen.lines.filter(({ spans }) => spans.length > 0).slice(-LINES);
   }, [part]);
   const absence =

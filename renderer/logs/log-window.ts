@@ -1,5 +1,6 @@
 // The stretch of a log that is on screen. It moves through a file of any size in bounded memory.
 import { createStore } from 'zustand';
+import { fromBase64 } from '../../shared/format/base64.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import type { LogPart, ReadPart } from '../../shared/api/logs.ts';
 import { type Line, LogScreen } from './log-screen.ts';
@@ -42,9 +43,6 @@ const UNREAD: LogState = {
 };
 
 const NEWLINE = 0x0a;
-
-export const bytesOf = ({ base64 }: LogPart): Uint8Array =>
-  Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
 
 /** Leaves out a first line whose start was not read, unless that is most of what there is. */
 function screenFrom(start: number, bytes: Uint8Array): LogScreen {
@@ -112,7 +110,7 @@ export class LogWindow {
       const offset = Math.max(0, start - STEP_BYTES);
       const part = await this.#read({ offset, bytes: start - offset });
       if (part.end !== start || part.path !== this.state.part?.path) return this.#openAnew();
-      const earlier = screenFrom(offset, bytesOf(part)).lines.filter((line) => line.offset < start);
+      const earlier = screenFrom(offset, fromBase64(part.base64)).lines.filter((line) => line.offset < start);
       const whole = this.#screen;
       whole.lines = [...earlier, ...whole.lines];
       this.#screen = whole.first(MAX_WEIGHT);
@@ -154,7 +152,7 @@ export class LogWindow {
     const known = this.#lastBytes;
     const offset = this.#screen.end - known.length;
     const part = await this.#read({ offset, bytes: known.length + STEP_BYTES });
-    const bytes = bytesOf(part);
+    const bytes = fromBase64(part.base64);
     if (this.#isAnother(part)) return this.#openAnother();
     if (part.start !== offset || known.some((byte, at) => byte !== bytes[at])) return this.#openAnew();
     return { part, ...(await take(part, bytes.slice(known.length))) };
@@ -162,7 +160,7 @@ export class LogWindow {
 
   async #open(offset: number): Promise<LogPart> {
     const part = await this.#read({ offset, bytes: STEP_BYTES });
-    const bytes = bytesOf(part);
+    const bytes = fromBase64(part.base64);
     this.#screen = screenFrom(part.start, bytes);
     this.#lastBytes = bytes.slice(-OVERLAP_BYTES);
     return part;

@@ -2,11 +2,11 @@ import './sessions.css';
 import { Button, Group, Modal, NativeSelect, Radio, Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useState } from 'react';
-import { type Cluster, clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { type Failure, JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
 import { type JobRequestInput, randomKey } from '../../shared/model/request.ts';
 import type { Template } from '../../shared/model/template.ts';
-import { useClusters } from '../clusters/clusters-store.ts';
+import { clusterOrFirst, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { engineQuery, failureOf } from '../engine/queries.ts';
 import { useIsPicking } from '../files/file-picker.tsx';
@@ -39,10 +39,7 @@ function NewSession({ kinds, clusters }: { kinds: Template[]; clusters: Cluster[
   const [failure, setFailure] = useState<Failure | null>(null);
   const [isBusy, setBusy] = useState(false);
   const kind = kinds.find(({ name }) => name === kindName) ?? kinds[0]!;
-  const cluster =
-    clusters.find(({ name }) => name === clusterName) ??
-    clusters.find(({ name }) => name !== LOCAL_CLUSTER) ??
-    clusters[0]!;
+  const cluster = clusterOrFirst(clusters, clusterName);
   const slot = slotOf(cluster, kind);
   const form = { ...(last.forms[slot] ?? formOf(kind)), ...typed };
 

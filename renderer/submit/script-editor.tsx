@@ -1,19 +1,13 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { StreamLanguage, syntaxHighlighting } from '@codemirror/language';
+import { defaultKeymap, historyKeymap } from '@codemirror/commands';
+import { StreamLanguage } from '@codemirror/language';
 import { shell } from '@codemirror/legacy-modes/mode/shell';
 import { type Diagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
 import { EditorState, type Text, Transaction } from '@codemirror/state';
-import {
-  EditorView,
-  highlightActiveLineGutter,
-  highlightSpecialChars,
-  keymap,
-  lineNumbers,
-} from '@codemirror/view';
+import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
 import { type ReactElement, useEffect, useRef } from 'react';
 import type { Problem } from '../../shared/model/script-check.ts';
 import { plainScript, withUnixLineEndings } from '../../shared/model/script-text.ts';
-import { colours, look } from '../ui/editor-look.ts';
+import { editorBasics } from '../ui/editor-basics.ts';
 import { useChecks } from './checks-store.ts';
 import { changeDraft, showTab, useDraft } from './draft-store.ts';
 
@@ -52,19 +46,14 @@ function mount(parent: HTMLElement): () => void {
     doc: plainScript(known),
     extensions: [
       lintGutter(),
-      lineNumbers(),
-      highlightActiveLineGutter(),
+      editorBasics,
       highlightSpecialChars({ addSpecialChars: /[\r\u00A0\u2007\u202F]/ }),
       // As for the shell, and so for the checks, a lone CR ends no line.
       EditorState.lineSeparator.of('\n'),
       EditorView.clipboardInputFilter.of(withUnixLineEndings),
-      EditorView.lineWrapping,
-      history(),
       // Mod-Enter submits the form.
       keymap.of([...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'), ...historyKeymap]),
       StreamLanguage.define(shell),
-      syntaxHighlighting(colours),
-      look,
       EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
       EditorView.updateListener.of(({ docChanged, state, transactions }) => {
         if (docChanged && !transactions.some((change) => change.isUserEvent(OPENED)))

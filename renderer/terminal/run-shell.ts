@@ -1,13 +1,13 @@
 import type { Terminal } from '@xterm/xterm';
 import { engineGone } from '../../shared/api/client.ts';
 import type { ShellPlace, TerminalSize } from '../../shared/api/shells.ts';
+import { fromBase64 } from '../../shared/format/base64.ts';
 import { useEngine } from '../engine/engine-store.ts';
 
 /** Dragging a window's edge should not send a command for each step. */
 const RESIZE_MS = 100;
 
 const sizeOf = ({ rows, cols }: Terminal): TerminalSize => ({ rows, columns: cols });
-const bytesOf = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
 const asBytes = (text: string): string =>
   Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
 
@@ -46,7 +46,7 @@ export async function runShell(
       const { stdout, status } = await client.readShell({ shell });
       if (status !== undefined || closed.aborted) return status ?? null;
       // Reading on only once this is drawn keeps a flood of output on the cluster.
-      await new Promise<void>((resolve) => terminal.write(bytesOf(stdout), resolve));
+      await new Promise<void>((resolve) => terminal.write(fromBase64(stdout), resolve));
     }
   } finally {
     clearTimeout(resizing);

@@ -1,9 +1,9 @@
 import { create } from 'zustand';
 import type { ShellPlace } from '../../shared/api/shells.ts';
-import { clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
 import { lastName } from '../../shared/model/files.ts';
 import type { Job } from '../../shared/model/job.ts';
-import { useClusters } from '../clusters/clusters-store.ts';
+import { clusterOrFirst, useClusters } from '../clusters/clusters-store.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
 
 export interface TerminalTab {
@@ -68,6 +68,5 @@ export function closeTerminal(key: number): void {
 export function toggleTerminals(): void {
   const { tabs, isShown } = useTerminals.getState();
   if (tabs.length > 0) return useTerminals.setState({ isShown: !isShown });
-  const first = useClusters.getState().clusters.find(({ name }) => name !== LOCAL_CLUSTER);
-  openTerminal(useNavigation.getState().cluster ?? first?.name ?? LOCAL_CLUSTER);
+  openTerminal(clusterOrFirst(useClusters.getState().clusters, useNavigation.getState().cluster).name);
 }

@@ -1,19 +1,13 @@
 // Holds a file's text in CodeMirror so that whatever the user does not touch is saved byte for byte.
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { StreamLanguage, type StreamParser, syntaxHighlighting } from '@codemirror/language';
+import { defaultKeymap, historyKeymap } from '@codemirror/commands';
+import { StreamLanguage, type StreamParser } from '@codemirror/language';
 import { python } from '@codemirror/legacy-modes/mode/python';
 import { r } from '@codemirror/legacy-modes/mode/r';
 import { shell } from '@codemirror/legacy-modes/mode/shell';
 import { yaml } from '@codemirror/legacy-modes/mode/yaml';
 import { EditorState, type Extension } from '@codemirror/state';
-import {
-  EditorView,
-  highlightActiveLineGutter,
-  highlightSpecialChars,
-  keymap,
-  lineNumbers,
-} from '@codemirror/view';
-import { colours, look } from '../ui/editor-look.ts';
+import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
+import { editorBasics } from '../ui/editor-basics.ts';
 import { extensionOf } from './file-kinds.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';
@@ -48,14 +42,10 @@ export function editorState(
       more,
       EditorState.lineSeparator.of(lineEnd),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replace(LINE_END, lineEnd)),
-      lineNumbers(),
-      highlightActiveLineGutter(),
+      editorBasics,
       highlightSpecialChars({ addSpecialChars: /\r/ }),
-      EditorView.lineWrapping,
-      history(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
-      language ? [StreamLanguage.define(language), syntaxHighlighting(colours)] : [],
-      look,
+      language ? StreamLanguage.define(language) : [],
       EditorView.updateListener.of(
         ({ docChanged, state }) => docChanged && onChange(mark + state.sliceDoc()),
       ),

@@ -4,6 +4,7 @@ import { getDocument, type PDFDocumentLoadingTask, PDFWorker } from 'pdfjs-dist/
 import workerUrl from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url';
 import dingbatsUrl from 'pdfjs-dist/standard_fonts/FoxitDingbats.pfb?url';
 import symbolUrl from 'pdfjs-dist/standard_fonts/FoxitSymbol.pfb?url';
+import { fromBase64 } from '../../shared/format/base64.ts';
 
 /** R's plots use these two without embedding them. The system has stand-ins for the other standard fonts. */
 const FONT_URLS = new Map([
@@ -23,7 +24,7 @@ class BundledFonts {
 export function openPdf(base64: string): [task: PDFDocumentLoadingTask, close: () => void] {
   const port = new Worker(workerUrl, { type: 'module' });
   const task = getDocument({
-    data: Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)),
+    data: fromBase64(base64),
     worker: PDFWorker.create({ port }),
     BinaryDataFactory: BundledFonts,
     // The content policy allows no WebAssembly.

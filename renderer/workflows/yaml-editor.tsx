@@ -1,17 +1,11 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { StreamLanguage, syntaxHighlighting } from '@codemirror/language';
+import { defaultKeymap, historyKeymap } from '@codemirror/commands';
+import { StreamLanguage } from '@codemirror/language';
 import { yaml } from '@codemirror/legacy-modes/mode/yaml';
 import { lintGutter, setDiagnostics } from '@codemirror/lint';
-import {
-  EditorView,
-  highlightActiveLineGutter,
-  highlightSpecialChars,
-  keymap,
-  lineNumbers,
-} from '@codemirror/view';
+import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
 import { type ReactElement, useEffect, useRef } from 'react';
 import type { WorkflowProblem } from '../../shared/model/workflow.ts';
-import { colours, look } from '../ui/editor-look.ts';
+import { editorBasics } from '../ui/editor-basics.ts';
 import { changeDraft, useEditor } from './editor-store.ts';
 
 interface EditorProps {
@@ -31,15 +25,10 @@ export function YamlEditor({ path, text, problems, goTo }: EditorProps): ReactEl
       doc: useEditor.getState().drafts[path]!.text,
       extensions: [
         lintGutter(),
-        lineNumbers(),
-        highlightActiveLineGutter(),
+        editorBasics,
         highlightSpecialChars(),
-        EditorView.lineWrapping,
-        history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         StreamLanguage.define(yaml),
-        syntaxHighlighting(colours),
-        look,
         EditorView.contentAttributes.of({ 'aria-label': 'Workflow', tabindex: '0' }),
         EditorView.updateListener.of(
           ({ docChanged, state }) => docChanged && changeDraft(path, { text: state.doc.toString() }),

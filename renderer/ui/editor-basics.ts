@@ -1,9 +1,11 @@
-// How every CodeMirror editor in the app looks.
-import { HighlightStyle } from '@codemirror/language';
-import { EditorView } from '@codemirror/view';
+// What every CodeMirror editor in the app has, and how it looks.
+import { history } from '@codemirror/commands';
+import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import type { Extension } from '@codemirror/state';
+import { EditorView, highlightActiveLineGutter, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 
-export const colours = HighlightStyle.define([
+const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: 'var(--muted)' },
   { tag: tags.keyword, color: 'var(--tone-doubt)' },
   { tag: [tags.string, tags.special(tags.string)], color: 'var(--tone-good)' },
@@ -11,7 +13,7 @@ export const colours = HighlightStyle.define([
   { tag: [tags.standard(tags.variableName), tags.attributeName], color: 'var(--tone-active)' },
 ]);
 
-export const look = EditorView.theme({
+const look = EditorView.theme({
   '&': { height: '100%', fontSize: '13px' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': {
@@ -29,3 +31,12 @@ export const look = EditorView.theme({
   },
   '.cm-activeLineGutter': { background: 'none', color: 'var(--mantine-color-text)' },
 });
+
+export const editorBasics: Extension = [
+  lineNumbers(),
+  highlightActiveLineGutter(),
+  EditorView.lineWrapping,
+  history(),
+  syntaxHighlighting(colours),
+  look,
+];
