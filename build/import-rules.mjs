@@ -75,6 +75,7 @@ const ELECTRON = {
       'yaml',
       'notifications',
       'submission',
+      'alerts',
       'lifecycle',
       'monitor',
       'metrics',
@@ -117,6 +118,7 @@ const ELECTRON = {
   notifications: { folders: ['jobs', 'store'] },
   submission: {
     folders: [
+      'alerts',
       'sessions',
       'lifecycle',
       'monitor',
@@ -132,6 +134,10 @@ const ELECTRON = {
       'store',
     ],
     packages: ['node:crypto', 'node:os', ...TIMERS],
+  },
+  alerts: {
+    folders: ['logs', 'jobs', 'schedulers', 'store'],
+    packages: ['node:crypto', 'node:http', 'node:https', 'strip-ansi'],
   },
   sessions: {
     folders: ['jobs', 'connection', 'store'],

@@ -22,6 +22,7 @@ if ! jd_may_start; then
   jd_event end "$jd_start $(date +%s) exit 1 parent"
   exit 1
 fi
+jd_webhook start
 
 jd_signals='HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU URG'
 jd_caught='' jd_stopped_by=-
@@ -132,6 +133,7 @@ fi
 jd_end_sampler
 jd_afterwards
 jd_event end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
+jd_webhook end
 
 if [ "${jd_how% *}" = signal ]; then
   ulimit -c 0

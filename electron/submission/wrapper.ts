@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { countOf, indexesIn } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
 import { commandLine, quote } from '../../shared/format/shell.ts';
+import { webhookHook } from '../alerts/hook.ts';
 import { ownCopyShell } from '../code/cluster-store.ts';
 import type { CodePlace } from '../store/records.ts';
 import type { ArrayChunk } from '../jobs/submit-events.ts';
@@ -121,6 +122,7 @@ export function renderWrapper(
     `jd_restarts="${restarts}"`,
     ...parentLines(cluster, input),
     ...samplerLines(cluster, request, plan, isUnshared),
+    webhookHook(cluster, input, plan),
     ...(ownCopy ? [ownCopy.functions] : []),
     'jd_script() {',
     ...[

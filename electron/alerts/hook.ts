@@ -1,0 +1,40 @@
+// The part of a wrapper by which a job sends its own alerts.
+import { posix } from 'node:path';
+import { countOf, parseRanges, unionOf } from '../../shared/format/ranges.ts';
+import { quote } from '../../shared/format/shell.ts';
+import type { ClusterContext } from '../jobs/cluster-context.ts';
+import type { PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
+import { fillShell } from '../schedulers/shell-template.ts';
+import type { SubmissionRecord } from '../store/records.ts';
+import template from './hook.sh?raw';
+import { mayRetry, rootOfJob, subjectOf, TEST_JOB_NAME, webhookProgram } from './subjects.ts';
+
+/** Over all chunks of this round; 0 outside arrays. A job that is not stored yet has only its request to go by. */
+function countTasks({ request: { sweep } }: PlanInput, plan: SubmitPlan, round: SubmissionRecord[]): number {
+  if (round.length > 0)
+    return countOf(unionOf(round.flatMap(({ indexes, rest }) => [...(indexes ?? []), ...rest])));
+  if (!sweep) return countOf(plan.indexes ?? []);
+  return sweep.only ? countOf(parseRanges(sweep.only.replaceAll(' ', '')) ?? []) : sweep.rows.length;
+}
+
+/** Defines `jd_webhook start|end`. */
+export function webhookHook({ repository }: ClusterContext, input: PlanInput, plan: SubmitPlan): string {
+  const { request, folder } = input;
+  if (request.name === TEST_JOB_NAME) return 'jd_webhook() { :; }';
+  const key = posix.basename(folder);
+  const submissions = repository.withKey(key)?.submissions ?? [];
+  const retries = submissions.at(-1)?.retries ?? 0;
+  const round = submissions.filter((submission) => submission.retries === retries);
+  const { name, limitSeconds, logs } = plan.description;
+  return fillShell(template, {
+    program: quote(webhookProgram(rootOfJob(folder))),
+    subject: quote(subjectOf(key, request, retries)),
+    round: retries,
+    name: quote(request.partOf?.workflow ?? name),
+    step: quote(request.partOf?.step ?? ''),
+    tasks: countTasks(input, plan, round),
+    mayRetry: quote(mayRetry(request, retries) ? 'yes' : ''),
+    limit: limitSeconds ?? 0,
+    log: quote(logs?.stdout ?? ''),
+  });
+}
