@@ -74,6 +74,7 @@ const ELECTRON = {
       'projects',
       'yaml',
       'notifications',
+      'pipelines',
       'submission',
       'alerts',
       'lifecycle',
@@ -115,7 +116,8 @@ const ELECTRON = {
   },
   projects: { folders: ['yaml', 'transfer', 'jobs', 'store'], packages: ['yaml', ...FILES] },
   yaml: { packages: ['yaml', 'leven'] },
-  notifications: { folders: ['jobs', 'store'] },
+  notifications: { folders: ['pipelines', 'jobs', 'store'] },
+  pipelines: { folders: ['monitor', 'jobs', 'store'], packages: ['strip-ansi'] },
   submission: {
     folders: [
       'alerts',
@@ -186,6 +188,7 @@ const RENDERER = {
       'compare',
       'capacity',
       'job-list',
+      'pipelines',
       'charts',
       'workflows',
       'history',
@@ -212,7 +215,7 @@ const RENDERER = {
   compare: { folders: ['job-details', 'curves', 'jobs', 'code', 'plots', ...BASICS] },
   capacity: { folders: ['job-list', 'charts', 'jobs', 'clusters', ...BASICS] },
   'job-list': {
-    folders: ['history', 'job-details', 'submit', 'jobs', 'clusters', ...BASICS],
+    folders: ['pipelines', 'history', 'job-details', 'submit', 'jobs', 'clusters', ...BASICS],
     packages: ['recharts'],
   },
   charts: {
@@ -241,7 +244,8 @@ const RENDERER = {
       ...BASICS,
     ],
   },
-  notifications: { folders: ['palette', 'jobs', ...BASICS] },
+  notifications: { folders: ['pipelines', 'palette', 'jobs', ...BASICS] },
+  pipelines: { folders: ['jobs', 'files', 'viewer', 'clusters', ...BASICS] },
   sessions: { folders: ['submit', 'jobs', 'files', 'terminal', 'clusters', ...BASICS] },
   palette: { folders: ['submit', 'jobs', 'files', 'terminal', 'clusters', 'support', ...BASICS] },
   diagnosis: { folders: ['submit', 'jobs', 'clusters', ...BASICS] },

@@ -1,0 +1,97 @@
+// Runs of other tools, such as Snakemake, recognised among a cluster's jobs.
+import { isFailure, type Job, JOB_STATES, type JobState } from './job.ts';
+import type { SizeAdvice } from './right-size.ts';
+
+export const TOOL_LABELS = {
+  snakemake: 'Snakemake',
+  nextflow: 'Nextflow',
+  submitit: 'submitit',
+  hydra: 'Hydra',
+  dask: 'Dask',
+} as const;
+
+export type Tool = keyof typeof TOOL_LABELS;
+export type StateCounts = Partial<Record<JobState, number>>;
+
+/** A rule or a process. An array counts as its tasks, and a job that the tool has retried as its last try. */
+export interface PipelineStep {
+  name: string;
+  counts: StateCounts;
+  /** How many the tool's log says that there will be. */
+  planned: number | null;
+  retries: number;
+  /** Of the jobs that have ended. */
+  meanSeconds: number | null;
+  longestSeconds: number | null;
+  cpuEfficiency: number | null;
+  peakMemoryMb: number | null;
+  /** What its latest job asked for. */
+  asked: Pick<Job, 'cpus' | 'memoryMb' | 'limitSeconds'> | null;
+  jobIds: string[];
+}
+
+/** Times are ISO 8601 instants. Scripts read this as JSON, so fields may be added but never changed. */
+export interface Pipeline {
+  /** Such as `p3`. */
+  id: string;
+  cluster: string;
+  tool: Tool;
+  name: string;
+  folder: string | null;
+  state: JobState;
+  reason: string | null;
+  /** Only their names, folder and times suggest that these jobs are one run. */
+  isGuess: boolean;
+  /** False once the user has undone the grouping. */
+  isGrouped: boolean;
+  cancelRequested: boolean;
+  /** The job in which the tool itself runs. */
+  head: { id: string; isGuess: boolean } | null;
+  /** The tool's own log. */
+  log: string | null;
+  /** As the tool counts, which includes what it runs without the scheduler; or else in jobs. */
+  progress: { done: number; total: number };
+  counts: StateCounts;
+  /** Jobs that its log names, and that Jobdeck has no record of. */
+  unseenJobs: number;
+  submittedAt: string | null;
+  endedAt: string | null;
+  cpuHours: number | null;
+  steps: PipelineStep[];
+}
+
+export interface FailedSample {
+  jobId: string;
+  step: string;
+  /** Its wildcards or tag. */
+  sample: string | null;
+  state: JobState;
+  reason: string | null;
+}
+
+export type StepAdvice = Omit<SizeAdvice, 'runs'> & { step: string };
+
+export interface PipelineDetails extends Pipeline {
+  /** The earliest first, at most `MAX_LISTED_FAILURES`. */
+  failures: FailedSample[];
+  advice: StepAdvice[];
+  /** The live jobs that a cancel would stop: those known to be the run's, and those only guessed to be. */
+  live: { known: string[]; guessed: string[] };
+}
+
+export const MAX_LISTED_FAILURES = 200;
+
+export function countIn(counts: StateCounts, test: (state: JobState) => boolean = () => true): number {
+  return JOB_STATES.filter(test).reduce((sum, state) => sum + (counts[state] ?? 0), 0);
+}
+
+export function titleOf({ tool, name }: Pick<Pipeline, 'tool' | 'name'>): string {
+  return `${TOOL_LABELS[tool]} ${name}`;
+}
+
+/** Such as `1 failed · 3 of 8 done`. */
+export function describeProgress({ counts, progress }: Pick<Pipeline, 'counts' | 'progress'>): string {
+  const failed = countIn(counts, isFailure);
+  const done = `${progress.done.toLocaleString('en')} of ${progress.total.toLocaleString('en')} done`;
+  return failed > 0 ? `${failed.toLocaleString('en')} failed · ${done}` : done;
+}
