@@ -116,7 +116,6 @@ const ELECTRON = {
   },
   projects: { folders: ['yaml', 'transfer', 'jobs', 'store'], packages: ['yaml', ...FILES] },
   yaml: { packages: ['yaml', 'leven'] },
-  notifications: { folders: ['pipelines', 'jobs', 'store'] },
   pipelines: { folders: ['monitor', 'jobs', 'store'], packages: ['strip-ansi'] },
   submission: {
     folders: [
@@ -138,9 +137,10 @@ const ELECTRON = {
     packages: ['node:crypto', 'node:os', ...TIMERS],
   },
   alerts: {
-    folders: ['logs', 'jobs', 'schedulers', 'store'],
-    packages: ['node:crypto', 'node:http', 'node:https', 'strip-ansi'],
+    folders: ['notifications', 'logs', 'jobs', 'schedulers', 'store'],
+    packages: ['node:http', 'node:https', 'strip-ansi'],
   },
+  notifications: { folders: ['pipelines', 'jobs', 'store'] },
   sessions: {
     folders: ['jobs', 'connection', 'store'],
     packages: ['node:crypto', 'node:http', 'node:net', ...TIMERS],

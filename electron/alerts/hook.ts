@@ -7,7 +7,7 @@ import type { PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import { fillShell } from '../schedulers/shell-template.ts';
 import type { SubmissionRecord } from '../store/records.ts';
 import template from './hook.sh?raw';
-import { mayRetry, rootOfJob, subjectOf, TEST_JOB_NAME, webhookProgram } from './subjects.ts';
+import { mayRetry, rootOfJob, shortName, subjectOf, TEST_JOB_NAME, webhookProgram } from './subjects.ts';
 
 /** Over all chunks of this round; 0 outside arrays. A job that is not stored yet has only its request to go by. */
 function countTasks({ request: { sweep } }: PlanInput, plan: SubmitPlan, round: SubmissionRecord[]): number {
@@ -30,8 +30,8 @@ export function webhookHook({ repository }: ClusterContext, input: PlanInput, pl
     program: quote(webhookProgram(rootOfJob(folder))),
     subject: quote(subjectOf(key, request, retries)),
     round: retries,
-    name: quote(request.partOf?.workflow ?? name),
-    step: quote(request.partOf?.step ?? ''),
+    name: quote(shortName(request.partOf?.workflow ?? name)),
+    step: quote(shortName(request.partOf?.step ?? '')),
     tasks: countTasks(input, plan, round),
     mayRetry: quote(mayRetry(request, retries) ? 'yes' : ''),
     limit: limitSeconds ?? 0,

@@ -19,3 +19,9 @@ export function mayRetry({ retry }: JobRequest, retries: number): boolean {
 export function subjectOf(key: string, { partOf, retry }: JobRequest, retries: number): string {
   return partOf?.run ?? `${key}.${retries <= (retry?.times ?? 0) ? 0 : retries}`;
 }
+
+/** Fit for a title. A job from a terminal may be called anything. */
+export function shortName(name: string): string {
+  const plain = name.replace(/\p{Cc}/gu, ' ');
+  return plain.length > 60 ? `${plain.slice(0, 59).toWellFormed()}…` : plain;
+}

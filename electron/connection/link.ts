@@ -178,6 +178,7 @@ export class Link {
   #startRecord({
     purpose,
     script,
+    shownScript = script,
     schedulerCalls: planned = 0,
   }: Command): (ok: boolean, result: string, schedulerCalls?: number) => void {
     const { activity, cluster } = this.#options;
@@ -194,7 +195,7 @@ export class Link {
           result,
           schedulerCalls,
         },
-        script,
+        shownScript,
       );
   }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Channel, ClientFunctions, Handlers } from '../../shared/api/contract.ts';
+import { Webhooks } from '../alerts/webhooks.ts';
 import { Snapshots } from '../code/snapshots.ts';
 import { ActivityLog } from '../connection/activity-log.ts';
 import { type Keychain, SecretVault } from '../connection/secret-vault.ts';
@@ -29,6 +30,7 @@ import { shellCalls } from './api/shells.ts';
 import { submitCalls } from './api/submit.ts';
 import { supportCalls } from './api/support.ts';
 import { taskCalls } from './api/tasks.ts';
+import { webhookCalls } from './api/webhooks.ts';
 import { workflowCalls } from './api/workflows.ts';
 import { JobRepository } from '../jobs/repository.ts';
 import { hasEnded } from '../jobs/summary.ts';
@@ -42,6 +44,7 @@ import { FormStore } from '../store/form-store.ts';
 import { JobStore } from '../store/job-store.ts';
 import { MetricsStore } from '../store/metrics-store.ts';
 import { RunStore } from '../store/run-store.ts';
+import { WebhookStore } from '../store/webhook-store.ts';
 import { ClusterLog } from '../support/cluster-log.ts';
 import { LogFile } from '../support/log-file.ts';
 import { UpdateCheck } from '../support/update-check.ts';
@@ -64,6 +67,7 @@ export class Engine {
   readonly #notifier: Notifier;
   readonly #dashboard: Dashboard;
   readonly #runs: Runs;
+  readonly #webhooks: Webhooks;
   readonly #log: LogFile;
   readonly #updates: UpdateCheck;
   readonly #activity: ActivityLog;
@@ -114,6 +118,11 @@ export class Engine {
     this.#updates = new UpdateCheck(folder, () => this.#notifier.state.settings.checkForUpdates);
     this.#dashboard = new Dashboard(db, this.#clusters);
     this.#runs = new Runs(runs, this.#repository, this.#clusters);
+    this.#webhooks = new Webhooks(new WebhookStore(db), {
+      repository: this.#repository,
+      clusters: () => this.#clusters.all(),
+      runs: this.#runs,
+    });
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#repository.subscribe((changed) => {
       this.#publisher.changed(changed);
@@ -151,7 +160,11 @@ export class Engine {
   get clustersWithWaitingWork(): string[] {
     const withJobs = this.#clusters.all().filter((session) => session.hasWaitingWork);
     return [
-      ...new Set([...withJobs.map(({ record }) => record.name), ...this.#runs.clustersWithWaitingWork]),
+      ...new Set([
+        ...withJobs.map(({ record }) => record.name),
+        ...this.#runs.clustersWithWaitingWork,
+        ...this.#webhooks.clustersWithWaitingWork,
+      ]),
     ];
   }
 
@@ -177,8 +190,7 @@ export class Engine {
   close(): Promise<void> {
     this.#stopWakeWatch();
     this.#runs.close();
-    this.#closing ??= this.#dashboard
-      .close()
+    this.#closing ??= Promise.all([this.#dashboard.close(), this.#webhooks.close()])
       .then(() => this.#clusters.close())
       .finally(() => {
         this.#notifier.close();
@@ -197,7 +209,8 @@ export class Engine {
       gone,
     };
     return {
-      ...clusterCalls(context, this.#notifier),
+      ...clusterCalls(context, this.#notifier, this.#webhooks),
+      ...webhookCalls(context, this.#webhooks),
       ...connectionCalls(context),
       ...formCalls(context, new FormStore(this.#db)),
       ...submitCalls(context),

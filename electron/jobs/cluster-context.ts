@@ -40,6 +40,13 @@ export function rootFolder(cluster: ClusterContext): string {
   return posix.join(remotePath(cluster, cluster.record.settings.jobsFolder), cluster.record.key);
 }
 
+/** The present one first. */
+export function rootFolders(cluster: ClusterContext): string[] {
+  const { key, formerJobsFolders = [] } = cluster.record;
+  const former = formerJobsFolders.map((folder) => posix.join(remotePath(cluster, folder), key));
+  return [...new Set([rootFolder(cluster), ...former])];
+}
+
 export function jobFolders(cluster: ClusterContext, root = rootFolder(cluster)): string {
   return posix.join(root, 'jobs');
 }

@@ -1,12 +1,11 @@
 // What Jobdeck holds on a cluster, and the removal of the folders of jobs that ended long ago.
-import { posix } from 'node:path';
 import { DAY_MS } from '../../shared/format/duration.ts';
 import type { Footprint } from '../../shared/api/clusters.ts';
 import { DEFAULT_KEEP_DAYS } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { commandLine, complaint, nonEmptyLines, withoutComments } from '../../shared/format/shell.ts';
 import { plural } from '../../shared/format/words.ts';
-import { type ClusterContext, jobFolders, remotePath, rootFolder } from '../jobs/cluster-context.ts';
+import { type ClusterContext, jobFolders, rootFolder, rootFolders } from '../jobs/cluster-context.ts';
 import { settledAt } from '../jobs/repository.ts';
 import { isLive, publicId, summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -24,13 +23,6 @@ async function ask(cluster: ClusterContext, purpose: string, script: string): Pr
     `A command failed in ${rootFolder(cluster)}: ${complaint(output)}`,
     'Check that folder’s permissions.',
   );
-}
-
-/** The present one first. */
-function rootFolders(cluster: ClusterContext): string[] {
-  const { key, formerJobsFolders = [] } = cluster.record;
-  const former = formerJobsFolders.map((folder) => posix.join(remotePath(cluster, folder), key));
-  return [...new Set([rootFolder(cluster), ...former])];
 }
 
 function folderNames(cluster: ClusterContext, roots = rootFolders(cluster)): Promise<string[]> {

@@ -6,11 +6,9 @@ import type { JobRepository } from '../jobs/repository.ts';
 import { hasEnded, summarize } from '../jobs/summary.ts';
 import type { NotificationStore } from '../store/notification-store.ts';
 import type { JobRecord } from '../store/records.ts';
-import { kindOfEnd, MAX_APART, notificationsOf } from './wording.ts';
+import { JUST_SUBMITTED_MS, kindOfEnd, MAX_APART, notificationsOf } from './wording.ts';
 
 const CHECK_MS = 1000;
-/** A refusal this soon after submitting is already on the user's screen. */
-const JUST_SUBMITTED_MS = 5000;
 const FOLD_WITHIN_MS = 3_600_000;
 
 /** A new run or a new limit earns a new warning. The tasks of an array share one. */

@@ -9,6 +9,8 @@ import type { NewNotification } from '../store/notification-store.ts';
 
 /** More jobs than this at once, of one kind, make one notification. */
 export const MAX_APART = 3;
+/** A refusal this soon after submitting is already on the user's screen. */
+export const JUST_SUBMITTED_MS = 5000;
 
 const ENDINGS: Partial<Record<JobState, string>> = {
   timed_out: 'ran out of time',
@@ -18,11 +20,14 @@ const ENDINGS: Partial<Record<JobState, string>> = {
   unknown: 'is gone, and how it ended is unknown',
 };
 
+/** What follows a job's name. */
+export const wordsForEnd = (state: JobState): string => ENDINGS[state] ?? state;
+
 export function kindOfEnd({ state }: Job): NotificationKind {
   return ['succeeded', 'cancelled', 'skipped'].includes(state) ? 'ended' : 'failed';
 }
 
-function describeEnd({ state, reason, taskCounts, elapsedSeconds }: Job): string | null {
+export function describeEnd({ state, reason, taskCounts, elapsedSeconds }: Job): string | null {
   if (state !== 'succeeded') return reason?.replace(/\.$/, '') ?? null;
   if (taskCounts) return plural(taskCounts.succeeded ?? 0, 'task');
   return elapsedSeconds === null ? null : `Took ${formatDuration(elapsedSeconds)}`;
@@ -48,7 +53,7 @@ function describeOne(kind: NotificationKind, job: Job, now: number): (string | n
   if (kind === 'ready') return [`${name} is ready`, 'Open it, and choose Connect'];
   if (kind === 'usage')
     return [`${name} ${ALERT_TITLES[alerts[0]!.kind]}`, ...alerts.map(({ message }) => message)];
-  return [`${name} ${ENDINGS[state] ?? state}`, describeEnd(job), partOf && `Workflow ${partOf.workflow}`];
+  return [`${name} ${wordsForEnd(state)}`, describeEnd(job), partOf && `Workflow ${partOf.workflow}`];
 }
 
 function notificationOf(kind: NotificationKind, jobs: Job[], now: number): NewNotification {

@@ -275,6 +275,11 @@ export interface Scheduler {
   endingInLog?(tail: string, taskId: string, index: number | null): LogEnding | null;
   /** The log in which the scheduler writes how a job ended, if not standard error. */
   endingStream?: 'stdout';
+  /**
+   * The body of a shell function, run in a job that has been told to stop.
+   * It prints `timed_out`, `cancelled`, `interrupted` or `requeued`, or nothing if it cannot be sure.
+   */
+  whyStopped?: string;
   /** Null where the scheduler no longer has it. */
   fetchScript?(target: Target, job: Handle): Query<string | null>;
   /** Reads a row's `command`. An empty one is a command that is not known. */

@@ -140,6 +140,16 @@ export const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE history ADD COLUMN gpu_efficiency REAL;
 
+  -- What alerts have been, or are to be, sent about.
+  CREATE TABLE webhook_events (
+    cluster TEXT NOT NULL REFERENCES clusters ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    noted_at INTEGER NOT NULL,
+    -- The event as JSON; null once nothing is left to send.
+    due TEXT,
+    PRIMARY KEY (cluster, key)
+  ) STRICT;
+
   -- The results, samples and curves that were last read from a job or one of its tasks.
   CREATE TABLE metrics (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,

@@ -7,6 +7,7 @@ import type { Failure } from '../../shared/model/failure.ts';
 import type { Json } from '../../shared/model/job.ts';
 import type { Measurements } from '../../shared/model/measurements.ts';
 import type { UsageAlert } from '../../shared/model/usage.ts';
+import type { Webhook } from '../../shared/model/webhook.ts';
 import type { Ranges } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
 
@@ -150,6 +151,13 @@ export interface JobRecord {
   deletion: 'requested' | 'done' | null;
 }
 
+export interface WebhookRecord extends Webhook {
+  /** A secret, which no client is shown. */
+  address: string;
+  /** Since when the cluster has had an address. What happened earlier is no news. */
+  since: number;
+}
+
 export interface ClusterRecord {
   name: string;
   /** Names this cluster's folder and inbox, apart from those of other clusters and data folders. */
@@ -166,4 +174,6 @@ export interface ClusterRecord {
   formerJobsFolders?: string[];
   /** Each project's name below `~/jobdeck`, by its folder on this computer. Records of release 1 lack it. */
   projectNames?: Record<string, string>;
+  /** Null while a removed address has yet to be taken off the cluster. */
+  webhook?: WebhookRecord | null;
 }

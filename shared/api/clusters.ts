@@ -33,7 +33,7 @@ export const clusterContract = {
   updateCluster: returns<Cluster>()({ cluster, settings: clusterSettingsSchema }),
   /** Stops the login by which this cluster is being added, changed or checked, so that nothing is saved. */
   stopConnecting: returns<null>()({ cluster }),
-  /** Forgets the cluster and its jobs. Only `clear` touches the cluster. `leftIn` is where files of ours may remain. */
+  /** Forgets the cluster and its jobs. Its address for alerts is taken off it; only `clear` removes more. `leftIn` is where files of ours may remain. */
   removeCluster: returns<{ leftIn: string[] }>()({ cluster, clear: z.boolean().default(false) }),
   /** Connects, prompting if need be. */
   signIn: returns<null>()({ cluster }),

@@ -21,6 +21,7 @@ import { shellContract } from './shells.ts';
 import { submitContract } from './submit.ts';
 import { supportContract } from './support.ts';
 import { taskContract } from './tasks.ts';
+import { webhookContract } from './webhooks.ts';
 import { workflowContract } from './workflows.ts';
 import type { Ask } from './prompt.ts';
 
@@ -63,6 +64,7 @@ export const contract = {
   ...submitContract,
   ...supportContract,
   ...taskContract,
+  ...webhookContract,
   ...workflowContract,
 
   /** Stops a background engine. `handOver` tells its clients that another engine follows. */

@@ -23,6 +23,8 @@ export interface Command {
   /** What it is for, as the Activity view shows it. */
   purpose: string;
   script: string;
+  /** What the Activity view shows of a script that holds a secret. */
+  shownScript?: string;
   timeoutSeconds?: number;
   maxBytes?: number;
   /** How many of the scheduler's own programs it runs. */

@@ -9,6 +9,7 @@ import {
   singleLine,
   wholeNumber,
 } from './request.ts';
+import type { Webhook } from './webhook.ts';
 
 export const LOCAL_CLUSTER = 'local';
 
@@ -122,6 +123,8 @@ export interface Cluster {
   scheduler: SchedulerInfo;
   host: HostFacts | null;
   link: LinkState;
+  /** Null unless it has an address for alerts. */
+  webhook: Webhook | null;
   /** A password or passphrase for it is kept in the keychain. */
   hasSecrets: boolean;
   /** Its jobs show their last known state, as of `checkedAt`. */

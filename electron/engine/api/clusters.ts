@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Handlers } from '../../../shared/api/contract.ts';
+import type { Webhooks } from '../../alerts/webhooks.ts';
 import { remotePath } from '../../jobs/cluster-context.ts';
 import { clearJobFolders, leaveFolders, measureFootprint } from '../../lifecycle/footprint.ts';
 import type { Notifier } from '../../notifications/notifier.ts';
@@ -23,7 +24,7 @@ type Calls = Pick<
   | 'readClusterScript'
 >;
 
-export function clusterCalls(context: CallContext, notifier: Notifier): Calls {
+export function clusterCalls(context: CallContext, notifier: Notifier, webhooks: Webhooks): Calls {
   const { clusters, ask } = context;
   const chosen = (name: string | undefined): ClusterSession[] =>
     name === undefined ? clusters.all() : [clusters.get(name)];
@@ -44,6 +45,9 @@ export function clusterCalls(context: CallContext, notifier: Notifier): Calls {
       await clusters.trials.stop(cluster);
       const session = clusters.removable(cluster);
       if (clear) await clearEnded(session);
+      // Nothing could stop its jobs' alerts afterwards.
+      webhooks.remove(session);
+      await webhooks.install(session);
       const leftIn = await leaveFolders(session, clear);
       await clusters.remove(cluster);
       notifier.forgetRemovedJobs();

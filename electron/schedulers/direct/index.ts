@@ -6,6 +6,7 @@ import { plan } from './plan.ts';
 import { probe } from './probe.ts';
 import { listQueue } from './queue.ts';
 import { readSubmitReply } from './submit-reply.ts';
+import whyStopped from './why-stopped.sh?raw';
 
 /** Plain processes, on this computer or a workstation. */
 export const direct: Scheduler = {
@@ -31,4 +32,5 @@ export const direct: Scheduler = {
   cancel,
   enter,
   expandLogPattern,
+  whyStopped,
 };

@@ -16,6 +16,7 @@ import { readCommand } from './read-command.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
 import { usage } from './usage.ts';
+import whyStopped from './why-stopped.sh?raw';
 import { whyWaiting } from './why-waiting.ts';
 
 export const slurm: Scheduler = {
@@ -93,6 +94,7 @@ export const slurm: Scheduler = {
   enter,
   expandLogPattern,
   endingInLog,
+  whyStopped,
   fetchScript,
   readCommand,
   whyWaiting,

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Jobdeck's own work in a cluster's folder for alerts. A trace would show the address.
+set +x
+
+# Renamed into place, as a job may be reading it. usage: jd_put FILE CONTENT
+jd_put() {
+  printf %s "$2" >"$1.new" && mv -f "$1.new" "$1"
+}
+
+# usage: jd_install FOLDER PROGRAM ADDRESS_FILE DAYS_TO_KEEP_CLAIMS
+jd_install() {
+  umask 077
+  mkdir -p "$1" && chmod 700 "$1" && jd_put "$1/address" "$3" && jd_put "$1/call.sh" "$2" || return
+  find "$1/." -type f ! -name through-login -mtime "+$4" -exec rm -f {} +
+  return 0
+}
+
+# Takes an event that no job has claimed, or that its job could not send. Prints the mark and what the claim then says.
+# A job that cannot write its claim sends nothing, so one that cannot be made is ours too. usage: jd_claim FILE MARK
+jd_claim() {
+  local said="jobdeck $2"
+  umask 077
+  if ! (set -C && echo "$said" >"$1") && [ -e "$1" ]; then
+    read -r said <"$1"
+    case $said in failed*) said="jobdeck $2" && echo "$said" >"$1" ;; esac
+  fi
+  echo "$2 $said"
+} 2>/dev/null

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+bash @program@ test >"$JOBDECK_RESULTS"
+exit 0
