@@ -1,6 +1,7 @@
+import { noAddressYet, refuseMissingTopic } from '../../shared/api/webhook-change.ts';
 import { DAY_MS } from '../../shared/format/duration.ts';
 import { complaint } from '../../shared/format/shell.ts';
-import { messageOf, problem } from '../../shared/model/failure.ts';
+import { messageOf } from '../../shared/model/failure.ts';
 import { jobNumber } from '../../shared/model/job.ts';
 import { DEFAULT_WEBHOOK_CHOICES, serviceAt, type WebhookChange } from '../../shared/model/webhook.ts';
 import type { RunSummary } from '../../shared/model/workflow.ts';
@@ -38,17 +39,10 @@ interface Work {
 
 function withChange(before: WebhookRecord | null | undefined, change: WebhookChange): WebhookRecord {
   const address = change.address ? new URL(change.address).href : before?.address;
-  if (!address)
-    throw problem('invalid', 'This cluster has no address for alerts yet.', 'Give one first.', 'address');
+  if (!address) throw noAddressYet();
   const same = address === before?.address ? before : null;
   const service = change.service ?? same?.service ?? serviceAt(address);
-  if (service === 'ntfy' && new URL(address).pathname === '/')
-    throw problem(
-      'invalid',
-      'The address names no topic.',
-      'Add one that is hard to guess after the last /.',
-      'address',
-    );
+  refuseMissingTopic(address, service);
   const { events, logLines, includesOutside } = before ?? DEFAULT_WEBHOOK_CHOICES;
   return {
     address,

@@ -9,8 +9,16 @@ import { withEngine } from './engine-client.ts';
 import { type ClusterOptions, KEEP_DAYS_HELP, settingsFrom, withClusterOptions } from './cluster-options.ts';
 import { countOption } from './option-values.ts';
 import { type JsonOption, print, printFailure, printNotice, table } from './output.ts';
+import { addTestAlertsCommand } from './test-alerts-command.ts';
+import {
+  applyWebhookWish,
+  describeWebhook,
+  type WebhookOptions,
+  webhookWish,
+  withWebhookOptions,
+} from './webhook-options.ts';
 
-type SettingsOptions = JsonOption & ClusterOptions;
+type SettingsOptions = JsonOption & ClusterOptions & WebhookOptions;
 
 export function printTroubles(clusters: Cluster[]): void {
   for (const { name, error, checkedAt, warnings } of clusters) {
@@ -36,31 +44,39 @@ function check(name: string, options: SettingsOptions): Promise<void> {
   }, options);
 }
 
-function add(name: string, options: SettingsOptions & { scheduler?: string }): Promise<void> {
+async function add(name: string, options: SettingsOptions & { scheduler?: string }): Promise<void> {
   const settings = settingsFrom(options);
+  const wish = await webhookWish(options);
   return withEngine(async (api) => {
-    const cluster = await api
+    const added = await api
       .addCluster({ name, settings, scheduler: options.scheduler })
       .catch((error: unknown) => {
         const walked = connectionCheck(!options.local, toFailure(error));
         if (walked.steps.length > 0) printNotice(describeSteps(walked));
         throw error;
       });
+    const cluster = await applyWebhookWish(api, added, wish);
     printTroubles([cluster]);
     print(
       options,
       cluster,
       () =>
-        `Added ${cluster.name}: ${cluster.scheduler.label}${cluster.scheduler.hasQueue ? ` ${cluster.host?.schedulerVersion}` : ''}, as ${cluster.host?.user}.`,
+        `Added ${cluster.name}: ${cluster.scheduler.label}${cluster.scheduler.hasQueue ? ` ${cluster.host?.schedulerVersion}` : ''}, as ${cluster.host?.user}.${describeWebhook(cluster, wish)}`,
     );
   }, options);
 }
 
 function edit(name: string, options: SettingsOptions): Promise<void> {
   return withEngine(async (api) => {
-    const { settings } = (await api.listClusters({ cluster: name }))[0]!;
-    const cluster = await api.updateCluster({ cluster: name, settings: settingsFrom(options, settings) });
-    print(options, cluster, () => `Saved the settings of ${cluster.name}.`);
+    const before = (await api.listClusters({ cluster: name }))[0]!;
+    const wish = await webhookWish(options, before);
+    const saved = await api.updateCluster({
+      cluster: name,
+      settings: settingsFrom(options, before.settings),
+    });
+    const cluster = await applyWebhookWish(api, saved, wish);
+    if (wish) printTroubles([cluster]);
+    print(options, cluster, () => `Saved the settings of ${cluster.name}.${describeWebhook(cluster, wish)}`);
   }, options);
 }
 
@@ -110,7 +126,7 @@ function list(options: JsonOption): Promise<void> {
 
 export function addClusterCommands(program: Command): void {
   const cluster = program.command('cluster').description('add, edit, check, list, clear and remove clusters');
-  withClusterOptions(cluster.command('add <name>'))
+  withWebhookOptions(withClusterOptions(cluster.command('add <name>')))
     .description('sign in, find the scheduler, and save the cluster')
     .option(
       '--scheduler <kind>',
@@ -118,7 +134,7 @@ export function addClusterCommands(program: Command): void {
     )
     .option('--json', 'print JSON')
     .action(add);
-  withClusterOptions(cluster.command('edit <name>'))
+  withWebhookOptions(withClusterOptions(cluster.command('edit <name>')))
     .description('change the settings that you name; an empty text removes one')
     .option('--json', 'print JSON')
     .action(edit);
@@ -128,6 +144,7 @@ export function addClusterCommands(program: Command): void {
     .option('--accept-new-host-key', 'trust a host that is not in known_hosts')
     .option('--json', 'print JSON')
     .action(check);
+  addTestAlertsCommand(cluster);
   cluster.command('list').description('list the clusters').option('--json', 'print JSON').action(list);
   cluster
     .command('storage <name>')
@@ -138,7 +155,9 @@ export function addClusterCommands(program: Command): void {
     .action(storage);
   cluster
     .command('remove <name>')
-    .description('forget a cluster and its jobs; without --clear, nothing on the cluster is touched')
+    .description(
+      'forget a cluster and its jobs; without --clear, only its address for alerts is removed there',
+    )
     .option('--clear', 'first remove the folders of all ended jobs there')
     .option('--json', 'print JSON')
     .action(remove);

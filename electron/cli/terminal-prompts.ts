@@ -5,7 +5,11 @@ import { type Ask, type Prompt, type PromptAnswer, splitQuestion } from '../../s
 import { printable, printNotice } from './output.ts';
 
 /** Null on Ctrl-C or Ctrl-D, or once `signal` aborts. */
-async function readLine(question: string, echo: boolean, signal?: AbortSignal): Promise<string | null> {
+export async function readLine(
+  question: string,
+  echo: boolean,
+  signal?: AbortSignal,
+): Promise<string | null> {
   const output = echo ? process.stderr : new Writable({ write: (_chunk, _encoding, done) => done() });
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
   if (!echo) process.stderr.write(question);

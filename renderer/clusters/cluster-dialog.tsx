@@ -11,15 +11,19 @@ import { CheckResult } from './check-result.tsx';
 import { ClusterFields } from './cluster-fields.tsx';
 import { type ClusterForm, formOf, settingsOf, suggestedName } from './cluster-form.ts';
 import { closeClusterDialog, useCluster, useClusters } from './clusters-store.ts';
+import { WebhookFields } from './webhook-fields.tsx';
+import { webhookChangeOf, type WebhookForm, webhookFormOf } from './webhook-form.ts';
 
 const nameOf = (form: ClusterForm): string => optionalText(form.name) ?? suggestedName(form);
 
-async function save(form: ClusterForm, editing: Cluster | null): Promise<void> {
+async function save(form: ClusterForm, webhookForm: WebhookForm, editing: Cluster | null): Promise<void> {
   const { dialog } = useClusters.getState();
   const settings = settingsOf(form);
+  const webhookChange = webhookChangeOf(webhookForm, editing?.webhook ?? null);
   const { name } = await (editing
     ? api.updateCluster({ cluster: editing.name, settings })
     : api.addCluster({ name: nameOf(form), settings, scheduler: optionalText(form.scheduler) }));
+  if (webhookChange) await api.changeWebhook({ cluster: name, ...webhookChange });
   // The user may have gone elsewhere meanwhile.
   if (useClusters.getState().dialog !== dialog) return;
   if (!editing) showJobs(name);
@@ -39,12 +43,13 @@ function remove({ name }: Cluster): void {
 
 function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
   const [form, setForm] = useState(() => formOf(editing));
+  const [webhookForm, setWebhookForm] = useState(() => webhookFormOf(editing));
   const [result, setResult] = useState<ConnectionCheck | null>(null);
   const failure = result?.failure ?? null;
   /** The name under which a login is being tried. */
   const [tried, setTried] = useState<string | null>(null);
   const isBusy = tried !== null;
-  const hasSecrets = useCluster(editing?.name ?? null)?.hasSecrets;
+  const current = useCluster(editing?.name ?? null) ?? editing;
   const run = (action: () => Promise<unknown>): void => {
     setTried(nameOf(form));
     setResult(null);
@@ -68,7 +73,7 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          run(() => save(form, editing));
+          run(() => save(form, webhookForm, current));
         }}
       >
         <Stack gap="sm">
@@ -82,8 +87,15 @@ function Dialog({ editing }: { editing: Cluster | null }): ReactElement {
             change={(change) => setForm({ ...form, ...change })}
             failure={failure}
             editing={editing}
-          />
-          {editing && hasSecrets && (
+          >
+            <WebhookFields
+              form={webhookForm}
+              change={(change) => setWebhookForm((before) => ({ ...before, ...change }))}
+              failure={failure}
+              cluster={current}
+            />
+          </ClusterFields>
+          {editing && current?.hasSecrets && (
             <Group justify="space-between">
               <span className="muted">A password or passphrase is kept in the keychain.</span>
               <Button

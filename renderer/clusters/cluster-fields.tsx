@@ -210,7 +210,10 @@ function Traits({ form, change, failure, editing }: ClusterFieldsProps): ReactNo
   );
 }
 
-export function ClusterFields(props: ClusterFieldsProps): ReactElement {
+export function ClusterFields({
+  children,
+  ...props
+}: ClusterFieldsProps & { children: ReactNode }): ReactElement {
   const { form, change, failure, editing } = props;
   const field = fieldBinder(form, change, failure);
   return (
@@ -223,6 +226,7 @@ export function ClusterFields(props: ClusterFieldsProps): ReactElement {
         )}
       </SimpleGrid>
       <ConnectionOptions {...props} />
+      {children}
       <Limits {...props} />
       <AroundJobs {...props} />
       <Traits {...props} />

@@ -1,6 +1,7 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
+import { noAddressYet } from '../../../shared/api/webhook-change.ts';
 import type { Cluster } from '../../../shared/model/cluster.ts';
-import { messageOf, problem } from '../../../shared/model/failure.ts';
+import { messageOf } from '../../../shared/model/failure.ts';
 import { randomKey } from '../../../shared/model/request.ts';
 import type { WebhookTest } from '../../../shared/model/webhook.ts';
 import { callFromOutsideJobs, testRequest, untestedNode } from '../../alerts/trial.ts';
@@ -37,13 +38,7 @@ export function webhookCalls(
     async testWebhook({ cluster, ...place }) {
       const first = clusters.get(cluster);
       const tested = first.record.webhook;
-      if (!tested)
-        throw problem(
-          'invalid',
-          `${first.record.name} has no address for alerts.`,
-          'Give it one in its settings, or with `jobdeck cluster edit NAME --notify-url -`.',
-          'address',
-        );
+      if (!tested) throw noAddressYet();
       await first.signIn(ask);
       await webhooks.install(first);
       const calls = await callFromOutsideJobs(first, tested);
