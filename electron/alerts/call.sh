@@ -157,22 +157,24 @@ tell_end() {
   if is_chosen end || is_chosen $event; then tell "$end_claim" $event "$@"; fi
 }
 
-# Fails unless this was the array's last task.
+# Fails unless this was the last task of an array, or of a workflow's last step.
 end_array() {
-  local bad cancelled again=''
+  local bad cancelled which=''
+  [ -z "$step" ] || [ -n "$is_last_step" ] || return
   case $outcome in stopped | interrupted) return 1 ;; esac
   # Each task lists the records of all, which is too much for a larger array.
   [ "$tasks" -le 5000 ] || return
   echo "told $round $outcome ." >>"$jd_directory/record.$jd_task"
   read -r bad cancelled <<<"$(count_failed_tasks)"
   [ -n "$bad" ] || return
-  [ "$round" = 0 ] || again=' that ran again'
+  [ "$round" = 0 ] || which=' that ran again'
+  [ -z "$step" ] || which=" of its last step, $step,"
   if [ "$bad" = 0 ]; then
-    tell_end succeeded "$name succeeded" "$tasks of $tasks tasks$again succeeded"
+    tell_end succeeded "$name succeeded" "$tasks of $tasks tasks$which succeeded"
   elif [ "$bad" = "$cancelled" ]; then
-    tell_end cancelled "$name was cancelled" "$bad of $tasks tasks$again did not succeed"
+    tell_end cancelled "$name was cancelled" "$bad of $tasks tasks$which did not succeed"
   else
-    tell_end failed "$name failed" "$bad of $tasks tasks$again did not succeed"
+    tell_end failed "$name failed" "$bad of $tasks tasks$which did not succeed"
   fi
   return 0
 }
@@ -187,7 +189,7 @@ on_start() {
 }
 
 on_end() {
-  local seconds=$(($(date +%s) - ${jd_start##* })) facts part=$step _
+  local seconds=$(($(date +%s) - ${jd_start##* })) facts whole part=$step _
   [ "${jd_continues-}" != 1 ] || return
   # This close to the limit, a slow service could turn a success into a time-out. Jobdeck tells instead.
   if [ "$jd_stopped_by" = - ] && [ "$jd_status" = 0 ] && [ "$limit" != 0 ]; then
@@ -205,7 +207,10 @@ on_end() {
   [ "$outcome" != stopped ] || [ "$limit" = 0 ] || facts="$facts of $(duration "$limit")"
   if [ "$tasks$step" = 0 ]; then
     tell_end "$outcome" "$name $verb" "$facts" with-log
-  elif [ -n "$step" ] || ! end_array; then
+  elif [ "$tasks$is_last_step" = 0yes ] && [ "$outcome" != stopped ] && [ "$outcome" != interrupted ]; then
+    case $outcome in succeeded | cancelled) whole=$verb ;; *) whole=failed ;; esac
+    tell_end "$outcome" "$name $whole" "Its last step, $step, $verb · $facts" with-log
+  elif ! end_array; then
     case $outcome in succeeded | cancelled | interrupted) return ;; esac
     [ -z "$may_retry" ] && is_chosen failure || return
     [ -n "$step" ] || part="task $jd_task"
@@ -231,6 +236,7 @@ case $1 in
   test) on_test ;;
   start | end)
     end_claim=${subject%.*}.$round.end
+    [ -z "$step" ] || end_claim=$subject.0.end
     [ -z "$has_ids" ] || [ -n "$step" ] || schedulerId=$jd_id
     "on_$1"
     ;;

@@ -25,8 +25,8 @@ export interface WebhookEvent {
   title: string;
   facts: string[];
   schedulerId: string | null;
-  /** The file by which a job that tells of this itself claims it. Null where no job would. */
-  claim: string | null;
+  /** The files by which a job that tells of them itself claims this event, and its subject's end. Null where no job would. */
+  claims: { own: string; end: string } | null;
   /** Whose log goes with it, on request. */
   log: { job: number; task?: number } | null;
   /** The user has done or seen it in Jobdeck. */
@@ -40,6 +40,13 @@ const present = (facts: (string | null | false)[]): string[] =>
 const ranFor = (seconds: number | null): string | null =>
   seconds === null ? null : `Ran for ${formatDuration(seconds)}`;
 
+/** As call.sh names it. */
+const endKeyOf = (owner: string, round: number): string => `${owner}.${round}.end`;
+
+function claimsIn(root: string, key: string, endKey: string): WebhookEvent['claims'] {
+  return { own: `${webhookFolder(root)}/${key}`, end: `${webhookFolder(root)}/${endKey}` };
+}
+
 /** All that has happened to the job so far. A workflow's jobs share their start and first failure, and its end is the run's. */
 export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   const job = summarize(record);
@@ -51,13 +58,16 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   const { retries } = lastSubmission(record);
   const subject = own ? subjectOf(own.key, own.request, retries) : job.id;
   const name = shortName(partOf?.workflow ?? job.name);
+  const endKey = own ? endKeyOf(partOf?.run ?? own.key, partOf ? 0 : retries) : `${subject}.end`;
   const wasSent = record.submissions.some(({ sent }) => sent);
-  const common = (key: string): Pick<WebhookEvent, 'key' | 'subject' | 'name' | 'schedulerId' | 'claim'> => ({
+  const common = (
+    key: string,
+  ): Pick<WebhookEvent, 'key' | 'subject' | 'name' | 'schedulerId' | 'claims'> => ({
     key,
     subject,
     name,
     schedulerId: partOf ? null : (job.schedulerIds.at(-1) ?? null),
-    claim: own && wasSent ? `${webhookFolder(rootOfJob(own.folder))}/${key}` : null,
+    claims: own && wasSent ? claimsIn(rootOfJob(own.folder), key, endKey) : null,
   });
   const events: WebhookEvent[] = [];
 
@@ -73,7 +83,7 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
       log: null,
     });
 
-  const goesOn = run ? run.endedAt === null : !isFinal(state);
+  const goesOn = run && !partOf?.isLast ? run.endedAt === null : !isFinal(state);
   const failed =
     goesOn && hasFailures(job) && !(own && mayRetry(own.request, retries))
       ? partsOf(record).find(({ status }) => isFailure(status.state))
@@ -94,12 +104,11 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   }
 
   if (isFinal(state) && !partOf) {
-    const end = common(own ? `${own.key}.${retries}.end` : `${subject}.end`);
     const wasJustRefused = schedulerId === null && Date.now() - record.createdAt < JUST_SUBMITTED_MS;
     events.push({
-      ...end,
+      ...common(endKey),
       // A job that is requeued after its end ends once more. It frees the claim when it starts.
-      key: own && !job.taskCounts ? `${end.key}.${job.attempts}` : end.key,
+      key: own && !job.taskCounts ? `${endKey}.${job.attempts}` : endKey,
       kind: kindOfEnd(job) === 'failed' ? 'failure' : 'end',
       isEnd: true,
       outcome: state,
@@ -118,34 +127,29 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   return events;
 }
 
-export function eventsOfRun({
-  id,
-  name,
-  state,
-  reason,
-  startedAt,
-  endedAt,
-  counts,
-}: RunSummary): WebhookEvent[] {
+/** `root` is the cluster's folder, in which the run's last job may have claimed its end. */
+export function eventsOfRun(run: RunSummary, root: string): WebhookEvent[] {
+  const { id, state, reason, startedAt, endedAt, counts } = run;
   if (endedAt === null || state === 'running' || state === 'paused') return [];
+  const [key, name, at] = [endKeyOf(id, 0), shortName(run.name), Date.parse(endedAt)];
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   return [
     {
-      key: `${id}.end`,
+      key,
       subject: id,
       kind: state === 'failed' ? 'failure' : 'end',
       isEnd: true,
       outcome: state,
-      at: Date.parse(endedAt),
-      name: shortName(name),
-      title: `${shortName(name)} ${wordsForEnd(state)}`,
+      at,
+      name,
+      title: `${name} ${wordsForEnd(state)}`,
       facts: present([
         reason,
         `${counts.succeeded} of ${plural(total, 'task')} succeeded`,
-        `Workflow run ${id}, begun ${new Date(startedAt).toLocaleString('sv').slice(0, 16)}`,
+        ranFor((at - Date.parse(startedAt)) / 1000),
       ]),
       schedulerId: null,
-      claim: null,
+      claims: claimsIn(root, key, key),
       log: null,
       isKnownToUser: state === 'cancelled',
     },

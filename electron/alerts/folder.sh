@@ -15,14 +15,18 @@ jd_install() {
   return 0
 }
 
-# Takes an event that no job has claimed, or that its job could not send. Prints the mark and what the claim then says.
-# A job that cannot write its claim sends nothing, so one that cannot be made is ours too. usage: jd_claim FILE MARK
+# Takes an event that no job has claimed, or that its job could not send. Prints the key and what the claim then says.
+# A job that cannot write its claim sends nothing, so one that cannot be made is ours too.
+# usage: jd_claim KEY FILE FILE_OF_THE_END
 jd_claim() {
-  local said="jobdeck $2"
+  local said="jobdeck $1"
   umask 077
-  if ! (set -C && echo "$said" >"$1") && [ -e "$1" ]; then
-    read -r said <"$1"
-    case $said in failed*) said="jobdeck $2" && echo "$said" >"$1" ;; esac
+  if [ "$2" != "$3" ] && grep -qE '^(sent|unanswered) ' "$3"; then
+    # Nobody wants to hear of a start after the end.
+    said=sent
+  elif ! (set -C && echo "$said" >"$2") && [ -e "$2" ]; then
+    read -r said <"$2"
+    case $said in failed*) said="jobdeck $1" && echo "$said" >"$2" ;; esac
   fi
-  echo "$2 $said"
+  echo "$1 $said"
 } 2>/dev/null

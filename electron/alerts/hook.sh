@@ -5,7 +5,7 @@ jd_webhook() {
   [ -f @program@ ] || return 0
   (
     subject=@subject@ round=@round@ name=@name@ step=@step@ tasks=@tasks@
-    may_retry=@mayRetry@ limit=@limit@ log=@log@
+    is_last_step=@isLastStep@ may_retry=@mayRetry@ limit=@limit@ log=@log@
     . @program@ "$1"
   ) </dev/null >/dev/null 2>&1
 }

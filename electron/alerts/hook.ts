@@ -33,6 +33,7 @@ export function webhookHook({ repository }: ClusterContext, input: PlanInput, pl
     name: quote(shortName(request.partOf?.workflow ?? name)),
     step: quote(shortName(request.partOf?.step ?? '')),
     tasks: countTasks(input, plan, round),
+    isLastStep: quote(request.partOf?.isLast ? 'yes' : ''),
     mayRetry: quote(mayRetry(request, retries) ? 'yes' : ''),
     limit: limitSeconds ?? 0,
     log: quote(logs?.stdout ?? ''),

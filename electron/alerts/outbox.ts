@@ -107,7 +107,9 @@ export class Outbox {
 
   /** By key, the words of each claim. None while the cluster does not answer. */
   async #claim(cluster: WebhookCluster, events: WebhookEvent[]): Promise<Map<string, string[]>> {
-    const calls = events.flatMap(({ claim, key }) => (claim ? commandLine(['jd_claim', claim, key]) : []));
+    const calls = events.flatMap(({ claims, key }) =>
+      claims ? commandLine(['jd_claim', key, claims.own, claims.end]) : [],
+    );
     if (calls.length === 0 || !isConnected(cluster)) return new Map();
     const output = await cluster.link
       .run({ purpose: 'See which alerts jobs have sent', script: FOLDER_FUNCTIONS + calls.join('\n') })
@@ -121,7 +123,7 @@ export class Outbox {
     event: WebhookEvent,
     claim: string[] | undefined,
   ): 'ours' | 'done' | 'later' {
-    if (!event.claim) return 'ours';
+    if (!event.claims) return 'ours';
     if (!claim) return 'later';
     const [word, detail] = claim;
     const since = this.#callingSince.get(event.key) ?? performance.now();

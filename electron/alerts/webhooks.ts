@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/model/failure.ts';
 import { jobNumber } from '../../shared/model/job.ts';
 import { DEFAULT_WEBHOOK_CHOICES, serviceAt, type WebhookChange } from '../../shared/model/webhook.ts';
 import type { RunSummary } from '../../shared/model/workflow.ts';
+import { rootFolder } from '../jobs/cluster-context.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { isLive } from '../jobs/summary.ts';
 import type { JobRecord, WebhookRecord } from '../store/records.ts';
@@ -41,7 +42,8 @@ function withChange(before: WebhookRecord | null | undefined, change: WebhookCha
   const address = change.address ? new URL(change.address).href : before?.address;
   if (!address) throw noAddressYet();
   const same = address === before?.address ? before : null;
-  const service = change.service ?? same?.service ?? serviceAt(address);
+  const isSameServer = before && new URL(before.address).origin === new URL(address).origin;
+  const service = change.service ?? (isSameServer ? before.service : serviceAt(address));
   refuseMissingTopic(address, service);
   const { events, logLines, includesOutside } = before ?? DEFAULT_WEBHOOK_CHOICES;
   return {
@@ -188,7 +190,8 @@ export class Webhooks {
   }
 
   /** Returns how many events became due. Those that are not chosen are noted too, so that choosing them later brings no old news. */
-  #note({ record: { name, webhook } }: WebhookCluster, runs: RunSummary[]): number {
+  #note(cluster: WebhookCluster, runs: RunSummary[]): number {
+    const { name, webhook } = cluster.record;
     if (!webhook) return 0;
     // The cluster's clock may be behind ours.
     const isNews = ({ at }: WebhookEvent, job?: JobRecord): boolean =>
@@ -201,8 +204,8 @@ export class Webhooks {
           .map((event) => (job.own || webhook.includesOutside ? event : { ...event, isKnownToUser: true })),
       );
     const ofRuns = runs
-      .filter(({ cluster }) => cluster === name)
-      .flatMap(eventsOfRun)
+      .filter((run) => run.cluster === name)
+      .flatMap((run) => eventsOfRun(run, rootFolder(cluster)))
       .filter((event) => isNews(event));
     return this.#store.note(name, [...ofJobs, ...ofRuns], (event) => isChosen(webhook, event));
   }

@@ -9,6 +9,7 @@ import { batchRequest, unitName } from './job-request.ts';
 import { type Batch, type JournalEntry, Journal, type Completion, rowsIn } from './journal.ts';
 import { lockFolder, unlockFolder } from './lock.ts';
 import { lastActivity } from './last-activity.ts';
+import { isLastBatch } from './last-batch.ts';
 import { digestOf, listingPlace, placeOf, type Plan, type PlannedStep, refuseManyTasks } from './model.ts';
 import { dueCleaning, dueListings, nextBatches } from './next-steps.ts';
 import { dueForPause, PauseSender } from './pause.ts';
@@ -321,7 +322,12 @@ export class WorkflowRun {
       const idsOf = (numbers: number[]): string[] =>
         numbers.flatMap((number) => this.jobs.get(number) ?? []).map(publicId);
       const cluster = this.#clusterFor(batch);
-      const partOf = { run: this.publicId, workflow: plan.name, step: unitName(this.#stepOf(batch)) };
+      const partOf = {
+        run: this.publicId,
+        workflow: plan.name,
+        step: unitName(this.#stepOf(batch)),
+        ...(isLastBatch(plan, journal.sets, batch) && { isLast: true as const }),
+      };
       const links = { partOf, after: idsOf(batch.after), afterEnded: idsOf(batch.afterEnded) };
       this.see([
         enqueue(

@@ -126,8 +126,15 @@ export const requestSchema = z.strictObject({
   session: sessionSchema.optional(),
   /** False for a job that is not to record its usage, whatever its cluster's setting. */
   sampleUsage: z.boolean().optional(),
-  /** Set on the jobs of a workflow. */
-  partOf: z.strictObject({ run: singleLine, workflow: singleLine, step: singleLine }).optional(),
+  /** Set on the jobs of a workflow. `isLast`: the run ends with this job. */
+  partOf: z
+    .strictObject({
+      run: singleLine,
+      workflow: singleLine,
+      step: singleLine,
+      isLast: z.literal(true).optional(),
+    })
+    .optional(),
 });
 
 export type Staging = z.output<typeof stagingSchema>;
