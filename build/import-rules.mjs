@@ -116,7 +116,7 @@ const ELECTRON = {
   },
   projects: { folders: ['yaml', 'transfer', 'jobs', 'store'], packages: ['yaml', ...FILES] },
   yaml: { packages: ['yaml', 'leven'] },
-  pipelines: { folders: ['monitor', 'jobs', 'store'], packages: ['strip-ansi'] },
+  pipelines: { folders: ['monitor', 'jobs', 'store'], packages: TIMERS },
   submission: {
     folders: [
       'alerts',

@@ -22,6 +22,7 @@ import { formCalls } from './api/form.ts';
 import { jobCalls } from './api/jobs.ts';
 import { logCalls } from './api/logs.ts';
 import { metricsCalls } from './api/metrics.ts';
+import { pipelineCalls } from './api/pipelines.ts';
 import { portCalls } from './api/ports.ts';
 import { Publisher } from './publisher.ts';
 import { rerunCalls } from './api/rerun.ts';
@@ -35,6 +36,7 @@ import { workflowCalls } from './api/workflows.ts';
 import { JobRepository } from '../jobs/repository.ts';
 import { hasEnded } from '../jobs/summary.ts';
 import { Notifier } from '../notifications/notifier.ts';
+import { Pipelines } from '../pipelines/pipelines.ts';
 import { schedulers } from '../schedulers/registry.ts';
 import { ClusterStore } from '../store/cluster-store.ts';
 import { type Db, openDatabase } from '../store/database.ts';
@@ -43,6 +45,7 @@ import { lockFolder } from '../store/folder-lock.ts';
 import { FormStore } from '../store/form-store.ts';
 import { JobStore } from '../store/job-store.ts';
 import { MetricsStore } from '../store/metrics-store.ts';
+import { PipelineStore } from '../store/pipeline-store.ts';
 import { RunStore } from '../store/run-store.ts';
 import { WebhookStore } from '../store/webhook-store.ts';
 import { ClusterLog } from '../support/cluster-log.ts';
@@ -64,6 +67,7 @@ export class Engine {
   readonly #stopWakeWatch: () => void;
   readonly #repository: JobRepository;
   readonly #clusters: Clusters;
+  readonly #pipelines: Pipelines;
   readonly #notifier: Notifier;
   readonly #dashboard: Dashboard;
   readonly #runs: Runs;
@@ -72,6 +76,8 @@ export class Engine {
   readonly #updates: UpdateCheck;
   readonly #activity: ActivityLog;
   readonly #publisher = new Publisher(() => this.#clusters.views());
+  /** Stays false if a damaged database ends the constructor halfway. */
+  readonly #isBuilt: boolean = false;
   #clientCount = 0;
   #neededAt = performance.now();
   #closing: Promise<void> | null = null;
@@ -104,10 +110,19 @@ export class Engine {
         onChange: () => {
           this.#publisher.changed();
           // The first change comes while the clusters are still being made.
-          queueMicrotask(() => clusterLog.noteClusters(this.#clusters.views()));
+          queueMicrotask(() => {
+            clusterLog.noteClusters(this.#clusters.views());
+            if (this.#isBuilt) void this.#pipelines.catchUp();
+          });
         },
       },
       { activity: this.#activity, folder, vault: new SecretVault(folder, keychain) },
+    );
+    this.#pipelines = new Pipelines(
+      new PipelineStore(db),
+      this.#repository,
+      () => this.#clusters.all(),
+      (pipelines, removedPipelineIds) => this.#publisher.send({ pipelines, removedPipelineIds }),
     );
     this.#notifier = new Notifier(
       new NotificationStore(db),
@@ -131,6 +146,7 @@ export class Engine {
       for (const session of this.#clusters.all())
         if (names?.has(session.record.name) ?? true) session.nudge();
     });
+    this.#isBuilt = true;
   }
 
   /** Null if another engine owns the folder. */
@@ -193,6 +209,7 @@ export class Engine {
     this.#closing ??= Promise.all([this.#dashboard.close(), this.#webhooks.close()])
       .then(() => this.#clusters.close())
       .finally(() => {
+        this.#pipelines.close();
         this.#notifier.close();
         this.#publisher.close();
         this.#db.close();
@@ -225,6 +242,7 @@ export class Engine {
       ...logCalls(context),
       ...metricsCalls(context),
       ...notificationCalls(this.#notifier),
+      ...pipelineCalls(context, this.#pipelines),
       ...supportCalls(context, this.#log, this.#updates),
       ...controlCalls(context),
       ...dashboardCalls(context, this.#dashboard),
@@ -234,6 +252,7 @@ export class Engine {
       watch: () => ({
         clusters: this.#clusters.views(),
         jobs: this.#publisher.add(client, this.#repository.listed()),
+        pipelines: this.#pipelines.list(),
         schedulers: schedulers.map(({ info }) => info),
         desk: this.#notifier.state,
       }),

@@ -20,12 +20,14 @@ export interface Matches {
 function outsideJob(cluster: ClusterContext, rows: SchedulerRow[]): NewJob[] {
   const [first] = rows;
   if (!first?.description) return [];
+  const scriptPath = /\s(\/\S+\.sh)$/.exec(first.command ?? '')?.[1];
   const blank = newSubmission({
     number: 1,
     token: null,
     phase: 'accepted',
     schedulerId: first.schedulerId,
     description: first.description,
+    ...(scriptPath && { scriptPath }),
     notBefore:
       rows.reduce(
         (earliest, { status }) => Math.min(earliest, status.queuedAt ?? earliest),

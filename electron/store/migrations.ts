@@ -150,6 +150,27 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (cluster, key)
   ) STRICT;
 
+  -- Runs of other tools, such as Snakemake.
+  CREATE TABLE pipelines (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    cluster TEXT NOT NULL REFERENCES clusters ON DELETE CASCADE,
+    active_at INTEGER NOT NULL,
+    facts TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE pipeline_jobs (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    pipeline INTEGER NOT NULL REFERENCES pipelines ON DELETE CASCADE,
+    facts TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX pipeline_jobs_by_pipeline ON pipeline_jobs (pipeline);
+
+  -- The last job of each cluster for which the tools' logs have been looked at.
+  CREATE TABLE pipeline_marks (
+    cluster TEXT PRIMARY KEY REFERENCES clusters ON DELETE CASCADE,
+    job INTEGER NOT NULL
+  ) STRICT;
+
   -- The results, samples and curves that were last read from a job or one of its tasks.
   CREATE TABLE metrics (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,

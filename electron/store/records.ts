@@ -77,6 +77,8 @@ export interface SubmissionRecord {
   description: Description;
   /** Set where an outside job's logs are known from elsewhere than the scheduler. `terminal`: it has none. */
   logSource?: 'script' | 'user' | 'terminal';
+  /** The script of an outside job, where accounting's command line ends in one. Some tools are known only by it. */
+  scriptPath?: string;
   sent: { at: number; command: string; wrapper: string } | null;
   /** On the cluster's clock: a record of this id submitted earlier belongs to an older job. */
   notBefore: number | null;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Cluster, SchedulerInfo } from '../model/cluster.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Job } from '../model/job.ts';
+import type { Pipeline } from '../model/pipeline.ts';
 import { returns } from './call.ts';
 import { activityContract } from './activity.ts';
 import { clusterContract } from './clusters.ts';
@@ -15,6 +16,7 @@ import { jobContract } from './jobs.ts';
 import { logContract } from './logs.ts';
 import { metricsContract } from './metrics.ts';
 import { type UserState, notificationContract } from './notifications.ts';
+import { pipelineContract } from './pipelines.ts';
 import { portContract } from './ports.ts';
 import { sessionContract } from './sessions.ts';
 import { shellContract } from './shells.ts';
@@ -28,6 +30,7 @@ import type { Ask } from './prompt.ts';
 export interface Snapshot {
   clusters: Cluster[];
   jobs: Job[];
+  pipelines: Pipeline[];
   schedulers: SchedulerInfo[];
   desk: UserState;
 }
@@ -39,6 +42,8 @@ export interface Changes {
   checks?: Record<string, Pick<Cluster, 'checkedAt' | 'checking'>>;
   jobs?: Job[];
   removedJobIds?: string[];
+  pipelines?: Pipeline[];
+  removedPipelineIds?: string[];
   desk?: UserState;
 }
 
@@ -58,6 +63,7 @@ export const contract = {
   ...logContract,
   ...metricsContract,
   ...notificationContract,
+  ...pipelineContract,
   ...portContract,
   ...sessionContract,
   ...shellContract,

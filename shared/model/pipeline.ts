@@ -1,6 +1,9 @@
 // Runs of other tools, such as Snakemake, recognised among a cluster's jobs.
+import { formatDuration } from '../format/duration.ts';
+import { formatMegabytes } from '../format/size.ts';
+import { plural } from '../format/words.ts';
 import { isFailure, type Job, JOB_STATES, type JobState } from './job.ts';
-import type { SizeAdvice } from './right-size.ts';
+import type { SizeAdvice, Suggestion } from './right-size.ts';
 
 export const TOOL_LABELS = {
   snakemake: 'Snakemake',
@@ -94,4 +97,35 @@ export function describeProgress({ counts, progress }: Pick<Pipeline, 'counts' |
   const failed = countIn(counts, isFailure);
   const done = `${progress.done.toLocaleString('en')} of ${progress.total.toLocaleString('en')} done`;
   return failed > 0 ? `${failed.toLocaleString('en')} failed · ${done}` : done;
+}
+
+/** What is left to do after a cancel, where Jobdeck cannot stop the tool itself. */
+export function adviceAfterCancel({ tool, head }: Pick<Pipeline, 'tool' | 'head'>): string | null {
+  if (head && !head.isGuess) return null;
+  return `If ${TOOL_LABELS[tool]} is still running, as in a terminal on the login node, stop it there with Ctrl+C. Until then it may submit more jobs.`;
+}
+
+/** Such as `2 GB in place of 16 GB`. Leaves out what is close to what was asked for. */
+export function describeAdvice(
+  { asked }: PipelineStep,
+  { memoryMb, walltimeSeconds, cpus }: StepAdvice,
+): string[] {
+  const change = (
+    suggestion: Suggestion | null,
+    now: number | null | undefined,
+    format: (amount: number) => string,
+  ): string[] => {
+    if (!suggestion || (now && suggestion.amount <= now && suggestion.amount > now / 2)) return [];
+    return [`${format(suggestion.amount)}${now ? ` in place of ${format(now)}` : ''}`];
+  };
+  return [
+    ...change(memoryMb, asked?.memoryMb, formatMegabytes),
+    ...change(walltimeSeconds, asked?.limitSeconds, formatDuration),
+    ...change(cpus, asked?.cpus, (count) => plural(count, 'CPU')),
+  ];
+}
+
+/** How many jobs it has or will have. */
+export function sizeOf({ counts, planned }: PipelineStep): number {
+  return Math.max(planned ?? 0, countIn(counts));
 }

@@ -20,6 +20,7 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   const workdir = lab.userFolder();
   const start = (name, script, request) => submit('nova', script, { name, workdir, ...request });
   await lab.sbatch('-J', 'from a terminal', '--wrap', 'exit 3');
+  await lab.sbatch('-J', 'dask-worker', '--wrap', 'true');
   const sweep = await start('sweep', '[ $rate != 1.10 ]', {
     sweep: { columns: ['rate'], rows: [['007'], ['1.10']], throttle: 1 },
   });

@@ -1,0 +1,115 @@
+// Sums up a run's jobs by rule or process.
+import { countTasks, hasFailures, isFinal, type Job, JOB_STATES, jobNumber } from '../../shared/model/job.ts';
+import type { FailedSample, PipelineStep, StateCounts, StepAdvice } from '../../shared/model/pipeline.ts';
+import { adviseSize } from '../../shared/model/right-size.ts';
+import { meanOf } from '../../shared/model/usage.ts';
+import { type Member, type Run, timeOf } from './run.ts';
+
+/** A tool may see that a job has failed some time before the scheduler does. */
+const RETRY_SLACK_MS = 60_000;
+
+export interface Tries {
+  /** In the order of their submission. */
+  all: Member[];
+  /** Without those that a later try has replaced. */
+  standing: Member[];
+}
+
+export function triesOf({ members }: Run): Tries {
+  const all = Array.from(members.values(), (member) => ({
+    member,
+    at: timeOf(member.job.submittedAt) ?? 0,
+    number: Number.parseInt(member.job.schedulerId ?? '') || jobNumber(member.job.id),
+  }))
+    .toSorted((a, b) => a.at - b.at || a.number - b.number)
+    .map(({ member }) => member);
+  const latest = new Map(all.map(({ job, facts }) => [facts.task, job]));
+  const isReplaced = ({ job, facts: { task } }: Member): boolean => {
+    const last = latest.get(task)!;
+    if (task === null || last === job || job.state === 'succeeded' || !isFinal(job.state)) return false;
+    return (timeOf(last.submittedAt) ?? Infinity) >= (timeOf(job.endedAt) ?? 0) - RETRY_SLACK_MS;
+  };
+  return { all, standing: all.filter((member) => !isReplaced(member)) };
+}
+
+export function countsOf(members: Member[]): StateCounts {
+  const counts: StateCounts = {};
+  for (const { job } of members)
+    for (const state of job.taskCounts ? JOB_STATES : [job.state]) {
+      const count = job.taskCounts ? job.taskCounts[state] : 1;
+      if (count) counts[state] = (counts[state] ?? 0) + count;
+    }
+  return counts;
+}
+
+function mostOf(amounts: (number | null)[]): number | null {
+  return amounts.reduce((most, amount) => (amount === null ? most : Math.max(most ?? 0, amount)), null);
+}
+
+/** Each job weighs as much as the CPU time that it held. */
+function cpuEfficiencyOf(jobs: Job[]): number | null {
+  let [used, held] = [0, 0];
+  for (const { cpuEfficiency, cpuHours } of jobs) {
+    if (cpuEfficiency === null || !cpuHours) continue;
+    used += cpuEfficiency * cpuHours;
+    held += cpuHours;
+  }
+  return held > 0 ? used / held : null;
+}
+
+/** An array gives its longest task as its time, so its mean comes from its hours. */
+function meanSecondsOf(job: Job): number[] {
+  if (!job.taskCounts) return job.elapsedSeconds === null ? [] : [job.elapsedSeconds];
+  return job.cpuHours && job.cpus ? [(job.cpuHours * 3600) / job.cpus / countTasks(job)] : [];
+}
+
+function stepOf(name: string, all: Member[], standing: Member[], planned: number | null): PipelineStep {
+  const jobs = all.map(({ job }) => job);
+  const ended = jobs.filter(({ state, startedAt }) => isFinal(state) && startedAt !== null);
+  const latest = jobs.at(-1);
+  return {
+    name,
+    counts: countsOf(standing),
+    planned,
+    retries: all.length - standing.length,
+    meanSeconds: meanOf(ended.flatMap(meanSecondsOf)),
+    longestSeconds: mostOf(ended.map(({ elapsedSeconds }) => elapsedSeconds)),
+    cpuEfficiency: cpuEfficiencyOf(jobs),
+    peakMemoryMb: mostOf(jobs.map(({ peakMemoryMb }) => peakMemoryMb)),
+    asked: latest
+      ? { cpus: latest.cpus, memoryMb: latest.memoryMb, limitSeconds: latest.limitSeconds }
+      : null,
+    jobIds: jobs.map(({ id }) => id),
+  };
+}
+
+const byStep = (members: Member[]): Map<string, Member[]> => Map.groupBy(members, ({ facts }) => facts.step);
+
+/** In the order in which they began; then those still to come. */
+export function stepsOf({ record }: Run, tries: Tries): PipelineStep[] {
+  const [all, standing, planned] = [byStep(tries.all), byStep(tries.standing), new Map(record.log?.planned)];
+  return Array.from(new Set([...all.keys(), ...planned.keys()]), (name) =>
+    stepOf(name, all.get(name) ?? [], standing.get(name) ?? [], planned.get(name) ?? null),
+  );
+}
+
+export function failuresAmong(members: Member[]): FailedSample[] {
+  return members
+    .filter(({ job }) => hasFailures(job))
+    .map(({ job: { id, state, reason }, facts: { step, sample } }) => ({
+      jobId: id,
+      step,
+      sample,
+      state,
+      reason,
+    }));
+}
+
+/** Tries that were replaced count too, as one that ran out of memory tells most. */
+export function adviceOn({ all }: Tries): StepAdvice[] {
+  return Array.from(byStep(all), ([step, members]) => {
+    const ended = members.map(({ job }) => job).filter(({ state }) => isFinal(state));
+    const { runs: _runs, ...advice } = adviseSize(ended.toReversed());
+    return { step, ...advice };
+  });
+}
