@@ -3,8 +3,10 @@ import array from './array.sh?raw';
 import gpu from './gpu.sh?raw';
 import jupyter from './jupyter.sh?raw';
 import mpi from './mpi.sh?raw';
+import nextflow from './nextflow.sh?raw';
 import serial from './serial.sh?raw';
 import { SESSION_TEMPLATES } from './sessions.ts';
+import snakemake from './snakemake.sh?raw';
 import threads from './threads.sh?raw';
 
 const program = (example: string): TemplateInput['parameters'] => [
@@ -18,8 +20,10 @@ const program = (example: string): TemplateInput['parameters'] => [
 ];
 
 const HOUR = 3600;
+/** It does little, but must outlast all of its jobs. */
+const HEAD_JOB = { walltimeSeconds: 24 * HOUR, memoryMb: 4096 };
 
-/** Each runs as it stands. What it needs is in the request, not in directives, so it suits every scheduler. */
+/** Each but the head jobs runs as it stands. What it needs is in the request, not in directives, so it suits every scheduler. */
 const TEMPLATES: TemplateInput[] = [
   {
     name: 'Serial',
@@ -64,6 +68,37 @@ const TEMPLATES: TemplateInput[] = [
       resources: { walltimeSeconds: HOUR, memoryMb: 1024 },
       sweep: { columns: ['item'], rows: [['alpha'], ['beta'], ['gamma']] },
     },
+  },
+  {
+    name: 'Snakemake',
+    description: 'A head job that submits the rules of your Snakefile',
+    parameters: [
+      { name: 'SNAKEFILE', label: 'Snakefile', help: 'Leave it empty for the one in the working folder' },
+      { name: 'PROFILE', label: 'Profile', help: 'It says how to submit jobs. Slurm needs none' },
+      { name: 'JOBS', label: 'Jobs at once', default: '50', required: true },
+    ],
+    request: { name: 'snakemake', script: snakemake, resources: HEAD_JOB },
+  },
+  {
+    name: 'Nextflow',
+    description: 'A head job that submits the processes of a pipeline',
+    parameters: [
+      {
+        name: 'PIPELINE',
+        label: 'Pipeline',
+        help: 'A file, or a name such as nf-core/rnaseq',
+        default: 'main.nf',
+        required: true,
+      },
+      { name: 'PROFILE', label: 'Profiles', help: 'Such as your site’s, or test,singularity' },
+      {
+        name: 'EXECUTOR',
+        label: 'Executor',
+        help: 'Choose your scheduler, unless a profile or nextflow.config does',
+        choices: ['slurm', 'pbspro', 'pbs', 'sge', 'lsf', 'condor', 'local'],
+      },
+    ],
+    request: { name: 'nextflow', script: nextflow, resources: HEAD_JOB },
   },
 ];
 

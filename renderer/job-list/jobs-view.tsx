@@ -2,13 +2,14 @@ import './job-list.css';
 import { ActionIcon, Button, Menu } from '@mantine/core';
 import { useDebouncedValue, useViewportSize } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
-import { Combine, Download, Ellipsis, RefreshCw, SearchX, Users } from 'lucide-react';
+import { Combine, Download, Ellipsis, Group, RefreshCw, SearchX, Users } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { searchJobs } from '../../shared/model/job-search.ts';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
 import type { Job, Task } from '../../shared/model/job.ts';
+import { titleOf } from '../../shared/model/pipeline.ts';
 import { plural } from '../../shared/format/words.ts';
 import { ClusterNotices } from '../clusters/cluster-status.tsx';
 import { useCluster, useClusters } from '../clusters/clusters-store.ts';
@@ -16,6 +17,10 @@ import { api } from '../engine/engine-store.ts';
 import { keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { showHistory } from '../history/history-store.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
+import { setGrouped } from '../pipelines/pipeline-actions.ts';
+import { PipelinePanel } from '../pipelines/pipeline-panel.tsx';
+import { foldPipelines, membershipOf, withPipelinesFound } from '../pipelines/pipeline-rows.tsx';
+import { usePipelines } from '../pipelines/pipelines-store.ts';
 import { attempt } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { saveFile } from '../ui/save-file.ts';
@@ -44,6 +49,9 @@ const NO_TASKS = new Map<string, Task[]>();
 
 function MoreMenu({ clusters, shown }: { clusters: Cluster[]; shown: Job[] }): ReactElement {
   const queued = clusters.filter(({ scheduler }) => scheduler.hasQueue);
+  const ungrouped = [...usePipelines((state) => state.pipelines).values()].filter(
+    ({ isGrouped, cluster }) => !isGrouped && clusters.some(({ name }) => name === cluster),
+  );
   return (
     <Menu position="bottom-end" shadow="md" withInitialFocusPlaceholder={false}>
       <Menu.Target>
@@ -66,6 +74,15 @@ function MoreMenu({ clusters, shown }: { clusters: Cluster[]; shown: Job[] }): R
             Follow jobs as one…
           </Menu.Item>
         )}
+        {ungrouped.map((pipeline) => (
+          <Menu.Item
+            key={pipeline.id}
+            leftSection={<Group size={14} aria-hidden />}
+            onClick={() => attempt(setGrouped(pipeline, true))}
+          >
+            Group {titleOf(pipeline)} again
+          </Menu.Item>
+        ))}
         {queued.map(({ name }) => (
           <Menu.Item
             key={name}
@@ -112,12 +129,19 @@ export function JobsView(): ReactElement {
   const chosenColumns = usePreferences((state) => state.jobColumns ?? null);
   const tasks = useTasksOfOpenArrays();
 
+  const pipelines = usePipelines((state) => state.pipelines);
+  const openPipeline = pipelines.get(usePipelines((state) => state.openId) ?? '');
+  const members = useMemo(() => membershipOf(pipelines.values()), [pipelines]);
+
   const sorted = useMemo(() => sortJobs(jobs, sort), [jobs, sort]);
-  const found = useMemo(() => searchJobs(sorted, search), [sorted, search]);
+  const found = useMemo(
+    () => withPipelinesFound(sorted, searchJobs(sorted, search), members, search),
+    [sorted, search, members],
+  );
   const shown = useMemo(() => found.filter(FILTERS[filter].test), [found, filter]);
   const rows = useMemo(
-    () => rowsOf(shown, grouping, openGroups, tasks),
-    [shown, grouping, openGroups, tasks],
+    () => foldPipelines(shown, members, openGroups, (others) => rowsOf(others, grouping, openGroups, tasks)),
+    [shown, members, grouping, openGroups, tasks],
   );
   // The chart takes longer to draw than the rows, so it follows them.
   const [charted] = useDebouncedValue(shown, CHART_DELAY_MS);
@@ -153,7 +177,15 @@ export function JobsView(): ReactElement {
       ) : (
         <>
           <JobFilters jobs={found} />
-          <WithDetails aside={hasRoomForChart && <WalltimeChart jobs={charted} />}>
+          <WithDetails
+            aside={
+              openPipeline?.isGrouped ? (
+                <PipelinePanel key={openPipeline.id} pipeline={openPipeline} />
+              ) : (
+                hasRoomForChart && <WalltimeChart jobs={charted} />
+              )
+            }
+          >
             <JobTable
               label="Jobs"
               jobs={shown}

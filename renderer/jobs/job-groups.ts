@@ -1,5 +1,6 @@
 // The table's rows, once jobs have been grouped.
-import type { Grouping } from '../../shared/api/dashboard.ts';
+import type { ReactElement } from 'react';
+import type { ColumnKey, Grouping } from '../../shared/api/dashboard.ts';
 import type { Job, Task } from '../../shared/model/job.ts';
 
 export interface GroupRow {
@@ -29,7 +30,19 @@ export interface TaskRow {
   index: number | null;
 }
 
-export type TableRow = GroupRow | JobRow | TaskRow;
+export interface RowPlace {
+  columns: ColumnKey[];
+  position: number;
+}
+
+/** One that another feature draws. */
+interface CustomRow {
+  kind: 'custom';
+  key: string;
+  render: (place: RowPlace) => ReactElement;
+}
+
+export type TableRow = GroupRow | JobRow | TaskRow | CustomRow;
 
 export function jobRow(job: Job): JobRow {
   return { kind: 'job', key: job.id, job };

@@ -46,11 +46,11 @@ export function SelectBox({ label, jobs, selectAll }: SelectBoxProps): ReactElem
 }
 
 /** A row's buttons leave their click to the row, so the keyboard does what the mouse does. */
-const unlessOnBox = (action: () => void) => (event: MouseEvent) => {
+export const unlessOnBox = (action: () => void) => (event: MouseEvent) => {
   if (!(event.target instanceof HTMLInputElement)) action();
 };
 
-function Chevron({ isOpen }: { isOpen: boolean }): ReactElement {
+export function Chevron({ isOpen }: { isOpen: boolean }): ReactElement {
   return isOpen ? <ChevronDown size={14} aria-hidden /> : <ChevronRight size={14} aria-hidden />;
 }
 

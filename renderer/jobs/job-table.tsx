@@ -132,7 +132,9 @@ export function JobTable({
     </>
   );
   const renderRow = (row: TableRow, position: number): ReactElement =>
-    row.kind === 'group' ? (
+    row.kind === 'custom' ? (
+      row.render({ columns, position })
+    ) : row.kind === 'group' ? (
       <GroupLine key={row.key} group={row} columns={columns} position={position} />
     ) : (
       <JobLine

@@ -9,6 +9,7 @@ import { useNotifications } from '../notifications/notifications-store.ts';
 import { useDesktop } from '../settings/desktop-store.ts';
 import { useSettings } from '../settings/settings-store.ts';
 import { applyJobChanges, replaceJobs } from '../jobs/jobs-store.ts';
+import { applyPipelineChanges, replacePipelines } from '../pipelines/pipelines-store.ts';
 import { ask } from '../prompts/prompts-store.ts';
 import { useEngine } from '../engine/engine-store.ts';
 
@@ -26,7 +27,17 @@ function takeUserState({ settings, notifications }: UserState): void {
   useNotifications.setState({ notifications });
 }
 
-function changed({ clusters, checks, jobs = [], removedJobIds = [], desk }: Changes): void {
+function changed(changes: Changes): void {
+  const {
+    clusters,
+    checks,
+    jobs = [],
+    removedJobIds = [],
+    pipelines,
+    removedPipelineIds = [],
+    desk,
+  } = changes;
+  if (pipelines) applyPipelineChanges(pipelines, removedPipelineIds);
   if (desk) takeUserState(desk);
   // First, so that a cluster which is removed takes its last changes along.
   if (jobs.length + removedJobIds.length > 0) applyJobChanges(jobs, removedJobIds);
@@ -41,9 +52,10 @@ function changed({ clusters, checks, jobs = [], removedJobIds = [], desk }: Chan
 
 async function synchronise(channel: Channel): Promise<void> {
   const client = createClient(channel, { changed, ask });
-  const { clusters, schedulers, jobs, desk } = await client.watch({});
+  const { clusters, schedulers, jobs, pipelines, desk } = await client.watch({});
   takeUserState(desk);
   useClusters.setState({ clusters, schedulers });
+  replacePipelines(pipelines);
   replaceJobs(jobs);
   useEngine.setState({ client, status: 'ready', hasSnapshot: true });
 }

@@ -1,0 +1,93 @@
+// Folds the jobs of each pipeline into one row of the job list.
+import { searchWords } from '../../shared/model/job-search.ts';
+import type { Job } from '../../shared/model/job.ts';
+import { type Pipeline, type PipelineStep, titleOf } from '../../shared/model/pipeline.ts';
+import { type JobRow, jobRow, type TableRow } from '../jobs/job-groups.ts';
+import { PipelineLine, StepLine } from './pipeline-lines.tsx';
+
+/** By job id. A head that is only guessed keeps its own row. */
+export type Membership = ReadonlyMap<string, { pipeline: Pipeline; step: PipelineStep | null }>;
+
+export function membershipOf(pipelines: Iterable<Pipeline>): Membership {
+  const members = new Map<string, { pipeline: Pipeline; step: PipelineStep | null }>();
+  for (const pipeline of pipelines) {
+    if (!pipeline.isGrouped) continue;
+    if (pipeline.head?.isGuess === false) members.set(pipeline.head.id, { pipeline, step: null });
+    for (const step of pipeline.steps) {
+      const place = { pipeline, step };
+      for (const id of step.jobIds) members.set(id, place);
+    }
+  }
+  return members;
+}
+
+/** `found`, and the jobs of the pipelines whose own id or title matches. In the order of `all`. */
+export function withPipelinesFound(all: Job[], found: Job[], members: Membership, search: string): Job[] {
+  const words = searchWords(search);
+  if (words.length === 0 || members.size === 0) return found;
+  const matching = new Set(
+    [...new Set(members.values().map(({ pipeline }) => pipeline))].filter((pipeline) =>
+      words.every((word) => word === pipeline.id || titleOf(pipeline).toLowerCase().includes(word)),
+    ),
+  );
+  const direct = new Set(found);
+  return all.filter((job) => direct.has(job) || matching.has(members.get(job.id)?.pipeline as Pipeline));
+}
+
+function rowsOfPipeline(
+  pipeline: Pipeline,
+  jobs: Job[],
+  members: Membership,
+  open: ReadonlySet<string>,
+): TableRow[] {
+  const isOpen = open.has(pipeline.id);
+  const own: TableRow = {
+    kind: 'custom',
+    key: pipeline.id,
+    render: (place) => <PipelineLine key={pipeline.id} {...{ pipeline, jobs, isOpen }} {...place} />,
+  };
+  if (!isOpen) return [own];
+  const byStep = Map.groupBy(jobs, ({ id }) => members.get(id)!.step);
+  const nested = (step: PipelineStep | null): JobRow[] =>
+    (byStep.get(step) ?? []).map((job) => ({ ...jobRow(job), isNested: true }));
+  // A step whose jobs are all filtered out is left out with them.
+  const steps = pipeline.steps.filter((step) => byStep.has(step) || step.jobIds.length === 0);
+  return [
+    own,
+    ...nested(null),
+    ...steps.flatMap((step): TableRow[] => {
+      const key = `${pipeline.id} ${step.name}`;
+      const line = { step, groupKey: key, jobs: byStep.get(step) ?? [], isOpen: open.has(key) };
+      return [
+        { kind: 'custom', key, render: (place) => <StepLine key={key} {...line} {...place} /> },
+        ...(line.isOpen ? nested(step) : []),
+      ];
+    }),
+  ];
+}
+
+/** A pipeline stands where its first job would. `rowsOfOthers` lays out the jobs that belong to none. */
+export function foldPipelines(
+  jobs: Job[],
+  members: Membership,
+  open: ReadonlySet<string>,
+  rowsOfOthers: (jobs: Job[]) => TableRow[],
+): TableRow[] {
+  if (members.size === 0) return rowsOfOthers(jobs);
+  const groups = Map.groupBy(jobs, ({ id }) => members.get(id)?.pipeline);
+  const others = rowsOfOthers(groups.get(undefined) ?? []);
+  groups.delete(undefined);
+  const positions = new Map(jobs.map(({ id }, position) => [id, position]));
+  const due = [...groups];
+  const takeBefore = (position: number): TableRow[] => {
+    const count = due.findIndex(([, own]) => positions.get(own[0]!.id)! > position);
+    return due
+      .splice(0, count < 0 ? due.length : count)
+      .flatMap(([pipeline, own]) => rowsOfPipeline(pipeline!, own, members, open));
+  };
+  const rows = others.flatMap((row) => {
+    const first = row.kind === 'group' ? row.jobs[0] : row.kind === 'job' && !row.isNested && row.job;
+    return first ? [...takeBefore(positions.get(first.id)!), row] : row;
+  });
+  return [...rows, ...takeBefore(Infinity)];
+}
