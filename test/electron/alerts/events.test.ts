@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { eventsOfJob } from '../../../electron/alerts/events.ts';
+import { serviceAt } from '../../../shared/model/webhook.ts';
+import { acceptedJob, accounted, after, at, listed, row } from '../../support/job-events.ts';
+
+const eventsOf = (job) => eventsOfJob(job, () => undefined);
+const ended = (state, status) => [
+  listed(),
+  accounted(row('accounting', state, { endedAt: at(90), ...status })),
+];
+
+test('a job from a terminal is Jobdeck’s to tell of, as it claims nothing', () => {
+  const job = after(
+    { ...acceptedJob(), own: null },
+    ended('timed_out', { startedAt: at(0), elapsedSeconds: 90 }),
+  );
+  expect(eventsOf(job)).toMatchObject([
+    { kind: 'start', title: 'job started', at: at(0), claims: null },
+    { kind: 'failure', title: 'job ran out of time', facts: ['Ran for 1m 30s'], at: at(90), claims: null },
+  ]);
+});
+
+test('a job that never started has only an end', () => {
+  expect(eventsOf(after(acceptedJob(), ended('cancelled')))).toMatchObject([
+    { kind: 'end', title: 'job was cancelled', facts: ['It never started'], isKnownToUser: false },
+  ]);
+});
+
+// Only the names are read. Nothing is called.
+test.each([
+  ['ntfy.lab.invalid', 'ntfy'],
+  ['hooks.slack.com.invalid', 'json'],
+  ['127.0.0.1', 'json'],
+])('the service at %s is taken for %s', (host, service) => {
+  expect(serviceAt(`https://${host}/ntfy`)).toBe(service);
+});

@@ -1,0 +1,81 @@
+// The program that jobs source, on a stand-in for a node with no way out: its curl works only behind its ssh.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { installCommand } from '../../../electron/alerts/install.ts';
+import { slurm } from '../../../electron/schedulers/slurm/index.ts';
+import { scratchFolder } from '../../support/folders.ts';
+
+const STAND_INS = {
+  curl: '[ -n "$ON_LOGIN" ] || { printf "000 0"; exit 7; }; { cat; echo; } >>"$HOME/told"; printf "200 9"',
+  ssh: 'echo "$5" >>"$HOME/logins"; echo Welcome; ON_LOGIN=yes exec sh -c "$6"',
+};
+const JOB = `subject=key.0 round=0 name=train step= tasks=0 limit=3600 SLURM_JOB_ID=7 jd_id=7 jd_restarts=0
+  jd_start="report $(date +%s)" jd_how='exit 0' jd_status=0 jd_stopped_by=-`;
+
+function node() {
+  const home = scratchFolder();
+  const [bin, folder] = [join(home, 'bin'), join(home, 'key', 'webhook')];
+  mkdirSync(bin);
+  for (const [name, code] of Object.entries(STAND_INS))
+    writeFileSync(join(bin, name), `#!/bin/sh\n${code}\n`, { mode: 0o755 });
+  const bash = (script) =>
+    execFileSync('bash', ['-c', `${script}\ntrue`], {
+      cwd: home,
+      env: { HOME: home, PATH: `${bin}:${process.env.PATH}` },
+      encoding: 'utf8',
+    });
+  const cluster = {
+    scheduler: slurm,
+    host: { home, name: 'login.invalid' },
+    record: {
+      name: 'nova',
+      key: 'key',
+      settings: { jobsFolder: '~', connection: { kind: 'ssh', reconnect: true } },
+    },
+  };
+  const webhook = { address: 'http://127.0.0.1/', service: 'json', events: ['start', 'end'], logLines: 0 };
+  bash(`${installCommand(cluster, webhook).script}\n: >told; : >logins; : >log`);
+  const read = (name) => readFileSync(join(home, name), 'utf8');
+  return {
+    read,
+    test: () => JSON.parse(bash(`bash ${folder}/call.sh test`)),
+    hook: (event, lines = '') =>
+      bash(`exec 2>>log\n${JOB}\n${lines}\n(. ${folder}/call.sh ${event}; wait) 2>/dev/null`),
+    told: () =>
+      read('told')
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line).title),
+  };
+}
+
+test('a job goes through the login node only once a test has shown that it can', () => {
+  const { read, hook, told, ...place } = node();
+  hook('start');
+  expect([read('key/webhook/key.0.start'), read('logins')]).toEqual(['failed running\n', '']);
+  expect(place.test()).toEqual({ direct: 'failed curl-7', relayed: 'sent' });
+  hook('end');
+  expect([told(), read('key/webhook/key.0.end')]).toEqual([
+    ['Test alert from a job', 'train succeeded'],
+    'sent succeeded\n',
+  ]);
+});
+
+test.skipIf(process.platform !== 'linux')(
+  'a job that goes on says nothing of its parts, and a stopped one only what Slurm has told it',
+  () => {
+    const { hook, told, ...place } = node();
+    place.test();
+    const stopped = (cause) =>
+      `jd_stopped_by=signal; echo 'slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2030-01-01T12:00:00 ${cause} ***' >log`;
+    hook('end', `jd_continues=1; ${stopped('DUE TO TIME LIMIT')}`);
+    hook('start', 'jd_restarts=1');
+    hook('end', stopped('DUE TO JOB REQUEUE'));
+    hook('end', stopped('DUE TO PREEMPTION'));
+    hook('start', 'jd_restarts=2');
+    hook('end', `${stopped('DUE TO TIME LIMIT')}; SLURM_JOB_ID=8`);
+    expect(told().slice(1)).toEqual(['train was interrupted', 'train was stopped']);
+  },
+);
