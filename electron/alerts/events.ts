@@ -3,6 +3,7 @@ import { formatDuration } from '../../shared/format/duration.ts';
 import { soleIndex } from '../../shared/format/ranges.ts';
 import { plural } from '../../shared/format/words.ts';
 import { hasFailures, isFailure, isFinal, type JobState } from '../../shared/model/job.ts';
+import { parseToken } from '../../shared/model/scheduler-status.ts';
 import type { WebhookEventKind } from '../../shared/model/webhook.ts';
 import type { RunSummary } from '../../shared/model/workflow.ts';
 import { settledAt } from '../jobs/repository.ts';
@@ -27,6 +28,8 @@ export interface WebhookEvent {
   schedulerId: string | null;
   /** The files by which a job that tells of them itself claims this event, and its subject's end. Null where no job would. */
   claims: { own: string; end: string } | null;
+  /** For a job that Jobdeck on another computer sees too: a name on which both agree, and the key of the job if one of them submitted it. */
+  outside?: { name: string; foreignKey: string };
   /** Whose log goes with it, on request. */
   log: { job: number; task?: number } | null;
   /** The user has done or seen it in Jobdeck. */
@@ -45,6 +48,17 @@ const endKeyOf = (owner: string, round: number): string => `${owner}.${round}.en
 
 function claimsIn(root: string, key: string, endKey: string): WebhookEvent['claims'] {
   return { own: `${webhookFolder(root)}/${key}`, end: `${webhookFolder(root)}/${endKey}` };
+}
+
+function asSeenByAll(
+  { submissions: [first] }: JobRecord,
+  { kind, isEnd }: WebhookEvent,
+): WebhookEvent['outside'] {
+  const { schedulerId, notBefore, foreignToken = '' } = first!;
+  return {
+    name: `${schedulerId}.${notBefore}.${isEnd ? 'end' : kind}`.replace(/[^\w.]/g, '_'),
+    foreignKey: parseToken(foreignToken)?.key ?? '',
+  };
 }
 
 /** All that has happened to the job so far. A workflow's jobs share their start and first failure, and its end is the run's. */
@@ -124,7 +138,7 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
       isKnownToUser: wasJustRefused || (record.stop?.state === 'cancelled' && !startedAt),
     });
   }
-  return events;
+  return own ? events : events.map((event) => ({ ...event, outside: asSeenByAll(record, event) }));
 }
 
 /** `root` is the cluster's folder, in which the run's last job may have claimed its end. */

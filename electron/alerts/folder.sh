@@ -30,3 +30,22 @@ jd_claim() {
   fi
   echo "$1 $said"
 } 2>/dev/null
+
+# Finds the folders that hold our address: ours, and those of Jobdeck on other computers. usage: jd_find_peers FOLDER
+jd_find_peers() {
+  local folder
+  jd_ours=$1 jd_peers=()
+  for folder in "${1%/*/*}"/*/"${1##*/}"; do
+    ! cmp -s "$folder/address" "$1/address" || jd_peers+=("$folder")
+  done
+}
+
+# A job that a peer submitted is for that one to tell of. For the rest, all claim in the first peer's folder.
+# usage: jd_claim_outside KEY NAME FOREIGN_KEY
+jd_claim_outside() {
+  local folder file=${jd_peers[0]:-$jd_ours}/$2
+  [ -z "$3" ] || for folder in "${jd_peers[@]}"; do
+    [ "$folder" = "$jd_ours" ] || [ ! -d "${folder%/*}/jobs/$3" ] || { echo "$1 sent"; return; }
+  done
+  jd_claim "$1" "$file" "$file"
+}

@@ -1,4 +1,3 @@
-import { commandLine, nonEmptyLines } from '../../shared/format/shell.ts';
 import { plural } from '../../shared/format/words.ts';
 import { isFailure } from '../../shared/model/job.ts';
 import { type CallResult, wentOut } from '../../shared/model/webhook.ts';
@@ -7,9 +6,9 @@ import { paced } from '../jobs/pace.ts';
 import { MAX_APART } from '../notifications/wording.ts';
 import type { WebhookRecord } from '../store/records.ts';
 import type { WebhookStore } from '../store/webhook-store.ts';
+import { type Claim, claim } from './claims.ts';
 import type { WebhookEvent } from './events.ts';
 import type { Message } from './formats.ts';
-import { FOLDER_FUNCTIONS } from './install.ts';
 import { digestOf, endOfLog, messageFor } from './messages.ts';
 import { postFromComputer, postFromLogin } from './post.ts';
 
@@ -58,7 +57,7 @@ export class Outbox {
     this.#dueAt = Infinity;
     const due = this.#store.due(name);
     const ended = new Set(due.filter(({ isEnd }) => isEnd).map(({ subject }) => subject));
-    const claims = await this.#claim(cluster, due);
+    const claims = isConnected(cluster) ? await claim(cluster, due) : new Map<string, Claim>();
     if (!current()) return this.wake();
     const {
       ours = [],
@@ -105,33 +104,18 @@ export class Outbox {
     return wentOut(fromLogin) || fromLogin.outcome === 'refused' ? fromLogin : result;
   }
 
-  /** By key, the words of each claim. None while the cluster does not answer. */
-  async #claim(cluster: WebhookCluster, events: WebhookEvent[]): Promise<Map<string, string[]>> {
-    const calls = events.flatMap(({ claims, key }) =>
-      claims ? commandLine(['jd_claim', key, claims.own, claims.end]) : [],
-    );
-    if (calls.length === 0 || !isConnected(cluster)) return new Map();
-    const output = await cluster.link
-      .run({ purpose: 'See which alerts jobs have sent', script: FOLDER_FUNCTIONS + calls.join('\n') })
-      .catch(() => null);
-    const lines = nonEmptyLines(output?.stdout ?? '').map((line) => line.split(' '));
-    return new Map(lines.map(([key, ...words]) => [key!, words]));
-  }
-
   #whose(
     { record }: WebhookCluster,
     event: WebhookEvent,
-    claim: string[] | undefined,
+    said: Claim | undefined,
   ): 'ours' | 'done' | 'later' {
-    if (!event.claims) return 'ours';
-    if (!claim) return 'later';
-    const [word, detail] = claim;
+    if (!event.claims && !event.outside) return 'ours';
+    if (!said) return 'later';
     const since = this.#callingSince.get(event.key) ?? performance.now();
     this.#callingSince.delete(event.key);
-    if (word === 'jobdeck') return detail === event.key ? 'ours' : 'done';
+    if (said === 'ours' || said === 'told') return said === 'ours' ? 'ours' : 'done';
     // A script can exit with 0 in a job that the scheduler then fails, as for the memory of one of its steps.
-    if (word === 'sent' || word === 'unanswered')
-      return detail === 'succeeded' && isFailure(event.outcome) ? 'ours' : 'done';
+    if (said === 'told of success') return isFailure(event.outcome) ? 'ours' : 'done';
     this.#callingSince.set(event.key, since);
     // The job was killed in the middle of its call.
     return performance.now() - since > CALL_MS + record.settings.lagSeconds * 1000 ? 'ours' : 'later';

@@ -28,6 +28,7 @@ function outsideJob(cluster: ClusterContext, rows: SchedulerRow[]): NewJob[] {
     schedulerId: first.schedulerId,
     description: first.description,
     ...(scriptPath && { scriptPath }),
+    ...(first.token && { foreignToken: first.token }),
     notBefore:
       rows.reduce(
         (earliest, { status }) => Math.min(earliest, status.queuedAt ?? earliest),

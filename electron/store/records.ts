@@ -58,6 +58,8 @@ export interface SubmissionRecord {
   number: number;
   /** Null for a job submitted outside Jobdeck. */
   token: string | null;
+  /** Of an outside job that carries one, as when another data folder has submitted it. */
+  foreignToken?: string;
   phase: SubmissionPhase;
   reason: string | null;
   refusal: Failure | null;

@@ -9,7 +9,7 @@ const ended = (state, status) => [
   accounted(row('accounting', state, { endedAt: at(90), ...status })),
 ];
 
-test('a job from a terminal is Jobdeck’s to tell of, as it claims nothing', () => {
+test('a job from a terminal has events that no wrapper claims', () => {
   const job = after(
     { ...acceptedJob(), own: null },
     ended('timed_out', { startedAt: at(0), elapsedSeconds: 90 }),

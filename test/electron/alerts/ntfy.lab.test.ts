@@ -27,7 +27,11 @@ async function startNtfy() {
       .map((line) => JSON.parse(line));
   };
   await eventually(messages);
-  return { address, messages, titles: async () => (await messages()).map(({ title }) => title).toSorted() };
+  return {
+    address,
+    messages,
+    titles: async () => (await messages()).map(({ title }) => String(title)).toSorted(),
+  };
 }
 
 test.skipIf(!NTFY.isAvailable)(
