@@ -116,7 +116,6 @@ const ELECTRON = {
   },
   projects: { folders: ['yaml', 'transfer', 'jobs', 'store'], packages: ['yaml', ...FILES] },
   yaml: { packages: ['yaml', 'leven'] },
-  pipelines: { folders: ['monitor', 'jobs', 'store'], packages: TIMERS },
   submission: {
     folders: [
       'alerts',
@@ -141,6 +140,7 @@ const ELECTRON = {
     packages: ['node:http', 'node:https', 'strip-ansi'],
   },
   notifications: { folders: ['pipelines', 'jobs', 'store'] },
+  pipelines: { folders: ['monitor', 'jobs', 'store'], packages: TIMERS },
   sessions: {
     folders: ['jobs', 'connection', 'store'],
     packages: ['node:crypto', 'node:http', 'node:net', ...TIMERS],

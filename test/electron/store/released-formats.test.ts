@@ -3,12 +3,13 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { MIGRATIONS } from '../../../electron/store/migrations.ts';
 import { randomKey } from '../../../shared/model/request.ts';
 import { startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { ownLab } from '../../support/own-lab.ts';
+import { startReceiver } from '../../support/webhook-receiver.ts';
 import { newProject, runToEnd } from '../../support/workflows.ts';
 
 const fixture = (name) => join(import.meta.dirname, '..', '..', 'fixtures', 'stored', name);
@@ -17,6 +18,7 @@ const fixture = (name) => join(import.meta.dirname, '..', '..', 'fixtures', 'sto
 async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   const settings = { connection: { ...lab.connection, reconnect: false }, pollSeconds: 5, prologue: 'true' };
   await api.addCluster({ name: 'nova', settings });
+  await api.changeWebhook({ cluster: 'nova', address: (await startReceiver(onTestFinished)).address });
   const workdir = lab.userFolder();
   const start = (name, script, request) => submit('nova', script, { name, workdir, ...request });
   await lab.sbatch('-J', 'from a terminal', '--wrap', 'exit 3');
@@ -92,7 +94,7 @@ async function answersOf(database, calls) {
 }
 
 if (process.env.JOBDECK_RECORD)
-  test('records the current format', async ({ onTestFinished }) => {
+  test('records the current format', async () => {
     const lab = ownLab('bench');
     onTestFinished(() => lab.stop());
     await lab.start();
