@@ -62,7 +62,7 @@ export function pipelineRig() {
       appendFileSync(join(folder, name), text);
     },
     /** A row about a job that was submitted `ago` minutes ago, and ran for `minutes`. */
-    job(id, name, state, { ago = 3, minutes = 1, log, command, indexes, status, ...description } = {}) {
+    job: (id, name, state, { ago = 3, minutes = 1, log, command, indexes, status, ...description } = {}) => {
       const queuedAt = start - ago * MINUTE_MS;
       const logs = log ? { stdout: log, stderr: null } : null;
       const given = row(isFinal(state) ? 'accounting' : 'queue', state, {
@@ -76,7 +76,7 @@ export function pipelineRig() {
       return { ...given, schedulerId: String(id), command };
     },
     /** The pipelines after a poll that found these rows. */
-    async poll(...rows) {
+    poll: async (...rows) => {
       await applyListing(rig.cluster, 'the queue', null, [{ rows: rows.flat(), unreadable: [] }], []);
       rig.cluster.monitor.lastPollEnd++;
       await rig.pipelines.catchUp();

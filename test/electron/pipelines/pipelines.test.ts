@@ -191,7 +191,7 @@ describe('a guess', () => {
   test('can be undone for good, and redone', async () => {
     const rig = pipelineRig();
     const [{ id }] = await rig.poll(rig.job(1, 'dask-worker', 'running'));
-    callsOn(rig).groupPipeline({ id, isGrouped: false });
+    await callsOn(rig).groupPipeline({ id, isGrouped: false });
     rig.restart();
     expect(await rig.poll(rig.job(2, 'dask-worker', 'failed'))).toMatchObject([{ id, isGrouped: false }]);
     expect([rig.pipelines.voiceOf(rig.stored(2)), rig.events]).toEqual(['job', []]);
