@@ -50,6 +50,8 @@ export class ClusterPipelines {
   /** The jobs up to this one have been examined. */
   #mark: number | null;
   #isMarkUnsaved = false;
+  /** Silence counts only up to here, so that time with the laptop shut ends no run. */
+  #lookedAt: number;
   #lookedAfterPoll = -Infinity;
   #looking: Promise<void> = Promise.resolve();
   /** Set from a change that the logs may explain until they have been looked at. */
@@ -64,6 +66,7 @@ export class ClusterPipelines {
     this.#lookout = new Lookout(this.#grouping);
     this.#mark = outlets.store.markOf(cluster.record.name);
     this.#grouping.findsNews = this.#mark !== null;
+    this.#lookedAt = cluster.record.checkedAt ?? Date.now();
   }
 
   get runs(): ReadonlySet<Run> {
@@ -73,6 +76,7 @@ export class ClusterPipelines {
   restore(stored: StoredPipeline): Run {
     const run = this.#grouping.restore(stored);
     this.#summaries.set(run, this.#summarize(run));
+    if (run.record.toldEnd === null) this.#untold.add(run);
     return run;
   }
 
@@ -166,7 +170,7 @@ export class ClusterPipelines {
       this.#untold.add(run);
     }
     if (news.length + removed.length > 0) this.#outlets.publish(news, removed);
-    const events = this.#behind ? [] : this.#dueEvents();
+    const events = this.#behind || this.#lookedAfterPoll < 0 ? [] : this.#dueEvents();
     const cancelled = [...changed].filter(({ record }) => record.cancel === 'all');
     try {
       this.#save();
@@ -193,7 +197,7 @@ export class ClusterPipelines {
     const open = [...this.#summaries]
       .filter(
         ([run, { state, log }]) =>
-          !isFinal(state) || (log && !run.record.log!.ending && now - run.activeAt < DAY_MS),
+          !isFinal(state) || (log && !run.record.log!.ending && this.#lookedAt - run.activeAt < DAY_MS),
       )
       .map(([run]) => run);
     try {
@@ -203,6 +207,7 @@ export class ClusterPipelines {
       await this.#lookout.look(cluster, ids, open);
       this.#isMarkUnsaved ||= ids.length > 0 || this.#mark === null;
       this.#mark = mark;
+      this.#lookedAt = now;
       this.#grouping.findsNews = true;
       cluster.warn('pipelines', null);
     } catch (error) {
@@ -232,7 +237,7 @@ export class ClusterPipelines {
   }
 
   #summarize(run: Run): Pipeline {
-    return summarizeRun(run, this.#headOf(run), Date.now());
+    return summarizeRun(run, this.#headOf(run), this.#lookedAt);
   }
 
   #dueEvents(): PipelineEvent[] {

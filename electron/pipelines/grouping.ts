@@ -14,14 +14,14 @@ const OTHER_STEP = 'other jobs';
 
 /** An id alone proves nothing, as ids are used again and clusters share folders. */
 function fits(claim: Claim, log: ToolLog, job: JobRecord): boolean {
-  const [{ workdir }, sign] = [summarize(job), signOf(job)];
+  const [{ workdir, logs }, sign] = [job.submissions[0]!.description, signOf(job)];
   if (sign && sign.tool !== log.tool) return false;
   if (sign?.step && claim.step && log.tool === 'snakemake' && sign.step !== claim.step) return false;
   if (workdir === (claim.workdir ?? log.folder)) return true;
   // Nextflow may reach its work folder through a link, but the task's hash is the same.
   const hash = claim.workdir?.slice(-33);
   return (
-    sign !== null && (!hash || !sign.folder || JSON.stringify(job.submissions[0]!.description).includes(hash))
+    sign !== null && (!hash || !sign.folder || [workdir, logs?.stdout].some((path) => path?.includes(hash)))
   );
 }
 

@@ -101,6 +101,15 @@ export class Lookout {
       return count <= HEAD_TRIES && candidates.length > 0 ? { run, candidates } : [];
     });
     const heads = await findHeads(cluster, sought);
-    sought.forEach(({ run }, position) => this.#grouping.change(run, { head: heads[position] }));
+    const proven = new Set(
+      [...heads, ...this.#grouping.runs.values().map(({ record }) => record.head)].flatMap((head) =>
+        head?.isGuess === false ? head.job : [],
+      ),
+    );
+    sought.forEach(({ run }, position) => {
+      const head = heads[position];
+      // Another run's head is no likely head of this one.
+      this.#grouping.change(run, { head: head?.isGuess && proven.has(head.job) ? null : head });
+    });
   }
 }

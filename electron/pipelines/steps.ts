@@ -80,6 +80,7 @@ function stepOf(name: string, all: Member[], standing: Member[], planned: number
       ? { cpus: latest.cpus, memoryMb: latest.memoryMb, limitSeconds: latest.limitSeconds }
       : null,
     jobIds: jobs.map(({ id }) => id),
+    samples: all.map(({ facts }) => facts.sample),
   };
 }
 

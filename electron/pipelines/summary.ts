@@ -20,6 +20,11 @@ const HEAD_ENDINGS: Partial<Record<JobState, string>> = {
   cancelled: 'Its head job was cancelled',
 };
 
+function unseenIn({ record, members }: Run): number {
+  const named = members.values().reduce((sum, { facts }) => sum + Number(facts.proof === 'log'), 0);
+  return Math.max(0, (record.log?.submitted ?? 0) - named);
+}
+
 function whileLive({ members, live }: Run, counts: StateCounts, head: Job | null): Verdict {
   const reason = (head && HEAD_ENDINGS[head.state]) ?? null;
   if (head?.state === 'running' || countIn(counts, (state) => !isWaiting(state)) > 0)
@@ -51,7 +56,8 @@ function verdictOf(run: Run, counts: StateCounts, head: Job | null, now: number)
   if (run.live.size > 0) return whileLive(run, counts, head);
   const [ending, failed] = [log?.ending, countIn(counts, isFailure)];
   if (ending?.state === 'succeeded') {
-    if (failed === 0) return ['succeeded', null];
+    // The retry of a failed job may be among those that were never seen.
+    if (failed === 0 || unseenIn(run) > 0) return ['succeeded', null];
     // With --immediate-submit, Snakemake counts a job as done once it is submitted.
     return tool === 'nextflow'
       ? ['succeeded', `Nextflow ignored ${plural(failed, 'failed job')}`]
@@ -85,7 +91,7 @@ export function summarizeRun(run: Run, headJob: Job | null, now: number): Pipeli
   const [counts, steps] = [countsOf(tries.standing), stepsOf(run, tries)];
   const [state, reason] = verdictOf(run, counts, head?.isGuess ? null : headJob, now);
   const hours = tries.all.flatMap(({ job }) => job.cpuHours ?? []);
-  const named = tries.all.filter(({ facts }) => facts.proof === 'log').length;
+
   return {
     id: run.id,
     cluster,
@@ -101,7 +107,7 @@ export function summarizeRun(run: Run, headJob: Job | null, now: number): Pipeli
     log: log?.path ?? null,
     progress: log?.progress ?? { done: counts.succeeded ?? 0, total: countIn(counts) },
     counts,
-    unseenJobs: isFinal(state) ? Math.max(0, (log?.submitted ?? 0) - named) : 0,
+    unseenJobs: isFinal(state) ? unseenIn(run) : 0,
     submittedAt: tries.all[0]!.job.submittedAt,
     endedAt: isFinal(state) ? iso(run.lastEndedAt || null) : null,
     cpuHours: hours.length > 0 ? hours.reduce((sum, more) => sum + more) : null,

@@ -1,5 +1,6 @@
 import './pipelines.css';
 import { Group } from '@mantine/core';
+import { useHotkeys } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { Ban, ScrollText, Ungroup, Workflow, X } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
@@ -65,6 +66,7 @@ export function PipelinePanel({ pipeline }: { pipeline: Pipeline }): ReactElemen
   const { id, cluster, folder, reason, counts, cpuHours, unseenJobs, isGuess, cancelRequested } = pipeline;
   const query = useQuery(engineQuery('showPipeline', { id }));
   useRefetchOnChange(query, pipeline);
+  useHotkeys([['Escape', () => document.querySelector('[role=dialog], [role=menu]') ?? closePipeline()]]);
   const { failures = [], advice = [] } = query.data ?? {};
   const failure = failureOf(query);
   const cancelAdvice = cancelRequested && adviceAfterCancel(pipeline);

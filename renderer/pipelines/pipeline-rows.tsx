@@ -48,8 +48,14 @@ function rowsOfPipeline(
   };
   if (!isOpen) return [own];
   const byStep = Map.groupBy(jobs, ({ id }) => members.get(id)!.step);
-  const nested = (step: PipelineStep | null): JobRow[] =>
-    (byStep.get(step) ?? []).map((job) => ({ ...jobRow(job), isNested: true }));
+  // A sample says more than the job's own name, which may be a UUID.
+  const nested = (step: PipelineStep | null): JobRow[] => {
+    const samples = new Map(step?.jobIds.map((id, position) => [id, step.samples[position]]));
+    return (byStep.get(step) ?? []).map((job) => {
+      const name = step ? (samples.get(job.id) ?? job.name) : `${job.name} (head job)`;
+      return { ...jobRow({ ...job, name }), isNested: true };
+    });
+  };
   // A step whose jobs are all filtered out is left out with them.
   const steps = pipeline.steps.filter((step) => byStep.has(step) || step.jobIds.length === 0);
   return [

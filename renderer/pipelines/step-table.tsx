@@ -47,10 +47,18 @@ function Step({ step, advice }: { step: PipelineStep; advice: StepAdvice | undef
             </span>
           </span>
         </th>
-        <Figure amount={step.meanSeconds} format={formatDuration} />
-        <Figure amount={step.longestSeconds} format={formatDuration} />
-        <Figure amount={step.cpuEfficiency} format={formatShare} />
-        <Figure amount={step.peakMemoryMb} format={formatMegabytes} />
+        {step.jobIds.length === 0 ? (
+          <td colSpan={4} className="muted">
+            No job
+          </td>
+        ) : (
+          <>
+            <Figure amount={step.meanSeconds} format={formatDuration} />
+            <Figure amount={step.longestSeconds} format={formatDuration} />
+            <Figure amount={step.cpuEfficiency} format={formatShare} />
+            <Figure amount={step.peakMemoryMb} format={formatMegabytes} />
+          </>
+        )}
       </tr>
       {changes.length > 0 && (
         <tr>

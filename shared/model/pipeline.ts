@@ -2,7 +2,7 @@
 import { formatDuration } from '../format/duration.ts';
 import { formatMegabytes } from '../format/size.ts';
 import { plural } from '../format/words.ts';
-import { isFailure, type Job, JOB_STATES, type JobState } from './job.ts';
+import { isFailure, isFinal, type Job, JOB_STATES, type JobState } from './job.ts';
 import type { SizeAdvice, Suggestion } from './right-size.ts';
 
 export const TOOL_LABELS = {
@@ -31,6 +31,8 @@ export interface PipelineStep {
   /** What its latest job asked for. */
   asked: Pick<Job, 'cpus' | 'memoryMb' | 'limitSeconds'> | null;
   jobIds: string[];
+  /** The wildcards or tag of each of those jobs, where known. */
+  samples: (string | null)[];
 }
 
 /** Times are ISO 8601 instants. Scripts read this as JSON, so fields may be added but never changed. */
@@ -105,23 +107,28 @@ export function adviceAfterCancel({ tool, head }: Pick<Pipeline, 'tool' | 'head'
   return `If ${TOOL_LABELS[tool]} is still running, as in a terminal on the login node, stop it there with Ctrl+C. Until then it may submit more jobs.`;
 }
 
-/** Such as `2 GB in place of 16 GB`. Leaves out what is close to what was asked for. */
+/** Such as `2 GB of memory in place of 16 GB`. Leaves out what is close to what was asked for. */
 export function describeAdvice(
-  { asked }: PipelineStep,
+  step: PipelineStep,
   { memoryMb, walltimeSeconds, cpus }: StepAdvice,
 ): string[] {
+  // The small jobs end first, so they do not show that the others can do with less.
+  const hasEnded = countIn(step.counts, isFinal) === sizeOf(step);
   const change = (
     suggestion: Suggestion | null,
-    now: number | null | undefined,
+    asked: number | null | undefined,
     format: (amount: number) => string,
+    what: string,
   ): string[] => {
-    if (!suggestion || (now && suggestion.amount <= now && suggestion.amount > now / 2)) return [];
-    return [`${format(suggestion.amount)}${now ? ` in place of ${format(now)}` : ''}`];
+    if (!suggestion) return [];
+    const { amount } = suggestion;
+    const isWorthIt = asked ? amount > asked || (hasEnded && amount <= asked / 2) : hasEnded;
+    return isWorthIt ? [`${format(amount)}${what}${asked ? ` in place of ${format(asked)}` : ''}`] : [];
   };
   return [
-    ...change(memoryMb, asked?.memoryMb, formatMegabytes),
-    ...change(walltimeSeconds, asked?.limitSeconds, formatDuration),
-    ...change(cpus, asked?.cpus, (count) => plural(count, 'CPU')),
+    ...change(memoryMb, step.asked?.memoryMb, formatMegabytes, ' of memory'),
+    ...change(walltimeSeconds, step.asked?.limitSeconds, formatDuration, ' of walltime'),
+    ...change(cpus, step.asked?.cpus, (count) => plural(count, 'CPU'), ''),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { pipelineCalls } from '../../../electron/engine/api/pipelines.ts';
 import { describeAdvice } from '../../../shared/model/pipeline.ts';
 import { failureOf } from '../../support/engine.ts';
@@ -139,6 +139,19 @@ describe('Snakemake 7, from recorded logs', () => {
       { state: 'timed_out', reason: 'Its head job ran out of time' },
       { state: 'unknown', reason: 'All of its jobs succeeded, but its log has no end' },
     ]);
+  });
+
+  test('an end that came over a weekend counts, though the retry was never seen', async () => {
+    const rig = pipelineRig();
+    rig.write(SECOND, upTo(SLURM, 'Finished job 3'));
+    await rig.poll(rig.job(1085, 'snakejob_align_3', 'failed'));
+    rig.write(SECOND, SLURM.slice(SLURM.indexOf('Finished job 3')));
+    rig.cluster.record.checkedAt = Date.now();
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3 * 86_400_000 });
+    onTestFinished(() => vi.useRealTimers());
+    rig.restart();
+    expect(rig.pipelines.list()).toMatchObject([{ state: 'running' }]);
+    expect(await rig.poll()).toMatchObject([{ state: 'succeeded', unseenJobs: 1 }]);
   });
 
   test('a cancel stops the head, its jobs, and a job that it submits before it dies', async () => {
@@ -299,7 +312,10 @@ describe('Nextflow, in stand-in lines that follow published logs', () => {
     const { state, steps, advice, failures } = rig.details(id);
     expect({ state, failures }).toEqual({ state: 'succeeded', failures: [] });
     expect(steps).toMatchObject([{ name: 'RNA:ALIGN', retries: 1, cpuEfficiency: 0.5, longestSeconds: 480 }]);
-    expect(describeAdvice(steps[0], advice[0])).toEqual(['4 GB in place of 32 GB', '10m in place of 10h']);
+    expect(describeAdvice(steps[0], advice[0])).toEqual([
+      '4 GB of memory in place of 32 GB',
+      '10m of walltime in place of 10h',
+    ]);
   });
 
   test('a thousand jobs take two commands, and a log that has not grown is not read again', async () => {
