@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { CLI } from '../support/cli.ts';
 import { startReceiver } from '../support/webhook-receiver.ts';
-import { button, expectAccessible, field, fill, test } from './support/fixtures.ts';
+import { button, expectAccessible, field, fill, openLocalSettings, test } from './support/fixtures.ts';
 
 const { expect } = test;
 
@@ -25,15 +25,7 @@ test('an address is given on the command line, tested and removed in the setting
     test: null,
   });
 
-  await page
-    .getByRole('navigation')
-    .getByRole('button', { name: /^This computer/ })
-    .click();
-  await page
-    .getByRole('main')
-    .getByRole('button', { name: /settings/i })
-    .click();
-  const settings = page.getByRole('dialog');
+  const settings = await openLocalSettings(page);
   await button(settings, 'Alerts: plain JSON').click();
   await fill(settings, { 'Log lines to send with an ending': '5' });
   await button(settings, 'Save and test').click();

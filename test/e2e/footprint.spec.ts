@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { button, expectAccessible, field, row, test } from './support/fixtures.ts';
+import { button, expectAccessible, field, openLocalSettings, row, test } from './support/fixtures.ts';
 
 const { expect } = test;
 
@@ -14,15 +14,7 @@ test('the folders of ended jobs are measured and cleared, and the jobs stay', as
   await cli.json('submit', 'greet.sh');
   await expect(row(page, 'greet.sh')).toContainText('Succeeded');
 
-  await page
-    .getByRole('navigation')
-    .getByRole('button', { name: /^This computer/ })
-    .click();
-  await page
-    .getByRole('main')
-    .getByRole('button', { name: /settings/i })
-    .click();
-  const settings = page.getByRole('dialog', { name: 'Settings of This computer' });
+  const settings = await openLocalSettings(page);
   await expect(field(settings, 'Days to keep job folders')).toHaveValue('90');
   await button(settings, 'Measure').click();
   await expect(settings).toContainText('holds 1 job folder:');

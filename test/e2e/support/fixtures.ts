@@ -53,6 +53,18 @@ export const row = (page, name) =>
     .filter({ has: button(page, name) });
 export const details = (page) => page.getByRole('region', { name: 'Job details' });
 
+export async function openLocalSettings(page) {
+  await page
+    .getByRole('navigation')
+    .getByRole('button', { name: /^This computer/ })
+    .click();
+  await page
+    .getByRole('main')
+    .getByRole('button', { name: /settings/i })
+    .click();
+  return page.getByRole('dialog', { name: 'Settings of This computer' });
+}
+
 export async function fill(scope, values) {
   for (const [label, value] of Object.entries(values)) {
     const input = field(scope, label);
