@@ -67,6 +67,8 @@ export class ClusterPipelines {
     this.#mark = outlets.store.markOf(cluster.record.name);
     this.#grouping.findsNews = this.#mark !== null;
     this.#lookedAt = cluster.record.checkedAt ?? Date.now();
+    if (outlets.store.outsideJobsAfter(cluster.record.name, this.#mark ?? 0, Date.now() - KEPT_MS).length > 0)
+      this.#behind = { since: Date.now(), changes: 0 };
   }
 
   get runs(): ReadonlySet<Run> {
@@ -131,8 +133,9 @@ export class ClusterPipelines {
   voiceOf(job: JobRecord): ReturnType<PipelineNews['voiceOf']> {
     if (this.#grouping.runOf(job.id)?.record.isGrouped) return 'pipeline';
     const { state } = summarize(job);
+    const mayBelong = isFinal(state) || (!job.own && job.id > (this.#mark ?? 0));
+    if (mayBelong && this.#behind && !hasPassed(UNDECIDED_MS, this.#behind.since)) return 'undecided';
     if (!isFinal(state)) return 'job';
-    if (this.#behind && !hasPassed(UNDECIDED_MS, this.#behind.since)) return 'undecided';
     const led = [...this.#summaries].filter(
       ([{ record }]) => record.isGrouped && record.head?.job === job.id && !record.head.isGuess,
     );

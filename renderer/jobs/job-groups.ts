@@ -17,7 +17,8 @@ export interface JobRow {
   kind: 'job';
   key: string;
   job: Job;
-  isNested?: boolean;
+  /** How many rows it stands under. */
+  depth?: number;
   /** Set for an array that can show its tasks. */
   isOpen?: boolean;
 }
@@ -104,7 +105,7 @@ export function rowsOf(
         jobs: members,
         isOpen,
       },
-      ...(isOpen ? members.map((job) => ({ ...jobRow(job), isNested: true })) : []),
+      ...(isOpen ? members.map((job) => ({ ...jobRow(job), depth: 1 })) : []),
     ];
   });
 }

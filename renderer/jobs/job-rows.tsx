@@ -119,7 +119,7 @@ interface JobLineProps {
   position: number;
   /** Undefined for the row of a job, and null for that of several tasks. */
   task: number | null | undefined;
-  isNested: boolean;
+  depth: number;
   /** Undefined unless it is an array that can show its tasks. */
   showsTasks: boolean | undefined;
   select: (job: Job, isSelected: boolean, isRange: boolean) => void;
@@ -130,7 +130,7 @@ export const JobLine = memo(function JobLine({
   columns,
   position,
   task,
-  isNested,
+  depth,
   showsTasks,
   select,
 }: JobLineProps): ReactElement {
@@ -162,7 +162,7 @@ export const JobLine = memo(function JobLine({
         )}
       </td>
       <td>
-        <div className="name-cell" data-nested={isNested || undefined} data-task={isTask || undefined}>
+        <div className="name-cell" data-depth={depth} data-task={isTask || undefined}>
           {showsTasks !== undefined && (
             <button
               type="button"

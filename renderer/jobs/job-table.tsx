@@ -143,7 +143,7 @@ export function JobTable({
         columns={columns}
         position={position}
         task={row.kind === 'task' ? row.index : undefined}
-        isNested={row.kind === 'task' || row.isNested === true}
+        depth={row.kind === 'task' ? 1 : (row.depth ?? 0)}
         showsTasks={row.kind === 'job' ? row.isOpen : undefined}
         select={select}
       />

@@ -11,21 +11,22 @@ export async function askToCancel(id: string): Promise<void> {
   const pipeline = await api.showPipeline({ id });
   const { known, guessed } = pipeline.live;
   const { jobs } = useJobs.getState();
-  const names = someOf(guessed.map((job) => `${jobs.get(job)?.name} (${jobs.get(job)?.schedulerId})`));
+  const namesOf = (ids: string[]): string =>
+    someOf(ids.map((job) => `${jobs.get(job)?.name} (${jobs.get(job)?.schedulerId})`));
   const hasHead = known.includes(pipeline.head?.id ?? '');
-  const isAllGuessed = known.length === 0 && guessed.length > 0;
-  const what = isAllGuessed
-    ? `Jobdeck only guesses that ${plural(guessed.length, 'live job')} ${guessed.length > 1 ? 'belong' : 'belongs'} to this run: ${names}.`
+  // The button cancels the jobs of a guessed run, as it has no others. A guessed head always needs the tick.
+  const asked = pipeline.isGuess ? guessed.filter((job) => job !== pipeline.head?.id) : [];
+  const optional = pipeline.isGuess ? guessed.filter((job) => job === pipeline.head?.id) : guessed;
+  const what = pipeline.isGuess
+    ? `This cancels ${plural(asked.length, 'live job')} that Jobdeck only guesses to be one run${asked.length > 0 ? `: ${namesOf(asked)}` : ''}.`
     : `This cancels ${hasHead ? 'its head job and ' : ''}${plural(known.length - Number(hasHead), 'live job')}.`;
   confirmFirst({
     title: `Cancel ${titleOf(pipeline)}?`,
     text: [what, adviceAfterCancel(pipeline)].filter(Boolean).join(' '),
     option:
-      guessed.length > 0 && !isAllGuessed
-        ? `Also cancel what is only guessed to belong to it: ${names}`
-        : undefined,
-    confirmLabel: isAllGuessed ? `Cancel ${plural(guessed.length, 'job')}` : 'Cancel the run',
-    action: (isTicked) => api.cancelPipeline({ id, guessed: isTicked || isAllGuessed ? guessed : [] }),
+      optional.length > 0 ? `Also cancel ${namesOf(optional)}, only guessed to belong to it` : undefined,
+    confirmLabel: 'Cancel the run',
+    action: (isTicked) => api.cancelPipeline({ id, guessed: isTicked ? guessed : asked }),
   });
 }
 

@@ -48,7 +48,7 @@ function ProgressCell(progress: Progress): ReactElement {
   return (
     <span className="with-task-bar numeric" title={describeProgress(progress)}>
       <ProgressBar {...progress} />
-      <span className="clipped">{describeProgress(progress)}</span>
+      <span className="clipped">{describeProgress(progress, true)}</span>
     </span>
   );
 }

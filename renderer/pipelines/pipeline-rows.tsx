@@ -53,7 +53,7 @@ function rowsOfPipeline(
     const samples = new Map(step?.jobIds.map((id, position) => [id, step.samples[position]]));
     return (byStep.get(step) ?? []).map((job) => {
       const name = step ? (samples.get(job.id) ?? job.name) : `${job.name} (head job)`;
-      return { ...jobRow({ ...job, name }), isNested: true };
+      return { ...jobRow({ ...job, name }), depth: step ? 2 : 1 };
     });
   };
   // A step whose jobs are all filtered out is left out with them.
@@ -92,7 +92,7 @@ export function foldPipelines(
       .flatMap(([pipeline, own]) => rowsOfPipeline(pipeline!, own, members, open));
   };
   const rows = others.flatMap((row) => {
-    const first = row.kind === 'group' ? row.jobs[0] : row.kind === 'job' && !row.isNested && row.job;
+    const first = row.kind === 'group' ? row.jobs[0] : row.kind === 'job' && !row.depth && row.job;
     return first ? [...takeBefore(positions.get(first.id)!), row] : row;
   });
   return [...rows, ...takeBefore(Infinity)];

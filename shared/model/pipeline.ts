@@ -94,10 +94,14 @@ export function titleOf({ tool, name }: Pick<Pipeline, 'tool' | 'name'>): string
   return `${TOOL_LABELS[tool]} ${name}`;
 }
 
-/** Such as `1 failed · 3 of 8 done`. */
-export function describeProgress({ counts, progress }: Pick<Pipeline, 'counts' | 'progress'>): string {
+/** Such as `1 failed · 3 of 8 done`, or for a narrow column `1 failed · 3/8`. */
+export function describeProgress(
+  { counts, progress }: Pick<Pipeline, 'counts' | 'progress'>,
+  isShort = false,
+): string {
   const failed = countIn(counts, isFailure);
-  const done = `${progress.done.toLocaleString('en')} of ${progress.total.toLocaleString('en')} done`;
+  const amounts = [progress.done, progress.total].map((amount) => amount.toLocaleString('en'));
+  const done = isShort ? amounts.join('/') : `${amounts.join(' of ')} done`;
   return failed > 0 ? `${failed.toLocaleString('en')} failed · ${done}` : done;
 }
 

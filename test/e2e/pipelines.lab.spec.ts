@@ -70,12 +70,12 @@ test('real runs of Snakemake and submitit are one pipeline each', async ({ launc
   const [snakemake, submitit] = [row(page, `Snakemake ${name}`), row(page, `submitit ${name}`)];
   await expect(snakemake).toContainText('Failed', { timeout: RUN_MS });
   await expect(submitit).toContainText('Failed', { timeout: RUN_MS });
-  await expect(submitit).toContainText('1 failed · 1 of 2 done');
+  await expect(submitit).toContainText('1 failed · 1/2');
   await expect(page.getByRole('table', { name: 'Jobs' }).locator('tbody tr')).toHaveCount(2);
 
   const panel = page.getByRole('region', { name: 'Pipeline' });
   await button(snakemake, `Steps of Snakemake ${name}`).click();
-  await expect(row(page, 'align')).toContainText('1 failed · 1 of 2 done');
+  await expect(row(page, 'align')).toContainText('1 failed · 1/2');
   await button(snakemake, `Snakemake ${name}`).click();
   await expect(panel).toContainText('sample=lung');
   await expect(panel).toContainText('cat: lung.fq: No such file or directory');

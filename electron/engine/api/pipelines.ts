@@ -27,10 +27,10 @@ export function pipelineCalls(
 
     async cancelPipeline({ id, guessed }) {
       const { owner, run } = pipelines.require(id);
-      const { live, state } = owner.details(run);
+      const { live, state, head } = owner.details(run);
       const named = new Set(guessed);
       const ids = [...live.known, ...live.guessed.filter((job) => named.has(job))];
-      if (ids.length === 0 && live.guessed.length > 0)
+      if (ids.length === 0 && live.guessed.some((job) => run.isGuess || job !== head?.id))
         throw problem(
           'invalid',
           `Jobdeck only guesses that ${plural(live.guessed.length, 'live job')} ${live.guessed.length > 1 ? 'belong' : 'belongs'} to ${id}, so nothing was cancelled.`,
