@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { isFinal, type Job, type JobDetails } from '../../shared/model/job.ts';
+import { describeAttempt, isFinal, type Job, type JobDetails, totalWith } from '../../shared/model/job.ts';
 import { MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { plural } from '../../shared/format/words.ts';
 import { printTroubles } from './cluster-commands.ts';
@@ -30,6 +30,7 @@ function port(id: string, remotePort: number, options: JsonOption & { local?: nu
 }
 
 function describeDetails(job: JobDetails): string {
+  const run = job.continuation ? 'Part' : 'Attempt';
   const duration = (seconds: number | null): string | null =>
     seconds === null ? null : formatDuration(seconds);
   const facts: [string, string | number | null][] = [
@@ -37,7 +38,7 @@ function describeDetails(job: JobDetails): string {
     ['Started', job.startedAt],
     ['Ended', job.endedAt],
     ['Used', duration(job.elapsedSeconds)],
-    ['In all attempts', duration(job.totalSeconds)],
+    [`In all ${run.toLowerCase()}s`, duration(totalWith(job, job.elapsedSeconds))],
     ['Limit', duration(job.limitSeconds)],
     ['Exit code', job.exitCode],
     ...MEASUREMENT_NAMES.map((name): [string, string | null] => [
@@ -46,9 +47,9 @@ function describeDetails(job: JobDetails): string {
     ]),
     ['Hosts', job.hosts],
     ...codeFacts(job),
-    ['Attempts', job.attempts],
+    job.continuation ? ['Parts', describeAttempt(job)] : ['Attempts', job.attempts],
     ...job.earlierAttempts.map(({ number, outcome, elapsedSeconds }): [string, string] => [
-      `Attempt ${number}`,
+      `${run} ${number}`,
       [outcome, duration(elapsedSeconds)].filter(Boolean).join(', after '),
     ]),
     [

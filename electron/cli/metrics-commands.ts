@@ -21,7 +21,7 @@ import {
   type Axis,
   describeProgress,
   pointsOf,
-  secondsLeftOf,
+  outlookOf,
   thinned,
 } from '../../shared/model/curves.ts';
 import { problem } from '../../shared/model/failure.ts';
@@ -79,17 +79,12 @@ function usage(id: string, { task, ...options }: RunOptions): Promise<void> {
   });
 }
 
-function progressLine(
-  { progress }: JobCurves,
-  run: Job | Task | undefined,
-  limitSeconds: number | null,
-): string[] {
-  if (!progress || !run?.runningSince) return [];
+function progressLine({ progress }: JobCurves, job: Job | null, run: Job | Task | undefined): string[] {
+  if (!progress || !job || !run?.runningSince) return [];
   const elapsed = (Date.now() - Date.parse(run.runningSince)) / 1000;
-  const left = secondsLeftOf(progress, elapsed);
-  const isLate = left !== null && limitSeconds !== null && elapsed + left > limitSeconds;
+  const { left, excess } = outlookOf(progress, job, elapsed);
   const outlook = left === null ? '' : `, about ${formatDuration(left)} left`;
-  return [`At ${describeProgress(progress)}${outlook}${isLate ? ', which is past its time limit' : ''}.`];
+  return [`At ${describeProgress(progress)}${outlook}${excess > 0 ? ', which is past its time limit' : ''}.`];
 }
 
 function metrics(
@@ -119,7 +114,7 @@ function metrics(
         rows.length > 0
           ? table([['NAME', 'FIRST', 'LAST', 'LOWEST', 'HIGHEST', 'UP TO'], ...rows])
           : `No numbers were found.${found.notice ? '' : ' If its log has some, describe their line with --pattern.'}`,
-        ...progressLine(found, run ?? undefined, job?.limitSeconds ?? null),
+        ...progressLine(found, job, run ?? undefined),
       ].join('\n'),
     );
   });

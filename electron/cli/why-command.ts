@@ -21,11 +21,14 @@ function waitLines(job: Job, { reason, estimatedStartAt, findings, parents }: Wa
   ];
 }
 
-function causeLines(cause: FailureCause): string[] {
-  const { title, isGuess, advice, tasks, count, fix } = cause;
+function causeLines(id: string, cause: FailureCause): string[] {
+  const { title, isGuess, advice, tasks, count, fix, maxParts } = cause;
   return [
     `\n${title}${isGuess ? ' (a guess)' : ''}${tasks ? `: ${plural(count, 'task')}, ${tasks}` : ''}`,
     [advice, fix && `Try ${describeFix(fix)}.`].filter(Boolean).join(' '),
+    maxParts
+      ? `If it resumes from checkpoints: jobdeck rerun ${id}${tasks ? ` --only ${tasks}` : ''} --continue ${maxParts}`
+      : '',
     ...excerptsOf(cause).flatMap(({ label, lines }) => [
       `${label}:`,
       ...lines.map((line) => `  | ${line.replaceAll('\t', '    ')}`),
@@ -43,7 +46,7 @@ function why(id: string, options: JsonOption): Promise<void> {
       [
         describeJob(job),
         ...(waiting ? waitLines(job, waiting) : []),
-        ...(failed?.causes.flatMap(causeLines) ?? []),
+        ...(failed?.causes.flatMap((cause) => causeLines(job.id, cause)) ?? []),
         failed?.notice,
       ]
         .filter(Boolean)

@@ -8,7 +8,7 @@ import type { JobRecord, TaskRecord } from '../store/records.ts';
 import { type Clue, clueIn, lastLines, MORE_MEMORY, MORE_TIME } from './log-clues.ts';
 import { logEndsOf, MAX_LOGS_READ, ruleLogEndsOf } from './log-ends.ts';
 import { locateLogs } from '../logs/locate-logs.ts';
-import { remedyFor } from './remedy.ts';
+import { partsFor, remedyFor } from './remedy.ts';
 import { hasPassed } from '../jobs/clock.ts';
 import { logContext, type ClusterContext } from '../jobs/cluster-context.ts';
 import { lastSubmission, type Part, partsOf } from '../jobs/summary.ts';
@@ -117,6 +117,7 @@ export async function explainFailure(
         exampleTask: soleIndex(part.indexes),
         tasks: indexes && formatRanges(indexes),
         count: indexes ? countOf(indexes) : 1,
+        maxParts: partsFor(parts, job, cluster.scheduler.info),
         ...remedyFor(needs, parts, cluster.scheduler.info, choices),
       };
     },

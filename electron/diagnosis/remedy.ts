@@ -3,6 +3,8 @@ import type { FailureCause } from '../../shared/api/diagnosis.ts';
 import { type ClusterChoices, queueNamed } from '../../shared/model/capacity.ts';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { largerThan, longerThan } from '../../shared/model/right-size.ts';
+import { USUAL_PARTS } from '../../shared/model/resource-fields.ts';
+import type { JobRecord } from '../store/records.ts';
 import type { Clue } from './log-clues.ts';
 import type { Part } from '../jobs/summary.ts';
 
@@ -13,6 +15,13 @@ const OTHERWISE = {
   time: 'save checkpoints and go on from them',
   memory: 'work on less data at a time',
 };
+
+export function partsFor(parts: Part[], { own }: JobRecord, { fields }: SchedulerInfo): number | null {
+  const { status, task, submission } = parts[0]!;
+  const isOutOfTime = status.state === 'timed_out' && task?.report?.end?.stoppedBy !== 'guard';
+  const canContinue = fields.maxParts && !own?.request.session && !own?.request.staging;
+  return isOutOfTime && canContinue ? Math.max(submission.resources.maxParts ?? 0, USUAL_PARTS) : null;
+}
 
 export function remedyFor(
   needs: Clue['needs'],

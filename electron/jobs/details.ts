@@ -8,7 +8,16 @@ import {
 import { measurementsOf } from '../../shared/model/measurements.ts';
 import { formatRanges, intersect, soleIndex } from '../../shared/format/ranges.ts';
 import type { JobRecord } from '../store/records.ts';
-import { asOfNow, iso, lastSubmission, type Part, partsOf, partsOfSubmission, summarize } from './summary.ts';
+import {
+  asOfNow,
+  continuationOf,
+  iso,
+  lastSubmission,
+  type Part,
+  partsOf,
+  partsOfSubmission,
+  summarize,
+} from './summary.ts';
 import { versionsOf } from './versions.ts';
 
 const MAX_LISTED_ATTEMPTS = 200;
@@ -53,7 +62,8 @@ function interest({ status }: Part): number {
   return isFinal(status.state) ? 0 : 1;
 }
 
-export function taskOf({ indexes, status, submission }: Part): Task {
+export function taskOf(part: Part): Task {
+  const { indexes, status, submission } = part;
   const { state, reason, exitCode, hosts, elapsedSeconds, runningSince } = status;
   return {
     indexes: formatRanges(indexes ?? []),
@@ -65,6 +75,7 @@ export function taskOf({ indexes, status, submission }: Part): Task {
     hosts,
     elapsedSeconds,
     runningSince: iso(runningSince),
+    continuation: continuationOf([part], submission),
     ...measurementsOf(status),
   };
 }

@@ -7,12 +7,14 @@ import type {
   LogPatterns,
   Report,
   SchedulerRow,
+  SchedulerStatus,
 } from '../../shared/model/scheduler-status.ts';
 import type { Measurements } from '../../shared/model/measurements.ts';
 import type { Ranges } from '../../shared/format/ranges.ts';
 import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
 import { ownNumbers } from './numbering.ts';
 import {
+  hasFinalState,
   newTask,
   type Patience,
   withAbsence,
@@ -120,6 +122,12 @@ function withAllocation(known: Description, rows: SchedulerRow[]): Description {
   return held ? { ...known, cpus: held.cpus ?? known.cpus, gpus: held.gpus ?? known.gpus } : known;
 }
 
+/** Accounting shows a time-out in the moment before a job in parts requeues itself. The queue will tell which it is. */
+function mayGoOn({ resources }: SubmissionRecord, task: TaskRecord, status: SchedulerStatus): boolean {
+  const isTimeOut = status.source === 'accounting' && status.state === 'timed_out';
+  return isTimeOut && resources.maxParts !== undefined && !task.missing && !hasFinalState(task);
+}
+
 function withRows(
   submission: SubmissionRecord,
   rows: SchedulerRow[],
@@ -130,7 +138,7 @@ function withRows(
   const latestFirst = rows.toSorted((a, b) => (b.status.queuedAt ?? 0) - (a.status.queuedAt ?? 0));
   const updates = latestFirst.map(({ indexes, status }) => ({
     indexes: ownNumbers(submission, indexes),
-    change: (task: TaskRecord) => withStatus(task, status, now),
+    change: (task: TaskRecord) => (mayGoOn(submission, task, status) ? task : withStatus(task, status, now)),
   }));
   const next = withTasks(
     submission,

@@ -168,11 +168,18 @@ function countTasks(parts: Part[]): Job['taskCounts'] {
   return counts;
 }
 
-function countAttempts(job: JobRecord, parts: Part[]): number {
+function mostRequeuesOf(parts: Part[]): number {
   const requeues = ({ earlierAttempts, sighting, report }: TaskRecord): number =>
     Math.max(earlierAttempts.length, sighting?.restarts ?? report?.restarts ?? 0);
-  const mostRequeues = parts.reduce((most, { task }) => Math.max(most, task ? requeues(task) : 0), 0);
-  return 1 + lastSubmission(job).retries + mostRequeues;
+  return parts.reduce((most, { task }) => Math.max(most, task ? requeues(task) : 0), 0);
+}
+
+/** That of the furthest of these tasks. */
+export function continuationOf(
+  parts: Part[],
+  { resources: { maxParts } }: SubmissionRecord,
+): Job['continuation'] {
+  return maxParts ? { part: Math.min(maxParts, mostRequeuesOf(parts) + 1), maxParts } : null;
 }
 
 function derive(job: JobRecord): Job {
@@ -186,7 +193,7 @@ function derive(job: JobRecord): Job {
   const { logs: _logs, ...description } = last.description;
   const snapshot = job.own?.code?.snapshot;
   const session = job.own?.request.session;
-  const attempts = countAttempts(job, parts);
+  const attempts = 1 + last.retries + mostRequeuesOf(parts);
   return {
     id: publicId(job),
     cluster: job.cluster,
@@ -212,6 +219,7 @@ function derive(job: JobRecord): Job {
     runningSince: iso(status.runningSince),
     taskCounts,
     attempts,
+    continuation: continuationOf(parts, last),
     cancelRequested: job.stop !== null && !isFinal(status.state),
     needsDecision: last.phase === 'unconfirmed' && last.doubt?.needsDecision === true,
     dismissed: job.dismissed,

@@ -61,9 +61,15 @@ function byExit({ exitCode, signal }: Exit): Outcome {
 }
 
 /** The endings that only the wrapper can tell of. */
+const WRAPPER_ENDINGS: Partial<Record<string, Outcome>> = {
+  guard: outcome('timed_out', 'Stopped by its run-time limit'),
+  parent: outcome('skipped', 'A job that it needs did not succeed'),
+  limit: outcome('timed_out', 'Stopped for its time limit'),
+  spare: outcome('failed', 'Its last part was interrupted'),
+};
+
 function byWrapper(end: Report['end']): Outcome | null {
-  if (end?.stoppedBy === 'guard') return outcome('timed_out', 'Stopped by its run-time limit');
-  return end?.stoppedBy === 'parent' ? outcome('skipped', 'A job that it needs did not succeed') : null;
+  return WRAPPER_ENDINGS[end?.stoppedBy ?? ''] ?? null;
 }
 
 /** A failure is shown only once our own record has had its say, as accounting may garble the code. */

@@ -24,7 +24,7 @@ export class Pacing {
   #quietPolls = 0;
   #failures = 0;
 
-  /** `paced` may shorten the intervals. The rest after a poll stays as it is. */
+  /** `paced` may shorten the pauses. */
   constructor(paced = (ms: number): number => ms) {
     this.#paced = paced;
   }
@@ -53,7 +53,7 @@ export class Pacing {
   }
 
   ended(now: number, { outcome, busyMs }: PollResult): void {
-    this.#restUntil = now + REST_FACTOR * busyMs;
+    this.#restUntil = now + this.#paced(REST_FACTOR * busyMs);
     this.#quietPolls = outcome === 'quiet' ? this.#quietPolls + 1 : 0;
     this.#failures = outcome === 'failed' ? this.#failures + 1 : 0;
   }

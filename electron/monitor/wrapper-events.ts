@@ -7,8 +7,8 @@ import type { TaskReport } from '../jobs/submission-facts.ts';
 // Queued jobs carry the wrapper of the version that submitted them, so the words of this line must stay.
 // The final dot tells a whole line from one still being written.
 const EVENT_LINE =
-  /^report (\S+) (\S+) (-|\d+) (\d+) (\S+) (\d+)(?: (\d+) (exit|signal) (\d+) (-|guard|signal|parent))? \.$/gm;
-const STOPPERS = ['guard', 'signal', 'parent'] as const;
+  /^report (\S+) (\S+) (-|\d+) (\d+) (\S+) (\d+)(?: (\d+) (exit|signal) (\d+) (-|guard|signal|parent|limit|spare))? \.$/gm;
+const STOPPERS = ['guard', 'signal', 'parent', 'limit', 'spare'] as const;
 
 /** Commands that print events start with this, so that their age can be told whatever our own clock says. */
 export const PRINT_CLOCK = 'echo "now $(date +%s)"';

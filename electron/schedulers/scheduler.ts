@@ -78,6 +78,13 @@ export interface PlanInput {
   after: Parent[];
 }
 
+/** How the wrapper gets the scheduler to start a job's next part. */
+export type Continuation =
+  /** The scheduler kills a job at its limit, so the wrapper stops the script before, and exits with this code. */
+  | { exitCode: number }
+  /** Shell text that defines what submission/parts.sh calls. `ownWarning` is a signal that the script's directives ask for. */
+  | { functions: string; ownWarning?: string };
+
 export interface SubmitPlan {
   argv: string[];
   /** A file for the submit command's standard input. */
@@ -96,6 +103,8 @@ export interface SubmitPlan {
   identity: { id: string; task: string; restarts: string };
   /** A variable that all processes of a job or task inherit, with a value that no other on the node has. */
   jobVariable: string;
+  /** Set where the resources have `maxParts`. */
+  continuation?: Continuation;
   /** The node may not see the login node's disk, though the request asks for no staging. */
   isUnshared?: boolean;
   /** More files for the submission's directory, by name. */

@@ -22,6 +22,7 @@ import type { Parent, PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import type { JobRecord, SubmissionRecord } from '../store/records.ts';
 import { nextChunk } from './array-chunk.ts';
 import { scriptInProject, snapshotNotes } from './in-snapshot.ts';
+import { refuseUnfitParts } from './parts.ts';
 import { codePlace, type Folder, originalPath, projectFolder } from './project-folder.ts';
 import { mendScript } from '../scripts/script.ts';
 import { outputLimitNotes, refuseSharedLogs, refuseUnfitSession, refuseUnsupported } from './unsupported.ts';
@@ -110,6 +111,7 @@ export function prepare(
   };
   const written = scheduler.plan(asWritten);
   refuseUnfitSession(request, written);
+  refuseUnfitParts(asWritten, written);
   const { sweep } = request;
   if (sweep && written.indexes)
     throw problem(

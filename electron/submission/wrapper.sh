@@ -22,6 +22,10 @@ if ! jd_may_start; then
   jd_event end "$jd_start $(date +%s) exit 1 parent"
   exit 1
 fi
+if ! jd_begin_part; then
+  jd_event end "$jd_start $(date +%s) exit 1 spare"
+  exit 1
+fi
 jd_webhook start
 
 jd_signals='HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU URG'
@@ -90,6 +94,7 @@ jd_pass_on() {
     else
       [ "$signal$jd_stopped_by" != TERM- ] || jd_stopped_by=signal
       _=$(echo "$signal $jd_child" >&9) || kill "-$signal" "$jd_child"
+      jd_part_signalled "$signal"
     fi
   done
 }
@@ -105,6 +110,7 @@ jd_supervise() {
     if [ -n "$jd_caught" ]; then
       jd_pass_on
     elif kill -0 "$jd_child"; then
+      jd_warn_if_due
       if [ "$SECONDS" -lt 5 ]; then : "$(sleep 0.1)"; else : "$(sleep 1)"; fi
     else
       jobs >&2
@@ -126,6 +132,7 @@ if [ "$jd_status" -gt 128 ] && [ -f "$jd_notices" ] && ! grep -q "^\[.*[ (]${jd_
   jd_how="signal $((jd_status - 128))"
 fi
 rm -f "$jd_directory/notices.$jd_task" 2>/dev/null
+jd_end_part
 if [ "$jd_stopped_by" = guard ]; then
   echo "Jobdeck stopped this job at its run-time limit of $jd_limit_seconds s." >&2
   jd_how='signal 15' jd_status=143
@@ -133,6 +140,7 @@ fi
 jd_end_sampler
 jd_afterwards
 jd_event end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
+jd_leave_part
 jd_webhook end
 
 if [ "${jd_how% *}" = signal ]; then

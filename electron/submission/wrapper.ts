@@ -18,6 +18,7 @@ import { interpreterOf } from '../scripts/script.ts';
 import body from './wrapper.sh?raw';
 import { policyOf } from '../jobs/policy.ts';
 import { offerLines } from '../sessions/in-job.ts';
+import { partLines } from './parts.ts';
 import { setUpLines } from './set-up.ts';
 import unpacker from './carried-files.sh?raw';
 
@@ -121,6 +122,7 @@ export function renderWrapper(
     // After the row, so that a driver can count the starts in this task's record.
     `jd_restarts="${restarts}"`,
     ...parentLines(cluster, input),
+    ...partLines(input, plan),
     ...samplerLines(cluster, request, plan, isUnshared),
     webhookHook(cluster, input, plan),
     ...(ownCopy ? [ownCopy.functions] : []),

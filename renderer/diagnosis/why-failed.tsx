@@ -1,7 +1,7 @@
 import './diagnosis.css';
 import { Badge, Button, Group } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { ListFilter, Pencil, RotateCw, ScrollText } from 'lucide-react';
+import { FastForward, ListFilter, Pencil, RotateCw, ScrollText } from 'lucide-react';
 import { type ReactElement } from 'react';
 import { describeFix, excerptsOf, type FailureCause } from '../../shared/api/diagnosis.ts';
 import type { Job } from '../../shared/model/job.ts';
@@ -19,7 +19,7 @@ interface WhyFailedProps {
 }
 
 function Cause({ job, cause, showLog, showTasks }: WhyFailedProps & { cause: FailureCause }): ReactElement {
-  const { title, isGuess, advice, lines, exampleTask, tasks, count, fix } = cause;
+  const { title, isGuess, advice, lines, exampleTask, tasks, count, fix, maxParts } = cause;
   return (
     <section className="diagnosis" aria-label={title}>
       <div className="diagnosis-title">
@@ -57,6 +57,18 @@ function Cause({ job, cause, showLog, showTasks }: WhyFailedProps & { cause: Fai
           >
             Rerun {tasks ? `${count.toLocaleString()} ` : ''}with {describeFix(fix)}
           </Button>
+        )}
+        {maxParts && (
+          <ActionButton
+            Icon={FastForward}
+            onClick={() =>
+              attempt(
+                (job.origin === 'outside' ? openAsDraft : rerunWith)(job, { maxParts }, tasks ?? undefined),
+              )
+            }
+          >
+            {`Continue, in up to ${maxParts} parts`}
+          </ActionButton>
         )}
         {lines.length > 0 && (
           <ActionButton Icon={ScrollText} onClick={() => showLog(exampleTask ?? undefined)}>

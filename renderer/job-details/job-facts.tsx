@@ -1,13 +1,14 @@
 import { Anchor } from '@mantine/core';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { describeSize, isFinal, type Job, type JobDetails } from '../../shared/model/job.ts';
+import { describeSize, isFinal, type Job, type JobDetails, totalWith } from '../../shared/model/job.ts';
 import { formatShare } from '../../shared/model/usage.ts';
 import { type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { describeTasks } from '../jobs/job-status.tsx';
-import { Walltime } from '../jobs/walltime.tsx';
+import { useElapsed, Walltime } from '../jobs/walltime.tsx';
 import { fullTime } from '../ui/clock.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
+import { Attempts } from './attempts.tsx';
 import { showWorkflowPage } from '../navigation/navigation-store.ts';
 
 function measured(job: Job, name: Measurement): string | null {
@@ -21,14 +22,19 @@ function measured(job: Job, name: Measurement): string | null {
     : format(amount);
 }
 
+function Total({ job }: { job: Job }): string {
+  return formatDuration(totalWith(job, useElapsed(job, job)) ?? 0);
+}
+
 function factsOf(job: Job, folder: string | null): [label: string, value: ReactNode][] {
   const { partOf } = job;
+  const run = job.continuation ? 'part' : 'attempt';
   const time = (instant: string | null): string | null => instant && fullTime(instant);
   const waited =
     job.startedAt && job.submittedAt && (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
   return [
-    [job.totalSeconds === null ? 'Walltime' : 'Last attempt', <Walltime key="walltime" job={job} />],
-    ['All attempts', job.totalSeconds === null ? null : formatDuration(job.totalSeconds)],
+    [job.totalSeconds === null ? 'Walltime' : `Last ${run}`, <Walltime key="walltime" job={job} />],
+    [`All ${run}s`, job.totalSeconds === null ? null : <Total key="total" job={job} />],
     [
       'Workflow',
       partOf && (
@@ -88,38 +94,7 @@ export function JobFacts({ job, details, showLog }: JobFactsProps): ReactElement
         )}
       </dl>
       {details && details.earlierAttempts.length > 0 && (
-        <section>
-          <h3>Earlier attempts</h3>
-          <ol className="attempts">
-            {details.earlierAttempts.map(
-              ({ number, schedulerId, startedAt, elapsedSeconds, hosts, outcome }) => (
-                <li key={number} value={number}>
-                  {outcome}{' '}
-                  <span className="muted">
-                    {[
-                      `id ${schedulerId}`,
-                      startedAt && `started ${fullTime(startedAt)}`,
-                      elapsedSeconds !== null && `ran ${formatDuration(elapsedSeconds)}`,
-                      hosts,
-                    ]
-                      .filter(Boolean)
-                      .join(' · ')}
-                  </span>{' '}
-                  {startedAt && (
-                    <button
-                      type="button"
-                      className="plain-button text-link"
-                      aria-label={`Log of attempt ${number}`}
-                      onClick={() => showLog(number)}
-                    >
-                      Log
-                    </button>
-                  )}
-                </li>
-              ),
-            )}
-          </ol>
-        </section>
+        <Attempts job={job} earlier={details.earlierAttempts} showLog={showLog} />
       )}
       {details && details.results !== null && (
         <CodeBlock title="Results" text={JSON.stringify(details.results, null, 2)} />

@@ -3,8 +3,8 @@ import type { ReactElement, ReactNode } from 'react';
 import type { JobCurves } from '../../shared/api/metrics.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { formatValue } from '../../shared/model/comparison.ts';
-import { describeProgress, type Progress, secondsLeftOf } from '../../shared/model/curves.ts';
-import { isFailure, isFinal, type Job } from '../../shared/model/job.ts';
+import { describeProgress, outlookOf, type Progress } from '../../shared/model/curves.ts';
+import { hasPartsLeft, isFailure, isFinal, type Job, totalWith } from '../../shared/model/job.ts';
 import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { CurveChart, shownSeries } from '../curves/curve-charts.tsx';
 import { useCurveChoices } from '../curves/curve-choices.ts';
@@ -29,21 +29,30 @@ function TimeTile({ run }: { run: Job }): ReactElement {
   const isLive = !isFinal(run.state);
   const left = useTimeLeft(run);
   const rest = isLive && limit ? `· ${left} left` : '';
+  const total = run.continuation && totalWith(run, elapsed);
+  if (run.continuation && total)
+    return (
+      <FigureTile
+        label="Time, in all parts"
+        value={formatDuration(total)}
+        of={isLive && run.runningSince ? `· ${left} left in this one` : ''}
+        share={isLive ? share : null}
+      />
+    );
   return (
     <FigureTile
       label={limit ? `Time, of ${formatDuration(limit)}` : 'Time'}
       value={elapsed === null ? null : formatDuration(elapsed)}
       of={rest}
       share={share}
-      warns={isLive && (share ?? 0) >= WARNING_SHARE}
+      warns={isLive && !hasPartsLeft(run) && (share ?? 0) >= WARNING_SHARE}
     />
   );
 }
 
 function ProgressLine({ run, progress }: { run: Job; progress: Progress }): ReactElement {
   const elapsed = useElapsed(run, run) ?? 0;
-  const left = secondsLeftOf(progress, elapsed);
-  const excess = left !== null && run.limitSeconds ? elapsed + left - run.limitSeconds : 0;
+  const { left, excess } = outlookOf(progress, run, elapsed);
   return (
     <section className="summary-progress numeric" aria-label="Progress">
       <p>
@@ -55,7 +64,8 @@ function ProgressLine({ run, progress }: { run: Job; progress: Progress }): Reac
       <Meter share={progress.done / progress.total} warns={excess > 0} />
       {excess > 0 && (
         <Notice tone="warn">
-          At this pace it needs about {formatDuration(excess, 1)} more than its time limit allows.
+          At this pace it needs about {formatDuration(excess, 1)} more than its time limit allows
+          {hasPartsLeft(run) && ' in the parts that are left'}.
         </Notice>
       )}
     </section>

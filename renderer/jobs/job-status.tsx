@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { isFailure, isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
+import { describeAttempt, isFailure, isFinal, type Job, JOB_STATES } from '../../shared/model/job.ts';
 import { useStaleSince } from '../clusters/clusters-store.ts';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { STATE_LOOKS } from '../ui/states.ts';
@@ -36,7 +36,7 @@ export function statusLine(job: Job): string {
     return describeTasks(job);
   if (job.state === 'finishing' && job.exitCode !== null)
     return `Exit code ${job.exitCode}; its final state is not in yet`;
-  const attempt = job.attempts > 1 && `Attempt ${job.attempts}`;
+  const attempt = describeAttempt(job);
   const detail = job.warnings[0] ?? job.reason ?? (job.state === 'running' && job.hosts && `On ${job.hosts}`);
   return [attempt, detail].filter(Boolean).join(' · ');
 }

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { elapsedAt, isFinal, type Job } from '../../shared/model/job.ts';
+import { elapsedAt, hasPartsLeft, isFinal, type Job } from '../../shared/model/job.ts';
 import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { type JobPlace, useStaleSince } from '../clusters/clusters-store.ts';
 import { useClock } from '../ui/clock.ts';
@@ -21,8 +21,9 @@ export function useTimeLeft(job: Job): string | null {
   return left === null ? null : formatDuration(left, left < 3600 ? 1 : 2);
 }
 
-export function walltimeTone({ state }: Job, share: number): Tone {
-  return !isFinal(state) && share >= WARNING_SHARE ? 'warn' : STATE_LOOKS[state].tone;
+export function walltimeTone(job: Job, share: number): Tone {
+  const { state } = job;
+  return !isFinal(state) && !hasPartsLeft(job) && share >= WARNING_SHARE ? 'warn' : STATE_LOOKS[state].tone;
 }
 
 export function Walltime({ job }: { job: Job }): ReactElement {

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { CircleCheck, EyeOff, type LucideIcon, Timer } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { elapsedAt, isFinal, type Job } from '../../shared/model/job.ts';
+import { elapsedAt, hasPartsLeft, isFinal, type Job } from '../../shared/model/job.ts';
 import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { Meter } from '../ui/meter.tsx';
 import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
@@ -148,7 +148,7 @@ export function CloseToLimit({ jobs }: { jobs: Job[] }): ReactElement {
   const now = useClock((clock) => clock.now - (clock.now % REDRAW_MS));
   const clusters = useClusters((state) => state.clusters);
   const running = useMemo(
-    () => jobs.filter(({ runningSince, limitSeconds }) => runningSince && limitSeconds),
+    () => jobs.filter((job) => job.runningSince && job.limitSeconds && !hasPartsLeft(job)),
     [jobs],
   );
   const close = running

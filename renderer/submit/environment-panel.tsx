@@ -5,7 +5,7 @@ import { openClusterDialog } from '../clusters/clusters-store.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { changeDraft, useDraft } from './draft-store.ts';
 import { useDraftField } from './form-field.ts';
-import { ResourceInput } from './resource-fields.tsx';
+import { ResourceInput } from './resource-input.tsx';
 import { RowList } from './row-list.tsx';
 
 function Variables(): ReactElement {

@@ -13,7 +13,8 @@ import { FolderInput } from './folder-input.tsx';
 import { typeInto, useFillable } from './form-field.ts';
 import { ParameterField } from './parameter-field.tsx';
 import { ProjectLine } from './project-fields.tsx';
-import { ResourceFields, ResourceInput, useIsInUse } from './resource-fields.tsx';
+import { ResourceFields } from './resource-fields.tsx';
+import { ResourceInput, useIsInUse } from './resource-input.tsx';
 import { RetryFields } from './retry-fields.tsx';
 
 const MAX_JOBS_OFFERED = 50;

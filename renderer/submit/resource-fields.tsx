@@ -1,65 +1,27 @@
-import { Autocomplete, Checkbox, Textarea, TextInput } from '@mantine/core';
+import { Checkbox } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
 import { type ClusterChoices, queueNamed } from '../../shared/model/capacity.ts';
-import type { Cluster, SchedulerInfo } from '../../shared/model/cluster.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
 import type { ResourceField, Resources } from '../../shared/model/request.ts';
-import { alternativesTo, RESOURCE_FIELDS, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
+import { alternativesTo, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
 import { SizeAdvice } from './size-advice.tsx';
 import { MoreFields } from '../ui/form-fields.tsx';
 import { useFaults } from './checks-store.ts';
+import { ContinueFields, PART_FIELDS } from './continue-fields.tsx';
 import { changeDraft, useDraft } from './draft-store.ts';
 import { typedOf } from './draft.ts';
-import { SET_BY_SCRIPT } from './field-display.ts';
-import { kindOf } from './field-values.ts';
-import { typeInto, useFillable } from './form-field.ts';
-import { FreeInPool, matching, QueueField } from './queue-field.tsx';
+import { useFillable } from './form-field.ts';
+import { FreeInPool, QueueField } from './queue-field.tsx';
+import { ResourceInput, useIsInUse } from './resource-input.tsx';
 
 const MAIN: ResourceField[] = ['cpus', 'gpus', 'nodes', 'tasks', 'account', 'qos', 'parallelEnvironment'];
 // prettier-ignore
 const PLACED: ResourceField[] = [
-  ...MAIN, 'queue', 'walltimeSeconds', 'memoryMb', 'startAt', 'mail', 'apptainerImage', 'shifterImage',
+  ...MAIN, ...PART_FIELDS, 'queue', 'walltimeSeconds', 'memoryMb', 'startAt', 'mail', 'apptainerImage', 'shifterImage',
 ];
 const FIRST_OF_MORE: ResourceField[] = ['memoryPerCpuMb', 'nice', 'reservation', 'constraint'];
 /** Every field that has no place of its own, so that a new one needs no change here. */
 const MORE = [...new Set([...FIRST_OF_MORE, ...RESOURCE_NAMES])].filter((field) => !PLACED.includes(field));
-
-interface InputProps {
-  field: ResourceField;
-  scheduler: SchedulerInfo;
-  /** Offered, but any name can be typed: sites grant more than they list. */
-  names?: string[];
-}
-
-/** Nothing where the scheduler cannot express it. */
-export function ResourceInput({ field, scheduler, names }: InputProps): ReactNode {
-  const isUnlimited = field === 'walltimeSeconds' && !scheduler.hasQueue;
-  const { placeholder: usual = 'Default', hint } = RESOURCE_FIELDS[field];
-  const placeholder = field === 'tasks' && !scheduler.fields.nodes ? '1' : usual;
-  const label = scheduler.fields[field];
-  const props = { label, ...useFillable(scheduler)(field, isUnlimited ? 'No limit' : placeholder, hint) };
-  if (!label) return null;
-  if (kindOf(field) === 'lines') return <Textarea {...props} className="wide code-input" rows={2} />;
-  if (!names?.length)
-    return <TextInput {...props} inputMode={kindOf(field) === 'count' ? 'numeric' : undefined} />;
-  return (
-    <Autocomplete
-      {...props}
-      comboboxProps={{ shadow: 'md' }}
-      data={[...new Set(names)]}
-      filter={({ options, search }) => matching(options as { value: string; label: string }[], search)}
-      onChange={(text) => typeInto(field, scheduler.family, text)}
-    />
-  );
-}
-
-/** Whether any of these holds something or is at fault, and so must not be folded away. */
-export function useIsInUse(scheduler: SchedulerInfo, fields: ResourceField[]): boolean {
-  const bind = useFillable(scheduler);
-  return fields.some((field) => {
-    const { value, error, placeholder } = bind(field);
-    return scheduler.fields[field] && (value !== '' || error || placeholder === SET_BY_SCRIPT);
-  });
-}
 
 function Advice({ cluster, choices }: { cluster: Cluster; choices: ClusterChoices }): ReactNode {
   const { typed, fileName } = useDraft((state) => state.draft);
@@ -123,6 +85,7 @@ export function ResourceFields({
           onChange={(event) => changeDraft({ mpi: event.currentTarget.checked })}
         />
       )}
+      <ContinueFields scheduler={scheduler} />
       {more.length > 0 && (
         <MoreFields title="More resources" mustShow={isMoreInUse}>
           <div className="field-grid">{inputs(more)}</div>

@@ -29,6 +29,8 @@ export interface FailureCause {
   count: number;
   /** What a rerun should ask for instead, where more of something would help. */
   fix: Pick<Resources, 'walltimeSeconds' | 'memoryMb' | 'memoryPerCpuMb'> | null;
+  /** After a time-out, where the scheduler can do that: the parts in which a rerun could continue. */
+  maxParts: number | null;
 }
 
 export interface FailureExplanation {

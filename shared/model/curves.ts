@@ -1,4 +1,5 @@
 // The numbers that a job prints as it runs.
+import { type Job, totalWith } from './job.ts';
 
 /** `count` numbers the times that a value was printed, from 1. The others are what the log itself counts. */
 export const AXES = ['step', 'epoch', 'time', 'count'] as const;
@@ -80,6 +81,21 @@ export function secondsLeftOf(progress: Progress, elapsedSeconds: number): numbe
   const { done, total, from, secondsLeft } = progress;
   if (done >= total) return null;
   return secondsLeft ?? (done > from ? (elapsedSeconds * (total - done)) / (done - from) : null);
+}
+
+/** How long the run still needs, and by how much that exceeds its limit. The log of a job in parts holds them all. */
+export function outlookOf(
+  progress: Progress,
+  run: Job,
+  elapsedSeconds: number,
+): { left: number | null; excess: number } {
+  const { continuation, limitSeconds, taskCounts } = run;
+  // How long a task's earlier parts took is not told.
+  if (continuation && continuation.part > 1 && (taskCounts || run.totalSeconds === null))
+    return { left: progress.secondsLeft ?? null, excess: 0 };
+  const left = secondsLeftOf(progress, (continuation && totalWith(run, elapsedSeconds)) ?? elapsedSeconds);
+  const parts = continuation ? continuation.maxParts - continuation.part + 1 : 1;
+  return { left, excess: left !== null && limitSeconds ? elapsedSeconds + left - parts * limitSeconds : 0 };
 }
 
 export function describeProgress({ unit, done, total }: Progress): string {

@@ -109,6 +109,8 @@ export interface Job extends Measurements {
   throttle: number | null;
   /** Runs so far, counting requeues and retries. */
   attempts: number;
+  /** Null unless it continues past its time limit. For an array, `part` is the furthest of any task. */
+  continuation: { part: number; maxParts: number } | null;
   cancelRequested: boolean;
   /** Unconfirmed, and neither finding nor revoking the submission was possible. */
   needsDecision: boolean;
@@ -136,7 +138,17 @@ export interface Attempt {
 
 export interface Task
   extends
-    Pick<Job, 'state' | 'reason' | 'exitCode' | 'hosts' | 'elapsedSeconds' | 'runningSince' | 'schedulerId'>,
+    Pick<
+      Job,
+      | 'state'
+      | 'reason'
+      | 'exitCode'
+      | 'hosts'
+      | 'elapsedSeconds'
+      | 'runningSince'
+      | 'schedulerId'
+      | 'continuation'
+    >,
     Measurements {
   /** One index, or ranges such as `6-9,13`. */
   indexes: string;
@@ -205,6 +217,23 @@ export function describeSize({ cpus, memoryMb, gpus }: Pick<Job, 'cpus' | 'memor
 export function elapsedAt(run: Pick<Job, 'elapsedSeconds' | 'runningSince'>, now: number): number | null {
   if (run.runningSince === null) return run.elapsedSeconds;
   return Math.max(0, Math.floor((now - Date.parse(run.runningSince)) / 1000));
+}
+
+/** With a running attempt's `elapsedSeconds`, which `totalSeconds` lacks. */
+export function totalWith(job: Job, elapsedSeconds: number | null): number | null {
+  return job.totalSeconds === null ? null : job.totalSeconds + (job.runningSince ? (elapsedSeconds ?? 0) : 0);
+}
+
+/** Reaching its time limit will not be the end of it. */
+export function hasPartsLeft({ continuation }: Pick<Job, 'continuation'>): boolean {
+  return continuation !== null && continuation.part < continuation.maxParts;
+}
+
+/** Such as `Part 2 of at most 5` or `Attempt 2`; null for an ordinary first run. */
+export function describeAttempt({ continuation, attempts, state }: Job): string | null {
+  if (!continuation) return attempts > 1 ? `Attempt ${attempts}` : null;
+  const { part, maxParts } = continuation;
+  return isFinal(state) ? `In ${plural(part, 'part')}` : `Part ${part} of at most ${maxParts}`;
 }
 
 /** 0 outside arrays. */

@@ -21,6 +21,10 @@ interface ResourceFacts {
   isOwnWorded?: true;
 }
 
+/** Where a click, rather than a number, asks for a job to continue. */
+export const USUAL_PARTS = 5;
+export const WARNING_SIGNALS = ['USR1', 'USR2', 'TERM'] as const;
+
 /** The names are stored, so fields may be added but never changed. */
 const FIELDS = {
   queue: {
@@ -44,6 +48,32 @@ const FIELDS = {
     flag: 'time',
     help: 'walltime, such as 90m, 2h30 or 1-12:00:00',
     hint: 'Such as 90m or 2h30',
+  },
+  maxParts: {
+    schema: wholeNumber(1, 1000),
+    kind: 'count',
+    noun: 'continuing past the time limit',
+    flag: 'continue',
+    help: 'start again after a time limit, preemption or lost node, in at most this many parts',
+    placeholder: '',
+    hint: 'Each has the whole walltime',
+  },
+  warnSeconds: {
+    schema: seconds,
+    kind: 'duration',
+    noun: 'a warning before the time limit',
+    flag: 'warn-before',
+    help: 'signal the program this long before each part ends, such as 5m',
+    placeholder: 'No warning',
+    hint: 'Such as 5m',
+  },
+  warnSignal: {
+    schema: z.enum(WARNING_SIGNALS, `must be one of ${WARNING_SIGNALS.join(', ')}`),
+    kind: 'text',
+    noun: 'a warning signal',
+    flag: 'warn-signal',
+    help: 'that signal: USR1 (the default), USR2 or TERM',
+    placeholder: 'USR1',
   },
   nodes: {
     schema: wholeNumber(1, 100_000),

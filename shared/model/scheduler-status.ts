@@ -76,8 +76,11 @@ export interface Report {
     at: number;
     exitCode: number | null;
     signal: number | null;
-    /** `guard`: its run-time limit stopped it. `signal`: it was told to terminate. `parent`: one had not succeeded. */
-    stoppedBy: 'guard' | 'signal' | 'parent' | null;
+    /**
+     * `guard`: its run-time limit stopped it. `signal`: it was told to terminate. `parent`: one had not succeeded.
+     * Of a job in parts, `limit`: it made way for the time limit, and `spare`: it was started after its last part.
+     */
+    stoppedBy: 'guard' | 'signal' | 'parent' | 'limit' | 'spare' | null;
   } | null;
 }
 

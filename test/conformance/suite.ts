@@ -18,6 +18,34 @@ function outcomes(site) {
     expect(await site.app.ended(job)).toMatchObject({ state: 'timed_out', limitSeconds: walltimeSeconds });
   });
 
+  test('each row of a sweep continues until it is done, in one log', async () => {
+    const { app, info, fixture } = site;
+    const script = bash(
+      'echo "part $JOBDECK_PART of $JOBDECK_PARTS" | tee -a "parts-$value"',
+      '[ "$value$JOBDECK_PART" = long1 ] || exit 0',
+      // A script's trap would wait for this foreground program.
+      `perl -e '$SIG{USR1} = sub { print "warned\\n"; exit 0 }; sleep 400'`,
+      'true',
+    );
+    // Slurm's real limit has tests of its own, as it takes minutes.
+    const ending = fixture.killsAtLimit
+      ? { walltimeSeconds: 120 }
+      : { walltimeSeconds: 3600, warnSeconds: 3595 };
+    const request = { resources: { maxParts: 3, ...ending }, sweep: sweepOf(['short', 'long']) };
+    if (!info.fields.maxParts)
+      return expect((await failureOf(app.send(script, request))).message).toContain('continuing');
+    const { job, folder } = await app.start(script, request);
+    expect(await app.ended(job)).toMatchObject({
+      taskCounts: { succeeded: 2 },
+      continuation: { part: 2, maxParts: 3 },
+    });
+    expect(await folder.read('parts-short')).toBe('part 1 of 3\n');
+    expect(await folder.read('parts-long')).toBe('part 1 of 3\npart 2 of 3\n');
+    expect(await app.log(job, { task: 2 })).toMatch(
+      fixture.killsAtLimit ? /part 1 of 3\n[^]*part 2 of 3/ : /part 1 of 3\n[^]*warned[^]*part 2 of 3/,
+    );
+  });
+
   test('a job runs in its folder with its arguments, shows its log while it runs, and succeeds', async () => {
     const { app, eventually, info, fixture } = site;
     const name = '1 größe: "a/b" $(x) *';

@@ -3,11 +3,12 @@ import { appendFileSync } from 'node:fs';
 
 function note(what, errors, printed = '') {
   const file = process.env.JOBDECK_TEST_FAILURES;
-  const lines = errors.flatMap(({ stack, message }) =>
-    String(stack ?? message)
+  const lines = errors.flatMap(({ stack, message, diff = '' }) => [
+    ...String(stack ?? message)
       .split('\n')
       .slice(0, 8),
-  );
+    ...diff.split('\n').filter(Boolean).slice(0, 30),
+  ]);
   lines.push(...printed.split('\n').filter(Boolean).slice(-30));
   if (file)
     appendFileSync(file, `Failed: ${what}\n${lines.map((line) => `    ${line.slice(0, 300)}\n`).join('')}`);

@@ -17,6 +17,7 @@ const SLOTS = [
   'two-nodes',
   'bench',
   'identity',
+  'parts',
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */

@@ -101,7 +101,9 @@ export async function openSite(lab, { onTestFinished }, { setup = '', killable =
       eventually(async () => {
         const jobs = await site.api.listJobs({ cluster: 'lab' });
         const named = jobs.filter((job) => job.origin === 'jobdeck' && job.name === name);
-        expect(named).toMatchObject([expected]);
+        expect(named, named.map(({ state, reason }) => `${state}: ${reason}`).join()).toMatchObject([
+          expected,
+        ]);
         return named[0];
       }),
     cluster: async (cluster = 'lab') => (await site.api.listClusters({ cluster }))[0],

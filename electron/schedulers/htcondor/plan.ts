@@ -3,6 +3,7 @@ import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
 import { problem } from '../../../shared/model/failure.ts';
 import { countOf } from '../../../shared/format/ranges.ts';
 import { commandLine } from '../../../shared/format/shell.ts';
+import { NEXT_PART_EXIT_CODE } from '../parts.ts';
 import { newDescription } from '../rows.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenLabel } from '../token.ts';
@@ -11,7 +12,7 @@ import { EVENT_LOG } from './events.ts';
 import { GATE_FILES, gateFiles, submitWithGate } from './gate.ts';
 import { patternOf } from './logs.ts';
 import { nameIn, resourcesIn } from './read-script.ts';
-import { type Commands, memoryOf, policyCommands, resourceCommands } from './resources.ts';
+import { type Commands, memoryOf, partCommands, policyCommands, resourceCommands } from './resources.ts';
 import { transferOf } from './transfer.ts';
 import { type Written, writtenIn } from './written.ts';
 
@@ -143,6 +144,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ...resourceCommands(resources, theirs),
     ...transfer.commands,
     ...policyCommands(input, settings, isMadeLate),
+    ...partCommands(resources, settings),
   };
   const { argv, files } = submitFiles(input, isUnshared);
   return {
@@ -166,6 +168,7 @@ export function plan(input: PlanInput): SubmitPlan {
       task: isArray ? '$JOBDECK_TASK' : '-',
       restarts: fromAd('NumJobStarts'),
     },
+    ...(resources.maxParts && { continuation: { exitCode: NEXT_PART_EXIT_CODE } }),
     isUnshared,
     files: { [SUBMIT_FILE]: submitFile(written, commands, queue), ...files },
     notes: notesOn(input, written, logs),

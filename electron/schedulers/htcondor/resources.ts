@@ -1,5 +1,7 @@
 // The submit commands for a request's resources, and for what HTCondor must enforce with Jobdeck closed.
 import type { Resources } from '../../../shared/model/request.ts';
+import { NEXT_PART_EXIT_CODE } from '../parts.ts';
+import { cannotExpress } from '../refusals.ts';
 import type { PlanInput } from '../scheduler.ts';
 import { literal } from './directives.ts';
 import { DURATION_KEYS } from './read-script.ts';
@@ -28,6 +30,19 @@ export function resourceCommands(form: Resources, written: Resources): Commands 
     notification: form.mail && 'Complete',
     'MY.JobdeckWalltime': walltimeSeconds,
     ...(written.walltimeSeconds && Object.fromEntries(DURATION_KEYS.map((key) => [key, '']))),
+  };
+}
+
+/** HTCondor starts an evicted job again by itself. */
+export function partCommands({ maxParts }: Resources, settings: Map<string, string>): Commands {
+  if (!maxParts) return {};
+  const rival = ['on_exit_remove', 'max_retries', 'retry_until', 'checkpoint_exit_code'].find((key) =>
+    settings.has(key),
+  );
+  if (rival)
+    throw cannotExpress('HTCondor', `a job in parts beside ${rival}`, 'Remove one of the two.', 'maxParts');
+  return {
+    on_exit_remove: `ExitBySignal =?= true || ExitCode =!= ${NEXT_PART_EXIT_CODE} || NumJobStarts >= ${maxParts}`,
   };
 }
 

@@ -4,6 +4,7 @@ import { commandLine } from '../../../shared/format/shell.ts';
 import { plural } from '../../../shared/format/words.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { optionLines } from '../directives.ts';
+import { NEXT_PART_EXIT_CODE } from '../parts.ts';
 import { cannotExpress } from '../refusals.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenLabel } from '../token.ts';
@@ -148,6 +149,8 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
     u: resources.mail,
     N: resources.mail !== undefined,
     w: dependency(dialect, input, written('w')),
+    r: resources.maxParts !== undefined,
+    Q: resources.maxParts ? [written('Q'), NEXT_PART_EXIT_CODE].filter(Boolean).join(' ') : undefined,
     ti: dialect.isIbm && input.after.length > 0,
   }).filter(([, value]) => value);
   const replaced = new Set([
@@ -155,6 +158,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
     ...flags.map(([flag]) => flag),
     ...(resources.startAt ? ['b'] : []),
     ...(resources.gpus === 0 ? ['gpu'] : []),
+    ...(resources.maxParts ? ['rn'] : []),
   ]);
   const header = linesWith(
     sources.flat(),
@@ -178,7 +182,9 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
       ...prelude(input, {
         runsIn,
         logs,
-        overwritten: [...(has('oo') ? ['stdout' as const] : []), ...(has('eo') ? ['stderr' as const] : [])],
+        overwritten: (['stdout', 'stderr'] as const).filter(
+          (stream) => has(stream === 'stdout' ? 'oo' : 'eo') && !resources.maxParts,
+        ),
         restoresZone: begin !== undefined,
       }),
       ...(input.array ? restoreBounds(jobName.list ?? '', BOUNDS) : []),
@@ -186,6 +192,7 @@ export function plan(dialect: Dialect, input: PlanInput): SubmitPlan {
     ...(request.mpi && { launcher: launcher(input) }),
     jobVariable: 'LSB_JOBFILENAME',
     identity: { id: '$LSB_JOBID', task: array ? '$LSB_JOBINDEX' : '-', restarts: '' },
+    ...(resources.maxParts && { continuation: { exitCode: NEXT_PART_EXIT_CODE } }),
     // bjobs and bhist show how the input begins, and OpenLava's bhist has no other place for the token.
     files: {
       [STUB]: [

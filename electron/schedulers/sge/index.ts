@@ -1,3 +1,4 @@
+import { PART_FIELDS } from '../parts.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
@@ -42,6 +43,7 @@ export const sge: Scheduler = {
       mail: 'Mail',
       apptainerImage: 'Apptainer image',
       options: 'More qsub options',
+      ...PART_FIELDS,
     },
     ownOptions: { log: '-j y -o "@"', array: '-t @' },
     actions: ['hold', 'release', 'suspend', 'resume', 'requeue', 'clear'],

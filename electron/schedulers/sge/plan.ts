@@ -5,6 +5,7 @@ import { formatRanges, parseRanges } from '../../../shared/format/ranges.ts';
 import { commandLine, quote } from '../../../shared/format/shell.ts';
 import { restoreBounds } from '../array-tasks.ts';
 import { withoutPlaceholders } from '../notation.ts';
+import { NEXT_PART_EXIT_CODE } from '../parts.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import {
   hardRequests,
@@ -136,6 +137,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ...(array ? [['-t', array.range]] : []),
     ...(array?.throttle ? [['-tc', `${array.throttle}`]] : []),
     ...(parents.length > 0 ? [['-hold_jid', parents.join()]] : []),
+    ...(resources.maxParts ? [['-r', 'y']] : []),
     // The context is not in accounting, and the account string may be the site's to use.
     ['-ac', `jobdeck=${token}`],
     ...(traits.tokenInAccount === 'yes' && !lastValue(options, '-A') ? [['-A', `jobdeck.${token}`]] : []),
@@ -162,6 +164,7 @@ export function plan(input: PlanInput): SubmitPlan {
     ...(shell && { interpreter: shell }),
     jobVariable: 'SGE_JOB_SPOOL_DIR',
     identity: { id: '$JOB_ID', task: array ? '$SGE_TASK_ID' : '-', restarts: '' },
+    ...(resources.maxParts && { continuation: { exitCode: NEXT_PART_EXIT_CODE } }),
     files: {},
     notes: [
       ...(listedName(name) === name ? [] : [`Grid Engine will know the job as ${listedName(name)}.`]),

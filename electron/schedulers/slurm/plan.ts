@@ -11,6 +11,7 @@ import { arrayOf, inWholeMinutes, withoutPlaceholders } from '../notation.ts';
 import { cannotExpress } from '../refusals.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenInPath, tokenLabel } from '../token.ts';
+import { continuation, CONTINUATION_FLAGS } from './continuation.ts';
 import { type Fallback, fallbackAccount, fallbackPartition } from './defaults.ts';
 import { dependencyFlags, requiredParents } from './dependencies.ts';
 import { type Header, optionsInLine, PREFIX, readHeader, withoutOptions } from './directives.ts';
@@ -176,6 +177,7 @@ export function plan(input: PlanInput): SubmitPlan {
       'sbatch',
       '--parsable',
       ...Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}=${value}`] : [])),
+      ...(resources.maxParts ? CONTINUATION_FLAGS : []),
       input.wrapperPath,
       ...request.args,
     ],
@@ -187,6 +189,7 @@ export function plan(input: PlanInput): SubmitPlan {
     identity: array
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
+    ...(resources.maxParts && { continuation: continuation(array !== null, options.get('signal')) }),
     files: {},
     ...ownPath,
     notes: [

@@ -1,0 +1,8 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# For a scheduler that kills a job at its limit, and runs it again after a certain exit code.
+jd_ask_scheduler() {
+  jd_fate=running jd_seconds_left=$((jd_part_seconds - SECONDS))
+  [ "$jd_stopped_by" != signal ] || jd_fate=ended
+}
+jd_requeue() { exit "$jd_next_part_code"; }
+jd_forbid_requeue() { :; }

@@ -1,0 +1,123 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# Continues a job in parts. jd_ask_scheduler sets jd_seconds_left, and jd_fate to one of:
+# running, interrupted (by its limit or a preemption), requeued, ended, or nothing if there was no answer.
+
+jd_part=$((jd_restarts + 1)) jd_warn_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
+export JOBDECK_PART=$jd_part JOBDECK_PARTS=$jd_parts JOBDECK_DONE=$jd_directory/done.$jd_task
+
+jd_is_last() { [ "$jd_part" -ge "$jd_parts" ]; }
+
+# Fails for a part beyond the last, which a scheduler may start after losing a node.
+jd_begin_part() {
+  if [ "$jd_part" -gt "$jd_parts" ]; then
+    echo "Jobdeck: all $jd_parts parts have been used, so the script was not run again." >&2
+    return 1
+  fi
+  [ "$jd_part" = 1 ] || echo "Jobdeck: part $jd_part of at most $jd_parts starts on $(uname -n)." >&2
+  if jd_is_last; then
+    jd_forbid_requeue
+  elif [ "$jd_part_seconds" -gt 0 ] && { [ "$jd_limit_seconds" = 0 ] || [ "$jd_part_seconds" -lt "$jd_limit_seconds" ]; }; then
+    jd_limit_seconds=$jd_part_seconds jd_stops_itself=1
+  fi
+  [ "$jd_warn_seconds" = 0 ] || jd_warn_at=0
+}
+
+# Whether signal $2 is in a mask of /proc/PID/status.
+jd_in_mask() { [ $((0x${1: -8} >> ($(kill -l "$2") - 1) & 1)) = 1 ]; }
+
+# Signals the topmost processes that handle the warning, as it would kill any other.
+# A shell runs its trap only after its foreground command, so that command is signalled too.
+# usage: jd_warn_tree PID [foreground-only]
+jd_warn_tree() {
+  local name value caught=0 blocked=0 ignored=0 child below=$2
+  while read -r name value; do
+    case $name in SigCgt:) caught=$value ;; SigBlk:) blocked=$value ;; SigIgn:) ignored=$value ;; esac
+  done <"/proc/$1/status" || return
+  # A script's background commands ignore SIGQUIT. What becomes of them is for its trap to say.
+  [ -z "$2" ] || ! jd_in_mask "$ignored" QUIT || return
+  case $(readlink "/proc/$1/exe") in
+    */sh | */bash | */dash | */ksh | */zsh | */tcsh)
+      # With a trap on EXIT, bash catches every fatal signal, and then only the script's text tells.
+      if jd_in_mask "$caught" "$jd_warn_signal" && { [ -n "$jd_traps_warning" ] || ! jd_in_mask "$caught" SYS; }; then
+        jd_warned="$jd_warned $1" below=foreground-only
+      fi
+      for child in $(echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do jd_warn_tree "$child" "$below"; done
+      ;;
+    *)
+      # A launcher such as srun blocks the signal and waits for it.
+      if jd_in_mask "$caught" "$jd_warn_signal" || jd_in_mask "$blocked" "$jd_warn_signal"; then
+        jd_warned="$jd_warned $1"
+      else
+        for child in $(echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do jd_warn_tree "$child" "$below"; done
+      fi
+      ;;
+  esac
+}
+
+# Asks again when the time has come, as the limit may have been raised or the job suspended meanwhile.
+jd_warn_if_due() {
+  [ -n "$jd_warn_at" ] && [ "$SECONDS" -ge "$jd_warn_at" ] || return 0
+  jd_ask_scheduler
+  if [ -z "$jd_fate" ]; then jd_warn_at=$((SECONDS + 30)) && return; fi
+  if [ "$jd_fate" != running ] || [ -z "$jd_seconds_left" ]; then jd_warn_at='' && return; fi
+  if [ "$jd_seconds_left" -gt "$jd_warn_seconds" ]; then jd_warn_at=$((SECONDS + jd_seconds_left - jd_warn_seconds)) && return; fi
+  jd_warned='' jd_parents=$(cat /proc/[0-9]*/stat | awk '{ pid = $1; sub(/^.*\) /, ""); print pid, $2 }')
+  jd_warn_tree "$jd_child"
+  if [ -n "$jd_warned" ]; then
+    echo "Jobdeck: sending SIG$jd_warn_signal, as $jd_seconds_left s are left." >&7
+    jd_warn_at='' jd_is_warned=1
+    # shellcheck disable=SC2086
+    kill "-$jd_warn_signal" $jd_warned
+  elif [ "$jd_seconds_left" -gt 10 ]; then
+    # The program may still be starting, or the next one in the script may handle it.
+    jd_warn_at=$((SECONDS + 1 + jd_seconds_left / 20))
+  else
+    echo "Jobdeck: no warning was sent, as no process of this job handles SIG$jd_warn_signal." >&7
+    jd_warn_at=''
+  fi
+}
+
+# At once on SIGTERM, as the SIGKILL that follows will not wait for a slow script.
+jd_part_signalled() {
+  [ "$1" != "$jd_own_warning" ] || jd_is_warned=1
+  [ "$1" = TERM ] && [ -z "$jd_continues" ] && ! jd_is_last && [ ! -e "$JOBDECK_DONE" ] || return 0
+  jd_ask_scheduler
+  case $jd_fate in
+    requeued) jd_continues=1 ;;
+    interrupted) jd_continues=1 && jd_next_part 2>&7 ;;
+    '') echo "Jobdeck: the scheduler did not say why this job is being stopped, so it is not continued." >&7 ;;
+  esac
+}
+
+# Decides whether another part follows. After a warning, not even exit code 0 shows that the work is done.
+jd_end_part() {
+  if [ -n "$jd_stops_itself" ] && [ "$jd_stopped_by" = guard ]; then
+    jd_stopped_by=limit
+  elif [ -n "$jd_is_warned" ] && [ "$jd_stopped_by" != guard ] && [ ! -e "$JOBDECK_DONE" ]; then
+    [ "$jd_stopped_by" = signal ] || jd_stopped_by=limit
+  elif [ "$jd_status" = 0 ] || [ "$jd_stopped_by" = guard ]; then
+    return
+  fi
+  [ "$jd_stopped_by" != limit ] || jd_how='exit 1' jd_status=1
+  [ -z "$jd_continues" ] && [ ! -e "$JOBDECK_DONE" ] || return 0
+  if jd_is_last; then
+    [ "$jd_stopped_by" != limit ] ||
+      echo "Jobdeck: the last part ended after its warning, and did not create \$JOBDECK_DONE, so it counts as timed out." >&2
+    return
+  fi
+  jd_ask_scheduler
+  case $jd_fate.$jd_stopped_by in
+    requeued.*) jd_continues=1 ;;
+    interrupted.* | running.limit) jd_continues=1 jd_must_requeue=1 ;;
+  esac
+}
+
+jd_next_part() {
+  jd_requeue || {
+    echo "Jobdeck: the scheduler refused to requeue this job, so it is not continued." >&2
+    jd_continues=''
+  }
+}
+
+# Last of all, as a requeue ends the wrapper.
+jd_leave_part() { [ -z "$jd_must_requeue" ] || jd_next_part; }
