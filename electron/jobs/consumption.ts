@@ -2,6 +2,7 @@
 import type { Job } from '../../shared/model/job.ts';
 import { countOf, soleIndex } from '../../shared/format/ranges.ts';
 import type { SubmissionRecord } from '../store/records.ts';
+import { earlierAttemptsOf } from './earlier-attempts.ts';
 import type { TaskStatus } from './task-status.ts';
 
 type Tasks = readonly {
@@ -10,8 +11,10 @@ type Tasks = readonly {
   task: SubmissionRecord['tasks'][number] | null;
 }[];
 
+const wasRequeued = ({ task }: Tasks[number]): boolean => task !== null && earlierAttemptsOf(task).length > 0;
+
 function secondsHeld({ status, task }: Tasks[number]): number {
-  const earlier = (task?.earlierAttempts ?? []).map(
+  const earlier = (task ? earlierAttemptsOf(task) : []).map(
     ({ startedAt, endedAt }) => (endedAt ?? startedAt) - startedAt,
   );
   return (
@@ -49,17 +52,14 @@ function waitOf(latest: Tasks): number | null {
 
 /** A job that saves checkpoints may need next to no time in its last attempt. `all` is oldest first. */
 function totalSecondsOf(all: Tasks): number | null {
-  if (all[0]?.submission === all.at(-1)?.submission && all.every(({ task }) => !task?.earlierAttempts.length))
-    return null;
-  const ran = all.filter(
-    ({ status, task }) => status.elapsedSeconds !== null || task?.earlierAttempts.length,
-  );
+  if (all[0]?.submission === all.at(-1)?.submission && !all.some(wasRequeued)) return null;
+  const ran = all.filter((run) => run.status.elapsedSeconds !== null || wasRequeued(run));
   let most: number | null = null;
   for (const runs of Map.groupBy(ran, ({ task }) => soleIndex(task?.indexes ?? null)).values()) {
     const since = runs.slice(
       runs.slice(0, -1).findLastIndex(({ status }) => status.state === 'succeeded') + 1,
     );
-    if (since.length > 1 || since[0]!.task?.earlierAttempts.length)
+    if (since.length > 1 || wasRequeued(since[0]!))
       most = Math.max(most ?? 0, Math.round(since.reduce((sum, run) => sum + secondsHeld(run), 0)));
   }
   return most;

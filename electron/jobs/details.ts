@@ -18,6 +18,7 @@ import {
   partsOfSubmission,
   summarize,
 } from './summary.ts';
+import { earlierAttemptsOf } from './earlier-attempts.ts';
 import { versionsOf } from './versions.ts';
 
 const MAX_LISTED_ATTEMPTS = 200;
@@ -35,7 +36,7 @@ export function earlierRuns(job: JobRecord): { attempt: Attempt; part: Part }[] 
           (!indexes || intersect(indexes, later.indexes ?? []).length > 0),
       );
       return [
-        ...task.earlierAttempts.map((run) => ({
+        ...earlierAttemptsOf(task).map((run) => ({
           ...run,
           elapsedSeconds: run.endedAt === null ? null : (run.endedAt - run.startedAt) / 1000,
         })),

@@ -191,21 +191,27 @@ export function withStatus(task: TaskRecord, next: SchedulerStatus, now: number)
   const order = compareAttempts(next, known);
   if (order < 0) return withEarlierAttempt(task, next);
   if (order === 0) return withSameAttempt(task, known, next, now);
-  const { report, missing, earlierAttempts } = withEarlierAttempt(task, known);
-  return adopt({ ...newTask(task.indexes, now), report, missing, earlierAttempts }, next, now);
+  const { report, missing, earlierAttempts, earlierReports } = withEarlierAttempt(task, known);
+  const kept = { report, missing, earlierAttempts, ...(earlierReports && { earlierReports }) };
+  return adopt({ ...newTask(task.indexes, now), ...kept }, next, now);
+}
+
+function withEarlierReport(task: TaskRecord, report: Report): TaskRecord {
+  const { earlierReports = [] } = task;
+  const known = earlierReports.find(({ restarts }) => restarts === report.restarts);
+  if (known && (known.end || !report.end)) return task;
+  const others = earlierReports.filter((other) => other !== known);
+  return { ...task, earlierReports: [...others, report].toSorted((a, b) => a.restarts - b.restarts) };
 }
 
 export function withReport(task: TaskRecord, report: Report, clusterNow: number, now: number): TaskRecord {
   const known = task.report;
-  if (
-    known &&
-    (report.restarts < known.restarts || (report.restarts === known.restarts && (known.end || !report.end)))
-  )
-    return task;
+  if (known && report.restarts < known.restarts) return withEarlierReport(task, report);
+  if (known?.restarts === report.restarts && (known.end || !report.end)) return task;
   const startsClock =
     task.runningSince === null || report.restarts > (task.sighting?.restarts ?? report.restarts);
   return {
-    ...task,
+    ...(known && known.restarts < report.restarts ? withEarlierReport(task, known) : task),
     report,
     changedAt: now,
     runningSince: startsClock ? now - Math.max(0, clusterNow - report.startedAt) : task.runningSince,

@@ -13,6 +13,7 @@ import {
   submissionDirectory,
   trackedIn,
 } from '../jobs/cluster-context.ts';
+import { lacksAttemptTimes } from '../jobs/earlier-attempts.ts';
 import { awaitsOutcome, hasEnded, summarize } from '../jobs/summary.ts';
 import { hasFinalState } from '../jobs/task-facts.ts';
 import { awaitsInspection } from '../jobs/task-status.ts';
@@ -84,18 +85,28 @@ async function inspectBatch(cluster: ClusterContext, targets: Target[]): Promise
 const isUnreadKill = (task: TaskRecord): boolean =>
   !task.inspected && task.sighting?.state === 'failed' && task.sighting.signal === 9 && hasFinalState(task);
 
-const isKilledOutsideJob = (job: JobRecord): boolean =>
-  !job.own && !job.deletion && job.submissions.some(({ tasks }) => tasks.some(isUnreadKill));
+const hasUnreadParts = (task: TaskRecord): boolean =>
+  !task.inspected && hasFinalState(task) && lacksAttemptTimes(task);
 
-async function inspectOutsideJobs(cluster: ClusterContext): Promise<void> {
-  if (!cluster.scheduler.endingInLog) return;
-  const targets = trackedIn(cluster.repository.where(cluster.record.name, isKilledOutsideJob))
-    .flatMap((tracked) =>
-      tracked.submission.tasks.filter(isUnreadKill).map((task) => ({ ...tracked, task, directory: null })),
-    )
+/** Its outcome stands, but its files can add to it: why an outside job was killed, or when the parts of ours ran. */
+const hasMoreToTell = ({ own }: JobRecord, { resources }: SubmissionRecord, task: TaskRecord): boolean =>
+  own ? resources.maxParts !== undefined && hasUnreadParts(task) : isUnreadKill(task);
+
+const hasUnreadFiles = (job: JobRecord): boolean =>
+  !job.deletion &&
+  job.submissions.some((submission) => submission.tasks.some((task) => hasMoreToTell(job, submission, task)));
+
+async function inspectEndedTasks(cluster: ClusterContext): Promise<void> {
+  const targets = trackedIn(cluster.repository.where(cluster.record.name, hasUnreadFiles))
+    .filter(({ job }) => job.own ?? cluster.scheduler.endingInLog)
+    .flatMap(({ job, submission }) => {
+      const directory = job.own && submissionDirectory(job.own.folder, submission);
+      return submission.tasks
+        .filter((task) => hasMoreToTell(job, submission, task))
+        .map((task) => ({ job, submission, task, directory }));
+    })
     .slice(0, TASKS_PER_COMMAND);
-  if (targets.length === 0) return;
-  await inspectBatch(cluster, targets);
+  if (targets.length > 0) await inspectBatch(cluster, targets);
 }
 
 export type IsDue = (task: TaskRecord, submission: SubmissionRecord) => boolean;
@@ -114,5 +125,5 @@ export async function inspectFiles(cluster: ClusterContext, isDue: IsDue): Promi
   });
   for (let start = 0; start < targets.length; start += TASKS_PER_COMMAND)
     await inspectBatch(cluster, targets.slice(start, start + TASKS_PER_COMMAND));
-  await inspectOutsideJobs(cluster);
+  await inspectEndedTasks(cluster);
 }

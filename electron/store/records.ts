@@ -35,6 +35,8 @@ export interface TaskRecord {
   /** Set once a good listing has left it out. */
   missing: { since: number; searches: number; concluded: boolean } | null;
   earlierAttempts: AttemptRecord[];
+  /** What our wrapper recorded of the attempts before `report`, oldest first. */
+  earlierReports?: Report[];
   /** What our sampler measured, once the attempt has ended. */
   sampled?: Measurements;
 }

@@ -4,5 +4,6 @@ jd_ask_scheduler() {
   jd_fate=running jd_seconds_left=$((jd_part_seconds - SECONDS))
   [ "$jd_stopped_by" != signal ] || jd_fate=ended
 }
-jd_requeue() { exit "$jd_next_part_code"; }
+# The parts may be counted in the record, so without it they would never end.
+jd_requeue() { grep -qF "$jd_start" "$jd_directory/record.$jd_task" && exit "$jd_next_part_code"; }
 jd_forbid_requeue() { :; }

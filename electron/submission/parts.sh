@@ -2,13 +2,14 @@
 # Continues a job in parts. jd_ask_scheduler sets jd_seconds_left, and jd_fate to one of:
 # running, interrupted (by its limit or a preemption), requeued, ended, or nothing if there was no answer.
 
-jd_part=$((jd_restarts + 1)) jd_warn_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
-export JOBDECK_PART=$jd_part JOBDECK_PARTS=$jd_parts JOBDECK_DONE=$jd_directory/done.$jd_task
+jd_warn_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
 
 jd_is_last() { [ "$jd_part" -ge "$jd_parts" ]; }
 
 # Fails for a part beyond the last, which a scheduler may start after losing a node.
 jd_begin_part() {
+  jd_part=$((jd_restarts + 1))
+  export JOBDECK_PART=$jd_part JOBDECK_PARTS=$jd_parts JOBDECK_DONE=$jd_directory/done.$jd_task
   if [ "$jd_part" -gt "$jd_parts" ]; then
     echo "Jobdeck: all $jd_parts parts have been used, so the script was not run again." >&2
     return 1
@@ -114,7 +115,7 @@ jd_end_part() {
 
 jd_next_part() {
   jd_requeue || {
-    echo "Jobdeck: the scheduler refused to requeue this job, so it is not continued." >&2
+    echo "Jobdeck: this job could not be requeued, so it is not continued." >&2
     jd_continues=''
   }
 }

@@ -39,6 +39,7 @@ function outcomes(site) {
       taskCounts: { succeeded: 2 },
       continuation: { part: 2, maxParts: 3 },
     });
+    await app.reaches(job, { earlierAttempts: [{ elapsedSeconds: expect.any(Number) }] });
     expect(await folder.read('parts-short')).toBe('part 1 of 3\n');
     expect(await folder.read('parts-long')).toBe('part 1 of 3\npart 2 of 3\n');
     expect(await app.log(job, { task: 2 })).toMatch(

@@ -43,6 +43,8 @@ export function partCommands({ maxParts }: Resources, settings: Map<string, stri
     throw cannotExpress('HTCondor', `a job in parts beside ${rival}`, 'Remove one of the two.', 'maxParts');
   return {
     on_exit_remove: `ExitBySignal =?= true || ExitCode =!= ${NEXT_PART_EXIT_CODE} || NumJobStarts >= ${maxParts}`,
+    // Each start would otherwise empty the log.
+    erase_output_and_error_on_restart: 'false',
   };
 }
 
