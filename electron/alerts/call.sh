@@ -108,7 +108,7 @@ duration() {
 # Sets `outcome`, `verb` and `detail`. A signal to stop may be a time limit, a cancel or a preemption, and only the driver can tell.
 judge() {
   outcome='' detail=''
-  if [ "$jd_stopped_by" = guard ]; then
+  if [ "$jd_stopped_by" = guard ] || [ "$jd_stopped_by" = limit ]; then
     outcome=timed_out
   elif [ "$jd_stopped_by" = signal ]; then
     outcome=$(why_stopped)
@@ -204,6 +204,7 @@ on_end() {
   judge
   [ "$outcome" != requeued ] || return
   facts="${detail:+$detail · }Ran for $(duration "$seconds")"
+  [ "${jd_part:-1}" = 1 ] || facts="$facts in part $jd_part"
   [ "$outcome" != stopped ] || [ "$limit" = 0 ] || facts="$facts of $(duration "$limit")"
   if [ "$tasks$step" = 0 ]; then
     tell_end "$outcome" "$name $verb" "$facts" with-log

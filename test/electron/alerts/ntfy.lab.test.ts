@@ -16,7 +16,11 @@ async function startNtfy() {
   const host = `127.0.0.1:${await freePort()}`;
   const config = join(scratchFolder(), 'server.yml');
   writeFileSync(config, `listen-http: "${host}"\nvisitor-request-limit-exempt-hosts: 127.0.0.1\n`);
-  const server = spawn(`${NTFY.prefix}/bin/ntfy`, ['serve', '--config', config], { stdio: 'ignore' });
+  // A job waits only 3 s for it. In a session of its own, it does not share one slice of the processor with all tests.
+  const server = spawn(`${NTFY.prefix}/bin/ntfy`, ['serve', '--config', config], {
+    stdio: 'ignore',
+    detached: true,
+  });
   onTestFinished(() => server.kill());
   const address = `http://${host}/s3cr3t`;
   const messages = async () => {
