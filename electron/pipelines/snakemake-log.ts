@@ -47,12 +47,13 @@ export class SnakemakeLog implements RunLog {
   }
 
   facts(): ReturnType<RunLog['facts']> {
+    const isDone = this.#progress !== null && this.#progress.done === this.#progress.total;
     return {
       name: null,
       mark: this.#mark,
       planned: [...this.#planned].filter(([rule]) => !this.#withoutJobs.has(rule)),
       progress: this.#progress,
-      ending: this.#ending,
+      ending: this.#ending ?? (isDone ? { state: 'succeeded', reason: null } : null),
     };
   }
 
@@ -88,13 +89,11 @@ export class SnakemakeLog implements RunLog {
     else if (/^(Exiting because|At least one job)/.test(line))
       this.#ending ??= { state: 'failed', reason: this.#trouble ?? 'Snakemake reported an error' };
     else if (line.startsWith('WorkflowError')) this.#trouble ??= 'Snakemake raised a WorkflowError';
-    else if (line.startsWith('Complete log')) this.#ending ??= this.#lastWord();
+    else if (line.startsWith('Complete log')) this.#ending ??= this.facts().ending ?? this.#lastWord();
   }
 
   /** Snakemake names its log at the end whatever happened, so only the count of steps shows a success. */
   #lastWord(): LogFacts['ending'] {
-    if (this.#progress && this.#progress.done === this.#progress.total)
-      return { state: 'succeeded', reason: null };
     return this.#trouble
       ? { state: 'failed', reason: this.#trouble }
       : { state: 'unknown', reason: 'Snakemake has ended, and its log does not say how' };
