@@ -253,13 +253,19 @@ export class ClusterPipelines {
       if (isFinal(pipeline.state)) {
         this.#grouping.change(run, { toldEnd: pipeline.state });
         const isNew = toldEnd === null || (toldEnd === 'unknown' && pipeline.state !== 'unknown');
-        return isWanted && isNew ? [{ kind: 'end', pipeline }] : [];
+        return isWanted && isNew && !this.#wasCalledOff(run, pipeline) ? [{ kind: 'end', pipeline }] : [];
       }
       const failures = toldFailure ? [] : failuresAmong([...run.members.values()]);
       const failure = failures.find(({ state }) => pipeline.tool !== 'dask' || state !== 'timed_out');
       this.#grouping.change(run, { toldEnd: null, toldFailure: toldFailure || failure !== undefined });
       return isWanted && failure ? [{ kind: 'first-failure', pipeline, failure }] : [];
     });
+  }
+
+  /** Whether the user has ended it by cancelling its head or its jobs in Jobdeck. */
+  #wasCalledOff({ record: { head }, members }: Run, { state }: Pipeline): boolean {
+    const ids = state === 'cancelled' ? [...(head ? [head.job] : []), ...members.keys()] : [];
+    return ids.some((id) => this.cluster.repository.get(id)?.stop);
   }
 
   /** A tool may submit a few more jobs before it stops, and many if nobody stops it. */

@@ -140,3 +140,8 @@ export function describeAdvice(
 export function sizeOf({ counts, planned }: PipelineStep): number {
   return Math.max(planned ?? 0, countIn(counts));
 }
+
+/** A job that stands for the run: its head if that is known, or else its first. */
+export function leadingJobOf({ head, steps }: Pipeline): string {
+  return head && !head.isGuess ? head.id : steps[0]!.jobIds[0]!;
+}
