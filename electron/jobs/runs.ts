@@ -3,7 +3,7 @@ import { formatRanges, includesIndex, indexesIn, soleIndex } from '../../shared/
 import { firstHost } from '../../shared/format/hosts.ts';
 import { type JobdeckError, problem } from '../../shared/model/failure.ts';
 import type { JobRecord } from '../store/records.ts';
-import { hasEnded, type Part, partsOf, publicId, tasksOf } from './summary.ts';
+import { continuationOf, hasEnded, type Part, partsOf, publicId, tasksOf } from './summary.ts';
 
 export interface Run {
   job: JobRecord;
@@ -19,12 +19,17 @@ export function runOf(job: JobRecord, part: Part, task: number | null): Run {
   return { job, task, part: { ...part, indexes, task: part.task && { ...part.task, indexes } } };
 }
 
-export const hasStarted = ({ part }: Run): boolean => part.status.startedAt !== null;
+/** It has started, or it waits between parts, whose log is the same. */
+export function hasBegun(part: Part): boolean {
+  return part.status.startedAt !== null || (continuationOf([part], part.submission)?.part ?? 1) > 1;
+}
+
+export const hasStarted = ({ part }: Run): boolean => hasBegun(part);
 
 /** In order of their numbers. */
 export function startedRuns(job: JobRecord): Run[] {
   return partsOf(job)
-    .filter(({ status }) => status.startedAt !== null)
+    .filter(hasBegun)
     .flatMap((part) =>
       (part.indexes ? indexesIn(part.indexes) : [null]).map((task) => runOf(job, part, task)),
     )
@@ -35,7 +40,7 @@ export function startedRuns(job: JobRecord): Run[] {
 export function chooseRun(job: JobRecord, task: number | undefined): Run {
   const parts = partsOf(job);
   const all = tasksOf(parts);
-  const chosen = task ?? (parts.find(({ status }) => status.startedAt !== null)?.indexes ?? all)[0]?.[0];
+  const chosen = task ?? (parts.find(hasBegun)?.indexes ?? all)[0]?.[0];
   if (chosen === undefined) return runOf(job, parts[0]!, null);
   const part = parts.find(({ indexes }) => indexes && includesIndex(indexes, chosen));
   if (part) return runOf(job, part, chosen);

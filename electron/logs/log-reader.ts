@@ -5,7 +5,7 @@ import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
 import type { JobRecord } from '../store/records.ts';
 import { keptLogPath, logContext, logPath, type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
-import { chooseRun } from '../jobs/runs.ts';
+import { chooseRun, hasBegun } from '../jobs/runs.ts';
 import { type Part, publicId } from '../jobs/summary.ts';
 import { earlierRuns } from '../jobs/details.ts';
 import { hasOwnName, LATER_WRITES_FUNCTION, laterWritesTo } from './later-writes.ts';
@@ -22,8 +22,9 @@ function chooseAttempt(job: JobRecord, number: number): Part {
   );
 }
 
-export function explainAbsence(job: JobRecord, { status, submission }: Part, path: string | null): string {
-  if (status.startedAt === null)
+export function explainAbsence(job: JobRecord, part: Part, path: string | null): string {
+  const { status, submission } = part;
+  if (!hasBegun(part))
     return isFinal(status.state) ? 'It never started, so it has no log.' : 'It has not started yet.';
   if (submission.logSource === 'terminal')
     return 'It ran interactively, so its output went to the terminal and there is no log.';
@@ -65,8 +66,7 @@ async function withKnownLog(
   const absent = { path, origin: 'file', size: 0, ended: isFinal(status.state), output: null } as const;
   // Until the job starts, a file of a fixed name is an earlier job's.
   const isShared = path !== null && !hasOwnName(job, part, path);
-  if (!path || (isShared && status.startedAt === null))
-    return { ...absent, notice: explainAbsence(job, part, path) };
+  if (!path || (isShared && !hasBegun(part))) return { ...absent, notice: explainAbsence(job, part, path) };
 
   if (isEarlier) {
     const latest = chooseRun(job, part.indexes?.[0]?.[0]).part;

@@ -18,6 +18,8 @@ interface Entry extends Position {
   value: number | null;
 }
 
+/** As submission/parts.sh writes it. */
+const NEW_PART = /^Jobdeck: part \d+ of/;
 const MAX_NAMES = 200;
 export const MAX_SERIES = 40;
 
@@ -27,6 +29,12 @@ function movesForward(positions: (number | null)[]): boolean {
   const moves = known.slice(1).map((position, at) => position - known[at]!);
   const rises = moves.filter((move) => move > 0).length;
   return known.length > 0 && moves.every((move) => move >= 0) && rises >= (positions.length - 1) / 2;
+}
+
+/** A program that resumes from a checkpoint does again what came after that. */
+function isRedoneFrom(resumed: Position, entry: Entry): boolean {
+  const axis = (['time', 'epoch', 'step'] as const).find((name) => resumed[name] !== entry[name]);
+  return axis === undefined ? entry.step !== null : (entry[axis] ?? -Infinity) > (resumed[axis] ?? Infinity);
 }
 
 function seriesOf(name: string, entries: Entry[]): Series {
@@ -53,6 +61,8 @@ export class LogCurves {
   readonly #position = new LogPosition();
   readonly #table = new LogTable();
   readonly #entries = new Map<string, Entry[]>();
+  /** The series that have had no value since a new part began. */
+  #resuming = new Set<string>();
 
   constructor(maxPoints: number, pattern?: string) {
     this.#maxPoints = maxPoints;
@@ -62,6 +72,7 @@ export class LogCurves {
   /** The line stands for `weight` lines like it. With 0, it only says where the next one stands. */
   read(text: string, weight = 1): void {
     const line = plainText(text);
+    if (NEW_PART.test(line)) return void (this.#resuming = new Set(this.#entries.keys()));
     const usual = this.#table.read(line) ?? readLine(line);
     const { counters, pairs } = this.#byPattern ? (this.#byPattern(line) ?? { ...usual, pairs: [] }) : usual;
     this.#position.take(counters.length > 0 ? counters : usual.counters);
@@ -81,8 +92,11 @@ export class LogCurves {
 
   #add(name: string, value: number | null, weight: number, isPlaced: boolean): void {
     if (!this.#entries.has(name) && !this.#makeRoom()) return;
-    const entries = this.#entries.get(name) ?? [];
-    const [last, position] = [entries.at(-1), this.#position.current];
+    const [known, position] = [this.#entries.get(name) ?? [], this.#position.current];
+    const entries = this.#resuming.delete(name)
+      ? known.filter((entry) => !isRedoneFrom(position, entry))
+      : known;
+    const last = entries.at(-1);
     const isRepeat =
       last?.step === position.step && last.epoch === position.epoch && last.time === position.time;
     // A solver that corrects itself within a time step is judged by its first residual.

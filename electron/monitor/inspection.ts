@@ -98,7 +98,7 @@ const hasUnreadFiles = (job: JobRecord): boolean =>
 
 async function inspectEndedTasks(cluster: ClusterContext): Promise<void> {
   const targets = trackedIn(cluster.repository.where(cluster.record.name, hasUnreadFiles))
-    .filter(({ job }) => job.own ?? cluster.scheduler.endingInLog)
+    .filter(({ job }) => job.own !== null || cluster.scheduler.endingInLog !== undefined)
     .flatMap(({ job, submission }) => {
       const directory = job.own && submissionDirectory(job.own.folder, submission);
       return submission.tasks

@@ -19,6 +19,7 @@ const NOTABLE_MB = 50;
 function whyNotMeasured({ scheduler }: Cluster, run: Run, isSampling: boolean): string {
   const { state, elapsedSeconds, runningSince } = run.part.status;
   const hasEnded = isFinal(state);
+  if (hasStarted(run) && run.part.status.startedAt === null) return 'Usage is kept only for the latest part.';
   if (!hasStarted(run)) return hasEnded ? 'It never started.' : 'It has not started yet.';
   const seconds = elapsedSeconds ?? (Date.now() - (runningSince ?? Date.now())) / 1000;
   if (isSampling && seconds < FIRST_SAMPLE_WITHIN_SECONDS)
@@ -46,7 +47,7 @@ export async function usageOfRun(
   const isSampling = samplesItself(submission.sent?.wrapper ?? '');
   const isOnSeveral = isSeveralHosts(status.hosts);
   let [told, fault] = [cluster.schedulerUsage.known(run), null as string | null];
-  if (hasStarted(run) && cluster.scheduler.usage && (isOnSeveral || !isSampling))
+  if (run.part.status.startedAt !== null && cluster.scheduler.usage && (isOnSeveral || !isSampling))
     try {
       told = await ask();
     } catch (error) {

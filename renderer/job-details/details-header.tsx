@@ -3,7 +3,7 @@ import { Maximize2, Minimize2, Pencil, RotateCw, X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { Failure } from '../../shared/model/failure.ts';
-import { hasFailures, isFinal, type Job } from '../../shared/model/job.ts';
+import { describeAttempt, hasFailures, isFinal, type Job } from '../../shared/model/job.ts';
 import { openDialog } from '../jobs/dialog-store.ts';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
@@ -27,6 +27,7 @@ export function DetailsHeader({ job, refusal, repeatsReason }: DetailsHeaderProp
     job.id,
     clusterLabel(job.cluster),
     job.schedulerId && `job id ${job.schedulerIds.join(', ')}`,
+    job.continuation && describeAttempt(job)?.toLowerCase(),
   ];
   return (
     <header>

@@ -85,7 +85,9 @@ export function DetailsPanel({ job }: { job: Job }): ReactElement {
   const logOf = earlierAttempt ? `attempt ${earlierAttempt}` : task !== undefined && `task ${task}`;
   const hasSeparateStderr = details?.hasSeparateStderr ?? false;
   const isSending = job.reason === UPLOADING_REASON || job.reason === SENDING_CODE_REASON;
-  const hasRun = run !== undefined && (run.startedAt ?? run.runningSince ?? run.elapsedSeconds) !== null;
+  const hasRun =
+    run !== undefined &&
+    ((run.startedAt ?? run.runningSince ?? run.elapsedSeconds) !== null || (run.continuation?.part ?? 1) > 1);
   return (
     <section className="card details" aria-label="Job details" data-wide={isJobPage || undefined}>
       <DetailsHeader

@@ -15,6 +15,18 @@ function read(text, { pattern, hasEnded = true, points = 1000 } = {}) {
 }
 const lines = (...all) => `${all.join('\n')}\n`;
 
+test('a part that resumes from a checkpoint replaces the steps that it does again', () => {
+  const { series, axes } = read(
+    lines(
+      'step 1 loss 9\nstep 2 loss 8\nstep 3 loss 7\nstep 4 loss 6',
+      'Jobdeck: part 2 of at most 5 starts on node1.',
+      'step 3 loss 5\nstep 4 loss 4',
+    ),
+  );
+  expect(axes).toEqual({ loss: 'step' });
+  expect(series.loss.flat()).toEqual([1, 9, 2, 8, 3, 5, 4, 4]);
+});
+
 describe('common programs', () => {
   test('nanoGPT', () => {
     const { series } = read(
