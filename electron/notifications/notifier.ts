@@ -1,7 +1,14 @@
 import { type Cluster, isStale } from '../../shared/model/cluster.ts';
 import type { UserState } from '../../shared/api/notifications.ts';
 import type { Settings } from '../../shared/model/settings.ts';
-import { elapsedAt, isFinal, type Job, jobNumber, type JobState } from '../../shared/model/job.ts';
+import {
+  elapsedAt,
+  hasPartsLeft,
+  isFinal,
+  type Job,
+  jobNumber,
+  type JobState,
+} from '../../shared/model/job.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { hasEnded, summarize } from '../jobs/summary.ts';
 import type { NotificationStore } from '../store/notification-store.ts';
@@ -170,7 +177,7 @@ export class Notifier {
     const share = this.#state.settings.warnAtPercent / 100;
     const due = [...this.#running.values()].filter((job) => {
       const used = elapsedAt(job, now)! / (job.limitSeconds || Infinity);
-      return used >= share && used < 1 && this.#warned.get(job.id) !== runOf(job);
+      return used >= share && used < 1 && !hasPartsLeft(job) && this.#warned.get(job.id) !== runOf(job);
     });
     const clusters = due.length > 0 ? this.#clusters() : [];
     // On a cluster that does not answer, it may have ended long ago.

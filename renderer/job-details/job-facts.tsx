@@ -31,7 +31,10 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
   const run = job.continuation ? 'part' : 'attempt';
   const time = (instant: string | null): string | null => instant && fullTime(instant);
   const waited =
-    job.startedAt && job.submittedAt && (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
+    job.attempts === 1 &&
+    job.startedAt &&
+    job.submittedAt &&
+    (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
   return [
     [job.totalSeconds === null ? 'Walltime' : `Last ${run}`, <Walltime key="walltime" job={job} />],
     [`All ${run}s`, job.totalSeconds === null ? null : <Total key="total" job={job} />],
@@ -57,7 +60,7 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
       `${time(job.submittedAt) ?? 'Unknown'}${job.origin === 'outside' ? ', outside Jobdeck' : ''}`,
     ],
     [
-      'Started',
+      job.attempts > 1 ? 'Last started' : 'Started',
       job.startedAt &&
         `${time(job.startedAt)}${waited && waited >= 1 ? `, after ${formatDuration(waited)}` : ''}`,
     ],

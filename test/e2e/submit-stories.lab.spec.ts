@@ -34,6 +34,8 @@ test('a GPU sweep is tried on a few rows, run under one throttle, and its failed
   const gpuQueue = page.getByRole('option', { name: /^gpu/ });
   await expect(gpuQueue).toContainText(/Up to 12h.*\d+ of 64 CPUs and \d of 4 GPUs free/);
   await gpuQueue.click();
+  await page.getByRole('switch', { name: 'Continue until done' }).check();
+  await fill(page, { 'Parts, at most': '2' });
 
   await openTab(page, 'Sweep');
   await page.getByText('Grid', { exact: true }).click();
@@ -55,7 +57,9 @@ test('a GPU sweep is tried on a few rows, run under one throttle, and its failed
   await openTab(details(page), 'Tasks');
   await expect(taskStates(page)).toHaveText(['Succeeded', 'Succeeded', 'Succeeded', 'Failed']);
   await openPart(page, 'Script');
-  await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(/--partition=gpu.*1-4%2/);
+  await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(
+    /--partition=gpu.*1-4%2.*--requeue/,
+  );
   await button(details(page), 'Rerun…').click();
   await fill(page.getByRole('dialog'), { 'Memory per node': '200M' });
   await button(page, 'Rerun').click();
