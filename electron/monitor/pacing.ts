@@ -7,6 +7,8 @@ const MOST_EASING = 3;
 const LONGEST_BACK_OFF_SECONDS = 600;
 /** Resting four times as long as a poll took keeps the scheduler busy a fifth of the time at most. */
 const REST_FACTOR = 4;
+/** A short rest spares a busy lab at any pace. After one stalled poll, a long one would outlast a test. */
+const UNPACED_REST_MS = 10_000;
 
 export interface PollResult {
   outcome: 'changed' | 'quiet' | 'failed';
@@ -53,7 +55,8 @@ export class Pacing {
   }
 
   ended(now: number, { outcome, busyMs }: PollResult): void {
-    this.#restUntil = now + this.#paced(REST_FACTOR * busyMs);
+    const rest = REST_FACTOR * busyMs;
+    this.#restUntil = now + Math.max(this.#paced(rest), Math.min(rest, UNPACED_REST_MS));
     this.#quietPolls = outcome === 'quiet' ? this.#quietPolls + 1 : 0;
     this.#failures = outcome === 'failed' ? this.#failures + 1 : 0;
   }

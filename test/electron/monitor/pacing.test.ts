@@ -83,7 +83,7 @@ test('however it is pestered, the scheduler is busy a fifth of the time at most,
   await fc.assert(property, { seed: 1 });
 });
 
-test('a faster pace shortens the intervals, but not the rest after a poll', () => {
+test('a faster pace shortens the intervals, and only a long rest after a poll', () => {
   const pacing = new Pacing((ms) => ms / 5);
   pacing.started(0, 60);
   pacing.ended(0, { outcome: 'changed', busyMs: 0 });
@@ -94,4 +94,6 @@ test('a faster pace shortens the intervals, but not the rest after a poll', () =
   expect(pacing.nextAt(60)).toBe(2000);
   pacing.ended(1000, { outcome: 'changed', busyMs: 1000 });
   expect(pacing.nextAt(60)).toBe(5000);
+  pacing.ended(1000, { outcome: 'changed', busyMs: 100_000 });
+  expect(pacing.nextAt(60)).toBeLessThan(100_000);
 });
