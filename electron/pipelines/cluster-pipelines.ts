@@ -4,12 +4,12 @@ import { messageOf } from '../../shared/model/failure.ts';
 import { isFailure, isFinal, type Job } from '../../shared/model/job.ts';
 import { MAX_LISTED_FAILURES, type Pipeline, type PipelineDetails } from '../../shared/model/pipeline.ts';
 import { CANCEL } from '../jobs/advance.ts';
-import { hasPassed } from '../jobs/clock.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { summarize } from '../jobs/summary.ts';
 import type { PollStatus } from '../monitor/poll-status.ts';
 import type { PipelineRecord, PipelineStore, StoredPipeline } from '../store/pipeline-store.ts';
 import type { JobRecord } from '../store/records.ts';
+import { Backlog } from './backlog.ts';
 import { Grouping } from './grouping.ts';
 import { Lookout } from './lookout.ts';
 import type { PipelineEvent, PipelineNews } from './news.ts';
@@ -19,8 +19,6 @@ import { summarizeRun } from './summary.ts';
 
 /** As long as the job list goes back. */
 export const KEPT_MS = 7 * DAY_MS;
-/** A link that breaks after a poll must not keep its news back for long. */
-const UNDECIDED_MS = 60_000;
 const GATHER_MS = 20;
 /** Summing up costs more for a large run, so it waits for more changes. */
 const GATHER_MS_PER_JOB = 0.03;
@@ -43,6 +41,7 @@ export class ClusterPipelines {
   readonly #outlets: Outlets;
   readonly #grouping: Grouping;
   readonly #lookout: Lookout;
+  readonly #backlog = new Backlog();
   readonly #summaries = new Map<Run, Pipeline>();
   readonly #saved = new WeakMap<Run, unknown>();
   /** Runs whose news waits for a look at the logs. */
@@ -54,9 +53,8 @@ export class ClusterPipelines {
   #lookedAt: number;
   #lookedAfterPoll = -Infinity;
   #looking: Promise<void> = Promise.resolve();
-  /** Set from a change that the logs may explain until they have been looked at. */
-  #behind: { since: number; changes: number } | null = null;
   #timer: NodeJS.Timeout | undefined;
+  #hasLooked = false;
   #isClosed = false;
 
   constructor(cluster: PolledCluster, outlets: Outlets) {
@@ -67,8 +65,12 @@ export class ClusterPipelines {
     this.#mark = outlets.store.markOf(cluster.record.name);
     this.#grouping.findsNews = this.#mark !== null;
     this.#lookedAt = cluster.record.checkedAt ?? Date.now();
-    if (outlets.store.outsideJobsAfter(cluster.record.name, this.#mark ?? 0, Date.now() - KEPT_MS).length > 0)
-      this.#behind = { since: Date.now(), changes: 0 };
+    for (const job of outlets.store.outsideJobsAfter(
+      cluster.record.name,
+      this.#mark ?? 0,
+      Date.now() - KEPT_MS,
+    ))
+      this.#backlog.add(job, true);
   }
 
   get runs(): ReadonlySet<Run> {
@@ -119,11 +121,7 @@ export class ClusterPipelines {
       const isNew = !job.own && job.id > (this.#mark ?? 0);
       if (isNew || this.#grouping.runOf(job.id)) this.#grouping.see(job);
       for (const run of headed.get(job.id) ?? []) this.#grouping.changed.add(run);
-      if (isNew || headed.has(job.id) || this.#grouping.runOf(job.id))
-        this.#behind = {
-          since: this.#behind?.since ?? Date.now(),
-          changes: (this.#behind?.changes ?? 0) + 1,
-        };
+      this.#backlog.add(job.id, isNew || headed.has(job.id) || this.#grouping.runOf(job.id) !== undefined);
     }
     const size = this.#grouping.changed.values().reduce((sum, { members }) => sum + members.size, 0);
     if (this.#grouping.changed.size > 0)
@@ -134,7 +132,7 @@ export class ClusterPipelines {
     if (this.#grouping.runOf(job.id)?.record.isGrouped) return 'pipeline';
     const { state } = summarize(job);
     const mayBelong = isFinal(state) || (!job.own && job.id > (this.#mark ?? 0));
-    if (mayBelong && this.#behind && !hasPassed(UNDECIDED_MS, this.#behind.since)) return 'undecided';
+    if (mayBelong && this.#backlog.has(job.id)) return 'undecided';
     if (!isFinal(state)) return 'job';
     const led = [...this.#summaries].filter(
       ([{ record }]) => record.isGrouped && record.head?.job === job.id && !record.head.isGuess,
@@ -173,7 +171,7 @@ export class ClusterPipelines {
       this.#untold.add(run);
     }
     if (news.length + removed.length > 0) this.#outlets.publish(news, removed);
-    const events = this.#behind || this.#lookedAfterPoll < 0 ? [] : this.#dueEvents();
+    const events = this.#hasLooked ? this.#dueEvents() : [];
     const cancelled = [...changed].filter(({ record }) => record.cancel === 'all');
     try {
       this.#save();
@@ -193,7 +191,7 @@ export class ClusterPipelines {
   async #look(): Promise<void> {
     if (this.#isClosed) return;
     const { cluster } = this;
-    const changesSeen = this.#behind?.changes;
+    this.#backlog.lookBegins();
     const now = Date.now();
     this.settle();
     // One that has gone silent may yet log its end.
@@ -217,7 +215,8 @@ export class ClusterPipelines {
       if (!this.#isClosed && cluster.monitor.hasPolled && open.length > 0)
         cluster.warn('pipelines', `The logs of pipelines could not be read. ${messageOf(error)}`);
     }
-    if (this.#behind?.changes === changesSeen) this.#behind = null;
+    this.#backlog.lookEnds();
+    this.#hasLooked = true;
     // Time alone may have ended them.
     for (const run of open) this.#grouping.changed.add(run);
     this.settle();
@@ -244,10 +243,13 @@ export class ClusterPipelines {
   }
 
   #dueEvents(): PipelineEvent[] {
-    const due = [...this.#untold.intersection(this.runs)];
-    this.#untold.clear();
+    const awaitsLook = ({ members, record: { head } }: Run): boolean =>
+      (head !== null && this.#backlog.has(head.job)) || members.keys().some((job) => this.#backlog.has(job));
+    const due = [...this.#untold].filter((run) => !awaitsLook(run));
+    for (const run of due) this.#untold.delete(run);
     return due.flatMap((run): PipelineEvent[] => {
-      const pipeline = this.#summaries.get(run)!;
+      const pipeline = this.#summaries.get(run);
+      if (!pipeline) return [];
       const { toldEnd, toldFailure, isNews, isGrouped, cancel } = run.record;
       const isWanted = isNews && isGrouped && !cancel;
       if (isFinal(pipeline.state)) {

@@ -103,7 +103,11 @@ export class Grouping {
       if (!byLog.has(log.key)) this.change(run, { log: factsOf(log), folder: log.folder });
       byLog.set(log.key, run);
       const { step, sample, task } = log.reader.claims.get(number)!;
-      const facts = { step: step ?? known?.step ?? job.name, sample: sample ?? known?.sample ?? null, task };
+      const facts = {
+        step: step ?? known?.step ?? job.name,
+        sample: job.taskCounts ? null : (sample ?? known?.sample ?? null),
+        task,
+      };
       if (before !== run) left.add(before);
       this.#join(run, { job, facts: { ...facts, proof: 'log' } });
     }

@@ -1,6 +1,6 @@
 // Follows `.nextflow.log`.
 import type { LogFacts } from '../store/pipeline-store.ts';
-import { type Claim, numberIn, type RunLog } from './run-log.ts';
+import { type Claim, isTaskId, numberIn, type RunLog } from './run-log.ts';
 
 /** For awk, which drops all other lines on the cluster. */
 export const NEXTFLOW_LINES =
@@ -28,7 +28,9 @@ export class NextflowLog implements RunLog {
     this.#runName ??= runName ?? null;
     if (task) {
       const [, step = task, sample = null] = /^(\S+) \((.*)\)$/.exec(task) ?? [];
-      this.claims.set(numberIn(id!), { step, sample, task, workdir: workdir! });
+      // An array has many samples, and a folder of its own.
+      const own = isTaskId(id!) ? { sample: null, workdir: null } : { sample, workdir: workdir! };
+      this.claims.set(numberIn(id!), { step, task, ...own });
     } else if (failed) this.#trouble ??= { state: 'failed', reason: `Error in process ${failed}` };
     else if (cause !== undefined)
       this.#ending = this.#trouble ??= /^SIG[A-Z]+$/.test(cause)

@@ -89,7 +89,8 @@ export class Pipelines implements PipelineNews {
   }
 
   #all(): ClusterPipelines[] {
-    if (this.#isClosed) return [];
+    // The last notifications still ask who tells of a job.
+    if (this.#isClosed) return [...this.#byCluster.values()];
     const clusters = this.#clusters();
     for (const [key, one] of this.#byCluster) {
       if (clusters.some(({ record }) => record.key === key)) continue;

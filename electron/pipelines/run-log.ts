@@ -1,4 +1,5 @@
 // What the readers of the tools' logs have in common.
+import { taskIdIn } from '../../shared/model/job-search.ts';
 import type { LogFacts } from '../store/pipeline-store.ts';
 
 /** A log's word that the run submitted a job. */
@@ -22,3 +23,5 @@ export interface RunLog {
 export function numberIn(id: string): string {
   return /(?<![\w-])\d+/.exec(id)?.[0] ?? '';
 }
+
+export const isTaskId = (id: string): boolean => taskIdIn(id) !== null;

@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Prints "log POSITION TOOL KEY SIZE NAME" for the newest logs of a folder. usage: jd_list_logs POSITION FOLDER DAYS
-jd_list_logs() (
+jd_list_logs() {
+  # Most folders have none, and cost no process.
+  if [ -d "$2/.snakemake/log" ] || [ -e "$2/.nextflow.log" ]; then jd_list_logs_in "$@"; fi
+}
+
+jd_list_logs_in() (
   cd "$2" 2>/dev/null || exit 0
   find -L .snakemake/log/*.snakemake.log .nextflow.log .nextflow.log.[1-9] -prune -type f -mtime "-$3" \
     -exec ls -t {} + 2>/dev/null | head -n 50 | while IFS= read -r name; do

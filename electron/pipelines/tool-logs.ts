@@ -51,7 +51,12 @@ export async function runInFolders(
   parts: FolderWork[],
 ): Promise<string> {
   if (parts.length === 0) return '';
-  const script = [withoutComments(functions), ...unlessHung(parts)].join('\n');
+  // Each probe is a process, and it is a whole file system that hangs.
+  const tops = parts.map((part) => ({
+    ...part,
+    folders: part.folders.map((folder) => folder.split('/', 4).join('/')),
+  }));
+  const script = [withoutComments(functions), ...unlessHung(tops)].join('\n');
   return (await link.run({ purpose, script, maxBytes: 4 * BYTES_PER_COMMAND })).stdout;
 }
 

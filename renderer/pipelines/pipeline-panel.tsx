@@ -66,7 +66,9 @@ export function PipelinePanel({ pipeline }: { pipeline: Pipeline }): ReactElemen
   const { id, cluster, folder, reason, counts, cpuHours, unseenJobs, isGuess, cancelRequested } = pipeline;
   const query = useQuery(engineQuery('showPipeline', { id }));
   useRefetchOnChange(query, pipeline);
-  useHotkeys([['Escape', () => document.querySelector('[role=dialog], [role=menu]') ?? closePipeline()]]);
+  useHotkeys([
+    ['Escape', ({ target }) => (target as Element).closest('[role=dialog], [role=menu]') ?? closePipeline()],
+  ]);
   const { failures = [], advice = [] } = query.data ?? {};
   const failure = failureOf(query);
   const cancelAdvice = cancelRequested && adviceAfterCancel(pipeline);

@@ -80,6 +80,9 @@ test('real runs of Snakemake and submitit are one pipeline each', async ({ launc
   await expect(panel).toContainText('sample=lung');
   await expect(panel).toContainText('cat: lung.fq: No such file or directory');
   await expectAccessible(page);
+  await button(panel, 'The run’s log').click();
+  await expect(page.getByRole('dialog')).toContainText('Exiting because a job execution failed');
+  await page.keyboard.press('Escape');
   await button(panel, 'Head job').click();
   await expect(details(page)).toContainText(head.id);
 

@@ -294,6 +294,18 @@ describe('Nextflow, in stand-in lines that follow published logs', () => {
     ]);
   });
 
+  test('an array is claimed through its tasks, and named after none of them', async () => {
+    const rig = pipelineRig();
+    rig.write(
+      '.nextflow.log',
+      launch('sad_turing') + task(rig, '7_0', 'a').line + task(rig, '7_1', 'b').line,
+    );
+    const { row } = task(rig, 7, 'a', 'queued', { indexes: [[0, 1]] });
+    expect(await rig.poll(row)).toMatchObject([
+      { isGuess: false, steps: [{ counts: { queued: 2 }, samples: [null] }] },
+    ]);
+  });
+
   test('a process gets advice from all of its tries', async () => {
     const rig = pipelineRig();
     const asked = { limitSeconds: 36_000, cpus: 1 };
