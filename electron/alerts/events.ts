@@ -2,13 +2,16 @@
 import { formatDuration } from '../../shared/format/duration.ts';
 import { soleIndex } from '../../shared/format/ranges.ts';
 import { plural } from '../../shared/format/words.ts';
-import { hasFailures, isFailure, isFinal, type JobState } from '../../shared/model/job.ts';
+import { hasFailures, isFailure, isFinal, jobNumber, type JobState } from '../../shared/model/job.ts';
+import { titleOf } from '../../shared/model/pipeline.ts';
 import { parseToken } from '../../shared/model/scheduler-status.ts';
 import type { WebhookEventKind } from '../../shared/model/webhook.ts';
 import type { RunSummary } from '../../shared/model/workflow.ts';
 import { settledAt } from '../jobs/repository.ts';
 import { lastSubmission, partsOf, summarize } from '../jobs/summary.ts';
 import { describeEnd, JUST_SUBMITTED_MS, kindOfEnd, wordsForEnd } from '../notifications/wording.ts';
+import type { PipelineEvent } from '../pipelines/news.ts';
+import { describePipelineEvent } from '../pipelines/wording.ts';
 import type { JobRecord } from '../store/records.ts';
 import { mayRetry, rootOfJob, shortName, subjectOf, TEST_JOB_NAME, webhookFolder } from './subjects.ts';
 
@@ -168,4 +171,35 @@ export function eventsOfRun(run: RunSummary, root: string): WebhookEvent[] {
       isKnownToUser: state === 'cancelled',
     },
   ];
+}
+
+/** `leader` is the job that stands for the pipeline. A head that Jobdeck submitted tells of the end itself, also with the laptop shut. */
+export function eventsOfPipeline(told: PipelineEvent, leader: JobRecord): WebhookEvent[] {
+  const { pipeline } = told;
+  const { own } = leader;
+  const isEnd = told.kind === 'end';
+  if (own && isEnd) return [];
+  const { isFailure: hasFailed, state, title, facts } = describePipelineEvent(told, wordsForEnd);
+  const subject = own ? subjectOf(own.key, own.request, lastSubmission(leader).retries) : pipeline.id;
+  const event: WebhookEvent = {
+    key: `${pipeline.id}.${isEnd ? state : 'first'}`,
+    subject,
+    kind: hasFailed ? 'failure' : 'end',
+    isEnd,
+    outcome: state,
+    at: pipeline.endedAt ? Date.parse(pipeline.endedAt) : Date.now(),
+    name: shortName(titleOf(pipeline)),
+    title: title
+      .replace(/\p{Cc}/gu, ' ')
+      .slice(0, 200)
+      .toWellFormed(),
+    facts,
+    schedulerId: null,
+    claims: null,
+    log:
+      isEnd || pipeline.tool === 'submitit' || pipeline.tool === 'hydra'
+        ? null
+        : { job: jobNumber(told.failure.jobId) },
+  };
+  return [own ? event : { ...event, outside: asSeenByAll(leader, event) }];
 }

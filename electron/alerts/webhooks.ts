@@ -3,14 +3,16 @@ import { DAY_MS } from '../../shared/format/duration.ts';
 import { complaint } from '../../shared/format/shell.ts';
 import { messageOf } from '../../shared/model/failure.ts';
 import { jobNumber } from '../../shared/model/job.ts';
+import { leadingJobOf } from '../../shared/model/pipeline.ts';
 import { DEFAULT_WEBHOOK_CHOICES, serviceAt, type WebhookChange } from '../../shared/model/webhook.ts';
 import type { RunSummary } from '../../shared/model/workflow.ts';
 import { rootFolder } from '../jobs/cluster-context.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { isLive } from '../jobs/summary.ts';
+import type { PipelineEvent, PipelineNews } from '../pipelines/news.ts';
 import type { JobRecord, WebhookRecord } from '../store/records.ts';
 import type { WebhookStore } from '../store/webhook-store.ts';
-import { eventsOfJob, eventsOfRun, type WebhookEvent } from './events.ts';
+import { eventsOfJob, eventsOfPipeline, eventsOfRun, type WebhookEvent } from './events.ts';
 import { installCommand, REMEMBER_MS } from './install.ts';
 import { isConnected, Outbox, type WebhookCluster } from './outbox.ts';
 import { nodeResultOf } from './trial.ts';
@@ -26,6 +28,7 @@ interface Sources {
   repository: JobRepository;
   clusters: () => WebhookCluster[];
   runs: { revision: number; list(): RunSummary[] };
+  pipelines: PipelineNews;
 }
 
 /** What is kept in memory for each cluster. */
@@ -70,6 +73,7 @@ export class Webhooks {
   /** Since the last tick, by id. */
   readonly #changed = new Map<number, JobRecord>();
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  #pipelineEvents: PipelineEvent[] = [];
   #runs: { revision: number; byId: Map<string, RunSummary> } | null = null;
   #isClosed = false;
 
@@ -79,6 +83,7 @@ export class Webhooks {
     const remember = (jobs: JobRecord[]): void => jobs.forEach((job) => this.#changed.set(job.id, job));
     remember(sources.repository.recent());
     sources.repository.subscribe(remember);
+    sources.pipelines.subscribe((event) => this.#pipelineEvents.push(event));
   }
 
   /** Where jobs are known to be unable to call, so that their alerts stop when the engine does. */
@@ -174,11 +179,18 @@ export class Webhooks {
         const news = this.#note(cluster, changedRuns);
         if (!this.#isClosed) this.#advance(cluster, news);
       }
-      this.#changed.clear();
+      for (const job of this.#changed.values())
+        if (clusters.length === 0 || this.#voiceOf(job) !== 'undecided') this.#changed.delete(job.id);
+      this.#pipelineEvents = [];
     } catch {
       // As on a full disk, which the cluster reports. What could not be stored is looked at again at the next tick.
       this.#runs = null;
     }
+  }
+
+  /** A head job of our own calls by itself, so its events always stand. */
+  #voiceOf(job: JobRecord): ReturnType<PipelineNews['voiceOf']> {
+    return job.own ? 'job' : this.#sources.pipelines.voiceOf(job);
   }
 
   #changedRuns(): RunSummary[] {
@@ -196,18 +208,30 @@ export class Webhooks {
     // The cluster's clock may be behind ours.
     const isNews = ({ at }: WebhookEvent, job?: JobRecord): boolean =>
       at > Date.now() - NEWS_MS && Math.max(at, job?.own ? job.createdAt : 0) >= webhook.since;
+    const unlessLeftOut = (event: WebhookEvent, job: JobRecord, isLeftOut = false): WebhookEvent =>
+      !isLeftOut && (job.own || webhook.includesOutside) ? event : { ...event, isKnownToUser: true };
     const ofJobs = [...this.#changed.values()]
-      .filter((job) => job.cluster === name)
+      .filter((job) => job.cluster === name && this.#voiceOf(job) !== 'undecided')
       .flatMap((job) =>
         eventsOfJob(job, (id) => this.#runs?.byId.get(id))
           .filter((event) => isNews(event, job))
-          .map((event) => (job.own || webhook.includesOutside ? event : { ...event, isKnownToUser: true })),
+          .map((event) => unlessLeftOut(event, job, this.#voiceOf(job) === 'pipeline')),
       );
     const ofRuns = runs
       .filter((run) => run.cluster === name)
       .flatMap((run) => eventsOfRun(run, rootFolder(cluster)))
       .filter((event) => isNews(event));
-    return this.#store.note(name, [...ofJobs, ...ofRuns], (event) => isChosen(webhook, event));
+    const ofPipelines = this.#pipelineEvents.flatMap((told) => {
+      const leader = this.#sources.repository.get(jobNumber(leadingJobOf(told.pipeline)));
+      return leader?.cluster === name
+        ? eventsOfPipeline(told, leader)
+            .filter((event) => isNews(event))
+            .map((event) => unlessLeftOut(event, leader))
+        : [];
+    });
+    return this.#store.note(name, [...ofJobs, ...ofRuns, ...ofPipelines], (event) =>
+      isChosen(webhook, event),
+    );
   }
 
   #advance(cluster: WebhookCluster, news: number): void {

@@ -127,6 +127,7 @@ export class Engine {
     this.#notifier = new Notifier(
       new NotificationStore(db),
       this.#repository,
+      this.#pipelines,
       () => this.#clusters.views(),
       (state) => this.#publisher.send({ desk: state }),
     );
@@ -137,6 +138,7 @@ export class Engine {
       repository: this.#repository,
       clusters: () => this.#clusters.all(),
       runs: this.#runs,
+      pipelines: this.#pipelines,
     });
     this.#stopWakeWatch = watchForWake(() => this.wake());
     this.#repository.subscribe((changed) => {
@@ -206,10 +208,10 @@ export class Engine {
   close(): Promise<void> {
     this.#stopWakeWatch();
     this.#runs.close();
+    this.#pipelines.close();
     this.#closing ??= Promise.all([this.#dashboard.close(), this.#webhooks.close()])
       .then(() => this.#clusters.close())
       .finally(() => {
-        this.#pipelines.close();
         this.#notifier.close();
         this.#publisher.close();
         this.#db.close();

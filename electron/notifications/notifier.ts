@@ -9,11 +9,19 @@ import {
   jobNumber,
   type JobState,
 } from '../../shared/model/job.ts';
+import { leadingJobOf } from '../../shared/model/pipeline.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { hasEnded, summarize } from '../jobs/summary.ts';
+import type { PipelineEvent, PipelineNews } from '../pipelines/news.ts';
 import type { NotificationStore } from '../store/notification-store.ts';
 import type { JobRecord } from '../store/records.ts';
-import { JUST_SUBMITTED_MS, kindOfEnd, MAX_APART, notificationsOf } from './wording.ts';
+import {
+  JUST_SUBMITTED_MS,
+  kindOfEnd,
+  MAX_APART,
+  notificationsOf,
+  notificationsOfPipelines,
+} from './wording.ts';
 
 const CHECK_MS = 1000;
 const FOLD_WITHIN_MS = 3_600_000;
@@ -25,6 +33,7 @@ const runOf = (job: Job): string => `${job.limitSeconds} ${job.taskCounts ? '' :
 export class Notifier {
   readonly #store: NotificationStore;
   readonly #repository: JobRepository;
+  readonly #pipelines: PipelineNews;
   readonly #clusters: () => Cluster[];
   readonly #onChange: (state: UserState) => void;
   /** A second early, as schedulers cut their times to whole seconds. */
@@ -37,6 +46,7 @@ export class Notifier {
   /** The kinds of alert that a live job has been told of. One that comes and goes is told once. */
   readonly #alerted = new Map<string, Set<string>>();
   readonly #ended = new Set<number>();
+  #pipelineEvents: PipelineEvent[] = [];
   /** Sessions that have become ready since the last check. */
   readonly #ready = new Set<number>();
   /** When each cluster was last polled before this start. */
@@ -46,11 +56,13 @@ export class Notifier {
   constructor(
     store: NotificationStore,
     repository: JobRepository,
+    pipelines: PipelineNews,
     clusters: () => Cluster[],
     onChange: (state: UserState) => void,
   ) {
     this.#store = store;
     this.#repository = repository;
+    this.#pipelines = pipelines;
     this.#clusters = clusters;
     this.#onChange = onChange;
     this.#state = this.#load();
@@ -63,6 +75,7 @@ export class Notifier {
       )
         this.#warned.set(job.id, runOf(job));
     for (const job of this.#running.values()) this.#noteAlerts(job);
+    pipelines.subscribe((event) => this.#pipelineEvents.push(event));
     repository.subscribe((records) => {
       for (const record of records) {
         if (this.#hasJustEnded(record)) this.#ended.add(record.id);
@@ -115,7 +128,7 @@ export class Notifier {
 
   close(): void {
     clearInterval(this.#timer);
-    this.#check();
+    this.#check(true);
   }
 
   #load(): UserState {
@@ -163,22 +176,22 @@ export class Notifier {
     return state === 'succeeded' ? !liveRuns.has(partOf.run) : state !== 'skipped';
   }
 
-  #endedJobs(): Job[] {
-    if (this.#ended.size === 0) return [];
+  #endedJobs(ended: JobRecord[]): Job[] {
+    if (ended.length === 0) return [];
     const live = this.#repository.recent().filter((record) => !hasEnded(record));
     const liveRuns = new Set(live.map((record) => summarize(record).partOf?.run));
-    return [...this.#ended]
-      .flatMap((id) => this.#repository.get(id) ?? [])
-      .filter((record) => this.#isWorthTelling(record, liveRuns))
-      .map(summarize);
+    return ended.filter((record) => this.#isWorthTelling(record, liveRuns)).map(summarize);
   }
 
   #jobsShortOfTime(now: number): Job[] {
     const share = this.#state.settings.warnAtPercent / 100;
-    const due = [...this.#running.values()].filter((job) => {
+    const short = [...this.#running.values()].filter((job) => {
       const used = elapsedAt(job, now)! / (job.limitSeconds || Infinity);
       return used >= share && used < 1 && !hasPartsLeft(job) && this.#warned.get(job.id) !== runOf(job);
     });
+    const due = short.filter(
+      ({ id }) => this.#pipelines.voiceOf(this.#repository.get(jobNumber(id))!) === 'job',
+    );
     const clusters = due.length > 0 ? this.#clusters() : [];
     // On a cluster that does not answer, it may have ended long ago.
     return due.filter((job) =>
@@ -186,7 +199,7 @@ export class Notifier {
     );
   }
 
-  /** The jobs of a pipeline that runs in a terminal end one by one. Once they make a group, their unread entries join it. */
+  /** Jobs that a loop in a terminal has submitted end one by one. Once they make a group, their unread entries join it. */
   #unreadEndings(news: Job[], now: number): { ids: number[]; jobs: Job[] } {
     const isOutside = ({ origin }: Job): boolean => origin === 'outside';
     const endedJob = (id: string): Job[] => {
@@ -195,8 +208,8 @@ export class Notifier {
     };
     const unread = (news.some(isOutside) ? this.#state.notifications : [])
       .filter(
-        ({ kind, isRead, createdAt }) =>
-          kind === 'ended' && !isRead && now - Date.parse(createdAt) < FOLD_WITHIN_MS,
+        ({ kind, isRead, createdAt, pipelineId }) =>
+          kind === 'ended' && !pipelineId && !isRead && now - Date.parse(createdAt) < FOLD_WITHIN_MS,
       )
       .map(({ id, jobIds }) => ({ id, jobs: jobIds.flatMap(endedJob) }))
       .filter(({ jobs }) => jobs.some(isOutside));
@@ -206,11 +219,22 @@ export class Notifier {
       : { ids: [], jobs: [] };
   }
 
-  #check(): void {
+  #check(isLast = false): void {
     const now = Date.now();
     const isWanted = ({ origin }: Job): boolean => origin === 'jobdeck' || this.#state.settings.notifyOutside;
     try {
-      const { ended = [], failed = [] } = Object.groupBy(this.#endedJobs().filter(isWanted), kindOfEnd);
+      const { job: alone = [], undecided = [] } = Object.groupBy(
+        [...this.#ended].flatMap((id) => this.#repository.get(id) ?? []),
+        (record) => this.#pipelines.voiceOf(record),
+      );
+      const runs = this.#pipelineEvents.filter(({ pipeline }) => {
+        const leader = this.#repository.get(jobNumber(leadingJobOf(pipeline)));
+        return leader && isWanted(summarize(leader));
+      });
+      const { ended = [], failed = [] } = Object.groupBy(
+        this.#endedJobs(isLast ? [...alone, ...undecided] : alone).filter(isWanted),
+        kindOfEnd,
+      );
       const folded = this.#unreadEndings(ended, now);
       const short = this.#jobsShortOfTime(now).filter(isWanted);
       const alerted = this.#jobsWithNewAlerts();
@@ -224,9 +248,12 @@ export class Notifier {
           now,
         ),
         ...notificationsOf('failed', failed, now),
+        ...notificationsOfPipelines(runs, now),
       ];
       if (notifications.length > 0) this.#store.add(notifications, folded.ids);
       this.#ended.clear();
+      for (const { id } of undecided) this.#ended.add(id);
+      this.#pipelineEvents = [];
       this.#ready.clear();
       for (const job of short) this.#warned.set(job.id, runOf(job));
       for (const job of alerted) this.#noteAlerts(job);

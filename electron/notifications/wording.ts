@@ -5,6 +5,9 @@ import { someOf } from '../../shared/model/files.ts';
 import { elapsedAt, type Job, type JobState } from '../../shared/model/job.ts';
 import type { UsageAlert } from '../../shared/model/usage.ts';
 import { plural } from '../../shared/format/words.ts';
+import { leadingJobOf, titleOf } from '../../shared/model/pipeline.ts';
+import type { PipelineEvent } from '../pipelines/news.ts';
+import { describePipelineEvent } from '../pipelines/wording.ts';
 import type { NewNotification } from '../store/notification-store.ts';
 
 /** More jobs than this at once, of one kind, make one notification. */
@@ -77,5 +80,33 @@ function notificationOf(kind: NotificationKind, jobs: Job[], now: number): NewNo
 export function notificationsOf(kind: NotificationKind, jobs: Job[], now: number): NewNotification[] {
   return (jobs.length > MAX_APART ? [jobs] : jobs.map((job) => [job])).map((group) =>
     notificationOf(kind, group, now),
+  );
+}
+
+export function notificationsOfPipelines(events: PipelineEvent[], now: number): NewNotification[] {
+  const told = events.map((event) => ({
+    pipeline: event.pipeline,
+    ...describePipelineEvent(event, wordsForEnd),
+  }));
+  return [...Map.groupBy(told, ({ isFailure }) => (isFailure ? 'failed' : 'ended'))].flatMap(
+    ([kind, group]) => {
+      const common = { kind, createdAt: new Date(now).toISOString() } as const;
+      if (group.length > MAX_APART)
+        return {
+          ...common,
+          state: null,
+          title: `${plural(group.length, 'pipeline')} ${kind === 'failed' ? 'have failures' : 'ended'}`,
+          body: someOf([...new Set(group.map(({ pipeline }) => titleOf(pipeline)))]),
+          jobIds: group.map(({ pipeline }) => leadingJobOf(pipeline)),
+        };
+      return group.map(({ pipeline, state, title, facts }): NewNotification => ({
+        ...common,
+        state,
+        title,
+        body: [...facts, clusterLabel(pipeline.cluster)].join(' · '),
+        jobIds: [leadingJobOf(pipeline)],
+        pipelineId: pipeline.id,
+      }));
+    },
   );
 }

@@ -11,8 +11,8 @@ jd_list_logs_in() (
     -exec ls -t {} + 2>/dev/null | head -n 50 | while IFS= read -r name; do
     [ -r "$name" ] || continue
     case $name in
-      # A new run renames the log of the one before, which goes on writing to it.
-      .nextflow*) kind="nextflow $(head -c 4096 "$name" | head -n 1 | cksum | tr -cd '0-9')" ;;
+      # A new run renames the log of the one before, which goes on writing to it. Its inode and first time stay.
+      .nextflow*) kind="nextflow $(ls -iL "$name" | awk '{ print $1 }')-$(head -c 19 "$name" | tr -cd '0-9')" ;;
       *) kind="snakemake ${name##*/}" ;;
     esac
     echo "log $1 $kind $(($(wc -c <"$name"))) $name"

@@ -39,11 +39,17 @@ export function bannersFor(news: JobNotification[], settings: Settings, platform
       group.length === 1 || jobIds.length === 1
         ? group[0]!
         : { title: groupTitle(kind, jobIds.length), body: someOf(group.map((each) => each.title)) };
+    const { pipelineId } = group[0]!;
     return {
       title,
       body: platform === 'linux' ? withoutMarkup(body) : body,
       silent: !settings.playSound,
-      request: jobIds.length === 1 ? { jobId: jobIds[0]! } : { command: 'notifications' },
+      request:
+        jobIds.length === 1
+          ? pipelineId
+            ? { pipelineId }
+            : { jobId: jobIds[0]! }
+          : { command: 'notifications' },
       notifications: jobIds.length === 1 ? group.map(({ id }) => id) : [],
     };
   });

@@ -14,7 +14,8 @@ import { runCommand } from '../palette/commands.ts';
 import { useNotifications } from './notifications-store.ts';
 import { closeAppDialog } from '../navigation/navigation-store.ts';
 
-function open({ jobIds }: JobNotification): void {
+function open({ jobIds, pipelineId }: JobNotification): void {
+  if (pipelineId) return runCommand({ pipelineId });
   if (jobIds.length === 1) return runCommand({ jobId: jobIds[0]! });
   runCommand({ command: 'jobs' });
   clearFilters();

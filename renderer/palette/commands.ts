@@ -25,6 +25,7 @@ import { openClusterDialog } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob, useJobs } from '../jobs/jobs-store.ts';
 import { closeAppDialog, showJobs, showView, useNavigation } from '../navigation/navigation-store.ts';
+import { revealPipeline } from '../pipelines/pipelines-store.ts';
 import { startNewJob } from '../submit/draft-store.ts';
 import { copyDiagnostics } from '../support/diagnostics.ts';
 import { toggleTerminals } from '../terminal/terminals-store.ts';
@@ -65,5 +66,6 @@ export function runCommand(request: PageRequest): void {
   closeAppDialog();
   spotlight.close();
   if ('jobId' in request) attempt(showJob(request.jobId));
+  else if ('pipelineId' in request) revealPipeline(request.pipelineId);
   else ACTIONS[request.command][1]();
 }

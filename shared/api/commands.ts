@@ -35,4 +35,4 @@ export const COMMANDS = Object.entries<Command>(commands).map(([name, command]) 
 }));
 
 /** What a menu, the tray or a notification asks of the page. */
-export type PageRequest = { command: CommandName } | { jobId: string };
+export type PageRequest = { command: CommandName } | { jobId: string } | { pipelineId: string };

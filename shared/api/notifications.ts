@@ -15,7 +15,10 @@ export interface JobNotification {
   state: JobState | null;
   title: string;
   body: string;
+  /** A pipeline has one of its jobs here. */
   jobIds: string[];
+  /** Set where it is about one pipeline. */
+  pipelineId?: string;
   createdAt: string;
   isRead: boolean;
 }
