@@ -30,7 +30,7 @@ function port(id: string, remotePort: number, options: JsonOption & { local?: nu
 }
 
 function describeDetails(job: JobDetails): string {
-  const run = job.continuation ? 'Part' : 'Attempt';
+  const run = job.continuation && !job.taskCounts ? 'Part' : 'Attempt';
   const duration = (seconds: number | null): string | null =>
     seconds === null ? null : formatDuration(seconds);
   const facts: [string, string | number | null][] = [

@@ -82,8 +82,8 @@ export interface PlanInput {
 export type Continuation =
   /** The scheduler kills a job at its limit, so the wrapper stops the script before, and exits with this code. */
   | { exitCode: number }
-  /** Shell text that defines what submission/parts.sh calls. `ownWarning` is a signal that the script's directives ask for. */
-  | { functions: string; ownWarning?: string };
+  /** Shell text that defines what submission/parts.sh calls. */
+  | { functions: string };
 
 export interface SubmitPlan {
   argv: string[];

@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # Continues a job in parts. jd_ask_scheduler sets jd_seconds_left, and jd_fate to one of:
 # running, interrupted (by its limit or a preemption), requeued, ended, or nothing if there was no answer.
+# jd_take_warning says whether a signal is a warning that the script's directives have asked for.
 
-jd_warn_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
+jd_warn_at='' jd_ends_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
 
 jd_is_last() { [ "$jd_part" -ge "$jd_parts" ]; }
 
@@ -15,9 +16,12 @@ jd_begin_part() {
     return 1
   fi
   [ "$jd_part" = 1 ] || echo "Jobdeck: part $jd_part of at most $jd_parts starts on $(uname -n)." >&2
-  if jd_is_last; then
-    jd_forbid_requeue
-  elif [ "$jd_part_seconds" -gt 0 ] && { [ "$jd_limit_seconds" = 0 ] || [ "$jd_part_seconds" -lt "$jd_limit_seconds" ]; }; then
+  if [ -e "$jd_directory/finished.$jd_task" ]; then
+    echo "Jobdeck: the script had succeeded just after its time limit, so it is not run again." >&2
+    jd_script() { :; }
+  fi
+  ! jd_is_last || jd_forbid_requeue
+  if [ "$jd_part_seconds" -gt 0 ] && { [ "$jd_limit_seconds" = 0 ] || [ "$jd_part_seconds" -lt "$jd_limit_seconds" ]; }; then
     jd_limit_seconds=$jd_part_seconds jd_stops_itself=1
   fi
   [ "$jd_warn_seconds" = 0 ] || jd_warn_at=0
@@ -42,45 +46,54 @@ jd_warn_tree() {
       if jd_in_mask "$caught" "$jd_warn_signal" && { [ -n "$jd_traps_warning" ] || ! jd_in_mask "$caught" SYS; }; then
         jd_warned="$jd_warned $1" below=foreground-only
       fi
-      for child in $(echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do jd_warn_tree "$child" "$below"; done
       ;;
     *)
       # A launcher such as srun blocks the signal and waits for it.
       if jd_in_mask "$caught" "$jd_warn_signal" || jd_in_mask "$blocked" "$jd_warn_signal"; then
         jd_warned="$jd_warned $1"
-      else
-        for child in $(echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do jd_warn_tree "$child" "$below"; done
+        return
       fi
       ;;
   esac
+  for child in $(echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do jd_warn_tree "$child" "$below"; done
 }
 
 # Asks again when the time has come, as the limit may have been raised or the job suspended meanwhile.
+jd_plan_warning() {
+  jd_ask_scheduler
+  if [ -z "$jd_fate" ]; then
+    jd_warn_at=$((SECONDS + 30))
+  elif [ "$jd_fate" != running ] || [ -z "$jd_seconds_left" ]; then
+    jd_warn_at=''
+  elif [ "$jd_seconds_left" -gt "$jd_warn_seconds" ]; then
+    jd_warn_at=$((SECONDS + jd_seconds_left - jd_warn_seconds))
+  else
+    jd_ends_at=$((SECONDS + jd_seconds_left))
+  fi
+}
+
 jd_warn_if_due() {
   [ -n "$jd_warn_at" ] && [ "$SECONDS" -ge "$jd_warn_at" ] || return 0
-  jd_ask_scheduler
-  if [ -z "$jd_fate" ]; then jd_warn_at=$((SECONDS + 30)) && return; fi
-  if [ "$jd_fate" != running ] || [ -z "$jd_seconds_left" ]; then jd_warn_at='' && return; fi
-  if [ "$jd_seconds_left" -gt "$jd_warn_seconds" ]; then jd_warn_at=$((SECONDS + jd_seconds_left - jd_warn_seconds)) && return; fi
+  [ -n "$jd_ends_at" ] || { jd_plan_warning; return; }
   jd_warned='' jd_parents=$(cat /proc/[0-9]*/stat | awk '{ pid = $1; sub(/^.*\) /, ""); print pid, $2 }')
   jd_warn_tree "$jd_child"
+  jd_warn_at=''
   if [ -n "$jd_warned" ]; then
-    echo "Jobdeck: sending SIG$jd_warn_signal, as $jd_seconds_left s are left." >&7
-    jd_warn_at='' jd_is_warned=1
+    echo "Jobdeck: sending SIG$jd_warn_signal, as $((jd_ends_at - SECONDS)) s are left." >&7
+    jd_is_warned=1
     # shellcheck disable=SC2086
     kill "-$jd_warn_signal" $jd_warned
-  elif [ "$jd_seconds_left" -gt 10 ]; then
+  elif [ $((jd_ends_at - SECONDS)) -gt 10 ]; then
     # The program may still be starting, or the next one in the script may handle it.
-    jd_warn_at=$((SECONDS + 1 + jd_seconds_left / 20))
+    jd_warn_at=$((SECONDS + 5))
   else
     echo "Jobdeck: no warning was sent, as no process of this job handles SIG$jd_warn_signal." >&7
-    jd_warn_at=''
   fi
 }
 
 # At once on SIGTERM, as the SIGKILL that follows will not wait for a slow script.
 jd_part_signalled() {
-  [ "$1" != "$jd_own_warning" ] || jd_is_warned=1
+  ! jd_take_warning "$1" || jd_is_warned=1
   [ "$1" = TERM ] && [ -z "$jd_continues" ] && ! jd_is_last && [ ! -e "$JOBDECK_DONE" ] || return 0
   jd_ask_scheduler
   case $jd_fate in
@@ -90,26 +103,39 @@ jd_part_signalled() {
   esac
 }
 
-# Decides whether another part follows. After a warning, not even exit code 0 shows that the work is done.
+# Whether the script made way for the time limit. After a warning, not even exit code 0 shows that the work is done.
+jd_is_cut_short() {
+  case $jd_stopped_by in
+    guard) [ -n "$jd_stops_itself" ] ;;
+    signal) false ;;
+    *) [ "$jd_status" = "$jd_next_part_code" ] || { [ -n "$jd_is_warned" ] && [ ! -e "$JOBDECK_DONE" ]; } ;;
+  esac
+}
+
+# Decides whether another part follows.
 jd_end_part() {
-  if [ -n "$jd_stops_itself" ] && [ "$jd_stopped_by" = guard ]; then
-    jd_stopped_by=limit
-  elif [ -n "$jd_is_warned" ] && [ "$jd_stopped_by" != guard ] && [ ! -e "$JOBDECK_DONE" ]; then
-    [ "$jd_stopped_by" = signal ] || jd_stopped_by=limit
-  elif [ "$jd_status" = 0 ] || [ "$jd_stopped_by" = guard ]; then
-    return
-  fi
-  [ "$jd_stopped_by" != limit ] || jd_how='exit 1' jd_status=1
-  [ -z "$jd_continues" ] && [ ! -e "$JOBDECK_DONE" ] || return 0
+  ! jd_is_cut_short || jd_stopped_by=limit jd_how='exit 1' jd_status=1
   if jd_is_last; then
-    [ "$jd_stopped_by" != limit ] ||
-      echo "Jobdeck: the last part ended after its warning, and did not create \$JOBDECK_DONE, so it counts as timed out." >&2
+    [ "$jd_stopped_by" != limit ] || echo "Jobdeck: the last part is over, and the script has not said that it is done." >&2
     return
   fi
-  jd_ask_scheduler
-  case $jd_fate.$jd_stopped_by in
-    requeued.*) jd_continues=1 ;;
-    interrupted.* | running.limit) jd_continues=1 jd_must_requeue=1 ;;
+  [ -z "$jd_continues" ] || return 0
+  case $jd_stopped_by.$jd_status in
+    guard.*) ;;
+    -.0)
+      # No limit is shorter. Slurm calls a success a time-out if it comes late, so a part that runs nothing reports it.
+      [ "$SECONDS" -ge 50 ] && jd_ask_scheduler && [ "$jd_fate" = running ] && [ "${jd_seconds_left:-9}" -le 2 ] &&
+        : >"$jd_directory/finished.$jd_task" && jd_continues=1 jd_must_requeue=1
+      ;;
+    *)
+      [ ! -e "$JOBDECK_DONE" ] || return 0
+      jd_ask_scheduler
+      case $jd_fate.$jd_stopped_by in
+        requeued.*) jd_continues=1 ;;
+        interrupted.* | running.limit) jd_continues=1 jd_must_requeue=1 ;;
+        running.signal) [ -z "$jd_is_warned" ] || jd_continues=1 jd_must_requeue=1 ;;
+      esac
+      ;;
   esac
 }
 

@@ -69,13 +69,11 @@ export function partLines({ request, resources }: PlanInput, plan: SubmitPlan): 
   const { continuation } = plan;
   if (!continuation) return [HOOKS.map((name) => `${name}() { :; };`).join(' ')];
   const signal = resources.warnSignal ?? 'USR1';
-  const isAsked = 'functions' in continuation;
   return [
     '# Starts the job again when it reaches its time limit.',
     `jd_parts=${resources.maxParts} jd_part_seconds=${ownLimitOf(plan) ?? 0}`,
     `jd_warn_seconds=${resources.warnSeconds ?? 0} jd_warn_signal=${signal} jd_traps_warning=${hasTrap(request.script, signal) ? 1 : ''}`,
-    `jd_own_warning=${(isAsked && continuation.ownWarning) || ''}`,
-    isAsked
+    'functions' in continuation
       ? continuation.functions
       : `jd_next_part_code=${continuation.exitCode}\n${withoutComments(byExit).trim()}`,
     withoutComments(source).trim(),

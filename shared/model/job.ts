@@ -230,10 +230,12 @@ export function hasPartsLeft({ continuation }: Pick<Job, 'continuation'>): boole
 }
 
 /** Such as `Part 2 of at most 5` or `Attempt 2`; null for an ordinary first run. */
-export function describeAttempt({ continuation, attempts, state }: Job): string | null {
+export function describeAttempt({ continuation, attempts, state, startedAt }: Job): string | null {
   if (!continuation) return attempts > 1 ? `Attempt ${attempts}` : null;
   const { part, maxParts } = continuation;
-  return isFinal(state) ? `In ${plural(part, 'part')}` : `Part ${part} of at most ${maxParts}`;
+  if (!isFinal(state)) return `Part ${part} of at most ${maxParts}`;
+  const ran = startedAt ? part : part - 1;
+  return ran > 0 ? `In ${plural(ran, 'part')}` : null;
 }
 
 /** 0 outside arrays. */

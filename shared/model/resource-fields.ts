@@ -23,7 +23,8 @@ interface ResourceFacts {
 
 /** Where a click, rather than a number, asks for a job to continue. */
 export const USUAL_PARTS = 5;
-export const WARNING_SIGNALS = ['USR1', 'USR2', 'TERM'] as const;
+/** Not TERM, as srun and mpirun take that for an order to kill their tasks. */
+export const WARNING_SIGNALS = ['USR1', 'USR2'] as const;
 
 /** The names are stored, so fields may be added but never changed. */
 const FIELDS = {
@@ -72,7 +73,7 @@ const FIELDS = {
     kind: 'text',
     noun: 'a warning signal',
     flag: 'warn-signal',
-    help: 'that signal: USR1 (the default), USR2 or TERM',
+    help: 'that signal: USR1 (the default) or USR2',
     placeholder: 'USR1',
   },
   nodes: {

@@ -39,3 +39,12 @@ jd_ask_scheduler() {
 
 jd_requeue() { jd_slurm scontrol requeue "@id@"; }
 jd_forbid_requeue() { jd_slurm scontrol update JobId="@id@" Requeue=0; }
+
+jd_signal_steps() {
+  jd_slurm squeue --noheader --steps --jobs="@id@" --format=%i | grep -q '\.[0-9]' && jd_slurm scancel --signal="$1" "@id@"
+}
+
+jd_take_warning() {
+  [ "$1" = @warning@ ] || return
+  jd_signal_steps @forSteps@
+}

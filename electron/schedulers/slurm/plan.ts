@@ -11,7 +11,7 @@ import { arrayOf, inWholeMinutes, withoutPlaceholders } from '../notation.ts';
 import { cannotExpress } from '../refusals.ts';
 import type { PlanInput, SubmitPlan } from '../scheduler.ts';
 import { tokenInPath, tokenLabel } from '../token.ts';
-import { continuation, CONTINUATION_FLAGS } from './continuation.ts';
+import { continuation } from './continuation.ts';
 import { type Fallback, fallbackAccount, fallbackPartition } from './defaults.ts';
 import { dependencyFlags, requiredParents } from './dependencies.ts';
 import { type Header, optionsInLine, PREFIX, readHeader, withoutOptions } from './directives.ts';
@@ -148,6 +148,7 @@ export function plan(input: PlanInput): SubmitPlan {
   const rivals = rivalsOf(resources);
   const launcher = launcherFor(input, header);
   const ownPath = selfQuery(input);
+  const parts = resources.maxParts ? continuation(array !== null, options.get('signal')) : null;
 
   const bounds = input.array ? restoreBounds(options.get('array') ?? '', BOUNDS) : [];
   const { profileClusters, clusterName } = input.target.traits;
@@ -177,7 +178,7 @@ export function plan(input: PlanInput): SubmitPlan {
       'sbatch',
       '--parsable',
       ...Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}=${value}`] : [])),
-      ...(resources.maxParts ? CONTINUATION_FLAGS : []),
+      ...(parts?.flags ?? []),
       input.wrapperPath,
       ...request.args,
     ],
@@ -189,7 +190,7 @@ export function plan(input: PlanInput): SubmitPlan {
     identity: array
       ? { id: '$SLURM_ARRAY_JOB_ID', task: '$SLURM_ARRAY_TASK_ID', restarts: '${SLURM_RESTART_COUNT:-0}' }
       : { id: '$SLURM_JOB_ID', task: '-', restarts: '${SLURM_RESTART_COUNT:-0}' },
-    ...(resources.maxParts && { continuation: continuation(array !== null, options.get('signal')) }),
+    ...(parts && { continuation: parts.continuation }),
     files: {},
     ...ownPath,
     notes: [

@@ -99,6 +99,16 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     expect(site.lines('parts')).toEqual(['1', '2']);
   });
 
+  test.for([
+    ['B:10@3540', 'trap "exit 0" USR1; gate never'],
+    ['SIGUSR1@3540', `srun perl -e '$SIG{USR1} = sub { exit 0 }; sleep 1 while 1'`],
+  ])('goes on after the script’s own --signal=%s', async ([signal, work], context) => {
+    const body = `[ $JOBDECK_PART = 1 ] || { trap '' USR1; touch $JOBDECK_DONE; exit 0; }\n${work}`;
+    const { nextPart, ends } = await leaveRunning(context, body, { maxParts: 3 }, [`--signal=${signal}`]);
+    await nextPart(2);
+    await ends('COMPLETED', { state: 'succeeded', attempts: 2 });
+  });
+
   test('goes on after a preemption that cancels', async (context) => {
     const { site, nextPart, ends } = await leaveRunning(context, '[ $JOBDECK_PART = 2 ] || gate never', {
       maxParts: 2,

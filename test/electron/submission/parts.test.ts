@@ -15,7 +15,7 @@ function plan(kind, resources, { script = 'true', ...request } = {}) {
 
 test.for([
   ['slurm', { warnSeconds: 60 }, 'only for a job that continues'],
-  ['slurm', { maxParts: 2, warnSignal: 'TERM' }, 'has no time'],
+  ['slurm', { maxParts: 2, warnSignal: 'USR2' }, 'has no time'],
   ['slurm', { maxParts: 2, walltimeSeconds: 600, warnSeconds: 600 }, 'a part runs for 10m'],
   ['sge', { maxParts: 2, walltimeSeconds: 600, warnSeconds: 550 }, 'a part runs for 9m'],
   ['sge', { maxParts: 2 }, 'needs a walltime'],
@@ -31,15 +31,6 @@ test('LSF keeps the script’s own exit codes for a requeue, and the log of earl
   expect(prelude.join('\n')).not.toContain(': >');
 });
 
-test.for([
-  ['B:USR2@60', 'USR2'],
-  ['B:10@60', 'USR1'],
-  ['SIGUSR1@90', undefined],
-])('the script’s --signal=%s is the warning %s', ([signal, expected]) => {
-  const { continuation } = plan('slurm', { maxParts: 2 }, { script: `#SBATCH --signal=${signal}\ntrue` });
-  expect(continuation.ownWarning).toBe(expected);
-});
-
 describe('a job in parts', () => {
   const job = acceptedJob();
   job.submissions[0].resources = { maxParts: 3 };
@@ -49,6 +40,8 @@ describe('a job in parts', () => {
   test('has timed out only once it has left the queue', () => {
     expect(summarize(after(job, [running, timeOut])).state).toBe('running');
     expect(summarize(after(job, [running, timeOut, listed(), timeOut])).state).toBe('timed_out');
+    // HTCondor's listing of the queue has the endings too.
+    expect(summarize(after(job, [running, listed(...timeOut.observation.rows)])).state).toBe('timed_out');
   });
 
   test('has its parts from its own record where the scheduler tells only of the last', () => {
