@@ -28,7 +28,14 @@ export default defineConfig({
     projects: [
       // Loading the engine anew for each file would take longer than many of the tests.
       // Lab tests wait on real processes rather than compute, so more of them run at once.
-      project('lab', { include: LABS, isolate: false, maxWorkers: 4, sequence: { groupOrder: 1 } }),
+      project('lab', {
+        include: LABS,
+        isolate: false,
+        maxWorkers: 4,
+        sequence: { groupOrder: 1 },
+        // Here each look starts processes on the lab.
+        expect: { poll: { timeout: 120_000, interval: 400 } },
+      }),
       project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], maxWorkers: 2 }),
       project('unit', {
         include: ['test/**/*.test.ts'],

@@ -121,6 +121,8 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   }
 
   if (isFinal(state) && !partOf) {
+    const inParts = job.continuation && job.totalSeconds;
+    const hasRun = startedAt !== null || inParts !== null;
     const wasJustRefused = schedulerId === null && Date.now() - record.createdAt < JUST_SUBMITTED_MS;
     events.push({
       ...common(endKey),
@@ -135,10 +137,10 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
         ? present([describeEnd(job)])
         : present([
             job.reason,
-            startedAt ? ranFor(job.elapsedSeconds) : state !== 'unknown' && 'It never started',
+            hasRun ? ranFor(inParts ?? job.elapsedSeconds) : state !== 'unknown' && 'It never started',
           ]),
-      log: startedAt && !job.taskCounts ? { job: record.id } : null,
-      isKnownToUser: wasJustRefused || (record.stop?.state === 'cancelled' && !startedAt),
+      log: hasRun && !job.taskCounts ? { job: record.id } : null,
+      isKnownToUser: wasJustRefused || (record.stop?.state === 'cancelled' && !hasRun),
     });
   }
   return own ? events : events.map((event) => ({ ...event, outside: asSeenByAll(record, event) }));

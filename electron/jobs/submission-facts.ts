@@ -138,7 +138,8 @@ function withRows(
   const latestFirst = rows.toSorted((a, b) => (b.status.queuedAt ?? 0) - (a.status.queuedAt ?? 0));
   const updates = latestFirst.map(({ indexes, status }) => ({
     indexes: ownNumbers(submission, indexes),
-    change: (task: TaskRecord) => (!complete && mayGoOn(submission, task, status) ? task : withStatus(task, status, now)),
+    change: (task: TaskRecord) =>
+      !complete && mayGoOn(submission, task, status) ? task : withStatus(task, status, now),
   }));
   const next = withTasks(
     submission,

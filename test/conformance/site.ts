@@ -29,7 +29,7 @@ export function siteAt({ connection, scheduler, resources = {}, patienceSeconds 
     folder,
     needsPerson: false,
   });
-  const eventually = (check) => vi.waitFor(check, { timeout: patienceSeconds * 1000, interval: 300 });
+  const eventually = (check) => vi.waitFor(check, { timeout: patienceSeconds * 1000, interval: 700 });
   const terminal = async (script) => {
     const { status, stdout, stderr } = await link.run({ purpose: 'Test', script, timeoutSeconds: 120 });
     if (status !== 0) throw new Error(`${script} ended with ${status}: ${stderr}`);

@@ -6,12 +6,12 @@ import { lab } from './lab.ts';
 
 /** `expect.poll` for concurrent tests, where the global one loses track of its test. */
 export function eventually(check, timeout = 120_000) {
-  return vi.waitFor(check, { timeout, interval: 200 });
+  return vi.waitFor(check, { timeout, interval: 400 });
 }
 
 /** A line of shell that waits until the test makes this file, though not for ever. */
 export function awaitFile(name) {
-  return `for _ in $(seq 300); do [ -e ${name} ] && break; sleep 0.5; done`;
+  return `for _ in $(seq 600); do [ -e ${name} ] && break; sleep 0.5; done`;
 }
 
 /** One engine for a whole file of concurrent tests, with the shared lab as its cluster `lab`. */

@@ -10,7 +10,7 @@ import { ownLab } from './own-lab.ts';
 import { startRelay } from './relay.ts';
 
 /** `expect.poll` for concurrent tests, where the global one loses track of its test. */
-export const eventually = (check) => vi.waitFor(check, { timeout: 160_000, interval: 200 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 160_000, interval: 400 });
 
 /** Starts a requeued job, which Slurm would hold back for two minutes, and waits until `hasRun` passes. */
 export async function startRequeued(lab, id, hasRun) {

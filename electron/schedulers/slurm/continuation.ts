@@ -6,7 +6,13 @@ import { CLEAN_ENVIRONMENT } from './commands.ts';
 import template from './continuation.sh?raw';
 
 /** Slurm's nodes run Linux. */
-const SIGNAL_NAMES: Partial<Record<string, string>> = { 1: 'HUP', 2: 'INT', 10: 'USR1', 12: 'USR2', 15: 'TERM' };
+const SIGNAL_NAMES: Partial<Record<string, string>> = {
+  1: 'HUP',
+  2: 'INT',
+  10: 'USR1',
+  12: 'USR2',
+  15: 'TERM',
+};
 /** A process that does not handle it ignores it. */
 const RELAY_SIGNAL = 'URG';
 
@@ -15,7 +21,8 @@ const RELAY_SIGNAL = 'URG';
  * seem to be done. So the wrapper gets another signal at that time, and sends the script's to its steps.
  */
 export function continuation(isArray: boolean, signal = ''): { flags: string[]; continuation: Continuation } {
-  const [, prefix = '', name = '', time = ''] = /^(?:([RB]+):)?(?:SIG)?(\w+)(@\d+)?$/.exec(signal.toUpperCase()) ?? [];
+  const [, prefix = '', name = '', time = ''] =
+    /^(?:([RB]+):)?(?:SIG)?(\w+)(@\d+)?$/.exec(signal.toUpperCase()) ?? [];
   const isRelayed = name !== '' && !prefix.includes('B');
   const functions = fillShell(template, {
     environment: CLEAN_ENVIRONMENT,
