@@ -44,7 +44,9 @@ export function addTemplateCommands(program: Command): void {
   withTemplateOptions(
     group
       .command('submit <name> [NAME=VALUE...]')
-      .description('submit a template with these values for its parameters'),
+      .description(
+        'submit a template with these values for its parameters; words after -- are its script’s arguments',
+      ),
   ).action((name: string, assignments: string[], options: TemplateOptions) =>
     withEngine(async (api) =>
       submitTemplate(api, requireTemplate(await api.listTemplates({}), name), assignments, options),

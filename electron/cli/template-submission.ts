@@ -35,6 +35,16 @@ function valuesFrom({ name, parameters }: Template, assignments: string[]): Reco
   );
 }
 
+/** What follows `--` is for the script, from the first word that sets no parameter. */
+function splitWords({ parameters }: Template, words: string[]): [assignments: string[], args: string[]] {
+  const dashes = process.argv.indexOf('--');
+  const from = dashes < 0 ? words.length : words.length - (process.argv.length - dashes - 1);
+  const first = words.findIndex(
+    (word, position) => position >= from && !parameters.some(({ name }) => word.startsWith(`${name}=`)),
+  );
+  return first < 0 ? [words, []] : [words.slice(0, first), words.slice(first)];
+}
+
 export interface TemplateOptions extends JsonOption, SlurmSpellings, SurroundingOptions {
   cluster: string;
   name?: string;
@@ -67,9 +77,10 @@ function variablesFor(template: Template, values: Record<string, string>, given:
 export async function submitTemplate(
   api: Api,
   template: Template,
-  assignments: string[],
+  words: string[],
   options: TemplateOptions,
 ): Promise<Job> {
+  const [assignments, args] = splitWords(template, words);
   const { cluster, activate } = options;
   const { session } = template.request;
   if (activate !== undefined && !session)
@@ -87,6 +98,7 @@ export async function submitTemplate(
   const request: JobRequestInput = {
     ...fitted,
     name: options.name ?? fitted.name ?? (session && template.name),
+    args: args.length > 0 ? args : fitted.args,
     workdir: options.workdir ?? fitted.workdir,
     createWorkdir: options.createWorkdir ?? fitted.createWorkdir,
     resources: { ...overrideResources(fitted.resources ?? {}, chosen), ...(lines && { options: lines }) },

@@ -127,7 +127,9 @@ export class JobRepository {
       `There is no job ${id}.`,
       places
         ? `That is the scheduler’s id of ${id === ofArray ? '' : 'a task of '}${places}. For the whole job, use ${meant.map(publicId).join(' or ')}.`
-        : 'Use an id such as j12, as `jobdeck jobs` lists them.',
+        : /^p\d+$/.test(id)
+          ? `That is a pipeline’s id. Use \`jobdeck pipelines show ${id}\` or \`jobdeck pipelines cancel ${id}\`.`
+          : 'Use an id such as j12, as `jobdeck jobs` lists them.',
     );
   }
 

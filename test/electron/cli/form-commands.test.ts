@@ -30,14 +30,16 @@ test('check lists problems by line, fails only for an error, and leaves the file
 });
 
 test('an exported template is imported and submitted, its values staying text', async () => {
-  const { run, json, write, cwd } = inFolder();
+  const { run, write, cwd } = inFolder();
   const exported = JSON.parse((await run('template', 'export', 'serial')).stdout);
-  exported.request.script = '#!/bin/bash\necho "$PROGRAM"\n';
+  exported.request.script = '#!/bin/bash\necho "$PROGRAM" "$@"\n';
   write('mine.json', JSON.stringify(exported));
   expect(await run('template', 'import', 'mine.json', '--name', 'Mine')).toMatchObject({ status: 0 });
   expect((await run('template', 'submit', 'Mine', 'PROGRAMME=x')).stderr).toMatch(/parameters are: PROGRAM/);
-  const job = await json('template', 'submit', 'Mine', 'PROGRAM=$(date) "a"', '--workdir', cwd);
-  expect((await run('logs', job.id, '--follow')).stdout).toBe('$(date) "a"\n');
+  const words = ['PROGRAM=$(date) "a"', '--workdir', cwd, '--json', '--', '--config', 'PROGRAM=$HOME'];
+  const job = JSON.parse((await run('template', 'submit', 'Mine', ...words)).stdout);
+  expect((await run('show', 'p27')).stderr).toContain('jobdeck pipelines show p27');
+  expect((await run('logs', job.id, '--follow')).stdout).toBe('$(date) "a" --config PROGRAM=$HOME\n');
 });
 
 test('a template takes the options of submit, and a name is given only one value', async () => {
