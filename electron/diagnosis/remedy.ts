@@ -40,10 +40,12 @@ export function remedyFor(
     had: number,
     wanted: number,
     most: number | null | undefined,
+    used = 0,
   ): Remedy => {
     if (!had || !fields[field]) return { fix: null };
-    if (!queue || !most || had < most) return { fix: { [field]: Math.min(wanted, most || Infinity) } };
-    const advice = `It had all the ${needs} that ${queue.name} allows. Choose another queue, or ${OTHERWISE[needs]}.`;
+    if (!queue || !most || Math.max(had, used) < most)
+      return { fix: { [field]: Math.min(wanted, most || Infinity) } };
+    const advice = `It ${had < most ? 'used' : 'had'} all the ${needs} that ${queue.name} allows. Choose another queue, or ${OTHERWISE[needs]}.`;
     return { fix: null, advice };
   };
 
@@ -56,8 +58,16 @@ export function remedyFor(
   const megabytes = highest(
     ({ submission, status }) => submission.description.memoryMb ?? status.peakMemoryMb,
   );
-  if (fields.memoryMb) return raise('memoryMb', megabytes, largerThan(megabytes), queue?.maxMemoryMb);
+  const peak = highest(({ status }) => status.peakMemoryMb);
+  if (fields.memoryMb)
+    return raise('memoryMb', megabytes, largerThan(megabytes, peak), queue?.maxMemoryMb, peak);
   const cpus = highest(({ submission }) => submission.description.cpus) || 1;
   const mostPerCpu = queue?.maxMemoryMb && Math.floor(queue.maxMemoryMb / cpus);
-  return raise('memoryPerCpuMb', megabytes / cpus, largerThan(megabytes / cpus), mostPerCpu);
+  return raise(
+    'memoryPerCpuMb',
+    megabytes / cpus,
+    largerThan(megabytes / cpus, peak / cpus),
+    mostPerCpu,
+    peak / cpus,
+  );
 }

@@ -23,6 +23,12 @@ const TASKS_PER_COMMAND = 500;
 
 type Target = Tracked & { task: TaskRecord; directory: string | null };
 
+/** A script that outlives the killing of its step ends with an ordinary exit code. */
+function mayBeMemoryKill({ token, description }: SubmissionRecord, { sighting }: TaskRecord): boolean {
+  const isOverLimit = (sighting?.peakMemoryMb ?? 0) > (description.memoryMb ?? Infinity);
+  return sighting?.signal === 9 || (token === null && isOverLimit);
+}
+
 function commandsFor(
   cluster: ClusterContext,
   { submission, task, directory }: Target,
@@ -32,7 +38,8 @@ function commandsFor(
   if (task.indexes && index === null)
     return { label: position, folders: [], lines: directory ? [commandLine(['jd_records', directory])] : [] };
   // Without cgroups, only the log tells a memory kill from any other SIGKILL.
-  const needsLog = cluster.scheduler.endingInLog && (!hasFinalState(task) || task.sighting?.signal === 9);
+  const needsLog =
+    cluster.scheduler.endingInLog && (!hasFinalState(task) || mayBeMemoryKill(submission, task));
   const log = needsLog
     ? logPath(cluster, submission, task, cluster.scheduler.endingStream ?? 'stderr')
     : null;
@@ -82,15 +89,18 @@ async function inspectBatch(cluster: ClusterContext, targets: Target[]): Promise
   cluster.repository.record([...wrapperUpdates(cluster, stdout), ...inspections]);
 }
 
-const isUnreadKill = (task: TaskRecord): boolean =>
-  !task.inspected && task.sighting?.state === 'failed' && task.sighting.signal === 9 && hasFinalState(task);
+const isUnreadKill = (submission: SubmissionRecord, task: TaskRecord): boolean =>
+  !task.inspected &&
+  task.sighting?.state === 'failed' &&
+  mayBeMemoryKill(submission, task) &&
+  hasFinalState(task);
 
 const hasUnreadParts = (task: TaskRecord): boolean =>
   !task.inspected && hasFinalState(task) && lacksAttemptTimes(task);
 
 /** Its outcome stands, but its files can add to it: why an outside job was killed, or when the parts of ours ran. */
-const hasMoreToTell = ({ own }: JobRecord, { resources }: SubmissionRecord, task: TaskRecord): boolean =>
-  own ? resources.maxParts !== undefined && hasUnreadParts(task) : isUnreadKill(task);
+const hasMoreToTell = ({ own }: JobRecord, submission: SubmissionRecord, task: TaskRecord): boolean =>
+  own ? submission.resources.maxParts !== undefined && hasUnreadParts(task) : isUnreadKill(submission, task);
 
 const hasUnreadFiles = (job: JobRecord): boolean =>
   !job.deletion &&

@@ -57,7 +57,9 @@ const roundSeconds = (seconds: number): number => roundUp(seconds, [60, 300, 900
 const roundMegabytes = (megabytes: number): number => roundUp(megabytes, [100, 512, 1024, 4096]);
 
 export const longerThan = (seconds: number): number => roundSeconds(seconds * AFTER_LIMIT);
-export const largerThan = (megabytes: number): number => roundMegabytes(megabytes * AFTER_LIMIT);
+/** Where memory is only sampled, a job may get far past its limit before it is killed. */
+export const largerThan = (megabytes: number, peak: number): number =>
+  roundMegabytes(Math.max(megabytes * AFTER_LIMIT, peak * MARGIN));
 
 interface Measure {
   used: 'elapsedSeconds' | 'peakMemoryMb';
@@ -80,12 +82,17 @@ function suggest(runs: EarlierRun[], { used, limit, overLimit, round }: Measure)
   // Runs that stopped for another reason only ever raise the figure; alone they say nothing.
   if (!known.some(({ run }) => hadEnding(run, 'succeeded') || hadEnding(run, overLimit))) return null;
   const [highest] = known
-    .map(({ run, needed }) => ({
-      amount: round(needed * (hadEnding(run, overLimit) ? AFTER_LIMIT : MARGIN)),
-      runId: run.id,
-      needed,
-      isLowerBound: hadEnding(run, overLimit) || !hadEnding(run, 'succeeded'),
-    }))
+    .map(({ run, needed }) => {
+      const wanted = needed * (hadEnding(run, overLimit) ? AFTER_LIMIT : MARGIN);
+      // It may have got far past its limit before it was stopped.
+      const isPast = (run[used] ?? 0) * MARGIN > wanted;
+      return {
+        amount: round(isPast ? run[used]! * MARGIN : wanted),
+        runId: run.id,
+        needed: isPast ? run[used]! : needed,
+        isLowerBound: hadEnding(run, overLimit) || !hadEnding(run, 'succeeded'),
+      };
+    })
     .toSorted((a, b) => b.amount - a.amount || b.needed - a.needed);
   return highest!;
 }

@@ -37,3 +37,11 @@ test('a queue of the same name on another server has limits of its own', () => {
   const elsewhere = { ...part, submission: { ...part.submission, server: 'other' } };
   expect(remedyFor('time', [elsewhere], info, choices).fix).toEqual({ walltimeSeconds: 7200 });
 });
+
+test('a queue that cannot hold the measured peak is offered no rerun', () => {
+  const [part] = had({ memoryMb: 2000 });
+  expect(remedyFor('memory', [{ ...part, status: { peakMemoryMb: 7000 } }], info, choices)).toEqual({
+    fix: null,
+    advice: expect.stringContaining('It used all the memory that short allows'),
+  });
+});
