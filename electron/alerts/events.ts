@@ -199,7 +199,7 @@ export function eventsOfPipeline(told: PipelineEvent, leader: JobRecord): Webhoo
     schedulerId: null,
     claims: null,
     log:
-      isEnd || pipeline.tool === 'submitit' || pipeline.tool === 'hydra'
+      isEnd || !told.failure.jobId || pipeline.tool === 'submitit' || pipeline.tool === 'hydra'
         ? null
         : { job: jobNumber(told.failure.jobId) },
   };

@@ -60,6 +60,10 @@ export function table(rows: string[][]): string {
 export const durationCell = (seconds: number | null): string =>
   seconds === null ? '-' : formatDuration(seconds);
 
+/** Swedish writes a local time as 2026-03-31 14:05:00. */
+export const timeCell = (instant: string | null): string =>
+  instant ? new Date(instant).toLocaleString('sv') : '-';
+
 export function describeJob(job: Job): string {
   const id = job.attempts > 1 ? job.schedulerIds.at(-1) : job.schedulerId;
   const where = [clusterLabel(job.cluster), id && `id ${id}`].filter(Boolean).join(', ');
@@ -67,8 +71,6 @@ export function describeJob(job: Job): string {
 }
 
 export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
-  // Swedish writes a local time as 2026-03-31 14:05:00.
-  const endOf = ({ endedAt }: Job): string => (endedAt ? new Date(endedAt).toLocaleString('sv') : '-');
   return table([
     [
       'ID',
@@ -89,7 +91,7 @@ export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
       job.state,
       durationCell(job.elapsedSeconds),
       durationCell(job.limitSeconds),
-      ...(showsEnd ? [endOf(job)] : []),
+      ...(showsEnd ? [timeCell(job.endedAt)] : []),
       job.reason ?? '',
     ]),
   ]);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
-import type { FailureCause } from '../../shared/api/diagnosis.ts';
+import type { FailureCause, FailureExplanation } from '../../shared/api/diagnosis.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
 import { plural } from '../../shared/format/words.ts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
@@ -20,7 +20,7 @@ import { formatShare } from '../../shared/model/usage.ts';
 import { printTroubles } from './cluster-commands.ts';
 import { withEngine } from './engine-client.ts';
 import { briefOf } from './list-command.ts';
-import { durationCell, type JsonOption, print, table, withProgress } from './output.ts';
+import { durationCell, type JsonOption, print, table, timeCell, withProgress } from './output.ts';
 
 /** Each costs a look at its logs. */
 const FAILURES_EXPLAINED = 5;
@@ -45,11 +45,12 @@ function list(options: JsonOption & { cluster?: string; cached?: boolean; all?: 
       pipelines.length === 0
         ? 'No run of Snakemake, Nextflow, submitit, Hydra or Dask was found in the last week.'
         : table([
-            ['ID', 'CLUSTER', 'PIPELINE', 'STATE', 'PROGRESS', 'FOLDER', 'NOTE'],
+            ['ID', 'CLUSTER', 'PIPELINE', 'STARTED', 'STATE', 'PROGRESS', 'FOLDER', 'NOTE'],
             ...pipelines.map((one) => [
               one.id,
               one.cluster,
               titleOf(one),
+              timeCell(one.submittedAt),
               one.state,
               describeProgress(one),
               one.folder ?? '-',
@@ -71,7 +72,7 @@ function stepTable({ steps }: Pipeline): string {
   return table([
     ['STEP', 'DONE', 'LIVE', 'FAILED', 'RETRIES', 'MEAN', 'LONGEST', 'CPU USE', 'PEAK MEMORY'],
     ...steps.map((step) => [
-      step.name,
+      step.isLocal ? `${step.name} (local)` : step.name,
       `${step.counts.succeeded ?? 0}/${sizeOf(step)}`,
       String(countIn(step.counts, (state) => !isFinal(state))),
       String(countIn(step.counts, isFailure)),
@@ -85,11 +86,13 @@ function stepTable({ steps }: Pipeline): string {
 }
 
 function failureLines({ jobId, step, sample, state, reason, causes }: ExplainedFailure): string[] {
+  const next = jobId ? `See \`jobdeck why ${jobId}\` and \`jobdeck logs ${jobId}\`.` : 'See the run’s log.';
   return [
-    `Failed: ${[step, sample].filter(Boolean).join(' ')} (${reason ?? state}). See \`jobdeck why ${jobId}\` and \`jobdeck logs ${jobId}\`.`,
-    ...(causes ?? []).flatMap(({ title, tasks, lines }) => [
+    `Failed: ${[step, sample].filter(Boolean).join(' ')} (${reason ?? state}). ${next}`,
+    ...(causes ?? []).flatMap(({ title, tasks, lines, advice, isGuess }) => [
       ...(tasks ? [`  Tasks ${tasks}: ${title}`] : []),
       ...lines.map((line) => `  | ${line.replaceAll('\t', '    ')}`),
+      ...(advice ? [`  ${isGuess ? 'A guess: ' : ''}${advice}`] : []),
     ]),
   ];
 }
@@ -129,9 +132,11 @@ function describe(pipeline: PipelineDetails, failures: ExplainedFailure[]): stri
 function show(id: string, options: JsonOption): Promise<void> {
   return withEngine(async (api) => {
     const pipeline = await afterPoll(api, id);
+    const explain = ({ jobId, localId }: FailedSample): Promise<FailureExplanation> =>
+      jobId ? api.whyFailed({ id: jobId }) : api.whyLocalRuleFailed({ id, localId: localId! });
     const failures = await Promise.all(
       pipeline.failures.map(async (failure, position) => {
-        const why = position < FAILURES_EXPLAINED ? api.whyFailed({ id: failure.jobId }) : null;
+        const why = position < FAILURES_EXPLAINED ? explain(failure) : null;
         // The run is worth showing while its cluster cannot be reached.
         return { ...failure, causes: (await why?.catch(() => null))?.causes ?? null };
       }),

@@ -67,15 +67,15 @@ async function readLogs(cluster: ClusterContext, job: JobRecord, failed: Part[])
   try {
     const ends = await logEndsOf(cluster, job, batch);
     const tails = ends.map(({ text, doubt }) => (doubt ? '' : text));
-    const ruleLogs = await ruleLogEndsOf(cluster, batch, tails);
+    const ruleLogs = await ruleLogEndsOf(cluster, job, batch, tails);
     batch.forEach((part, position) => {
       const { text, doubt } = ends[position]!;
       // A log that is not there may yet show on a slow file system.
       const isSettled = hasPassed(cluster.record.settings.lagSeconds * 1000, part.task!.changedAt);
-      const finding = findingOf(cluster, part, tails[position]!, ruleLogs[position]);
+      const finding = findingOf(cluster, part, tails[position]!, ruleLogs[position]?.text);
       findings.set(part.task!, {
         ...finding,
-        advice: [finding.advice, doubt].filter(Boolean).join(' '),
+        advice: [finding.advice, doubt, ruleLogs[position]?.doubt].filter(Boolean).join(' '),
         ending: lastLines(text),
       });
       if (isSettled || text.trim()) settled.add(part.task!);

@@ -136,7 +136,7 @@ export function ruleLogIn(tail: string): string | null {
   return failedRuleIn(linesOf(tail))?.log ?? null;
 }
 
-function clueOfRule({ name, heading, printed, log }: FailedRule, ruleLog: string): Clue {
+export function clueOfRule({ name, heading, printed, log }: FailedRule, ruleLog: string): Clue {
   const own = [...printed, ...linesOf(ruleLog)];
   const clue = clueAmong(own);
   return {

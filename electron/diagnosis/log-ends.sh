@@ -19,3 +19,15 @@ jd_ends() {
   done
   printf '\0'
 }
+
+# As jd_ends, for a Snakemake rule's own log. REPORT holds Snakemake's report of the failure, which came after the rule's last line.
+# usage: jd_rule_end BYTES [FILE SECOND REPORT]
+jd_rule_end() {
+  if [ $# -lt 4 ]; then
+    jd_ends "$1"
+  elif [ -f "$4" ] && jd_is_later "$2" "$(($(date -r "$4" +%s) + 2))"; then
+    jd_ends "$1" "$2" 0
+  else
+    jd_ends "$1" "$2" "$3"
+  fi
+}

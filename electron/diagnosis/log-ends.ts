@@ -14,6 +14,9 @@ export const MAX_LOGS_READ = 500;
 const LONE_TAIL_BYTES = 32 * 1024;
 const TASK_TAIL_BYTES = 4096;
 
+const RULE_LOG_OVERWRITTEN =
+  'That file was overwritten after this failure, as by a later run, so its lines are not shown.';
+
 export interface LogEnd {
   text: string;
   /** Why the text tells nothing about this task, if so. */
@@ -46,9 +49,10 @@ async function loneEnd(cluster: ClusterContext, job: JobRecord, part: Part): Pro
   return { text, doubt: isAbsent ? withNextStep(job, part, notice!, path) : null };
 }
 
-/** Each list holds the arguments of one `jd_ends`. */
+/** Each list holds the arguments of one call. */
 async function endsOf(
   cluster: ClusterContext,
+  call: 'jd_ends' | 'jd_rule_end',
   lists: string[][],
 ): Promise<{ state: string; text: string }[]> {
   if (lists.every((words) => words.length === 0)) return [];
@@ -57,7 +61,7 @@ async function endsOf(
     script: [
       LATER_WRITES_FUNCTION,
       withoutComments(functions),
-      ...lists.map((words) => commandLine(['jd_ends', TASK_TAIL_BYTES, ...words])),
+      ...lists.map((words) => commandLine([call, TASK_TAIL_BYTES, ...words])),
     ].join('\n'),
     maxBytes: 8 * MAX_LOGS_READ * TASK_TAIL_BYTES,
   });
@@ -76,6 +80,7 @@ export async function logEndsOf(cluster: ClusterContext, job: JobRecord, parts: 
   );
   const ends = await endsOf(
     cluster,
+    'jd_ends',
     parts.map((part, position) => paths[position]!.flatMap((path) => [path, laterFrom(part, path)])),
   );
   return parts.map((part, position) => {
@@ -87,15 +92,26 @@ export async function logEndsOf(cluster: ClusterContext, job: JobRecord, parts: 
   });
 }
 
+/** Each list is empty, or holds a rule's log, the second from which a change to it is suspect, and the file that reports the failure. */
+export async function readRuleLogs(cluster: ClusterContext, lists: string[][]): Promise<LogEnd[]> {
+  return (await endsOf(cluster, 'jd_rule_end', lists)).map(({ state, text }) =>
+    state === 'later' ? { text: '', doubt: RULE_LOG_OVERWRITTEN } : { text, doubt: null },
+  );
+}
+
 /** For each part, the end of the log of the Snakemake rule that failed in it. */
-export async function ruleLogEndsOf(
+export function ruleLogEndsOf(
   cluster: ClusterContext,
+  job: JobRecord,
   parts: Part[],
   texts: string[],
-): Promise<string[]> {
-  const lists = parts.map(({ submission: { description } }, position) => {
-    const log = ruleLogIn(texts[position]!);
-    return log && description.workdir ? [posix.resolve(description.workdir, log), ''] : [];
+): Promise<LogEnd[]> {
+  const laterFrom = laterWritesTo(cluster, job);
+  const lists = parts.map((part, position) => {
+    const [log, { workdir }] = [ruleLogIn(texts[position]!), part.submission.description];
+    if (!log || !workdir) return [];
+    const path = posix.resolve(workdir, log);
+    return [path, laterFrom(part, path), logPath(cluster, part.submission, part.task!, 'stderr') ?? ''];
   });
-  return (await endsOf(cluster, lists)).map(({ text }) => text);
+  return readRuleLogs(cluster, lists);
 }

@@ -93,12 +93,19 @@ export function logContext(
   };
 }
 
+/** The user's word comes before the tool's. */
+export function toolLogOf({ toolLogs, logSource }: SubmissionRecord, task: TaskRecord | null): string | null {
+  return (logSource !== 'user' && task && toolLogs?.[soleIndex(task.indexes) ?? '-']) || null;
+}
+
 export function logPath(
   cluster: ClusterContext,
   submission: SubmissionRecord,
   task: TaskRecord,
   stream: 'stdout' | 'stderr',
 ): string | null {
+  const named = toolLogOf(submission, task);
+  if (named) return named;
   const { schedulerId, description } = submission;
   const pattern = description.logs && (description.logs[stream] ?? description.logs.stdout);
   if (!pattern || !schedulerId) return null;

@@ -10,7 +10,7 @@ import type {
   SchedulerStatus,
 } from '../../shared/model/scheduler-status.ts';
 import type { Measurements } from '../../shared/model/measurements.ts';
-import type { Ranges } from '../../shared/format/ranges.ts';
+import { type Ranges, soleIndex } from '../../shared/format/ranges.ts';
 import type { SubmissionRecord, TaskRecord } from '../store/records.ts';
 import { ownNumbers } from './numbering.ts';
 import {
@@ -40,6 +40,7 @@ export type Observation =
   /** Accounting and the job's files have been searched for whatever is missing. */
   | { kind: 'searched'; patience: Patience }
   | { kind: 'located'; logs: LogPatterns | null; source: NonNullable<SubmissionRecord['logSource']> }
+  | { kind: 'named'; logs: NonNullable<SubmissionRecord['toolLogs']> }
   /** The scheduler has taken a new throttle, which its listing may never show: Slurm's does not once one task waits. */
   | { kind: 'throttled'; throttle: number };
 
@@ -195,6 +196,16 @@ export function observe(before: SubmissionRecord, observation: Observation, now:
         // The log may tell more of how they ended.
         tasks: tasks.map((task) => ({ ...task, inspected: false })),
       };
+    case 'named': {
+      const isNew = (key: number | string): boolean => observation.logs[key] !== submission.toolLogs?.[key];
+      return {
+        ...submission,
+        toolLogs: observation.logs,
+        tasks: tasks.map((task) =>
+          isNew(soleIndex(task.indexes) ?? '-') ? { ...task, inspected: false } : task,
+        ),
+      };
+    }
     case 'throttled':
       return { ...submission, description: { ...submission.description, throttle: observation.throttle } };
     case 'searched':

@@ -1,7 +1,7 @@
 // A log whose name is not its job's own, such as `run.log`, may since have been written by another job.
 import { isFinal } from '../../shared/model/job.ts';
 import { withoutComments } from '../../shared/format/shell.ts';
-import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { type ClusterContext, toolLogOf } from '../jobs/cluster-context.ts';
 import { lastSubmission, type Part, summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import source from './later-writes.sh?raw';
@@ -14,6 +14,7 @@ const LEAST_LAG_SECONDS = 60;
 const ROUNDING_SECONDS = 2;
 
 export function hasOwnName(job: JobRecord, { submission, task }: Part, path: string): boolean {
+  if (path === toolLogOf(submission, task)) return true;
   return [submission.schedulerId, task?.sighting?.taskId, job.own?.key].some(
     (id) => id && new RegExp(`(?<!\\d)0*${id}(?!\\d)`).test(path),
   );

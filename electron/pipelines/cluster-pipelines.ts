@@ -2,7 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { DAY_MS } from '../../shared/format/duration.ts';
 import { messageOf } from '../../shared/model/failure.ts';
 import { isFailure, isFinal, type Job } from '../../shared/model/job.ts';
-import { MAX_LISTED_FAILURES, type Pipeline, type PipelineDetails } from '../../shared/model/pipeline.ts';
+import {
+  countIn,
+  MAX_LISTED_FAILURES,
+  type Pipeline,
+  type PipelineDetails,
+} from '../../shared/model/pipeline.ts';
 import { CANCEL } from '../jobs/advance.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { summarize } from '../jobs/summary.ts';
@@ -14,7 +19,7 @@ import { Grouping } from './grouping.ts';
 import { Lookout } from './lookout.ts';
 import type { PipelineEvent, PipelineNews } from './news.ts';
 import type { Run } from './run.ts';
-import { adviceOn, failuresAmong, triesOf } from './steps.ts';
+import { adviceOn, failuresAmong, finalFailuresOf, localFailuresOf, triesOf } from './steps.ts';
 import { summarizeRun } from './summary.ts';
 
 /** As long as the job list goes back. */
@@ -102,7 +107,7 @@ export class ClusterPipelines {
     ];
     return {
       ...this.#summarize(run),
-      failures: failuresAmong(tries.standing).slice(0, MAX_LISTED_FAILURES),
+      failures: [...failuresAmong(tries.standing), ...localFailuresOf(run)].slice(0, MAX_LISTED_FAILURES),
       advice: adviceOn(tries),
       live: { known: idsOf(false), guessed: idsOf(true) },
     };
@@ -138,7 +143,9 @@ export class ClusterPipelines {
       ([{ record }]) => record.isGrouped && record.head?.job === job.id && !record.head.isGuess,
     );
     // A head that fails while its jobs run on, or after they have all succeeded, is news of its own.
-    return led.some(([, run]) => !isFailure(state) || isFailure(run.state)) ? 'pipeline' : 'job';
+    return led.some(([{ record }, run]) => !isFailure(state) || (isFailure(run.state) && !record.toldByHead))
+      ? 'pipeline'
+      : 'job';
   }
 
   /** Resolves once the logs have been looked at since the last poll. */
@@ -201,11 +208,15 @@ export class ClusterPipelines {
           !isFinal(state) || (log && !run.record.log!.ending && this.#lookedAt - run.activeAt < DAY_MS),
       )
       .map(([run]) => run);
+    // Accounting may list a run's shortest jobs only after its end, and with no folder to look in.
+    const lacking = [...this.#summaries]
+      .filter(([run, { unseenJobs }]) => unseenJobs > 0 && now - run.activeAt < DAY_MS)
+      .map(([run]) => run);
     try {
       const { store } = this.#outlets;
       const mark = store.lastJobId();
       const ids = store.outsideJobsAfter(cluster.record.name, this.#mark ?? 0, now - KEPT_MS);
-      await this.#lookout.look(cluster, ids, open);
+      await this.#lookout.look(cluster, ids, [...open, ...(ids.length > 0 ? lacking : [])]);
       this.#isMarkUnsaved ||= ids.length > 0 || this.#mark === null;
       this.#mark = mark;
       this.#lookedAt = now;
@@ -250,16 +261,28 @@ export class ClusterPipelines {
     return due.flatMap((run): PipelineEvent[] => {
       const pipeline = this.#summaries.get(run);
       if (!pipeline) return [];
-      const { toldEnd, toldFailure, isNews, isGrouped, cancel } = run.record;
+      const { toldEnd, toldByHead, isNews, isGrouped, cancel, head, log } = run.record;
+      const headState = head?.isGuess === false && this.#headOf(run)?.state;
       const isWanted = isNews && isGrouped && !cancel;
       if (isFinal(pipeline.state)) {
         this.#grouping.change(run, { toldEnd: pipeline.state });
         const isNew = toldEnd === null || (toldEnd === 'unknown' && pipeline.state !== 'unknown');
-        return isWanted && isNew && !this.#wasCalledOff(run, pipeline) ? [{ kind: 'end', pipeline }] : [];
+        const isRepeat = toldByHead && pipeline.state === headState && log?.ending?.state !== 'failed';
+        return isWanted && isNew && !isRepeat && !this.#wasCalledOff(run, pipeline)
+          ? [{ kind: 'end', pipeline }]
+          : [];
       }
-      const failures = toldFailure ? [] : failuresAmong([...run.members.values()]);
-      const failure = failures.find(({ state }) => pipeline.tool !== 'dask' || state !== 'timed_out');
-      this.#grouping.change(run, { toldEnd: null, toldFailure: toldFailure || failure !== undefined });
+      const failures = countIn(pipeline.counts, isFailure) > 0 ? finalFailuresOf(run, this.#lookedAt) : [];
+      // A failure that was retried after all leaves the word to the next one.
+      const toldFailure = run.record.toldFailure && (failures.length > 0 || !log);
+      const failure = toldFailure
+        ? undefined
+        : failures.find(({ state }) => pipeline.tool !== 'dask' || state !== 'timed_out');
+      this.#grouping.change(run, {
+        toldEnd: null,
+        toldFailure: toldFailure || failure !== undefined,
+        toldByHead: Boolean(headState && isFailure(headState)),
+      });
       return isWanted && failure ? [{ kind: 'first-failure', pipeline, failure }] : [];
     });
   }

@@ -12,12 +12,36 @@ import { factsOf, type ToolLog } from './tool-logs.ts';
 
 const OTHER_STEP = 'other jobs';
 
+/** Schedulers replace some characters of a name, and cut it short. */
+function isNamed({ name }: Claim, given: string): boolean {
+  const [whole, start] = [name ?? '', given].map((text) => text.replace(/[^a-z0-9]/gi, ''));
+  return start!.length > 'nf'.length && whole!.startsWith(start!);
+}
+
+function memberFactsOf(
+  { step, sample, task, fate, tasks }: Claim,
+  job: Job,
+  known?: MemberFacts,
+): MemberFacts {
+  const { failed = [], replaced = [] } = Object.groupBy(tasks?.values() ?? [], ({ outcome }) => outcome);
+  return {
+    step: step ?? known?.step ?? job.name,
+    sample: job.taskCounts ? null : (sample ?? known?.sample ?? null),
+    task,
+    proof: 'log',
+    ...(fate && { fate }),
+    ...(tasks && { ofTasks: { failed: failed.map((one) => one.sample), replaced: replaced.length } }),
+  };
+}
+
 /** An id alone proves nothing, as ids are used again and clusters share folders. */
 function fits(claim: Claim, log: ToolLog, job: JobRecord): boolean {
-  const [{ workdir, logs }, sign] = [job.submissions[0]!.description, signOf(job)];
+  const [{ name, workdir, logs }, sign] = [job.submissions[0]!.description, signOf(job)];
   if (sign && sign.tool !== log.tool) return false;
   if (sign?.step && claim.step && log.tool === 'snakemake' && sign.step !== claim.step) return false;
   if (workdir === (claim.workdir ?? log.folder)) return true;
+  // Some schedulers' accounting keeps no folder.
+  if (workdir === null && isNamed(claim, name)) return true;
   // Nextflow may reach its work folder through a link, but the task's hash is the same.
   const hash = claim.workdir?.slice(-33);
   return (
@@ -34,6 +58,7 @@ export class Grouping {
   readonly #nextId: () => number;
   readonly #ofJob = new Map<number, Run>();
   readonly #byKey = new Map<string, Run>();
+  readonly #applied = new WeakSet<Claim>();
   /** False until the cluster's jobs have been examined once. */
   findsNews = false;
 
@@ -84,32 +109,33 @@ export class Grouping {
   }
 
   /** Moves each of these jobs to the run whose log names it. Returns the runs that have a log among these. */
-  applyLogs(logs: ToolLog[], jobs: JobRecord[]): Run[] {
+  applyLogs(logs: ToolLog[], jobs: JobRecord[], onClaim: (job: JobRecord, claim: Claim) => void): Run[] {
     const byLog = new Map([...this.runs].map((run) => [run.record.log?.key, run]));
     const naming = logs.filter(({ reader }) => reader.claims.size > 0);
     const left = new Set<Run | undefined>();
     for (const record of naming.length > 0 ? jobs : []) {
       const before = this.#ofJob.get(record.id);
       const known = before?.members.get(record.id)!.facts;
-      if (known?.proof === 'log' || record.own || record.deletion) continue;
+      if (record.own || record.deletion) continue;
       const job = summarize(record);
       const number = numberIn(job.schedulerId ?? '');
-      const log = naming.find(
-        (one) => one.reader.claims.has(number) && fits(one.reader.claims.get(number)!, one, record),
-      );
+      const log = naming.find((one) => {
+        const claim = one.reader.claims.get(number);
+        if (!claim) return false;
+        if (known?.proof !== 'log') return fits(claim, one, record);
+        return one.key === before!.record.log?.key && one.seenSize === one.size && !this.#applied.has(claim);
+      });
       if (!log) continue;
       // Taking over the run that was guessed keeps its id, and what the user did to it.
       const run = byLog.get(log.key) ?? (before && !before.record.log ? before : this.#create(log, job));
       if (!byLog.has(log.key)) this.change(run, { log: factsOf(log), folder: log.folder });
       byLog.set(log.key, run);
-      const { step, sample, task } = log.reader.claims.get(number)!;
-      const facts = {
-        step: step ?? known?.step ?? job.name,
-        sample: job.taskCounts ? null : (sample ?? known?.sample ?? null),
-        task,
-      };
+      const claim = log.reader.claims.get(number)!;
+      const facts = memberFactsOf(claim, job, known);
+      this.#applied.add(claim);
+      onClaim(record, claim);
       if (before !== run) left.add(before);
-      this.#join(run, { job, facts: { ...facts, proof: 'log' } });
+      if (before !== run || !isDeepStrictEqual(facts, known)) this.#join(run, { job, facts });
     }
     for (const run of left) run?.narrow();
     return logs.flatMap((log) => {

@@ -4,10 +4,13 @@ import { setImmediate } from 'node:timers/promises';
 import { DAY_MS } from '../../shared/format/duration.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { hasPassed } from '../jobs/clock.ts';
+import type { JobUpdate } from '../jobs/repository.ts';
 import { summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import type { Grouping } from './grouping.ts';
 import { findHeads, headCandidates } from './heads.ts';
+import { namedLogsOf } from './named-logs.ts';
+import { redoerOf } from './redone.ts';
 import { type Run, timeOf } from './run.ts';
 import { signOf } from './signs.ts';
 import { hasLog, ToolLogs } from './tool-logs.ts';
@@ -73,12 +76,17 @@ export class Lookout {
       Math.floor((Date.now() - since) / DAY_MS) + 2,
     );
     const lagMs = record.settings.lagSeconds * 1000;
-    const logged = logs.length > 0 ? grouping.applyLogs(logs, jobs()) : [];
+    const named: JobUpdate[] = [];
+    const logged = grouping.applyLogs(logs, logs.length > 0 ? jobs() : [], (job, claim) =>
+      named.push(...namedLogsOf(job, claim)),
+    );
+    if (named.length > 0) repository.record(named);
     for (const run of logged)
       grouping.expelUnnamed(run, (id) => {
         const job = repository.get(id);
         return job && (run.record.log!.ending || hasPassed(lagMs, job.createdAt)) ? job : null;
       });
+    for (const run of logged) grouping.change(run, { redoneBy: redoerOf(run, grouping.runs)?.id ?? null });
     await this.#seekHeads(cluster, [...touched()], loose);
   }
 

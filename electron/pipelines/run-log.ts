@@ -1,14 +1,25 @@
 // What the readers of the tools' logs have in common.
-import { taskIdIn } from '../../shared/model/job-search.ts';
-import type { LogFacts } from '../store/pipeline-store.ts';
+import type { LogFacts, MemberFacts } from '../store/pipeline-store.ts';
 
-/** A log's word that the run submitted a job. */
-export interface Claim {
+/** What a log says of one task of an array, once that has ended. */
+export interface ArrayTask {
+  sample: string | null;
+  log: string;
+  outcome: 'succeeded' | 'failed' | 'retried' | 'replaced';
+}
+
+/** A log's word that the run submitted a job. It is replaced whenever the log adds to it. */
+export interface Claim extends Pick<MemberFacts, 'fate'> {
   step: string | null;
   sample: string | null;
   task: string;
   /** Where the job runs, if that is not the log's folder. */
   workdir: string | null;
+  /** The job's name and its log, where the tool decides them. */
+  name?: string;
+  log?: string;
+  /** By the scheduler's index. */
+  tasks?: ReadonlyMap<number, ArrayTask>;
 }
 
 /** Is given a log's lines in order, over many polls. */
@@ -23,5 +34,3 @@ export interface RunLog {
 export function numberIn(id: string): string {
   return /(?<![\w-])\d+/.exec(id)?.[0] ?? '';
 }
-
-export const isTaskId = (id: string): boolean => taskIdIn(id) !== null;

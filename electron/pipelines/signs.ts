@@ -21,6 +21,7 @@ interface Traces {
   /** Empty where the scheduler does not say. */
   log: string;
   script: string;
+  schedulerId: string | null;
   /** The scheduler's id, if the job is an array. */
   array: string | null;
 }
@@ -54,13 +55,14 @@ function nextflow({ name, workdir, log }: Traces): Sign | null {
   const [, step = null, sample = null] = /^nf-(.+?)(?:_\((.*)\))?$/.exec(name) ?? [];
   // Users give names like nf-rnaseq to head jobs too, so the name alone counts only with a tag and no folder.
   if (folder ? !step && !log.endsWith('/.command.log') : workdir !== null || sample === null) return null;
-  return { tool: 'nextflow', folder: folder ?? null, key: null, step, sample, task: step && name };
+  return { tool: 'nextflow', folder: folder ?? null, key: null, step, sample, task: null };
 }
 
-function submitit({ name, workdir, log, script, array }: Traces): Sign | null {
+function submitit({ name, workdir, log, script, schedulerId, array }: Traces): Sign | null {
   // The folder may hold placeholders. Accounting often knows only the script, which lies above them.
+  const [, ofLog, id] = /^([^%]+)\/(?:.*\/)?(?:%j|%A_%a|(\d+)(?:_\d+)?)_0_log\.out$/.exec(log) ?? [];
   const logFolder =
-    /^([^%]+)\/(?:.*\/)?(?:%j|%A_%a|[\d_]+)_0_log\.out$/.exec(log)?.[1] ??
+    (id === undefined || id === schedulerId ? ofLog : undefined) ??
     /^(.+)\/\.?submission_file_[0-9a-f]+\.sh$/.exec(script)?.[1];
   if (!logFolder && name !== 'submitit') return null;
   const sweep = /^(.+)\/\.submitit(?:\/|$)/.exec(logFolder ?? '')?.[1];
@@ -85,6 +87,7 @@ export function signOf(job: JobRecord): Sign | null {
     workdir,
     log: whole(logs?.stdout),
     script: whole(scriptPath),
+    schedulerId,
     // Ids are used again in time.
     array: summarize(job).taskCounts && `${schedulerId} ${notBefore}`,
   };

@@ -5,7 +5,7 @@ import { isFailure, isFinal, isWaiting, type Job, type JobState } from '../../sh
 import { countIn, type Pipeline, type StateCounts, TOOL_LABELS } from '../../shared/model/pipeline.ts';
 import { iso, publicId } from '../jobs/summary.ts';
 import { PAUSE_MS, type Run } from './run.ts';
-import { countsOf, stepsOf, triesOf } from './steps.ts';
+import { countsOf, stepsOf, sumOf, triesOf } from './steps.ts';
 import { hasLog } from './tool-logs.ts';
 
 /** A log may rest for longer than a queue, while the tool runs a step by itself. */
@@ -52,7 +52,7 @@ function byJobs(run: Run, counts: StateCounts, isComplete: boolean): Verdict {
 
 /** `head` is the job that is known to run the tool. */
 function verdictOf(run: Run, counts: StateCounts, head: Job | null, now: number): Verdict {
-  const { tool, log, cancel } = run.record;
+  const { tool, log, cancel, redoneBy } = run.record;
   if (run.live.size > 0) return whileLive(run, counts, head);
   const [ending, failed] = [log?.ending, countIn(counts, isFailure)];
   if (ending?.state === 'succeeded') {
@@ -69,6 +69,7 @@ function verdictOf(run: Run, counts: StateCounts, head: Job | null, now: number)
   const headEnding = head && HEAD_ENDINGS[head.state];
   if (headEnding) return [head.state, headEnding];
   if (ending) return [ending.state, ending.reason];
+  if (redoneBy) return ['unknown', `Its log has no end, and ${redoneBy} has since redone its work`];
   if (!run.isGuess && !hasLog(tool)) return byJobs(run, counts, true);
   if (head || now - run.activeAt > (log ? LOG_PAUSE_MS : PAUSE_MS[tool])) return byJobs(run, counts, false);
   return log
@@ -90,6 +91,10 @@ export function summarizeRun(run: Run, headJob: Job | null, now: number): Pipeli
   const tries = triesOf(run);
   const [counts, steps] = [countsOf(tries.standing), stepsOf(run, tries)];
   const [state, reason] = verdictOf(run, counts, head?.isGuess ? null : headJob, now);
+  const withLocal = sumOf(steps.map((step) => step.counts));
+  const total = log?.progress?.total ?? countIn(counts);
+  // The log is late to count a job, and never does once the tool has been killed.
+  const done = Math.min(total, Math.max(log?.progress?.done ?? 0, withLocal.succeeded ?? 0));
   const hours = tries.all.flatMap(({ job }) => job.cpuHours ?? []);
 
   return {
@@ -105,8 +110,8 @@ export function summarizeRun(run: Run, headJob: Job | null, now: number): Pipeli
     cancelRequested: cancel !== null && !isFinal(state),
     head: head && headJob && { id: publicId({ id: head.job }), isGuess: head.isGuess },
     log: log?.path ?? null,
-    progress: log?.progress ?? { done: counts.succeeded ?? 0, total: countIn(counts) },
-    counts,
+    progress: { done, total },
+    counts: withLocal,
     unseenJobs: isFinal(state) ? unseenIn(run) : 0,
     submittedAt: tries.all[0]!.job.submittedAt,
     endedAt: isFinal(state) ? iso(run.lastEndedAt || null) : null,

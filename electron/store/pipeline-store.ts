@@ -1,7 +1,17 @@
 import type { Job, JobState } from '../../shared/model/job.ts';
-import type { Tool } from '../../shared/model/pipeline.ts';
+import type { StateCounts, Tool } from '../../shared/model/pipeline.ts';
 import { type Db, read, write } from './database.ts';
 import { readSummary } from './stored-summary.ts';
+
+/** A failure of a rule that Snakemake ran beside itself. */
+export interface LocalFailure {
+  /** Snakemake's own job number. */
+  task: string;
+  step: string;
+  sample: string | null;
+  /** The first file of the rule's `log:`. */
+  log: string | null;
+}
 
 /** What a tool's own log says of the whole run. It is kept, as tools rotate their logs and users delete them. */
 export interface LogFacts {
@@ -11,8 +21,10 @@ export interface LogFacts {
   name: string | null;
   /** Text that the tool also prints to its terminal, and that no other run prints. */
   mark: string | null;
-  /** How many jobs each step will have. Steps that get no job of their own are left out. */
+  /** How many jobs each step will have. Rules that run inside a group's job are left out. */
   planned: [step: string, count: number][];
+  /** The steps that the tool runs by itself, and their earliest failures. */
+  local?: { steps: [step: string, counts: StateCounts][]; failures: LocalFailure[] };
   progress: { done: number; total: number } | null;
   submitted: number;
   ending: { state: JobState; reason: string | null } | null;
@@ -36,13 +48,21 @@ export interface PipelineRecord {
   isNews: boolean;
   toldFailure: boolean;
   toldEnd: JobState | null;
+  /** Its head job failed while the run went on, and so gave the news itself. */
+  toldByHead?: boolean;
+  /** A later run that has redone a job of which this one's log never noted the end. */
+  redoneBy?: string | null;
 }
 
 export interface MemberFacts {
   step: string;
   sample: string | null;
-  /** The same for each try at one piece of work. Null where the tool does not retry. */
+  /** The same for each try at one piece of work. Null where the tool does not retry, or nothing tells its tries apart. */
   task: string | null;
+  /** Set once the tool's log has noted the end of this try. */
+  fate?: 'ended' | 'retried';
+  /** Of an array: the samples of the tasks that have failed for good, and how many tasks a later job has replaced. */
+  ofTasks?: { failed: (string | null)[]; replaced: number };
   /** What shows that the job belongs to the run. Null for a guess. */
   proof: 'log' | 'key' | null;
 }

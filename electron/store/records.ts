@@ -81,6 +81,8 @@ export interface SubmissionRecord {
   description: Description;
   /** Set where an outside job's logs are known from elsewhere than the scheduler. `terminal`: it has none. */
   logSource?: 'script' | 'user' | 'terminal';
+  /** The logs that a pipeline's tool names, by task, or `-` outside arrays. These are paths, and no patterns. */
+  toolLogs?: Record<string, string>;
   /** The script of an outside job, where accounting's command line ends in one. Some tools are known only by it. */
   scriptPath?: string;
   sent: { at: number; command: string; wrapper: string } | null;

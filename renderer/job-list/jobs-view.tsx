@@ -3,7 +3,7 @@ import { ActionIcon, Button, Menu } from '@mantine/core';
 import { useDebouncedValue, useViewportSize } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { Combine, Download, Ellipsis, Group, RefreshCw, SearchX, Users } from 'lucide-react';
-import { type ReactElement, useMemo } from 'react';
+import { type ReactElement, useCallback, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { searchJobs } from '../../shared/model/job-search.ts';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
@@ -17,7 +17,7 @@ import { api } from '../engine/engine-store.ts';
 import { keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { showHistory } from '../history/history-store.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
-import { setGrouped } from '../pipelines/pipeline-actions.ts';
+import { cancelWithRuns, setGrouped } from '../pipelines/pipeline-actions.ts';
 import { PipelinePanel } from '../pipelines/pipeline-panel.tsx';
 import { foldPipelines, membershipOf, withPipelinesFound } from '../pipelines/pipeline-rows.tsx';
 import { usePipelines } from '../pipelines/pipelines-store.ts';
@@ -27,6 +27,7 @@ import { saveFile } from '../ui/save-file.ts';
 import { ClusterHeader } from '../jobs/cluster-header.tsx';
 import { openDialog } from '../jobs/dialog-store.ts';
 import { DisplayMenu } from '../jobs/display-menu.tsx';
+import { WiderCancelContext } from '../jobs/job-actions.tsx';
 import { widthOf } from '../jobs/job-columns.tsx';
 import { jobsCsv } from '../../shared/model/job-csv.ts';
 import { JobFilters } from '../jobs/job-filters.tsx';
@@ -143,6 +144,10 @@ export function JobsView(): ReactElement {
     () => foldPipelines(shown, members, openGroups, (others) => rowsOf(others, grouping, openGroups, tasks)),
     [shown, members, grouping, openGroups, tasks],
   );
+  const widerCancel = useCallback(
+    (selected: Job[]) => cancelWithRuns(selected, shown, members),
+    [shown, members],
+  );
   // The chart takes longer to draw than the rows, so it follows them.
   const [charted] = useDebouncedValue(shown, CHART_DELAY_MS);
   const usualColumns = clusters.length > 1 ? USUAL_COLUMNS : USUAL_ON_ONE_CLUSTER;
@@ -175,7 +180,7 @@ export function JobsView(): ReactElement {
           <NoJobs cluster={chosen} />
         </div>
       ) : (
-        <>
+        <WiderCancelContext value={widerCancel}>
           <JobFilters jobs={found} />
           <WithDetails
             aside={
@@ -212,7 +217,7 @@ export function JobsView(): ReactElement {
               }
             />
           </WithDetails>
-        </>
+        </WiderCancelContext>
       )}
     </div>
   );

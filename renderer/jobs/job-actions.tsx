@@ -16,7 +16,7 @@ import {
   Timer,
   Trash2,
 } from 'lucide-react';
-import type { ReactElement } from 'react';
+import { createContext, type ReactElement, useContext } from 'react';
 import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
 import { countTasks, isFinal, type Job, type JobState } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
@@ -38,6 +38,16 @@ interface Action {
   /** A job's details keep it in a menu, away from a slip of the mouse. */
   isRare?: true;
 }
+
+export interface WiderCancel {
+  label: string;
+  onClick: () => void;
+}
+
+/** A list whose rows may stand for more than their jobs says here what Cancel does to a selection. */
+export const WiderCancelContext = createContext<(selected: Job[]) => WiderCancel | null>(() => null);
+
+export const canCancel = (job: Job): boolean => !isFinal(job.state) && !job.cancelRequested;
 
 /** One that has not started can be submitted again at no loss. */
 function cancel(ids: string[], [job]: Job[]): void {
@@ -87,7 +97,7 @@ const ACTIONS: Action[] = [
   {
     label: 'Cancel',
     Icon: Ban,
-    appliesTo: (job) => !isFinal(job.state) && !job.cancelRequested,
+    appliesTo: canCancel,
     run: cancel,
   },
   control('hold', 'Hold', Pause, ['queued']),
@@ -165,7 +175,10 @@ export function JobActions({
 }): ReactElement {
   const clusters = useClusters((state) => state.clusters);
   const schedulers = new Map(clusters.map(({ name, scheduler }) => [name, scheduler]));
+  const widerCancelOf = useContext(WiderCancelContext);
   const offered = ACTIONS.filter(({ isForSelection }) => isSelection || !isForSelection).flatMap((action) => {
+    const wider = isSelection && action.run === cancel && widerCancelOf(jobs);
+    if (wider) return { ...action, ...wider };
     const fitting = jobs.filter((job) => action.appliesTo(job, schedulers.get(job.cluster)));
     const ids = fitting.map(({ id }) => id);
     const label = jobs.length > 1 ? `${action.label} ${ids.length.toLocaleString()}` : action.label;

@@ -112,6 +112,7 @@ export function PipelineLine({
           <button type="button" className="plain-button job-name" title={title}>
             <span className="clipped">{title}</span>
           </button>
+          <span className="muted numeric">{pipeline.id}</span>
           {pipeline.isGuess && <GuessBadge />}
         </div>
       </td>

@@ -46,7 +46,7 @@ function Actions({ pipeline }: { pipeline: Pipeline }): ReactElement {
         Ungroup
       </ActionButton>
       {!isFinal(state) && (
-        <ActionButton Icon={Ban} onClick={() => attempt(askToCancel(id))}>
+        <ActionButton Icon={Ban} onClick={() => attempt(askToCancel([id]))}>
           Cancel
         </ActionButton>
       )}
@@ -117,7 +117,7 @@ export function PipelinePanel({ pipeline }: { pipeline: Pipeline }): ReactElemen
         )}
         {failure && <FailureNotice failure={failure} />}
         <StepTable steps={pipeline.steps} advice={advice} />
-        {failures.length > 0 && <FailedSamples failures={failures} />}
+        {failures.length > 0 && <FailedSamples pipelineId={id} failures={failures} />}
       </div>
     </section>
   );

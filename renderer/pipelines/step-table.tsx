@@ -49,7 +49,7 @@ function Step({ step, advice }: { step: PipelineStep; advice: StepAdvice | undef
         </th>
         {step.jobIds.length === 0 ? (
           <td colSpan={4} className="muted">
-            No job
+            {step.isLocal ? 'A local rule, with no job' : 'No job'}
           </td>
         ) : (
           <>

@@ -20,10 +20,12 @@ export type StateCounts = Partial<Record<JobState, number>>;
 export interface PipelineStep {
   name: string;
   counts: StateCounts;
+  /** The tool runs it by itself, so it has no jobs, and its counts come from the tool's log. */
+  isLocal: boolean;
   /** How many the tool's log says that there will be. */
   planned: number | null;
   retries: number;
-  /** Of the jobs that have ended. */
+  /** Of the jobs that have ended, without the tries that were retried. */
   meanSeconds: number | null;
   longestSeconds: number | null;
   cpuEfficiency: number | null;
@@ -56,6 +58,7 @@ export interface Pipeline {
   log: string | null;
   /** As the tool counts, which includes what it runs without the scheduler; or else in jobs. */
   progress: { done: number; total: number };
+  /** The sum of its steps' counts. */
   counts: StateCounts;
   /** Jobs that its log names, and that Jobdeck has no record of. */
   unseenJobs: number;
@@ -66,9 +69,11 @@ export interface Pipeline {
 }
 
 export interface FailedSample {
-  jobId: string;
+  /** Null for a local rule, which has the tool's own number as `localId` instead. */
+  jobId: string | null;
+  localId: string | null;
   step: string;
-  /** Its wildcards or tag. */
+  /** Its wildcards or tag. For an array, those of its failed tasks. */
   sample: string | null;
   state: JobState;
   reason: string | null;

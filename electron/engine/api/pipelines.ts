@@ -4,6 +4,7 @@ import { plural } from '../../../shared/format/words.ts';
 import { problem } from '../../../shared/model/failure.ts';
 import { isFinal } from '../../../shared/model/job.ts';
 import type { PipelineDetails } from '../../../shared/model/pipeline.ts';
+import { explainLocalRule } from '../../diagnosis/local-rule.ts';
 import type { Pipelines } from '../../pipelines/pipelines.ts';
 import type { CallContext } from './context.ts';
 import { jobCalls } from './jobs.ts';
@@ -24,6 +25,16 @@ export function pipelineCalls(
     },
 
     showPipeline: ({ id }) => details(id),
+
+    async whyLocalRuleFailed({ id, localId }) {
+      const { cluster, folder, log } = pipelines.require(id).run.record;
+      const failure = log?.local?.failures.find(({ task }) => task === localId);
+      // It may be being retried by now.
+      if (!failure) return { causes: [], notice: 'The run’s log no longer counts it as failed.' };
+      const session = context.clusters.get(cluster);
+      await session.settled();
+      return explainLocalRule(session, failure, folder!, log!.path);
+    },
 
     async cancelPipeline({ id, guessed }) {
       const { owner, run } = pipelines.require(id);

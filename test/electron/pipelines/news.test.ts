@@ -39,6 +39,7 @@ test('the bell and the alerts tell of a run’s first failure and its end, and o
   for (const name of [log, 'head.out'])
     for (const id of [1, 2, 3]) rig.write(name, `Submitted job ${id} with external jobid '${id}'.\n`);
   await rig.poll(head('running'), other('running'), jobs('running', 'running', 'running'));
+  rig.write(log, 'Error in rule a:\n    jobid: 1\n');
   await rig.poll(jobs('failed', 'running', 'running'));
   const name = `Snakemake ${folder.split('/').at(-1)}`;
   const first = `${name}: smk-1 failed`;

@@ -1,7 +1,10 @@
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { explainFailure } from '../../../electron/diagnosis/failure-causes.ts';
 import { pipelineCalls } from '../../../electron/engine/api/pipelines.ts';
+import { inspectFiles } from '../../../electron/monitor/inspection.ts';
+import { NO_CHOICES } from '../../../shared/model/capacity.ts';
 import { describeAdvice } from '../../../shared/model/pipeline.ts';
 import { failureOf } from '../../support/engine.ts';
 import { pipelineRig } from '../../support/pipelines.ts';
@@ -16,7 +19,18 @@ const countsOf = ({ steps }) => Object.fromEntries(steps.map(({ name, counts }) 
 
 /** The engine's calls. A cancel is stored, and stays unsent as the stand-in cluster cannot be signed in to. */
 const callsOn = (rig) =>
-  pipelineCalls({ repository: rig.repository, clusters: { get: () => rig.cluster } }, rig.pipelines);
+  pipelineCalls(
+    { repository: rig.repository, clusters: { get: () => ({ ...rig.cluster, settled() {} }) } },
+    rig.pipelines,
+  );
+async function causeOf(rig, schedulerId) {
+  const { run } = rig.cluster.link;
+  // The rig's link gives only text, and a job's log is read as bytes.
+  const withBytes = (command) =>
+    run(command).then((output) => ({ ...output, bytes: Buffer.from(output.stdout) }));
+  const cluster = { ...rig.cluster, link: { run: withBytes } };
+  return (await explainFailure(cluster, rig.stored(schedulerId), async () => NO_CHOICES)).causes[0];
+}
 const cancelled = ({ repository }) =>
   repository.list().flatMap(({ cancelRequested, schedulerId }) => (cancelRequested ? schedulerId : []));
 
@@ -52,15 +66,19 @@ describe('Snakemake 7, from recorded logs', () => {
       rig.job(1080, lung, 'failed'),
       rig.job(1084, lung, 'running', { ago: 2 }),
     );
-    expect(rig.events).toMatchObject([
-      { kind: 'first-failure', failure: { step: 'align', sample: 'sample=lung' } },
-    ]);
+    expect(rig.events).toEqual([]);
 
     rig.restart();
     expect(rig.pipelines.list()).toMatchObject([{ id: run.id, counts: { succeeded: 1, running: 1 } }]);
     // Between two jobs, the run is not over.
     expect(await rig.poll(rig.job(1084, lung, 'failed', { ago: 2 }))).toMatchObject([{ state: 'running' }]);
-    rig.write(FIRST, CLUSTER.slice(middle.length));
+    const late = upTo(CLUSTER, 'Shutting down');
+    rig.write(FIRST, late.slice(middle.length));
+    await rig.poll();
+    expect(rig.events).toMatchObject([
+      { kind: 'first-failure', failure: { jobId: `j${rig.stored(1084).id}`, sample: 'sample=lung' } },
+    ]);
+    rig.write(FIRST, CLUSTER.slice(late.length));
     await rig.poll(head('failed'));
     rmSync(join(rig.folder, FIRST));
     rig.restart();
@@ -98,7 +116,11 @@ describe('Snakemake 7, from recorded logs', () => {
     const [failed, mended] = await rig.poll(bothRuns(rig));
     expect(failed).toMatchObject({ state: 'failed', progress: { done: 1, total: 4 } });
     expect(mended).toMatchObject({ state: 'succeeded', progress: { done: 3, total: 3 } });
-    expect(countsOf(mended)).toEqual({ align: { succeeded: 1 }, report: { succeeded: 1 } });
+    expect(countsOf(mended)).toEqual({
+      align: { succeeded: 1 },
+      report: { succeeded: 1 },
+      all: { succeeded: 1 },
+    });
     expect(told(rig).toSorted()).toEqual(news);
   });
 
@@ -139,6 +161,82 @@ describe('Snakemake 7, from recorded logs', () => {
       { state: 'timed_out', reason: 'Its head job ran out of time' },
       { state: 'unknown', reason: 'All of its jobs succeeded, but its log has no end' },
     ]);
+  });
+
+  test('a head that runs out of time before its job ends gives the only news', async () => {
+    const rig = pipelineRig();
+    for (const name of [FIRST, 'head.out']) rig.write(name, recorded('snakemake-7-killed'));
+    const job = (state) => rig.job(1819, 'snakejob.b.0.sh', state);
+    await rig.poll(rig.job(1, 'head', 'timed_out', { ago: 5, minutes: 4, log: 'head.out' }), job('running'));
+    expect(await rig.poll(job('succeeded'))).toMatchObject([{ state: 'timed_out' }]);
+    expect([rig.pipelines.voiceOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
+  });
+
+  test('a killed run is over once a later one redoes its work', async () => {
+    const rig = pipelineRig();
+    rig.write(FIRST, recorded('snakemake-7-killed'));
+    expect(await rig.poll(rig.job(1819, 'snakejob.b.0.sh', 'succeeded', { ago: 4 }))).toMatchObject([
+      { state: 'running', progress: { done: 1, total: 1 } },
+    ]);
+    rig.write(SECOND, recorded('snakemake-7-redone'));
+    await rig.poll(rig.job(1823, 'snakejob.b.0.sh', 'succeeded', { ago: 2 }));
+    rig.restart();
+    expect(rig.pipelines.list()).toMatchObject([
+      { state: 'unknown', reason: 'Its log has no end, and p2 has since redone its work' },
+      { id: 'p2', state: 'succeeded' },
+    ]);
+  });
+
+  test('a failed local rule is a step with an error, until its log is overwritten', async () => {
+    const rig = pipelineRig();
+    const error = 'cat: template.html: No such file or directory';
+    rig.write('report.log', error);
+    rig.write(FIRST, recorded('snakemake-7-local-rule'));
+    const [{ id }] = await rig.poll(rig.job(1560, 'snakejob.a.1.sh', 'succeeded'));
+    expect(rig.details(id)).toMatchObject({
+      progress: { done: 1, total: 2 },
+      counts: { succeeded: 1, failed: 1 },
+      steps: [
+        { name: 'a', isLocal: false },
+        { name: 'report', isLocal: true, counts: { failed: 1 } },
+      ],
+      failures: [{ jobId: null, localId: '0', step: 'report' }],
+    });
+    const why = async () => (await callsOn(rig).whyLocalRuleFailed({ id, localId: '0' })).causes[0];
+    expect((await why()).lines).toEqual(['Error in rule report:', error]);
+    utimesSync(join(rig.folder, FIRST), 1, 1);
+    expect(await why()).toMatchObject({
+      lines: ['Error in rule report:'],
+      advice: expect.stringContaining('overwritten'),
+    });
+  });
+
+  test('a rule’s log shows only for the job that wrote it', async () => {
+    const rig = pipelineRig();
+    rig.write('count.log', 'Error: SECOND run');
+    for (const id of [1, 2]) rig.write(`${id}.out`, recorded('snakemake-7-job-with-log'));
+    const earlier = new Date(Date.now() - 20_000);
+    utimesSync(join(rig.folder, '1.out'), earlier, earlier);
+    const job = (id) => rig.job(id, `snakejob.count.${id}.sh`, 'failed', { ago: 1, log: `${id}.out` });
+    await rig.poll(job(1), job(2));
+    expect(await causeOf(rig, 1)).toMatchObject({
+      lines: ['Error in rule count:'],
+      advice: expect.stringContaining('overwritten'),
+    });
+    expect((await causeOf(rig, 2)).lines).toEqual(['Error in rule count:', 'Error: SECOND run']);
+  });
+
+  test('a job that fails as its step is killed for memory gets advice above its peak', async () => {
+    const rig = pipelineRig();
+    rig.write('job.out', recorded('snakemake-7-job-over-memory'));
+    const status = { exitCode: 1, peakMemoryMb: 402 };
+    const [{ id }] = await rig.poll(
+      rig.job(1671, 'snakejob_big_1', 'failed', { log: 'job.out', memoryMb: 200, status }),
+    );
+    await inspectFiles(rig.cluster, () => false);
+    const { steps, advice } = rig.details(id);
+    expect(describeAdvice(steps[0], advice[0])).toEqual(['600 MB of memory in place of 200 MB']);
+    expect(await causeOf(rig, 1671)).toMatchObject({ title: 'Out of memory', fix: { memoryMb: 600 } });
   });
 
   test('an end that came over a weekend counts, though the retry was never seen', async () => {
@@ -214,7 +312,13 @@ describe('a guess', () => {
   test('is not made of jobs that only sound like a tool’s', async () => {
     const { poll, job } = pipelineRig();
     const names = ['nf-rnaseq', 'snakemake', '8cb8c359-3930-40ec-a5df-3da736d2b4e9', 'dask-scheduler'];
-    expect(await poll(names.map((name, at) => job(at + 1, name, 'running')))).toEqual([]);
+    const plain = job(9, 'plain', 'running', { log: '123_0_log.out' });
+    expect(
+      await poll(
+        plain,
+        names.map((name, at) => job(at + 1, name, 'running')),
+      ),
+    ).toEqual([]);
   });
 });
 
@@ -259,7 +363,14 @@ Finished jobid: 1 (Rule: map)\n1 of 2 steps (50%) done\nlocalrule all:\n    jobi
 Finished jobid: 0 (Rule: all)\n2 of 2 steps (100%) done\nComplete log(s): ${FIRST}\n`,
   );
   expect(await rig.poll()).toMatchObject([
-    { id: before[0].id, state: 'succeeded', steps: [{ name: 'map', planned: 1 }] },
+    {
+      id: before[0].id,
+      state: 'succeeded',
+      steps: [
+        { name: 'map', planned: 1 },
+        { name: 'all', isLocal: true, counts: { succeeded: 1 } },
+      ],
+    },
     { state: 'running' },
   ]);
 });
@@ -271,8 +382,16 @@ describe('Nextflow, in stand-in lines that follow published logs', () => {
     entry(`Launching \`https://github.com/nf-core/rnaseq\` [${name}] DSL2`);
   const GOODBYE = entry('> Execution complete -- Goodbye');
   function task(rig, id, sample, state, more) {
-    const workdir = `${rig.folder}/work/ab/${String(id).padStart(30, '0')}`;
+    const hash = `ab/${String(id).replace('_', '').padEnd(6, 'f')}`;
+    const workdir = `${rig.folder}/work/${hash.padEnd(33, '0')}`;
     return {
+      log: `work/${hash.padEnd(33, '0')}/.command.log`,
+      end: (exit) =>
+        entry(
+          `Task completed > TaskHandler[jobId: ${id}; id: 1; name: RNA:ALIGN (${sample}); status: COMPLETED; exit: ${exit}; error: -; workDir: ${workdir} started: 1; exited: -; ]`,
+        ),
+      retried: entry(`[${hash}] NOTE: Process \`RNA:ALIGN (${sample})\` failed -- Execution is retried (1)`),
+      resubmitted: entry(`[${hash}] Re-submitted process > RNA:ALIGN (${sample})`),
       line: entry(`[SLURM] submitted process RNA:ALIGN (${sample}) > jobId: ${id}; workDir: ${workdir}`),
       row: rig.job(id, `nf-RNA_ALIGN_(${sample})`, state, { workdir, ...more }),
     };
@@ -306,6 +425,53 @@ describe('Nextflow, in stand-in lines that follow published logs', () => {
     ]);
   });
 
+  test('tasks of one name and tag are no retries of each other', async () => {
+    const rig = pipelineRig();
+    const tasks = ['failed', 'succeeded', 'succeeded'].map((state, at) => task(rig, at + 1, 'S1', state));
+    rig.write('.nextflow.log', launch('sad_curie') + tasks.map(({ line }) => line).join(''));
+    expect(await rig.poll(tasks.map(({ row }) => row))).toMatchObject([
+      { counts: { failed: 1, succeeded: 2 }, progress: { done: 2, total: 3 }, steps: [{ retries: 0 }] },
+    ]);
+  });
+
+  test('a job that accounting lists late and with no folder joins its run, and has its log', async () => {
+    const rig = pipelineRig();
+    const [a, b, c] = [1, 2, 3].map((id) => task(rig, id, `s${id}`, 'succeeded'));
+    rig.write(
+      '.nextflow.log',
+      launch('sad_turing') + a.line + b.line.replace(' (s2)', '') + c.line + GOODBYE,
+    );
+    rig.write(b.log, 'ERROR: no index');
+    expect(await rig.poll(a.row)).toMatchObject([{ unseenJobs: 2 }]);
+    const late = (id, name) => rig.job(id, name, 'failed', { workdir: null });
+    expect(await rig.poll(late(2, 'nf-RNA_ALIGN'), late(3, 'other'))).toMatchObject([
+      { unseenJobs: 1, counts: { succeeded: 1, failed: 1 } },
+    ]);
+    expect((await causeOf(rig, 2)).lines).toEqual(['ERROR: no index']);
+  });
+
+  test('an array’s failed task has its sample and its log, and counts once when it is retried', async () => {
+    const rig = pipelineRig();
+    const [a, b, retry] = [task(rig, '7_0', 'A'), task(rig, '7_1', 'B'), task(rig, 8, 'B', 'succeeded')];
+    const array = (index, state) => task(rig, 7, '1', state, { indexes: [[index, index]], log: '/dev/null' });
+    rig.write('.nextflow.log', launch('sad_turing') + array(0).line);
+    const [{ id }] = await rig.poll(array(0, 'succeeded').row, array(1, 'failed').row);
+    rig.write('.nextflow.log', a.end(0) + b.end(1));
+    rig.write(b.log, 'ERROR: truncated fastq for B');
+    await rig.poll();
+    expect(rig.details(id).failures).toMatchObject([{ sample: 'B' }]);
+    expect(await causeOf(rig, 7)).toMatchObject({ tasks: '1', lines: ['ERROR: truncated fastq for B'] });
+
+    rig.write('.nextflow.log', b.retried + retry.line + retry.resubmitted + GOODBYE);
+    await rig.poll(retry.row);
+    expect(rig.details(id)).toMatchObject({
+      reason: null,
+      progress: { done: 2, total: 2 },
+      failures: [],
+      steps: [{ retries: 1 }],
+    });
+  });
+
   test('a process gets advice from all of its tries', async () => {
     const rig = pipelineRig();
     const asked = { limitSeconds: 36_000, cpus: 1 };
@@ -319,11 +485,15 @@ describe('Nextflow, in stand-in lines that follow published logs', () => {
         status: { peakMemoryMb: 3200, cpuSeconds: 240 },
       }),
     ];
-    rig.write('.nextflow.log', launch('sad_turing') + tasks.map(({ line }) => line).join('') + GOODBYE);
+    const [a, b] = tasks;
+    rig.write(
+      '.nextflow.log',
+      launch('sad_turing') + a.line + a.end(137) + a.retried + b.line + b.resubmitted + GOODBYE,
+    );
     const [{ id }] = await rig.poll(tasks.map(({ row }) => row));
     const { state, steps, advice, failures } = rig.details(id);
     expect({ state, failures }).toEqual({ state: 'succeeded', failures: [] });
-    expect(steps).toMatchObject([{ name: 'RNA:ALIGN', retries: 1, cpuEfficiency: 0.5, longestSeconds: 480 }]);
+    expect(steps).toMatchObject([{ name: 'RNA:ALIGN', retries: 1, cpuEfficiency: 0.5, meanSeconds: 480 }]);
     expect(describeAdvice(steps[0], advice[0])).toEqual([
       '4 GB of memory in place of 32 GB',
       '10m of walltime in place of 10h',
