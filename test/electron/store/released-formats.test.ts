@@ -33,7 +33,7 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
       retry: { times: 1, on: ['exit'] },
     },
   );
-  const requeued = await start('requeued', 'sleep 300');
+  const requeued = await start('requeued', 'sleep 300', { resources: { maxParts: 3 } });
   const held = await start('held', '#SBATCH --hold\ntrue');
   await reaches(requeued, { state: 'running' });
   await api.controlJobs({ ids: [requeued.id], action: 'requeue' });
