@@ -7,10 +7,11 @@ import { button, details, expectAccessibleInBothThemes, field, table, test } fro
 
 const { expect } = test;
 
+// Over a limit of 100 MB, and with its margin well within twice that.
 const TRIAL = `#!/bin/bash
 echo "training with rate $rate and batch $batch"
 case $rate-$batch in
-  *-512) perl -e 'vec($x, 150 * 2**20, 8) = 1; sleep 6' ;;
+  *-512) perl -e 'vec($x, 120 * 2**20, 8) = 1; sleep 6' ;;
   1e-1-*) python3 -c 'float("loss is NaN")' ;;
 esac
 `;
@@ -96,7 +97,7 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
       button(page, 'Export tasks as CSV').click(),
     ]);
     expect(readFileSync(await download.path(), 'utf8')).toMatch(
-      /\r\n5,1e-3,64,succeeded,.*\r\n6,1e-3,512,succeeded,.*,1[5-9]\d,,,\r\n$/,
+      /\r\n5,1e-3,64,succeeded,.*\r\n6,1e-3,512,succeeded,.*,1[2-5]\d,,,\r\n$/,
     );
     await button(page, 'Rerun…').click();
     await expect(page.getByLabel('Only the 1 task that did not succeed')).toBeChecked();
@@ -110,12 +111,12 @@ test('why is it waiting, why did it fail, and what should I ask for next time', 
     const advice = page.getByRole('region', { name: 'Suggested size' });
     await field(page, 'Name').fill(name);
     await button(advice, 'From 1 earlier run').click();
-    await expect(page.getByRole('table', { name: 'Earlier runs' })).toContainText(/1[5-9]\d MB of 200 MB/);
+    await expect(page.getByRole('table', { name: 'Earlier runs' })).toContainText(/1[2-5]\d MB of 200 MB/);
     await page.screenshot({ path: test.info().outputPath('advice.png'), animations: 'disabled' });
-    await advice.getByRole('button', { name: /^Use \d+m and [23]00 MB$/ }).click();
+    await advice.getByRole('button', { name: /^Use \d+m and 200 MB$/ }).click();
     await expect(field(page, 'Walltime')).toHaveValue(/^\dm$/);
     await page.getByRole('tab', { name: 'Exact submission' }).click();
-    await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(/--mem=[23]00M/);
+    await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(/--mem=200M/);
     await field(page, 'Name').fill(`${name}-new`);
     await expect(advice).toBeHidden();
   });
