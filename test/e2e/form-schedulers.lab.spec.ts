@@ -17,9 +17,11 @@ test('a Grid Engine script opened on its cluster fills the form there, and carri
 
   await button(page, 'Open script…').click();
   await page.getByRole('menuitem', { name: 'On Grid' }).click();
+  // The dialog takes the focus and lists a first folder, either of which may undo what is typed before.
+  await expect(page.getByRole('navigation', { name: 'Folder' }).getByRole('button').first()).toBeVisible();
   await button(page, 'Type a path').click();
-  await page.keyboard.insertText(folder);
-  await page.keyboard.press('Enter');
+  await field(page, 'Path').fill(folder);
+  await field(page, 'Path').press('Enter');
   await page.getByRole('dialog').getByText('moved.sh').dblclick();
   await expect(field(page, 'Run time (h_rt)')).toHaveValue('5m');
   await expect(field(page, 'Working folder')).toHaveAttribute('placeholder', folder);
