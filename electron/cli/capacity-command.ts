@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { queueState, queuesWithNodes } from '../../shared/model/capacity.ts';
 import { amountText, gpusText, sumsOf } from '../../shared/model/capacity-sums.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { withEngine } from './engine-client.ts';
-import { type JsonOption, print, table } from './output.ts';
+import { durationCell, type JsonOption, print, table } from './output.ts';
 
 function capacity({ cluster, ...options }: JsonOption & { cluster: string }): Promise<void> {
   return withEngine(async (api) => {
@@ -14,21 +15,26 @@ function capacity({ cluster, ...options }: JsonOption & { cluster: string }): Pr
         'Choose a cluster with a queue.',
       );
     await api.signIn({ cluster });
-    const { nodes, standing } = await api.clusterCapacity({ cluster });
-    const queues = Array.from(new Set(nodes.flatMap((node) => node.queues)), (queue) => ({
-      name: queue,
-      ...sumsOf(nodes.filter((node) => node.queues.includes(queue))),
+    const figures = await api.clusterCapacity({ cluster });
+    const { nodes, standing, askedAt } = figures;
+    const queues = queuesWithNodes(figures).map((queue) => ({
+      name: queue.name,
+      state: queue.choice ? queueState(queue.choice) : null,
+      maxSeconds: queue.choice?.maxSeconds ?? null,
+      ...sumsOf(queue.nodes),
     }));
     const total = sumsOf(nodes);
-    const rows = [...queues, { name: 'In all', ...total }].map((sums) => [
+    const rows = [...queues, { name: 'In all', state: null, maxSeconds: null, ...total }].map((sums) => [
       sums.name,
       amountText(sums.nodes),
       amountText(sums.cpus),
       gpusText(sums.gpus) || '-',
+      durationCell(sums.maxSeconds),
+      sums.state ?? '-',
     ]);
-    print(options, { total, queues, nodes, standing }, () =>
+    print(options, { total, queues, nodes, standing, askedAt }, () =>
       [
-        table([['QUEUE', 'NODES UP', 'FREE CPUS', 'FREE GPUS'], ...rows]),
+        table([['QUEUE', 'NODES UP', 'FREE CPUS', 'FREE GPUS', 'LONGEST', 'STATE'], ...rows]),
         table(standing.map(({ label, value }) => [label, value])),
       ]
         .filter(Boolean)

@@ -1,9 +1,14 @@
-import { type Capacity, type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
+import type { Query } from '../../shared/format/shell.ts';
+import { type CapacityFigures, type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
 import type { Link } from '../connection/link.ts';
 import { type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
+import type { Target } from '../schedulers/scheduler.ts';
+import { KeptAnswer } from './kept-answer.ts';
 import { requireSameUser, survey } from './survey.ts';
 
 const CAPACITY_MS = 30_000;
+/** A login may last for weeks, in which queues close and their limits change. */
+const CHOICES_MS = 300_000;
 const NO_TERMINAL_ENVIRONMENT =
   'Your interactive shell did not start without a terminal, so jobs lack what files such as .bashrc set up, like conda or modules. Put whatever waits or starts tmux there behind `[ -t 0 ] &&`, or load what jobs need in the setup line.';
 
@@ -12,9 +17,12 @@ export class ClusterFacts {
   readonly #cluster: ClusterContext;
   readonly #link: Link;
   #surveyed: Promise<void> | null = null;
-  #choices: ClusterChoices | null = null;
-  #askingChoices: Promise<ClusterChoices> | null = null;
-  #capacity: { at: number; value: Capacity } | null = null;
+  readonly #choices = new KeptAnswer(() =>
+    this.#ask(this.#cluster.scheduler.choices?.(this.#target), NO_CHOICES),
+  );
+  readonly #capacity = new KeptAnswer(() =>
+    this.#ask(this.#cluster.scheduler.capacity?.(this.#target), { nodes: [], standing: [] }),
+  );
 
   constructor(cluster: ClusterContext, link: Link) {
     this.#cluster = cluster;
@@ -40,27 +48,34 @@ export class ClusterFacts {
   }
 
   get knownChoices(): ClusterChoices {
-    return this.#choices ?? NO_CHOICES;
+    return this.#choices.known ?? NO_CHOICES;
   }
 
-  /** Asked once per login, however often the form is opened. */
   async choices(): Promise<ClusterChoices> {
-    const query = this.#cluster.scheduler.choices?.(targetOf(this.#cluster, null));
-    if (this.#choices || !query) return this.knownChoices;
-    // Commands that start side by side share one query.
-    this.#askingChoices ??= this.#link.query(query).finally(() => (this.#askingChoices = null));
-    return (this.#choices = await this.#askingChoices);
+    return (await this.#choices.get(CHOICES_MS)).value;
   }
 
-  async capacity(): Promise<Capacity> {
-    if (this.#capacity && performance.now() - this.#capacity.at < CAPACITY_MS) return this.#capacity.value;
-    const query = this.#cluster.scheduler.capacity?.(targetOf(this.#cluster, null));
-    const value = query ? await this.#link.query(query) : { nodes: [], standing: [] };
-    this.#capacity = { at: performance.now(), value };
-    return value;
+  /** The queues' states and limits are as fresh as the nodes. */
+  async capacity(maxAgeMs = CAPACITY_MS): Promise<CapacityFigures> {
+    const [capacity, choices] = await Promise.all([
+      this.#capacity.get(maxAgeMs),
+      this.#choices.get(maxAgeMs),
+    ]);
+    const [askedAt] = [capacity.askedAt, choices.askedAt].toSorted();
+    return { ...capacity.value, queues: choices.value.queues, askedAt: askedAt! };
   }
 
   loginEnded(): void {
-    this.#surveyed = this.#choices = null;
+    this.#surveyed = null;
+    this.#choices.forget();
+    this.#capacity.forget();
+  }
+
+  get #target(): Target {
+    return targetOf(this.#cluster, null);
+  }
+
+  async #ask<Value>(query: Query<Value> | undefined, otherwise: Value): Promise<Value> {
+    return query ? this.#link.query(query) : otherwise;
   }
 }

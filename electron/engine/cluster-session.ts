@@ -1,6 +1,6 @@
 import pTimeout from 'p-timeout';
 import type { Ask } from '../../shared/api/prompt.ts';
-import { type Capacity, type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
+import { type CapacityFigures, type ClusterChoices, NO_CHOICES } from '../../shared/model/capacity.ts';
 import type { Cluster, HostFacts } from '../../shared/model/cluster.ts';
 import { type Failure, JobdeckError, problem } from '../../shared/model/failure.ts';
 import type { Snapshots } from '../code/snapshots.ts';
@@ -161,8 +161,8 @@ export class ClusterSession implements ClusterContext {
     return this.choices().catch(() => NO_CHOICES);
   }
 
-  capacity(): Promise<Capacity> {
-    return this.#facts.capacity();
+  capacity(maxAgeMs?: number): Promise<CapacityFigures> {
+    return this.#facts.capacity(maxAgeMs);
   }
 
   dispatch(): void {

@@ -1,25 +1,15 @@
 import type { UseQueryOptions } from '@tanstack/react-query';
-import type { Capacity, QueueChoice } from '../../shared/model/capacity.ts';
+import type { CapacityFigures } from '../../shared/model/capacity.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { api } from '../engine/engine-store.ts';
 
 const LEAST_SECONDS_BETWEEN = 120;
 
-export type CapacityFigures = Capacity & { queues: QueueChoice[]; askedAt: string };
-
 /** A failure is data too, so that it goes stale no sooner than figures do. It leaves the last figures in place. */
 interface CapacityResult {
   figures?: CapacityFigures;
   failure?: Failure;
-}
-
-async function readFigures(cluster: string): Promise<CapacityFigures> {
-  const [capacity, { queues }] = await Promise.all([
-    api.clusterCapacity({ cluster }),
-    api.clusterChoices({ cluster }),
-  ]);
-  return { ...capacity, queues, askedAt: new Date().toISOString() };
 }
 
 /** Asks on opening, and then at intervals while visible. Showing the window or reconnecting never asks early. */
@@ -32,7 +22,7 @@ export function capacityQuery(
   return {
     queryKey,
     queryFn: ({ client }) =>
-      readFigures(name).then(
+      api.clusterCapacity({ cluster: name }).then(
         (figures) => ({ figures }),
         (error: unknown) => ({ ...client.getQueryData<CapacityResult>(queryKey), failure: toFailure(error) }),
       ),

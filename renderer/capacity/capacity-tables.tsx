@@ -1,6 +1,11 @@
 import { Check, CircleOff, Users } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import type { NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
+import {
+  type NodeCapacity,
+  type QueueChoice,
+  queueState,
+  queuesWithNodes,
+} from '../../shared/model/capacity.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { searchWords } from '../../shared/model/job-search.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
@@ -34,10 +39,9 @@ export function QueueTable({
   queues: QueueChoice[];
 }): ReactElement {
   const mine = useRecentJobs(cluster);
-  const names = [...new Set([...queues.map(({ name }) => name), ...nodes.flatMap((node) => node.queues)])];
-  const queueRow = (name: string): ReactElement => {
-    const { isDefault, isOpen = true, maxSeconds } = queues.find((queue) => queue.name === name) ?? {};
-    const sums = sumsOf(nodes.filter((node) => node.queues.includes(name)));
+  const rows = queuesWithNodes({ nodes, queues }).map(({ name, choice, nodes: own }): ReactElement => {
+    const { isDefault, maxSeconds } = choice ?? {};
+    const sums = sumsOf(own);
     const yours = (['running', 'pending'] as const).flatMap((filter) => {
       const count = mine.filter(
         (job) => job.queue?.split(',').includes(name) && FILTERS[filter].test(job),
@@ -49,7 +53,7 @@ export function QueueTable({
       <tr key={name}>
         <td title={name}>
           <b>{name}</b> {isDefault && <span className="tag">default</span>}
-          {!isOpen && <span className="tag">closed</span>}
+          {choice && !choice.isOpen && <span className="tag">{queueState(choice)}</span>}
         </td>
         <td className="numeric">{hasNodes && amountText(sums.nodes)}</td>
         {hasNodes ? <Free amount={sums.cpus} /> : <td className="muted">Not tied to nodes</td>}
@@ -71,7 +75,7 @@ export function QueueTable({
         </td>
       </tr>
     );
-  };
+  });
   return (
     <section className="card queues read-only" aria-label="Queues">
       <div className="scrolls">
@@ -87,7 +91,7 @@ export function QueueTable({
               <th style={{ width: 60 }}>Others</th>
             </tr>
           </thead>
-          <tbody>{names.map(queueRow)}</tbody>
+          <tbody>{rows}</tbody>
         </table>
       </div>
     </section>

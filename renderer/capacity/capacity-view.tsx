@@ -4,7 +4,7 @@ import { useDocumentVisibility } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { CloudOff, Server } from 'lucide-react';
 import { type ReactElement, type ReactNode, useEffect } from 'react';
-import type { Capacity } from '../../shared/model/capacity.ts';
+import type { CapacityFigures } from '../../shared/model/capacity.ts';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { Meter } from '../ui/meter.tsx';
 import { ClusterNotices } from '../clusters/cluster-status.tsx';
@@ -16,7 +16,7 @@ import { FailureNotice } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { type Amount, sumsOf } from '../../shared/model/capacity-sums.ts';
 import { NodeTable, QueueTable } from './capacity-tables.tsx';
-import { type CapacityFigures, capacityQuery } from './capacity-query.ts';
+import { capacityQuery } from './capacity-query.ts';
 
 function Tile({ label, amount }: { label: string; amount: Amount }): ReactElement {
   return (
@@ -31,10 +31,7 @@ function Tile({ label, amount }: { label: string; amount: Amount }): ReactElemen
   );
 }
 
-function ShareAndLimits({
-  standing,
-  askedAt,
-}: Pick<Capacity, 'standing'> & { askedAt: string }): ReactElement {
+function ShareAndLimits({ standing, askedAt }: CapacityFigures): ReactElement {
   const age = useAge(askedAt);
   return (
     <section className="card panel standing" aria-label="Your share and limits">

@@ -1,7 +1,7 @@
 import { Autocomplete } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ClipboardEvent, type ReactElement, type ReactNode } from 'react';
-import type { NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
+import type { CapacityFigures, NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
@@ -13,7 +13,7 @@ import { openDestination } from './opening.ts';
 
 const isDestination = (text: string): boolean => /^\s*[\w+-]+:\/\//.test(text);
 
-function limitsOf({ isOpen, maxSeconds, maxNodes, maxCpus, maxMemoryMb }: QueueChoice): string {
+function limitsOf({ closedAs, maxSeconds, maxNodes, maxCpus, maxMemoryMb }: QueueChoice): string {
   const perNode = [maxCpus && plural(maxCpus, 'CPU'), maxMemoryMb && formatMegabytes(maxMemoryMb)].filter(
     Boolean,
   );
@@ -22,7 +22,9 @@ function limitsOf({ isOpen, maxSeconds, maxNodes, maxCpus, maxMemoryMb }: QueueC
     maxNodes && plural(maxNodes, 'node'),
     perNode.length > 0 && `${perNode.join(' and ')} per node`,
   ].filter(Boolean);
-  return [!isOpen && 'Closed', limits.length > 0 && `Up to ${limits.join(', ')}`].filter(Boolean).join(' · ');
+  return [closedAs && `Starts no jobs: ${closedAs}`, limits.length > 0 && `Up to ${limits.join(', ')}`]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 function freeOn(nodes: NodeCapacity[]): string {
@@ -48,22 +50,30 @@ export function matching<Option extends { value: string }>(options: Option[], se
 }
 
 /** Asked when the form opens and on request, never on a timer. */
-function useNodes({ name, link }: Cluster): [nodes: NodeCapacity[], lookAgain: () => void] {
+function useCapacity({ name, link }: Cluster): [figures: CapacityFigures | undefined, lookAgain: () => void] {
   const isConnected = link === 'connected';
   const query = useQuery({ ...engineQuery('clusterCapacity', { cluster: name }), enabled: isConnected });
-  const nodes = isConnected && !failureOf(query) ? query.data?.nodes : undefined;
-  return [nodes ?? [], () => void (isConnected && query.refetch())];
+  const figures = isConnected && !failureOf(query) ? query.data : undefined;
+  return [figures, () => void (isConnected && query.refetch())];
 }
 
 /** For a scheduler that has no queues to choose among. */
 export function FreeInPool({ cluster }: { cluster: Cluster }): ReactNode {
-  const free = freeOn(useNodes(cluster)[0]);
+  const free = freeOn(useCapacity(cluster)[0]?.nodes ?? []);
   return free && <p className="wide muted form-hint">{free}</p>;
 }
 
-export function QueueField({ cluster, queues }: { cluster: Cluster; queues: QueueChoice[] }): ReactElement {
+export function QueueField({
+  cluster,
+  queues: listed,
+}: {
+  cluster: Cluster;
+  queues: QueueChoice[];
+}): ReactElement {
   const { scheduler } = cluster;
-  const [nodes, lookAgain] = useNodes(cluster);
+  const [figures, lookAgain] = useCapacity(cluster);
+  // The form's lists are as old as the form.
+  const { nodes = [], queues = listed } = figures ?? {};
   const usual = queues.find(({ isDefault }) => isDefault);
   const field = useFillable(scheduler)('queue', usual?.name ?? 'Default');
   const facts = (queue: QueueChoice | undefined, origin?: string): ReactElement[] =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { formatBytes } from '../format/size.ts';
 import { plural } from '../format/words.ts';
-import type { Capacity, ClusterChoices } from '../model/capacity.ts';
+import type { CapacityFigures, ClusterChoices } from '../model/capacity.ts';
 import { type Cluster, clusterNameSchema, clusterSettingsSchema, sshTargetSchema } from '../model/cluster.ts';
 import { singleLine } from '../model/request.ts';
 import { cluster, returns } from './call.ts';
@@ -48,8 +48,9 @@ export const clusterContract = {
   sshAliases: returns<string[]>()({ sshConfigFile: singleLine.optional() }),
   /** Where the SSH configuration leads, in words. Nothing is contacted. */
   describeSshHost: returns<string>()({ connection: sshTargetSchema }),
+  /** Asks the scheduler, unless it was asked in the last five minutes. */
   clusterChoices: returns<ClusterChoices>()({ cluster }),
   /** Asks the scheduler, unless it was asked in the last half minute. */
-  clusterCapacity: returns<Capacity>()({ cluster }),
+  clusterCapacity: returns<CapacityFigures>()({ cluster }),
   readClusterScript: returns<{ script: string; folder: string }>()({ cluster, path: singleLine }),
 };

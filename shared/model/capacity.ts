@@ -4,12 +4,23 @@ import type { JobState } from './job.ts';
 export interface QueueChoice {
   name: string;
   isDefault: boolean;
+  /** It both takes this user's jobs and starts them. */
   isOpen: boolean;
+  /** A word or two for why not, such as `down`. */
+  closedAs?: string;
   maxSeconds: number | null;
   /** Per node, as is the memory. */
   maxCpus: number | null;
   maxMemoryMb: number | null;
   maxNodes: number | null;
+}
+
+export function openUnless(closedAs: string | null): Pick<QueueChoice, 'isOpen' | 'closedAs'> {
+  return closedAs ? { isOpen: false, closedAs } : { isOpen: true };
+}
+
+export function queueState({ isOpen, closedAs = 'closed' }: QueueChoice): string {
+  return isOpen ? 'open' : closedAs;
 }
 
 /** What rarely changes. */
@@ -52,6 +63,26 @@ export interface Capacity {
   nodes: NodeCapacity[];
   /** The user's fair share and limits, in words. */
   standing: { label: string; value: string }[];
+}
+
+export interface CapacityFigures extends Capacity {
+  queues: QueueChoice[];
+  /** Of the oldest figure, in ISO 8601. */
+  askedAt: string;
+}
+
+/** A queue may have no nodes of its own, and a node may name a queue that is not listed for the user. */
+export function queuesWithNodes({ nodes, queues }: Pick<CapacityFigures, 'nodes' | 'queues'>): {
+  name: string;
+  choice?: QueueChoice;
+  nodes: NodeCapacity[];
+}[] {
+  const names = new Set([...queues.map(({ name }) => name), ...nodes.flatMap((node) => node.queues)]);
+  return Array.from(names, (name) => ({
+    name,
+    choice: queues.find((queue) => queue.name === name),
+    nodes: nodes.filter((node) => node.queues.includes(name)),
+  }));
 }
 
 export interface OtherJob {

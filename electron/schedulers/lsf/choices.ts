@@ -1,4 +1,9 @@
-import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/model/capacity.ts';
+import {
+  type ClusterChoices,
+  NO_CHOICES,
+  openUnless,
+  type QueueChoice,
+} from '../../../shared/model/capacity.ts';
 import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import { requireSuccess } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
@@ -19,6 +24,12 @@ export function listQueues({ user }: Target): string {
   return commandLine(['bqueues', '-l', '-u', user]);
 }
 
+/** An inactive queue takes jobs, but starts none. */
+function closedAs(details: string): string | null {
+  if (!/\bOpen:/.test(details)) return 'closed';
+  return /\bOpen:Inact/.test(details) ? 'inactive' : null;
+}
+
 function toChoice({ name, details }: { name: string; details: string }, { traits }: Target): QueueChoice {
   const limits = limitsIn(
     details.replace(/^DEFAULT LIMITS:[^]*?(?=^MAXIMUM LIMITS:|^SCHEDULING PARAMETERS)/m, ''),
@@ -26,7 +37,7 @@ function toChoice({ name, details }: { name: string; details: string }, { traits
   return {
     name,
     isDefault: /This is (the|one of the) default queue/.test(details.replace(/\s+/g, ' ')),
-    isOpen: /\bOpen:/.test(details),
+    ...openUnless(closedAs(details)),
     maxSeconds: limits.seconds,
     maxCpus: limits.slots,
     // A limit for each slot says nothing of a node.

@@ -1,4 +1,4 @@
-import { type ClusterChoices, NO_CHOICES } from '../../../shared/model/capacity.ts';
+import { type ClusterChoices, NO_CHOICES, openUnless } from '../../../shared/model/capacity.ts';
 import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import { requireSuccess } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
@@ -22,6 +22,13 @@ export function admits({ acl_user_enable: isEnabled, acl_users: users }: Attribu
   return entry !== undefined && !entry.startsWith('-');
 }
 
+function closedAs(queue: Attributes, user: string): string | null {
+  if (!admits(queue, user)) return 'not for you';
+  if (queue.enabled !== 'True') return 'disabled';
+  if (queue.started !== 'True') return 'stopped';
+  return queue.from_route_only === 'True' ? 'reached only by routing' : null;
+}
+
 export function choices(dialect: Dialect, target: Target): Query<ClusterChoices> {
   return {
     purpose: 'List queues',
@@ -40,8 +47,7 @@ export function choices(dialect: Dialect, target: Target): Query<ClusterChoices>
           return {
             name,
             isDefault: name === server.default_queue,
-            isOpen:
-              queue.enabled === 'True' && queue.from_route_only !== 'True' && admits(queue, target.user),
+            ...openUnless(closedAs(queue, target.user)),
             maxSeconds: secondsOf(most('walltime')),
             // PBS limits a job's total, which no one node can exceed either.
             maxCpus: numberOf(most('ncpus') ?? most('procct')),

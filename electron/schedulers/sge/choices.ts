@@ -1,4 +1,9 @@
-import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/model/capacity.ts';
+import {
+  type ClusterChoices,
+  NO_CHOICES,
+  openUnless,
+  type QueueChoice,
+} from '../../../shared/model/capacity.ts';
 import { nonEmptyLines, type Query, quote } from '../../../shared/format/shell.ts';
 import { requireSuccess } from '../command-errors.ts';
 import type { Target } from '../scheduler.ts';
@@ -16,7 +21,11 @@ function highest(setting = '', read: (text: string) => number | null): number | 
 function queuesIn(stdout: string): QueueChoice[] {
   // The last columns are the slots in all, those suspended or in alarm, and those disabled or unreachable.
   const summary = nonEmptyLines(sectionOf(stdout, 'summary')).map((line) => line.trim().split(/\s+/));
-  const open = summary.filter((cells) => Number(cells.at(-3)) > Number(cells.at(-1))).map(([name]) => name!);
+  const closedAs = (queue: string): string | null => {
+    const cells = summary.find(([name]) => name === queue);
+    if (!cells) return 'not for you';
+    return Number(cells.at(-3)) > Number(cells.at(-1)) ? null : 'disabled or down';
+  };
   return sectionOf(stdout, 'queues')
     .split(/^(?=qname )/m)
     .map(settingsIn)
@@ -26,7 +35,7 @@ function queuesIn(stdout: string): QueueChoice[] {
             name: qname,
             // Grid Engine picks any queue that fits.
             isDefault: false,
-            isOpen: open.includes(qname),
+            ...openUnless(closedAs(qname)),
             maxSeconds: highest(h_rt, secondsOf),
             // Slots and h_vmem are not limits per node: a job may span queues, and memory is per slot.
             maxCpus: null,

@@ -1,4 +1,9 @@
-import { type ClusterChoices, NO_CHOICES, type QueueChoice } from '../../../shared/model/capacity.ts';
+import {
+  type ClusterChoices,
+  NO_CHOICES,
+  openUnless,
+  type QueueChoice,
+} from '../../../shared/model/capacity.ts';
 import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import type { Target } from '../scheduler.ts';
 import { fillShell } from '../shell-template.ts';
@@ -10,6 +15,8 @@ import { isOpenTo, reservationsIn, showReservations } from './reservations.ts';
 import { limitOf } from './values.ts';
 
 const PARTITION_COLUMNS = ['name', 'state', 'time', 'size', 'cpuLimit', 'nodes', 'cpus', 'memory'] as const;
+
+const CLOSED_STATES: Record<string, string> = { drain: 'draining', inact: 'inactive' };
 
 /** The controller keeps a copy of the accounts, so sshare answers while accounting is down. */
 export function showShares(server: string | null): string {
@@ -33,7 +40,7 @@ function partitionsIn(stdout: string): QueueChoice[] {
     return {
       name: name.replace(/\*$/, ''),
       isDefault: name.endsWith('*'),
-      isOpen: state === 'up',
+      ...openUnless(state === 'up' ? null : (CLOSED_STATES[state] ?? state)),
       maxSeconds: limitOf(time),
       maxCpus: Math.min(largest('cpus'), Number(cpuLimit) || Infinity) || null,
       maxMemoryMb: largest('memory') || null,

@@ -134,7 +134,7 @@ test('scrolling history reads on from the last row, and a new revision from the 
 });
 
 function openCapacity(clusterCapacity, pollSeconds) {
-  const app = connectTo({ clusterCapacity, clusterChoices: () => ({ queues: [] }) });
+  const app = connectTo({ clusterCapacity });
   const pass = fakeClock();
   const { result, rerender } = hook(
     ({ link = 'connected', isVisible = true }) =>

@@ -372,6 +372,7 @@ describe('the site', () => {
         name: 'small',
         isDefault: false,
         isOpen: false,
+        closedAs: 'down',
         maxSeconds: 36_000,
         maxCpus: 4,
         maxMemoryMb: 16_000,
