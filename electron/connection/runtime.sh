@@ -30,7 +30,7 @@ jd_send() {
 # Prints one line when all is sent.
 jd_run() {
   {
-    (eval "$jd_script") 2>&3 3>&- 4>&- | jd_send o O "$jd_max"
+    (shopt -u lastpipe 2>/dev/null; eval "$jd_script") 2>&3 3>&- 4>&- | jd_send o O "$jd_max"
     echo "$jd_mark $jd_id x ${PIPESTATUS[0]}" >&4
   } 3>&1 | jd_send e E 65536
   echo
@@ -40,6 +40,8 @@ jd_run() {
 jd_request() {
   set +m
   trap - EXIT HUP TERM PIPE
+  # From bash 4.2 on, this saves a process for each of our three pipes.
+  shopt -s lastpipe
   jd_run | if read -r -t "$jd_seconds"; then
     echo "$jd_mark $jd_id ." >&4
   else
