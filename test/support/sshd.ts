@@ -1,5 +1,5 @@
 // A real OpenSSH server on loopback. Its user, password and PAM rules exist only in its own mount namespace.
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { createHmac, randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import {
@@ -21,11 +21,10 @@ const UID = 42_424;
 /** Many servers start side by side. Waiting for their programs in turn would block the thread past a login's time limits. */
 const run = promisify(execFile);
 
-export const keygen = (...args) =>
-  execFileSync('ssh-keygen', ['-q', ...args], { encoding: 'utf8', stdio: 'pipe' });
+export const keygen = async (...args) => (await run('ssh-keygen', ['-q', ...args])).stdout;
 
-export function newKey(path, { type = 'ed25519', passphrase = '', options = [] } = {}) {
-  keygen(
+export async function newKey(path, { type = 'ed25519', passphrase = '', options = [] } = {}) {
+  await keygen(
     '-t',
     type,
     '-N',
@@ -93,9 +92,8 @@ export async function startSshd(
   const [{ stdout: hash }] = await Promise.all([
     run('openssl', ['passwd', '-6', PASSWORD]),
     run('chown', ['-R', `${UID}:${UID}`, home]),
-    ...[hostKey, key].map((file) =>
-      run('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', '', '-f', file]),
-    ),
+    newKey(hostKey),
+    newKey(key),
   ]);
 
   const seed = randomBytes(20);
@@ -118,7 +116,7 @@ export async function startSshd(
   write('authorized_keys', publicKey(key));
 
   const sshPort = await freePort();
-  const resolved = typeof settings === 'function' ? settings({ path, hostKey }) : settings;
+  const resolved = typeof settings === 'function' ? await settings({ path, hostKey }) : settings;
   write(
     'sshd_config',
     ...resolved,
@@ -204,6 +202,6 @@ export async function startAgent(onFinished, socket, keys) {
   const agent = spawn('ssh-agent', ['-D', '-a', socket]);
   onFinished(() => agent.kill());
   await once(agent.stdout, 'data');
-  execFileSync('ssh-add', ['-q', ...keys], { env: { ...process.env, SSH_AUTH_SOCK: socket } });
+  await run('ssh-add', ['-q', ...keys], { env: { ...process.env, SSH_AUTH_SOCK: socket } });
   return socket;
 }

@@ -10,7 +10,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     const unrelated = `elsewhere ${publicKey(server.key)}${transport === 'openssh' ? '\n' : ''}`;
     writeFileSync(server.path('known_hosts'), unrelated);
     server.configure(`IdentityFile ${server.key}`, 'HashKnownHosts yes', 'StrictHostKeyChecking no');
-    const fingerprint = keygen('-lf', server.hostKey).split(' ')[1];
+    const fingerprint = (await keygen('-lf', server.hostKey)).split(' ')[1];
 
     t.expect(await user.failToAdd()).toMatchObject({
       code: 'host-key',
@@ -22,7 +22,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     ]);
     await user.add([TRUST]);
     t.expect(user.prompts.at(-1)).toMatchObject({ kind: 'host-key', host: server.knownAs, fingerprint });
-    t.expect(keygen('-F', server.knownAs, '-f', server.path('known_hosts'))).toMatch(/^\|1\|/m);
+    t.expect(await keygen('-F', server.knownAs, '-f', server.path('known_hosts'))).toMatch(/^\|1\|/m);
     t.expect(readFileSync(server.path('known_hosts'), 'utf8').split('\n')[0]).toBe(unrelated.trim());
   });
 
@@ -42,7 +42,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
     const { server, user } = await serverAndUser(t, transport);
     server.write(
       'known_hosts',
-      `${server.knownAs} ${publicKey(newKey(server.path('old'), { type: 'ecdsa' }))}`,
+      `${server.knownAs} ${publicKey(await newKey(server.path('old'), { type: 'ecdsa' }))}`,
     );
     t.expect((await user.failToAdd([TRUST])).message).toContain('has changed');
   });
@@ -59,7 +59,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
   });
 
   test('a host known only by its RSA key does not look changed', async (t) => {
-    const settings = ({ path }) => [`HostKey ${newKey(path('rsa_host'), { type: 'rsa' })}`];
+    const settings = async ({ path }) => [`HostKey ${await newKey(path('rsa_host'), { type: 'rsa' })}`];
     const { server, user } = await serverAndUser(t, transport, { settings });
     server.write('known_hosts', `${server.knownAs} ${publicKey(server.path('rsa_host'))}`);
     t.expect((await user.add()).link).toBe('connected');
@@ -73,7 +73,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
   ])('a key is known when listed %s', async ([, lines, hash], t) => {
     const { server, user } = await serverAndUser(t, transport);
     server.write('known_hosts', lines(server.knownAs, publicKey(server.hostKey), publicKey(server.key)));
-    if (hash) keygen('-H', '-f', server.path('known_hosts'));
+    if (hash) await keygen('-H', '-f', server.path('known_hosts'));
     t.expect((await user.add()).link).toBe('connected');
   });
 

@@ -22,8 +22,8 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
   test.for(['ed25519', 'rsa', 'ecdsa'])('a locked %s key is unlocked, after a slip', async (type, t) => {
     const { server, user } = await serverAndUser(t, transport);
     const [unknown, locked] = [
-      newKey(server.path('unknown'), { passphrase: 'other' }),
-      newKey(server.path('locked'), { type, passphrase: 'open sesame' }),
+      await newKey(server.path('unknown'), { passphrase: 'other' }),
+      await newKey(server.path('locked'), { type, passphrase: 'open sesame' }),
     ];
     server.authorize(locked);
     server.configure(`IdentityFile ${unknown}`, `IdentityFile ${locked}`);
@@ -37,7 +37,9 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
 
   test('a key in ssh-agent, among many, is followed by a code', async (t) => {
     const { server, user } = await serverAndUser(t, transport, KEY_AND_CODE);
-    const others = [1, 2, 3, 4, 5, 6, 7].map((number) => newKey(server.path(`other${number}`)));
+    const others = await Promise.all(
+      [1, 2, 3, 4, 5, 6, 7].map((number) => newKey(server.path(`other${number}`))),
+    );
     server.configure(
       `IdentityAgent ${await startAgent(t.onTestFinished, server.path('agent'), [server.key, ...others])}`,
     );
@@ -52,7 +54,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
 
   test('an agent with too many wrong keys is named, and not tried again', async (t) => {
     const { server, user } = await serverAndUser(t, transport, { settings: ['MaxAuthTries 2'] });
-    const keys = [1, 2, 3].map((number) => newKey(server.path(`other${number}`)));
+    const keys = await Promise.all([1, 2, 3].map((number) => newKey(server.path(`other${number}`))));
     server.configure(`IdentityAgent ${await startAgent(t.onTestFinished, server.path('agent'), keys)}`);
     t.expect(await user.failToAdd()).toMatchObject({
       code: 'sign-in',

@@ -4,11 +4,13 @@ import { describe, test } from 'vitest';
 import { serverAndUser } from '../../support/sign-in.ts';
 import { keygen, newKey, PASSWORD, publicKey, startAgent } from '../../support/sshd.ts';
 
-const TRUSTS_AUTHORITY = { settings: ({ path }) => [`TrustedUserCAKeys ${newKey(path('authority'))}.pub`] };
+const TRUSTS_AUTHORITY = {
+  settings: async ({ path }) => [`TrustedUserCAKeys ${await newKey(path('authority'))}.pub`],
+};
 
-function certified(server, validity, type = 'ed25519') {
-  const key = newKey(server.path('certified'), { type });
-  keygen('-s', server.path('authority'), '-I', 'grace', '-n', 'grace', '-V', validity, `${key}.pub`);
+async function certified(server, validity, type = 'ed25519') {
+  const key = await newKey(server.path('certified'), { type });
+  await keygen('-s', server.path('authority'), '-I', 'grace', '-n', 'grace', '-V', validity, `${key}.pub`);
   return key;
 }
 
@@ -25,7 +27,7 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
 
   test.for(['a file', 'ssh-agent'])('a certificate in %s', async (place, t) => {
     const { server, user } = await serverAndUser(t, 'auto', TRUSTS_AUTHORITY);
-    const key = certified(server, '-5m:+1h');
+    const key = await certified(server, '-5m:+1h');
     server.configure(
       place === 'a file'
         ? `IdentityFile ${key}`
@@ -37,7 +39,7 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
 
   test.for(['ed25519', 'rsa', 'ecdsa'])('an expired %s certificate is named as such', async (type, t) => {
     const { server, user } = await serverAndUser(t, 'auto', TRUSTS_AUTHORITY);
-    const key = certified(server, '20240101000000Z:20240102030400Z', type);
+    const key = await certified(server, '20240101000000Z:20240102030400Z', type);
     server.configure(`IdentityFile ${key}`);
     t.expect(await user.failToAdd()).toMatchObject({
       code: 'sign-in',
@@ -46,8 +48,17 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
   });
 
   test('a host certificate', async (t) => {
-    const settings = ({ path, hostKey }) => {
-      keygen('-s', newKey(path('authority')), '-h', '-I', 'host', '-n', '127.0.0.1', `${hostKey}.pub`);
+    const settings = async ({ path, hostKey }) => {
+      await keygen(
+        '-s',
+        await newKey(path('authority')),
+        '-h',
+        '-I',
+        'host',
+        '-n',
+        '127.0.0.1',
+        `${hostKey}.pub`,
+      );
       return [`HostCertificate ${hostKey}-cert.pub`];
     };
     const { server, user } = await serverAndUser(t, 'auto', { settings });
@@ -58,7 +69,7 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
 
   test('a PKCS#8 key', async (t) => {
     const { server, user } = await serverAndUser(t, 'auto');
-    const key = newKey(server.path('pkcs8'), { type: 'rsa', options: ['-m', 'PKCS8'] });
+    const key = await newKey(server.path('pkcs8'), { type: 'rsa', options: ['-m', 'PKCS8'] });
     server.authorize(key);
     await user.add([], { connection: { identityFile: key } });
     t.expect(await howConnected(user)).toContain('because of the format of a key');
@@ -82,7 +93,7 @@ describe.concurrent('the transport is chosen by what the host needs', () => {
     const { server, user } = await serverAndUser(t, 'auto', {
       settings: ['MaxAuthTries 2', 'PasswordAuthentication yes'],
     });
-    const keys = [1, 2, 3].map((number) => newKey(server.path(`other${number}`)));
+    const keys = await Promise.all([1, 2, 3].map((number) => newKey(server.path(`other${number}`))));
     server.configure(
       `IdentityAgent ${await startAgent(t.onTestFinished, server.path('agent'), keys)}`,
       'PreferredAuthentications password',

@@ -113,7 +113,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
 
   test('a kept passphrase unlocks its key unasked', async (t) => {
     const { server, user } = await serverAndUser(t, transport, {}, { keychain });
-    const identityFile = newKey(server.path('locked'), { passphrase: 'open sesame' });
+    const identityFile = await newKey(server.path('locked'), { passphrase: 'open sesame' });
     server.authorize(identityFile);
     server.configure();
     await user.add([kept('open sesame')], { connection: { identityFile } });

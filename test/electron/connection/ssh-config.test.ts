@@ -127,8 +127,8 @@ test('on macOS a locked key that the agent lacks is left to OpenSSH, which can u
     const [hop] = await resolveRoute({ host: 'alpha', identityFile });
     return whatSsh2Lacks({ ...hop, agentKeys }, new AbortController().signal, platform);
   };
-  const locked = newKey(inSsh('locked'), { passphrase: 'open sesame' });
-  const lockedPem = newKey(inSsh('pem'), {
+  const locked = await newKey(inSsh('locked'), { passphrase: 'open sesame' });
+  const lockedPem = await newKey(inSsh('pem'), {
     type: 'ecdsa',
     passphrase: 'open sesame',
     options: ['-m', 'PEM'],
@@ -136,7 +136,7 @@ test('on macOS a locked key that the agent lacks is left to OpenSSH, which can u
   expect(await lack(locked, 'darwin')).toContain('keychain');
   expect(await lack(lockedPem, 'darwin')).toContain('keychain');
   expect(await lack(locked, 'darwin', [(await readKeyFile(locked)).publicKey])).toBeNull();
-  expect(await lack(newKey(inSsh('open')), 'darwin')).toBeNull();
+  expect(await lack(await newKey(inSsh('open')), 'darwin')).toBeNull();
   expect(await lack(locked, 'linux')).toBeNull();
 });
 

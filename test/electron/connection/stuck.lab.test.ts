@@ -155,7 +155,7 @@ describe.for(TRANSPORTS)('%s', (transport) => {
 
   test.for(['rsa', 'ecdsa'])('an agent signs with an %s key', async (type, t) => {
     const { server, user } = await serverAndUser(t, transport);
-    const key = newKey(server.path('other'), { type });
+    const key = await newKey(server.path('other'), { type });
     server.authorize(key);
     server.configure(`IdentityAgent ${await startAgent(onTestFinished, server.path('agent'), [key])}`);
     expect(await user.add()).toMatchObject({ link: 'connected' });
