@@ -1,7 +1,8 @@
 // The part of a wrapper by which a job sends its own alerts.
 import { posix } from 'node:path';
-import { countOf, parseRanges, unionOf } from '../../shared/format/ranges.ts';
+import { countOf, unionOf } from '../../shared/format/ranges.ts';
 import { quote } from '../../shared/format/shell.ts';
+import { rowsToRun } from '../../shared/model/sweep.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import type { PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
 import { fillShell } from '../schedulers/shell-template.ts';
@@ -13,8 +14,7 @@ import { mayRetry, rootOfJob, shortName, subjectOf, TEST_JOB_NAME, webhookProgra
 function countTasks({ request: { sweep } }: PlanInput, plan: SubmitPlan, round: SubmissionRecord[]): number {
   if (round.length > 0)
     return countOf(unionOf(round.flatMap(({ indexes, rest }) => [...(indexes ?? []), ...rest])));
-  if (!sweep) return countOf(plan.indexes ?? []);
-  return sweep.only ? countOf(parseRanges(sweep.only.replaceAll(' ', '')) ?? []) : sweep.rows.length;
+  return countOf(sweep ? rowsToRun(sweep) : (plan.indexes ?? []));
 }
 
 /** Defines `jd_webhook start|end`. */

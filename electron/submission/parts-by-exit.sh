@@ -3,10 +3,9 @@
 jd_ask_scheduler() {
   jd_fate=running jd_seconds_left=$((jd_part_seconds - SECONDS))
   [ "$jd_stopped_by" != signal ] || jd_fate=ended
-  # Its own clock does not make a success late.
-  [ "$jd_seconds_left" -gt 3 ] || jd_seconds_left=3
 }
 # The parts may be counted in the record, so without it they would never end.
 jd_requeue() { grep -qF "$jd_start" "$jd_directory/record.$jd_task" && exit "$jd_next_part_code"; }
 jd_forbid_requeue() { :; }
 jd_take_warning() { false; }
+jd_is_success_late() { false; }

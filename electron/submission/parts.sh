@@ -2,6 +2,7 @@
 # Continues a job in parts. jd_ask_scheduler sets jd_seconds_left, and jd_fate to one of:
 # running, interrupted (by its limit or a preemption), requeued, ended, or nothing if there was no answer.
 # jd_take_warning says whether a signal is a warning that the script's directives have asked for.
+# jd_is_success_late says whether the scheduler would now take exit code 0 for a time-out.
 
 jd_warn_at='' jd_ends_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
 
@@ -123,9 +124,8 @@ jd_end_part() {
   case $jd_stopped_by.$jd_status in
     guard.*) ;;
     -.0)
-      # No limit is shorter. Slurm calls a success a time-out if it comes late, so a part that runs nothing reports it.
-      [ "$SECONDS" -ge 50 ] && jd_ask_scheduler && [ "$jd_fate" = running ] && [ "${jd_seconds_left:-9}" -le 2 ] &&
-        : >"$jd_directory/finished.$jd_task" && jd_continues=1 jd_must_requeue=1
+      # A part that runs nothing reports the success.
+      jd_is_success_late && : >"$jd_directory/finished.$jd_task" && jd_continues=1 jd_must_requeue=1
       ;;
     *)
       [ ! -e "$JOBDECK_DONE" ] || return 0

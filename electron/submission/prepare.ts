@@ -2,8 +2,9 @@
 import { posix } from 'node:path';
 import { tokenOf } from '../../shared/model/scheduler-status.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { parseRanges, type Ranges } from '../../shared/format/ranges.ts';
-import type { JobRequest, SubmissionPreview, Sweep } from '../../shared/model/request.ts';
+import type { Ranges } from '../../shared/format/ranges.ts';
+import type { JobRequest, SubmissionPreview } from '../../shared/model/request.ts';
+import { rowsToRun } from '../../shared/model/sweep.ts';
 import { commandLine, quote } from '../../shared/format/shell.ts';
 import { codeFolder } from '../code/place.ts';
 import type { ArrayChunk } from '../jobs/submit-events.ts';
@@ -45,17 +46,6 @@ export interface Prepared extends SubmissionPreview {
 
 export function ownPart(cluster: ClusterContext, key: string, request: JobRequest): Own {
   return { key, folder: posix.join(jobFolders(cluster), key), request };
-}
-
-function rowsToRun({ rows, only }: Sweep): Ranges {
-  const chosen = parseRanges(only?.replaceAll(' ', '') ?? `1-${rows.length}`);
-  if (chosen && chosen[0]![0] >= 1 && chosen.at(-1)![1] <= rows.length) return chosen;
-  throw problem(
-    'invalid',
-    `“${only}” is not a choice among rows 1 to ${rows.length}.`,
-    'Write it like 1-3 or 2,7,10-20.',
-    'only',
-  );
 }
 
 /** What the job's other submissions and its parents mean for this one. */

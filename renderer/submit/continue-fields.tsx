@@ -1,11 +1,9 @@
 import { Switch } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
-import { USUAL_PARTS, WARNING_SIGNALS } from '../../shared/model/resource-fields.ts';
+import { PART_FIELDS, USUAL_PARTS, WARNING_SIGNALS } from '../../shared/model/resource-fields.ts';
 import { typeInto, useFillable } from './form-field.ts';
 import { ResourceInput } from './resource-input.tsx';
-
-export const PART_FIELDS = ['maxParts', 'warnSeconds', 'warnSignal'] as const;
 
 export function ContinueFields({ scheduler }: { scheduler: SchedulerInfo }): ReactNode {
   const bind = useFillable(scheduler);

@@ -3,7 +3,6 @@ import { describeResource, fitTo, OWN_WORDED } from '../../shared/model/carry-ov
 import { clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts';
 import { describeIssue } from '../../shared/api/contract.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
-import { parseRanges } from '../../shared/format/ranges.ts';
 import {
   type JobRequestInput,
   requestSchema,
@@ -15,7 +14,7 @@ import {
 } from '../../shared/model/request.ts';
 import type { AttributedReading, FieldReading } from '../../shared/model/script-reading.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
-import { gridSheet, type Sheet, sheetProblem } from '../../shared/model/sweep.ts';
+import { gridSheet, rowsToRun, type Sheet, sheetProblem } from '../../shared/model/sweep.ts';
 import { parameterVariables } from '../../shared/model/template.ts';
 import { refuseSharedNames } from '../../shared/model/variables.ts';
 import { alternativesTo, RESOURCE_NAMES } from '../../shared/model/resource-fields.ts';
@@ -98,14 +97,8 @@ function sweepOf(draft: Draft): Sweep | undefined {
   if (!sheet) throw sheetProblem('The sweep has no rows yet.', 'Give it some, or choose “One job”.');
   const { columns, rows } = sheet;
   const only = optionalText(draft.only.replaceAll(' ', ''));
-  const chosen = only && parseRanges(only);
-  if (only && !(chosen && chosen[0]![0] >= 1 && chosen.at(-1)![1] <= rows.length))
-    throw problem(
-      'invalid',
-      `“${only}” is not a choice among rows 1 to ${rows.length}.`,
-      'Write it like 1-3 or 2,7,10-20.',
-      'only',
-    );
+  // Refuses rows that the sheet does not have.
+  rowsToRun({ rows, only });
   const throttle = optionalValue(COUNT, draft.throttle, 'throttle') || undefined;
   return {
     columns,

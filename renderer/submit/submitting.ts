@@ -2,8 +2,9 @@ import { notifications } from '@mantine/notifications';
 import { create } from 'zustand';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
-import { formatRanges, parseRanges, sliceRanges } from '../../shared/format/ranges.ts';
+import { formatRanges, sliceRanges } from '../../shared/format/ranges.ts';
 import type { JobRequestInput } from '../../shared/model/request.ts';
+import { rowsToRun } from '../../shared/model/sweep.ts';
 import { plural } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { revealJob } from '../jobs/jobs-store.ts';
@@ -38,9 +39,8 @@ export const useSubmitting = create<{ isBusy: boolean; options: SubmitOptions }>
 
 function firstRowsOf(request: JobRequestInput): JobRequestInput {
   const { sweep } = request;
-  const chosen = sweep && parseRanges(sweep.only ?? `1-${sweep.rows.length}`);
-  return chosen
-    ? { ...request, sweep: { ...sweep, only: formatRanges(sliceRanges(chosen, 0, TRIAL_ROWS)) } }
+  return sweep
+    ? { ...request, sweep: { ...sweep, only: formatRanges(sliceRanges(rowsToRun(sweep), 0, TRIAL_ROWS)) } }
     : request;
 }
 

@@ -21,6 +21,7 @@ interface ResourceFacts {
   isOwnWorded?: true;
 }
 
+export const PART_FIELDS = ['maxParts', 'warnSeconds', 'warnSignal'] as const;
 /** Where a click, rather than a number, asks for a job to continue. */
 export const USUAL_PARTS = 5;
 /** Not TERM, as srun and mpirun take that for an order to kill their tasks. */

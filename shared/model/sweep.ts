@@ -1,6 +1,7 @@
 // Tables of parameters: how headers become variables, and how a grid becomes rows.
 import { type JobdeckError, problem } from './failure.ts';
 import { MAX_SWEEP_ROWS, type Sweep } from './request.ts';
+import { parseRanges, type Ranges } from '../format/ranges.ts';
 import { quote } from '../format/shell.ts';
 import { formatBytes } from '../format/size.ts';
 import { isActiveVariable } from './variables.ts';
@@ -225,4 +226,15 @@ export function rowCommand(
     ...columns.map((name, column) => `${name}=${quote(cells[column] ?? '')}`),
     ...command.map(quote),
   ].join(' ');
+}
+
+export function rowsToRun({ rows, only }: Pick<Sweep, 'rows' | 'only'>): Ranges {
+  const chosen = parseRanges(only?.replaceAll(' ', '') ?? `1-${rows.length}`);
+  if (chosen && chosen[0]![0] >= 1 && chosen.at(-1)![1] <= rows.length) return chosen;
+  throw problem(
+    'invalid',
+    `“${only}” is not a choice among rows 1 to ${rows.length}.`,
+    'Write it like 1-3 or 2,7,10-20.',
+    'only',
+  );
 }

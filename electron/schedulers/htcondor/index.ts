@@ -1,4 +1,4 @@
-import { PART_FIELDS } from '../parts.ts';
+import { PART_LABELS } from '../parts.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
@@ -37,7 +37,7 @@ export const htcondor: Scheduler = {
       mail: 'Notify user',
       apptainerImage: 'Apptainer image',
       options: 'More submit commands',
-      ...PART_FIELDS,
+      ...PART_LABELS,
     },
     ownOptions: { log: 'output = @\nerror = @' },
     actions: OFFERED_ACTIONS,

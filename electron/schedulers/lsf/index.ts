@@ -1,4 +1,4 @@
-import { PART_FIELDS } from '../parts.ts';
+import { PART_LABELS } from '../parts.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
 import { arrayRules } from './arrays.ts';
@@ -41,7 +41,7 @@ function driver(dialect: Dialect): Scheduler {
         mail: 'Mail to',
         apptainerImage: 'Apptainer image',
         options: 'More bsub options',
-        ...(isIbm && PART_FIELDS),
+        ...(isIbm && PART_LABELS),
       },
       ownOptions: { log: '-o "@"' },
       actions: ACTIONS,

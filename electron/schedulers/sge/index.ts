@@ -1,4 +1,4 @@
-import { PART_FIELDS } from '../parts.ts';
+import { PART_LABELS } from '../parts.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
@@ -43,7 +43,7 @@ export const sge: Scheduler = {
       mail: 'Mail',
       apptainerImage: 'Apptainer image',
       options: 'More qsub options',
-      ...PART_FIELDS,
+      ...PART_LABELS,
     },
     ownOptions: { log: '-j y -o "@"', array: '-t @' },
     actions: ['hold', 'release', 'suspend', 'resume', 'requeue', 'clear'],

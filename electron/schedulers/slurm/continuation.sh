@@ -37,6 +37,11 @@ jd_ask_scheduler() {
   fi
 }
 
+# No limit is under a minute, so a shorter job need not ask.
+jd_is_success_late() {
+  [ "$SECONDS" -ge 50 ] && jd_ask_scheduler && [ "$jd_fate" = running ] && [ "${jd_seconds_left:-9}" -le 2 ]
+}
+
 jd_requeue() { jd_slurm scontrol requeue "@id@"; }
 jd_forbid_requeue() { jd_slurm scontrol update JobId="@id@" Requeue=0; }
 

@@ -1,4 +1,4 @@
-import { PART_FIELDS } from '../parts.ts';
+import { PART_LABELS } from '../parts.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
 import { capacity } from './capacity.ts';
@@ -44,7 +44,7 @@ export const slurm: Scheduler = {
       apptainerImage: 'Apptainer image',
       shifterImage: 'Shifter image',
       options: 'More sbatch options',
-      ...PART_FIELDS,
+      ...PART_LABELS,
     },
     ownOptions: { log: '--output="@"', array: '--array=@', gres: '--gres=@' },
     // Only an administrator may suspend a job.
