@@ -25,7 +25,13 @@ function buildForNode(name, entry) {
       emptyOutDir: false,
       rollupOptions: {
         external: ['electron'],
-        output: { format: 'cjs', codeSplitting: false, entryFileNames: `${name}.cjs` },
+        output: {
+          format: 'cjs',
+          // A command loads only its own code.
+          codeSplitting: name === 'cli',
+          entryFileNames: `${name}.cjs`,
+          chunkFileNames: `${name}-[name].cjs`,
+        },
       },
     },
   });

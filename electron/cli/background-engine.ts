@@ -5,12 +5,19 @@ import { setFlagsFromString } from 'node:v8';
 import { type Failure, JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
 import type { EngineStatus } from '../../shared/api/desktop-bridge.ts';
 import { explainStorageError } from '../store/database.ts';
+import { lockFolder } from '../store/folder-lock.ts';
 import { EngineSupervisor } from '../host/engine-supervisor.ts';
 
 export const ENGINE_COMMAND = 'run-engine';
 
 interface StartReport {
   failure?: Failure;
+}
+
+export function isFolderFree(folder: string): boolean {
+  const unlock = lockFolder(folder);
+  unlock?.();
+  return unlock !== null;
 }
 
 /** Resolves once the new process is serving, or has found that another engine owns the folder. */
@@ -24,7 +31,7 @@ export function startBackgroundEngine(folder: string): Promise<void> {
   } catch (error) {
     throw explainStorageError(error, folder);
   }
-  const child = spawn(process.execPath, [import.meta.filename, ENGINE_COMMAND], {
+  const child = spawn(process.execPath, [join(import.meta.dirname, 'cli.cjs'), ENGINE_COMMAND], {
     cwd: parse(folder).root,
     env: { ...process.env, JOBDECK_HOME: folder },
     stdio: ['ignore', log, log, 'ipc'],

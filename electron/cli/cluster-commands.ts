@@ -8,7 +8,7 @@ import { schedulers } from '../schedulers/registry.ts';
 import { withEngine } from './engine-client.ts';
 import { type ClusterOptions, KEEP_DAYS_HELP, settingsFrom, withClusterOptions } from './cluster-options.ts';
 import { countOption } from './option-values.ts';
-import { type JsonOption, print, printFailure, printNotice, table } from './output.ts';
+import { type JsonOption, print, printNotice, printTroubles, table } from './output.ts';
 import { addTestAlertsCommand } from './test-alerts-command.ts';
 import {
   applyWebhookWish,
@@ -19,14 +19,6 @@ import {
 } from './webhook-options.ts';
 
 type SettingsOptions = JsonOption & ClusterOptions & WebhookOptions;
-
-export function printTroubles(clusters: Cluster[]): void {
-  for (const { name, error, checkedAt, warnings } of clusters) {
-    if (error)
-      printFailure(error, `${name} is stale (${checkedAt ? `last checked ${checkedAt}` : 'never checked'})`);
-    for (const warning of warnings) printNotice(`${name}: ${warning}`);
-  }
-}
 
 const OUTCOME_WORDS = { passed: 'ok', failed: 'FAILED', 'not-reached': '-' };
 

@@ -7,7 +7,7 @@ import {
   DEFAULT_KEEP_DAYS,
   SSH_TRANSPORTS,
   type SshTransport,
-} from '../../shared/model/cluster.ts';
+} from '../../shared/model/cluster-settings.ts';
 import { problem } from '../../shared/model/failure.ts';
 import {
   assignmentsOption,

@@ -2,31 +2,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../../shared/format/words.ts';
-import { type CodeSnapshot, describeAmount, describeCommit } from '../../shared/model/code.ts';
-import { someOf } from '../../shared/model/files.ts';
-import type { JobDetails } from '../../shared/model/job.ts';
 import { withEngine } from './engine-client.ts';
 import { type JsonOption, print, printNotice } from './output.ts';
 import { patchOf } from './patch.ts';
-
-/** For `jobdeck show`. */
-export function codeFacts({ versions }: JobDetails): [string, string][] {
-  const describe = (snapshot: CodeSnapshot | null): string =>
-    snapshot
-      ? `${describeCommit(snapshot)} (${describeAmount(snapshot)}, snapshot ${snapshot.hash.slice(0, 8)})`
-      : 'an earlier script';
-  const earlier = versions
-    .slice(0, -1)
-    .map(({ name, snapshot }): [string, string] => [`Code ${name}`, describe(snapshot)]);
-  const latest = versions.at(-1)?.snapshot;
-  if (!latest) return earlier;
-  const changes = latest.uncommitted.map(({ path, status }) => `${path} (${status})`);
-  return [
-    ['Code', describe(latest)],
-    ...(latest.dirty ? [['Uncommitted', someOf(changes, latest.uncommittedCount)] as [string, string]] : []),
-    ...earlier,
-  ];
-}
 
 function diff(
   from: string,

@@ -4,10 +4,8 @@ import { apiOver, createClient, engineGone } from '../../shared/api/client.ts';
 import type { Api, Changes } from '../../shared/api/contract.ts';
 import { problem, toFailure } from '../../shared/model/failure.ts';
 import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/api/socket-channel.ts';
-import { lockFolder } from '../store/folder-lock.ts';
 import { dataFolder } from '../host/data-folder.ts';
 import { dialEngine } from '../host/engine-address.ts';
-import { startBackgroundEngine } from './background-engine.ts';
 import { printFailure } from './output.ts';
 import { terminalAsk } from './terminal-prompts.ts';
 
@@ -16,14 +14,17 @@ const MAX_RECONNECTS = 5;
 /** Lets the app, which has asked a background engine to hand over, take the folder first. */
 const TAKEOVER_PAUSE_MS = 500;
 
+/** It loads SQLite, which a quick command that finds the engine running can do without. */
+const loadStarter = (): Promise<typeof import('./background-engine.ts')> => import('./background-engine.ts');
+// A command that goes on may need it after an update has replaced the file.
+setTimeout(loadStarter, 1000).unref();
+
 /** The running engine, or null if there is none. Waits for one that is starting or stopping. */
 export async function findEngine(folder: string, isAttended = true): Promise<WebSocket | null> {
   for (const deadline = performance.now() + START_MS; performance.now() < deadline; await sleep(50)) {
     const socket = await dialEngine(folder, isAttended);
     if (socket) return socket;
-    const unlock = lockFolder(folder);
-    unlock?.();
-    if (unlock) return null;
+    if ((await loadStarter()).isFolderFree(folder)) return null;
   }
   throw problem(
     'storage',
@@ -36,7 +37,7 @@ export async function findOrStartEngine(folder: string, isAttended = true): Prom
   for (;;) {
     const socket = await findEngine(folder, isAttended);
     if (socket) return socket;
-    await startBackgroundEngine(folder);
+    await (await loadStarter()).startBackgroundEngine(folder);
   }
 }
 
@@ -94,6 +95,7 @@ export async function withEngine(
         if (
           toFailure(error).code !== 'engine-gone' ||
           !repeatsCalls ||
+          isDone ||
           reconnects === MAX_RECONNECTS ||
           (await closed) === QUIT_CLOSE_CODE
         )
@@ -109,7 +111,7 @@ export async function withEngine(
     return opened;
   };
   try {
-    await work({ ...api, openPort });
+    await work(apiOver((name, input) => (name === 'openPort' ? openPort(input) : api[name](input))));
   } finally {
     isDone = true;
     await connection.then(

@@ -91,7 +91,7 @@ function showInBrowser(server: UiServer): void {
 }
 
 /** What `jobdeck` alone and `npm start` do: open the window, or else say why not and serve the page. */
-export async function start(options: ServeOptions): Promise<void> {
+async function start(options: ServeOptions): Promise<void> {
   // Neither would work without SQLite, so the user hears of that before a long download.
   connect(':memory:').close();
   try {

@@ -1,15 +1,11 @@
 import { Argument, type Command } from 'commander';
-import { formatDuration } from '../../shared/format/duration.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { describeAttempt, isFinal, type Job, type JobDetails, totalWith } from '../../shared/model/job.ts';
-import { MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
+import { isFinal, type Job } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
-import { printTroubles } from './cluster-commands.ts';
+import { describeJob, type JsonOption, print, printNotice, printTroubles, table } from './output.ts';
 import { withEngine } from './engine-client.ts';
 import { portOption, repeatedOption } from './option-values.ts';
-import { describeJob, type JsonOption, print, printNotice, table } from './output.ts';
 import { confirm } from './terminal-prompts.ts';
-import { codeFacts } from './code-commands.ts';
 import { waitUntilFinal } from './wait-command.ts';
 
 interface YesOption {
@@ -26,56 +22,6 @@ function port(id: string, remotePort: number, options: JsonOption & { local?: nu
         `${opened.host}:${opened.port} is at http://127.0.0.1:${opened.localPort}/ until the job ends, or you press Ctrl-C.`,
     );
     printNotice(describeJob(await waitUntilFinal(api, await api.showJob({ id }))));
-  });
-}
-
-function describeDetails(job: JobDetails): string {
-  const run = job.continuation && !job.taskCounts ? 'Part' : 'Attempt';
-  const duration = (seconds: number | null): string | null =>
-    seconds === null ? null : formatDuration(seconds);
-  const facts: [string, string | number | null][] = [
-    ['Submitted', job.submittedAt],
-    ['Started', job.startedAt],
-    ['Ended', job.endedAt],
-    ['Used', duration(job.elapsedSeconds)],
-    [`In all ${run.toLowerCase()}s`, duration(totalWith(job, job.elapsedSeconds))],
-    ['Limit', duration(job.limitSeconds)],
-    ['Exit code', job.exitCode],
-    ...MEASUREMENT_NAMES.map((name): [string, string | null] => [
-      MEASUREMENTS[name].label,
-      job[name] === null ? null : MEASUREMENTS[name].format(job[name]),
-    ]),
-    ['Hosts', job.hosts],
-    ...codeFacts(job),
-    job.continuation ? ['Parts', describeAttempt(job)] : ['Attempts', job.attempts],
-    ...job.earlierAttempts.map(({ number, outcome, elapsedSeconds }): [string, string] => [
-      `${run} ${number}`,
-      [outcome, duration(elapsedSeconds)].filter(Boolean).join(', after '),
-    ]),
-    [
-      'Tasks',
-      job.taskCounts &&
-        Object.entries(job.taskCounts)
-          .map(([state, count]) => `${count} ${state}`)
-          .join(', '),
-    ],
-    ['Tags', job.tags.join(' ') || null],
-    ['Note', job.note],
-    ['Working folder', job.workdir],
-    ['Job folder', job.folder],
-    ['Results', job.results === null ? null : JSON.stringify(job.results)],
-    ...[...job.alerts.map(({ message }) => message), ...job.warnings].map((warning): [string, string] => [
-      'Warning',
-      warning,
-    ]),
-  ];
-  return `${describeJob(job)}\n${table(facts.flatMap(([label, value]) => (value === null ? [] : [[label, String(value)]])))}`;
-}
-
-function show(id: string, options: JsonOption): Promise<void> {
-  return withEngine(async (api) => {
-    const job = await api.showJob({ id });
-    print(options, job, () => describeDetails(job));
   });
 }
 
@@ -172,7 +118,6 @@ function dismiss(ids: string[], { undo, ...options }: JsonOption & { undo?: bool
 export function addJobCommands(program: Command): void {
   const command = (form: string, description: string): Command =>
     program.command(form).description(description).option('--json', 'print JSON');
-  command('show <id>', 'show a job with its request and results').action(show);
   command('tag <id...>', 'add or remove tags, or set a note; they stay on this computer')
     .option('--add <tag>', 'one word (repeatable)', repeatedOption)
     .option('--remove <tag>', 'a tag to take off (repeatable)', repeatedOption)

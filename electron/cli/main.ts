@@ -2,41 +2,22 @@
 import { Command } from 'commander';
 import { errorCode, toFailure } from '../../shared/model/failure.ts';
 import { version } from '../../package.json';
-import { addActivityCommand } from './activity-command.ts';
-import { addCapacityCommand } from './capacity-command.ts';
-import { addChartsCommand } from './charts-command.ts';
-import { addCheckCommand } from './check-command.ts';
-import { addClusterCommands } from './cluster-commands.ts';
-import { addCodeCommands } from './code-commands.ts';
-import { addCompletionCommands } from './completion.ts';
-import { addControlCommands } from './control-commands.ts';
-import { addEngineCommands, start } from './engine-commands.ts';
-import { addFileCommands } from './file-commands.ts';
-import { addHistoryCommand } from './history-command.ts';
-import { addInitCommand } from './init-command.ts';
-import { addJobCommands } from './job-commands.ts';
-import { addListCommand } from './list-command.ts';
-import { addLogsCommand } from './logs-command.ts';
-import { addMetricsCommands } from './metrics-commands.ts';
-import { addNotificationsCommand } from './notifications-command.ts';
-import { addOthersCommand } from './others-command.ts';
 import { printError, WANTS_JSON } from './output.ts';
-import { addPipelineCommands } from './pipeline-commands.ts';
-import { addRerunCommand } from './rerun-command.ts';
 import { takeSchedulerIds } from './scheduler-ids.ts';
-import { addSessionCommands } from './session-commands.ts';
-import { addShellCommands } from './shell-commands.ts';
-import { addSettingsCommand } from './settings-command.ts';
-import { addSubmitCommand } from './submit-command.ts';
-import { addTaskCommands } from './task-commands.ts';
-import { addTemplateCommands } from './template-commands.ts';
-import { addWaitCommand } from './wait-command.ts';
-import { addWatchCommand } from './watch-command.ts';
-import { addWhyCommand } from './why-command.ts';
-import { addUpdateCommand } from './update-command.ts';
-import { addWorkflowCommands } from './workflow-commands.ts';
+
+type AddCommands = (program: Command) => void;
 
 const SEE_HELP = 'Add --help to see the options.';
+
+/** What is typed all day loads only its own code, as loading all takes longer than the work. */
+const EVERYDAY = new Map<string, () => Promise<AddCommands>>([
+  ['submit', async () => (await import('./submit-command.ts')).addSubmitCommand],
+  ['jobs', async () => (await import('./list-command.ts')).addListCommand],
+  ['show', async () => (await import('./show-command.ts')).addShowCommand],
+  ['logs', async () => (await import('./logs-command.ts')).addLogsCommand],
+  ['wait', async () => (await import('./wait-command.ts')).addWaitCommand],
+  ['cancel', async () => (await import('./job-commands.ts')).addJobCommands],
+]);
 
 const program = new Command('jobdeck')
   .description(
@@ -51,43 +32,18 @@ const program = new Command('jobdeck')
         : write(text),
   })
   .hook('preAction', takeSchedulerIds);
-addClusterCommands(program);
-addInitCommand(program);
-addSubmitCommand(program);
-addCheckCommand(program);
-addTemplateCommands(program);
-addSessionCommands(program);
-addShellCommands(program);
-addListCommand(program);
-addWatchCommand(program);
-addWaitCommand(program);
-addLogsCommand(program);
-addJobCommands(program);
-addWhyCommand(program);
-addTaskCommands(program);
-addMetricsCommands(program);
-addRerunCommand(program);
-addControlCommands(program);
-addHistoryCommand(program);
-addChartsCommand(program);
-addCapacityCommand(program);
-addOthersCommand(program);
-addCodeCommands(program);
-addFileCommands(program);
-addWorkflowCommands(program);
-addPipelineCommands(program);
-addActivityCommand(program);
-addNotificationsCommand(program);
-addSettingsCommand(program);
-addEngineCommands(program);
-addUpdateCommand(program);
-addCompletionCommands(program);
 
 // As in `jobdeck logs j1 | head`.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
 
-const finished = process.argv.length > 2 ? program.parseAsync() : start({});
-finished.catch((error: unknown) => {
+async function run(words: string[]): Promise<void> {
+  const [command = 'start', ...rest] = words;
+  const addCommands = await (EVERYDAY.get(command)?.() ?? (await import('./all-commands.ts')).addAllCommands);
+  addCommands(program);
+  await program.parseAsync([command, ...rest], { from: 'user' });
+}
+
+run(process.argv.slice(2)).catch((error: unknown) => {
   printError(toFailure(error));
   process.exitCode = 1;
 });

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { z } from 'zod';
 import { parseDuration } from '../../shared/format/duration.ts';
 import type { Guards } from '../../shared/model/request.ts';
 import { parseMegabytes } from '../../shared/format/size.ts';
@@ -28,7 +27,7 @@ export const sizeOption = reader(parseMegabytes, 'Write it like 4G or 500M; a ba
 
 /** The start of that day here, in epoch milliseconds. */
 export const dayOption = reader(
-  (text) => (z.iso.date().safeParse(text).success ? Date.parse(`${text}T00:00`) : null),
+  (text) => (new Date(text).toJSON()?.slice(0, 10) === text ? Date.parse(`${text}T00:00`) : null),
   'Write it like 2026-03-31.',
 );
 

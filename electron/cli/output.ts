@@ -1,4 +1,4 @@
-import { clusterLabel } from '../../shared/model/cluster.ts';
+import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import type { Job } from '../../shared/model/job.ts';
@@ -26,6 +26,14 @@ export function withProgress<Value>(step: Promise<Value>, text: string): Promise
 
 export function printFailure({ message, nextStep }: Failure, subject = 'jobdeck'): void {
   printNotice(`${subject}: ${message}\n${nextStep}`);
+}
+
+export function printTroubles(clusters: Cluster[]): void {
+  for (const { name, error, checkedAt, warnings } of clusters) {
+    if (error)
+      printFailure(error, `${name} is stale (${checkedAt ? `last checked ${checkedAt}` : 'never checked'})`);
+    for (const warning of warnings) printNotice(`${name}: ${warning}`);
+  }
 }
 
 /** Read from the words themselves, as an error may come before they have been parsed. Those after `--` are a job's. */

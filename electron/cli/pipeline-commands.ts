@@ -17,10 +17,17 @@ import {
   titleOf,
 } from '../../shared/model/pipeline.ts';
 import { formatShare } from '../../shared/model/usage.ts';
-import { printTroubles } from './cluster-commands.ts';
+import {
+  durationCell,
+  type JsonOption,
+  print,
+  printTroubles,
+  table,
+  timeCell,
+  withProgress,
+} from './output.ts';
 import { withEngine } from './engine-client.ts';
 import { briefOf } from './list-command.ts';
-import { durationCell, type JsonOption, print, table, timeCell, withProgress } from './output.ts';
 
 /** Each costs a look at its logs. */
 const FAILURES_EXPLAINED = 5;

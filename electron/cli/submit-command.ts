@@ -9,7 +9,7 @@ import { randomKey, requestSchema } from '../../shared/model/request.ts';
 import type { Problem } from '../../shared/model/script-check.ts';
 import { plural } from '../../shared/format/words.ts';
 import { TOO_LATE } from '../schedulers/ignored-lines.ts';
-import { printTroubles } from './cluster-commands.ts';
+import { describeJob, type JsonOption, print, printNotice, printTroubles, withProgress } from './output.ts';
 import { withEngine } from './engine-client.ts';
 import {
   afterUploads,
@@ -19,7 +19,6 @@ import {
   withFileOptions,
 } from './job-file-options.ts';
 import { type GuardOptions, guardsFrom, withGuardOptions } from './option-values.ts';
-import { describeJob, type JsonOption, print, printNotice, withProgress } from './output.ts';
 import {
   resourcesFrom,
   retryFrom,

@@ -4,10 +4,17 @@ import type { Api } from '../../shared/api/contract.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
-import { printTroubles } from './cluster-commands.ts';
+import {
+  describeJob,
+  type JsonOption,
+  print,
+  printError,
+  printFailure,
+  printNotice,
+  printTroubles,
+} from './output.ts';
 import { withEngine } from './engine-client.ts';
 import { durationOption } from './option-values.ts';
-import { describeJob, type JsonOption, print, printError, printFailure, printNotice } from './output.ts';
 
 const LOOK_MS = 5000;
 const MANUAL_WAIT_MS = 60_000;

@@ -1,7 +1,6 @@
 // Workflows in words, and as a stream of events.
 import { clusterLabel } from '../../shared/model/cluster.ts';
-import { someOf } from '../../shared/model/files.ts';
-import { plural } from '../../shared/format/words.ts';
+import { plural, someOf } from '../../shared/format/words.ts';
 import {
   CHANGE_NOTES,
   describeCounts,

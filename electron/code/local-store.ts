@@ -22,7 +22,7 @@ import { createSync } from 'tar';
 import { DAY_MS } from '../../shared/format/duration.ts';
 import type { CodeSnapshot } from '../../shared/model/code.ts';
 import { type JobdeckError, messageOf, problem } from '../../shared/model/failure.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import type { Stat } from '../transfer/remote-stat.ts';
 import type { Listing } from './listing.ts';

@@ -2,14 +2,11 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import nativePath, { posix } from 'node:path';
-import {
-  type CodePreview,
-  type CodeRequest,
-  type CodeSnapshot,
-  MAX_LISTED_PATHS,
-} from '../../shared/model/code.ts';
+import { type CodePreview, type CodeSnapshot, MAX_LISTED_PATHS } from '../../shared/model/code.ts';
+import type { CodeRequest } from '../../shared/model/code-request.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
-import { someOf, type TransferItem } from '../../shared/model/files.ts';
+import type { TransferItem } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';
 import type { CodePlace } from '../store/records.ts';

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import PQueue from 'p-queue';
-import type { ClusterSettings, LinkState } from '../../shared/model/cluster.ts';
+import type { LinkState } from '../../shared/model/cluster.ts';
+import type { ClusterSettings } from '../../shared/model/cluster-settings.ts';
 import {
   atStep,
   type Failure,

@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import type { SshTarget } from '../../shared/model/cluster.ts';
+import type { SshTarget } from '../../shared/model/cluster-settings.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { askpassEnvironment } from './askpass.ts';

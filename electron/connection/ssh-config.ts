@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { devNull, homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { SshTarget } from '../../shared/model/cluster.ts';
+import type { SshTarget } from '../../shared/model/cluster-settings.ts';
 import { errorCode, messageOf, problem } from '../../shared/model/failure.ts';
 import { commandLine, nonEmptyLines } from '../../shared/format/shell.ts';
 import { HelperTimeout, runHelper } from './child-process.ts';

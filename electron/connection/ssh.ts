@@ -1,5 +1,5 @@
 // Chooses the SSH client before connecting. A failed login is never repeated with the other one, as it may count against the user.
-import type { SshTarget } from '../../shared/model/cluster.ts';
+import type { SshTarget } from '../../shared/model/cluster-settings.ts';
 import { succeeds } from './child-process.ts';
 import { readKnownKeys } from './known-hosts.ts';
 import type { LoginAttempt } from './login-attempt.ts';

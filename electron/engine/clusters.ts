@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type Cluster, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import {
-  type Cluster,
   type ClusterSettings,
   clusterSettingsSchema,
   DEFAULT_KEEP_DAYS,
-  LOCAL_CLUSTER,
-} from '../../shared/model/cluster.ts';
+} from '../../shared/model/cluster-settings.ts';
 import { problem } from '../../shared/model/failure.ts';
 import type { Ask } from '../../shared/api/prompt.ts';
 import { randomKey } from '../../shared/model/request.ts';

@@ -1,5 +1,6 @@
 // Learns what is at the other end of a new connection.
-import type { ClusterSettings, HostFacts } from '../../shared/model/cluster.ts';
+import type { HostFacts } from '../../shared/model/cluster.ts';
+import type { ClusterSettings } from '../../shared/model/cluster-settings.ts';
 import { atStep, problem, toFailure } from '../../shared/model/failure.ts';
 import { commandLine, complaint, withoutComments } from '../../shared/format/shell.ts';
 import type { Link } from '../connection/link.ts';

@@ -1,7 +1,7 @@
 // What Jobdeck holds on a cluster, and the removal of the folders of jobs that ended long ago.
 import { DAY_MS } from '../../shared/format/duration.ts';
 import type { Footprint } from '../../shared/api/clusters.ts';
-import { DEFAULT_KEEP_DAYS } from '../../shared/model/cluster.ts';
+import { DEFAULT_KEEP_DAYS } from '../../shared/model/cluster-settings.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { commandLine, complaint, nonEmptyLines, withoutComments } from '../../shared/format/shell.ts';
 import { plural } from '../../shared/format/words.ts';

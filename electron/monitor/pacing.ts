@@ -1,7 +1,9 @@
+import { REFRESH_GAP_SECONDS } from '../../shared/model/cluster.ts';
+
 /** Who wants a poll before the regular one: the user, or a job whose state is about to change. */
 export type Asker = 'user' | 'job';
 
-const EARLY_GAP_SECONDS: Record<Asker, number> = { user: 10, job: 20 };
+const EARLY_GAP_SECONDS: Record<Asker, number> = { user: REFRESH_GAP_SECONDS, job: 20 };
 const EASING_PER_QUIET_POLL = 1.5;
 const MOST_EASING = 3;
 const LONGEST_BACK_OFF_SECONDS = 600;

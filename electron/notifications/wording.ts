@@ -1,10 +1,9 @@
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { groupTitle, type NotificationKind } from '../../shared/api/notifications.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { plural, someOf } from '../../shared/format/words.ts';
 import { elapsedAt, type Job, type JobState } from '../../shared/model/job.ts';
 import type { UsageAlert } from '../../shared/model/usage.ts';
-import { plural } from '../../shared/format/words.ts';
 import { leadingJobOf, titleOf } from '../../shared/model/pipeline.ts';
 import type { PipelineEvent } from '../pipelines/news.ts';
 import { describePipelineEvent } from '../pipelines/wording.ts';

@@ -1,5 +1,5 @@
 // Sums up a run's jobs by rule or process.
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import {
   countTasks,
   hasFailures,

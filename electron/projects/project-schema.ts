@@ -1,6 +1,6 @@
 // jobdeck.yaml as people write it.
 import { z } from 'zod';
-import { codeSchema } from '../../shared/model/code.ts';
+import { codeSchema } from '../../shared/model/code-request.ts';
 import type { YamlFormat } from '../yaml/source.ts';
 import { line, mapOfKeys, oneOrMany, resourceShape } from '../yaml/values.ts';
 

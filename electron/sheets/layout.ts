@@ -1,5 +1,5 @@
 // Tells the header and the tasks from what stands around them. Whatever is left out gets a warning.
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { cited, filledIn, isFilled, isNumber, type Row, widthOf } from './rows.ts';
 
 const SAMPLED_ROWS = 20;

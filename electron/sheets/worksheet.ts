@@ -1,5 +1,5 @@
 // Reads one worksheet's XML. Libraries for xlsx fill the rectangle or the ranges that a file names, however empty.
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { refuseLargeTable, refuseManyRows } from '../../shared/model/sweep.ts';
 import { type Epoch, instantText, type NumberFormat, numberText } from './cell-values.ts';
 import { type Cells, isFilled, type Row, SLACK_ROWS } from './rows.ts';

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster-settings.ts';
 import { type Db, read, write } from './database.ts';
 import type { ClusterRecord } from './records.ts';
 

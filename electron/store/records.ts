@@ -1,6 +1,7 @@
 // What is stored of a job: facts only, from which its state is derived. Records are immutable.
 // Times are epoch milliseconds, on our clock unless they come from the cluster.
-import type { ClusterSettings, HostFacts } from '../../shared/model/cluster.ts';
+import type { HostFacts } from '../../shared/model/cluster.ts';
+import type { ClusterSettings } from '../../shared/model/cluster-settings.ts';
 import type { Description, LogEnding, Report, SchedulerStatus } from '../../shared/model/scheduler-status.ts';
 import type { CodeSnapshot } from '../../shared/model/code.ts';
 import type { Failure } from '../../shared/model/failure.ts';

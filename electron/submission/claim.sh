@@ -41,7 +41,7 @@ jd_make_folders() {
   local token=$1 folder
   shift
   for folder in "$@"; do
-    mkdir -p "$folder" || { echo "claim $token unprepared"; return 1; }
+    [ -d "$folder" ] || mkdir -p "$folder" || { echo "claim $token unprepared"; return 1; }
   done
 }
 

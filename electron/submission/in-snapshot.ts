@@ -1,6 +1,6 @@
 // What changes for a job that runs in its own copy of a project. No I/O.
 import nativePath, { posix } from 'node:path';
-import type { CodeRequest } from '../../shared/model/code.ts';
+import type { CodeRequest } from '../../shared/model/code-request.ts';
 import { staysInside } from '../../shared/model/files.ts';
 import type { JobRequest } from '../../shared/model/request.ts';
 import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';

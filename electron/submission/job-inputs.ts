@@ -1,13 +1,8 @@
 // The transfer that takes a job's inputs to its working folder.
 import { posix } from 'node:path';
 import { problem } from '../../shared/model/failure.ts';
-import {
-  isAtOrBelow,
-  nameInFolder,
-  someOf,
-  type TransferItem,
-  UPLOADING_REASON,
-} from '../../shared/model/files.ts';
+import { isAtOrBelow, nameInFolder, type TransferItem, UPLOADING_REASON } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { hasWaiting } from '../../shared/model/job.ts';
 import type { CodeCluster } from '../code/snapshots.ts';
 import { isLive, lastSubmission, publicId, summarize } from '../jobs/summary.ts';

@@ -1,13 +1,8 @@
 // The transfer that brings a job's declared outputs to this computer.
 import { posix } from 'node:path';
 import { quote, withoutComments } from '../../shared/format/shell.ts';
-import {
-  type Existing,
-  someOf,
-  staysInside,
-  type Transfer,
-  type TransferItem,
-} from '../../shared/model/files.ts';
+import { type Existing, staysInside, type Transfer, type TransferItem } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { declaredOutputs, type OutputPath } from '../jobs/outputs.ts';
 import { lastSubmission, publicId } from '../jobs/summary.ts';

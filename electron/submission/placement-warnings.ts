@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { isAtOrBelow, someOf } from '../../shared/model/files.ts';
+import { isAtOrBelow } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import type { Placed } from '../code/cluster-store.ts';
 import type { CodeFile } from '../code/manifest.ts';
 import { codeFolder } from '../code/place.ts';

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { posix } from 'node:path';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import { toFailure } from '../../shared/model/failure.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { computerPath } from '../transfer/listing.ts';

@@ -1,7 +1,8 @@
 // Each file is written under a hidden name, verified, and only then given its own.
 import PQueue from 'p-queue';
 import { type JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
-import { NO_PROGRESS, someOf, type TransferProgress } from '../../shared/model/files.ts';
+import { NO_PROGRESS, type TransferProgress } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { type PlannedFile, planTransfer, type TransferSpec } from './plan.ts';
 import type { PartialFile, Side } from './side.ts';
 

@@ -1,6 +1,6 @@
 import type { PageRequest } from '../../shared/api/commands.ts';
 import { groupTitle, type JobNotification } from '../../shared/api/notifications.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import type { Settings } from '../../shared/model/settings.ts';
 
 /** A notification of the operating system. */

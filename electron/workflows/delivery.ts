@@ -2,7 +2,7 @@
 import { join, posix } from 'node:path';
 import { commandLine } from '../../shared/format/shell.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { ODD_NAME } from '../code/listing.ts';
 import { LocalStore, objectOf, readContent } from '../code/local-store.ts';
 import { byPath, type CodeFile, contentOf } from '../code/manifest.ts';

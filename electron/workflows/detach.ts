@@ -1,6 +1,6 @@
 // Which steps of a detached run the scheduler can be left alone with, and what to say about the rest.
 import { clusterLabel } from '../../shared/model/cluster.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { countOf } from '../../shared/format/ranges.ts';
 import { awaitsRows, type Plan, type PlannedStep, rowsOf, unitsOf, type Workflow } from './model.ts';
 import type { ClusterFacts } from './planning-host.ts';

@@ -1,5 +1,5 @@
 // The results that other workflows have left in a working folder. A copy on this computer may be older, and must not replace them.
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { contentOf } from '../code/manifest.ts';
 import { declaredBy, pathAndFolders } from './declared-files.ts';
 import { rowsOf, type Workflow } from './model.ts';

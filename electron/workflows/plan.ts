@@ -1,7 +1,7 @@
 // From a workflow and what its working folder holds, to what a run will do. No working folder is changed here.
 import { posix, relative, sep } from 'node:path';
 import { problem } from '../../shared/model/failure.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { requestSchema } from '../../shared/model/request.ts';
 import { commandLine } from '../../shared/format/shell.ts';
 import type { RunOptions } from '../../shared/api/workflows.ts';

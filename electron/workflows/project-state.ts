@@ -1,5 +1,5 @@
 // What a workflow's project holds now, and which of it each step needs.
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { declaredBy, type DeclaredFiles, pathAndFolders } from './declared-files.ts';
 import type { Delivery } from './delivery.ts';
 import { digestOf, type Workflow } from './model.ts';

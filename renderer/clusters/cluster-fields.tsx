@@ -1,6 +1,7 @@
 import { Checkbox, NativeSelect, SimpleGrid, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import { type Cluster, DEFAULT_KEEP_DAYS, type SshTransport } from '../../shared/model/cluster.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import { DEFAULT_KEEP_DAYS, type SshTransport } from '../../shared/model/cluster-settings.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import { fieldBinder, MoreFields } from '../ui/form-fields.tsx';
 import { LimitFields } from '../ui/limit-fields.tsx';

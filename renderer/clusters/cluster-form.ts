@@ -1,4 +1,5 @@
-import type { Cluster, ClusterSettingsInput, SshTransport } from '../../shared/model/cluster.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import type { ClusterSettingsInput, SshTransport } from '../../shared/model/cluster-settings.ts';
 import { problem } from '../../shared/model/failure.ts';
 import {
   COUNT,

@@ -1,9 +1,9 @@
 import { Button } from '@mantine/core';
 import { FolderPlus, type LucideIcon, Pencil, Trash2 } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { plural } from '../../shared/format/words.ts';
+import { plural, someOf } from '../../shared/format/words.ts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
-import { type FolderEntry, someOf } from '../../shared/model/files.ts';
+import type { FolderEntry } from '../../shared/model/files.ts';
 import { api } from '../engine/engine-store.ts';
 import { invalidate } from '../engine/queries.ts';
 import { confirmFirst } from '../ui/confirm.tsx';

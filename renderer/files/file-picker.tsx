@@ -2,7 +2,7 @@ import { Button, Group, Modal } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { create } from 'zustand';
 import { clusterLabel } from '../../shared/model/cluster.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import type { Choice } from './entry-table.tsx';
 import { FolderBrowser, useChosen } from './folder-browser.tsx';
 import { useOpenFolder } from './open-folder.ts';

@@ -8,10 +8,9 @@ import {
   type Existing,
   isUnderWay,
   lastName,
-  someOf,
   type Transfer,
 } from '../../shared/model/files.ts';
-import { plural } from '../../shared/format/words.ts';
+import { plural, someOf } from '../../shared/format/words.ts';
 import { api } from '../engine/engine-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';

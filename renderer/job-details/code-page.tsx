@@ -5,12 +5,8 @@ import { ArchiveRestore, GitCompare } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { plural } from '../../shared/format/words.ts';
 import { clusterLabel, LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
-import {
-  type CodeRequest,
-  type CodeSnapshot,
-  describeAmount,
-  describeCommit,
-} from '../../shared/model/code.ts';
+import { type CodeSnapshot, describeAmount, describeCommit } from '../../shared/model/code.ts';
+import type { CodeRequest } from '../../shared/model/code-request.ts';
 import { type JobDetails, jobNumber } from '../../shared/model/job.ts';
 import { showDiff } from '../code/diff-dialog.tsx';
 import { CHANGE_LABELS } from '../code/file-lines.tsx';

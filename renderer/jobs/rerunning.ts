@@ -1,8 +1,7 @@
 // Running one job or several again, with the same code or the current.
-import { plural } from '../../shared/format/words.ts';
+import { plural, someOf } from '../../shared/format/words.ts';
 import type { RerunPlan } from '../../shared/model/code.ts';
 import { JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
-import { someOf } from '../../shared/model/files.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { Resources } from '../../shared/model/request.ts';
 import { api } from '../engine/engine-store.ts';

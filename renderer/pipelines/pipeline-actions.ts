@@ -1,6 +1,5 @@
 import { notifications } from '@mantine/notifications';
-import { plural } from '../../shared/format/words.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { plural, someOf } from '../../shared/format/words.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
 import {
   adviceAfterCancel,

@@ -1,7 +1,8 @@
 // What the job's copy of its project would hold.
 import { useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
-import type { CodePreview, CodeRequest } from '../../shared/model/code.ts';
+import type { CodePreview } from '../../shared/model/code.ts';
+import type { CodeRequest } from '../../shared/model/code-request.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import { useCluster } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';

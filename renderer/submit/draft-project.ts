@@ -1,7 +1,7 @@
 // The draft's project: the folder of which the job gets a copy, and the defaults of its jobdeck.yaml.
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
-import { type CodeRequest, codeSchema } from '../../shared/model/code.ts';
+import { type CodeRequest, codeSchema } from '../../shared/model/code-request.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { computerPathSchema } from '../../shared/model/files.ts';
 import type { ProjectDefaults } from '../../shared/model/project.ts';

@@ -2,7 +2,7 @@ import { Button, Group, Modal, NativeSelect, Stack } from '@mantine/core';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type ReactElement, type ReactNode, useState } from 'react';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
-import { someOf } from '../../shared/model/files.ts';
+import { someOf } from '../../shared/format/words.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { describeReasons, describeShare, type Forecast, type Run } from '../../shared/model/workflow.ts';
 import { failureOf } from '../engine/queries.ts';

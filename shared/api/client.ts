@@ -1,5 +1,5 @@
 import { createBirpc } from 'birpc';
-import { type Api, type CallName, type Channel, type ClientFunctions, contract } from './contract.ts';
+import type { Api, CallName, Channel, ClientFunctions } from './contract.ts';
 import { JobdeckError, problem, type Result } from '../model/failure.ts';
 import type { Prompt, PromptAnswer } from './prompt.ts';
 
@@ -64,9 +64,15 @@ export function createClient(channel: Channel, { changed, ask }: ClientFunctions
   });
 }
 
-/** Gives one function that makes any call the contract's names and types. */
+/**
+ * Gives one function that makes any call the contract's names and types. It does not list them, as loading the
+ * contract's schemas would take a command longer than its work. Without `then`, nothing mistakes it for a promise.
+ */
 export function apiOver(call: (name: CallName, input: never) => Promise<unknown>): Api {
-  return Object.fromEntries(
-    (Object.keys(contract) as CallName[]).map((name) => [name, (input: never) => call(name, input)]),
-  ) as Api;
+  return new Proxy({} as Api, {
+    get: (_, name) =>
+      typeof name === 'string' && name !== 'then'
+        ? (input: never) => call(name as CallName, input)
+        : undefined,
+  });
 }

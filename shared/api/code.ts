@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type CodeDiff, type CodePreview, codeSchema } from '../model/code.ts';
+import type { CodeDiff, CodePreview } from '../model/code.ts';
+import { codeSchema } from '../model/code-request.ts';
 import { computerPathSchema, pathSchema } from '../model/files.ts';
 import type { ProjectDefaults } from '../model/project.ts';
 import { cluster, returns } from './call.ts';

@@ -1,8 +1,6 @@
 // A job's own copy of its project, and how two such copies differ.
-import { z } from 'zod';
 import { formatBytes } from '../format/size.ts';
 import { plural } from '../format/words.ts';
-import { pathSchema, staysInside } from './files.ts';
 
 export const MAX_PROJECT_FILES = 50_000;
 export const MAX_PROJECT_BYTES = 1024 ** 3;
@@ -11,28 +9,6 @@ export const MAX_LISTED_PATHS = 1000;
 export const SENDING_CODE_REASON = 'Sending its code';
 /** Of the id of the transfer that carries a job's code. */
 export const CODE_TRANSFER_ENDING = '-code';
-
-const pathInside = pathSchema
-  .transform((path) => path.replace(/^(\.\/)+|\/+$/g, ''))
-  .refine(
-    (path) => staysInside(path) && !/\p{Cc}/u.test(path),
-    'must be a path inside the project, such as data or runs/checkpoints',
-  );
-
-/** With this in a request, `workdir` names the project's folder on the cluster, and the job runs in a folder below it. */
-export const codeSchema = z.strictObject({
-  side: z.enum(['computer', 'cluster']),
-  folder: pathSchema,
-  /** These are not copied. In the job's folder each is a link to the same path in the project's folder on the cluster. */
-  links: z
-    .array(pathInside.refine((path) => !/[*?]/.test(path), 'must be whole files or folders, without * or ?'))
-    .max(100, 'must be at most 100 paths')
-    .default([]),
-  /** Where in its copy the job runs; by default at the top. */
-  subfolder: pathInside.optional(),
-});
-
-export type CodeRequest = z.output<typeof codeSchema>;
 
 export interface FileChange {
   path: string;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { formatDuration } from '../format/duration.ts';
 import type { Failure } from './failure.ts';
 import { formatBytes } from '../format/size.ts';
-import { plural } from '../format/words.ts';
+import { plural, someOf } from '../format/words.ts';
 
 export const MAX_LISTED_ENTRIES = 20_000;
 export const MAX_TRANSFER_ENTRIES = 50_000;
@@ -178,12 +178,6 @@ export function inputFrom(from: string, base: string | undefined): TransferItem 
   const isBelow =
     above.length > 0 && names.length > above.length && above.every((name, at) => name === names[at]);
   return { from, to: names.slice(isBelow ? above.length : -1).join('/') };
-}
-
-export function someOf(names: string[], count = names.length): string {
-  const shown = names.slice(0, 3);
-  const more = count - shown.length;
-  return `${shown.join(', ')}${more > 0 ? ` and ${more.toLocaleString('en')} more` : ''}`;
 }
 
 export function describeTransfer(transfer: Transfer): string {

@@ -1,5 +1,6 @@
 import type { ProjectSummary } from './code.ts';
-import { isAtOrBelow, nameInFolder, someOf } from './files.ts';
+import { isAtOrBelow, nameInFolder } from './files.ts';
+import { someOf } from '../format/words.ts';
 import type { JobRequest } from './request.ts';
 
 type Job = Pick<JobRequest, 'script' | 'args' | 'code' | 'files' | 'outputs'>;

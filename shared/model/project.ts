@@ -1,4 +1,4 @@
-import type { CodeRequest } from './code.ts';
+import type { CodeRequest } from './code-request.ts';
 import type { JobRequest, Resources } from './request.ts';
 
 export const PROJECT_FILE = 'jobdeck.yaml';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { codeSchema } from './code.ts';
+import { codeSchema } from './code-request.ts';
 import { computerPathSchema, jobFilesSchema } from './files.ts';
 import { resourcesSchema } from './resource-fields.ts';
 import { sessionSchema } from './session.ts';

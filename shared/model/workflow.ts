@@ -1,7 +1,6 @@
 // What clients see of workflows and their runs. Scripts read this as JSON, so fields may be added but never changed.
-import { plural } from '../format/words.ts';
+import { plural, someOf } from '../format/words.ts';
 import type { FileChange } from './code.ts';
-import { someOf } from './files.ts';
 
 export const MAX_WORKFLOW_BYTES = 1024 * 1024;
 export const MAX_CHANGED_FILES = 200;

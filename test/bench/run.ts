@@ -8,6 +8,7 @@ import { stalls } from './rig.ts';
 const BENCHMARKS = {
   latency: [],
   submitting: ['MinJobAge=2', 'MaxArraySize=1001'],
+  commands: [],
   'large-queue': [],
   refresh: [],
   'hung-cluster': [],

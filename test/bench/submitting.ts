@@ -36,8 +36,8 @@ async function scripts(lab) {
     work,
     measured: time(ours),
     baseline: `a remote sbatch loop: ${time(loop)}`,
-    target: '≤ 2×',
-    isMet: ours <= 2 * loop,
+    target: '≤ 1.5×',
+    isMet: ours <= 1.5 * loop,
   });
   report({
     work,

@@ -4,7 +4,7 @@ import { ActivityLog } from '../../electron/connection/activity-log.ts';
 import { Link } from '../../electron/connection/link.ts';
 import { SecretVault } from '../../electron/connection/secret-vault.ts';
 import { schedulersNamed } from '../../electron/schedulers/registry.ts';
-import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster-settings.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { quote } from '../../shared/format/shell.ts';
 import { startEngine } from '../support/engine.ts';

@@ -7,7 +7,7 @@ import { ClusterStore } from '../../electron/store/cluster-store.ts';
 import { DashboardStore } from '../../electron/store/dashboard-store.ts';
 import { openDatabase } from '../../electron/store/database.ts';
 import { JobStore } from '../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster-settings.ts';
 import { requestSchema } from '../../shared/model/request.ts';
 import { row } from './job-events.ts';
 

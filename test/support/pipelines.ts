@@ -12,7 +12,7 @@ import { ClusterStore } from '../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../electron/store/database.ts';
 import { JobStore } from '../../electron/store/job-store.ts';
 import { PipelineStore } from '../../electron/store/pipeline-store.ts';
-import { clusterSettingsSchema } from '../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../shared/model/cluster-settings.ts';
 import { isFinal } from '../../shared/model/job.ts';
 import { scratchFolder } from './folders.ts';
 import { row } from './job-events.ts';

@@ -6,7 +6,7 @@ import {
 import type { Handlers } from '../../../shared/api/contract.ts';
 import { toFailure } from '../../../shared/model/failure.ts';
 import type { Ask } from '../../../shared/api/prompt.ts';
-import type { ClusterSettings } from '../../../shared/model/cluster.ts';
+import type { ClusterSettings } from '../../../shared/model/cluster-settings.ts';
 import type { Link } from '../../connection/link.ts';
 import { listAliases } from '../../connection/ssh-aliases.ts';
 import { describeRoute, resolveRoute } from '../../connection/ssh-config.ts';

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { commandLine } from '../../../shared/format/shell.ts';
 import { CLI, commandLineFor } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/folders.ts';
+import { lab } from '../../support/lab.ts';
 import { TRANSPORTS } from '../../support/sign-in.ts';
 import { PASSWORD, startSshd } from '../../support/sshd.ts';
 
@@ -80,3 +81,28 @@ test.concurrent.for(TRANSPORTS)(
     t.expect(server.count('^Connection from')).toBe(1);
   },
 );
+
+test('at a terminal, `jobs` prints what is known while the scheduler keeps a script waiting', async (t) => {
+  const [data, bin] = [scratchFolder(), scratchFolder()];
+  chmodSync(bin, 0o755);
+  const gate = join(bin, 'closed');
+  writeFileSync(
+    join(bin, 'squeue'),
+    `#!/bin/sh\nwhile [ -e '${gate}' ]; do sleep 0.3; done\nexec /usr/bin/squeue "$@"\n`,
+    { mode: 0o755 },
+  );
+  const { run, json } = commandLineFor(data);
+  t.onTestFinished(() => run('quit'));
+  const login = ['--host', 'lab', '--ssh-config', lab.connection.sshConfigFile];
+  await json('cluster', 'add', 'lab', ...login, '--setup', `PATH='${bin}':$PATH`);
+  await json('jobs');
+
+  writeFileSync(gate, '');
+  const asked = Date.now();
+  const inScript = json('jobs');
+  const { status, screen } = await atTerminal(t, data, ['jobs', '--name', 'none'], []);
+  t.expect([status, screen]).toEqual([0, t.expect.stringMatching(/^lab was last checked .+ ago\./m)]);
+  rmSync(gate);
+  const { checkedAt } = (await inScript).clusters.find(({ name }) => name === 'lab');
+  t.expect(Date.parse(checkedAt)).toBeGreaterThan(asked);
+});

@@ -4,7 +4,7 @@ import { JobRepository } from '../../../electron/jobs/repository.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster-settings.ts';
 import { acceptedJob, accounted, after, row, T0 } from '../../support/job-events.ts';
 import { scratchFolder } from '../../support/folders.ts';
 

@@ -7,7 +7,7 @@ import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster-settings.ts';
 import { answer, ID, SENDING, T0, waitingJob } from '../../support/job-events.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { accountingLine, queueLine, reply, target } from '../../support/slurm-replies.ts';

@@ -6,7 +6,7 @@ import { newTask } from '../../../electron/jobs/task-facts.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { JobStore } from '../../../electron/store/job-store.ts';
-import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster-settings.ts';
 import { randomKey, requestSchema } from '../../../shared/model/request.ts';
 import { scratchFolder } from '../../support/folders.ts';
 

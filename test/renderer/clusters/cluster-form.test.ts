@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { formOf, settingsOf, suggestedName } from '../../../renderer/clusters/cluster-form.ts';
-import { clusterSettingsSchema } from '../../../shared/model/cluster.ts';
+import { clusterSettingsSchema } from '../../../shared/model/cluster-settings.ts';
 
 test('a cluster’s settings are saved unchanged', () => {
   const settings = clusterSettingsSchema.parse({

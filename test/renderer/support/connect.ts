@@ -55,7 +55,7 @@ export async function connect({ folder, standIns = {} } = {}) {
   replaceJobs(snapshot.jobs);
   return {
     ...app,
-    ...connectTo({ ...app.api, ...standIns }),
+    ...connectTo(apiOver((name, input) => (standIns[name] ?? app.api[name])(input))),
     disconnect: () => {
       useEngine.setState({ client: null, status: 'lost' });
       return app.close();
