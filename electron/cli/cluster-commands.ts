@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { Cluster } from '../../shared/model/cluster.ts';
 import { describeFootprint } from '../../shared/api/clusters.ts';
 import { plural } from '../../shared/format/words.ts';
 import { CHECK_STEPS, type ConnectionCheck, connectionCheck } from '../../shared/api/connection-check.ts';

@@ -17,7 +17,7 @@ const TAKEOVER_PAUSE_MS = 500;
 /** It loads SQLite, which a quick command that finds the engine running can do without. */
 const loadStarter = (): Promise<typeof import('./background-engine.ts')> => import('./background-engine.ts');
 // A command that goes on may need it after an update has replaced the file.
-setTimeout(loadStarter, 1000).unref();
+setTimeout(() => void loadStarter(), 1000).unref();
 
 /** The running engine, or null if there is none. Waits for one that is starting or stopping. */
 export async function findEngine(folder: string, isAttended = true): Promise<WebSocket | null> {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { commandLine } from '../../../shared/format/shell.ts';
@@ -83,23 +83,24 @@ test.concurrent.for(TRANSPORTS)(
 );
 
 test('at a terminal, `jobs` prints what is known while the scheduler keeps a script waiting', async (t) => {
-  const [data, bin] = [scratchFolder(), scratchFolder()];
-  chmodSync(bin, 0o755);
+  const [data, bin] = [scratchFolder(), mkdtempSync('/tmp/jobdeck-gate-')];
+  t.onTestFinished(() => rmSync(bin, { recursive: true }));
+  chmodSync(bin, 0o777);
   const gate = join(bin, 'closed');
   writeFileSync(
     join(bin, 'squeue'),
-    `#!/bin/sh\nwhile [ -e '${gate}' ]; do sleep 0.3; done\nexec /usr/bin/squeue "$@"\n`,
+    `#!/bin/sh\nwhile [ -e '${gate}' ]; do : >'${gate}.reached'; sleep 0.3; done\nexec /usr/bin/squeue "$@"\n`,
     { mode: 0o755 },
   );
   const { run, json } = commandLineFor(data);
   t.onTestFinished(() => run('quit'));
   const login = ['--host', 'lab', '--ssh-config', lab.connection.sshConfigFile];
   await json('cluster', 'add', 'lab', ...login, '--setup', `PATH='${bin}':$PATH`);
-  await json('jobs');
 
   writeFileSync(gate, '');
   const asked = Date.now();
   const inScript = json('jobs');
+  await t.expect.poll(() => existsSync(`${gate}.reached`)).toBe(true);
   const { status, screen } = await atTerminal(t, data, ['jobs', '--name', 'none'], []);
   t.expect([status, screen]).toEqual([0, t.expect.stringMatching(/^lab was last checked .+ ago\./m)]);
   rmSync(gate);
