@@ -75,6 +75,7 @@ const ELECTRON = {
       'yaml',
       'notifications',
       'pipelines',
+      'reports',
       'submission',
       'alerts',
       'lifecycle',
@@ -140,6 +141,7 @@ const ELECTRON = {
     packages: ['node:http', 'node:https', 'strip-ansi'],
   },
   notifications: { folders: ['pipelines', 'jobs', 'store'] },
+  reports: { folders: ['jobs', 'store'], packages: TIMERS },
   pipelines: { folders: ['monitor', 'jobs', 'store'], packages: TIMERS },
   sessions: {
     folders: ['jobs', 'connection', 'store'],

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
-import { formatDuration } from '../../shared/format/duration.ts';
+import { formatDuration, HOUR_MS } from '../../shared/format/duration.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
 import {
@@ -18,7 +18,6 @@ import { durationOption } from './option-values.ts';
 
 const LOOK_MS = 5000;
 const MANUAL_WAIT_MS = 60_000;
-const HOUR_MS = 3_600_000;
 /** As `timeout` has it. */
 const TIMED_OUT_STATUS = 124;
 

@@ -25,6 +25,7 @@ import { metricsCalls } from './api/metrics.ts';
 import { pipelineCalls } from './api/pipelines.ts';
 import { portCalls } from './api/ports.ts';
 import { Publisher } from './publisher.ts';
+import { reportCalls } from './api/reports.ts';
 import { rerunCalls } from './api/rerun.ts';
 import { sessionCalls } from './api/sessions.ts';
 import { shellCalls } from './api/shells.ts';
@@ -132,7 +133,7 @@ export class Engine {
       (state) => this.#publisher.send({ desk: state }),
     );
     this.#updates = new UpdateCheck(folder, () => this.#notifier.state.settings.checkForUpdates);
-    this.#dashboard = new Dashboard(db, this.#clusters);
+    this.#dashboard = new Dashboard(db, this.#clusters, this.#repository);
     this.#runs = new Runs(runs, this.#repository, this.#clusters);
     this.#webhooks = new Webhooks(new WebhookStore(db), {
       repository: this.#repository,
@@ -248,6 +249,7 @@ export class Engine {
       ...supportCalls(context, this.#log, this.#updates),
       ...controlCalls(context),
       ...dashboardCalls(context, this.#dashboard),
+      ...reportCalls(context, this.#dashboard.reports),
       ...taskCalls(context),
       ...diagnosisCalls(context),
       ...workflowCalls(context, this.#runs),

@@ -1,32 +1,15 @@
 // What a job has cost, and how well it used it.
 import type { Job } from '../../shared/model/job.ts';
-import { countOf, soleIndex } from '../../shared/format/ranges.ts';
-import type { SubmissionRecord } from '../store/records.ts';
+import { soleIndex } from '../../shared/format/ranges.ts';
 import { earlierAttemptsOf } from './earlier-attempts.ts';
-import type { TaskStatus } from './task-status.ts';
+import { hoursOf, stretchesOf, type TaskRun } from './run-stretches.ts';
 
-type Tasks = readonly {
-  status: TaskStatus;
-  submission: SubmissionRecord;
-  task: SubmissionRecord['tasks'][number] | null;
-}[];
+type Tasks = readonly TaskRun[];
 
-const wasRequeued = ({ task }: Tasks[number]): boolean => task !== null && earlierAttemptsOf(task).length > 0;
+const wasRequeued = ({ task }: TaskRun): boolean => task !== null && earlierAttemptsOf(task).length > 0;
 
-function secondsHeld({ status, task }: Tasks[number]): number {
-  const earlier = (task ? earlierAttemptsOf(task) : []).map(
-    ({ startedAt, endedAt }) => (endedAt ?? startedAt) - startedAt,
-  );
-  return (
-    (status.elapsedSeconds ?? 0) * (task?.indexes ? countOf(task.indexes) : 1) +
-    earlier.reduce((sum, milliseconds) => sum + milliseconds / 1000, 0)
-  );
-}
-
-function hoursOf(runs: Tasks, resource: 'cpus' | 'gpus'): number | null {
-  const known = runs.filter(({ submission }) => submission.description[resource] !== null);
-  if (known.length === 0) return null;
-  return known.reduce((sum, run) => sum + secondsHeld(run) * run.submission.description[resource]!, 0) / 3600;
+function secondsHeld(run: TaskRun): number {
+  return stretchesOf(run).reduce((sum, { heldMs, count }) => sum + (count * (heldMs ?? 0)) / 1000, 0);
 }
 
 /** Tasks that were not measured count on neither side. */
@@ -69,12 +52,11 @@ function totalSecondsOf(all: Tasks): number | null {
 export function consumptionOf(
   latest: Tasks,
   all: Tasks,
-): Pick<Job, 'waitSeconds' | 'totalSeconds' | 'cpuHours' | 'gpuHours' | 'cpuEfficiency'> {
+): Pick<Job, 'waitSeconds' | 'totalSeconds' | 'cpuHours' | 'gpuHours' | 'holding' | 'cpuEfficiency'> {
   return {
     waitSeconds: waitOf(latest),
     totalSeconds: totalSecondsOf(all),
-    cpuHours: hoursOf(all, 'cpus'),
-    gpuHours: hoursOf(all, 'gpus'),
+    ...hoursOf(all),
     cpuEfficiency: cpuEfficiencyOf(latest),
   };
 }

@@ -19,6 +19,7 @@ import {
   summarize,
 } from './summary.ts';
 import { earlierAttemptsOf } from './earlier-attempts.ts';
+import { secondsOf } from './run-stretches.ts';
 import { versionsOf } from './versions.ts';
 
 const MAX_LISTED_ATTEMPTS = 200;
@@ -38,7 +39,7 @@ export function earlierRuns(job: JobRecord): { attempt: Attempt; part: Part }[] 
       return [
         ...earlierAttemptsOf(task).map((run) => ({
           ...run,
-          elapsedSeconds: run.endedAt === null ? null : (run.endedAt - run.startedAt) / 1000,
+          elapsedSeconds: secondsOf(run),
         })),
         ...(wasRetried ? [{ ...status, outcome: status.reason ?? status.state }] : []),
       ].map((run) => ({ run, part }));

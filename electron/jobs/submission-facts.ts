@@ -129,6 +129,13 @@ function mayGoOn({ resources }: SubmissionRecord, task: TaskRecord, status: Sche
   return isTimeOut && resources.maxParts !== undefined && !task.missing && !hasFinalState(task);
 }
 
+/** The tasks of one array, and the attempts of one job, may differ in size, queue and account. */
+function statusIn({ status, description }: SchedulerRow): SchedulerStatus {
+  if (status.held || status.startedAt === null || !description) return status;
+  const { queue, account, cpus, gpus } = description;
+  return { ...status, held: [{ queue, account, cpus, gpus, billing: null }] };
+}
+
 function withRows(
   submission: SubmissionRecord,
   rows: SchedulerRow[],
@@ -137,10 +144,10 @@ function withRows(
 ): SubmissionRecord {
   // Latest attempt first: only then are the other rows of a task known to be of earlier ones.
   const latestFirst = rows.toSorted((a, b) => (b.status.queuedAt ?? 0) - (a.status.queuedAt ?? 0));
-  const updates = latestFirst.map(({ indexes, status }) => ({
-    indexes: ownNumbers(submission, indexes),
+  const updates = latestFirst.map((row) => ({
+    indexes: ownNumbers(submission, row.indexes),
     change: (task: TaskRecord) =>
-      !complete && mayGoOn(submission, task, status) ? task : withStatus(task, status, now),
+      !complete && mayGoOn(submission, task, row.status) ? task : withStatus(task, statusIn(row), now),
   }));
   const next = withTasks(
     submission,

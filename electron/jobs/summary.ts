@@ -1,5 +1,5 @@
 // Derives what users see of a job from its record.
-import { elapsedAt, isFinal, type Job, type JobState } from '../../shared/model/job.ts';
+import { elapsedAt, hoursAt, isFinal, type Job, type JobState } from '../../shared/model/job.ts';
 import { combineMeasurements, NOT_MEASURED } from '../../shared/model/measurements.ts';
 import { countOf, intersect, type Ranges, subtract, unionOf } from '../../shared/format/ranges.ts';
 import { plural } from '../../shared/format/words.ts';
@@ -262,7 +262,10 @@ export function awaitsOutcome(job: JobRecord): boolean {
   );
 }
 
-/** With a running job's elapsed time as of now. */
+/** With a running job's elapsed time and hours as of now. */
 export function asOfNow(job: Job): Job {
-  return job.runningSince === null ? job : { ...job, elapsedSeconds: elapsedAt(job, Date.now()) };
+  const now = Date.now();
+  return job.runningSince === null
+    ? job
+    : { ...job, elapsedSeconds: elapsedAt(job, now), ...hoursAt(job, now) };
 }

@@ -90,7 +90,7 @@ function compareAttempts(next: SchedulerStatus, known: SchedulerStatus): number 
 }
 
 function withEarlierAttempt(task: TaskRecord, status: SchedulerStatus): TaskRecord {
-  const { startedAt, endedAt, hosts } = status;
+  const { startedAt, endedAt, elapsedSeconds, hosts, held } = status;
   if (startedAt === null) return task;
   // The queue, which tells no end, may date a start a little before accounting does.
   const known = task.earlierAttempts.find(
@@ -102,7 +102,14 @@ function withEarlierAttempt(task: TaskRecord, status: SchedulerStatus): TaskReco
   const outcome = endedAt === null ? 'Requeued' : (status.reason ?? 'Ended, then requeued');
   const attempts: AttemptRecord[] = [
     ...task.earlierAttempts.filter((attempt) => attempt !== known),
-    { startedAt, endedAt, hosts, outcome },
+    {
+      startedAt,
+      endedAt,
+      hosts,
+      outcome,
+      ...(endedAt !== null && elapsedSeconds !== null && { elapsedSeconds }),
+      ...(held && { held }),
+    },
   ];
   return { ...task, earlierAttempts: attempts.toSorted((a, b) => a.startedAt - b.startedAt) };
 }

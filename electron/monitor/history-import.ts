@@ -89,6 +89,14 @@ export class HistoryImport {
     };
   }
 
+  /** Every job that ended since then has been read. Null until the monitor has read accounting once. */
+  completeSince(): number | null {
+    const progress = this.#progress();
+    if (!progress) return null;
+    const lastDay = this.#cluster.record.accountedUntil! - DAY_MS;
+    return progress.until < lastDay ? lastDay : progress.since;
+  }
+
   /** Imports one slice, if one is due. */
   async step(): Promise<void> {
     if (this.#isUnavailable || this.#wantedSince === Infinity || performance.now() < this.#restUntil) return;

@@ -1,135 +1,191 @@
-// What the charts draw. SQLite does the counting, so an answer's size does not grow with history.
-import { binSecondsFor, binsOf, type Tally } from '../../shared/model/bins.ts';
-import type {
-  AccountHours,
-  Efficiency,
-  HistoryCharts,
-  HistoryFilter,
-  HistoryTotals,
-  Outcome,
-  OutcomeCounts,
-  QueueWait,
-  RunTimes,
-  WalltimePoint,
+// What the charts draw, added up from the rows of history-counts.ts. An answer's size does not grow with history.
+import { binsOf, percentileOf, spreadOf, type Tally } from '../../shared/model/bins.ts';
+import {
+  type Efficiency,
+  type HistoryCharts,
+  type HistoryFilter,
+  type OutcomeCounts,
+  OUTCOMES,
+  type QueueWait,
+  type RunTimes,
+  type WalltimePoint,
 } from '../../shared/model/history.ts';
-import { COUNTS_SQL, MEASURE_SQL, OUTCOME_SQL, type Selection, selectionOf } from './history-filter.ts';
-import type { Reader } from './reader.ts';
+import {
+  type BinCount,
+  CPU_EFFICIENCY,
+  EFFICIENCY_BIN_PERCENT,
+  GPU_EFFICIENCY,
+  MEMORY_EFFICIENCY,
+  MOST_CHOICES,
+  NAMES,
+  NO_BIN,
+  OUTCOME_COUNTS,
+  RUN_TIMES,
+  WAITS,
+  WALLTIME,
+  WALLTIME_BIN_PERCENT,
+} from './history-counts.ts';
+import type { Count, HistorySums } from './history-sums.ts';
 
-const TALLY = "count(*) AS count, 'j' || max(job) AS id";
-const WALLTIME_BIN_PERCENT = 5;
-const EFFICIENCY_BIN_PERCENT = 10;
 const MOST_POINTS = 1500;
-const MOST_CHOICES = 200;
 
-/** The last bin also takes whatever went past 100%. */
-function percentBin(measure: string, width: number): string {
-  return `min(${100 / width - 1}, CAST(${measure} / ${width} AS INTEGER))`;
-}
+const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 function percentRange(bin: number, width: number): { from: number; below?: number } {
   const from = bin * width;
   return from + width < 100 ? { from, below: from + width } : { from };
 }
 
+function merged<Row extends BinCount>(rows: Iterable<Row>, keyOf: (row: Row) => unknown): (Row & Tally)[] {
+  const sums = new Map<unknown, Row>();
+  for (const row of rows) {
+    const key = keyOf(row);
+    const sum = sums.get(key);
+    if (!sum) sums.set(key, row);
+    else [sum.count, sum.job] = [sum.count + row.count, Math.max(sum.job, row.job)];
+  }
+  return Array.from(sums.values(), (sum) => ({ ...sum, id: `j${sum.job}` }));
+}
+
+/** Of lists in JSON. */
+function numbersIn(lists: string[]): Float64Array {
+  const parts = lists.map((list) => new Float64Array(JSON.parse(list) as number[]));
+  const all = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  for (const part of parts) {
+    all.set(part, filled);
+    filled += part.length;
+  }
+  return all;
+}
+
 export class HistoryAggregates {
-  readonly #reader: Reader;
+  readonly #sums: HistorySums;
 
-  constructor(reader: Reader) {
-    this.#reader = reader;
+  constructor(sums: HistorySums) {
+    this.#sums = sums;
   }
 
-  async totals(edges: number[]): Promise<HistoryTotals> {
-    const spans = edges.slice(1).map((end, position) => [edges[position], end]);
-    const counted = await this.#reader.all<OutcomeCounts & { span: number }>(
-      `SELECT spans.key AS span, ${COUNTS_SQL} FROM json_each(?) AS spans
-       LEFT JOIN history ON ended_at >= spans.value ->> 0 AND ended_at < spans.value ->> 1
-       GROUP BY spans.rowid ORDER BY spans.rowid`,
-      JSON.stringify(spans),
-    );
-    const { from, values } = selectionOf({
-      started: true,
-      ranges: { ended: { from: edges[0], below: edges.at(-1) } },
-    });
-    const accounts = await this.#reader.all<AccountHours>(
-      `SELECT cluster, account, count(*) AS jobs, count(*) - count(cpu_hours) AS unmeasured,
-         sum(cpu_hours) AS cpuHours, sum(gpu_hours) AS gpuHours
-       FROM ${from} GROUP BY cluster, account ORDER BY cpuHours DESC, jobs DESC`,
-      ...values,
-    );
-    return { overTime: counted.map(({ span: _span, ...counts }) => counts), accounts };
+  /** Has every day summed, for the questions that the page asks. */
+  async prepare(): Promise<void> {
+    await this.outcomes({});
+    await this.charts({});
+    await this.runTimes({ started: true });
   }
 
-  async charts(filter: HistoryFilter): Promise<HistoryCharts> {
-    const selection = selectionOf({ ...filter, started: true });
-    const { from, values } = selection;
-    const [walltime, waits, cpu, memory, gpu, names, arrays] = await Promise.all([
-      this.#walltime(selection),
-      this.#reader.all<QueueWait>(
-        `SELECT cluster, queue, count(*) AS count, median(wait_seconds) AS medianSeconds, percentile(wait_seconds, 90) AS p90Seconds
-         FROM ${from} AND wait_seconds IS NOT NULL GROUP BY cluster, queue ORDER BY count DESC, cluster, queue`,
-        ...values,
-      ),
-      this.#efficiency(selection, MEASURE_SQL.cpuEfficiency),
-      this.#efficiency(selection, MEASURE_SQL.memoryEfficiency),
-      this.#efficiency(selectionOf({ ...filter, started: true, hasGpus: true }), MEASURE_SQL.gpuEfficiency),
-      this.#reader.all<HistoryCharts['names'][number]>(
-        `SELECT name, count(*) AS count FROM ${from} GROUP BY name ORDER BY count DESC, name LIMIT ${MOST_CHOICES}`,
-        ...values,
-      ),
-      this.#reader.all<HistoryCharts['arrays'][number]>(
-        `SELECT 'j' || job AS id, name FROM ${from} AND is_array ORDER BY ended_at DESC LIMIT ${MOST_CHOICES}`,
-        ...values,
-      ),
-    ]);
-    const started = cpu.bins.reduce((sum, { count }) => sum + count, cpu.missing);
-    return { started, walltime, waits, cpu, memory, gpu, names, arrays };
+  async outcomes(filter: HistoryFilter): Promise<OutcomeCounts> {
+    const counts = { succeeded: 0, problems: 0, cancelled: 0 };
+    for (const row of await this.#sums.rows(OUTCOME_COUNTS, filter))
+      for (const outcome of OUTCOMES) counts[outcome] += row[outcome];
+    return counts;
   }
 
-  async runTimes(filter: HistoryFilter): Promise<RunTimes> {
-    const { from, values } = selectionOf(filter);
-    type Span = Omit<RunTimes, 'bins'> & { shortest: number | null; longest: number };
-    const [span] = await this.#reader.all<Span>(
-      `SELECT min(elapsed_seconds) AS shortest, max(elapsed_seconds) AS longest, median(elapsed_seconds) AS medianSeconds,
-         count(*) FILTER (WHERE state IN ('timed_out', 'out_of_memory')) AS cutOff, count(*) - count(elapsed_seconds) AS missing
-       FROM ${from}`,
-      ...values,
-    );
-    const { shortest, longest, ...facts } = span!;
-    if (shortest === null) return { ...facts, bins: [] };
-    const width = binSecondsFor(shortest, longest);
-    const tallies = await this.#reader.all<Tally>(
-      `SELECT CAST(elapsed_seconds / ${width} AS INTEGER) AS bin, ${TALLY} FROM ${from} AND elapsed_seconds IS NOT NULL GROUP BY bin`,
-      ...values,
-    );
+  /** One for each span from an edge to the next. */
+  async overTime(edges: number[]): Promise<OutcomeCounts[]> {
+    const spans: OutcomeCounts[] = [];
+    for (const [position, below] of edges.slice(1).entries())
+      spans.push(await this.outcomes({ ranges: { ended: { from: edges[position], below } } }));
+    return spans;
+  }
+
+  async charts(chosen: HistoryFilter): Promise<HistoryCharts> {
+    const filter = { ...chosen, started: true } as const;
+    const cpu = await this.#efficiency(CPU_EFFICIENCY, filter);
     return {
-      ...facts,
-      bins: binsOf(tallies, width, Math.floor(shortest / width), Math.floor(longest / width)),
+      started: cpu.bins.reduce((sum, { count }) => sum + count, cpu.missing),
+      walltime: await this.#walltime(filter),
+      waits: await this.#waits(filter),
+      cpu,
+      memory: await this.#efficiency(MEMORY_EFFICIENCY, filter),
+      gpu: await this.#efficiency(GPU_EFFICIENCY, filter),
+      names: await this.#names(filter),
+      arrays: await this.#sums.query(
+        (from) =>
+          `SELECT 'j' || job AS id, name FROM ${from} AND is_array ORDER BY ended_at DESC LIMIT ${MOST_CHOICES}`,
+        filter,
+        'history_of_arrays',
+      ),
     };
   }
 
-  async #walltime({ from, values }: Selection): Promise<WalltimePoint[]> {
-    const rows = await this.#reader.all<Tally & { limitSeconds: number; outcome: Outcome }>(
-      `SELECT limit_seconds AS limitSeconds, ${percentBin(MEASURE_SQL.walltimeShare, WALLTIME_BIN_PERCENT)} AS bin, ${OUTCOME_SQL} AS outcome, ${TALLY}
-       FROM ${from} AND limit_seconds > 0 AND elapsed_seconds IS NOT NULL
-       GROUP BY 1, 2, 3 ORDER BY count DESC, bin DESC LIMIT ${MOST_POINTS}`,
-      ...values,
-    );
-    return rows.map(({ bin, ...point }) => ({ ...point, range: percentRange(bin, WALLTIME_BIN_PERCENT) }));
+  async runTimes(filter: HistoryFilter): Promise<RunTimes> {
+    const rows = [...(await this.#sums.rows(RUN_TIMES, filter))];
+    const jobs = numbersIn(rows.map((row) => row.jobs));
+    return {
+      ...spreadOf(numbersIn(rows.map(({ seconds }) => seconds)), (position) => jobs[position]!),
+      cutOff: rows.reduce((sum, { cutOff }) => sum + cutOff, 0),
+      missing: rows.reduce((sum, { missing }) => sum + missing, 0),
+    };
   }
 
-  async #efficiency({ from, values }: Selection, measure: string): Promise<Efficiency> {
-    const width = EFFICIENCY_BIN_PERCENT;
-    // Bin -1 is for the jobs that were not measured.
-    const tallies = await this.#reader.all<Tally>(
-      `SELECT coalesce(${percentBin(measure, width)}, -1) AS bin, ${TALLY} FROM ${from} GROUP BY bin`,
-      ...values,
+  async #walltime(filter: HistoryFilter): Promise<WalltimePoint[]> {
+    return merged(
+      await this.#sums.rows(WALLTIME, filter),
+      (row) => `${row.limitSeconds} ${row.bin} ${row.outcome}`,
+    )
+      .toSorted((a, b) => b.count - a.count || b.bin - a.bin)
+      .slice(0, MOST_POINTS)
+      .map(({ limitSeconds, outcome, count, id, bin }) => ({
+        limitSeconds,
+        outcome,
+        count,
+        id,
+        range: percentRange(bin, WALLTIME_BIN_PERCENT),
+      }));
+  }
+
+  async #waits(filter: HistoryFilter): Promise<QueueWait[]> {
+    const queues = Map.groupBy(await this.#sums.rows(WAITS, filter), (row) =>
+      JSON.stringify([row.cluster, row.queue]),
     );
+    return Array.from(queues.values(), (rows) => {
+      const { cluster, queue } = rows[0]!;
+      const waits = numbersIn(rows.map(({ seconds }) => seconds));
+      return {
+        cluster,
+        queue,
+        count: waits.length,
+        medianSeconds: percentileOf(waits, 50),
+        p90Seconds: percentileOf(waits, 90),
+      };
+    }).toSorted(
+      (a, b) => b.count - a.count || byText(a.cluster, b.cluster) || byText(a.queue ?? '', b.queue ?? ''),
+    );
+  }
+
+  async #efficiency(count: Count<BinCount>, filter: HistoryFilter): Promise<Efficiency> {
+    const width = EFFICIENCY_BIN_PERCENT;
+    const tallies = merged(await this.#sums.rows(count, filter), ({ bin }) => bin);
     return {
       bins: binsOf(tallies, width, 0, 100 / width - 1).map((bin, position) => ({
         ...bin,
         range: percentRange(position, width),
       })),
-      missing: tallies.find(({ bin }) => bin === -1)?.count ?? 0,
+      missing: tallies.find(({ bin }) => bin === NO_BIN)?.count ?? 0,
     };
+  }
+
+  async #names(filter: HistoryFilter): Promise<HistoryCharts['names']> {
+    const counts = new Map<string, number>();
+    let isCut = false;
+    for (const { name, count, rank } of await this.#sums.rows(NAMES, filter)) {
+      counts.set(name, (counts.get(name) ?? 0) + count);
+      isCut ||= rank === MOST_CHOICES;
+    }
+    const commonest = (names: HistoryCharts['names']): HistoryCharts['names'] =>
+      names.toSorted((a, b) => b.count - a.count || byText(a.name, b.name)).slice(0, MOST_CHOICES);
+    const names = commonest(Array.from(counts, ([name, count]) => ({ name, count })));
+    if (!isCut) return names;
+    // A name may have been left out on a day with many others.
+    const recounted = names.map(({ name }) =>
+      this.#sums.query<HistoryCharts['names'][number]>(
+        (from) => `SELECT name, count(*) AS count FROM ${from} GROUP BY name`,
+        {
+          ...filter,
+          name,
+        },
+      ),
+    );
+    return commonest((await Promise.all(recounted)).flat());
   }
 }

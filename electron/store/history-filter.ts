@@ -20,7 +20,7 @@ export const MEASURE_SQL: Record<Measure, string> = {
 };
 
 /** Without a scheduler, a job's GPUs are known only from its samples. */
-const HAS_GPUS_SQL = '(gpus > 0 OR gpu_efficiency IS NOT NULL)';
+export const HAS_GPUS_SQL = '(gpus > 0 OR gpu_efficiency IS NOT NULL)';
 
 const hasOutcome = (outcome: keyof typeof OUTCOME_STATES): string =>
   `state IN ('${OUTCOME_STATES[outcome].join("', '")}')`;
@@ -30,13 +30,18 @@ export const COUNTS_SQL = OUTCOMES.map(
   (outcome) => `count(*) FILTER (WHERE ${hasOutcome(outcome)}) AS ${outcome}`,
 ).join(', ');
 
+/** SQLite's names for the table's own keys. */
+const BY_JOB = 'sqlite_autoindex_history_1';
+export const BY_TIME = 'sqlite_autoindex_history_2';
+
 export interface Selection {
   /** Ends with a condition, so that more can follow after AND. */
   from: string;
   values: unknown[];
 }
 
-export function selectionOf(filter: HistoryFilter): Selection {
+/** `candidates` are the only jobs that can match. `index` serves where neither they nor a name narrow the jobs down. */
+export function selectionOf(filter: HistoryFilter, candidates: number[] | null, index = BY_TIME): Selection {
   const conditions = ['1'];
   const values: unknown[] = [];
   const where = (condition: string, value: unknown): void => {
@@ -63,8 +68,9 @@ export function selectionOf(filter: HistoryFilter): Selection {
     );
   }
 
-  // That is SQLite's name for the table's own key. Left to itself, it may walk the index of names and look up
-  // every row, which is four times slower.
-  const table = filter.name === undefined ? 'history INDEXED BY sqlite_autoindex_history_2' : 'history';
-  return { from: `${table} WHERE ${conditions.join(' AND ')}`, values };
+  if (candidates) where('job IN (SELECT value FROM json_each(?))', JSON.stringify(candidates));
+
+  // Left to itself, SQLite may walk the index of names and look up every row, which is four times slower.
+  const chosen = candidates ? BY_JOB : filter.name === undefined ? index : 'history_by_name';
+  return { from: `history INDEXED BY ${chosen} WHERE ${conditions.join(' AND ')}`, values };
 }

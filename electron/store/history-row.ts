@@ -31,8 +31,7 @@ const COLUMNS: Record<string, (job: Job) => string | number | null> = {
 
 const names = ['ended_at', 'job', ...Object.keys(COLUMNS)];
 
-/** The unique index on `job` makes this replace a job's earlier row. */
-export const SAVE_HISTORY_ROW = `REPLACE INTO history (${names.join(', ')}) VALUES (${names.map(() => '?').join(', ')})`;
+export const ADD_HISTORY_ROW = `INSERT INTO history (${names.join(', ')}) VALUES (${names.map(() => '?').join(', ')})`;
 
 export function historyRow(id: number, endedAt: number, job: Job): unknown[] {
   return [Math.round(endedAt), id, ...Object.values(COLUMNS).map((valueOf) => valueOf(job))];

@@ -1,8 +1,10 @@
-import type { HistoryFilter, HistorySort, OutcomeCounts } from '../../shared/model/history.ts';
+import type { HistoryFilter, HistorySort } from '../../shared/model/history.ts';
 import { FINAL_STATES, type Job } from '../../shared/model/job.ts';
 import { type Db, read } from './database.ts';
 import { HistoryAggregates } from './history-aggregates.ts';
-import { COUNTS_SQL, selectionOf } from './history-filter.ts';
+import { selectionOf } from './history-filter.ts';
+import { candidatesFor } from './history-search.ts';
+import { HistorySums } from './history-sums.ts';
 import { Reader } from './reader.ts';
 import { readSummary } from './stored-summary.ts';
 
@@ -54,7 +56,7 @@ export class HistoryStore {
     this.#db = db;
     this.#rows = new Reader(db.name);
     this.#sums = new Reader(db.name);
-    this.aggregates = new HistoryAggregates(this.#sums);
+    this.aggregates = new HistoryAggregates(new HistorySums(db, this.#sums));
   }
 
   /** For when a page is likely to ask. */
@@ -63,7 +65,7 @@ export class HistoryStore {
   }
 
   async page({ filter, sort, offset, limit }: PageRequest): Promise<Job[]> {
-    const { from, values } = selectionOf(filter);
+    const { from, values } = selectionOf(filter, await candidatesFor(this.#rows, filter.search));
     // Only the narrow rows are sorted; summaries are fetched for the page alone.
     const rows = await this.#rows.all<{ summary: string }>(
       `SELECT (SELECT summary FROM jobs WHERE id = page.job) AS summary
@@ -73,11 +75,6 @@ export class HistoryStore {
       offset,
     );
     return read(this.#db, () => rows.map(({ summary }) => readSummary(summary)));
-  }
-
-  async counts(filter: HistoryFilter): Promise<OutcomeCounts> {
-    const { from, values } = selectionOf(filter);
-    return (await this.#sums.all<OutcomeCounts>(`SELECT ${COUNTS_SQL} FROM ${from}`, ...values))[0]!;
   }
 
   async close(): Promise<void> {

@@ -182,4 +182,69 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (job, task)
   ) STRICT;
   `,
+  `
+  ALTER TABLE attempts ADD COLUMN facts TEXT NOT NULL DEFAULT '{}';
+
+  -- Without these, a start would read every job.
+  CREATE INDEX jobs_by_cluster ON jobs (cluster);
+  CREATE INDEX jobs_by_code ON jobs (json_type(own, '$.earlier'), own ->> '$.code.snapshot.hash') WHERE json_valid(own);
+
+  -- It holds all that the run times of one name need.
+  DROP INDEX history_by_name;
+  CREATE INDEX history_by_name ON history (name, ended_at, job, cluster, state, started_at, elapsed_seconds);
+  CREATE INDEX history_of_arrays ON history (ended_at) WHERE is_array;
+
+  -- Ended jobs for which the next two tables are out of date.
+  CREATE TABLE backlog (job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE) STRICT;
+  INSERT INTO backlog SELECT id FROM jobs ORDER BY id;
+
+  -- Derived: the trigrams of history.search, by job.
+  CREATE VIRTUAL TABLE history_words USING fts5 (
+    search, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1'
+  );
+  CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN
+    DELETE FROM history_words WHERE rowid = old.id;
+  END;
+
+  -- Derived: what each task and attempt of an ended job held, with a row for each day on which it ran.
+  CREATE TABLE bookings (
+    day INTEGER NOT NULL,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    cluster TEXT NOT NULL,
+    account TEXT,
+    queue TEXT,
+    name TEXT,
+    tags TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    cpus REAL NOT NULL,
+    gpus REAL NOT NULL,
+    billing REAL,
+    runs INTEGER NOT NULL,
+    is_measured INTEGER NOT NULL,
+    PRIMARY KEY (day, job, number)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX bookings_by_job ON bookings (job);
+
+  -- Derived: a query's rows for one day of history or bookings, as JSON, until that day changes.
+  CREATE TABLE day_sums (
+    day INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    rows TEXT NOT NULL,
+    PRIMARY KEY (day, name)
+  ) STRICT;
+  CREATE TRIGGER history_added AFTER INSERT ON history BEGIN
+    DELETE FROM day_sums WHERE day = new.ended_at / 86400000;
+  END;
+  CREATE TRIGGER history_removed AFTER DELETE ON history BEGIN
+    DELETE FROM day_sums WHERE day = old.ended_at / 86400000;
+  END;
+  CREATE TRIGGER booking_added AFTER INSERT ON bookings BEGIN
+    DELETE FROM day_sums WHERE day = new.day;
+  END;
+  CREATE TRIGGER booking_removed AFTER DELETE ON bookings BEGIN
+    DELETE FROM day_sums WHERE day = old.day;
+  END;
+  `,
 ];

@@ -2,7 +2,13 @@
 // Times are epoch milliseconds, on our clock unless they come from the cluster.
 import type { HostFacts } from '../../shared/model/cluster.ts';
 import type { ClusterSettings } from '../../shared/model/cluster-settings.ts';
-import type { Description, LogEnding, Report, SchedulerStatus } from '../../shared/model/scheduler-status.ts';
+import type {
+  Description,
+  Held,
+  LogEnding,
+  Report,
+  SchedulerStatus,
+} from '../../shared/model/scheduler-status.ts';
 import type { CodeSnapshot } from '../../shared/model/code.ts';
 import type { Failure } from '../../shared/model/failure.ts';
 import type { Json } from '../../shared/model/job.ts';
@@ -17,6 +23,9 @@ export interface AttemptRecord {
   endedAt: number | null;
   hosts: string | null;
   outcome: string;
+  /** As the scheduler told them, where it did. Records of releases 1 and 2 lack both. */
+  elapsedSeconds?: number;
+  held?: Held[];
 }
 
 /** A plain job's only task, one task of an array, or a group of waiting tasks. */

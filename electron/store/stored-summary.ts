@@ -6,6 +6,7 @@ export function readSummary(stored: string): Job {
   const job = JSON.parse(stored) as Job;
   return Object.assign(job, measurementsOf(job), {
     totalSeconds: job.totalSeconds ?? null,
+    holding: job.holding ?? null,
     continuation: job.continuation ?? null,
     code: job.code ?? null,
     alerts: job.alerts ?? [],

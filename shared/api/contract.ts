@@ -18,6 +18,7 @@ import { metricsContract } from './metrics.ts';
 import { type UserState, notificationContract } from './notifications.ts';
 import { pipelineContract } from './pipelines.ts';
 import { portContract } from './ports.ts';
+import { reportContract } from './reports.ts';
 import { sessionContract } from './sessions.ts';
 import { shellContract } from './shells.ts';
 import { submitContract } from './submit.ts';
@@ -65,6 +66,7 @@ export const contract = {
   ...notificationContract,
   ...pipelineContract,
   ...portContract,
+  ...reportContract,
   ...sessionContract,
   ...shellContract,
   ...submitContract,

@@ -8,6 +8,7 @@ import {
   historyFilterSchema,
   type HistoryTotals,
   type ImportStatus,
+  MAX_IMPORT_DAYS,
   MAX_PAGE_JOBS,
   type OutcomeCounts,
   type RunTimes,
@@ -102,7 +103,7 @@ export const dashboardContract = {
   runTimesOfTasks: returns<RunTimes>()({ id }),
 
   /** Reads accounting back this far, in slices, after the call has returned. A longer import under way goes on. */
-  importHistory: returns<null>()({ cluster, days: wholeNumber(1, 3660) }),
+  importHistory: returns<null>()({ cluster, days: wholeNumber(1, MAX_IMPORT_DAYS) }),
   stopImport: returns<null>()({ cluster }),
   listImports: returns<ImportStatus[]>()({}),
 };

@@ -50,14 +50,14 @@ export type HistoryFilter = z.output<typeof historyFilterSchema>;
 
 export const MAX_PAGE_JOBS = 1000;
 export const FIRST_IMPORT_DAYS = 30;
+export const MAX_IMPORT_DAYS = 3660;
 
 export type OutcomeCounts = Record<Outcome, number>;
 
 export interface AccountHours {
   cluster: string;
   account: string | null;
-  jobs: number;
-  /** Jobs that ran, but whose number of CPUs is not known. */
+  /** Runs whose size or length is not known. */
   unmeasured: number;
   cpuHours: number | null;
   gpuHours: number | null;

@@ -1,5 +1,5 @@
 import { csvText } from '../format/csv.ts';
-import { countTasks, elapsedAt, type Job } from './job.ts';
+import { countTasks, elapsedAt, hoursAt, type Job } from './job.ts';
 import { EFFICIENCIES, type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from './measurements.ts';
 
 const rounded = (value: number | null): number | null => (value === null ? null : Number(value.toFixed(4)));
@@ -39,8 +39,8 @@ const FIELDS: Record<string, (job: Job, now: number) => string | number | null> 
       csvHeading ? [[csvHeading, (job: Job) => rounded(of(job))]] : [],
     ),
   ),
-  'CPU hours': (job) => rounded(job.cpuHours),
-  'GPU hours': (job) => rounded(job.gpuHours),
+  'CPU hours': (job, now) => rounded(hoursAt(job, now).cpuHours),
+  'GPU hours': (job, now) => rounded(hoursAt(job, now).gpuHours),
   tags: (job) => job.tags.join(' '),
   note: (job) => job.note,
   // New columns go last, as scripts may count them.

@@ -97,9 +97,11 @@ export interface Job extends Measurements {
   limitSeconds: number | null;
   /** CPU time used over CPU time held, as a share of 1; null where it was not measured. */
   cpuEfficiency: number | null;
-  /** Held, whether used or not, by all of its tasks and attempts that have stopped. */
+  /** Held, whether used or not, by all of its tasks and attempts; while any runs, up to `holding.at`. */
   cpuHours: number | null;
   gpuHours: number | null;
+  /** While any task runs: what they hold together. `at` is on this computer's clock. */
+  holding: { cpus: number; gpus: number; at: string } | null;
   /** From reaching the scheduler's queue to starting. For an array, the shortest. */
   waitSeconds: number | null;
   /** While running: the instant on this computer's clock from which the elapsed time counts. */
@@ -217,6 +219,21 @@ export function describeSize({ cpus, memoryMb, gpus }: Pick<Job, 'cpus' | 'memor
 export function elapsedAt(run: Pick<Job, 'elapsedSeconds' | 'runningSince'>, now: number): number | null {
   if (run.runningSince === null) return run.elapsedSeconds;
   return Math.max(0, Math.floor((now - Date.parse(run.runningSince)) / 1000));
+}
+
+type JobHours = Pick<Job, 'cpuHours' | 'gpuHours' | 'holding'>;
+
+/** Like `elapsedAt`, it moves on in whole seconds. */
+export function hoursAt({ cpuHours, gpuHours, holding }: JobHours, now: number): JobHours {
+  if (!holding) return { cpuHours, gpuHours, holding };
+  const seconds = elapsedAt({ elapsedSeconds: null, runningSince: holding.at }, now)!;
+  const grown = (hours: number | null, held: number): number | null =>
+    hours === null ? null : hours + (held * seconds) / 3600;
+  return {
+    cpuHours: grown(cpuHours, holding.cpus),
+    gpuHours: grown(gpuHours, holding.gpus),
+    holding: { ...holding, at: new Date(Date.parse(holding.at) + seconds * 1000).toISOString() },
+  };
 }
 
 /** With a running attempt's `elapsedSeconds`, which `totalSeconds` lacks. */

@@ -4,6 +4,12 @@ import type { JobState } from './job.ts';
 import type { Measurements } from './measurements.ts';
 import type { Ranges } from '../format/ranges.ts';
 
+/** What an attempt was given, and where it is charged. */
+export interface Held extends Pick<Description, 'queue' | 'account' | 'cpus' | 'gpus'> {
+  /** The units that the site charges for each hour of it. */
+  billing: number | null;
+}
+
 /** What a scheduler says of one attempt of a job or task. Its measurements are kept only once the attempt has ended. */
 export interface SchedulerStatus extends Measurements {
   source: 'queue' | 'accounting';
@@ -27,6 +33,8 @@ export interface SchedulerStatus extends Measurements {
   taskId: string | null;
   /** A further id that a log's name may hold: Slurm's SLUID. */
   uniqueId?: string;
+  /** Once it has started: one entry, or one for each component. Where a driver leaves it out, the row's description tells. */
+  held?: Held[];
   /** Something that went wrong without changing the state, such as a failed stage-out. */
   warning: string | null;
 }

@@ -1,6 +1,8 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
 import { type dashboardContract, MAX_TAGS } from '../../../shared/api/dashboard.ts';
 import { problem } from '../../../shared/model/failure.ts';
+import type { AccountHours } from '../../../shared/model/history.ts';
+import type { ReportRow } from '../../../shared/model/report.ts';
 import { runTimesOfTasks } from '../../jobs/run-times.ts';
 import { targetOf } from '../../jobs/cluster-context.ts';
 import { asOfNow, summarize } from '../../jobs/summary.ts';
@@ -19,11 +21,27 @@ function tagsAfter(job: JobRecord, added: string[], removed: string[]): string[]
   );
 }
 
+function accountHoursOf({
+  cluster,
+  account = null,
+  cpuHours,
+  gpuHours,
+  unmeasuredRuns,
+}: ReportRow): AccountHours {
+  return {
+    cluster: cluster!,
+    account,
+    unmeasured: unmeasuredRuns,
+    cpuHours: cpuHours === 0 && unmeasuredRuns > 0 ? null : cpuHours,
+    gpuHours: gpuHours || null,
+  };
+}
+
 export function dashboardCalls(
   { clusters, repository, ask }: CallContext,
   dashboard: Dashboard,
 ): Pick<Handlers, keyof typeof dashboardContract> {
-  const { store, history } = dashboard;
+  const { store, history, reports } = dashboard;
   return {
     readPreferences() {
       // Only a page asks for these, and it does so as it opens.
@@ -60,8 +78,12 @@ export function dashboardCalls(
     },
 
     listHistory: (request) => history.page(request),
-    countHistory: ({ filter }) => history.counts(filter),
-    historyTotals: ({ edges }) => history.aggregates.totals(edges),
+    countHistory: ({ filter }) => history.aggregates.outcomes(filter),
+    async historyTotals({ edges }) {
+      const spans = [{ from: edges[0]!, below: edges.at(-1)! }];
+      const { rows } = await reports.read({ spans, by: ['cluster', 'account'], only: {} });
+      return { overTime: await history.aggregates.overTime(edges), accounts: rows.map(accountHoursOf) };
+    },
     historyCharts: ({ filter }) => history.aggregates.charts(filter),
     runTimesOfJobs: ({ filter }) => history.aggregates.runTimes(filter),
     runTimesOfTasks: ({ id }) => runTimesOfTasks(repository.require(id)),

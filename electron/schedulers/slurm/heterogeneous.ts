@@ -26,6 +26,7 @@ function joined(first: SchedulerRow & { description: Description }, all: Compone
       ...first.status,
       ...(obstacle && { state: obstacle.state, reason: obstacle.reason }),
       hosts: first.status.hosts && [...new Set(statuses.flatMap(({ hosts }) => hosts ?? []))].join(),
+      ...(first.status.held && { held: statuses.flatMap(({ held }) => held ?? []) }),
       ...combineMeasurements(statuses),
       // Without the script's own share, a sum would pass for the whole.
       ...(first.status.cpuSeconds === null && { cpuSeconds: null }),

@@ -53,6 +53,8 @@ export function toRow(fields: RowFields): ComponentRow | null {
     throttle: id.throttle,
     logs: logPatterns(fields.stdout, fields.stderr, id.indexes !== null),
   };
+  const { queue, account, cpus, gpus } = description;
+  const billing = /(?:^|,)billing=(\d+)/.exec(fields.tres)?.[1];
   const status = newStatus(fields.source, {
     ...fields.meaning,
     reason: withGpus(fields.meaning.reason, description.gpus),
@@ -64,6 +66,7 @@ export function toRow(fields: RowFields): ComponentRow | null {
     hosts: hasStarted ? hosts : null,
     taskId: hasStarted ? fields.rawId : null,
     ...(hasStarted && fields.sluid && { uniqueId: fields.sluid }),
+    ...(hasStarted && { held: [{ queue, account, cpus, gpus, billing: billing ? Number(billing) : null }] }),
   });
   const { schedulerId, indexes, component } = id;
   return { schedulerId, token: fields.token, indexes, status, description, component };

@@ -1,7 +1,7 @@
 // SQL's answers about a generated history, against the same questions put to the jobs one by one.
 import { afterAll, expect, test } from 'vitest';
 import { HISTORY_SORTS, OUTCOME_STATES } from '../../../shared/model/history.ts';
-import { isFinal } from '../../../shared/model/job.ts';
+import { hoursAt, isFinal } from '../../../shared/model/job.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { generateHistory } from '../../support/history.ts';
@@ -9,7 +9,9 @@ import { generateHistory } from '../../support/history.ts';
 const DAY_MS = 86_400_000;
 const folder = scratchFolder();
 const everyJob = [];
-generateHistory(folder, { ended: 600, live: 20, days: 40, onJob: (job) => everyJob.push(job) });
+// The clusters were last checked then, so running jobs count no further.
+const now = Date.now() - 3_600_000;
+generateHistory(folder, { ended: 600, live: 20, days: 40, now, onJob: (job) => everyJob.push(job) });
 const ended = everyJob.filter(({ state }) => isFinal(state));
 const started = ended.filter(({ startedAt }) => startedAt);
 const { api } = startEngine({ folder, closeWith: afterAll });
@@ -62,15 +64,14 @@ test.each(['%', "'", '"', 'b_a', '*', '\\', "') OR 1 --"])('a search for %s is o
 });
 
 test('jobs over time and hours by account add up', async () => {
-  const edges = [30, 20, 10, -1, -2].map((days) => Date.now() - days * DAY_MS);
+  const edges = [50, 20, 10, -1, -2].map((days) => Date.now() - days * DAY_MS);
   const { overTime, accounts } = await api.historyTotals({ edges });
   const within = (jobs, from, below) => jobs.filter((job) => endOf(job) >= from && endOf(job) < below);
   expect(overTime.map((counts) => sum(Object.values(counts)))).toEqual(
     edges.slice(1).map((below, span) => within(ended, edges[span], below).length),
   );
-  const training = within(started, edges[0], edges[3]).filter(({ account }) => account === 'imaging');
+  const training = everyJob.filter(({ account }) => account === 'imaging').map((job) => hoursAt(job, now));
   expect(accounts.find(({ account }) => account === 'imaging')).toMatchObject({
-    jobs: training.length,
     cpuHours: expect.closeTo(sum(training.map(({ cpuHours }) => cpuHours))),
     gpuHours: expect.closeTo(sum(training.map(({ gpuHours }) => gpuHours))),
   });
