@@ -68,7 +68,7 @@ jd_reduce() {
 
 # What a log has gained since FROM. Needs jd_is_later. usage: jd_log LABEL KIND FILE LATER FROM KEEP_BYTES SCAN_BYTES
 jd_log() {
-  local from=$5 size stretch=65536 count=$(($7 / 131072))
+  local from=$5 size stretch=65536 count=$(($7 / 3 / 65536))
   [ -f "$3" ] && [ -r "$3" ] || return 0
   ! jd_is_later "$3" "$4" || { printf '\n%s\n' "$jd_section $1 later"; return; }
   size=$(($(wc -c <"$3")))

@@ -2,7 +2,7 @@ import { NativeSelect } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { ChartLine } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
-import type { Comparison } from '../../shared/model/comparison.ts';
+import type { ComparedRun, Comparison } from '../../shared/model/comparison.ts';
 import { smoothed } from '../../shared/model/curves.ts';
 import type { CurveChoices } from '../curves/curve-choices.ts';
 import { AXIS_NAMES, CurveControls } from '../curves/curve-controls.tsx';
@@ -11,7 +11,7 @@ import { type Compared, openJob } from '../navigation/navigation-store.ts';
 import type { PlotLine } from '../plots/plot-marks.tsx';
 import { Legend, LINE_COLORS, Plot, type PlotAxis } from '../plots/plot.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { type CompareRow, describeRow } from './compare-rows.ts';
+import { type CompareRow, describeRow, parametersOf } from './compare-rows.ts';
 import { levelsOf, type RunColors } from './run-colors.ts';
 
 /** A parameter whose values span this factor, as learning rates do, gets a log scale. */
@@ -38,6 +38,14 @@ function Card({
       <footer className="muted">{footer}</footer>
     </section>
   );
+}
+
+/** The best are drawn once more, on top. The rest keep their order, so that another ranking need not draw them again. */
+function withBest(lines: PlotLine[], best: PlotLine[], { ofBest }: RunColors): PlotLine[] {
+  return [
+    ...lines,
+    ...best.map((line): PlotLine => ({ ...line, color: ofBest ?? line.color, weight: 'bold' })),
+  ];
 }
 
 interface ChartProps {
@@ -71,19 +79,27 @@ export function Overlay({
   });
   useRefetchOnChange(query, comparison);
   const { data } = query;
-  const lines = useMemo(() => {
+  const ofRuns = useMemo(() => {
     const byRun = new Map(data?.lines.map(({ id, task, points }) => [`${id} ${task}`, points]));
-    // The best is drawn last, and so on top.
-    return rows.toReversed().flatMap((row) =>
-      row.runs.map((run): PlotLine => ({
-        label: describeRow({ ...row, runs: [run] }),
-        points: smoothed(byRun.get(`${run.id} ${run.task}`) ?? [], smoothing),
-        color: colors.of(run),
-        weight: row.isBest ? 'bold' : comparison.runs.length > LINE_COLORS.length ? 'faint' : undefined,
-        onPick: () => openJob(run.id, run.task),
-      })),
+    return new Map(
+      comparison.runs.map((run): [ComparedRun, PlotLine] => [
+        run,
+        {
+          label: describeRow({ runs: [run], parameters: parametersOf(comparison, run) }),
+          points: smoothed(byRun.get(`${run.id} ${run.task}`) ?? [], smoothing),
+          color: colors.of(run),
+          weight: comparison.runs.length > LINE_COLORS.length ? 'faint' : undefined,
+          onPick: () => openJob(run.id, run.task),
+        },
+      ]),
     );
-  }, [data, rows, colors, smoothing, comparison]);
+  }, [data, colors, smoothing, comparison]);
+  const best = rows.flatMap(({ isBest, runs }) => (isBest ? runs : []));
+  const lines = withBest(
+    [...ofRuns.values()],
+    best.map((run) => ofRuns.get(run)!),
+    colors,
+  );
   const controls = (
     <>
       {name !== undefined && (
@@ -156,14 +172,18 @@ export function AgainstParameter({
 }: ChartProps & { parameter: string | undefined }): ReactElement {
   const offered = [...(rows[0]?.parameters.keys() ?? [])];
   const { axis, positionOf } = axisOver(parameter ?? '', levelsOf(comparison, parameter));
-  const lines = rows.toReversed().map((row): PlotLine => ({
+  const dotOf = (row: CompareRow): PlotLine => ({
     label: describeRow(row),
     points: [[positionOf(row.parameters.get(parameter ?? '') ?? ''), row.score]],
     spread: row.deviation ?? 0,
     color: colors.of(row.runs[0]!),
-    weight: row.isBest ? 'bold' : undefined,
     onPick: () => openJob(row.runs[0]!.id, row.runs[0]!.task),
-  }));
+  });
+  const lines = withBest(
+    rows.map(dotOf).toSorted((a, b) => (a.label < b.label ? -1 : 1)),
+    rows.filter(({ isBest }) => isBest).map(dotOf),
+    colors,
+  );
   const isDrawn = name !== undefined && parameter !== undefined;
   const controls = isDrawn && (
     <NativeSelect

@@ -28,6 +28,14 @@ export interface CompareRow {
   isBest: boolean;
 }
 
+export function parametersOf(
+  { parameters }: Comparison,
+  run: ComparedRun,
+  over?: string,
+): Map<string, string> {
+  return new Map(parameters.flatMap((name, at) => (name === over ? [] : [[name, run.parameters[at]!]])));
+}
+
 /** The best first. Several that tie are all the best, unless every one does. */
 export function rowsOf(comparison: Comparison, { name = '', goal, over }: Ranking): CompareRow[] {
   const runs = ranked(comparison.runs, name, goal);
@@ -44,11 +52,7 @@ export function rowsOf(comparison: Comparison, { name = '', goal, over }: Rankin
   const isTie = groups.length > 1 && groups.every(isLikeFirst);
   return groups.map(({ runs: members, mean, deviation, faulty }, row) => ({
     runs: members,
-    parameters: new Map(
-      comparison.parameters.flatMap((parameter, at) =>
-        parameter === over ? [] : [[parameter, members[0]!.parameters[at]!]],
-      ),
-    ),
+    parameters: parametersOf(comparison, members[0]!, over),
     score: mean,
     deviation,
     faulty,
@@ -56,7 +60,7 @@ export function rowsOf(comparison: Comparison, { name = '', goal, over }: Rankin
   }));
 }
 
-export function describeRow({ runs, parameters }: CompareRow): string {
+export function describeRow({ runs, parameters }: Pick<CompareRow, 'runs' | 'parameters'>): string {
   const settings = Array.from(parameters, ([name, value]) => `${name}=${value}`).join(' ');
   return runs.length === 1 ? [runs[0]!.label, settings].filter(Boolean).join(' · ') : settings || 'All runs';
 }

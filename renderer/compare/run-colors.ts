@@ -3,6 +3,8 @@ import { colorAt, LINE_COLORS } from '../plots/plot.tsx';
 
 export interface RunColors {
   of: (run: ComparedRun) => string;
+  /** Where all share one colour, in which the best would be lost. */
+  ofBest?: string;
   legend: { label: string; color: string }[];
 }
 
@@ -23,7 +25,8 @@ export function colorsOf(comparison: Comparison, parameter: string | undefined):
   const keyOf = (run: ComparedRun): string =>
     isEach ? run.label : run.parameters[parameters.indexOf(parameter!)]!;
   const keys = isEach ? runs.map(keyOf) : levelsOf(comparison, parameter);
-  if (keys.length === 0 || keys.length > LINE_COLORS.length) return { of: () => colorAt(0), legend: [] };
+  if (keys.length === 0 || keys.length > LINE_COLORS.length)
+    return { of: () => colorAt(0), ofBest: colorAt(1), legend: [] };
   return {
     of: (run) => colorAt(keys.indexOf(keyOf(run))),
     legend: keys.map((key, position) => ({

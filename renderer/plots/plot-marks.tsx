@@ -38,7 +38,21 @@ function pathOf({ points, spread }: PlotLine, x: Scale, y: Scale): string {
     .join('');
 }
 
-function Line({ line, x, y }: { line: PlotLine; x: Scale; y: Scale }): ReactNode {
+interface LineProps {
+  line: PlotLine;
+  x: Scale;
+  y: Scale;
+}
+
+/** recharts makes new scales whenever an axis is rendered. Three points tell a linear or a log scale from another. */
+function isUnmoved(before: LineProps, now: LineProps): boolean {
+  return (
+    before.line === now.line &&
+    [1, 2, 4].every((at) => before.x(at) === now.x(at) && before.y(at) === now.y(at))
+  );
+}
+
+const Line = memo(function Line({ line, x, y }: LineProps): ReactNode {
   const { points, color, weight, spread } = line;
   const [px, py] = points[0] ?? [0, null];
   const [top, bottom] = [1, -1].map((side) => (spread && py !== null ? y(py + side * spread) : undefined));
@@ -56,7 +70,7 @@ function Line({ line, x, y }: { line: PlotLine; x: Scale; y: Scale }): ReactNode
       />
     </>
   );
-}
+}, isUnmoved);
 
 function nearest(lines: PlotLine[], x: Scale, y: Scale, left: number, top: number): Pointed | null {
   let [found, least] = [null as Pointed | null, NEAR_PIXELS];

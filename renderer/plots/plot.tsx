@@ -31,13 +31,10 @@ export const LINE_COLORS = Array.from({ length: 8 }, (_, at) => `var(--series-${
 export const colorAt = (position: number): string => LINE_COLORS[position % LINE_COLORS.length]!;
 
 function spanOf(values: number[], { isLog, includes = [], margin = 0 }: PlotAxis): [number, number] {
-  const scaled = [...values, ...includes]
-    .filter((value) => !isLog || value > 0)
-    .map((value) => (isLog ? Math.log(value) : value));
-  const [least, most] = [
-    scaled.reduce((a, b) => Math.min(a, b), scaled[0] ?? 0),
-    scaled.reduce((a, b) => Math.max(a, b), scaled[0] ?? 1),
-  ];
+  const drawn = values.concat(includes).filter((value) => !isLog || value > 0);
+  const scaled = (end: number): number => (isLog ? Math.log(end) : end);
+  const least = drawn.length > 0 ? scaled(drawn.reduce((a, b) => Math.min(a, b))) : 0;
+  const most = drawn.length > 0 ? scaled(drawn.reduce((a, b) => Math.max(a, b))) : 1;
   const room = most > least ? (most - least) * margin : Math.abs(most) / 10 || 1;
   const span = [least === 0 && !isLog && includes.includes(0) ? 0 : least - room, most + room];
   return span.map((end) => (isLog ? Math.exp(end) : end)) as [number, number];
@@ -65,14 +62,15 @@ const Chart = memo(function Chart({
 }: Omit<PlotProps, 'label'> & { onPoint: (pointed: Pointed | null) => void }): ReactElement {
   const drawn = ([px, py]: Point): Point => [px, py !== null && py > 0 ? py : null];
   const lines = y.isLog ? given.map((line) => ({ ...line, points: line.points.map(drawn) })) : given;
-  const across = spanOf(
-    lines.flatMap(({ points }) => points.map(([px]) => px)),
-    x,
-  );
-  const heights = lines.flatMap(({ points, spread }) =>
-    points.flatMap(([, py]) => (py === null ? [] : spread ? [py - spread, py + spread] : py)),
-  );
-  const up = spanOf(limit ? [...heights, limit.value] : heights, { margin: limit ? 0.14 : 0.05, ...y });
+  const places: number[] = [];
+  const heights = limit ? [limit.value] : [];
+  for (const { points, spread = 0 } of lines)
+    for (const [px, py] of points) {
+      places.push(px);
+      if (py !== null) heights.push(py - spread, py + spread);
+    }
+  const across = spanOf(places, x);
+  const up = spanOf(heights, { margin: limit ? 0.14 : 0.05, ...y });
   const corners = [0, 1].map((end) => ({ x: across[end], y: up[end] }));
   return (
     <LineChart

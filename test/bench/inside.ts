@@ -61,6 +61,7 @@ async function measureLongLog({ api, submit }, megabytes) {
   report({
     work: `Curves of a log of ${megabytes} MB, and then again`,
     measured: `${time(firstMs)}, ${time(againMs)}`,
+    ...(megabytes >= 1000 && { target: '≤ 2 s', isMet: firstMs <= 2000 }),
   });
   await api.cancelJobs({ ids: [id] });
 }
@@ -97,10 +98,17 @@ async function measurePage(folder, id) {
       goals.push(await page.evaluate(timeClick, '.compare-bar input:not(:checked)'));
     for (let round = 0; round < 5; round++)
       sorts.push(await page.evaluate(timeClick, 'th:nth-child(4) .sort-button'));
-    report({ work: 'The first picture of their comparison', measured: time(firstMs) });
+    report({
+      work: 'The first picture of their comparison',
+      measured: time(firstMs),
+      target: '≤ 2 s',
+      isMet: firstMs <= 2000,
+    });
     report({
       work: 'Ranking them the other way; sorting the table',
       measured: `${time(median(goals))}; ${time(median(sorts))}`,
+      target: '≤ 100 ms',
+      isMet: Math.max(median(goals), median(sorts)) <= 100,
     });
   } finally {
     server.kill();

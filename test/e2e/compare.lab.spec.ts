@@ -46,9 +46,9 @@ test('a sweep of 24 runs is compared, and its best run has a page of its own', a
 
   await test.step('all curves are overlaid, and the best is marked', async () => {
     await button(details(page), 'Compare').click();
-    await expect(page.getByRole('figure', { name: 'Curves of val_loss' }).locator('.plot-line')).toHaveCount(
-      24,
-    );
+    const curves = page.getByRole('figure', { name: 'Curves of val_loss' });
+    await expect(curves.locator('.plot-line[data-weight=faint]')).toHaveCount(24);
+    await expect(curves.locator('.plot-line[data-weight=bold]')).toHaveCount(1);
     await expect(page.getByRole('status', { name: 'The best' })).toContainText(
       `Task ${best.index} · lr=${best.cells[0]}`,
     );
