@@ -68,6 +68,7 @@ const ELECTRON = {
   tray: { folders: ['engine'] },
   engine: {
     folders: [
+      'places',
       'shells',
       'sessions',
       'workflows',
@@ -97,6 +98,10 @@ const ELECTRON = {
       'support',
     ],
     packages: ['birpc', ...TIMERS],
+  },
+  places: {
+    folders: ['submission', 'monitor', 'scripts', 'jobs', 'schedulers', 'connection', 'store'],
+    packages: TIMERS,
   },
   shells: { folders: ['sessions', 'jobs', 'connection'] },
   workflows: {

@@ -28,6 +28,7 @@ import { addTaskCommands } from './task-commands.ts';
 import { addTemplateCommands } from './template-commands.ts';
 import { addWaitCommand } from './wait-command.ts';
 import { addWatchCommand } from './watch-command.ts';
+import { addWhereCommand } from './where-command.ts';
 import { addWhyCommand } from './why-command.ts';
 import { addUpdateCommand } from './update-command.ts';
 import { addWorkflowCommands } from './workflow-commands.ts';
@@ -38,6 +39,7 @@ export function addAllCommands(program: Command): void {
   addInitCommand(program);
   addSubmitCommand(program);
   addCheckCommand(program);
+  addWhereCommand(program);
   addTemplateCommands(program);
   addSessionCommands(program);
   addShellCommands(program);

@@ -15,14 +15,22 @@ const ACTION_HELP: Record<JobAction, string> = {
   clear: 'let jobs in an error state try again',
 };
 
+interface ChangeOptions extends JsonOption {
+  time?: number;
+  memory?: number;
+  throttle?: number;
+  queue?: string;
+  ifWaiting?: boolean;
+}
+
 function change(
   id: string,
-  { time, memory, throttle, ...options }: JsonOption & { time?: number; memory?: number; throttle?: number },
+  { time, memory, throttle, queue, ifWaiting, ...options }: ChangeOptions,
 ): Promise<void> {
-  if ((time ?? memory ?? throttle) === undefined)
-    throw problem('invalid', 'There is nothing to change.', 'Add --time, --memory or --throttle.');
+  if ((time ?? memory ?? throttle ?? queue) === undefined)
+    throw problem('invalid', 'There is nothing to change.', 'Add --time, --memory, --queue or --throttle.');
   return withEngine(async (api) => {
-    await api.changeJob({ id, walltimeSeconds: time, memoryMb: memory, throttle });
+    await api.changeJob({ id, walltimeSeconds: time, memoryMb: memory, throttle, queue, ifWaiting });
     print(options, { action: 'change', ids: [id] }, () => `The scheduler has agreed to change ${id}.`);
   });
 }
@@ -53,9 +61,11 @@ export function addControlCommands(program: Command): void {
       .action((ids: string[], options: JsonOption) => control(action, ids, options));
   program
     .command('change <id>')
-    .description('change a waiting job’s time limit or memory, or an array’s throttle')
+    .description('change a waiting job’s time limit, memory or queue, or an array’s throttle')
     .option('--time <time>', 'the new walltime', durationOption)
     .option('--memory <size>', 'the new memory, where the scheduler allows it', sizeOption)
+    .option('--queue <name>', 'the new queue or partition')
+    .option('--if-waiting', 'change nothing if the job has started')
     .option('--throttle <count>', 'most tasks running at once', countOption)
     .option('--json', 'print JSON')
     .action(change);

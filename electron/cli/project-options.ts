@@ -19,6 +19,8 @@ export interface ProjectOptions {
   code?: string | false;
   link?: string[];
   project: boolean;
+  /** Another scheduler's directives will be translated, and so beat the project's defaults too. */
+  isTranslated?: boolean;
 }
 
 export function withProjectOptions(command: Command): Command {
@@ -93,7 +95,7 @@ export async function withProject(
     createWorkdir: request.createWorkdir ?? (workdir === undefined && defaults.workdir !== undefined),
     modules: [...new Set([...defaults.modules, ...modules])],
     resources: overrideResources(
-      unlessWritten(defaults.resources, written?.isNative ? written : null),
+      unlessWritten(defaults.resources, written?.isNative || options.isTranslated ? written : null),
       resources,
     ),
   };

@@ -2,10 +2,16 @@ import type { Command } from 'commander';
 import pTimeout from 'p-timeout';
 import type { Api } from '../../shared/api/contract.ts';
 import { type Submitted, WAIT_FOR_LIMITS_MS } from '../../shared/api/submit.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
 import { type CodePreview, describeAmount, describeCommit } from '../../shared/model/code.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { ignoredNotes } from '../../shared/model/ignored-paths.ts';
-import { randomKey, requestSchema } from '../../shared/model/request.ts';
+import {
+  type JobRequestInput,
+  randomKey,
+  requestSchema,
+  type Resources,
+} from '../../shared/model/request.ts';
 import type { Problem } from '../../shared/model/script-check.ts';
 import { plural } from '../../shared/format/words.ts';
 import { TOO_LATE } from '../schedulers/ignored-lines.ts';
@@ -37,7 +43,7 @@ import { projectHere, type ProjectOptions, withProject, withProjectOptions } fro
 import { scriptToSubmit } from './script-source.ts';
 import { type SlurmSpellings, withSlurmSpellings, withSpelled } from './slurm-spellings.ts';
 
-interface SubmitOptions
+export interface SubmitOptions
   extends
     JsonOption,
     FileOptions,
@@ -120,9 +126,12 @@ function someLines({ paths, files }: CodePreview): string {
   ].join('\n');
 }
 
-async function submit(words: string[], options: SubmitOptions): Promise<void> {
-  const { name, workdir, createWorkdir } = options;
-  const asked = {
+type Asked = Omit<JobRequestInput, 'script'> & { resources: Resources };
+
+/** What the options say by themselves. They are read before the engine is started. */
+export async function askedFor(options: SubmitOptions): Promise<Asked> {
+  const { workdir, createWorkdir } = options;
+  return {
     workdir,
     createWorkdir,
     resources: resourcesFrom(options),
@@ -133,25 +142,48 @@ async function submit(words: string[], options: SubmitOptions): Promise<void> {
     sweep: await sweepFrom(options),
     ...surroundingsFrom(options),
   };
+}
+
+export async function requestFrom(
+  api: Api,
+  words: string[],
+  options: SubmitOptions,
+  asked: Asked,
+): Promise<{ target: Cluster; request: JobRequestInput }> {
+  const project = await projectHere(api, words[0], options);
+  const { cluster } = project;
+  const [target] = await api.listClusters({ cluster });
+  const resources = withSpelled(await withDestination(api, cluster, asked.resources), options, target!);
+  const script = await scriptToSubmit(api, words, { ...options, cluster });
+  const request = await withProject(
+    api,
+    project,
+    { ...script, ...asked, name: options.name ?? script.name, resources },
+    options,
+  );
+  return { target: target!, request };
+}
+
+export async function send(
+  api: Api,
+  words: string[],
+  input: Parameters<Api['preview']>[0],
+  options: SubmitOptions,
+): Promise<void> {
+  const { fileName, code } = input.request;
+  if (!options.force) await checkFirst(api, fileName ? words[0]! : 'script', input);
+  const sending = api.submit({ ...input, callerEnvironment: callerEnvironment() });
+  const submitted = await (code ? withProgress(sending, 'Sending the project…') : sending);
+  return printSubmitted(api, options, await afterUploads(api, submitted));
+}
+
+async function submit(words: string[], options: SubmitOptions): Promise<void> {
+  const asked = await askedFor(options);
   return withEngine(async (api) => {
-    const project = await projectHere(api, words[0], options);
-    const { cluster } = project;
-    const [target] = await api.listClusters({ cluster });
-    const resources = withSpelled(await withDestination(api, cluster, asked.resources), options, target!);
-    const script = await scriptToSubmit(api, words, { ...options, cluster });
-    const request = await withProject(
-      api,
-      project,
-      { ...script, ...asked, name: name ?? script.name, resources },
-      options,
-    );
+    const { target, request } = await requestFrom(api, words, options, asked);
+    const cluster = target.name;
     const input = { cluster, key: randomKey(), request };
-    if (!options.dryRun) {
-      if (!options.force) await checkFirst(api, script.fileName ? words[0]! : 'script', input);
-      const sending = api.submit({ ...input, callerEnvironment: callerEnvironment() });
-      const submitted = await (request.code ? withProgress(sending, 'Sending the project…') : sending);
-      return printSubmitted(api, options, await afterUploads(api, submitted));
-    }
+    if (!options.dryRun) return send(api, words, input, options);
     const preview = await api.preview(input);
     const code = request.code && (await api.previewCode({ cluster, code: request.code }));
     [
@@ -166,14 +198,10 @@ async function submit(words: string[], options: SubmitOptions): Promise<void> {
   });
 }
 
-export function addSubmitCommand(program: Command): void {
-  const command = program
-    .command('submit [words...]')
+/** All that says what the job is. */
+export function withRequestOptions(command: Command): void {
+  command
     .usage('[options] [SCRIPT [ARGUMENT...] | -- COMMAND...]')
-    .description(
-      'submit a script from this computer, the cluster or standard input, or a command; put -- before words that start with a dash',
-    )
-    .option('--cluster <name>', 'where to run it (default: that of jobdeck.yaml, or else local)')
     .option(
       '--on-cluster',
       'read the script and --code from the cluster, even if this computer has the same path',
@@ -184,10 +212,7 @@ export function addSubmitCommand(program: Command): void {
       'working folder on the cluster; with --code, the job’s own is made below it',
     )
     .option('--create-workdir', 'create the working folder if it is missing')
-    .option('--force', 'submit it even if the checks find an error')
-    .option('--dry-run', 'print what would be submitted, and submit nothing')
-    .option('--json', 'print JSON')
-    .action(submit);
+    .option('--json', 'print JSON');
   withProjectOptions(command.optionsGroup('The project:'));
   withResourceOptions(command.optionsGroup('Resources:'));
   withSweepOptions(command.optionsGroup('Sweeps:'));
@@ -195,4 +220,17 @@ export function addSubmitCommand(program: Command): void {
   withFileOptions(command.optionsGroup('Files:'));
   withRetryOptions(withGuardOptions(command.optionsGroup('Limits and retries:')));
   withSlurmSpellings(command.optionsGroup('As for sbatch:'));
+}
+
+export function addSubmitCommand(program: Command): void {
+  const command = program
+    .command('submit [words...]')
+    .description(
+      'submit a script from this computer, the cluster or standard input, or a command; put -- before words that start with a dash',
+    )
+    .option('--cluster <name>', 'where to run it (default: that of jobdeck.yaml, or else local)')
+    .option('--force', 'submit it even if the checks find an error')
+    .option('--dry-run', 'print what would be submitted, and submit nothing')
+    .action(submit);
+  withRequestOptions(command);
 }

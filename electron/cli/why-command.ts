@@ -5,6 +5,11 @@ import {
   type FailureCause,
   type WaitExplanation,
 } from '../../shared/api/diagnosis.ts';
+import type { Api } from '../../shared/api/contract.ts';
+import { formatClock } from '../../shared/format/duration.ts';
+import { commandLine } from '../../shared/format/shell.ts';
+import { toFailure } from '../../shared/model/failure.ts';
+import { awaitsRoom, offerLabel, type Offers } from '../../shared/model/places.ts';
 import { hasFailures, hasWaiting, type Job } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
 import { withEngine } from './engine-client.ts';
@@ -19,6 +24,33 @@ function waitLines(job: Job, { reason, estimatedStartAt, findings, parents }: Wa
       ? [`The scheduler expects a start at ${new Date(estimatedStartAt).toLocaleString()}.`]
       : []),
   ];
+}
+
+function offerLines(id: string, { offers, notes }: Offers): string[] {
+  return [
+    ...offers.flatMap((offer) => {
+      const { queue, walltimeSeconds } = offer.change;
+      const options = [
+        ...(queue ? ['--queue', queue] : []),
+        ...(walltimeSeconds ? ['--time', formatClock(walltimeSeconds)] : []),
+      ];
+      return [
+        `${offerLabel(offer)}: ${[...offer.grounds, ...offer.risks].join(' ')}`,
+        `  ${commandLine(['jobdeck', 'change', id, ...options, '--if-waiting'])}`,
+      ];
+    }),
+    ...notes,
+  ];
+}
+
+/** The reasons are worth having even if the other queues cannot be asked about. */
+async function explainWait(api: Api, job: Job): Promise<WaitExplanation> {
+  const explanation = await api.whyWaiting({ id: job.id });
+  if (!awaitsRoom(job)) return explanation;
+  const sooner = await api.findSoonerStarts({ id: job.id }).catch((error: unknown) => ({
+    notes: [...explanation.notes, `Other queues were not compared. ${toFailure(error).message}`],
+  }));
+  return { ...explanation, ...sooner };
 }
 
 function causeLines(id: string, cause: FailureCause): string[] {
@@ -40,12 +72,12 @@ function why(id: string, options: JsonOption): Promise<void> {
   return withEngine(async (api) => {
     await api.refresh({ cluster: (await api.showJob({ id })).cluster });
     const job = await api.showJob({ id });
-    const waiting = hasWaiting(job) ? await api.whyWaiting({ id }) : null;
+    const waiting = hasWaiting(job) ? await explainWait(api, job) : null;
     const failed = hasFailures(job) ? await api.whyFailed({ id }) : null;
     print(options, { id, state: job.state, reason: job.reason, waiting, failed }, () =>
       [
         describeJob(job),
-        ...(waiting ? waitLines(job, waiting) : []),
+        ...(waiting ? [...waitLines(job, waiting), ...offerLines(job.id, waiting)] : []),
         ...(failed?.causes.flatMap((cause) => causeLines(job.id, cause)) ?? []),
         failed?.notice,
       ]
@@ -58,7 +90,7 @@ function why(id: string, options: JsonOption): Promise<void> {
 export function addWhyCommand(program: Command): void {
   program
     .command('why <id>')
-    .description('say why a job is waiting, or why it failed')
+    .description('say why a job is waiting and what would start it sooner, or why it failed')
     .option('--json', 'print JSON')
     .action(why);
 }

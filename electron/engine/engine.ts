@@ -23,6 +23,7 @@ import { jobCalls } from './api/jobs.ts';
 import { logCalls } from './api/logs.ts';
 import { metricsCalls } from './api/metrics.ts';
 import { pipelineCalls } from './api/pipelines.ts';
+import { placesCalls } from './api/places.ts';
 import { portCalls } from './api/ports.ts';
 import { Publisher } from './publisher.ts';
 import { reportCalls } from './api/reports.ts';
@@ -252,6 +253,7 @@ export class Engine {
       ...reportCalls(context, this.#dashboard.reports),
       ...taskCalls(context),
       ...diagnosisCalls(context),
+      ...placesCalls(context, this.#dashboard.history),
       ...workflowCalls(context, this.#runs),
       watch: () => ({
         clusters: this.#clusters.views(),

@@ -134,6 +134,30 @@ export interface DryRun {
   caveat?: string;
 }
 
+/** A job that would go to a queue. Its CPUs and GPUs are totals, and its memory is per node. */
+export interface Applicant extends Pick<Description, 'queue' | 'account' | 'memoryMb' | 'limitSeconds'> {
+  qos: string | null;
+  cpus: number;
+  gpus: number;
+}
+
+export interface Ruling {
+  /** Why it would never start, in sentences. */
+  obstacles: string[];
+  /** A limit that keeps it waiting at present, however much is free. */
+  hold: string | null;
+  /** A time limit besides the queue's own. */
+  maxSeconds: number | null;
+  isPreemptible: boolean;
+}
+
+/** The site's rules that neither `choices` nor the dry run tells of. */
+export interface QueueRules {
+  rule(job: Applicant): Ruling;
+  /** What a job of this account gets if it names none. */
+  usualQos(account: string | null): string | undefined;
+}
+
 export interface LogContext {
   schedulerId: string;
   taskId: string | null;
@@ -302,6 +326,7 @@ export interface Scheduler {
 
   choices?(target: Target): Query<ClusterChoices>;
   capacity?(target: Target): Query<Capacity>;
+  queueRules?(target: Target): Query<QueueRules>;
   /** Other users' live jobs; in every queue where `queue` is null. */
   listOthers?(target: Target, queue: string | null): Query<OtherJob[]>;
 }

@@ -10,6 +10,7 @@ import { openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useClock } from '../ui/clock.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
+import { SoonerOffers } from './sooner-offers.tsx';
 
 function Estimate({ at }: { at: number }): ReactElement {
   const outlook = useClock(({ now }) => {
@@ -29,6 +30,7 @@ function Explanation({
   findings,
   parents,
   job,
+  ...known
 }: WaitExplanation & { job: Job }): ReactElement {
   return (
     <>
@@ -51,6 +53,7 @@ function Explanation({
           <p className="muted">The scheduler gives no estimate of when it will start.</p>
         )
       )}
+      <SoonerOffers job={job} known={known} />
     </>
   );
 }

@@ -46,15 +46,19 @@ useDraft.subscribe(({ id }, before) => {
 const isOpen = (draft: Draft): boolean => useDraft.getState().draft === draft;
 
 /** The directives are read again each time, as the last keystroke may have changed one. */
+export async function readDirectives(draft: Draft, scheduler: SchedulerInfo): Promise<FieldReading> {
+  const { cluster, script, mpi } = draft;
+  const read = await api.readFields({ cluster, script, mpi, resources: typedResources(draft, scheduler) });
+  // A job with a copy of its project runs in that copy, whichever folder a directive names.
+  return hasCode(draft) && read.script ? { ...read, script: { ...read.script, workdir: undefined } } : read;
+}
+
 export async function currentRequest(
   draft: Draft,
   scheduler: SchedulerInfo,
 ): Promise<ReturnType<typeof requestOf>> {
-  const { cluster, script, mpi } = draft;
-  const read = await api.readFields({ cluster, script, mpi, resources: typedResources(draft, scheduler) });
-  // A job with a copy of its project runs in that copy, whichever folder a directive names.
-  const fields =
-    hasCode(draft) && read.script ? { ...read, script: { ...read.script, workdir: undefined } } : read;
+  const { cluster, script } = draft;
+  const fields = await readDirectives(draft, scheduler);
   const now = useDraft.getState().draft;
   if (now.script === script && now.cluster === cluster) useChecks.setState({ fields });
   return requestOf(draft, scheduler, fields);
@@ -70,7 +74,9 @@ function formProblems(
   ];
   const isSweepUnused = sweep && !new RegExp(`\\b(JOBDECK_ROW|${sweep.columns.join('|')})\\b`).test(script);
   const sheetWarnings = (draft.sweepKind === 'sheet' && draft.sheet?.warnings) || [];
+  const move = draft.move?.to === draft.cluster ? draft.move : undefined;
   return [
+    ...(move?.leftBehind ?? []).flatMap((text) => found('warning', `When it was moved: ${text}`)),
     ...leftOut.flatMap((part) =>
       found('warning', `Not carried over to ${clusterLabel(draft.cluster)}: ${part}.`),
     ),
@@ -107,7 +113,9 @@ function formProblems(
     ...(draft.logFolder
       ? found('info', `Logs go to ${draft.logFolder}, unless the script names a file.`)
       : []),
-    ...[projectNote(draft) ?? [], draft.notes].flat().flatMap((note) => found('info', note)),
+    ...[move?.notes ?? [], projectNote(draft) ?? [], draft.notes]
+      .flat()
+      .flatMap((note) => found('info', note)),
   ];
 }
 

@@ -99,6 +99,8 @@ export const draftSchema = z.object({
   memoryFactor: text,
   /** What could not be recovered from the job that this is a copy of. */
   notes: texts,
+  /** What the comparison said of the cluster that it moved the draft to. */
+  move: z.object({ to: z.string(), leftBehind: texts, notes: texts }).optional(),
 });
 
 export type Draft = z.output<typeof draftSchema>;

@@ -16,6 +16,7 @@ import { ProjectLine } from './project-fields.tsx';
 import { ResourceFields } from './resource-fields.tsx';
 import { ResourceInput, useIsInUse } from './resource-input.tsx';
 import { RetryFields } from './retry-fields.tsx';
+import { WhereButton } from './where-dialog.tsx';
 
 const MAX_JOBS_OFFERED = 50;
 
@@ -119,6 +120,7 @@ export function RequestFields({
         />
         <TextInput label="Name" {...field('name', fileName ?? 'job')} />
       </div>
+      <WhereButton cluster={cluster} />
       <FolderInput
         label="Working folder"
         cluster={cluster.name}

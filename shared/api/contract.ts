@@ -17,6 +17,7 @@ import { logContract } from './logs.ts';
 import { metricsContract } from './metrics.ts';
 import { type UserState, notificationContract } from './notifications.ts';
 import { pipelineContract } from './pipelines.ts';
+import { placesContract } from './places.ts';
 import { portContract } from './ports.ts';
 import { reportContract } from './reports.ts';
 import { sessionContract } from './sessions.ts';
@@ -65,6 +66,7 @@ export const contract = {
   ...metricsContract,
   ...notificationContract,
   ...pipelineContract,
+  ...placesContract,
   ...portContract,
   ...reportContract,
   ...sessionContract,

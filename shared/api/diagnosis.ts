@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { cluster, id, returns } from './call.ts';
 import { formatDuration } from '../format/duration.ts';
 import type { Job, WaitDetails } from '../model/job.ts';
+import type { Offers } from '../model/places.ts';
 import type { Resources } from '../model/request.ts';
 import type { SizeAdvice } from '../model/right-size.ts';
 import { formatMegabytes } from '../format/size.ts';
 
-export interface WaitExplanation extends WaitDetails {
+export interface WaitExplanation extends Omit<WaitDetails, 'sooner'>, Offers {
   /** The job's own or, of an array under way, that of its first waiting task. */
   reason: string | null;
   /** The jobs of its `after` list that have not succeeded yet. */

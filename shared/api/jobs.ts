@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { JOB_ACTIONS } from '../model/cluster.ts';
 import type { Job, JobDetails } from '../model/job.ts';
-import { resourcesSchema, wholeNumber } from '../model/request.ts';
+import { resourcesSchema, singleLine, wholeNumber } from '../model/request.ts';
 import { cluster, id, returns } from './call.ts';
 
 const ids = z.array(id).min(1);
@@ -22,6 +22,9 @@ export const jobContract = {
     walltimeSeconds: resourcesSchema.shape.walltimeSeconds,
     memoryMb: resourcesSchema.shape.memoryMb,
     throttle: wholeNumber(1, 1_000_000).optional(),
+    queue: singleLine.regex(/^[^\s-]\S*$/, 'must be a queue’s name').optional(),
+    /** Refuses if the job has started since the change was offered. A change of queue always does. */
+    ifWaiting: z.boolean().default(false),
   }),
   /** Makes one job of several that were submitted from a terminal. */
   followJobs: returns<Job>()({

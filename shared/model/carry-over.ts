@@ -1,7 +1,7 @@
 // What becomes of a neutral request on a cluster that cannot express all of it.
 import type { SchedulerInfo } from './cluster.ts';
 import { formatDuration } from '../format/duration.ts';
-import type { JobRequestInput, ResourceField, Staging } from './request.ts';
+import type { JobRequestInput, ResourceField, Resources, Staging } from './request.ts';
 import { RESOURCE_FIELDS, RESOURCE_NAMES } from './resource-fields.ts';
 import { formatMegabytes } from '../format/size.ts';
 
@@ -9,6 +9,16 @@ import { formatMegabytes } from '../format/size.ts';
 export const OWN_WORDED: readonly ResourceField[] = RESOURCE_NAMES.filter(
   (field) => RESOURCE_FIELDS[field].isOwnWorded,
 );
+
+function onlyFields(resources: Resources, isKept: (field: ResourceField) => boolean): Resources {
+  return Object.fromEntries(Object.entries(resources).filter(([field]) => isKept(field as ResourceField)));
+}
+
+export const ownWordsIn = (resources: Resources): Resources =>
+  onlyFields(resources, (field) => OWN_WORDED.includes(field));
+
+export const withoutOwnWords = (resources: Resources): Resources =>
+  onlyFields(resources, (field) => !OWN_WORDED.includes(field));
 
 export const STAGING_LABELS: Record<keyof Staging, string> = {
   inputs: 'Stage in',

@@ -162,6 +162,7 @@ export interface JobChange {
   walltimeSeconds?: number;
   memoryMb?: number;
   throttle?: number;
+  queue?: string;
 }
 
 /** What the scheduler tells, when asked, of why a job has not started. */
@@ -172,6 +173,8 @@ export interface WaitDetails {
   findings: string[];
   /** The scheduler's ids of the jobs that it waits for, where it names them. */
   parentIds?: string[];
+  /** The longest time limit with which it would start sooner, and why, as a sentence. */
+  sooner?: { limitSeconds: number; because: string };
 }
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };

@@ -18,6 +18,7 @@ const SLOTS = [
   'bench',
   'identity',
   'parts',
+  'places',
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */

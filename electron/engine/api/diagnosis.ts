@@ -5,6 +5,7 @@ import { adviseSize, RUNS_CONSIDERED } from '../../../shared/model/right-size.ts
 import { explainFailure } from '../../diagnosis/failure-causes.ts';
 import { handleOf, targetOf } from '../../jobs/cluster-context.ts';
 import { type Part, partsOf, summarize } from '../../jobs/summary.ts';
+import { shorterLimit } from '../../places/sooner.ts';
 import type { JobRecord } from '../../store/records.ts';
 import { parentsOf } from '../../submission/after.ts';
 import type { CallContext } from './context.ts';
@@ -22,7 +23,7 @@ function waitingParts(job: JobRecord): Part[] {
     .toSorted((a, b) => a.submission.number - b.submission.number);
 }
 
-async function askScheduler(session: ClusterSession, job: JobRecord): Promise<WaitDetails> {
+export async function askWhyWaiting(session: ClusterSession, job: JobRecord): Promise<WaitDetails> {
   const kept = cache.get(job);
   if (kept && performance.now() - kept.at < CACHE_MS) return kept.details;
   const submission = waitingParts(job).find(({ task }) => task)?.submission;
@@ -44,7 +45,8 @@ export function diagnosisCalls({
     async whyWaiting({ id }) {
       const job = repository.require(id);
       const session = clusters.get(job.cluster);
-      const { parentIds = [], ...details } = await askScheduler(session, job);
+      const details = await askWhyWaiting(session, job);
+      const { estimatedStartAt, findings, parentIds = [] } = details;
       const named = parentIds.flatMap(
         (parent) => repository.withSchedulerId(job.cluster, parent)[0]?.job ?? [],
       );
@@ -59,7 +61,7 @@ export function diagnosisCalls({
       const reason = isWaiting(summary.state)
         ? summary.reason
         : (waitingParts(job)[0]?.status.reason ?? null);
-      return { ...details, reason, parents };
+      return { estimatedStartAt, findings, reason, parents, ...shorterLimit(session, job, details) };
     },
 
     async whyFailed({ id }) {

@@ -1,6 +1,7 @@
 // What a user may do to jobs that the scheduler has, besides cancelling them.
 import type { Handlers } from '../../../shared/api/contract.ts';
 import { problem } from '../../../shared/model/failure.ts';
+import { isWaiting } from '../../../shared/model/job.ts';
 import { type Command, complaint } from '../../../shared/format/shell.ts';
 import { followAsOne } from '../../lifecycle/following.ts';
 import { observed, type Tracked } from '../../jobs/repository.ts';
@@ -63,6 +64,15 @@ export function controlCalls({
     return listed();
   }
 
+  /** A shorter limit would cut a running job short, and few users may raise it again. */
+  async function requireWaiting(session: ClusterSession, id: string): Promise<void> {
+    await session.signIn(ask);
+    await session.monitor.refresh();
+    const { name, state } = summarize(repository.require(id));
+    if (!isWaiting(state))
+      throw problem('invalid', `${name} is no longer waiting, so it was not changed.`, 'Look at it again.');
+  }
+
   return {
     async controlJobs({ ids, action }) {
       const tracked = await confirmed(ids);
@@ -83,7 +93,7 @@ export function controlCalls({
       return null;
     },
 
-    async changeJob({ id, ...change }) {
+    async changeJob({ id, ifWaiting, ...change }) {
       const job = repository.require(id);
       const session = clusters.get(job.cluster);
       const { scheduler } = session;
@@ -92,8 +102,11 @@ export function controlCalls({
         throw notOffered(session, 'change a job’s time limit');
       if (change.memoryMb && !changes.includes('memoryMb'))
         throw notOffered(session, 'change a job’s memory');
+      if (change.queue && !changes.includes('queue'))
+        throw notOffered(session, 'move a job to another queue');
       if (!scheduler.change || (change.throttle && !changes.includes('throttle')))
         throw notOffered(session, 'change an array’s throttle');
+      if (ifWaiting || change.queue) await requireWaiting(session, id);
       const { throttle } = change;
       for (const tracked of await confirmed([id])) {
         await carryOut(

@@ -63,10 +63,11 @@ export function control(action: JobAction, jobs: Handle[]): Command {
   };
 }
 
-export function change(job: Handle, { walltimeSeconds, throttle }: JobChange): Command {
+export function change(job: Handle, { walltimeSeconds, throttle, queue }: JobChange): Command {
   // bmod takes a new throttle only on its own.
   const calls = [
     ...(walltimeSeconds ? [['-W', writeRunLimit(walltimeSeconds)]] : []),
+    ...(queue ? [['-q', queue]] : []),
     ...(throttle ? [['-J', `%${throttle}`]] : []),
   ].map((words) => commandLine(['bmod', ...words, job.schedulerId ?? '']));
   return {

@@ -45,7 +45,7 @@ function driver(dialect: Dialect): Scheduler {
       },
       ownOptions: { log: '-o "@"' },
       actions: ACTIONS,
-      changes: ['walltimeSeconds', 'throttle'],
+      changes: ['walltimeSeconds', 'throttle', 'queue'],
       mpiLauncher: 'mpirun',
       staging: [],
       directivePrefix: '#BSUB',

@@ -50,19 +50,24 @@ export function change(
   dialect: Dialect,
   target: Target,
   job: Handle,
-  { walltimeSeconds, throttle }: JobChange,
+  { walltimeSeconds, throttle, queue }: JobChange,
 ): Command {
   const changes = [
-    ...(walltimeSeconds ? [['-l', `walltime=${formatWalltime(walltimeSeconds)}`]] : []),
+    ...(walltimeSeconds ? [['qalter', '-l', `walltime=${formatWalltime(walltimeSeconds)}`]] : []),
     ...(throttle
-      ? [dialect.kind === 'torque' ? ['-t', `%${throttle}`] : ['-W', `max_run_subjobs=${throttle}`]]
+      ? [
+          [
+            'qalter',
+            ...(dialect.kind === 'torque' ? ['-t', `%${throttle}`] : ['-W', `max_run_subjobs=${throttle}`]),
+          ],
+        ]
       : []),
+    // Last, as the new queue may take the job only with its new limit.
+    ...(queue ? [['qmove', atServer(target, queue)]] : []),
   ];
   return {
     purpose: 'Change a job',
-    script: changes
-      .map((words) => commandLine(['qalter', ...words, ...idsOf(dialect, target, [job])]))
-      .join(' && '),
+    script: changes.map((words) => commandLine([...words, ...idsOf(dialect, target, [job])])).join(' && '),
     schedulerCalls: changes.length,
   };
 }

@@ -41,7 +41,7 @@ function driver(dialect: Dialect, own: Pick<SchedulerInfo, 'label' | 'fields' | 
       ownOptions: { log: '-j oe -o "@"', array: `-${dialect.arrayFlag} @` },
       // Only an operator may suspend a job or run it again.
       actions: ['hold', 'release'],
-      changes: ['walltimeSeconds', 'throttle'],
+      changes: ['walltimeSeconds', 'throttle', 'queue'],
       mpiLauncher: 'mpiexec',
       staging: ['inputs', 'outputs', 'host', 'folder'],
       directivePrefix: PREFIX,

@@ -90,7 +90,11 @@ export function control(_: Target, action: JobAction, jobs: Handle[]): Command {
   };
 }
 
-export function change(target: Target, job: Handle, { walltimeSeconds, throttle }: JobChange): Command {
+export function change(
+  target: Target,
+  job: Handle,
+  { walltimeSeconds, throttle, queue }: JobChange,
+): Command {
   const id = quote(job.schedulerId ?? '');
   return {
     purpose: 'Change a job',
@@ -99,8 +103,9 @@ export function change(target: Target, job: Handle, { walltimeSeconds, throttle 
       ...(walltimeSeconds
         ? [fillShell(limitTemplate, { user: quote(target.user), id, seconds: walltimeSeconds })]
         : []),
+      ...(queue ? [`qalter -q ${quote(queue)} ${id} || exit`] : []),
       ...(throttle ? [`qalter -tc ${throttle} ${id}`] : []),
     ].join('\n'),
-    schedulerCalls: walltimeSeconds ? 3 : 1,
+    schedulerCalls: (walltimeSeconds ? 3 : 0) + (queue ? 1 : 0) + (throttle ? 1 : 0),
   };
 }

@@ -47,7 +47,7 @@ export const sge: Scheduler = {
     },
     ownOptions: { log: '-j y -o "@"', array: '-t @' },
     actions: ['hold', 'release', 'suspend', 'resume', 'requeue', 'clear'],
-    changes: ['walltimeSeconds', 'throttle'],
+    changes: ['walltimeSeconds', 'throttle', 'queue'],
     mpiLauncher: 'mpirun',
     staging: [],
     directivePrefix: PREFIX,

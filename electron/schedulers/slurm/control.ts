@@ -47,12 +47,17 @@ export function control(target: Target, action: JobAction, jobs: Handle[]): Comm
   };
 }
 
-export function change(target: Target, job: Handle, { walltimeSeconds, throttle }: JobChange): Command {
+export function change(
+  target: Target,
+  job: Handle,
+  { walltimeSeconds, throttle, queue }: JobChange,
+): Command {
   const words = commandLine([
     'update',
     `JobId=${idsOf([job]).join()}`,
     ...(walltimeSeconds ? [`TimeLimit=${formatClock(walltimeSeconds)}`] : []),
     ...(throttle ? [`ArrayTaskThrottle=${throttle}`] : []),
+    ...(queue ? [`Partition=${queue}`] : []),
   ]);
   return {
     purpose: 'Change a job',

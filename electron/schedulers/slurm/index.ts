@@ -13,6 +13,7 @@ import { listOthers } from './others.ts';
 import { plan } from './plan.ts';
 import { probe } from './probe.ts';
 import { listQueue, splitListing } from './queue.ts';
+import { queueRules } from './queue-rules.ts';
 import { readCommand } from './read-command.ts';
 import { readScript } from './read-script.ts';
 import { readSubmitReply } from './submit-reply.ts';
@@ -49,7 +50,7 @@ export const slurm: Scheduler = {
     ownOptions: { log: '--output="@"', array: '--array=@', gres: '--gres=@' },
     // Only an administrator may suspend a job.
     actions: ['hold', 'release', 'requeue'],
-    changes: ['walltimeSeconds', 'throttle'],
+    changes: ['walltimeSeconds', 'throttle', 'queue'],
     mpiLauncher: 'srun',
     staging: [],
     directivePrefix: PREFIX,
@@ -103,5 +104,6 @@ export const slurm: Scheduler = {
   usage,
   choices,
   capacity,
+  queueRules,
   listOthers,
 };

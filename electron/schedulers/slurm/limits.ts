@@ -64,7 +64,7 @@ const ASSOCIATION_COLUMNS = [
 ];
 const QOS_COLUMNS = ['Name', ...Object.keys(QOS_LIMITS)];
 
-function show(...words: string[]): string {
+export function showFromAccounting(...words: string[]): string {
   return commandLine(['jd_briefly', 'sacctmgr', '--noheader', '--parsable2', 'show', ...words]);
 }
 
@@ -72,17 +72,17 @@ function show(...words: string[]): string {
 export function showAssociations({ user }: Target): string {
   return tagged(
     'association',
-    show('association', `user=${user}`, `format=${ASSOCIATION_COLUMNS.join(',')}`),
+    showFromAccounting('association', `user=${user}`, `format=${ASSOCIATION_COLUMNS.join(',')}`),
   );
 }
 
 /** The limits that all users of the account in `$account` share. */
 export const SHOW_ACCOUNT = tagged(
   'association',
-  `${show('association', 'user=', `format=${ASSOCIATION_COLUMNS.join(',')}`)} account="$account"`,
+  `${showFromAccounting('association', 'user=', `format=${ASSOCIATION_COLUMNS.join(',')}`)} account="$account"`,
 );
 
-export const SHOW_QOS = tagged('qos', show('qos', `format=${QOS_COLUMNS.join(',')}`));
+export const SHOW_QOS = tagged('qos', showFromAccounting('qos', `format=${QOS_COLUMNS.join(',')}`));
 
 function inWords(record: Record<string, string>, wording: Record<string, (value: string) => string>): Limits {
   return Object.fromEntries(

@@ -95,13 +95,17 @@ function throttle({ job }: Waiting): string[] {
   return most ? [`The array may run ${plural(most, 'task')} at once.`] : [];
 }
 
-function jobsAhead({ job, stdout }: Waiting): string[] {
-  const ahead = taggedRecords(stdout, 'rival', ['priority', 'reason']).filter(
+function rivalsAhead({ job, stdout }: Waiting): { start: string }[] {
+  return taggedRecords(stdout, 'rival', ['priority', 'reason', 'start']).filter(
     ({ priority, reason }) =>
       Number(priority) > Number(job.PriorityLong) && /^(Priority|Resources|None)$/.test(reason),
-  ).length;
+  );
+}
+
+function jobsAhead(waiting: Waiting): string[] {
+  const ahead = rivalsAhead(waiting).length;
   return ahead > 0
-    ? [`In ${job.Partition} it is behind ${plural(ahead, 'waiting job')} of higher priority.`]
+    ? [`In ${waiting.job.Partition} it is behind ${plural(ahead, 'waiting job')} of higher priority.`]
     : [];
 }
 
@@ -131,6 +135,45 @@ function reservations({ job, partitions, now, stdout }: Waiting): string[] {
   });
 }
 
+/** A gap shrinks while the user reads of it, and the scheduler looks only now and then. */
+function limitWithin(gapMs: number, because: string): WaitDetails['sooner'] {
+  const minutes = Math.floor((gapMs / 60_000) * 0.9) - 2;
+  const rounded = minutes - (minutes % (minutes > 120 ? 15 : minutes > 20 ? 5 : 1));
+  return rounded > 0 ? { limitSeconds: rounded * 60, because } : undefined;
+}
+
+/** The dry run knows nothing of backfill, so the gaps are worked out here. */
+function shorterLimit(waiting: Waiting): WaitDetails['sooner'] {
+  const { job, partitions, now, stdout } = waiting;
+  if (job.Reason === 'PartitionTimeLimit') {
+    const limitSeconds = Math.max(0, ...partitions.map(({ MaxTime = '' }) => limitOf(MaxTime) ?? 0));
+    return limitSeconds
+      ? { limitSeconds, because: 'With the partition’s longest limit it can start.' }
+      : undefined;
+  }
+  const firstOf = (starts: number[]): number =>
+    starts.reduce((first, start) => (start > now ? Math.min(first, start) : first), Infinity);
+  const usable = new Set(partitions.flatMap(({ Nodes = '' }) => expandHosts(Nodes)));
+  const reserved = reservationsIn(stdout).filter(
+    ({ name, endAt, nodes }) =>
+      name !== job.Reservation && endAt > now && expandHosts(nodes ?? '').some((node) => usable.has(node)),
+  );
+  const nextReserved = firstOf(reserved.map(({ startAt }) => startAt));
+  if (/^ReqNodeNotAvail.*reserved/i.test(job.Reason) && nextReserved < Infinity)
+    return reserved.some(
+      ({ startAt, nodes }) => startAt <= now && expandHosts(nodes ?? '').length >= usable.size,
+    )
+      ? undefined
+      : limitWithin(nextReserved - now, 'With a shorter limit it can end before its nodes are reserved.');
+  const nextRival = firstOf(rivalsAhead(waiting).map(({ start }) => instantOf(start) ?? 0));
+  if (job.Reason !== 'Priority' || nextRival === Infinity || freeResources(waiting).length > 0)
+    return undefined;
+  return limitWithin(
+    Math.min(nextRival, nextReserved) - now,
+    `Enough seems to be free until a job ahead of it is due, in ${formatDuration((nextRival - now) / 1000)} by Slurm’s estimate. A job that ends before then may fill that gap.`,
+  );
+}
+
 export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
   const server = serverOption(target.server);
   const pending = ['squeue', ...server, '--all', '--noheader', '--states=PENDING'];
@@ -145,7 +188,7 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
       showNodes: commandLine(listNodes(target.server, NODE_COLUMNS)),
       showPartitions: commandLine(['scontrol', ...server, '--all', '--oneliner', 'show', 'partition']),
       showReservations: showReservations(target.server),
-      showPending: commandLine([...pending, '--format=%Q|%r']),
+      showPending: commandLine([...pending, '--format=%Q|%r|%S']),
       showAssociations: showAssociations(target),
       showAccount: SHOW_ACCOUNT,
       showQos: SHOW_QOS,
@@ -157,20 +200,17 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
       const now = instantOf(taggedRecords(stdout, 'now', ['seconds'])[0]?.seconds) ?? 0;
       // An array or a heterogeneous job may have several rows.
       const jobs = taggedRecords(stdout, 'job', COLUMNS);
-      const findings = jobs.flatMap((job) => {
+      const rows = jobs.map((job): Waiting => {
         const partitions = taggedSettings(stdout, 'partition').filter(({ PartitionName = '' }) =>
           job.Partition.split(',').includes(PartitionName),
         );
-        return [
-          parents,
-          accountingLimit,
-          partitionLimit,
-          throttle,
-          freeResources,
-          jobsAhead,
-          reservations,
-        ].flatMap((find) => find({ job, partitions, now, stdout, target }));
+        return { job, partitions, now, stdout, target };
       });
+      const findings = rows.flatMap((row) =>
+        [parents, accountingLimit, partitionLimit, throttle, freeResources, jobsAhead, reservations].flatMap(
+          (find) => find(row),
+        ),
+      );
       // Slurm leaves an estimate standing once it has passed.
       const estimates = jobs
         .map(({ StartTime }) => instantOf(StartTime) ?? 0)
@@ -178,6 +218,7 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
       return {
         estimatedStartAt: estimates.toSorted((a, b) => a - b)[0] ?? null,
         findings: [...new Set(findings)],
+        sooner: rows[0] && shorterLimit(rows[0]),
         parentIds: jobs.flatMap(({ Dependency }) =>
           conditionsIn(Dependency).map(({ id }) => id.replace(/_.*/, '')),
         ),

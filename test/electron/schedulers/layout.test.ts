@@ -24,6 +24,7 @@ const MEMBERS_BY_FILE = {
   'enter.ts': ['enter'],
   'choices.ts': ['choices'],
   'capacity.ts': ['capacity'],
+  'queue-rules.ts': ['queueRules'],
   'others.ts': ['listOthers'],
 };
 const MEMBERS = Object.values(MEMBERS_BY_FILE).flat();

@@ -1,0 +1,111 @@
+// One cluster's part of a comparison.
+import { formatDuration } from '../../shared/format/duration.ts';
+import { queueNamed } from '../../shared/model/capacity.ts';
+import { JobdeckError } from '../../shared/model/failure.ts';
+import { bestFirst, type ClusterPlaces, type Place } from '../../shared/model/places.ts';
+import type { JobRequest, Resources } from '../../shared/model/request.ts';
+import { type Candidate, judge, planFor } from './judge.ts';
+import { type Move, moveRequest } from './move.ts';
+import { withPathsChecked } from './paths.ts';
+import type { Cluster, Site } from './site.ts';
+
+function withoutQueue(request: JobRequest): JobRequest {
+  const { queue: _queue, ...resources } = request.resources;
+  return { ...request, resources };
+}
+
+function candidatesFor(site: Site, request: JobRequest, isHome: boolean): Candidate[] {
+  const { choices } = site;
+  const asWritten = planFor(site, request);
+  const named = asWritten.job.queue;
+  const usual = (named ? queueNamed(choices, named) : undefined) ?? queueNamed(choices);
+  const listed = choices.queues.map(({ name, maxSeconds }): Candidate => {
+    const plan = planFor(site, request, { queue: name });
+    const isShort =
+      !plan.job.limitSeconds && usual && maxSeconds && maxSeconds < (usual.maxSeconds ?? Infinity);
+    return {
+      queue: name,
+      isCurrent: isHome && name === named,
+      isUsual: name === usual?.name,
+      plan,
+      doubts: isShort
+        ? [`The job gives no walltime, and there it gets at most ${formatDuration(maxSeconds)}.`]
+        : [],
+    };
+  });
+  // A site may hide queues, or choose one itself.
+  if (isHome && !listed.some(({ isCurrent }) => isCurrent))
+    return [{ queue: named, isCurrent: true, isUsual: true, plan: asWritten, doubts: [] }, ...listed];
+  if (usual) return listed;
+  const plan = planFor(site, withoutQueue(request));
+  return plan.job.queue && listed.length > 0
+    ? listed
+    : [{ queue: null, isCurrent: false, isUsual: true, plan, doubts: [] }, ...listed];
+}
+
+/** What the figures leave out. */
+function caveats({ cluster: { scheduler }, label }: Site, request: JobRequest, places: Place[]): string[] {
+  const { info } = scheduler;
+  if (!info.hasQueue) return [`${label} has no scheduler to tell what is free, or when a job would start.`];
+  const fitting = places.filter(({ fit }) => fit !== 'no');
+  const isEstimated = fitting.some(({ estimateSeconds }) => estimateSeconds !== null);
+  return [
+    !scheduler.dryRun && `${info.label} has no dry run, so only its listed limits were checked.`,
+    fitting.length > 0 && !isEstimated && `${info.label} gave no estimate of the start.`,
+    request.after.length > 0 && 'No figure counts the wait for the jobs that this one needs.',
+  ].filter((caveat) => caveat !== false);
+}
+
+function nowhere({ cluster }: Site, isHome: boolean, obstacles: string[]): Place {
+  const figures = { free: null, estimateSeconds: null, pastWaits: null, wait: null };
+  const identity = { cluster: cluster.record.name, queue: null, isCurrent: isHome, isUsual: true };
+  return { ...identity, fit: 'no', obstacles, doubts: [], ...figures };
+}
+
+/** What no queue could take is an answer, and no failure. */
+function asObstacle(error: unknown): string {
+  if (error instanceof JobdeckError && error.failure.code === 'invalid') return error.failure.message;
+  throw error;
+}
+
+export async function comparePlaces(
+  from: Cluster,
+  site: Site,
+  given: JobRequest,
+  { ownWords, queues }: { ownWords: Resources; queues: string[] },
+): Promise<ClusterPlaces> {
+  const isHome = from === site.cluster;
+  let move: Move = { request: given, obstacles: [], leftBehind: [], notes: [] };
+  let places: Place[] = [];
+  try {
+    move = moveRequest(from, site, given, ownWords);
+    if (move.obstacles.length === 0)
+      move = await site.inTime(() => withPathsChecked(from, given, site, move));
+    const all = move.obstacles.length === 0 ? candidatesFor(site, move.request, isHome) : [];
+    const unknown = all.length > 0 && queues.find((name) => !all.some(({ queue }) => queue === name));
+    if (unknown) move.obstacles.push(`${site.label} lists no queue “${unknown}”.`);
+    else
+      places = await judge(
+        site,
+        all.filter(({ queue }) => queues.length === 0 || queues.includes(queue ?? '')),
+      );
+  } catch (error) {
+    move.obstacles.push(asObstacle(error));
+  }
+  const { obstacles, leftBehind, notes } = move;
+  const { script: _script, sweep: _sweep, ...request } = withoutQueue(move.request);
+  const isWhole = leftBehind.length === 0;
+  return {
+    cluster: site.cluster.record.name,
+    askedAt: site.capacity.askedAt,
+    request,
+    leftBehind,
+    notes: [...notes, ...caveats(site, move.request, places)],
+    places:
+      obstacles.length > 0
+        ? [nowhere(site, isHome, obstacles)]
+        : bestFirst(
+            places.map((place) => (isWhole || place.fit === 'no' ? place : { ...place, fit: 'partly' })),
+          ),
+  };
+}

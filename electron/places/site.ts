@@ -1,0 +1,63 @@
+// What is asked of a cluster once for a whole comparison.
+import pTimeout from 'p-timeout';
+import type { CapacityFigures, ClusterChoices } from '../../shared/model/capacity.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
+import { problem } from '../../shared/model/failure.ts';
+import type { Link } from '../connection/link.ts';
+import { type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
+import type { QueueRules } from '../schedulers/scheduler.ts';
+import type { HistoryStore } from '../store/history-store.ts';
+
+const PATIENCE_SECONDS = 20;
+/** As for Refresh. */
+const FRESH_MS = 10_000;
+
+export interface Cluster extends ClusterContext {
+  readonly link: Pick<Link, 'run' | 'query' | 'state' | 'error'>;
+  settled(): Promise<void>;
+  choices(): Promise<ClusterChoices>;
+  capacity(maxAgeMs: number): Promise<CapacityFigures>;
+}
+
+export interface Site {
+  cluster: Cluster;
+  label: string;
+  capacity: CapacityFigures;
+  choices: ClusterChoices;
+  rules: QueueRules | null;
+  history: Pick<HistoryStore, 'page'>;
+  /** Starts a step and waits for it, unless the comparison's time is up. */
+  inTime: <Value>(step: () => Promise<Value>) => Promise<Value>;
+}
+
+function deadlineFor(label: string): Site['inTime'] {
+  const endsAt = performance.now() + PATIENCE_SECONDS * 1000;
+  const message = problem(
+    'unreachable',
+    `${label} did not answer in ${PATIENCE_SECONDS} s.`,
+    'Ask again later.',
+  );
+  return (step) => {
+    const milliseconds = endsAt - performance.now();
+    return milliseconds > 0 ? pTimeout(step(), { milliseconds, message }) : Promise.reject(message);
+  };
+}
+
+/** Never signs in: comparing five clusters must not ring a phone five times. */
+export async function askSite(cluster: Cluster, history: Site['history']): Promise<Site> {
+  const { link, record, scheduler } = cluster;
+  const label = clusterLabel(record.name);
+  const inTime = deadlineFor(label);
+  await inTime(() => cluster.settled());
+  if (link.state !== 'connected')
+    throw problem(
+      'unreachable',
+      `${label} is ${link.state === 'signed-out' ? 'signed out' : 'not connected'}, so it was not asked.`,
+      'Sign in to it, and ask again.',
+    );
+  const query = scheduler.queueRules?.(targetOf(cluster, null));
+  const [capacity, rules] = await inTime(() =>
+    Promise.all([cluster.capacity(FRESH_MS), query ? link.query(query) : null]),
+  );
+  return { cluster, label, capacity, choices: await cluster.choices(), rules, history, inTime };
+}

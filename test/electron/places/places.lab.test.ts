@@ -1,0 +1,65 @@
+// Two real Slurm clusters: `full` is this file's own, and `free` is the shared lab.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { soonest } from '../../../shared/model/places.ts';
+import { scratchFolder } from '../../support/folders.ts';
+import { engineOnLab, eventually } from '../../support/lab-engine.ts';
+import { ownLab } from '../../support/own-lab.ts';
+
+const full = ownLab('places', [
+  'PartitionName=closed Nodes=node1 State=DOWN',
+  'PartitionName=bio Nodes=node1 AllowAccounts=biology',
+  'PartitionName=short Nodes=node1 MaxTime=5 PriorityTier=2',
+  'PartitionName=local Nodes=node1 MaxTime=60 PriorityTier=2',
+]);
+const app = engineOnLab();
+const admin = (line) => full.admin(...line.split(' '));
+const compare = (cluster, request) => app.api.comparePlaces({ cluster, from: 'full', request });
+const byQueue = ({ places }) => Object.fromEntries(places.map((place) => [place.queue, place]));
+const containing = (text) => [expect.stringContaining(text)];
+
+/** Runs for two hours, as far as Slurm knows. */
+async function occupy(cpus) {
+  const id = await full.sbatch('-c', `${cpus}`, '-t', '120', '-o', '/dev/null', '--wrap', 'sleep 900');
+  await eventually(async () => expect(await admin(`squeue -h -o %T -j ${id}`)).toBe('RUNNING'));
+}
+
+beforeAll(async () => {
+  await full.start();
+  await admin('sacctmgr -i add account chemistry');
+  await admin('sacctmgr -i add user ada account=chemistry');
+  await app.addCluster('full', { connection: full.connection, jobsFolder: full.userFolder() });
+});
+afterEach(() => admin('scancel --user=ada'));
+afterAll(() => full.stop());
+
+test('of two clusters the comparison picks the free one, and the job starts there with its code', async () => {
+  await occupy(64);
+  const project = scratchFolder();
+  const script = '#!/bin/bash\n#SBATCH -p local -A chemistry -t 10\ncat answer; echo "$SLURM_JOB_ACCOUNT"\n';
+  writeFileSync(join(project, 'answer'), '42\n');
+  const request = { script, workdir: app.newFolder().path, code: { side: 'computer', folder: project } };
+
+  // A scheduler that hangs holds up only its own answer.
+  await full.control('freeze', 'slurmctld');
+  const asking = compare('full', request);
+  const free = await compare('lab', request).finally(() => full.control('thaw', 'slurmctld'));
+  const here = await asking.catch(() => compare('full', request));
+
+  // Slurm's own dry run accepts the job in each of the last three.
+  const queues = byQueue(here);
+  expect(queues.local).toMatchObject({ isCurrent: true, fit: 'yes', free: { hasRoom: false } });
+  expect(queues.local.estimateSeconds).toBeGreaterThan(3600);
+  expect(queues.closed.obstacles).toEqual(containing('down'));
+  expect(queues.bio.obstacles).toEqual(containing('does not take the account chemistry'));
+  expect(queues.short.obstacles).toEqual(containing('over the limit of 5m'));
+
+  const best = soonest([...here.places, ...free.places]);
+  expect(best).toMatchObject({ cluster: 'lab', wait: { basis: 'estimate' } });
+  expect(free.notes).toContain('Account “chemistry” is not listed for you on lab, so physics is used.');
+  const resources = { ...free.request.resources, queue: best.queue };
+  const job = await app.submit(best.cluster, script, { ...free.request, resources });
+  await app.reaches(job, { state: 'succeeded', cluster: 'lab', queue: best.queue });
+  expect(await app.log(job)).toBe('42\nphysics\n');
+});
