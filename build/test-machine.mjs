@@ -31,6 +31,8 @@ const TEST_PACKAGES = [
   'original-awk',
   'bindfs',
   'libfaketime',
+  'quota',
+  'e2fsprogs',
 ];
 /** The headless shell comes first, as the tests take a third less time in it. */
 const BROWSERS = [

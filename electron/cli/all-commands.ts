@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addActivityCommand } from './activity-command.ts';
+import { addAllocationCommands } from './allocation-commands.ts';
 import { addCapacityCommand } from './capacity-command.ts';
 import { addChartsCommand } from './charts-command.ts';
 import { addCheckCommand } from './check-command.ts';
@@ -7,6 +8,7 @@ import { addClusterCommands } from './cluster-commands.ts';
 import { addCodeCommands } from './code-commands.ts';
 import { addCompletionCommands } from './completion.ts';
 import { addControlCommands } from './control-commands.ts';
+import { addDiskCommand } from './disk-command.ts';
 import { addEngineCommands } from './engine-commands.ts';
 import { addFileCommands } from './file-commands.ts';
 import { addHistoryCommand } from './history-command.ts';
@@ -56,6 +58,8 @@ export function addAllCommands(program: Command): void {
   addControlCommands(program);
   addHistoryCommand(program);
   addChartsCommand(program);
+  addAllocationCommands(program);
+  addDiskCommand(program);
   addCapacityCommand(program);
   addOthersCommand(program);
   addCodeCommands(program);

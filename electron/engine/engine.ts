@@ -2,10 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Channel, ClientFunctions, Handlers } from '../../shared/api/contract.ts';
 import { Webhooks } from '../alerts/webhooks.ts';
+import { Allocations } from '../allocations/allocations.ts';
 import { Snapshots } from '../code/snapshots.ts';
 import { ActivityLog } from '../connection/activity-log.ts';
 import { type Keychain, SecretVault } from '../connection/secret-vault.ts';
 import { watchForWake } from '../connection/wake-watch.ts';
+import { Disks } from '../disk/disks.ts';
+import { allocationCalls } from './api/allocations.ts';
 import { diagnosisCalls } from './api/diagnosis.ts';
 import { clusterCalls } from './api/clusters.ts';
 import { codeCalls } from './api/code.ts';
@@ -72,6 +75,8 @@ export class Engine {
   readonly #pipelines: Pipelines;
   readonly #notifier: Notifier;
   readonly #dashboard: Dashboard;
+  readonly #allocations: Allocations;
+  readonly #disks: Disks;
   readonly #runs: Runs;
   readonly #webhooks: Webhooks;
   readonly #log: LogFile;
@@ -135,6 +140,8 @@ export class Engine {
     );
     this.#updates = new UpdateCheck(folder, () => this.#notifier.state.settings.checkForUpdates);
     this.#dashboard = new Dashboard(db, this.#clusters, this.#repository);
+    this.#allocations = new Allocations(db, this.#dashboard.reports);
+    this.#disks = new Disks(db);
     this.#runs = new Runs(runs, this.#repository, this.#clusters);
     this.#webhooks = new Webhooks(new WebhookStore(db), {
       repository: this.#repository,
@@ -251,6 +258,7 @@ export class Engine {
       ...controlCalls(context),
       ...dashboardCalls(context, this.#dashboard),
       ...reportCalls(context, this.#dashboard.reports),
+      ...allocationCalls(context, this.#allocations, this.#disks, this.#dashboard),
       ...taskCalls(context),
       ...diagnosisCalls(context),
       ...placesCalls(context, this.#dashboard.history),

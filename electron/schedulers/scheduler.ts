@@ -1,3 +1,4 @@
+import type { Amounts, GroupUse, Limit } from '../../shared/model/allocation.ts';
 import type { Capacity, ClusterChoices, OtherJob } from '../../shared/model/capacity.ts';
 import type { JobAction, SchedulerInfo } from '../../shared/model/cluster.ts';
 import type {
@@ -255,6 +256,30 @@ export interface Entrance extends Pick<Command, 'script' | 'schedulerCalls'> {
   remedy: string;
 }
 
+/** What one run of a job is charged. */
+export interface Charge {
+  /** By resource, for each hour. Null where that is not known; `notes` says why. */
+  held: Amounts | null;
+  /** Its time limit, or the one that it would get. */
+  seconds: number | null;
+  /** Multiplies its charge, and what must be left for it to start. */
+  factor: number;
+  checkedFactor: number;
+  /** The limits that could stop it. */
+  limitIds: string[];
+  notes: string[];
+}
+
+/** The user's limits on hours, and the site's prices. */
+export interface Ledger {
+  limits: Limit[];
+  accounts: string[];
+  /** What could not be read, in sentences. */
+  notes: string[];
+  charge: (input: PlanInput) => Charge;
+  groupUse: (account: string) => Query<GroupUse>;
+}
+
 export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
 
 /**
@@ -327,6 +352,7 @@ export interface Scheduler {
   choices?(target: Target): Query<ClusterChoices>;
   capacity?(target: Target): Query<Capacity>;
   queueRules?(target: Target): Query<QueueRules>;
+  allocations?(target: Target): Query<Ledger>;
   /** Other users' live jobs; in every queue where `queue` is null. */
   listOthers?(target: Target, queue: string | null): Query<OtherJob[]>;
 }

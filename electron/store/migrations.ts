@@ -246,5 +246,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER booking_removed AFTER DELETE ON bookings BEGIN
     DELETE FROM day_sums WHERE day = old.day;
   END;
+
+  -- A cluster's grants and watched folders, and what it last said of its limits and disks.
+  CREATE TABLE cluster_notes (
+    cluster TEXT NOT NULL REFERENCES clusters ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    facts TEXT NOT NULL,
+    PRIMARY KEY (cluster, subject)
+  ) STRICT;
   `,
 ];

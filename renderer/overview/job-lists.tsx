@@ -2,8 +2,11 @@ import { useQuery } from '@tanstack/react-query';
 import { CircleCheck, EyeOff, type LucideIcon, Timer } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
+import { clusterLabel } from '../../shared/model/cluster.ts';
 import { elapsedAt, hasPartsLeft, isFinal, type Job } from '../../shared/model/job.ts';
 import { WARNING_SHARE } from '../../shared/model/usage.ts';
+import { showStanding } from '../allocations/standing.ts';
+import type { StandingLine } from '../allocations/standing-lines.ts';
 import { Meter } from '../ui/meter.tsx';
 import { clockStopOf, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
@@ -22,6 +25,7 @@ const REDRAW_MS = 5000;
 const MOST_EXPLAINED = 8;
 
 interface ListCardProps {
+  className?: string;
   title: string;
   summary: ReactNode;
   action?: ReactNode;
@@ -32,6 +36,7 @@ interface ListCardProps {
 }
 
 export function ListCard({
+  className = 'job-list',
   title,
   summary,
   action,
@@ -41,7 +46,7 @@ export function ListCard({
   children,
 }: ListCardProps): ReactElement {
   return (
-    <section className="card panel job-list" aria-label={title}>
+    <section className={`card panel ${className}`} aria-label={title}>
       <header>
         <div>
           <h2 className="clipped">{title}</h2>
@@ -79,6 +84,31 @@ export function JobItem({ job, detail, side }: { job: Job; detail: string; side?
   );
 }
 
+export function StandingItem({ line }: { line: StandingLine }): ReactElement {
+  const { cluster, page, title, figure, share, remark, isNear } = line;
+  const detail = remark ? `${figure} · ${remark}` : figure;
+  return (
+    <li>
+      <button type="button" className="plain-button line" onClick={() => showStanding(cluster, page)}>
+        <span className="line-text">
+          <b className="clipped">
+            {title} <span className="muted">{clusterLabel(cluster)}</span>
+          </b>{' '}
+          <span className="muted clipped" title={detail}>
+            {detail}
+          </span>
+        </span>
+        {share !== null && (
+          <span className="share-used numeric">
+            {Math.floor(share * 100)}%
+            <Meter share={share} warns={isNear} />
+          </span>
+        )}
+      </button>
+    </li>
+  );
+}
+
 /** Those that will not move without help or run badly come first, and then failures that have not been dismissed. */
 export function needingMe(jobs: Job[]): Job[] {
   const isStuck = (job: Job): boolean => job.state === 'blocked' || job.state === 'held' || job.needsDecision;
@@ -107,13 +137,14 @@ function FailedItem({ job }: { job: Job }): ReactElement {
   );
 }
 
-export function NeedsMe({ jobs }: { jobs: Job[] }): ReactElement {
+export function NeedsMe({ jobs, limits }: { jobs: Job[]; limits: StandingLine[] }): ReactElement {
   const dismiss = (some: Job[]): void =>
     attempt(api.dismissJobs({ ids: some.map(({ id }) => id), dismissed: true }));
   const failed = jobs.filter(({ state }) => isFinal(state));
   const alerted = jobs.filter(({ alerts }) => alerts.length > 0).length;
   const explained = new Set(failed.filter(({ state }) => state === 'failed').slice(0, MOST_EXPLAINED));
   const counts = [
+    ...(limits.length > 0 ? [`${limits.length} near a limit`] : []),
     `${(jobs.length - failed.length - alerted).toLocaleString()} stuck`,
     ...(alerted > 0 ? [`${alerted.toLocaleString()} running badly`] : []),
     `${failed.length.toLocaleString()} went wrong this week`,
@@ -121,7 +152,7 @@ export function NeedsMe({ jobs }: { jobs: Job[] }): ReactElement {
   return (
     <ListCard
       title="Needs you"
-      summary={jobs.length > 0 ? counts.join(', ') : 'Stuck jobs, and this week’s failures'}
+      summary={jobs.length + limits.length > 0 ? counts.join(', ') : 'Stuck jobs, and this week’s failures'}
       action={
         failed.length > 0 && (
           <IconButton Icon={EyeOff} label="Dismiss the ended ones" onClick={() => dismiss(failed)} />
@@ -129,17 +160,20 @@ export function NeedsMe({ jobs }: { jobs: Job[] }): ReactElement {
       }
       EmptyIcon={CircleCheck}
       emptyText="Nothing needs you."
-      total={jobs.length}
+      total={jobs.length + limits.length}
     >
-      {jobs
-        .slice(0, MOST_LISTED)
-        .map((job) =>
-          explained.has(job) ? (
-            <FailedItem key={job.id} job={job} />
-          ) : (
-            <JobItem key={job.id} job={job} detail={statusLine(job)} />
+      {[
+        ...limits.map((line) => <StandingItem key={line.key} line={line} />),
+        ...jobs
+          .slice(0, MOST_LISTED)
+          .map((job) =>
+            explained.has(job) ? (
+              <FailedItem key={job.id} job={job} />
+            ) : (
+              <JobItem key={job.id} job={job} detail={statusLine(job)} />
+            ),
           ),
-        )}
+      ]}
     </ListCard>
   );
 }

@@ -3,10 +3,13 @@ import { SegmentedControl } from '@mantine/core';
 import { type ReactElement, useMemo } from 'react';
 import { create } from 'zustand';
 import type { FilterName } from '../../shared/api/dashboard.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import type { Job } from '../../shared/model/job.ts';
+import { useStandings } from '../allocations/standing.ts';
+import { standingLines } from '../allocations/standing-lines.ts';
 import { Stripes } from '../charts/chart-card.tsx';
 import { ClusterNotices, ClusterSummary } from '../clusters/cluster-status.tsx';
-import { useClusters } from '../clusters/clusters-store.ts';
+import { clusterOrFirst, useClusters } from '../clusters/clusters-store.ts';
 import { api } from '../engine/engine-store.ts';
 import { failureOf } from '../engine/queries.ts';
 import { useImportNote } from '../history/import-menu.tsx';
@@ -20,6 +23,7 @@ import { FailureNotice } from '../ui/notice.tsx';
 import { Changes } from './changes.tsx';
 import { CloseToLimit, needingMe, NeedsMe } from './job-lists.tsx';
 import { useLook, useLooking } from './last-look.ts';
+import { StandingCard } from './standing-card.tsx';
 import { HoursByAccount, JobsOverTime } from './totals.tsx';
 
 const usePeriod = create(() => ({ days: '30' }));
@@ -89,6 +93,10 @@ export function OverviewView(): ReactElement {
   const jobs = useRecentJobs();
   const needing = useMemo(() => needingMe(jobs), [jobs]);
   const revision = useHistoryRevision();
+  // This computer's own disk is no news.
+  const standings = useStandings(clusters.filter(({ name }) => name !== LOCAL_CLUSTER));
+  const minute = useClock(({ now }) => now - (now % 60_000));
+  const lines = standingLines(standings, minute);
   return (
     <div className="view">
       <header className="view-header">
@@ -112,9 +120,10 @@ export function OverviewView(): ReactElement {
             ) : (
               <div className="card job-list" />
             )}
-            <NeedsMe jobs={needing} />
+            <NeedsMe jobs={needing} limits={lines.filter(({ isNear }) => isNear)} />
             <CloseToLimit jobs={jobs} />
             <Totals revision={revision} />
+            <StandingCard standings={standings} lines={lines} first={clusterOrFirst(clusters, null)} />
           </div>
         </div>
       </WithDetails>

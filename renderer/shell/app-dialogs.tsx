@@ -1,5 +1,6 @@
 import { useWindowEvent } from '@mantine/hooks';
 import { type ReactElement, useEffect } from 'react';
+import { StandingDialog } from '../allocations/standing-dialog.tsx';
 import { runCommand } from '../palette/commands.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
 import { NotificationList } from '../notifications/notification-list.tsx';
@@ -25,6 +26,7 @@ export function AppDialogs(): ReactElement {
     <>
       <Palette />
       {dialog}
+      <StandingDialog />
     </>
   );
 }

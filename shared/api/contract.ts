@@ -5,10 +5,12 @@ import type { Job } from '../model/job.ts';
 import type { Pipeline } from '../model/pipeline.ts';
 import { returns } from './call.ts';
 import { activityContract } from './activity.ts';
+import { allocationContract } from './allocations.ts';
 import { clusterContract } from './clusters.ts';
 import { codeContract } from './code.ts';
 import { dashboardContract } from './dashboard.ts';
 import { diagnosisContract } from './diagnosis.ts';
+import { diskContract } from './disk.ts';
 import { fileActionContract } from './file-actions.ts';
 import { fileContract } from './files.ts';
 import { formContract } from './form.ts';
@@ -54,10 +56,12 @@ export const contract = {
   /** Returns everything once, but of many jobs only the newest; `changed` events bring the rest, and what changes. */
   watch: returns<Snapshot>()({}),
   ...activityContract,
+  ...allocationContract,
   ...clusterContract,
   ...codeContract,
   ...dashboardContract,
   ...diagnosisContract,
+  ...diskContract,
   ...fileContract,
   ...fileActionContract,
   ...formContract,

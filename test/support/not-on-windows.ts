@@ -7,6 +7,7 @@ const NEED_POSIX = [
   'electron/alerts/{alerts,claims,on-node}.test.ts',
   'electron/cli/app-commands.test.ts',
   'electron/code/{listing,snapshots}.test.ts',
+  'electron/disk/replies.test.ts',
   'electron/projects/project-file.test.ts',
   'electron/connection/{remote-shell,ssh-config,terminal-environment}.test.ts',
   'electron/engine/{api/form,clusters}.test.ts',

@@ -19,6 +19,7 @@ const SLOTS = [
   'identity',
   'parts',
   'places',
+  'allocations',
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */

@@ -1,6 +1,7 @@
 import { PART_LABELS } from '../parts.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { accounting } from './accounting.ts';
+import { allocations } from './allocations.ts';
 import { capacity } from './capacity.ts';
 import { choices } from './choices.ts';
 import { cancel, change, control } from './control.ts';
@@ -104,6 +105,7 @@ export const slurm: Scheduler = {
   usage,
   choices,
   capacity,
+  allocations,
   queueRules,
   listOthers,
 };

@@ -25,6 +25,7 @@ const MEMBERS_BY_FILE = {
   'choices.ts': ['choices'],
   'capacity.ts': ['capacity'],
   'queue-rules.ts': ['queueRules'],
+  'allocations.ts': ['allocations'],
   'others.ts': ['listOthers'],
 };
 const MEMBERS = Object.values(MEMBERS_BY_FILE).flat();

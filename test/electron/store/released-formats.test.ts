@@ -61,11 +61,16 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   await api.savePreferences({ grouping: 'name' });
   await api.changeSettings({ notifyEnded: false });
   await api.importHistory({ cluster: 'nova', days: 60 });
+  await api.saveGrant({ cluster: 'nova', grant: { hours: 5000, from: '2020-01-01', to: '2020-12-31' } });
+  await api.watchFolder({ cluster: 'nova', path: workdir, isWatched: true });
+  const readings = ['listAllocations', 'listDisks'];
+  for (const name of readings) await api[name]({ cluster: 'nova' });
   return [
     ...(await api.listJobs({})).map(({ id }) => ['showJob', { id }]),
     ['listTasks', { id: sweep.id }],
     ['readCurves', { id: retried.id }],
     ['showRun', { id: run.id }],
+    ...readings.map((name) => [name, { cluster: 'nova', freshness: 'known' }]),
     ['readDraft', { id: draft }],
     ...['listHistory', 'readPreferences', 'listTemplates', 'watch'].map((name) => [name, {}]),
   ];
@@ -78,6 +83,10 @@ const STORED_PART = {
     clusters: clusters.map(({ name, settings }) => ({ name, settings })),
   }),
   listTemplates: (templates) => templates.filter(({ name }) => name === 'Mine'),
+  listAllocations: ({ accounts, allocations }) => ({
+    accounts,
+    allocations: allocations.map(({ id, limitHours, period }) => ({ id, limitHours, period })),
+  }),
   showRun: ({ revision: _revision, ...run }) => run,
 };
 

@@ -1,0 +1,193 @@
+// Each cluster's limits and grants. The scheduler is asked only when someone wants to know, and never by the poll.
+import type {
+  AllocationReport,
+  Allocation,
+  Cost,
+  Grant,
+  GroupUse,
+  Limit,
+} from '../../shared/model/allocation.ts';
+import { MAX_GRANTS } from '../../shared/model/allocation.ts';
+import { dayText } from '../../shared/model/allocation-words.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
+import type { Freshness } from '../../shared/model/freshness.ts';
+import { randomKey } from '../../shared/model/request.ts';
+import { limitsOf, targetOf } from '../jobs/cluster-context.ts';
+import { type AskedCluster, RareQuestion } from '../jobs/rare-question.ts';
+import type { Reports } from '../reports/reports.ts';
+import type { Charge, Ledger, PlanInput } from '../schedulers/scheduler.ts';
+import { ClusterNotes } from '../store/cluster-notes.ts';
+import type { Db } from '../store/database.ts';
+import { costOf, plainCharge, type PlannedJob } from './cost.ts';
+import { countGrant, overlaps, type StoredGrant } from './grants.ts';
+import { ownSpending, type OwnUse } from './own-use.ts';
+import { type Mark, measuredSpending, nextReset, runsOutAt, withMark } from './spending.ts';
+
+/** What the scheduler last said. It is stored, so that it can be shown without a connection. */
+interface Reading extends Pick<Ledger, 'limits' | 'accounts' | 'notes'> {
+  at: number;
+  /** By the limit's id. */
+  marks: Record<string, Mark[]>;
+}
+
+interface Questions {
+  ledger: RareQuestion<Ledger>;
+  /** By account. */
+  groups: Map<string, RareQuestion<GroupUse>>;
+}
+
+export class Allocations {
+  readonly #readings: ClusterNotes<Reading>;
+  readonly #grants: ClusterNotes<StoredGrant[]>;
+  readonly #reports: Pick<Reports, 'useOf'>;
+  readonly #questions = new WeakMap<AskedCluster, Questions>();
+
+  constructor(db: Db, reports: Pick<Reports, 'useOf'>) {
+    this.#readings = new ClusterNotes(db, 'limits');
+    this.#grants = new ClusterNotes(db, 'grants');
+    this.#reports = reports;
+  }
+
+  async report(cluster: AskedCluster, freshness: Freshness): Promise<AllocationReport> {
+    const { scheduler, record } = cluster;
+    const { ledger } = this.#questionsOf(cluster);
+    if (scheduler.allocations && cluster.link.state === 'connected') await ledger.refresh(freshness);
+    const reading = this.#readings.get(record.name);
+    const now = Date.now();
+    const ownUse: OwnUse = (...span) => this.#reports.useOf(record.name, ...span);
+    return {
+      cluster: record.name,
+      allocations: await Promise.all([
+        ...(reading?.limits ?? []).map((limit) => withOutlook(ownUse, limit, reading!, now)),
+        ...this.grants(cluster).map((grant) => countGrant(ownUse, grant, now)),
+      ]),
+      accounts: reading?.accounts ?? [],
+      checkedAt: reading && new Date(reading.at).toISOString(),
+      error: ledger.error,
+      notes: scheduler.allocations
+        ? (reading?.notes ?? [])
+        : [
+            `${scheduler.info.hasQueue ? scheduler.info.label : 'This machine'} holds no limit on hours that Jobdeck can read.`,
+          ],
+    };
+  }
+
+  /**
+   * The most that a job can cost in the queue and account that it names, and what is left there.
+   * However many jobs or queues are priced, the scheduler is asked once. Null where jobs cost nothing.
+   */
+  async costOf(
+    cluster: AskedCluster,
+    job: PlannedJob,
+    freshness: Freshness = 'recent',
+  ): Promise<Cost | null> {
+    const { scheduler } = cluster;
+    const { allocations, checkedAt, notes } = await this.report(cluster, freshness);
+    if (!scheduler.info.hasQueue && allocations.length === 0) return null;
+    const ledger = this.#questionsOf(cluster).ledger.answer;
+    const unread = scheduler.allocations ? ['The site’s billing weights and limits have not been read.'] : [];
+    const charge = (input: PlanInput): Charge =>
+      ledger?.charge(input) ?? plainCharge(job.plan.description, unread);
+    const { maxRunSeconds } = limitsOf(cluster, job.input.request);
+    const cost = costOf(job, { charge, allocations, maxRunSeconds, checkedAt: ledger && checkedAt });
+    return { ...cost, notes: [...cost.notes, ...(ledger ? notes : [])] };
+  }
+
+  async groupUse(cluster: AskedCluster, account: string): Promise<GroupUse> {
+    const { scheduler, record } = cluster;
+    if (!scheduler.allocations)
+      throw problem(
+        'invalid',
+        `On ${record.name} (${scheduler.info.label}), Jobdeck cannot read a group’s use.`,
+        'A report shows your own.',
+      );
+    const { ledger, groups } = this.#questionsOf(cluster);
+    const { accounts, groupUse } = await answerOf(ledger, 'hourly');
+    if (!accounts.includes(account))
+      throw problem(
+        'not-found',
+        `You have no account “${account}” on ${record.name}.`,
+        accounts.length > 0 ? `Choose one of: ${accounts.join(', ')}.` : 'The cluster keeps no accounts.',
+        'account',
+      );
+    const question = groups.get(account) ?? new RareQuestion(() => cluster.link.query(groupUse(account)));
+    groups.set(account, question);
+    return answerOf(question, 'now');
+  }
+
+  grants({ record }: AskedCluster): StoredGrant[] {
+    return this.#grants.get(record.name) ?? [];
+  }
+
+  /** With an id, it replaces that grant. */
+  saveGrant(cluster: AskedCluster, grant: Grant, id?: string): string {
+    const others = id === undefined ? this.grants(cluster) : this.#grantsWithout(cluster, id);
+    const rival = others.find((other) => overlaps(other, grant));
+    if (rival)
+      throw problem(
+        'invalid',
+        `A grant for the same account and resource runs from ${dayText(rival.from)} to ${dayText(rival.to)}.`,
+        'Change that one, or choose other dates.',
+        'from',
+      );
+    if (others.length >= MAX_GRANTS)
+      throw problem('invalid', `A cluster can have ${MAX_GRANTS} grants.`, 'Remove one that has ended.');
+    const saved = { ...grant, id: id ?? randomKey().slice(0, 6) };
+    const all = [...others, saved].toSorted((a, b) => b.to.localeCompare(a.to));
+    this.#grants.save(cluster.record.name, all);
+    return saved.id;
+  }
+
+  removeGrant(cluster: AskedCluster, id: string): void {
+    this.#grants.save(cluster.record.name, this.#grantsWithout(cluster, id));
+  }
+
+  #grantsWithout(cluster: AskedCluster, id: string): StoredGrant[] {
+    const grants = this.grants(cluster);
+    if (grants.some((grant) => grant.id === id)) return grants.filter((grant) => grant.id !== id);
+    throw problem('not-found', `${cluster.record.name} has no grant “${id}”.`, 'List its allocations again.');
+  }
+
+  #questionsOf(cluster: AskedCluster): Questions {
+    const questions = this.#questions.get(cluster) ?? {
+      ledger: new RareQuestion(() => this.#read(cluster)),
+      groups: new Map(),
+    };
+    this.#questions.set(cluster, questions);
+    return questions;
+  }
+
+  async #read(cluster: AskedCluster): Promise<Ledger> {
+    const ledger = await cluster.link.query(cluster.scheduler.allocations!(targetOf(cluster, null)));
+    const { limits, accounts, notes } = ledger;
+    const [{ name }, at] = [cluster.record, Date.now()];
+    const before = this.#readings.get(name)?.marks;
+    const marks = Object.fromEntries(limits.map((it) => [it.id, withMark(before?.[it.id] ?? [], it, at)]));
+    this.#readings.save(name, { at, limits, accounts, notes, marks });
+    return ledger;
+  }
+}
+
+async function answerOf<Answer>(question: RareQuestion<Answer>, freshness: Freshness): Promise<Answer> {
+  await question.refresh(freshness);
+  if (question.error) throw new JobdeckError(question.error);
+  return question.answer!;
+}
+
+async function withOutlook(
+  ownUse: OwnUse,
+  limit: Limit,
+  { at, marks }: Reading,
+  now: number,
+): Promise<Allocation> {
+  const spending =
+    measuredSpending(marks[limit.id] ?? [], limit, at) ?? (await ownSpending(ownUse, limit, 0, now));
+  return {
+    ...limit,
+    leftHours: Math.max(0, limit.limitHours - limit.usedHours),
+    spending,
+    runsOutAt: runsOutAt(limit, spending, at, nextReset(limit.resets, at)),
+    period: null,
+    caveats: [],
+  };
+}

@@ -1,0 +1,64 @@
+// What is left of each cluster's hours and disks. The engine decides when a cluster is asked again.
+import { useQueries } from '@tanstack/react-query';
+import { create } from 'zustand';
+import type { AllocationReport } from '../../shared/model/allocation.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
+import type { DiskReport } from '../../shared/model/disk.ts';
+import type { Freshness } from '../../shared/model/freshness.ts';
+import { api } from '../engine/engine-store.ts';
+import { invalidate } from '../engine/queries.ts';
+
+/** A grant's use grows with every running job. */
+const REREAD_MS = 60_000;
+
+export interface Standing {
+  cluster: Cluster;
+  /** Each is undefined until the engine has answered. */
+  hours: AllocationReport | undefined;
+  disk: DiskReport | undefined;
+}
+
+function useReports<Report>(
+  name: 'listAllocations' | 'listDisks',
+  clusters: Cluster[],
+  read: (cluster: string, freshness: Freshness) => Promise<Report>,
+): (Report | undefined)[] {
+  const optionsFor = (freshness: Freshness) => (cluster: Cluster) => ({
+    queryKey: [name, cluster.name, freshness, cluster.link === 'connected'],
+    queryFn: () => read(cluster.name, freshness),
+    refetchInterval: REREAD_MS,
+  });
+  // The stored figures show while a slow cluster is being asked.
+  const stored = useQueries({ queries: clusters.map(optionsFor('known')) });
+  const asked = useQueries({ queries: clusters.map(optionsFor('hourly')) });
+  return clusters.map((_, position) => asked[position]!.data ?? stored[position]!.data);
+}
+
+export function useStandings(clusters: Cluster[]): Standing[] {
+  const hours = useReports('listAllocations', clusters, (cluster, freshness) =>
+    api.listAllocations({ cluster, freshness }),
+  );
+  const disks = useReports('listDisks', clusters, (cluster, freshness) =>
+    api.listDisks({ cluster, freshness }),
+  );
+  return clusters.map((cluster, position) => ({ cluster, hours: hours[position], disk: disks[position] }));
+}
+
+/** Each half shows as soon as it is in, as a hung disk takes a while. */
+export async function askAgain(cluster: string, freshness: Freshness): Promise<void> {
+  await Promise.all([
+    api.listAllocations({ cluster, freshness }).then(() => invalidate('listAllocations')),
+    api.listDisks({ cluster, freshness }).then(() => invalidate('listDisks')),
+  ]);
+}
+
+export type StandingPage = 'hours' | 'disk';
+
+export const useStandingDialog = create<{ cluster: string | null; page: StandingPage }>(() => ({
+  cluster: null,
+  page: 'hours',
+}));
+
+export function showStanding(cluster: string, page: StandingPage): void {
+  useStandingDialog.setState({ cluster, page });
+}
