@@ -20,6 +20,7 @@ import { addMetricsCommands } from './metrics-commands.ts';
 import { addNotificationsCommand } from './notifications-command.ts';
 import { addOthersCommand } from './others-command.ts';
 import { addPipelineCommands } from './pipeline-commands.ts';
+import { addReportCommand } from './report-command.ts';
 import { addRerunCommand } from './rerun-command.ts';
 import { addSessionCommands } from './session-commands.ts';
 import { addShellCommands } from './shell-commands.ts';
@@ -58,6 +59,7 @@ export function addAllCommands(program: Command): void {
   addControlCommands(program);
   addHistoryCommand(program);
   addChartsCommand(program);
+  addReportCommand(program);
   addAllocationCommands(program);
   addDiskCommand(program);
   addCapacityCommand(program);

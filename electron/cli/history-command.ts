@@ -1,17 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { readHistory } from '../../shared/api/read-history.ts';
-import type { Api } from '../../shared/api/contract.ts';
 import { plural } from '../../shared/format/words.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { jobsCsv } from '../../shared/model/job-csv.ts';
 import { withEngine } from './engine-client.ts';
 import { type FilterOptions, historyFilter, withFilterOptions } from './history-options.ts';
+import { importDays } from './import-days.ts';
 import { countOption } from './option-values.ts';
-import { jobTable, type JsonOption, print, printNotice, withProgress } from './output.ts';
+import { jobTable, type JsonOption, print, printNotice } from './output.ts';
 
 const DEFAULT_LIMIT = 100;
-const LOOK_MS = 500;
 
 interface HistoryOptions extends JsonOption, FilterOptions {
   limit: number;
@@ -19,28 +17,14 @@ interface HistoryOptions extends JsonOption, FilterOptions {
   csv?: boolean;
 }
 
-async function importDays(api: Api, cluster: string | undefined, days: number): Promise<void> {
-  if (cluster === undefined) throw problem('invalid', 'An import needs a cluster.', 'Add --cluster NAME.');
-  await api.signIn({ cluster });
-  await api.refresh({ cluster });
-  await api.importHistory({ cluster, days });
-  for (; ; await sleep(LOOK_MS)) {
-    const status = (await api.listImports({})).find((one) => one.cluster === cluster);
-    if (status?.state === 'paused')
-      return printNotice(
-        `The import has paused, so jobs may be missing. ${status.failure?.message ?? `${cluster} does not answer.`}`,
-      );
-    if (status?.state === 'idle') return;
-    if (!status || status.state === 'unavailable')
-      throw problem('invalid', `${cluster} keeps no accounting to import.`, 'Leave out --import.');
-  }
-}
-
 function history({ json, csv, limit, import: days, ...chosen }: HistoryOptions): Promise<void> {
   return withEngine(async (api) => {
     const filter = await historyFilter(api, chosen);
-    if (days !== undefined)
-      await withProgress(importDays(api, filter.cluster, days), 'Reading its accounting, slice by slice…');
+    if (days !== undefined) {
+      if (filter.cluster === undefined)
+        throw problem('invalid', 'An import needs a cluster.', 'Add --cluster NAME.');
+      await importDays(api, filter.cluster, days);
+    }
     const total = Object.values(await api.countHistory({ filter })).reduce((sum, count) => sum + count);
     const { jobs } = await readHistory(api, { filter }, Math.min(limit || total, total));
     if (jobs.length < total && !json)

@@ -42,7 +42,7 @@ export class Reports {
   async catchUp(): Promise<boolean> {
     if (!this.#backlog.exceeds(SMALL_BACKLOG)) return false;
     await this.#backlog.clear();
-    await this.#store.prepare('plain', {});
+    for (const detail of ['plain', 'withNames'] as const) await this.#store.prepare(detail, {});
     return true;
   }
 

@@ -1,5 +1,5 @@
 import { SegmentedControl } from '@mantine/core';
-import { type ReactElement, useMemo } from 'react';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { create } from 'zustand';
 import type { Efficiency, HistoryFilter } from '../../shared/model/history.ts';
 import { plural } from '../../shared/format/words.ts';
@@ -15,6 +15,8 @@ import { FailureNotice } from '../ui/notice.tsx';
 import { Stripes } from './chart-card.tsx';
 import { EfficiencyChart, RunTimeSpread } from './histograms.tsx';
 import { QueueWaits } from './queue-waits.tsx';
+import { useReportChoice } from './report-choice.ts';
+import { ReportView } from './report-view.tsx';
 import { Timeline } from './timeline.tsx';
 import { WalltimeUse } from './walltime-use.tsx';
 
@@ -26,7 +28,7 @@ const useCharts = create<{ days: string; cluster?: string; search: string }>(() 
 const hasJobs = ({ bins, missing }: Efficiency): boolean =>
   missing > 0 || bins.some(({ count }) => count > 0);
 
-export function ChartsView(): ReactElement {
+function JobCharts({ pageSwitch }: { pageSwitch: ReactNode }): ReactElement {
   const { days, cluster, search } = useCharts();
   const from = useClock(({ now }) => midnight(Number(days) - 1, now));
   const scope = useMemo<HistoryFilter>(
@@ -63,6 +65,7 @@ export function ChartsView(): ReactElement {
           value={days}
           onChange={(value) => useCharts.setState({ days: value })}
         />
+        {pageSwitch}
       </header>
       {failure && <FailureNotice failure={failure} />}
       <Stripes />
@@ -87,4 +90,19 @@ export function ChartsView(): ReactElement {
       </WithDetails>
     </div>
   );
+}
+
+export function ChartsView(): ReactElement {
+  const isReport = useReportChoice(({ isShown }) => isShown);
+  const pageSwitch = (
+    <SegmentedControl
+      className="page-switch"
+      size="xs"
+      aria-label="Show"
+      data={['Jobs', 'Hours']}
+      value={isReport ? 'Hours' : 'Jobs'}
+      onChange={(value) => useReportChoice.setState({ isShown: value === 'Hours' })}
+    />
+  );
+  return isReport ? <ReportView pageSwitch={pageSwitch} /> : <JobCharts pageSwitch={pageSwitch} />;
 }

@@ -3,9 +3,12 @@ import type { ReactElement } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { type AccountHours, type OutcomeCounts, OUTCOMES } from '../../shared/model/history.ts';
+import { dayOf } from '../../shared/model/report-dates.ts';
+import { hoursText } from '../../shared/model/report-words.ts';
 import { plural } from '../../shared/format/words.ts';
 import { AXIS } from '../plots/axes.ts';
 import { CHART, ChartCard, compact, Key, TOOLTIP } from '../charts/chart-card.tsx';
+import { showReport } from '../charts/report-choice.ts';
 import { Meter } from '../ui/meter.tsx';
 import { showHistory } from '../history/history-store.ts';
 import { daysText, dayText } from '../history/periods.ts';
@@ -72,12 +75,6 @@ export function JobsOverTime({
   );
 }
 
-function hoursText(hours: number): string {
-  return hours > 0 && hours < 0.05
-    ? '<0.1'
-    : hours.toLocaleString(undefined, { maximumFractionDigits: hours < 100 ? 1 : 0 });
-}
-
 export function HoursByAccount({
   from,
   accounts,
@@ -132,7 +129,13 @@ export function HoursByAccount({
                 return (
                   <tr
                     key={`${cluster}\n${account}`}
-                    onClick={() => showHistory({ cluster, account, ranges: { ended: { from } } })}
+                    onClick={() =>
+                      showReport({
+                        dates: { first: dayOf(from), last: dayOf(Date.now()) },
+                        dimension: 'name',
+                        only: { cluster, account },
+                      })
+                    }
                   >
                     <td>
                       <button type="button" className="plain-button">
@@ -151,8 +154,8 @@ export function HoursByAccount({
       <footer className="muted">
         <span className="clipped">
           {unmeasured > 0
-            ? `Leaves out ${plural(unmeasured, 'job')} of unknown size`
-            : 'Held by ended jobs, whether used or not'}
+            ? `Leaves out ${plural(unmeasured, 'run')} of unknown size or length`
+            : 'Held in this period, whether used or not'}
         </span>
       </footer>
     </section>

@@ -38,8 +38,22 @@ export function addHours(sum: Hours, more: Hours): void {
   sum.unmeasuredRuns += more.unmeasuredRuns;
 }
 
-/** Only the dimensions that were asked for are set. Null is for jobs without one, and as a name for deleted jobs. */
-export type ReportRow = Partial<Record<Dimension, string | null>> & Hours;
+/** The client cuts its dates into months, as only it knows the reader's time zone. */
+export interface Span {
+  from: number;
+  below: number;
+  month?: string;
+}
+
+/** Null is for jobs without one, and as a name for deleted jobs. */
+export type Labels = Partial<Record<Dimension, string | null>>;
+
+export interface ReportScope extends Omit<Labels, 'cluster' | 'month'> {
+  cluster?: string;
+}
+
+/** Only the dimensions that were asked for are set. */
+export type ReportRow = Labels & Hours;
 
 /** Why a cluster's hours may be too low. */
 export type Gap = { cluster: string } & (

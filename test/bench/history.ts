@@ -1,11 +1,13 @@
 // Large histories, which are generated: the built page in Chromium at 100,000 jobs, and the engine's answers at a million.
-// JOBDECK_BENCH_SCALE=0.1 tries it at a tenth of the size.
+// JOBDECK_BENCH_SCALE=0.1 tries it at a tenth of the size. JOBDECK_BENCH_HISTORY=FOLDER keeps the million jobs for the next run.
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
+import { DAY_MS, HOUR_MS } from '../../shared/format/duration.ts';
+import { dayOf, spansOf } from '../../shared/model/report-dates.ts';
 import { commandLineFor } from '../support/cli.ts';
 import { generateHistory } from '../support/history.ts';
 import { spawnApp } from './app.ts';
@@ -13,27 +15,50 @@ import { median, percentile, report, time, timed } from './report.ts';
 import { noteStalls } from './rig.ts';
 
 const SCALE = Number(process.env.JOBDECK_BENCH_SCALE ?? 1);
-const DAY_MS = 86_400_000;
 const [LIVE, LARGE, HUGE] = [10_000, 100_000, 1_000_000].map((jobs) => Math.round(jobs * SCALE));
 const count = (jobs) => jobs.toLocaleString('en');
 
-async function withEngine({ ended, live }, measure) {
-  const folder = mkdtempSync(join(tmpdir(), 'jobdeck-bench-'));
+async function withApp(folder, work) {
+  const started = performance.now();
+  const app = await spawnApp(folder);
   try {
-    generateHistory(folder, { ended, live, days: 365 });
-    const started = performance.now();
-    const app = await spawnApp(folder);
-    const startMs = performance.now() - started;
-    try {
-      await app.usage();
-      const figures = await measure({ api: app.api, folder });
-      noteStalls(`history of ${count(ended)}`, await app.usage());
-      return { startMs, ...figures };
-    } finally {
-      await app.kill();
-    }
+    // The page's first call.
+    await app.api.watch({});
+    return await work(app, performance.now() - started);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    await app.kill();
+  }
+}
+
+/** Generated jobs are all in the backlog, as after an update. The app works it off and sums each day, and then falls idle. */
+async function catchUp(app) {
+  const started = performance.now();
+  let [megabytes, busyUntil] = [0, started];
+  while (performance.now() - busyUntil < 6000) {
+    await sleep(1000);
+    const used = await app.usage({ watchesStalls: false });
+    megabytes = Math.max(megabytes, used.megabytes);
+    if (used.cpuShare > 0.05) busyUntil = performance.now();
+  }
+  return { ms: busyUntil - started, megabytes };
+}
+
+async function withEngine({ ended, live, kept }, measure) {
+  const folder = kept ?? mkdtempSync(join(tmpdir(), 'jobdeck-bench-'));
+  try {
+    const isNew = !existsSync(join(folder, 'jobdeck.db'));
+    if (isNew) generateHistory(folder, { ended, live, days: 365 });
+    const caughtUp = await withApp(folder, catchUp);
+    const starts = [];
+    while (starts.length < 4) starts.push(await withApp(folder, (_, startMs) => startMs));
+    return await withApp(folder, async (app, startMs) => {
+      await app.usage();
+      const figures = await measure({ app, folder });
+      noteStalls(`history of ${count(ended)}`, await app.usage());
+      return { startMs: median([...starts, startMs]), caughtUp: isNew && caughtUp, ...figures };
+    });
+  } finally {
+    if (!kept) rmSync(folder, { recursive: true, force: true });
   }
 }
 
@@ -135,16 +160,54 @@ async function measurePage({ folder }) {
   }
 }
 
-async function measureAnswers({ api }) {
+/** Each is the median of five. */
+async function measureAnswers({ app }) {
+  const { api } = app;
   // As the page does when it opens.
   await api.readPreferences({});
   await sleep(1000);
-  const since = (days) => ({ ranges: { ended: { from: Date.now() - days * DAY_MS } } });
+  const [newest] = await api.listHistory({ limit: 1 });
+  const end = Date.parse(newest.endedAt);
+  const since = (days) => ({ started: true, ranges: { ended: { from: end - days * DAY_MS } } });
+  const search = (words) => () =>
+    Promise.all(['listHistory', 'countHistory'].map((call) => api[call]({ filter: { search: words } })));
+  const year = { first: dayOf(end - 364 * DAY_MS), last: dayOf(end) };
+  // Five hours off, as most readers' midnights are not those of UTC.
+  const shifted = ({ from, below, month }) => ({
+    from: from + 5 * HOUR_MS,
+    below: below + 5 * HOUR_MS,
+    month,
+  });
+  const hours =
+    (...by) =>
+    () =>
+      api.readReport({ spans: spansOf(year, by.includes('month')).map(shifted), by });
+  const works = {
+    firstPage: () => api.listHistory({}),
+    noMatch: search('no such job'),
+    oneMatch: search('4104321'),
+    manyMatches: search('fastqc'),
+    month: () => api.historyCharts({ filter: since(30) }),
+    year: () => api.historyCharts({ filter: since(365) }),
+    runTimes: () => api.runTimesOfJobs({ filter: { ...since(365), name: 'bwa-align' } }),
+    byAccount: hours('cluster', 'account'),
+    byName: hours('name'),
+    byMonth: hours('month', 'account'),
+  };
+  const answers = { megabytes: 0 };
+  for (const [name, work] of Object.entries(works)) {
+    const times = [];
+    while (times.length < 5) {
+      times.push(await timed(work));
+      const used = await app.usage();
+      noteStalls('answers from a large history', used);
+      answers.megabytes = Math.max(answers.megabytes, used.megabytes);
+    }
+    answers[name] = median(times);
+  }
   return {
-    firstPage: await timed(() => api.listHistory({})),
-    search: await timed(() => api.listHistory({ filter: { search: 'no such job' } })),
-    month: await timed(() => api.historyCharts({ filter: since(30) })),
-    year: await timed(() => api.historyCharts({ filter: since(365) })),
+    ...answers,
+    searchedYear: await timed(() => api.historyCharts({ filter: { ...since(365), search: 'fastqc' } })),
   };
 }
 
@@ -181,13 +244,23 @@ export default async function measureHistory() {
     );
   }
 
-  const huge = await withEngine({ ended: HUGE, live: 0 }, measureAnswers);
+  const huge = await withEngine(
+    { ended: HUGE, live: 0, kept: process.env.JOBDECK_BENCH_HISTORY },
+    measureAnswers,
+  );
   for (const [figure, work, targetMs] of [
     ['firstPage', 'first page', 100],
-    ['search', 'a search that reads every job'],
-    ['month', 'charts of a month'],
-    ['year', 'charts of all'],
-    ['startMs', 'start the engine'],
+    ['noMatch', 'a search that matches nothing', 100],
+    ['oneMatch', 'a search that matches one job', 100],
+    ['manyMatches', 'a search that matches a fifth, with its count'],
+    ['month', 'charts of a month', 300],
+    ['year', 'charts of a year', 300],
+    ['runTimes', 'a year’s run times of the commonest name', 300],
+    ['searchedYear', 'charts of a year, narrowed by a common word'],
+    ['byAccount', 'a report of a year by account', 300],
+    ['byName', 'a report of a year by job name', 300],
+    ['byMonth', 'a report of a year by month and account', 300],
+    ['startMs', 'start, until the first jobs are listed', 1000],
   ])
     line(
       `${count(HUGE)} in history: ${work}`,
@@ -195,4 +268,15 @@ export default async function measureHistory() {
       `${time(large[figure])} at ${count(LARGE)}`,
       targetMs,
     );
+  const memory = (work, { megabytes }) =>
+    report({
+      work: `${count(HUGE)} in history: most resident memory ${work}`,
+      measured: `${megabytes.toFixed(0)} MB`,
+      target: '≤ 200 MB',
+      isMet: megabytes <= 200,
+    });
+  memory('during these', huge);
+  if (!huge.caughtUp) return;
+  line(`${count(HUGE)} in history: book and index them all, once`, huge.caughtUp.ms);
+  memory('meanwhile', huge.caughtUp);
 }

@@ -20,6 +20,7 @@ const SLOTS = [
   'parts',
   'places',
   'allocations',
+  'reports',
 ];
 
 /** An empty lab whose daemons, queue and accounting belong to one test file. `settings` are lines of slurm.conf. */
