@@ -138,7 +138,10 @@ async function where(words: string[], options: WhereOptions): Promise<void> {
     const { request: moved, leftBehind, notes } = answers.find((answer) => answer.cluster === cluster)!;
     if (options.json) [...leftBehind, ...notes].forEach(printNotice);
     printNotice(`Submitting to ${placeLabel(chosen)}.`);
-    const resources = { ...moved.resources, queue: queue ?? undefined };
+    const resources = {
+      ...moved.resources,
+      queue: chosen.isCurrent ? request.resources?.queue : (queue ?? undefined),
+    };
     const whole = { ...moved, resources, script: request.script, sweep: request.sweep };
     return send(api, words, { cluster, key: randomKey(), request: whole }, options);
   });

@@ -261,7 +261,7 @@ export class Engine {
       ...allocationCalls(context, this.#allocations, this.#disks, this.#dashboard),
       ...taskCalls(context),
       ...diagnosisCalls(context),
-      ...placesCalls(context, this.#dashboard.history),
+      ...placesCalls(context, this.#dashboard.history, this.#allocations),
       ...workflowCalls(context, this.#runs),
       watch: () => ({
         clusters: this.#clusters.views(),

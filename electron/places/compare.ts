@@ -1,10 +1,10 @@
 // One cluster's part of a comparison.
 import { formatDuration } from '../../shared/format/duration.ts';
 import { queueNamed } from '../../shared/model/capacity.ts';
-import { JobdeckError } from '../../shared/model/failure.ts';
+import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { bestFirst, type ClusterPlaces, type Place } from '../../shared/model/places.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
-import { type Candidate, judge, planFor } from './judge.ts';
+import { type Candidate, judge, variantFor } from './judge.ts';
 import { type Move, moveRequest } from './move.ts';
 import { withPathsChecked } from './paths.ts';
 import type { Cluster, Site } from './site.ts';
@@ -16,18 +16,18 @@ function withoutQueue(request: JobRequest): JobRequest {
 
 function candidatesFor(site: Site, request: JobRequest, isHome: boolean): Candidate[] {
   const { choices } = site;
-  const asWritten = planFor(site, request);
-  const named = asWritten.job.queue;
+  const asWritten = variantFor(site, request);
+  const named = asWritten.job.queue ?? queueNamed(choices)?.name ?? null;
   const usual = (named ? queueNamed(choices, named) : undefined) ?? queueNamed(choices);
   const listed = choices.queues.map(({ name, maxSeconds }): Candidate => {
-    const plan = planFor(site, request, { queue: name });
+    const variant = variantFor(site, request, { queue: name });
     const isShort =
-      !plan.job.limitSeconds && usual && maxSeconds && maxSeconds < (usual.maxSeconds ?? Infinity);
+      !variant.job.limitSeconds && usual && maxSeconds && maxSeconds < (usual.maxSeconds ?? Infinity);
     return {
       queue: name,
       isCurrent: isHome && name === named,
       isUsual: name === usual?.name,
-      plan,
+      variant,
       doubts: isShort
         ? [`The job gives no walltime, and there it gets at most ${formatDuration(maxSeconds)}.`]
         : [],
@@ -35,12 +35,25 @@ function candidatesFor(site: Site, request: JobRequest, isHome: boolean): Candid
   });
   // A site may hide queues, or choose one itself.
   if (isHome && !listed.some(({ isCurrent }) => isCurrent))
-    return [{ queue: named, isCurrent: true, isUsual: true, plan: asWritten, doubts: [] }, ...listed];
+    return [{ queue: named, isCurrent: true, isUsual: true, variant: asWritten, doubts: [] }, ...listed];
   if (usual) return listed;
-  const plan = planFor(site, withoutQueue(request));
-  return plan.job.queue && listed.length > 0
+  const variant = variantFor(site, withoutQueue(request));
+  return variant.job.queue && listed.length > 0
     ? listed
-    : [{ queue: null, isCurrent: false, isUsual: true, plan, doubts: [] }, ...listed];
+    : [{ queue: null, isCurrent: false, isUsual: true, variant, doubts: [] }, ...listed];
+}
+
+function chosenCandidates(
+  site: Site,
+  { request, hasFolder }: Move,
+  isHome: boolean,
+  queues: string[],
+): Candidate[] {
+  const all = candidatesFor(site, request, isHome).map((candidate) => ({ ...candidate, hasFolder }));
+  const unknown = queues.find((name) => !all.some(({ queue }) => queue === name));
+  if (unknown !== undefined)
+    throw problem('invalid', `${site.label} lists no queue “${unknown}”.`, 'Choose another.');
+  return all.filter(({ queue }) => queues.length === 0 || queues.includes(queue ?? ''));
 }
 
 /** What the figures leave out. */
@@ -52,12 +65,13 @@ function caveats({ cluster: { scheduler }, label }: Site, request: JobRequest, p
   return [
     !scheduler.dryRun && `${info.label} has no dry run, so only its listed limits were checked.`,
     fitting.length > 0 && !isEstimated && `${info.label} gave no estimate of the start.`,
+    ...(bestFirst(fitting)[0]?.cost?.notes ?? []),
     request.after.length > 0 && 'No figure counts the wait for the jobs that this one needs.',
   ].filter((caveat) => caveat !== false);
 }
 
 function nowhere({ cluster }: Site, isHome: boolean, obstacles: string[]): Place {
-  const figures = { free: null, estimateSeconds: null, pastWaits: null, wait: null };
+  const figures = { free: null, estimateSeconds: null, pastWaits: null, wait: null, cost: null };
   const identity = { cluster: cluster.record.name, queue: null, isCurrent: isHome, isUsual: true };
   return { ...identity, fit: 'no', obstacles, doubts: [], ...figures };
 }
@@ -81,14 +95,7 @@ export async function comparePlaces(
     move = moveRequest(from, site, given, ownWords);
     if (move.obstacles.length === 0)
       move = await site.inTime(() => withPathsChecked(from, given, site, move));
-    const all = move.obstacles.length === 0 ? candidatesFor(site, move.request, isHome) : [];
-    const unknown = all.length > 0 && queues.find((name) => !all.some(({ queue }) => queue === name));
-    if (unknown) move.obstacles.push(`${site.label} lists no queue “${unknown}”.`);
-    else
-      places = await judge(
-        site,
-        all.filter(({ queue }) => queues.length === 0 || queues.includes(queue ?? '')),
-      );
+    if (move.obstacles.length === 0) places = await judge(site, chosenCandidates(site, move, isHome, queues));
   } catch (error) {
     move.obstacles.push(asObstacle(error));
   }

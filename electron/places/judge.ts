@@ -1,24 +1,26 @@
 // Judges one job in several queues of one cluster: first by what the cluster lists, then by a few dry runs.
-import { queueState } from '../../shared/model/capacity.ts';
-import { JobdeckError, toFailure } from '../../shared/model/failure.ts';
+import { countOf } from '../../shared/format/ranges.ts';
+import type { Cost } from '../../shared/model/allocation.ts';
+import { nodesOf, queueState } from '../../shared/model/capacity.ts';
+import { JobdeckError } from '../../shared/model/failure.ts';
 import { bestFirst, type Place } from '../../shared/model/places.ts';
 import { type JobRequest, randomKey, type Resources } from '../../shared/model/request.ts';
+import { rowsToRun } from '../../shared/model/sweep.ts';
 import { clockIn, PRINT_CLOCK } from '../monitor/wrapper-events.ts';
-import type { Applicant, PlanInput, Ruling } from '../schedulers/scheduler.ts';
+import type { Applicant, Ruling } from '../schedulers/scheduler.ts';
 import { readFields, settled } from '../scripts/checks/fields.ts';
 import { againstChoices } from '../scripts/checks/limits.ts';
 import { readingsOf } from '../scripts/checks/readings.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { pastWaits } from './past-waits.ts';
 import { allHaveGpus, beyondNodes, doubtsAboutNodes, freeFor } from './room.ts';
-import type { Site } from './site.ts';
+import type { Priced, Site } from './site.ts';
 
 /** Each takes the scheduler's time, and on Slurm a job id. */
-export const MAX_DRY_RUNS = 6;
+const MAX_DRY_RUNS = 6;
 
 /** One way to submit the job, as the driver understands it. */
-export interface Plan {
-  input: PlanInput;
+export interface Variant extends Priced {
   job: Applicant;
   /** The script's directives with the request laid over them. */
   layout: Resources;
@@ -26,17 +28,19 @@ export interface Plan {
 }
 
 export interface Candidate extends Pick<Place, 'queue' | 'isCurrent' | 'isUsual'> {
-  plan: Plan;
+  variant: Variant;
   doubts: string[];
+  /** The folder that it would be submitted from is known to exist. */
+  hasFolder?: boolean;
 }
 
 /** Throws for a request that the scheduler cannot express. */
-export function planFor({ cluster, rules }: Site, request: JobRequest, change: Resources = {}): Plan {
+export function variantFor({ cluster, rules }: Site, request: JobRequest, change: Resources = {}): Variant {
   const { scheduler } = cluster;
   const resources = { ...request.resources, ...change };
   // One row tells as much as 200,000.
   const sweep = request.sweep && { ...request.sweep, rows: request.sweep.rows.slice(0, 1), only: undefined };
-  const { input, plan, script } = prepareFirst(
+  const { input, plan, chunk, script } = prepareFirst(
     cluster,
     ownPart(cluster, randomKey(), { ...request, resources, sweep }),
   );
@@ -55,15 +59,17 @@ export function planFor({ cluster, rules }: Site, request: JobRequest, change: R
     memoryMb,
     limitSeconds,
   };
-  return { input, job, layout, ruling: rules?.rule(job) ?? null };
+  const tasks = request.sweep && countOf(rowsToRun(request.sweep));
+  return { input, plan, chunk, tasks, job, layout, ruling: rules?.rule(job) ?? null };
 }
 
 /** Everything that needs no further question to the scheduler. */
-async function byTheLists(site: Site, { plan, doubts, ...identity }: Candidate): Promise<Place> {
+async function byTheLists(site: Site, { variant, doubts, ...identity }: Candidate): Promise<Place> {
   const { capacity, choices, cluster } = site;
-  const { job, layout, ruling } = plan;
+  const { job, layout, ruling } = variant;
+  const { server } = variant.plan;
   const queue = choices.queues.find(({ name }) => name === identity.queue);
-  const nodes = queue ? capacity.nodes.filter(({ queues }) => queues.includes(queue.name)) : capacity.nodes;
+  const nodes = queue ? nodesOf(capacity.nodes, queue.name) : capacity.nodes;
   const size = { ...job, layout };
   const listed = queue
     ? againstChoices({ ...layout, queue: queue.name }, {}, choices, cluster.scheduler.info)
@@ -83,6 +89,7 @@ async function byTheLists(site: Site, { plan, doubts, ...identity }: Candidate):
     obstacles,
     doubts: [
       ...doubts,
+      ...(server ? [`The job names the server ${server}, and these figures may not be of that one.`] : []),
       ...doubtsAboutNodes(nodes, size),
       ...(ruling?.hold ? [ruling.hold] : []),
       ...(ruling?.isPreemptible && !isChosen ? ['Jobs there can be stopped to make way for others.'] : []),
@@ -92,11 +99,17 @@ async function byTheLists(site: Site, { plan, doubts, ...identity }: Candidate):
     estimateSeconds: null,
     pastWaits: obstacles.length > 0 ? null : await pastWaits(site, job),
     wait: null,
+    cost: null,
   };
 }
 
-async function dryRun({ cluster, inTime }: Site, { input }: Plan, place: Place): Promise<Place> {
-  const query = cluster.scheduler.dryRun!(input);
+async function dryRun(
+  { cluster, inTime }: Site,
+  { variant: { input }, hasFolder }: Candidate,
+  place: Place,
+): Promise<Place> {
+  // Some schedulers refuse a folder that is not there yet.
+  const query = cluster.scheduler.dryRun!(hasFolder ? input : { ...input, workdir: cluster.host.home });
   // The estimate is on the cluster's clock.
   const output = await inTime(() =>
     cluster.link.run({ ...query, script: `${PRINT_CLOCK}\n${query.script}` }),
@@ -116,7 +129,7 @@ function waitAt({ estimateSeconds, free, pastWaits: past }: Place): Place['wait'
   return past && { seconds: past.medianSeconds, basis: 'past' };
 }
 
-function concluded(place: Place, { ruling }: Plan): Place {
+function concluded(place: Place, { ruling }: Variant): Place {
   if (place.obstacles.length > 0)
     return { ...place, fit: 'no', doubts: [], estimateSeconds: null, wait: null };
   const fit = place.doubts.length > 0 ? 'partly' : 'yes';
@@ -124,26 +137,48 @@ function concluded(place: Place, { ruling }: Plan): Place {
   return ruling?.hold ? { ...place, fit, estimateSeconds: null } : { ...place, fit, wait: waitAt(place) };
 }
 
-/** The places are in the order of the candidates. */
-export async function judge(site: Site, candidates: Candidate[]): Promise<Place[]> {
+async function tryOut(site: Site, candidates: Candidate[]): Promise<Place[]> {
   const listed = await Promise.all(candidates.map((candidate) => byTheLists(site, candidate)));
-  const places = listed.map((place, position) => concluded(place, candidates[position]!.plan));
+  const places = listed.map((place, position) => concluded(place, candidates[position]!.variant));
   if (!site.cluster.scheduler.dryRun) return places;
   const promising = bestFirst(places.filter(({ fit }) => fit !== 'no'))
     .toSorted((a, b) => Number(b.isCurrent) - Number(a.isCurrent))
     .map((place) => places.indexOf(place));
   let excuse: string | null = null;
   for (const [turn, position] of promising.entries()) {
-    const [place, { plan }] = [listed[position]!, candidates[position]!];
+    const [place, candidate] = [listed[position]!, candidates[position]!];
+    const { variant } = candidate;
     if (turn === MAX_DRY_RUNS)
       excuse ??= `It had no dry run, as only ${MAX_DRY_RUNS} queues of a cluster get one.`;
     try {
-      if (!excuse) places[position] = concluded(await dryRun(site, plan, place), plan);
+      if (!excuse) places[position] = concluded(await dryRun(site, candidate, place), variant);
     } catch (error) {
       if (!(error instanceof JobdeckError)) throw error;
-      excuse = `It had no dry run. ${toFailure(error).message}`;
+      excuse = `It had no dry run. ${error.failure.message}`;
     }
-    if (excuse) places[position] = concluded({ ...place, doubts: [...place.doubts, excuse] }, plan);
+    if (excuse) places[position] = concluded({ ...place, doubts: [...place.doubts, excuse] }, variant);
   }
   return places;
+}
+
+function withCost(place: Place, cost: Cost | null): Place {
+  if (!cost || place.fit === 'no') return place;
+  if (cost.warnings.length === 0) return { ...place, cost };
+  // The first runs of many may still start.
+  const isHeld =
+    cost.runs === 1 &&
+    cost.draws.some(({ isTooMuch, allocation }) => isTooMuch && allocation.enforcement === 'hold');
+  const doubts = [...place.doubts, ...cost.warnings];
+  return { ...place, cost, fit: 'partly', doubts, ...(isHeld && { estimateSeconds: null, wait: null }) };
+}
+
+/** The places are in the order of the candidates. */
+export async function judge(site: Site, candidates: Candidate[]): Promise<Place[]> {
+  // Accounting may be slower than the scheduler, and the other figures are worth having without the cost.
+  const priceOf = ({ variant }: Candidate): Promise<Cost | null> =>
+    site
+      .inTime(() => site.costOf(variant))
+      .catch((error: unknown) => (error instanceof JobdeckError ? null : Promise.reject(error)));
+  const [places, costs] = await Promise.all([tryOut(site, candidates), Promise.all(candidates.map(priceOf))]);
+  return places.map((place, position) => withCost(place, costs[position]!));
 }

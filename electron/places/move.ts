@@ -21,6 +21,8 @@ export interface Move {
   obstacles: string[];
   leftBehind: string[];
   notes: string[];
+  /** Its working folder was seen there. */
+  hasFolder?: boolean;
 }
 
 /** The names that mean something only on one cluster, each with the list that has them. */
@@ -74,7 +76,7 @@ function moveNames(
   request: JobRequest,
   written: Resources,
   isAlike: boolean,
-): Omit<Move, 'obstacles' | 'leftBehind'> {
+): Pick<Move, 'request' | 'notes'> {
   const { cluster, choices, rules, label } = site;
   const resources = { ...request.resources };
   const notes: string[] = [];

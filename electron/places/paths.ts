@@ -2,37 +2,26 @@
 import { posix } from 'node:path';
 import pTimeout from 'p-timeout';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
-import { clusterLabel } from '../../shared/model/cluster.ts';
+import { LOCAL_CLUSTER } from '../../shared/model/cluster.ts';
 import { someOf } from '../../shared/format/words.ts';
 import { type JobRequest, randomKey } from '../../shared/model/request.ts';
 import { type ClusterContext, remotePath } from '../jobs/cluster-context.ts';
-import { normalise } from '../scripts/normalise.ts';
-import { scriptLines } from '../scripts/shell-lines.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { projectFolder, settleProjectFolder } from '../submission/project-folder.ts';
 import type { Move } from './move.ts';
+import { namedPaths } from './named-paths.ts';
 import functions from './paths.sh?raw';
 import type { Cluster, Site } from './site.ts';
 
-const MAX_NAMED_PATHS = 50;
 /** The first cluster may be the one that hangs. */
 const FIRST_CLUSTER_MS = 2000;
-const FULL_PATH = /(?<=^|[\s="'<>])(?:~|\$HOME|\$\{HOME\})?\/[\w.+@-][\w./+@-]*/g;
 
-/** Those that stand written out in the script, its arguments and its variables. */
-export function namedPaths({ script, args, environment, resources }: JobRequest): string[] {
-  const texts = [
-    ...scriptLines(normalise(script).text).flatMap(({ text, isComment }) => (isComment ? [] : text)),
-    ...args,
-    ...environment.map(({ value }) => value),
-    resources.apptainerImage ?? '',
-  ];
-  const paths = texts.flatMap((text) => text.match(FULL_PATH) ?? []);
-  return [...new Set(paths.map((path) => path.replace(/^\$\{?HOME\}?/, '~')))].slice(0, MAX_NAMED_PATHS);
-}
+type IsThere = (path: string) => boolean;
 
-/** Returns the test of whether one of the paths is there. */
-async function lookFor(cluster: ClusterContext, paths: string[]): Promise<(path: string) => boolean> {
+const inFolder = (folder: string, path: string): string =>
+  /^[~/]/.test(path) ? path : posix.join(folder, path);
+
+async function lookFor(cluster: ClusterContext, paths: string[]): Promise<IsThere> {
   const { stdout } = await cluster.link.run({
     purpose: 'Look for a job’s files',
     script:
@@ -44,10 +33,17 @@ async function lookFor(cluster: ClusterContext, paths: string[]): Promise<(path:
   return (path) => !absent.has(path);
 }
 
-/** Where the first cluster cannot be asked, everything counts as being there. */
-async function lookAtFirst(from: Cluster, paths: string[]): Promise<(path: string) => boolean> {
-  const looked = lookFor(from, paths).catch(() => undefined);
-  return (await pTimeout(looked, { milliseconds: FIRST_CLUSTER_MS, message: false })) ?? (() => true);
+/** Those of the paths that the job would have found on the first cluster. Null if that cannot be asked. */
+async function foundAtFirst(from: Cluster, given: JobRequest, paths: string[]): Promise<string[] | null> {
+  if (paths.length === 0) return [];
+  if (!from.record.host) return null;
+  const folder = projectFolder(from, given).path;
+  const looked = lookFor(
+    from,
+    paths.map((path) => inFolder(folder, path)),
+  ).catch(() => undefined);
+  const isThere = await pTimeout(looked, { milliseconds: FIRST_CLUSTER_MS, message: false });
+  return isThere ? paths.filter((path) => isThere(inFolder(folder, path))) : null;
 }
 
 /** The project's folder where the job has a copy of its own, and otherwise the one that it runs in. */
@@ -66,7 +62,7 @@ export async function withPathsChecked(
   move: Move,
 ): Promise<Move> {
   const { cluster: to, label } = site;
-  const origin = clusterLabel(from.record.name);
+  const origin = from.record.name === LOCAL_CLUSTER ? 'this computer' : from.record.name;
   const { request } = move;
   const { code } = request;
   const withoutFolder = { ...request, workdir: undefined, createWorkdir: false };
@@ -76,49 +72,52 @@ export async function withPathsChecked(
   const isThere = await lookFor(to, [
     wanted.path,
     ...(code?.side === 'cluster' ? [code.folder] : []),
-    ...links.flatMap((link) => [posix.join(wanted.path, link), posix.join(spare, link)]),
-    ...named,
+    ...[...links, ...named].map((path) => inFolder(wanted.path, path)),
+    ...links.map((link) => inFolder(spare, link)),
   ]);
-  const lacksFolder = !isThere(wanted.path) && !wanted.isOurs;
+  const hasFolder = !code && isThere(wanted.path);
+  const isMade =
+    wanted.isOurs || (request.createWorkdir && (from === to || wanted.path.startsWith(`${to.host.home}/`)));
+  const lacksFolder = !isThere(wanted.path) && !isMade;
   const missing = `The working folder ${wanted.path} does not exist on ${label}.`;
   if (from === to)
-    return lacksFolder && !request.createWorkdir
-      ? { ...move, leftBehind: [...move.leftBehind, missing] }
-      : move;
+    return { ...move, hasFolder, leftBehind: [...move.leftBehind, ...(lacksFolder ? [missing] : [])] };
   if (code?.side === 'cluster' && !isThere(code.folder)) {
-    const obstacle = `The project folder ${given.code?.folder} is only on ${origin}. Copy it to ${label}, or choose one on this computer.`;
+    const obstacle = `The project folder ${given.code?.folder} is not on ${label}. Copy it there, or choose one on this computer.`;
     return { ...move, obstacles: [...move.obstacles, obstacle] };
   }
 
   // A copy of the project can be made anywhere.
   const isRehomed = lacksFolder && Boolean(code);
   const folder = isRehomed ? spare : wanted.path;
-  const absentLinks = links.filter((link) => !isThere(posix.join(folder, link)));
-  const absentNamed = named.filter((path) => !isThere(path));
-  const first = from.record.host ? projectFolder(from, given).path : '';
-  const asked = [...absentLinks.map((link) => posix.join(first, link)), ...absentNamed];
-  const mayBeNew = lacksFolder && !code && request.createWorkdir;
-  const wasThere = asked.length > 0 || mayBeNew ? await lookAtFirst(from, [first, ...asked]) : () => true;
-  const lostLinks = absentLinks.filter((link) => wasThere(posix.join(first, link)));
-  const lostNamed = absentNamed.filter(wasThere);
+  const absent = [...links, ...named].filter((path) => !isThere(inFolder(folder, path)));
+  const found = await foundAtFirst(from, given, absent);
+  const lostLinks = (found ?? absent).filter((path) => links.includes(path));
+  const lostNamed = (found ?? absent).filter((path) => !links.includes(path));
 
   const leftBehind = [
-    lacksFolder && !code && (!mayBeNew || wasThere(first)) && `${missing} Copy it there, or choose another.`,
+    lacksFolder && !code && `${missing} Copy it there, or choose another.`,
     code?.side === 'cluster' &&
       `The snapshot would be of ${code.folder} on ${label}, which may differ from the folder on ${origin}.`,
     lostLinks.length > 0 &&
-      `Linked data stays on ${origin}: ${someOf(lostLinks)}. Copy it to ${folder} on ${label}, or the job finds an empty folder.`,
-    lostNamed.length > 0 && `The job names ${someOf(lostNamed)}, which ${label} lacks.`,
+      `Linked data does not go along: ${someOf(lostLinks)}. Copy it to ${folder} on ${label}, or the job finds an empty folder.`,
+    found !== null &&
+      lostNamed.length > 0 &&
+      `The job names ${someOf(lostNamed)}, which ${label} lacks. Copy it from ${origin}, or send it along as an upload or a snapshot.`,
   ];
-  const where = code
-    ? code.side === 'computer' && `Its snapshot of the project goes along, into a folder below ${folder}.`
-    : wanted.isOurs
-      ? `It runs in ${folder}. Only the script and its uploads are sent there.`
-      : !lacksFolder && `It runs in ${folder} on ${label}, whose files may differ from those on ${origin}.`;
+  const notes = [
+    isRehomed && missing,
+    code?.side === 'computer' && `Its snapshot of the project goes along, into a folder below ${folder}.`,
+    !code && !lacksFolder && `It runs in ${folder}, and no files go there but its script and uploads.`,
+    found === null &&
+      lostNamed.length > 0 &&
+      `${label} has no ${someOf(lostNamed)}, and Jobdeck could not look on ${origin}.`,
+  ];
   return {
     ...move,
     request: isRehomed ? withoutFolder : request,
+    hasFolder,
     leftBehind: [...move.leftBehind, ...leftBehind.filter((text) => text !== false)],
-    notes: [...move.notes, ...(isRehomed ? [missing] : []), ...(where ? [where] : [])],
+    notes: [...move.notes, ...notes.filter((text) => text !== false)],
   };
 }

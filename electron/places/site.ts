@@ -1,5 +1,6 @@
 // What is asked of a cluster once for a whole comparison.
 import pTimeout from 'p-timeout';
+import type { Cost } from '../../shared/model/allocation.ts';
 import type { CapacityFigures, ClusterChoices } from '../../shared/model/capacity.ts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
@@ -7,6 +8,7 @@ import type { Link } from '../connection/link.ts';
 import { type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
 import type { QueueRules } from '../schedulers/scheduler.ts';
 import type { HistoryStore } from '../store/history-store.ts';
+import type { Prepared } from '../submission/prepare.ts';
 
 const PATIENCE_SECONDS = 20;
 /** As for Refresh. */
@@ -19,13 +21,21 @@ export interface Cluster extends ClusterContext {
   capacity(maxAgeMs: number): Promise<CapacityFigures>;
 }
 
-export interface Site {
+/** `tasks` stands in for the rows of a sweep that were left out. */
+export type Priced = Pick<Prepared, 'input' | 'plan' | 'chunk'> & { tasks?: number };
+
+/** What the engine knows of the cluster besides. */
+interface Sources {
+  history: Pick<HistoryStore, 'page'>;
+  costOf: (job: Priced) => Promise<Cost | null>;
+}
+
+export interface Site extends Sources {
   cluster: Cluster;
   label: string;
   capacity: CapacityFigures;
   choices: ClusterChoices;
   rules: QueueRules | null;
-  history: Pick<HistoryStore, 'page'>;
   /** Starts a step and waits for it, unless the comparison's time is up. */
   inTime: <Value>(step: () => Promise<Value>) => Promise<Value>;
 }
@@ -44,7 +54,7 @@ function deadlineFor(label: string): Site['inTime'] {
 }
 
 /** Never signs in: comparing five clusters must not ring a phone five times. */
-export async function askSite(cluster: Cluster, history: Site['history']): Promise<Site> {
+export async function askSite(cluster: Cluster, sources: Sources): Promise<Site> {
   const { link, record, scheduler } = cluster;
   const label = clusterLabel(record.name);
   const inTime = deadlineFor(label);
@@ -59,5 +69,5 @@ export async function askSite(cluster: Cluster, history: Site['history']): Promi
   const [capacity, rules] = await inTime(() =>
     Promise.all([cluster.capacity(FRESH_MS), query ? link.query(query) : null]),
   );
-  return { cluster, label, capacity, choices: await cluster.choices(), rules, history, inTime };
+  return { ...sources, cluster, label, capacity, choices: await cluster.choices(), rules, inTime };
 }

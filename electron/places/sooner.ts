@@ -17,7 +17,7 @@ import { earlierAttemptsOf } from '../jobs/earlier-attempts.ts';
 import { summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 import { copyOutsideJob, copyOwnJob } from '../submission/job-copy.ts';
-import { type Candidate, judge, type Plan, planFor } from './judge.ts';
+import { type Candidate, judge, type Variant, variantFor } from './judge.ts';
 import { withHistory } from './shorter-limit.ts';
 import type { Site } from './site.ts';
 
@@ -61,13 +61,13 @@ function candidatesFor(site: Site, job: Job, request: JobRequest): (Candidate & 
   const own = job.queue?.split(',') ?? [];
   // The job may have been changed since it was submitted, and a copy of an outside job may lack its size.
   const present = { queue: job.queue ?? undefined, walltimeSeconds: job.limitSeconds ?? undefined };
-  const plan = (change: Offer['change']): Plan => {
-    const planned = planFor(site, request, { ...present, ...change });
+  const variant = (change: Offer['change']): Variant => {
+    const planned = variantFor(site, request, { ...present, ...change });
     const { cpus, gpus } = planned.job;
     return { ...planned, job: { ...planned.job, cpus: job.cpus ?? cpus, gpus: job.gpus ?? gpus } };
   };
   const changes = site.choices.queues.flatMap(({ name, maxSeconds }): Offer['change'][] => {
-    const most = Math.min(maxSeconds ?? Infinity, plan({ queue: name }).ruling?.maxSeconds ?? Infinity);
+    const most = Math.min(maxSeconds ?? Infinity, variant({ queue: name }).ruling?.maxSeconds ?? Infinity);
     const change = {
       ...(!own.includes(name) && { queue: name }),
       ...(most < (job.limitSeconds ?? Infinity) && { walltimeSeconds: most }),
@@ -78,7 +78,7 @@ function candidatesFor(site: Site, job: Job, request: JobRequest): (Candidate & 
     queue: change.queue ?? job.queue,
     isCurrent: position === 0,
     isUsual: !change.queue,
-    plan: plan(change),
+    variant: variant(change),
     doubts: [],
     change,
   }));

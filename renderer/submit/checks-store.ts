@@ -74,9 +74,7 @@ function formProblems(
   ];
   const isSweepUnused = sweep && !new RegExp(`\\b(JOBDECK_ROW|${sweep.columns.join('|')})\\b`).test(script);
   const sheetWarnings = (draft.sweepKind === 'sheet' && draft.sheet?.warnings) || [];
-  const move = draft.move?.to === draft.cluster ? draft.move : undefined;
   return [
-    ...(move?.leftBehind ?? []).flatMap((text) => found('warning', `When it was moved: ${text}`)),
     ...leftOut.flatMap((part) =>
       found('warning', `Not carried over to ${clusterLabel(draft.cluster)}: ${part}.`),
     ),
@@ -113,10 +111,18 @@ function formProblems(
     ...(draft.logFolder
       ? found('info', `Logs go to ${draft.logFolder}, unless the script names a file.`)
       : []),
-    ...[move?.notes ?? [], projectNote(draft) ?? [], draft.notes]
-      .flat()
-      .flatMap((note) => found('info', note)),
+    ...[projectNote(draft) ?? [], draft.notes].flat().flatMap((note) => found('info', note)),
   ];
+}
+
+/** What the comparison found when it moved the draft here, unless the checks say it anyway. */
+function withMove({ move, cluster }: Draft, problems: Problem[]): Problem[] {
+  if (move?.to !== cluster) return problems;
+  const told = (severity: Problem['severity'], texts: string[]): Problem[] =>
+    texts
+      .filter((text) => !problems.some(({ message }) => text.endsWith(message)))
+      .map((text) => ({ line: null, severity, message: `When it was moved: ${text}`, topic: 'carry-over' }));
+  return [...problems, ...told('warning', move.leftBehind), ...told('info', move.notes)];
 }
 
 async function reportOn(draft: Draft, scheduler: SchedulerInfo, askCluster: boolean): Promise<FormReport> {
@@ -127,7 +133,7 @@ async function reportOn(draft: Draft, scheduler: SchedulerInfo, askCluster: bool
   return {
     projectFolder: undefined,
     ...report,
-    problems: inOrder([...report.problems, ...formProblems(draft, request, leftOut)]),
+    problems: inOrder(withMove(draft, [...report.problems, ...formProblems(draft, request, leftOut)])),
   };
 }
 

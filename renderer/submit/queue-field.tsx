@@ -1,7 +1,12 @@
 import { Autocomplete } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ClipboardEvent, type ReactElement, type ReactNode } from 'react';
-import type { CapacityFigures, NodeCapacity, QueueChoice } from '../../shared/model/capacity.ts';
+import {
+  type CapacityFigures,
+  type NodeCapacity,
+  nodesOf,
+  type QueueChoice,
+} from '../../shared/model/capacity.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
@@ -77,11 +82,7 @@ export function QueueField({
   const usual = queues.find(({ isDefault }) => isDefault);
   const field = useFillable(scheduler)('queue', usual?.name ?? 'Default');
   const facts = (queue: QueueChoice | undefined, origin?: string): ReactElement[] =>
-    [
-      origin,
-      queue && limitsOf(queue),
-      queue && freeOn(nodes.filter((node) => node.queues.includes(queue.name))),
-    ].flatMap((fact) =>
+    [origin, queue && limitsOf(queue), queue && freeOn(nodesOf(nodes, queue.name))].flatMap((fact) =>
       fact ? (
         <span key={fact} className="queue-fact">
           {fact}

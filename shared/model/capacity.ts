@@ -57,6 +57,13 @@ export interface NodeCapacity {
   freeCpus: number;
   memoryMb: number | null;
   gpus: { type: string | null; total: number; free: number }[];
+  /** For the queues that may use less of it than that. */
+  inQueue?: Record<string, Pick<NodeCapacity, 'isUp' | 'cpus' | 'freeCpus'>>;
+}
+
+/** The nodes as a job in this queue finds them. */
+export function nodesOf(nodes: NodeCapacity[], queue: string): NodeCapacity[] {
+  return nodes.flatMap((node) => (node.queues.includes(queue) ? { ...node, ...node.inQueue?.[queue] } : []));
 }
 
 export interface Capacity {
@@ -81,7 +88,7 @@ export function queuesWithNodes({ nodes, queues }: Pick<CapacityFigures, 'nodes'
   return Array.from(names, (name) => ({
     name,
     choice: queues.find((queue) => queue.name === name),
-    nodes: nodes.filter((node) => node.queues.includes(name)),
+    nodes: nodesOf(nodes, name),
   }));
 }
 

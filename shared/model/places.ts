@@ -1,6 +1,8 @@
 // Where a job could run, and how the places compare. Scripts read these as JSON, so fields may be added but never changed.
 import { formatDuration } from '../format/duration.ts';
 import { plural } from '../format/words.ts';
+import type { Cost } from './allocation.ts';
+import { amountText as hoursOf, hoursText } from './allocation-words.ts';
 import { amountText, gpusText, type Sums } from './capacity-sums.ts';
 import { type Cluster, clusterLabel, LOCAL_CLUSTER } from './cluster.ts';
 import type { Job } from './job.ts';
@@ -37,6 +39,7 @@ export interface Place {
   pastWaits: PastWaits | null;
   /** The figure by which it is ranked, and which of the three above that is. */
   wait: { seconds: number; basis: 'estimate' | 'free' | 'past' } | null;
+  cost: Cost | null;
 }
 
 /** A request without its large parts, which a move never changes. */
@@ -106,6 +109,14 @@ function pastWaitsText({ count, medianSeconds, longestSeconds }: PastWaits): str
   return `${formatDuration(medianSeconds, 1)}${range} (${plural(count, 'job')})`;
 }
 
+function costCell({ hours, summary, draws: [tightest] }: Cost): string | null {
+  if (!tightest) return summary;
+  const { resource, leftHours } = tightest.allocation;
+  const drawn = hours?.[resource];
+  const left = hoursOf(leftHours, resource);
+  return drawn === undefined ? `${left} left` : `${hoursText(drawn)} of the ${left} left`;
+}
+
 export const FIT_WORDS: Record<Place['fit'], string> = { yes: 'Yes', partly: 'In doubt', no: 'No' };
 
 /** The columns of a comparison, each with where its figure comes from. */
@@ -124,6 +135,11 @@ export const FIGURES: { heading: string; source: string; of: (place: Place) => s
     heading: 'Your waits',
     source: 'The median for your latest jobs of similar size and time limit in that queue.',
     of: ({ pastWaits }) => pastWaits && pastWaitsText(pastWaits),
+  },
+  {
+    heading: 'Most it costs',
+    source: 'Its whole time limit, with the site’s billing weights where they can be read.',
+    of: ({ cost }) => cost && costCell(cost),
   },
 ];
 

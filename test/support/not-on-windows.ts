@@ -13,6 +13,7 @@ const NEED_POSIX = [
   'electron/engine/{api/form,clusters}.test.ts',
   'electron/files/file-actions.test.ts',
   'electron/logs/logs.test.ts',
+  'electron/places/places.test.ts',
   'electron/pipelines/{pipelines,templates}.test.ts',
   'electron/{metrics/reading,usage/sampler}.test.ts',
   'electron/schedulers/direct/jobs.test.ts',

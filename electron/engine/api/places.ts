@@ -1,21 +1,27 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
 import type { placesContract } from '../../../shared/api/places.ts';
+import type { Allocations } from '../../allocations/allocations.ts';
 import { summarize } from '../../jobs/summary.ts';
 import { comparePlaces } from '../../places/compare.ts';
-import { askSite } from '../../places/site.ts';
+import { askSite, type Site } from '../../places/site.ts';
 import { soonerStarts, whyNoOffers } from '../../places/sooner.ts';
 import type { HistoryStore } from '../../store/history-store.ts';
+import type { ClusterSession } from '../cluster-session.ts';
 import type { CallContext } from './context.ts';
 import { askWhyWaiting } from './diagnosis.ts';
 
 export function placesCalls(
   { clusters, repository }: CallContext,
   history: HistoryStore,
+  allocations: Allocations,
 ): Pick<Handlers, keyof typeof placesContract> {
+  const siteOf = (session: ClusterSession): Promise<Site> =>
+    askSite(session, { history, costOf: (job) => allocations.costOf(session, job) });
+
   return {
     async comparePlaces({ cluster, from, request, ...options }) {
       const origin = clusters.get(from);
-      return comparePlaces(origin, await askSite(clusters.get(cluster), history), request, options);
+      return comparePlaces(origin, await siteOf(clusters.get(cluster)), request, options);
     },
 
     async findSoonerStarts({ id }) {
@@ -23,7 +29,7 @@ export function placesCalls(
       const session = clusters.get(job.cluster);
       const reason = whyNoOffers(session, summarize(job));
       if (reason) return { offers: [], notes: [reason] };
-      const site = await askSite(session, history);
+      const site = await siteOf(session);
       return soonerStarts(site, job, await site.inTime(() => askWhyWaiting(session, job)));
     },
   };

@@ -17,6 +17,8 @@ const QUEUE_STATES: [letters: RegExp, state: string][] = [
   [/a/, 'overloaded'],
 ];
 
+const takesJobs = ({ fault }: { fault?: string }): boolean => !fault || fault === 'overloaded';
+
 function nodeIn(
   xml: string,
   gpuName: string | undefined,
@@ -33,13 +35,24 @@ function nodeIn(
     fault: QUEUE_STATES.find(([letters]) => letters.test(valueIn(queue, 'state_string')))?.[1],
   }));
   if (!name || queues.length === 0) return [];
-  const isUp = queues.some(({ fault }) => !fault || fault === 'overloaded');
+  const isUp = queues.some(takesJobs);
   // The queues of a host usually offer the same cores.
   const cpus = Math.max(...queues.map(({ slots }) => slots));
   const used = queues.reduce((sum, queue) => sum + queue.used, 0);
   const usable = Math.max(0, ...queues.filter(({ fault }) => !fault).map(({ slots }) => slots));
   const free = Number(gpuName && valueIn(host, gpuName)) || 0;
   const total = free + (gpusInUse.get(name) ?? 0);
+  const freeCpus = Math.max(0, usable - used);
+  const narrower = queues
+    .filter(({ slots, fault }) => slots < cpus || fault)
+    .map((queue) => [
+      queue.name,
+      {
+        isUp: takesJobs(queue),
+        cpus: queue.slots,
+        freeCpus: queue.fault ? 0 : Math.max(0, Math.min(freeCpus, queue.slots - queue.used)),
+      },
+    ]);
   return [
     {
       name,
@@ -47,9 +60,10 @@ function nodeIn(
       state: queues.every(({ fault }) => fault) ? queues[0]!.fault! : used > 0 ? 'in use' : 'idle',
       queues: queues.map((queue) => queue.name),
       cpus,
-      freeCpus: Math.max(0, usable - used),
+      freeCpus,
       memoryMb: megabytesOf(valueIn(host, 'mem_total')),
       gpus: total > 0 ? [{ type: null, total, free: isUp ? free : 0 }] : [],
+      ...(narrower.length > 0 && { inQueue: Object.fromEntries(narrower) }),
     },
   ];
 }

@@ -95,17 +95,18 @@ function throttle({ job }: Waiting): string[] {
   return most ? [`The array may run ${plural(most, 'task')} at once.`] : [];
 }
 
-function rivalsAhead({ job, stdout }: Waiting): { start: string }[] {
-  return taggedRecords(stdout, 'rival', ['priority', 'reason', 'start']).filter(
-    ({ priority, reason }) =>
-      Number(priority) > Number(job.PriorityLong) && /^(Priority|Resources|None)$/.test(reason),
+const RIVAL_COLUMNS = ['priority', 'reason', 'start'] as const;
+
+function rivalsIn(stdout: string): Record<(typeof RIVAL_COLUMNS)[number], string>[] {
+  return taggedRecords(stdout, 'rival', RIVAL_COLUMNS).filter(({ reason }) =>
+    /^(Priority|Resources|None)$/.test(reason),
   );
 }
 
-function jobsAhead(waiting: Waiting): string[] {
-  const ahead = rivalsAhead(waiting).length;
+function jobsAhead({ job, stdout }: Waiting): string[] {
+  const ahead = rivalsIn(stdout).filter(({ priority }) => Number(priority) > Number(job.PriorityLong)).length;
   return ahead > 0
-    ? [`In ${waiting.job.Partition} it is behind ${plural(ahead, 'waiting job')} of higher priority.`]
+    ? [`In ${job.Partition} it is behind ${plural(ahead, 'waiting job')} of higher priority.`]
     : [];
 }
 
@@ -165,7 +166,9 @@ function shorterLimit(waiting: Waiting): WaitDetails['sooner'] {
     )
       ? undefined
       : limitWithin(nextReserved - now, 'With a shorter limit it can end before its nodes are reserved.');
-  const nextRival = firstOf(rivalsAhead(waiting).map(({ start }) => instantOf(start) ?? 0));
+  // Of equal priorities the older job goes first, which shows in the starts that Slurm has planned.
+  const planned = rivalsIn(stdout).map(({ start }) => instantOf(start) ?? 0);
+  const nextRival = firstOf(planned.filter((start) => start < (instantOf(job.StartTime) ?? Infinity)));
   if (job.Reason !== 'Priority' || nextRival === Infinity || freeResources(waiting).length > 0)
     return undefined;
   return limitWithin(

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { soonest } from '../../../shared/model/places.ts';
+import { failureOf } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
 import { ownLab } from '../../support/own-lab.ts';
@@ -29,6 +30,7 @@ beforeAll(async () => {
   await full.start();
   await admin('sacctmgr -i add account chemistry');
   await admin('sacctmgr -i add user ada account=chemistry');
+  await admin('sacctmgr -i modify account biology set GrpTRESMins=cpu=6');
   await app.addCluster('full', { connection: full.connection, jobsFolder: full.userFolder() });
 });
 afterEach(() => admin('scancel --user=ada'));
@@ -55,6 +57,13 @@ test('of two clusters the comparison picks the free one, and the job starts ther
   expect(queues.bio.obstacles).toEqual(containing('does not take the account chemistry'));
   expect(queues.short.obstacles).toEqual(containing('over the limit of 5m'));
 
+  expect(queues.local.cost.hours.cpu).toBeCloseTo(10 / 60);
+  const { bio } = byQueue(await compare('full', { ...request, resources: { account: 'biology' } }));
+  expect(bio).toMatchObject({
+    fit: 'partly',
+    doubts: expect.arrayContaining(containing('0.1 CPU hours left')),
+  });
+
   const best = soonest([...here.places, ...free.places]);
   expect(best).toMatchObject({ cluster: 'lab', wait: { basis: 'estimate' } });
   expect(free.notes).toContain('Account “chemistry” is not listed for you on lab, so physics is used.');
@@ -62,4 +71,36 @@ test('of two clusters the comparison picks the free one, and the job starts ther
   const job = await app.submit(best.cluster, script, { ...free.request, resources });
   await app.reaches(job, { state: 'succeeded', cluster: 'lab', queue: best.queue });
   expect(await app.log(job)).toBe('42\nphysics\n');
+});
+
+test('a waiting job is offered the shorter limit or the other queue with which it starts', async () => {
+  await occupy(60);
+  await full.sbatch('-c', '64', '-t', '120', '-o', '/dev/null', '--wrap', 'true');
+  const workdir = full.userFolder();
+  const submit = (name, resources) => app.submit('full', 'true', { name, workdir, resources });
+  const take = async (job, { change }) => {
+    await app.api.changeJob({ id: job.id, ...change, ifWaiting: true });
+    await app.reaches(job, { state: 'succeeded' });
+  };
+
+  const long = await submit('long', { walltimeSeconds: 36_000 });
+  // The engine keeps an explanation for a minute, so Slurm must first have planned the job ahead.
+  await eventually(async () =>
+    expect(await admin('squeue -h -t PD -S i -o %r|%S')).toMatch(/^Resources\|\d.*\nPriority/),
+  );
+  await app.reaches(long, { state: 'queued' });
+  const [gap] = (await app.api.whyWaiting({ id: long.id })).offers;
+  expect(gap.change.walltimeSeconds).toBeLessThan(7200);
+  expect(gap.risks).toEqual(containing('No earlier job'));
+  await take(long, gap);
+  expect((await failureOf(app.api.changeJob({ id: long.id, queue: 'gpu' }))).message).toContain(
+    'no longer waiting',
+  );
+
+  const stuck = await submit('long', { walltimeSeconds: 1200, queue: 'closed' });
+  await app.reaches(stuck, { state: 'queued' });
+  const { offers } = await app.api.findSoonerStarts({ id: stuck.id });
+  const offer = offers.find(({ risks }) => risks.length === 0);
+  await take(stuck, offer);
+  expect(await app.show(stuck)).toMatchObject({ queue: offer.change.queue });
 });
