@@ -13,6 +13,8 @@ import {
 
 /** All of Electron's threads share 4 GB of heap. The engine must reach its own limit first, which ends only its thread. */
 const MAX_HEAP_MB = 2048;
+/** Otherwise one long listing makes V8 keep some 80 MB for short-lived objects. */
+const YOUNG_HEAP_MB = 12;
 
 /** A connection's program leads a process group, which holds its proxy and prompt helper. Other children lead none. */
 function endChild(pid: number): void {
@@ -41,7 +43,7 @@ export class ThreadHandle {
       transferList: [port2],
       // A copy of the environment would tell `PATH` from `Path` on Windows.
       env: SHARE_ENV,
-      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
+      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
     const children = new Set<number>();
     this.calls = threadRpc<ThreadFunctions, MainFunctions>(this.#worker, {

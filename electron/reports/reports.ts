@@ -62,7 +62,7 @@ export class Reports {
     const detail = by.includes('name') || only.name !== undefined ? 'withNames' : 'plain';
     const period = { from: spans[0]!.from, below: spans.at(-1)!.below };
     await pTimeout(this.#backlog.clear(), { milliseconds: PATIENCE_MS, message: false });
-    await this.#store.prepare(detail, period);
+    for (const span of spans) await this.#store.prepare(detail, span);
 
     // Nothing is awaited from here on, so a job that ends meanwhile is counted exactly once.
     const isCounting = this.#backlog.exceeds(SMALL_BACKLOG);

@@ -91,6 +91,8 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
     // An intent to submit must survive a power cut, or the job could be sent twice.
     db.pragma('synchronous = FULL');
     db.pragma('foreign_keys = ON');
+    // The system caches the file too, and only this counts towards our memory.
+    db.pragma('cache_size = -4000');
     migrate(db, migrations);
     return db;
   } catch (error) {

@@ -1,6 +1,6 @@
-// Keeps what a query gives for each whole day, so that a year is 365 stored answers and the two days at its edges.
+// Keeps what a query gives for each day, so that a year is 365 stored answers and the parts of days at its edges.
 // Triggers drop a day's answers when one of its rows changes. Days are those of UTC, counted from 1970.
-import { DAY_MS } from '../../shared/format/duration.ts';
+import { DAY_MS, HOUR_MS } from '../../shared/format/duration.ts';
 import { toFailure } from '../../shared/model/failure.ts';
 import type { Range } from '../../shared/model/history.ts';
 import { type Db, read, write } from './database.ts';
@@ -14,6 +14,8 @@ export interface Summing<Row> {
   nextDaySql: string;
   /** Is given a `:day`, and the instants `:from` and `:below` within it. */
   sql: string;
+  /** Any others that the two take. */
+  parameters?: object;
   /** Carries the type only. */
   row?: Row;
 }
@@ -24,7 +26,15 @@ interface Piece {
   below: number;
 }
 
-const isWhole = ({ from, below }: Piece): boolean => below - from === DAY_MS;
+/** Midnight falls on one of these in every time zone, so pieces that end on them are asked for again. */
+const QUARTER_HOUR_MS = HOUR_MS / 4;
+
+/** Null for a piece that is not worth keeping. */
+function keyOf({ name }: Summing<unknown>, { day, from, below }: Piece): string | null {
+  if (below - from === DAY_MS) return name;
+  const quarters = [from, below].map((edge) => (edge - day * DAY_MS) / QUARTER_HOUR_MS);
+  return quarters.every(Number.isInteger) ? `${name}, quarters ${quarters.join(' to ')}` : null;
+}
 
 export const dayOf = (instant: number): number => Math.floor(instant / DAY_MS);
 
@@ -37,20 +47,20 @@ export class DaySums {
     this.#statements = new Statements(db);
   }
 
-  /** Sums the whole days that lack it, a few at a time, so that `rows` is quick. */
+  /** Sums the days that lack it, a few at a time, so that `rows` is quick. */
   async fill<Row>(summing: Summing<Row>, range: Range): Promise<void> {
-    const pieces = this.#pieces(summing, range);
+    const pieces = this.#pieces(summing, range).filter(({ isKept }) => !isKept);
     await inTurns(this.#db, (hasTime) =>
       write(this.#db, () => {
         while (hasTime()) {
           const { done, value: piece } = pieces.next();
           if (done) return false;
-          const key = [piece.day, summing.name];
-          const isKept = this.#statements.column('SELECT 1 FROM day_sums WHERE day = ? AND name = ?', ...key);
-          if (isWhole(piece) && isKept.length === 0)
+          const key = keyOf(summing, piece);
+          if (key !== null && this.#kept(piece.day, key) === undefined)
             this.#statements.run(
               'INSERT INTO day_sums VALUES (?, ?, ?)',
-              ...key,
+              piece.day,
+              key,
               JSON.stringify(this.#sum(summing, piece)),
             );
         }
@@ -66,25 +76,42 @@ export class DaySums {
   *rows<Row>(summing: Summing<Row>, range: Range): Generator<Row> {
     for (const piece of this.#pieces(summing, range))
       yield* read(this.#db, () => {
-        const [kept] = isWhole(piece)
-          ? this.#statements.column<string>(
-              'SELECT rows FROM day_sums WHERE day = ? AND name = ?',
-              piece.day,
-              summing.name,
-            )
-          : [];
+        const kept = this.#kept(piece.day, keyOf(summing, piece));
         return kept === undefined ? this.#sum(summing, piece) : (JSON.parse(kept) as Row[]);
       });
   }
 
-  #sum<Row>({ sql }: Summing<Row>, piece: Piece): Row[] {
-    return this.#statements.get(sql).all(piece) as Row[];
+  #kept(day: number, key: string | null): string | undefined {
+    return this.#statements.column<string>(
+      'SELECT rows FROM day_sums WHERE day = ? AND name = ?',
+      day,
+      key,
+    )[0];
   }
 
-  *#pieces<Row>({ nextDaySql }: Summing<Row>, { from = 0, below = Infinity }: Range): Generator<Piece, void> {
+  #sum<Row>({ sql, parameters }: Summing<Row>, { day, from, below }: Piece): Row[] {
+    return this.#statements.get(sql).all({ ...parameters, day, from, below }) as Row[];
+  }
+
+  /** `isKept` is only a hint, as a day may change while they are gone through. */
+  *#pieces<Row>(
+    { name, nextDaySql, parameters }: Summing<Row>,
+    { from = 0, below = Infinity }: Range,
+  ): Generator<Piece & { isKept: boolean }, void> {
+    const column = (sql: string, values: object): (number | null)[] =>
+      read(this.#db, () => this.#statements.column(sql, values));
+    const kept = new Set(
+      column('SELECT day FROM day_sums WHERE day BETWEEN :first AND :last AND name = :name', {
+        first: dayOf(from),
+        last: dayOf(below),
+        name,
+      }),
+    );
     const next = (day: number): number =>
-      read(this.#db, () => this.#statements.column<number | null>(nextDaySql, { day })[0]) ?? Infinity;
-    for (let day = next(dayOf(from)); day * DAY_MS < below; day = next(day + 1))
-      yield { day, from: Math.max(from, day * DAY_MS), below: Math.min(below, (day + 1) * DAY_MS) };
+      kept.has(day) ? day : (column(nextDaySql, { ...parameters, day })[0] ?? Infinity);
+    for (let day = next(dayOf(from)); day * DAY_MS < below; day = next(day + 1)) {
+      const piece = { day, from: Math.max(from, day * DAY_MS), below: Math.min(below, (day + 1) * DAY_MS) };
+      yield { ...piece, isKept: kept.has(day) && piece.below - piece.from === DAY_MS };
+    }
   }
 }

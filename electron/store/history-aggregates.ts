@@ -36,25 +36,27 @@ function percentRange(bin: number, width: number): { from: number; below?: numbe
   return from + width < 100 ? { from, below: from + width } : { from };
 }
 
-function merged<Row extends BinCount>(rows: Iterable<Row>, keyOf: (row: Row) => unknown): (Row & Tally)[] {
-  const sums = new Map<unknown, Row>();
+function merged<Row extends BinCount>(rows: Iterable<Row>, keyOf: (row: Row) => number): (Row & Tally)[] {
+  const sums = new Map<number, Row>();
   for (const row of rows) {
     const key = keyOf(row);
     const sum = sums.get(key);
     if (!sum) sums.set(key, row);
-    else [sum.count, sum.job] = [sum.count + row.count, Math.max(sum.job, row.job)];
+    else {
+      sum.count += row.count;
+      sum.job = Math.max(sum.job, row.job);
+    }
   }
   return Array.from(sums.values(), (sum) => ({ ...sum, id: `j${sum.job}` }));
 }
 
-/** Of lists in JSON. */
-function numbersIn(lists: string[]): Float64Array {
-  const parts = lists.map((list) => new Float64Array(JSON.parse(list) as number[]));
-  const all = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
+/** Of lists in JSON, each with `count` of them. */
+function numbersIn<Row extends { count: number }>(rows: Row[], listOf: (row: Row) => string): Float64Array {
+  const all = new Float64Array(rows.reduce((sum, { count }) => sum + count, 0));
   let filled = 0;
-  for (const part of parts) {
-    all.set(part, filled);
-    filled += part.length;
+  for (const row of rows) {
+    all.set(JSON.parse(listOf(row)) as number[], filled);
+    filled += row.count;
   }
   return all;
 }
@@ -110,9 +112,12 @@ export class HistoryAggregates {
 
   async runTimes(filter: HistoryFilter): Promise<RunTimes> {
     const rows = [...(await this.#sums.rows(RUN_TIMES, filter))];
-    const jobs = numbersIn(rows.map((row) => row.jobs));
+    const jobs = numbersIn(rows, (row) => row.jobs);
     return {
-      ...spreadOf(numbersIn(rows.map(({ seconds }) => seconds)), (position) => jobs[position]!),
+      ...spreadOf(
+        numbersIn(rows, (row) => row.seconds),
+        (position) => jobs[position]!,
+      ),
       cutOff: rows.reduce((sum, { cutOff }) => sum + cutOff, 0),
       missing: rows.reduce((sum, { missing }) => sum + missing, 0),
     };
@@ -121,7 +126,9 @@ export class HistoryAggregates {
   async #walltime(filter: HistoryFilter): Promise<WalltimePoint[]> {
     return merged(
       await this.#sums.rows(WALLTIME, filter),
-      (row) => `${row.limitSeconds} ${row.bin} ${row.outcome}`,
+      // As a number, the key is several times quicker than as text.
+      ({ limitSeconds, bin, outcome }) =>
+        (limitSeconds * 100 + bin) * OUTCOMES.length + OUTCOMES.indexOf(outcome),
     )
       .toSorted((a, b) => b.count - a.count || b.bin - a.bin)
       .slice(0, MOST_POINTS)
@@ -140,7 +147,7 @@ export class HistoryAggregates {
     );
     return Array.from(queues.values(), (rows) => {
       const { cluster, queue } = rows[0]!;
-      const waits = numbersIn(rows.map(({ seconds }) => seconds));
+      const waits = numbersIn(rows, (row) => row.seconds);
       return {
         cluster,
         queue,

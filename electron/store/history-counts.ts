@@ -49,17 +49,24 @@ export const WALLTIME: Count<BinCount & { limitSeconds: number; outcome: Outcome
 };
 
 /** A median cannot be added up from those of days, so this keeps every value, as JSON. So does the next. */
-export const WAITS: Count<{ cluster: string; queue: string | null; seconds: string }> = {
+export const WAITS: Count<{ cluster: string; queue: string | null; count: number; seconds: string }> = {
   name: 'waits',
   sql: (from) =>
-    `SELECT cluster, queue, json_group_array(${compact('wait_seconds')}) AS seconds
+    `SELECT cluster, queue, count(*) AS count, json_group_array(${compact('wait_seconds')}) AS seconds
      FROM ${from} AND wait_seconds IS NOT NULL GROUP BY 1, 2`,
 };
 
-export const RUN_TIMES: Count<{ seconds: string; jobs: string; cutOff: number; missing: number }> = {
+export const RUN_TIMES: Count<{
+  count: number;
+  seconds: string;
+  jobs: string;
+  cutOff: number;
+  missing: number;
+}> = {
   name: 'run times',
   sql: (from) =>
-    `SELECT cluster, json_group_array(${compact('elapsed_seconds')}) FILTER (WHERE elapsed_seconds IS NOT NULL) AS seconds,
+    `SELECT cluster, count(elapsed_seconds) AS count,
+       json_group_array(${compact('elapsed_seconds')}) FILTER (WHERE elapsed_seconds IS NOT NULL) AS seconds,
        json_group_array(job) FILTER (WHERE elapsed_seconds IS NOT NULL) AS jobs,
        count(*) FILTER (WHERE state IN ('timed_out', 'out_of_memory')) AS cutOff, count(*) - count(elapsed_seconds) AS missing
      FROM ${from} GROUP BY cluster`,

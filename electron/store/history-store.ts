@@ -45,7 +45,7 @@ function orderOf({ key, descending }: PageRequest['sort']): string {
     : `${SORT_SQL[key]} ${direction} NULLS LAST, ended_at DESC, job DESC`;
 }
 
-/** Reads ended jobs, off the engine's thread. Rows have a reader of their own, so they never wait for a count. */
+/** Reads ended jobs, off the engine's thread. Rows have a reader of their own, so they never wait for a long count. */
 export class HistoryStore {
   readonly #db: Db;
   readonly #rows: Reader;
@@ -56,7 +56,7 @@ export class HistoryStore {
     this.#db = db;
     this.#rows = new Reader(db.name);
     this.#sums = new Reader(db.name);
-    this.aggregates = new HistoryAggregates(new HistorySums(db, this.#sums));
+    this.aggregates = new HistoryAggregates(new HistorySums(db, this.#rows, this.#sums));
   }
 
   /** For when a page is likely to ask. */

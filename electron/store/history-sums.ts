@@ -17,49 +17,57 @@ export interface Count<Row> {
   row?: Row & { cluster: string };
 }
 
-function isByClusterAndTime({
-  cluster: _cluster,
-  started: _started,
-  search,
-  ranges,
-  ...rest
-}: HistoryFilter): boolean {
-  const { ended, ...otherRanges } = ranges ?? {};
+const SUMMED_FIELDS = new Set(['cluster', 'name', 'started', 'ranges', 'search']);
+
+function canSumByDay(filter: HistoryFilter): boolean {
+  const { ended, ...otherRanges } = filter.ranges ?? {};
   return (
     ended !== null &&
-    searchWords(search ?? '').length === 0 &&
-    Object.values({ ...rest, ...otherRanges }).every((value) => value === undefined)
+    searchWords(filter.search ?? '').length === 0 &&
+    Object.entries({ ...filter, ...otherRanges }).every(
+      ([field, value]) => value === undefined || SUMMED_FIELDS.has(field),
+    )
   );
 }
 
-function byDay<Row>({ name, sql }: Count<Row>, isStarted: boolean): Summing<Row & { cluster: string }> {
-  const from = `history INDEXED BY ${BY_TIME} WHERE ended_at >= :from AND ended_at < :below`;
+function byDay<Row>(count: Count<Row>, { name, started }: HistoryFilter): Summing<Row & { cluster: string }> {
+  const jobs =
+    name === undefined
+      ? `history INDEXED BY ${BY_TIME} WHERE`
+      : 'history INDEXED BY history_by_name WHERE name = :name AND';
   return {
-    name: isStarted ? `${name} of started jobs` : name,
-    nextDaySql: `SELECT min(ended_at) / ${DAY_MS} FROM history WHERE ended_at >= :day * ${DAY_MS}`,
-    sql: sql(isStarted ? `${from} AND started_at IS NOT NULL` : from),
+    name: `${count.name}${started ? ' of started jobs' : ''}${name === undefined ? '' : ` named ${JSON.stringify(name)}`}`,
+    nextDaySql: `SELECT min(ended_at) / ${DAY_MS} FROM ${jobs} ended_at >= :day * ${DAY_MS}`,
+    sql: count.sql(
+      `${jobs} ended_at >= :from AND ended_at < :below${started ? ' AND started_at IS NOT NULL' : ''}`,
+    ),
+    parameters: { name },
   };
 }
 
 export class HistorySums {
   readonly #days: DaySums;
-  readonly #reader: Reader;
+  readonly #quick: Reader;
+  readonly #slow: Reader;
 
-  constructor(db: Db, reader: Reader) {
+  /** `slow` is for the queries that no index helps. */
+  constructor(db: Db, quick: Reader, slow: Reader) {
     this.#days = new DaySums(db);
-    this.#reader = reader;
+    this.#quick = quick;
+    this.#slow = slow;
   }
 
   async rows<Row>(count: Count<Row>, filter: HistoryFilter): Promise<Iterable<Row>> {
-    if (!isByClusterAndTime(filter)) return this.query(count.sql, filter);
-    const [summing, range] = [byDay(count, filter.started === true), filter.ranges?.ended ?? {}];
+    if (!canSumByDay(filter)) return this.query(count.sql, filter);
+    const [summing, range] = [byDay(count, filter), filter.ranges?.ended ?? {}];
     await this.#days.fill(summing, range);
     return this.#days.rows(summing, range).filter(({ cluster }) => (filter.cluster ?? cluster) === cluster);
   }
 
   /** Over the jobs themselves, off the engine's thread. */
   async query<Row>(sql: (from: string) => string, filter: HistoryFilter, index?: string): Promise<Row[]> {
-    const { from, values } = selectionOf(filter, await candidatesFor(this.#reader, filter.search), index);
-    return this.#reader.all<Row>(sql(from), ...values);
+    const candidates = await candidatesFor(this.#quick, filter.search);
+    const { from, values } = selectionOf(filter, candidates, index);
+    return (candidates || canSumByDay(filter) ? this.#quick : this.#slow).all<Row>(sql(from), ...values);
   }
 }

@@ -108,7 +108,7 @@ export class JobStore {
       .column<string>('SELECT facts FROM submissions WHERE job = ? ORDER BY number', id)
       .map((facts) => {
         const submission = JSON.parse(facts) as Omit<SubmissionRecord, 'tasks'>;
-        return { ...submission, tasks: this.#loadTasks(id, submission.number) };
+        return Object.assign(submission, { tasks: this.#loadTasks(id, submission.number) });
       });
     return {
       ...(JSON.parse(row.facts) as Omit<JobRecord, 'own' | 'submissions'>),
@@ -133,12 +133,10 @@ export class JobStore {
       )
       .map((facts) => {
         const task = JSON.parse(facts) as Omit<TaskRecord, 'earlierAttempts'>;
-        return {
-          ...task,
-          earlierAttempts: (attempts.get(firstIndex(task)) ?? []).map(
-            ({ first: _first, facts: rest, ...attempt }) => ({ ...attempt, ...(JSON.parse(rest) as object) }),
-          ),
-        };
+        const earlierAttempts = (attempts.get(firstIndex(task)) ?? []).map(
+          ({ first: _first, facts: rest, ...attempt }) => ({ ...attempt, ...(JSON.parse(rest) as object) }),
+        );
+        return Object.assign(task, { earlierAttempts });
       });
   }
 

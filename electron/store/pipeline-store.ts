@@ -107,11 +107,11 @@ export class PipelineStore {
   /** Jobs from outside Jobdeck that were stored after the job `mark`, and are live or ended after `since`. */
   outsideJobsAfter(cluster: string, mark: number, since: number): number[] {
     return this.#column(
-      `SELECT id FROM jobs WHERE id > ? AND cluster = ? AND key IS NULL AND NOT deleted
-       AND (settled_at IS NULL OR settled_at >= ?) ORDER BY id`,
-      mark,
-      cluster,
-      since,
+      `SELECT id FROM (
+         SELECT id AS recent FROM jobs INDEXED BY jobs_by_settled_at WHERE settled_at IS NULL AND id > :mark
+         UNION ALL SELECT id FROM jobs INDEXED BY jobs_by_settled_at WHERE settled_at >= :since AND id > :mark
+       ) CROSS JOIN jobs ON id = recent WHERE cluster = :cluster AND key IS NULL AND NOT deleted ORDER BY id`,
+      { cluster, mark, since },
     );
   }
 

@@ -3,8 +3,9 @@ const { parentPort, workerData } = require('node:worker_threads');
 
 const Database = require(workerData.driver);
 const db = new Database(workerData.path, { readonly: true });
-// Enough for the history of 100,000 jobs, and only taken up as it is read.
-db.pragma('cache_size = -32000');
+// Enough for the history of 100,000 jobs, and only taken up as it is read. A history that does not fit gains nothing by it.
+const fits = (db.prepare('SELECT max(id) FROM jobs').pluck().get() ?? 0) <= 150_000;
+db.pragma(`cache_size = ${fits ? -32_000 : -2000}`);
 
 parentPort?.on('message', (query) => {
   if (query === null) {

@@ -39,6 +39,8 @@ export class Reader {
     this.#worker ??= new Worker(threadSource, {
       eval: true,
       execArgv: [],
+      // Its rows are garbage as soon as they are sent, and a small heap is cleared sooner.
+      resourceLimits: { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 256 },
       workerData: { path: this.#path, driver: createRequire(import.meta.url).resolve('better-sqlite3') },
     }).on('error', () => (this.#worker = null));
     return this.#worker;

@@ -172,16 +172,19 @@ async function measureAnswers({ app }) {
   const search = (words) => () =>
     Promise.all(['listHistory', 'countHistory'].map((call) => api[call]({ filter: { search: words } })));
   const year = { first: dayOf(end - 364 * DAY_MS), last: dayOf(end) };
-  // Five hours off, as most readers' midnights are not those of UTC.
+  // On no midnight, so that the days at the edges are summed anew each time, as for a first report.
+  const offsetMs = 5 * HOUR_MS + 1;
   const shifted = ({ from, below, month }) => ({
-    from: from + 5 * HOUR_MS,
-    below: below + 5 * HOUR_MS,
+    from: from + offsetMs,
+    below: below + offsetMs,
     month,
   });
   const hours =
     (...by) =>
     () =>
       api.readReport({ spans: spansOf(year, by.includes('month')).map(shifted), by });
+  // A name's days are summed when it is first asked for, so each time takes another.
+  const names = ['bwa-align', 'fastqc', 'haplotype-caller', 'train-unet', 'gromacs-production'];
   const works = {
     firstPage: () => api.listHistory({}),
     noMatch: search('no such job'),
@@ -189,7 +192,7 @@ async function measureAnswers({ app }) {
     manyMatches: search('fastqc'),
     month: () => api.historyCharts({ filter: since(30) }),
     year: () => api.historyCharts({ filter: since(365) }),
-    runTimes: () => api.runTimesOfJobs({ filter: { ...since(365), name: 'bwa-align' } }),
+    runTimes: () => api.runTimesOfJobs({ filter: { ...since(365), name: names.pop() } }),
     byAccount: hours('cluster', 'account'),
     byName: hours('name'),
     byMonth: hours('month', 'account'),
@@ -255,7 +258,7 @@ export default async function measureHistory() {
     ['manyMatches', 'a search that matches a fifth, with its count'],
     ['month', 'charts of a month', 300],
     ['year', 'charts of a year', 300],
-    ['runTimes', 'a year’s run times of the commonest name', 300],
+    ['runTimes', 'a year’s run times of a common name', 300],
     ['searchedYear', 'charts of a year, narrowed by a common word'],
     ['byAccount', 'a report of a year by account', 300],
     ['byName', 'a report of a year by job name', 300],

@@ -200,8 +200,8 @@ test('stored sums and the index of words agree with reading every job, and follo
   const { api } = startEngine({ folder });
   const spans = [{ from: 0, below: 2 ** 42 }];
   const found = async (search) => (await api.listHistory({ filter: { search } })).map(({ id }) => id);
-  const agree = async (cluster) => {
-    const filter = { cluster, ranges: { ended: { from: Date.now() - 100 * HOUR_MS } } };
+  const agree = async (only) => {
+    const filter = { ...only, ranges: { ended: { from: Date.now() - 100 * HOUR_MS } } };
     // Every job has the letter of its id, which is too short for the index.
     for (const call of ['historyCharts', 'countHistory', 'runTimesOfJobs']) {
       const [kept, direct] = await Promise.all(
@@ -215,7 +215,8 @@ test('stored sums and the index of words agree with reading every job, and follo
   };
   await api.readReport({ spans });
   await agree();
-  await agree('Borealis');
+  await agree({ cluster: 'Borealis' });
+  await agree({ name: 'fastqc' });
   expect(await found('4100077')).toEqual(['j77']);
   const [array] = (await api.historyCharts({})).arrays;
   expect(await found(`${4_100_000 + Number(array.id.slice(1))}_2`)).toEqual([array.id]);
