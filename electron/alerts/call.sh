@@ -179,6 +179,15 @@ end_array() {
   return 0
 }
 
+# A part that was killed outright has recorded no end, and then only the last one's time is known. usage: time_used SECONDS
+time_used() {
+  local total
+  [ "${jd_part:-1}" != 1 ] || { duration "$1"; return; }
+  total=$(awk -v parts="$jd_part" '$1 == "report" && NF > 8 { sum += $8 - $7; ended++ } END { if (ended == parts) print sum }' \
+    "$jd_directory/record.$jd_task")
+  if [ -n "$total" ]; then echo "$(duration "$total") in $jd_part parts"; else echo "$(duration "$1") in part $jd_part"; fi
+}
+
 on_start() {
   if [ "$jd_restarts" != 0 ]; then
     # The end of the attempt before was not the job's.
@@ -203,9 +212,8 @@ on_end() {
   done
   judge
   [ "$outcome" != requeued ] || return
-  facts="${detail:+$detail · }Ran for $(duration "$seconds")"
-  [ "${jd_part:-1}" = 1 ] || facts="$facts in part $jd_part"
-  [ "$outcome" != stopped ] || [ "$limit" = 0 ] || facts="$facts of $(duration "$limit")"
+  facts="${detail:+$detail · }Ran for $(time_used "$seconds")"
+  [ "$outcome" != stopped ] || [ "$limit" = 0 ] || facts="$facts, with a limit of $(duration "$limit")"
   if [ "$tasks$step" = 0 ]; then
     tell_end "$outcome" "$name $verb" "$facts" with-log
   elif [ "$tasks$is_last_step" = 0yes ] && [ "$outcome" != stopped ] && [ "$outcome" != interrupted ]; then

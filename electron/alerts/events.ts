@@ -103,7 +103,9 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   const goesOn = run && !partOf?.isLast ? run.endedAt === null : !isFinal(state);
   const failed =
     goesOn && hasFailures(job) && !(own && mayRetry(own.request, retries))
-      ? partsOf(record).find(({ status }) => isFailure(status.state))
+      ? partsOf(record).find(
+          ({ status, submission }) => submission.retries === retries && isFailure(status.state),
+        )
       : undefined;
   if (failed) {
     const { status, indexes } = failed;

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { someOf } from '../../shared/format/words.ts';
 import { type CodeSnapshot, describeAmount, describeCommit } from '../../shared/model/code.ts';
-import { describeAttempt, type JobDetails, totalWith } from '../../shared/model/job.ts';
+import { describeAttempt, isOneChain, type JobDetails, totalWith } from '../../shared/model/job.ts';
 import { MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { withEngine } from './engine-client.ts';
 import { describeJob, type JsonOption, print, table } from './output.ts';
@@ -26,7 +26,7 @@ function codeFacts({ versions }: JobDetails): [string, string][] {
 }
 
 function describeDetails(job: JobDetails): string {
-  const run = job.continuation && !job.taskCounts ? 'Part' : 'Attempt';
+  const run = isOneChain(job) ? 'Part' : 'Attempt';
   const duration = (seconds: number | null): string | null =>
     seconds === null ? null : formatDuration(seconds);
   const facts: [string, string | number | null][] = [

@@ -9,11 +9,12 @@ import { type Clue, clueIn, lastLines, MORE_MEMORY, MORE_TIME } from './log-clue
 import { logEndsOf, MAX_LOGS_READ, ruleLogEndsOf } from './log-ends.ts';
 import { locateLogs } from '../logs/locate-logs.ts';
 import { partsFor, remedyFor } from './remedy.ts';
+import { isSnakemakeHead, UNLOCK } from './snakemake-log.ts';
 import { hasPassed } from '../jobs/clock.ts';
 import { logContext, type ClusterContext } from '../jobs/cluster-context.ts';
 import { lastSubmission, type Part, partsOf } from '../jobs/summary.ts';
 
-type Finding = Clue & { isGuess: boolean };
+type Finding = Clue & { isGuess: boolean; cannotContinue?: true };
 
 const findings = new WeakMap<TaskRecord, Finding & Pick<FailureCause, 'ending'>>();
 /** An ended task's record no longer changes, so a running sweep's logs are read once each. */
@@ -36,6 +37,11 @@ function findingOf(
   if (!task) return finding(reason, 'It was never submitted to the scheduler.');
   if (task.report?.end?.stoppedBy === 'guard')
     return finding(reason, 'Raise its run-time limit, if the job needs longer.');
+  if (status.state === 'timed_out' && isSnakemakeHead(tail))
+    return {
+      ...finding('Out of time', `${UNLOCK} Then rerun it with more time.`, 'time'),
+      cannotContinue: true,
+    };
   if (status.state === 'timed_out') return finding('Out of time', MORE_TIME, 'time');
   if (status.state === 'out_of_memory') return finding('Out of memory', MORE_MEMORY, 'memory');
   if (task.sighting?.interruption)
@@ -109,7 +115,8 @@ export async function explainFailure(
   const causes = Array.from(
     Map.groupBy(found, ({ title, isGuess }) => `${isGuess} ${title}`).values(),
     (group): FailureCause => {
-      const { part, needs, ...example } = group.find(({ lines }) => lines.length > 0) ?? group[0]!;
+      const { part, needs, cannotContinue, ...example } =
+        group.find(({ lines }) => lines.length > 0) ?? group[0]!;
       const parts = group.map((member) => member.part);
       const indexes = part.indexes && unionOf(parts.flatMap((member) => member.indexes ?? []));
       return {
@@ -117,7 +124,7 @@ export async function explainFailure(
         exampleTask: soleIndex(part.indexes),
         tasks: indexes && formatRanges(indexes),
         count: indexes ? countOf(indexes) : 1,
-        maxParts: partsFor(parts, job, cluster.scheduler.info),
+        maxParts: cannotContinue ? null : partsFor(parts, job, cluster.scheduler.info),
         ...remedyFor(needs, parts, cluster.scheduler.info, choices),
       };
     },

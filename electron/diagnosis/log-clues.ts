@@ -1,6 +1,6 @@
 // Finds, near the end of a log, the lines that tell why a job failed.
 import stripAnsi from 'strip-ansi';
-import { type FailedRule, failedRuleIn } from './snakemake-log.ts';
+import { type FailedRule, failedRuleIn, UNLOCK } from './snakemake-log.ts';
 
 export interface Clue {
   /** Failures with the same title are counted together, so it holds no paths or figures. */
@@ -34,6 +34,7 @@ const RULES: Rule[] = [
     title: 'Out of memory', advice: MORE_MEMORY, needs: 'memory' },
   { pattern: /DUE TO TIME LIMIT|walltime \d+ exceeded limit|TERM_RUNLIMIT/, title: 'Out of time', advice: MORE_TIME, needs: 'time' },
   { pattern: /are no longer the code that was submitted/, title: 'Its code was changed while it waited', advice: 'Rerun it, which puts the snapshot’s files back.' },
+  { pattern: /Directory cannot be locked/, title: 'Snakemake found its folder locked', advice: `Another run may be working there. ${UNLOCK}` },
   { pattern: /quota exceeded/i, title: 'Over the disk quota', advice: 'Remove files, or write to a scratch file system. Quotas may limit the number of files too.' },
   { pattern: /No space left on device/, title: 'A disk is full', advice: 'Free some space or write elsewhere. If it is the node’s /tmp, set TMPDIR.' },
   { pattern: /\$'\\r': command not found|\^M: bad interpreter/, title: 'A script has Windows line endings', advice: 'Save the script that this one calls with LF line endings.' },
@@ -50,7 +51,7 @@ const RULES: Rule[] = [
   { pattern: /Permission denied/, title: 'Permission denied', advice: 'Check who may use that file. A program needs `chmod +x`.', isOftenSurvived: true },
   { pattern: /No such file or directory/, title: 'A file is missing', advice: 'Check the path. A relative one starts at the job’s working folder.', isOftenSurvived: true },
   { pattern: /^(?:\[rank\d+\]: |Exception in thread "[^"]*" )?(?:\w+\.)*(\w*[a-z](?:Error|Exception))(?::|$)/,
-    title: 'The program raised $1', advice: 'The lines below show where.' },
+    title: 'The program raised $1', advice: 'These lines of its log show where.' },
 ];
 
 /** Warnings are often printed by runs that go on to succeed. */

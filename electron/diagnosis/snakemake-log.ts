@@ -43,3 +43,11 @@ export function failedRuleIn(lines: string[]): FailedRule | null {
     log: /^\s+log: (.+?)(?:, | \(check log|$)/m.exec(fields)?.[1] ?? null,
   };
 }
+
+export const UNLOCK =
+  'A Snakemake that is killed leaves its folder locked. Once its jobs have ended, run `snakemake --unlock` there.';
+
+/** Whether this is the output of a Snakemake that hands its rules to the scheduler. */
+export function isSnakemakeHead(log: string): boolean {
+  return /^(Submitted .+ with external jobid|Job \S+ has been submitted with \S+ jobid) /m.test(log);
+}

@@ -29,10 +29,12 @@ export function kindOfEnd({ state }: Job): NotificationKind {
   return ['succeeded', 'cancelled', 'skipped'].includes(state) ? 'ended' : 'failed';
 }
 
-export function describeEnd({ state, reason, taskCounts, elapsedSeconds }: Job): string | null {
+export function describeEnd(job: Job): string | null {
+  const { state, reason, taskCounts, continuation, totalSeconds, elapsedSeconds } = job;
   if (state !== 'succeeded') return reason?.replace(/\.$/, '') ?? null;
   if (taskCounts) return plural(taskCounts.succeeded ?? 0, 'task');
-  return elapsedSeconds === null ? null : `Took ${formatDuration(elapsedSeconds)}`;
+  const seconds = (continuation && totalSeconds) ?? elapsedSeconds;
+  return seconds === null ? null : `Took ${formatDuration(seconds)}`;
 }
 
 function describeTimeLeft(job: Job, now: number): string {

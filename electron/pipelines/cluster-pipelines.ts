@@ -135,12 +135,14 @@ export class ClusterPipelines {
 
   voiceOf(job: JobRecord): ReturnType<PipelineNews['voiceOf']> {
     if (this.#grouping.runOf(job.id)?.record.isGrouped) return 'pipeline';
-    const { state } = summarize(job);
+    const summary = summarize(job);
+    const { state } = summary;
     const mayBelong = isFinal(state) || (!job.own && job.id > (this.#mark ?? 0));
     if (mayBelong && this.#backlog.has(job.id)) return 'undecided';
     if (!isFinal(state)) return 'job';
     const led = [...this.#summaries].filter(
-      ([{ record }]) => record.isGrouped && record.head?.job === job.id && !record.head.isGuess,
+      ([run, { isGrouped, head }]) =>
+        isGrouped && head?.id === summary.id && !head.isGuess && !run.isOutlivedBy(summary),
     );
     // A head that fails while its jobs run on, or after they have all succeeded, is news of its own.
     return led.some(([{ record }, run]) => !isFailure(state) || (isFailure(run.state) && !record.toldByHead))
@@ -262,8 +264,10 @@ export class ClusterPipelines {
       const pipeline = this.#summaries.get(run);
       if (!pipeline) return [];
       const { toldEnd, toldByHead, isNews, isGrouped, cancel, head, log } = run.record;
-      const headState = head?.isGuess === false && this.#headOf(run)?.state;
-      const isWanted = isNews && isGrouped && !cancel;
+      const headJob = head?.isGuess === false ? this.#headOf(run) : null;
+      const headState = headJob?.state;
+      const goesOn = pipeline.state === 'unknown' && headJob !== null && run.isOutlivedBy(headJob);
+      const isWanted = isNews && isGrouped && !cancel && !goesOn;
       if (isFinal(pipeline.state)) {
         this.#grouping.change(run, { toldEnd: pipeline.state });
         const isNew = toldEnd === null || (toldEnd === 'unknown' && pipeline.state !== 'unknown');

@@ -5,12 +5,10 @@ import { type ClusterContext, logPath } from '../jobs/cluster-context.ts';
 import { summarize } from '../jobs/summary.ts';
 import type { PipelineRecord } from '../store/pipeline-store.ts';
 import type { JobRecord } from '../store/records.ts';
-import { type Run, timeOf } from './run.ts';
+import { type Run, SLACK_MS, timeOf } from './run.ts';
 import { runInFolders } from './tool-logs.ts';
 
 const MAX_CANDIDATES = 20;
-/** Schedulers cut times to whole seconds, and nodes' clocks differ a little. */
-const SLACK_MS = 2000;
 
 function isInFolderOf({ record, members }: Run, job: JobRecord): boolean {
   const { workdir } = summarize(job);

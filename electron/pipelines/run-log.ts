@@ -18,6 +18,8 @@ export interface Claim extends Pick<MemberFacts, 'fate'> {
   /** The job's name and its log, where the tool decides them. */
   name?: string;
   log?: string;
+  /** The file to which the step itself writes, as the run's folder sees it. */
+  stepLog?: string | null;
   /** By the scheduler's index. */
   tasks?: ReadonlyMap<number, ArrayTask>;
 }

@@ -3,6 +3,8 @@ import type { Tool } from '../../shared/model/pipeline.ts';
 import type { MemberFacts, PipelineRecord } from '../store/pipeline-store.ts';
 
 const MINUTE_MS = 60_000;
+/** Schedulers cut times to whole seconds, and nodes' clocks differ a little. */
+export const SLACK_MS = 2000;
 
 /** For how long a tool may have no job in the queue, and yet submit another. */
 export const PAUSE_MS: Record<Tool, number> = {
@@ -69,6 +71,11 @@ export class Run {
   narrow(): void {
     [this.firstSubmittedAt, this.lastSubmittedAt, this.lastEndedAt] = [Infinity, 0, 0];
     for (const member of this.members.values()) this.put(member);
+  }
+
+  /** Whether its head job has been requeued or run again since, so that the job's state is no longer this run's. */
+  isOutlivedBy({ attempts, startedAt }: Job): boolean {
+    return attempts > 1 && (timeOf(startedAt) ?? Infinity) > this.firstSubmittedAt + SLACK_MS;
   }
 
   /** Whether this job ran so close to the others that it may be one of them. */

@@ -131,7 +131,8 @@ export class SnakemakeLog implements RunLog {
     if (!number) return;
     // A rule with a `message:` prints no block.
     const block = this.#blocks.get(task) ?? ruleInPath(log) ?? { step: null, sample: null };
-    this.claims.set(number, { step: block.step, sample: block.sample, task, workdir: null });
+    const stepLog = this.#blocks.get(task)?.log;
+    this.claims.set(number, { step: block.step, sample: block.sample, task, workdir: null, stepLog });
     this.#latestJobs.set(task, number);
     this.#mark ??= line;
     this.#trouble = null;

@@ -52,7 +52,7 @@ function byJobs(run: Run, counts: StateCounts, isComplete: boolean): Verdict {
 
 /** `head` is the job that is known to run the tool. */
 function verdictOf(run: Run, counts: StateCounts, head: Job | null, now: number): Verdict {
-  const { tool, log, cancel, redoneBy } = run.record;
+  const { tool, log, cancel, redoneBy, toldEnd } = run.record;
   if (run.live.size > 0) return whileLive(run, counts, head);
   const [ending, failed] = [log?.ending, countIn(counts, isFailure)];
   if (ending?.state === 'succeeded') {
@@ -63,9 +63,13 @@ function verdictOf(run: Run, counts: StateCounts, head: Job | null, now: number)
       ? ['succeeded', `Nextflow ignored ${plural(failed, 'failed job')}`]
       : byJobs(run, counts, false);
   }
-  if (head && !isFinal(head.state) && !ending) return ['running', null];
+  const isOutlived = head !== null && run.isOutlivedBy(head);
+  // The same signal stops the tool for a cancel and for a time limit. Only its head's end tells which.
+  const awaitsHead = !ending || ending.state === 'cancelled';
+  if (head && !isFinal(head.state) && awaitsHead && !isOutlived) return ['running', null];
   if (cancel) return ['cancelled', 'Cancelled from Jobdeck'];
   if (ending?.state === 'failed') return [ending.state, ending.reason];
+  if (isOutlived) return [toldEnd ?? 'unknown', 'Its head job was stopped, and has started again'];
   const headEnding = head && HEAD_ENDINGS[head.state];
   if (headEnding) return [head.state, headEnding];
   if (ending) return [ending.state, ending.reason];

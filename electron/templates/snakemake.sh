@@ -4,6 +4,11 @@ set -euo pipefail
 # Its jobs would inherit these, and they clash with what the rules ask for.
 unset SLURM_MEM_PER_NODE SLURM_MEM_PER_CPU SLURM_CPUS_PER_TASK SLURM_TRES_PER_TASK SLURM_CPU_BIND
 
+if [ "${JOBDECK_PARTS:-1}" -gt 1 ]; then
+  echo "Snakemake cannot continue in parts, as its jobs and its lock outlive a part. Give it time for the whole run." >&2
+  exit 2
+fi
+
 options=(--jobs "$JOBS" --rerun-incomplete)
 [ -z "${SNAKEFILE:-}" ] || options+=(--snakefile "${SNAKEFILE/#\~/$HOME}")
 

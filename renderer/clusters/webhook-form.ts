@@ -24,8 +24,10 @@ export function webhookFormOf(cluster: Cluster | null): WebhookForm {
   return { address: '', service: '', events, logLines: numberText(logLines || undefined), includesOutside };
 }
 
+/** A host whose name does not tell keeps the saved service, as it may well be the same server. */
 export function serviceOf({ address, service }: WebhookForm, saved: Webhook | null): WebhookService {
-  return service || (saved && !optionalText(address) ? saved.service : serviceAt(address));
+  const named = serviceAt(address);
+  return service || (named === 'json' && saved ? saved.service : named);
 }
 
 /** Null where there is nothing to save. */

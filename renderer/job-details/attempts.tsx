@@ -1,7 +1,7 @@
 // The runs of a job that was requeued, retried or continued.
 import type { ReactElement, ReactNode } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { type Attempt, isFinal, type Job } from '../../shared/model/job.ts';
+import { type Attempt, isFinal, isOneChain, type Job } from '../../shared/model/job.ts';
 import { useElapsed } from '../jobs/walltime.tsx';
 import { fullTime } from '../ui/clock.ts';
 import { STATE_LOOKS } from '../ui/states.ts';
@@ -52,7 +52,7 @@ export function Attempts({ job, earlier, showLog }: AttemptsProps): ReactElement
   const runs = isInParts ? [...earlier, latest] : earlier;
   return (
     <section>
-      <h3>{isInParts ? 'Parts' : 'Earlier attempts'}</h3>
+      <h3>{isOneChain(job) ? 'Parts' : isInParts ? 'Runs and parts' : 'Earlier attempts'}</h3>
       {isInParts && <Timeline runs={runs} job={job} />}
       <ol className="attempts">
         {runs.map((run) => {

@@ -16,6 +16,7 @@ import { formatShare } from '../../shared/model/usage.ts';
 import type { RowPlace } from '../jobs/job-groups.ts';
 import { cellClass, Chevron, SelectBox, unlessOnBox } from '../jobs/job-rows.tsx';
 import { toggleGroup } from '../jobs/jobs-store.ts';
+import { useNavigation } from '../navigation/navigation-store.ts';
 import { fullTime, shortTime, useClock } from '../ui/clock.ts';
 import { StateBadge } from '../ui/state-badge.tsx';
 import {
@@ -83,7 +84,8 @@ export function PipelineLine({
   columns,
   position,
 }: LineProps & { pipeline: Pipeline }): ReactElement {
-  const isShown = usePipelines(({ openId }) => openId === pipeline.id);
+  const isJobOpen = useNavigation(({ openJobId }) => openJobId !== null);
+  const isShown = usePipelines(({ openId }) => openId === pipeline.id) && !isJobOpen;
   const title = titleOf(pipeline);
   const toggle = (event: MouseEvent): void => {
     event.stopPropagation();

@@ -249,13 +249,18 @@ export function hasPartsLeft({ continuation }: Pick<Job, 'continuation'>): boole
   return continuation !== null && continuation.part < continuation.maxParts;
 }
 
+/** Whether all of its runs are parts of one chain: it is no array, and was not run again. */
+export function isOneChain({ continuation, attempts, taskCounts }: Job): boolean {
+  return continuation !== null && !taskCounts && attempts <= continuation.part;
+}
+
 /** Such as `Part 2 of at most 5` or `Attempt 2`; null for an ordinary first run. */
 export function describeAttempt({ continuation, attempts, state, startedAt }: Job): string | null {
   if (!continuation) return attempts > 1 ? `Attempt ${attempts}` : null;
   const { part, maxParts } = continuation;
   if (!isFinal(state)) return `Part ${part} of at most ${maxParts}`;
   const ran = startedAt ? part : part - 1;
-  return ran > 0 ? `In ${plural(ran, 'part')}` : null;
+  return ran > 0 ? `In ${plural(ran, 'part')}${attempts > part ? ', after an earlier run' : ''}` : null;
 }
 
 /** 0 outside arrays. */

@@ -63,6 +63,19 @@ test('a job goes through the login node only once a test has shown that it can',
   ]);
 });
 
+test.each([
+  [[90, 50], 'Ran for 2m 20s in 2 parts'],
+  [[50], expect.stringMatching(/^Ran for \w+ in part 2$/)],
+])('with the ends of parts of %j s on record, the second says so', (lengths, facts) => {
+  const { hook, read, ...place } = node();
+  place.test();
+  const ends = lengths.map(
+    (seconds) => `echo report key 7 - 0 n1 100 ${100 + seconds} exit 0 - . >>record.-`,
+  );
+  hook('end', [...ends, 'jd_part=2 jd_directory=. jd_task=-'].join('; '));
+  expect(JSON.parse(read('told').trim().split('\n').at(-1)).text.split(' · ')[0]).toEqual(facts);
+});
+
 test.skipIf(process.platform !== 'linux')(
   'a job that goes on says nothing of its parts, and a stopped one only what Slurm has told it',
   () => {

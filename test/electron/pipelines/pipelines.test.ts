@@ -172,6 +172,38 @@ describe('Snakemake 7, from recorded logs', () => {
     expect([rig.pipelines.voiceOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
   });
 
+  test('a head that is stopped is no cancel, cannot continue, and leaves its run behind when it starts again', async () => {
+    const rig = pipelineRig();
+    // Snakemake's words on SIGTERM, added to the recording.
+    const log = `${recorded('snakemake-7-killed')}Will exit after finishing currently running jobs (scheduler).\n`;
+    for (const name of [FIRST, 'head.out']) rig.write(name, log);
+    const head = (state, more) => rig.job(1, 'head', state, { ago: 5, minutes: 4, log: 'head.out', ...more });
+    await rig.poll(head('running'), rig.job(1819, 'snakejob.b.0.sh', 'running'));
+    const job = rig.job(1819, 'snakejob.b.0.sh', 'succeeded');
+    expect(await rig.poll(head('running'), job)).toMatchObject([{ state: 'running' }]);
+    expect(await rig.poll(head('queued', { ago: 0, status: { restarts: 1 } }))).toMatchObject([
+      { state: 'unknown', reason: 'Its head job was stopped, and has started again' },
+    ]);
+    await rig.poll(head('timed_out', { ago: 0, minutes: 0, status: { restarts: 1 } }));
+    expect([rig.pipelines.voiceOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
+    expect(await causeOf(rig, 1)).toMatchObject({
+      maxParts: null,
+      advice: expect.stringContaining('--unlock'),
+    });
+  });
+
+  test('a job whose output is discarded has its rule’s log', async () => {
+    const rig = pipelineRig();
+    // Stand-in lines, as Snakemake 7 writes them.
+    rig.write(
+      FIRST,
+      "rule count:\n    log: logs/a.log\n    jobid: 1\nSubmitted job 1 with external jobid '7'.\n",
+    );
+    rig.write('logs/a.log', 'UnicodeDecodeError: invalid start byte');
+    await rig.poll(rig.job(7, 'snakejob.count.1.sh', 'failed', { ago: 1, log: '/dev/null' }));
+    expect((await causeOf(rig, 7)).title).toBe('The program raised UnicodeDecodeError');
+  });
+
   test('a killed run is over once a later one redoes its work', async () => {
     const rig = pipelineRig();
     rig.write(FIRST, recorded('snakemake-7-killed'));

@@ -21,6 +21,7 @@ test.for<[string, Record<string, string>, string[], string]>([
     [],
     'Name a profile that submits to this scheduler, or give --cluster or --executor under Arguments.',
   ],
+  ['Snakemake', { ...IN_SLURM, JOBDECK_PARTS: '3' }, [], expect.stringContaining('cannot continue in parts')],
   [
     'Nextflow',
     { ...IN_SLURM, EXECUTOR: 'slurm', PROFILE: 'test' },
@@ -42,5 +43,5 @@ test.for<[string, Record<string, string>, string[], string]>([
     env,
     encoding: 'utf8',
   });
-  expect((stdout + stderr).trim().split('\n').at(-1)).toBe(expected);
+  expect((stdout + stderr).trim().split('\n').at(-1)).toEqual(expected);
 });

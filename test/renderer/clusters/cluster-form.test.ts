@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { formOf, settingsOf, suggestedName } from '../../../renderer/clusters/cluster-form.ts';
+import { serviceOf } from '../../../renderer/clusters/webhook-form.ts';
 import { clusterSettingsSchema } from '../../../shared/model/cluster-settings.ts';
 
 test('a cluster’s settings are saved unchanged', () => {
@@ -32,4 +33,12 @@ test('its options are read too, and one that is not is named', () => {
   expect(read('ssh -X -p 2241 ada@nova -i~/key')).toMatchObject(expected);
   expect(read('ssh -p 22 -l ada nova', { port: '2241', identityFile: '~/key' })).toMatchObject(expected);
   expect(() => read('ssh -J gate nova')).toThrow('Jobdeck cannot read “-J” in the host.');
+});
+
+// Only the names are read. Nothing is called.
+test.each([
+  ['http://127.0.0.1/other-topic', 'ntfy'],
+  ['https://hooks.slack.com/services/x', 'slack'],
+])('after an ntfy server of one’s own, %s is taken for %s', (address, service) => {
+  expect(serviceOf({ address, service: '' }, { service: 'ntfy' })).toBe(service);
 });
