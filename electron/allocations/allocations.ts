@@ -15,13 +15,15 @@ import { randomKey } from '../../shared/model/request.ts';
 import { limitsOf, targetOf } from '../jobs/cluster-context.ts';
 import { type AskedCluster, RareQuestion } from '../jobs/rare-question.ts';
 import type { Reports } from '../reports/reports.ts';
-import type { Charge, Ledger, PlanInput } from '../schedulers/scheduler.ts';
+import type { Charge, Ledger, PlanInput, Scheduler } from '../schedulers/scheduler.ts';
 import { ClusterNotes } from '../store/cluster-notes.ts';
 import type { Db } from '../store/database.ts';
 import { costOf, plainCharge, type PlannedJob } from './cost.ts';
 import { countGrant, overlaps, type StoredGrant } from './grants.ts';
 import { ownSpending, type OwnUse } from './own-use.ts';
 import { type Mark, measuredSpending, nextReset, runsOutAt, withMark } from './spending.ts';
+
+const RECOUNT_MS = 10_000;
 
 /** What the scheduler last said. It is stored, so that it can be shown without a connection. */
 interface Reading extends Pick<Ledger, 'limits' | 'accounts' | 'notes'> {
@@ -34,6 +36,8 @@ interface Questions {
   ledger: RareQuestion<Ledger>;
   /** By account. */
   groups: Map<string, RareQuestion<GroupUse>>;
+  /** So that history is not summed up again for each edit of the form, or each queue. */
+  counted?: { key: string; report: Promise<AllocationReport> };
 }
 
 export class Allocations {
@@ -49,27 +53,8 @@ export class Allocations {
   }
 
   async report(cluster: AskedCluster, freshness: Freshness): Promise<AllocationReport> {
-    const { scheduler, record } = cluster;
-    const { ledger } = this.#questionsOf(cluster);
-    if (scheduler.allocations && cluster.link.state === 'connected') await ledger.refresh(freshness);
-    const reading = this.#readings.get(record.name);
-    const now = Date.now();
-    const ownUse: OwnUse = (...span) => this.#reports.useOf(record.name, ...span);
-    return {
-      cluster: record.name,
-      allocations: await Promise.all([
-        ...(reading?.limits ?? []).map((limit) => withOutlook(ownUse, limit, reading!, now)),
-        ...this.grants(cluster).map((grant) => countGrant(ownUse, grant, now)),
-      ]),
-      accounts: reading?.accounts ?? [],
-      checkedAt: reading && new Date(reading.at).toISOString(),
-      error: ledger.error,
-      notes: scheduler.allocations
-        ? (reading?.notes ?? [])
-        : [
-            `${scheduler.info.hasQueue ? scheduler.info.label : 'This machine'} holds no limit on hours that Jobdeck can read.`,
-          ],
-    };
+    await this.#refresh(cluster, freshness);
+    return this.#count(cluster);
   }
 
   /**
@@ -81,13 +66,21 @@ export class Allocations {
     job: PlannedJob,
     freshness: Freshness = 'recent',
   ): Promise<Cost | null> {
-    const { scheduler } = cluster;
-    const { allocations, checkedAt, notes } = await this.report(cluster, freshness);
-    if (!scheduler.info.hasQueue && allocations.length === 0) return null;
-    const ledger = this.#questionsOf(cluster).ledger.answer;
-    const unread = scheduler.allocations ? ['The site’s billing weights and limits have not been read.'] : [];
+    const { scheduler, record } = cluster;
+    const grants = this.grants(cluster);
+    if (!scheduler.info.hasQueue && grants.length === 0) return null;
+    await this.#refresh(cluster, freshness);
+    const questions = this.#questionsOf(cluster);
+    const ledger = questions.ledger.answer;
+    const key = JSON.stringify([
+      this.#readings.get(record.name)?.at,
+      grants,
+      Math.floor(Date.now() / RECOUNT_MS),
+    ]);
+    if (questions.counted?.key !== key) questions.counted = { key, report: this.#count(cluster) };
+    const { allocations, checkedAt, notes } = await questions.counted.report;
     const charge = (input: PlanInput): Charge =>
-      ledger?.charge(input) ?? plainCharge(job.plan.description, unread);
+      ledger?.charge(input) ?? plainCharge(job.plan.description, unpricedNotes(scheduler));
     const { maxRunSeconds } = limitsOf(cluster, job.input.request);
     const cost = costOf(job, { charge, allocations, maxRunSeconds, checkedAt: ledger && checkedAt });
     return { ...cost, notes: [...cost.notes, ...(ledger ? notes : [])] };
@@ -126,14 +119,14 @@ export class Allocations {
     if (rival)
       throw problem(
         'invalid',
-        `A grant for the same account and resource runs from ${dayText(rival.from)} to ${dayText(rival.to)}.`,
+        `A grant for the same account and resource runs from ${dayText(rival.firstDay)} to ${dayText(rival.lastDay)}.`,
         'Change that one, or choose other dates.',
-        'from',
+        'firstDay',
       );
     if (others.length >= MAX_GRANTS)
       throw problem('invalid', `A cluster can have ${MAX_GRANTS} grants.`, 'Remove one that has ended.');
     const saved = { ...grant, id: id ?? randomKey().slice(0, 6) };
-    const all = [...others, saved].toSorted((a, b) => b.to.localeCompare(a.to));
+    const all = [...others, saved].toSorted((a, b) => b.lastDay.localeCompare(a.lastDay));
     this.#grants.save(cluster.record.name, all);
     return saved.id;
   }
@@ -157,6 +150,33 @@ export class Allocations {
     return questions;
   }
 
+  async #refresh(cluster: AskedCluster, freshness: Freshness): Promise<void> {
+    if (cluster.scheduler.allocations && cluster.link.state === 'connected')
+      await this.#questionsOf(cluster).ledger.refresh(freshness);
+  }
+
+  async #count(cluster: AskedCluster): Promise<AllocationReport> {
+    const { scheduler, record } = cluster;
+    const reading = this.#readings.get(record.name);
+    const accounts = reading?.accounts ?? [];
+    const now = Date.now();
+    const ownUse: OwnUse = (...span) => this.#reports.useOf(record.name, ...span);
+    const holder = scheduler.info.hasQueue ? scheduler.info.label : 'This machine';
+    return {
+      cluster: record.name,
+      allocations: await Promise.all([
+        ...(reading?.limits ?? []).map((limit) => withOutlook(ownUse, limit, reading!, now)),
+        ...this.grants(cluster).map((grant) => countGrant(ownUse, grant, now, accounts)),
+      ]),
+      accounts,
+      checkedAt: reading && new Date(reading.at).toISOString(),
+      error: this.#questionsOf(cluster).ledger.error,
+      notes: scheduler.allocations
+        ? (reading?.notes ?? [])
+        : [`${holder} holds no limit on hours that Jobdeck can read.`],
+    };
+  }
+
   async #read(cluster: AskedCluster): Promise<Ledger> {
     const ledger = await cluster.link.query(cluster.scheduler.allocations!(targetOf(cluster, null)));
     const { limits, accounts, notes } = ledger;
@@ -166,6 +186,11 @@ export class Allocations {
     this.#readings.save(name, { at, limits, accounts, notes, marks });
     return ledger;
   }
+}
+
+function unpricedNotes(scheduler: Scheduler): string[] {
+  if (scheduler.allocations) return ['The site’s billing weights and limits have not been read.'];
+  return scheduler.info.hasQueue ? ['That is for what it asks. The site may charge more.'] : [];
 }
 
 async function answerOf<Answer>(question: RareQuestion<Answer>, freshness: Freshness): Promise<Answer> {

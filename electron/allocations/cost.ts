@@ -114,7 +114,7 @@ export function costOf(job: PlannedJob, prices: Prices): Cost {
     draws: draws.map(({ warning, ...draw }) => ({ ...draw, isTooMuch: warning !== null })),
     warnings: draws.flatMap(({ warning }) => warning ?? []),
     notes: [
-      ...(charge.held && !hours ? [`It has no time limit. Each hour costs ${hourly(charge, times)}.`] : []),
+      ...(charge.held && !hours ? [`It names no time limit. Each hour costs ${hourly(charge, times)}.`] : []),
       ...charge.notes,
       ...(prices.allocations.some(isUncounted) ? ['Name its account to compare it with your grant.'] : []),
     ],

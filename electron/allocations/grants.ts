@@ -7,19 +7,27 @@ export interface StoredGrant extends Grant {
   id: string;
 }
 
-export function spanOf({ from, to }: Grant): { begins: number; ends: number } {
-  const ends = new Date(`${to}T00:00`);
+export function spanOf({ firstDay, lastDay }: Grant): { begins: number; ends: number } {
+  const ends = new Date(`${lastDay}T00:00`);
   ends.setDate(ends.getDate() + 1);
-  return { begins: new Date(`${from}T00:00`).getTime(), ends: ends.getTime() };
+  return { begins: new Date(`${firstDay}T00:00`).getTime(), ends: ends.getTime() };
 }
 
 /** Each job would count against both. */
 export function overlaps(a: Grant, b: Grant): boolean {
-  return a.account === b.account && a.resource === b.resource && a.from <= b.to && b.from <= a.to;
+  return (
+    a.account === b.account && a.resource === b.resource && a.firstDay <= b.lastDay && b.firstDay <= a.lastDay
+  );
 }
 
-export async function countGrant(ownUse: OwnUse, grant: StoredGrant, now: number): Promise<Allocation> {
-  const { id, account, resource, hours, from, to } = grant;
+/** `accounts` are the user's, where the scheduler tells them. */
+export async function countGrant(
+  ownUse: OwnUse,
+  grant: StoredGrant,
+  now: number,
+  accounts: string[] = [],
+): Promise<Allocation> {
+  const { id, account, resource, hours, firstDay, lastDay } = grant;
   const { begins, ends } = spanOf(grant);
   const state = now < begins ? 'coming' : now < ends ? 'current' : 'over';
   const use = state === 'coming' ? null : await ownUse(account ?? undefined, begins, Math.min(now, ends));
@@ -38,13 +46,17 @@ export async function countGrant(ownUse: OwnUse, grant: StoredGrant, now: number
     halfLifeDays: null,
     resets: null,
   };
+  const isUnknown = account !== null && accounts.length > 0 && !accounts.includes(account);
   const spending = state === 'current' ? await ownSpending(ownUse, limit, begins, now) : null;
   return {
     ...limit,
     leftHours: Math.max(0, hours - limit.usedHours),
     spending,
     runsOutAt: runsOutAt(limit, spending, now, ends),
-    period: { from, to, state },
-    caveats: use ? caveatsOf(use, resource) : [],
+    period: { firstDay, lastDay, state },
+    caveats: [
+      ...(isUnknown ? [`The scheduler lists no account “${account}” of yours.`] : []),
+      ...(use ? caveatsOf(use, resource) : []),
+    ],
   };
 }

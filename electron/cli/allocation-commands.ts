@@ -15,6 +15,7 @@ import {
   titleOf,
   unitOf,
 } from '../../shared/model/allocation-words.ts';
+import type { Cluster } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { withEngine } from './engine-client.ts';
 import { factorOption } from './option-values.ts';
@@ -71,19 +72,30 @@ async function printMembers(api: Api, options: JsonOption & ClusterOption, accou
   );
 }
 
+async function readAllocations(api: Api, cluster: string): Promise<AllocationReport> {
+  const { allocations } = await grantsOf(api, cluster);
+  const [{ link }] = (await api.listClusters({ cluster })) as [Cluster];
+  // A grant is counted from the jobs, so they must be up to date.
+  if (allocations.length > 0 && link === 'connected') await api.refresh({ cluster });
+  return api.listAllocations({ cluster, freshness: 'now' });
+}
+
 function allocation(options: JsonOption & ClusterOption & { members?: string }): Promise<void> {
   return withEngine(async (api) => {
     if (options.members !== undefined) return printMembers(api, options, options.members);
-    const read = (cluster: string): Promise<AllocationReport> =>
-      api.listAllocations({ cluster, freshness: 'now' });
     printReports(
       options,
-      await readClusters(api, options, read, ({ allocations }) => allocations.length === 0),
+      await readClusters(
+        api,
+        options,
+        (cluster) => readAllocations(api, cluster),
+        ({ allocations }) => allocations.length === 0,
+      ),
     );
   });
 }
 
-type GrantOptions = JsonOption & ClusterOption & Partial<Grant>;
+type GrantOptions = JsonOption & ClusterOption & Partial<Grant> & { from?: string; to?: string };
 
 async function grantsOf(api: Api, cluster: string): Promise<AllocationReport> {
   const report = await api.listAllocations({ cluster, freshness: 'known' });
@@ -91,13 +103,21 @@ async function grantsOf(api: Api, cluster: string): Promise<AllocationReport> {
 }
 
 /** Without an id it makes a new grant. */
-function saveGrant(id: string | undefined, { json, cluster: named, ...given }: GrantOptions): Promise<void> {
+function saveGrant(
+  id: string | undefined,
+  { json, cluster: named, from, to, ...given }: GrantOptions,
+): Promise<void> {
   return withEngine(async (api) => {
     const cluster = await soleCluster(api, named);
     const old = (await grantsOf(api, cluster)).allocations.find((it) => it.id === id);
     if (id !== undefined && !old)
       throw problem('not-found', `${cluster} has no grant “${id}”.`, '`jobdeck allocation` shows their ids.');
-    const grant = { ...(old && grantOf(old)), ...given } as Grant;
+    const grant = {
+      ...(old && grantOf(old)),
+      ...given,
+      ...(from && { firstDay: from }),
+      ...(to && { lastDay: to }),
+    } as Grant;
     const saved = await api.saveGrant({ cluster, id, grant });
     const counted = (await grantsOf(api, cluster)).allocations.find((it) => it.id === saved.id)!;
     print({ json }, { cluster, ...counted }, () => describeAllocations([{ cluster, ...counted }]));

@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import pTimeout from 'p-timeout';
 import type { Api } from '../../shared/api/contract.ts';
 import { type Submitted, WAIT_FOR_LIMITS_MS } from '../../shared/api/submit.ts';
+import type { Cost } from '../../shared/model/allocation.ts';
+import { costText, remainderText } from '../../shared/model/allocation-words.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
 import { type CodePreview, describeAmount, describeCommit } from '../../shared/model/code.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
@@ -15,7 +17,15 @@ import {
 import type { Problem } from '../../shared/model/script-check.ts';
 import { plural } from '../../shared/format/words.ts';
 import { TOO_LATE } from '../schedulers/ignored-lines.ts';
-import { describeJob, type JsonOption, print, printNotice, printTroubles, withProgress } from './output.ts';
+import {
+  describeJob,
+  type JsonOption,
+  print,
+  printNotice,
+  printTroubles,
+  timeCell,
+  withProgress,
+} from './output.ts';
 import { withEngine } from './engine-client.ts';
 import {
   afterUploads,
@@ -42,6 +52,8 @@ import {
 import { projectHere, type ProjectOptions, withProject, withProjectOptions } from './project-options.ts';
 import { scriptToSubmit } from './script-source.ts';
 import { type SlurmSpellings, withSlurmSpellings, withSpelled } from './slurm-spellings.ts';
+
+const WAIT_FOR_COST_MS = 20_000;
 
 export interface SubmitOptions
   extends
@@ -177,6 +189,21 @@ export async function send(
   return printSubmitted(api, options, await afterUploads(api, submitted));
 }
 
+/** A dry run does not wait long for a cluster that is out of reach. */
+function costOf(api: Api, input: Parameters<Api['preview']>[0]): Promise<Cost | null> {
+  return pTimeout(api.jobCost({ ...input, freshness: 'now' }), {
+    milliseconds: WAIT_FOR_COST_MS,
+    fallback: () => api.jobCost({ ...input, freshness: 'known' }),
+  });
+}
+
+function costLines(cost: Cost): string {
+  const left = remainderText(cost);
+  const age =
+    cost.draws[0]?.allocation.period === null ? ` That was read at ${timeCell(cost.checkedAt)}.` : '';
+  return [costText(cost), ...cost.notes, ...(left ? [left + age] : [])].join('\n');
+}
+
 async function submit(words: string[], options: SubmitOptions): Promise<void> {
   const asked = await askedFor(options);
   return withEngine(async (api) => {
@@ -186,15 +213,17 @@ async function submit(words: string[], options: SubmitOptions): Promise<void> {
     if (!options.dryRun) return send(api, words, input, options);
     const preview = await api.preview(input);
     const code = request.code && (await api.previewCode({ cluster, code: request.code }));
+    const cost = await costOf(api, input);
     [
       ...preview.notes,
       ...(code ? [...code.notes, ...ignoredNotes(requestSchema.parse(request), code)] : []),
+      ...(cost?.warnings ?? []).map((warning) => `warning: ${warning}`),
     ].forEach(printNotice);
     const sent = code
       ? `--- code: ${describeAmount(code)}, ${describeCommit(code)}\n${someLines(code)}\n\n`
       : '';
-    const text = `${sent}--- command\n${preview.command}\n\n--- script\n${preview.script}\n--- wrapper\n${preview.wrapper}`;
-    print(options, { ...preview, code: code ?? null }, () => text.replaceAll('\t', '    '));
+    const text = `${sent}--- command\n${preview.command}\n\n--- script\n${preview.script}\n--- wrapper\n${preview.wrapper}${cost ? `\n--- cost\n${costLines(cost)}` : ''}`;
+    print(options, { ...preview, code: code ?? null, cost }, () => text.replaceAll('\t', '    '));
   });
 }
 
@@ -230,7 +259,7 @@ export function addSubmitCommand(program: Command): void {
     )
     .option('--cluster <name>', 'where to run it (default: that of jobdeck.yaml, or else local)')
     .option('--force', 'submit it even if the checks find an error')
-    .option('--dry-run', 'print what would be submitted, and submit nothing')
+    .option('--dry-run', 'print what would be submitted and the most that it can cost, and submit nothing')
     .action(submit);
   withRequestOptions(command);
 }

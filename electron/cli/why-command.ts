@@ -11,6 +11,7 @@ import { commandLine } from '../../shared/format/shell.ts';
 import { toFailure } from '../../shared/model/failure.ts';
 import { awaitsRoom, offerLabel, type Offers } from '../../shared/model/places.ts';
 import { hasFailures, hasWaiting, type Job } from '../../shared/model/job.ts';
+import { quote } from '../../shared/format/shell.ts';
 import { plural } from '../../shared/format/words.ts';
 import { withEngine } from './engine-client.ts';
 import { describeJob, type JsonOption, print } from './output.ts';
@@ -53,14 +54,15 @@ async function explainWait(api: Api, job: Job): Promise<WaitExplanation> {
   return { ...explanation, ...sooner };
 }
 
-function causeLines(id: string, cause: FailureCause): string[] {
-  const { title, isGuess, advice, tasks, count, fix, maxParts } = cause;
+function causeLines({ id, cluster }: Job, cause: FailureCause): string[] {
+  const { title, isGuess, advice, tasks, count, fix, maxParts, isAboutDisk } = cause;
   return [
     `\n${title}${isGuess ? ' (a guess)' : ''}${tasks ? `: ${plural(count, 'task')}, ${tasks}` : ''}`,
     [advice, fix && `Try ${describeFix(fix)}.`].filter(Boolean).join(' '),
     maxParts
       ? `If it resumes from checkpoints: jobdeck rerun ${id}${tasks ? ` --only ${tasks}` : ''} --continue ${maxParts}`
       : '',
+    isAboutDisk ? `To see your quotas: jobdeck disk --cluster ${quote(cluster)}` : '',
     ...excerptsOf(cause).flatMap(({ label, lines }) => [
       `${label}:`,
       ...lines.map((line) => `  | ${line.replaceAll('\t', '    ')}`),
@@ -78,7 +80,7 @@ function why(id: string, options: JsonOption): Promise<void> {
       [
         describeJob(job),
         ...(waiting ? [...waitLines(job, waiting), ...offerLines(job.id, waiting)] : []),
-        ...(failed?.causes.flatMap((cause) => causeLines(job.id, cause)) ?? []),
+        ...(failed?.causes.flatMap((cause) => causeLines(job, cause)) ?? []),
         failed?.notice,
       ]
         .filter(Boolean)

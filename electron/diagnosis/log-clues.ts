@@ -8,6 +8,7 @@ export interface Clue {
   advice: string;
   lines: string[];
   needs?: 'memory' | 'time';
+  isAboutDisk?: true;
 }
 
 interface Rule extends Omit<Clue, 'lines'> {
@@ -35,8 +36,8 @@ const RULES: Rule[] = [
   { pattern: /DUE TO TIME LIMIT|walltime \d+ exceeded limit|TERM_RUNLIMIT/, title: 'Out of time', advice: MORE_TIME, needs: 'time' },
   { pattern: /are no longer the code that was submitted/, title: 'Its code was changed while it waited', advice: 'Rerun it, which puts the snapshot’s files back.' },
   { pattern: /Directory cannot be locked/, title: 'Snakemake found its folder locked', advice: `Another run may be working there. ${UNLOCK}` },
-  { pattern: /quota exceeded/i, title: 'Over the disk quota', advice: 'Remove files, or write to a scratch file system. Quotas may limit the number of files too.' },
-  { pattern: /No space left on device/, title: 'A disk is full', advice: 'Free some space or write elsewhere. If it is the node’s /tmp, set TMPDIR.' },
+  { pattern: /quota exceeded/i, title: 'Over the disk quota', advice: 'Remove files, or write to a scratch file system. Quotas may limit the number of files too.', isAboutDisk: true },
+  { pattern: /No space left on device/, title: 'A disk is full', advice: 'Free some space or write elsewhere. If it is the node’s /tmp, set TMPDIR.', isAboutDisk: true },
   { pattern: /\$'\\r': command not found|\^M: bad interpreter/, title: 'A script has Windows line endings', advice: 'Save the script that this one calls with LF line endings.' },
   { pattern: /module\(s\) are unknown: "([^"]+)"|Unable to locate a modulefile for '([^']+)'/,
     title: 'Module $1 not found', advice: 'Find its name on this cluster with `module avail` or `module spider`.' },

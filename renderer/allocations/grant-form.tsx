@@ -25,8 +25,8 @@ export function GrantForm({ report: { cluster, accounts }, editing, close }: Gra
     hours: String(editing?.limitHours ?? ''),
     resource: editing?.resource ?? 'cpu',
     account: editing?.account ?? '',
-    from: editing?.period?.from ?? '',
-    to: editing?.period?.to ?? '',
+    firstDay: editing?.period?.firstDay ?? '',
+    lastDay: editing?.period?.lastDay ?? '',
   });
   const saving = useMutation({
     networkMode: 'always',
@@ -72,8 +72,8 @@ export function GrantForm({ report: { cluster, accounts }, editing, close }: Gra
           {...field('account')}
           onChange={(account) => change({ account })}
         />
-        <TextInput size="xs" type="date" label="First day" {...field('from')} />
-        <TextInput size="xs" type="date" label="Last day" {...field('to')} />
+        <TextInput size="xs" type="date" label="First day" {...field('firstDay')} />
+        <TextInput size="xs" type="date" label="Last day" {...field('lastDay')} />
       </Group>
       {failure && <FailureNotice failure={failure} />}
       <Group justify="flex-end" gap="xs">

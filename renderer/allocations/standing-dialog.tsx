@@ -1,6 +1,6 @@
 import './allocations.css';
 import { Button, Modal, NativeSelect, SegmentedControl } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactElement } from 'react';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { useCluster, useClusters } from '../clusters/clusters-store.ts';
@@ -8,7 +8,7 @@ import { api } from '../engine/engine-store.ts';
 import { failureOf } from '../engine/queries.ts';
 import { useAge } from '../ui/clock.ts';
 import { useIsConfirming } from '../ui/confirm.tsx';
-import { attempt, FailureNotice } from '../ui/notice.tsx';
+import { FailureNotice, showFailure } from '../ui/notice.tsx';
 import { DiskPage } from './disk-page.tsx';
 import { HoursPage } from './hours-page.tsx';
 import { askAgain, showStanding, type StandingPage, useStandingDialog, useStandings } from './standing.ts';
@@ -24,7 +24,12 @@ function Pages({ cluster, page }: { cluster: Cluster; page: StandingPage }): Rea
   const { hours, disk } = useStandings([cluster])[0]!;
   const asking = useQuery({
     queryKey: ['askStanding', name, link === 'connected'],
-    queryFn: () => askAgain(name, 'now').then(() => null),
+    queryFn: () => askAgain(name, 'recent').then(() => null),
+  });
+  const askingAgain = useMutation({
+    networkMode: 'always',
+    mutationFn: () => api.signIn({ cluster: name }).then(() => askAgain(name, 'now')),
+    onError: showFailure,
   });
   const report = page === 'hours' ? hours : disk;
   const age = useAge(report?.checkedAt ?? null);
@@ -51,8 +56,8 @@ function Pages({ cluster, page }: { cluster: Cluster; page: StandingPage }): Rea
         <Button
           size="xs"
           variant="default"
-          loading={asking.isFetching || link === 'connecting'}
-          onClick={() => attempt(api.signIn({ cluster: name }).then(() => asking.refetch()))}
+          loading={asking.isFetching || askingAgain.isPending || link === 'connecting'}
+          onClick={() => askingAgain.mutate()}
         >
           {link === 'connected' ? 'Read again' : 'Connect and read'}
         </Button>

@@ -31,7 +31,7 @@ function linesOf({ cluster: { name }, hours, disk }: Standing, now: number): Sta
       share: allocation.usedHours / allocation.limitHours,
       remark:
         [
-          outlookOf(allocation),
+          (allocation.runsOutAt ?? allocation.period ?? allocation.leftHours === 0) && outlookOf(allocation),
           allocation.halfLifeDays !== null && 'No fixed budget',
           allocation.caveats.length > 0 && 'Jobs may be missing',
         ]

@@ -34,14 +34,20 @@ function useReports<Report>(
   return clusters.map((_, position) => asked[position]!.data ?? stored[position]!.data);
 }
 
-export function useStandings(clusters: Cluster[]): Standing[] {
+/** The disks are read only for the clusters that pass `hasDisks`. */
+export function useStandings(clusters: Cluster[], hasDisks = (_cluster: Cluster) => true): Standing[] {
   const hours = useReports('listAllocations', clusters, (cluster, freshness) =>
     api.listAllocations({ cluster, freshness }),
   );
-  const disks = useReports('listDisks', clusters, (cluster, freshness) =>
+  const withDisks = clusters.filter(hasDisks);
+  const disks = useReports('listDisks', withDisks, (cluster, freshness) =>
     api.listDisks({ cluster, freshness }),
   );
-  return clusters.map((cluster, position) => ({ cluster, hours: hours[position], disk: disks[position] }));
+  return clusters.map((cluster, position) => ({
+    cluster,
+    hours: hours[position],
+    disk: disks[withDisks.indexOf(cluster)],
+  }));
 }
 
 /** Each half shows as soon as it is in, as a hung disk takes a while. */

@@ -1,11 +1,12 @@
 import './diagnosis.css';
 import { Badge, Button, Group } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { FastForward, ListFilter, Pencil, RotateCw, ScrollText } from 'lucide-react';
+import { FastForward, HardDrive, ListFilter, Pencil, RotateCw, ScrollText } from 'lucide-react';
 import { type ReactElement } from 'react';
 import { describeFix, excerptsOf, type FailureCause } from '../../shared/api/diagnosis.ts';
 import type { Job } from '../../shared/model/job.ts';
 import { plural } from '../../shared/format/words.ts';
+import { showStanding } from '../allocations/standing.ts';
 import { engineQuery, failureOf, useRefetchOnChange } from '../engine/queries.ts';
 import { ActionButton } from '../jobs/job-actions.tsx';
 import { rerunWith } from '../jobs/rerunning.ts';
@@ -19,7 +20,7 @@ interface WhyFailedProps {
 }
 
 function Cause({ job, cause, showLog, showTasks }: WhyFailedProps & { cause: FailureCause }): ReactElement {
-  const { title, isGuess, advice, lines, exampleTask, tasks, count, fix, maxParts } = cause;
+  const { title, isGuess, advice, lines, exampleTask, tasks, count, fix, maxParts, isAboutDisk } = cause;
   return (
     <section className="diagnosis" aria-label={title}>
       <div className="diagnosis-title">
@@ -68,6 +69,11 @@ function Cause({ job, cause, showLog, showTasks }: WhyFailedProps & { cause: Fai
             }
           >
             {`Continue, in up to ${maxParts} parts`}
+          </ActionButton>
+        )}
+        {isAboutDisk && (
+          <ActionButton Icon={HardDrive} onClick={() => showStanding(job.cluster, 'disk')}>
+            Show disk quotas
           </ActionButton>
         )}
         {lines.length > 0 && (

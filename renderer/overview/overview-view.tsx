@@ -93,8 +93,7 @@ export function OverviewView(): ReactElement {
   const jobs = useRecentJobs();
   const needing = useMemo(() => needingMe(jobs), [jobs]);
   const revision = useHistoryRevision();
-  // This computer's own disk is no news.
-  const standings = useStandings(clusters.filter(({ name }) => name !== LOCAL_CLUSTER));
+  const standings = useStandings(clusters, ({ name }) => name !== LOCAL_CLUSTER);
   const minute = useClock(({ now }) => now - (now % 60_000));
   const lines = standingLines(standings, minute);
   return (

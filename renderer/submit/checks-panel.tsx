@@ -6,6 +6,7 @@ import { formatDuration } from '../../shared/format/duration.ts';
 import {
   type CheckReport,
   failureAsProblem,
+  inOrder,
   type Problem,
   SEVERITIES,
 } from '../../shared/model/script-check.ts';
@@ -86,10 +87,25 @@ function DryRunResult({
   );
 }
 
-export function ChecksPanel({ scheduler }: { scheduler: SchedulerInfo }): ReactElement {
+export function ChecksPanel({
+  scheduler,
+  costWarnings,
+}: {
+  scheduler: SchedulerInfo;
+  costWarnings: string[];
+}): ReactElement {
   const { problems: found, trial, checked, isFromCluster } = useChecks();
   const { failure } = useCodePreview();
-  const problems = failure ? [failureAsProblem({ ...failure, field: 'code' }, 'folder'), ...found] : found;
+  const problems = inOrder([
+    ...(failure ? [failureAsProblem({ ...failure, field: 'code' }, 'folder')] : []),
+    ...costWarnings.map((message): Problem => ({
+      line: null,
+      severity: 'warning',
+      message,
+      topic: 'request',
+    })),
+    ...found,
+  ]);
   const isCurrent = useDraft(({ draft }) => draft.script === checked?.script);
   const counts = SEVERITIES.flatMap((severity) => {
     const count = problems.filter((problem) => problem.severity === severity).length;

@@ -18,6 +18,7 @@ import { checkDraft, dryRun, useChecks } from './checks-store.ts';
 import { argumentsOf, sheetOf } from './draft-request.ts';
 import { type FormTab, showTab, useDraft } from './draft-store.ts';
 import { ClusterGone } from './cluster-gone.tsx';
+import { CostLine, useCost } from './cost-line.tsx';
 import { DropArea } from './drop-area.tsx';
 import { EnvironmentPanel } from './environment-panel.tsx';
 import { ExactSubmission } from './exact-submission.tsx';
@@ -79,6 +80,7 @@ function Workspace({ cluster, sheet }: { cluster: Cluster; sheet: Sheet | null }
   const { draft, tab } = useDraft();
   const { scheduler } = cluster;
   const { modules, typed } = draft;
+  const cost = useCost(cluster);
   const settings = [...argumentsOf(draft.args), ...draft.environment, ...(modules.match(/\S+/g) ?? [])];
   const images = [typed.apptainerImage, typed.shifterImage].filter(Boolean);
   const staged = draft.isStaged ? [draft.stageIn, draft.stageOut] : [];
@@ -115,7 +117,8 @@ function Workspace({ cluster, sheet }: { cluster: Cluster; sheet: Sheet | null }
           <ExactSubmission scheduler={scheduler} />
         </Tabs.Panel>
       </Tabs>
-      <ChecksPanel scheduler={scheduler} />
+      {cost && <CostLine cluster={cluster.name} cost={cost} />}
+      <ChecksPanel scheduler={scheduler} costWarnings={cost?.warnings ?? []} />
     </div>
   );
 }

@@ -32,6 +32,8 @@ export interface FailureCause {
   fix: Pick<Resources, 'walltimeSeconds' | 'memoryMb' | 'memoryPerCpuMb'> | null;
   /** After a time-out, where the scheduler can do that: the parts in which a rerun could continue. */
   maxParts: number | null;
+  /** A disk or a quota was full. */
+  isAboutDisk?: true;
 }
 
 export interface FailureExplanation {

@@ -29,16 +29,12 @@ export function summaryOf({ billing, cpu = 0, gpu }: Amounts): string {
   return billing === undefined || billing === cpu ? held : `${amountText(billing, 'billing')} (${held})`;
 }
 
-/** Fits after "left in". */
-export function ownerOf({ kind, account, qos, queue }: Limit): string {
+export function titleOf({ kind, account, qos, queue }: Limit): string {
   if (kind === 'qos') return `QOS ${qos}`;
-  if (kind === 'grant') return account === null ? 'your grant' : `your grant for ${account}`;
-  return kind === 'user' ? `your share of ${account}${queue === null ? '' : ` on ${queue}`}` : `${account}`;
-}
-
-export function titleOf(limit: Limit): string {
-  const owner = ownerOf(limit);
-  return limit.kind === 'account' ? owner : owner[0]!.toUpperCase() + owner.slice(1);
+  if (kind === 'grant') return account === null ? 'Your grant' : `Your grant for ${account}`;
+  return kind === 'user'
+    ? `Your share of ${account}${queue === null ? '' : ` on ${queue}`}`
+    : `Account ${account}`;
 }
 
 export function leftText({ leftHours, limitHours, resource }: Allocation): string {
@@ -54,20 +50,24 @@ export function dayText(time: string): string {
 /** What becomes of it, in a few words. Null where nothing is known. */
 export function outlookOf(allocation: Allocation): string | null {
   const { period, leftHours, limitHours, runsOutAt, spending, resets } = allocation;
-  if (period?.state === 'coming') return `Begins on ${dayText(period.from)}`;
-  if (period?.state === 'over') return `Ended on ${dayText(period.to)}`;
+  if (period?.state === 'coming') return `Begins on ${dayText(period.firstDay)}`;
+  if (period?.state === 'over') return `Ended on ${dayText(period.lastDay)}`;
   if (leftHours === 0) return limitHours === 0 ? 'None granted' : 'Used up';
-  if (!spending || spending.hoursPerDay === 0) return period && `Ends on ${dayText(period.to)}`;
+  if (!spending || spending.hoursPerDay === 0) return period && `Ends on ${dayText(period.lastDay)}`;
   const pace = spending.isOwnOnly ? 'at your own rate' : 'at this rate';
   if (runsOutAt) return `Runs out on ${dayText(runsOutAt)} ${pace}`;
-  if (period) return `Lasts until it ends on ${dayText(period.to)} ${pace}`;
+  if (period) return `Lasts until it ends on ${dayText(period.lastDay)} ${pace}`;
+  // That the user alone would not exhaust it says little of a group's limit.
+  if (spending.isOwnOnly) return null;
   return `${resets ? `Lasts until its ${resets} reset` : 'Does not run out'} ${pace}`;
 }
 
 function spendingText({ spending, resource, period }: Allocation): string | null {
   if (!spending) return period ? null : 'The rate of spending is not known yet.';
-  const rate = `${amountText(spending.hoursPerDay, resource)} a day over the last ${plural(Math.max(1, Math.round(spending.days)), 'day')}`;
-  if (!spending.isOwnOnly) return `It was spent at ${rate}.`;
+  const span = `the last ${plural(Math.max(1, Math.round(spending.days)), 'day')}`;
+  const rate = `${amountText(spending.hoursPerDay, resource)} a day over ${span}`;
+  if (!spending.isOwnOnly)
+    return spending.hoursPerDay > 0 ? `It was spent at ${rate}.` : `Nothing was spent in ${span}.`;
   return `Your own jobs spent ${rate}.${period ? '' : ' Other users’ jobs are not in that rate.'}`;
 }
 
@@ -76,7 +76,8 @@ export function detailsOf(allocation: Allocation): string[] {
   const { kind, account, accounts, period, halfLifeDays, resets, reservedHours, resource } = allocation;
   const below = kind === 'account' ? accounts.filter((name) => name !== account) : [];
   return [
-    period && `From ${dayText(period.from)} to ${dayText(period.to)}. Only your own jobs are counted.`,
+    period &&
+      `From ${dayText(period.firstDay)} to ${dayText(period.lastDay)}. Only your own jobs are counted.`,
     below.length > 0 && `Jobs of ${below.join(' and ')} draw on it, as it is a parent account.`,
     halfLifeDays !== null &&
       `This is no fixed budget: past use fades by half every ${plural(Number(halfLifeDays.toPrecision(3)), 'day')}.`,
@@ -88,14 +89,14 @@ export function detailsOf(allocation: Allocation): string[] {
   ].filter((sentence) => typeof sentence === 'string');
 }
 
-/** The cost, and what is left of the tightest limit. */
-export function costText({ summary, runs, draws }: Cost): string {
-  const cost =
-    summary === null
-      ? 'Its cost is not known.'
-      : `Costs at most ${summary}${runs > 1 ? ` for ${plural(runs, 'run')}` : ''}.`;
-  const tightest = draws[0]?.allocation;
-  return tightest ? `${cost} ${titleOf(tightest)} has ${leftText(tightest)}.` : cost;
+export function costText({ summary, runs }: Cost): string {
+  if (summary === null) return 'Its cost is not known.';
+  return `Costs at most ${summary}${runs > 1 ? ` for ${plural(runs, 'run')}` : ''}.`;
+}
+
+/** What is left of the tightest limit that the job draws on. */
+export function remainderText({ draws: [tightest] }: Cost): string | null {
+  return tightest ? `${titleOf(tightest.allocation)} has ${leftText(tightest.allocation)}.` : null;
 }
 
 export function groupNotes({ isHidden, halfLifeDays }: GroupUse): string[] {

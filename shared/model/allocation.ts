@@ -17,10 +17,13 @@ export const grantSchema = z
     resource: z.enum(GRANT_RESOURCES, 'must be cpu, gpu or billing').default('cpu'),
     hours: z.number('must be a number').positive('must be more than 0').max(1e12, 'must be at most 10¹²'),
     /** Both days count, in this computer's time zone. */
-    from: day,
-    to: day,
+    firstDay: day,
+    lastDay: day,
   })
-  .refine(({ from, to }) => from <= to, { message: 'must not lie before its first day', path: ['to'] });
+  .refine(({ firstDay, lastDay }) => firstDay <= lastDay, {
+    message: 'must not lie before the first',
+    path: ['lastDay'],
+  });
 
 export type Grant = z.output<typeof grantSchema>;
 export type ResetPeriod = 'daily' | 'weekly' | 'monthly' | 'quarterly' | 'yearly';
@@ -64,7 +67,7 @@ export interface Allocation extends Limit {
   /** At that rate. Null if it lasts until it is reset or ends, or for ever. */
   runsOutAt: string | null;
   /** Set for a grant. */
-  period: { from: string; to: string; state: 'coming' | 'current' | 'over' } | null;
+  period: { firstDay: string; lastDay: string; state: 'coming' | 'current' | 'over' } | null;
   /** Why the use may be higher than shown, in sentences. */
   caveats: string[];
 }
@@ -114,7 +117,14 @@ export interface Cost {
 /** Null for a limit of the scheduler's. */
 export function grantOf({ account, resource, limitHours, period }: Allocation): Grant | null {
   return (
-    period && grantSchema.parse({ account, resource, hours: limitHours, from: period.from, to: period.to })
+    period &&
+    grantSchema.parse({
+      account,
+      resource,
+      hours: limitHours,
+      firstDay: period.firstDay,
+      lastDay: period.lastDay,
+    })
   );
 }
 

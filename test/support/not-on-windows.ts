@@ -3,7 +3,7 @@
 const NEED_POSIX = [
   'e2e/{dashboard,desktop,everyday,form,logs,security,support,workflows}.spec.ts',
   'electron/cli/{commands,engine-client,form-commands,projects,scripting,spellings,sweeps,workflows}.test.ts',
-  'e2e/{alerts,viewer}.spec.ts',
+  'e2e/{alerts,allocations,viewer}.spec.ts',
   'electron/alerts/{alerts,claims,on-node}.test.ts',
   'electron/cli/app-commands.test.ts',
   'electron/code/{listing,snapshots}.test.ts',

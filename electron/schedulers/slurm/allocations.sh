@@ -2,7 +2,7 @@
 @environment@
 @withTimeout@
 config=$(scontrol show config) || exit
-echo "$config" | sed -nE 's/^(AccountingStorage[A-Za-z]+|Priority[A-Za-z]+|PrivateData|(Def|Max)MemPer[A-Za-z]+|Select[A-Za-z]+|JobDefaults|JobSubmitPlugins) *= /config|\1=/p'
+echo "$config" | sed -nE 's/^(AccountingStorage[A-Za-z]+|Priority[A-Za-z]+|PrivateData|(Def|Max)MemPer[A-Za-z]+|Select[A-Za-z]+|JobDefaults) *= /config|\1=/p'
 partitions=$(scontrol --oneliner show partition) || exit
 printf '%s\n' "$partitions" | sed 's/^/partition|/'
 @listNodeKinds@ || exit

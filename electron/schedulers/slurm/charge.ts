@@ -11,7 +11,7 @@ import { NEXT_COMPONENT, parseOptions, valuesOf } from './options.ts';
 import { plan } from './plan.ts';
 import { flagsIn, type Settings, type Site } from './site.ts';
 import { billingOf, resourceOf } from './tres.ts';
-import { limitOf, textOf } from './values.ts';
+import { limitOf } from './values.ts';
 
 type Options = Map<string, string>;
 
@@ -110,7 +110,7 @@ function limitsFor(
   );
 }
 
-function notesOn(sizes: JobSize[], { config }: Site): string[] {
+function notesOn(sizes: JobSize[]): string[] {
   const spread = sizes.find(({ maySpread }) => maySpread);
   return [
     sizes.some(({ isWholeNode }) => isWholeNode) && 'It is charged for whole nodes.',
@@ -118,7 +118,6 @@ function notesOn(sizes: JobSize[], { config }: Site): string[] {
       'That is on the dearest nodes that it may get.',
     spread &&
       `That is on ${plural(spread.held.get('node')!, 'node')}. It costs more if Slurm spreads its tasks further.`,
-    textOf(config.JobSubmitPlugins ?? '') !== null && 'The site may change a job as it is submitted.',
   ].filter((note) => typeof note === 'string');
 }
 
@@ -162,7 +161,7 @@ export function chargeOf(site: Site, budgets: Budgets, input: PlanInput): Charge
     checkedFactor: flagsIn(rules?.Flags).includes('USAGEFACTORSAFE') ? factor : 1,
     limitIds: [...new Set(limits.map(({ id }) => id))],
     notes: [
-      ...notesOn(sizes.flat(), site),
+      ...notesOn(sizes.flat()),
       ...(factor === 1 ? [] : [`QOS ${qos} charges ${factor} times the usual.`]),
       ...(account === null && sole ? ['Jobdeck does not know which account it would be charged to.'] : []),
     ],

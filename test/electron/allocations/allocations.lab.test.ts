@@ -114,7 +114,7 @@ test('a limit is shown as sshare has it, and a job is warned of just when Slurm 
     summary: '20.3 billing hours (4.07 CPU hours and 1.02 GPU hours)',
     warnings: [
       expect.stringMatching(
-        /^physics has 20 billing hours left, and this can take 20.3. The scheduler holds a job/,
+        /^Account physics has 20 billing hours left, and this can take 20.3. The scheduler holds a job/,
       ),
     ],
   });

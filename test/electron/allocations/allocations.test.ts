@@ -80,8 +80,8 @@ describe('grants', () => {
     account: 'physics',
     resource: 'cpu',
     hours: 200,
-    from: '2027-06-01',
-    to: '2027-06-30',
+    firstDay: '2027-06-01',
+    lastDay: '2027-06-30',
   };
   /** A stand-in for history, in which 12 hours were used each day since `known`. */
   const history = (known) => async (_, from, below) => ({
@@ -117,9 +117,11 @@ describe('grants', () => {
     const cluster = 'local';
     const refusal = (change) => failureOf(first.api.saveGrant({ cluster, grant: { ...entered, ...change } }));
     const { id } = await first.api.saveGrant({ cluster, grant: entered });
-    expect(await refusal({ from: '2027-06-30', to: '2027-12-31' })).toMatchObject({ field: 'from' });
-    expect(await refusal({ to: '2027-02-30' })).toMatchObject({ field: 'to' });
-    expect(await refusal({ to: '2027-05-31' })).toMatchObject({ field: 'to' });
+    expect(await refusal({ firstDay: '2027-06-30', lastDay: '2027-12-31' })).toMatchObject({
+      field: 'firstDay',
+    });
+    expect(await refusal({ lastDay: '2027-02-30' })).toMatchObject({ field: 'lastDay' });
+    expect(await refusal({ lastDay: '2027-05-31' })).toMatchObject({ field: 'lastDay' });
     expect(await refusal({ hours: -1 })).toMatchObject({ field: 'hours' });
     await first.api.saveGrant({ cluster, id, grant: { ...entered, hours: 300 } });
     await first.close();
@@ -158,7 +160,7 @@ describe('cost', () => {
     expect(priced({}, [limit({ enforcement: 'stop' })], { limitSeconds: null })).toMatchObject({
       hours: null,
       warnings: [],
-      notes: ['It has no time limit. Each hour costs 50 CPU hours.'],
+      notes: ['It names no time limit. Each hour costs 50 CPU hours.'],
     });
   });
 

@@ -61,7 +61,10 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   await api.savePreferences({ grouping: 'name' });
   await api.changeSettings({ notifyEnded: false });
   await api.importHistory({ cluster: 'nova', days: 60 });
-  await api.saveGrant({ cluster: 'nova', grant: { hours: 5000, from: '2020-01-01', to: '2020-12-31' } });
+  await api.saveGrant({
+    cluster: 'nova',
+    grant: { hours: 5000, firstDay: '2020-01-01', lastDay: '2020-12-31' },
+  });
   await api.watchFolder({ cluster: 'nova', path: workdir, isWatched: true });
   const readings = ['listAllocations', 'listDisks'];
   for (const name of readings) await api[name]({ cluster: 'nova' });
