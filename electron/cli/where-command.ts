@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
 import { ownWordsIn, withoutOwnWords } from '../../shared/model/carry-over.ts';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
@@ -69,7 +69,7 @@ async function ask(
 function describeReply(reply: Reply): string {
   const name = clusterLabel(reply.cluster);
   if ('error' in reply) return `${name}\n  ${reply.error.message} ${reply.error.nextStep}`;
-  const { places, leftBehind, notes } = reply;
+  const { places, leftBehind, notes, caveats } = reply;
   const queueOf = ({ queue }: Place): string => queue ?? '(any)';
   const lines = [
     ...table([
@@ -85,6 +85,7 @@ function describeReply(reply: Reply): string {
     ),
     ...leftBehind.map((text) => `Warning: ${text}`),
     ...notes,
+    ...caveats,
   ];
   return [name, ...lines].join('\n  ');
 }
@@ -120,6 +121,7 @@ async function where(words: string[], options: WhereOptions): Promise<void> {
     const places = bestFirst(answers.flatMap((answer) => answer.places));
     const best = soonest(places);
     if (!options.submit) {
+      if (places.every(({ fit }) => fit === 'no')) process.exitCode = 1;
       const clusters = replies.map((reply) =>
         'error' in reply ? reply : { ...reply, request: undefined, places: undefined, error: null },
       );
@@ -155,6 +157,8 @@ export function addWhereCommand(program: Command): void {
     .option('--only <cluster[/queue]>', 'compare only this (repeatable)', repeatedOption)
     .option('--submit', 'submit the job where it starts soonest')
     .option('--force', 'with --submit, take a place that is in doubt if there is no other')
+    // It is one of submit's options, and says here what holds anyway.
+    .addOption(new Option('--dry-run').hideHelp().conflicts('submit'))
     .action(where);
   withRequestOptions(command);
 }

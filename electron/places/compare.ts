@@ -107,7 +107,8 @@ export async function comparePlaces(
     askedAt: site.capacity.askedAt,
     request,
     leftBehind,
-    notes: [...notes, ...caveats(site, move.request, places)],
+    notes,
+    caveats: caveats(site, move.request, places),
     places:
       obstacles.length > 0
         ? [nowhere(site, isHome, obstacles)]

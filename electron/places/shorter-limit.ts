@@ -38,7 +38,8 @@ export function withHistory(offer: Offer, job: Job, runs: EarlierRun[], attemptS
     );
 
   const advice = adviseSize(runs).walltimeSeconds;
-  if (!advice && job.state !== 'blocked' && seconds < (job.limitSeconds ?? 0) * LEAST_SHARE)
+  const isOnlyWay = job.state === 'blocked' && !queue;
+  if (!advice && !isOnlyWay && seconds < (job.limitSeconds ?? 0) * LEAST_SHARE)
     return { offers: [], notes: [] };
   const took = advice && formatDuration(neededBy(longest!));
   if (advice && !advice.isLowerBound && advice.amount <= seconds && own <= advice.needed) {

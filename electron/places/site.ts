@@ -1,5 +1,6 @@
 // What is asked of a cluster once for a whole comparison.
 import pTimeout from 'p-timeout';
+import { commandLine } from '../../shared/format/shell.ts';
 import type { Cost } from '../../shared/model/allocation.ts';
 import type { CapacityFigures, ClusterChoices } from '../../shared/model/capacity.ts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
@@ -43,7 +44,7 @@ export interface Site extends Sources {
 function deadlineFor(label: string): Site['inTime'] {
   const endsAt = performance.now() + PATIENCE_SECONDS * 1000;
   const message = problem(
-    'unreachable',
+    'timeout',
     `${label} did not answer in ${PATIENCE_SECONDS} s.`,
     'Ask again later.',
   );
@@ -59,12 +60,10 @@ export async function askSite(cluster: Cluster, sources: Sources): Promise<Site>
   const label = clusterLabel(record.name);
   const inTime = deadlineFor(label);
   await inTime(() => cluster.settled());
+  if (link.state === 'signed-out')
+    throw problem('sign-in', `${label} is signed out, so it was not asked.`, `Sign in, as \`${commandLine(['jobdeck', 'jobs', '--cluster', record.name])}\` does, and ask again.`);
   if (link.state !== 'connected')
-    throw problem(
-      'unreachable',
-      `${label} is ${link.state === 'signed-out' ? 'signed out' : 'not connected'}, so it was not asked.`,
-      'Sign in to it, and ask again.',
-    );
+    throw problem('unreachable', `${label} is not connected, so it was not asked.`, link.error?.message ?? 'Ask again later.');
   const query = scheduler.queueRules?.(targetOf(cluster, null));
   const [capacity, rules] = await inTime(() =>
     Promise.all([cluster.capacity(FRESH_MS), query ? link.query(query) : null]),

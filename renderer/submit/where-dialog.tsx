@@ -3,7 +3,14 @@ import { Button, Modal } from '@mantine/core';
 import { useQueries, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Cluster } from '../../shared/model/cluster.ts';
-import { FIGURES, isCompared, type Place, soonest, verdictOn } from '../../shared/model/places.ts';
+import {
+  FIGURES,
+  isCompared,
+  type Place,
+  placeLabel,
+  soonest,
+  verdictOn,
+} from '../../shared/model/places.ts';
 import { useClusters } from '../clusters/clusters-store.ts';
 import { failureOf } from '../engine/queries.ts';
 import { FailureNotice } from '../ui/notice.tsx';
@@ -16,7 +23,9 @@ const ONCE = { staleTime: 'static' } as const;
 
 function Comparison({ from, onClose }: { from: Cluster; onClose: () => void }): ReactNode {
   const [draft] = useState(useDraft.getState().draft);
-  const clusters = useClusters((state) => state.clusters).filter(isCompared);
+  const clusters = useClusters((state) => state.clusters)
+    .filter(isCompared)
+    .toSorted((a, b) => Number(b.name === from.name) - Number(a.name === from.name));
   const request = useQuery({
     queryKey: ['requestToCompare', draft.key],
     queryFn: () => requestToCompare(draft, from),
@@ -39,8 +48,9 @@ function Comparison({ from, onClose }: { from: Cluster; onClose: () => void }): 
   const waitedFor = queries.filter(({ isPending }) => isPending).length;
   const verdict = places.length === 0 && waitedFor > 0 ? 'Asking the clusters…' : verdictOn(places);
   const best = soonest(places);
-  const choose = (to: Cluster, answer: Answer, { queue }: Place): void => {
-    changeDraft(movedDraft(useDraft.getState().draft, to, answer, queue));
+  const choose = ({ cluster, queue }: Place): void => {
+    const position = clusters.findIndex(({ name }) => name === cluster);
+    changeDraft(movedDraft(useDraft.getState().draft, clusters[position]!, queries[position]!.data!, queue));
     useDraft.setState({ failure: null });
     onClose();
   };
@@ -54,6 +64,11 @@ function Comparison({ from, onClose }: { from: Cluster; onClose: () => void }): 
         <Button size="xs" variant="default" onClick={() => queries.forEach(({ refetch }) => void refetch())}>
           Ask again
         </Button>
+        {best && !best.isCurrent && (
+          <Button size="xs" onClick={() => choose(best)}>
+            Move to {placeLabel(best)}
+          </Button>
+        )}
       </header>
       <div className="scrolls">
         <table aria-label="Places">
@@ -70,7 +85,7 @@ function Comparison({ from, onClose }: { from: Cluster; onClose: () => void }): 
               cluster={to}
               query={queries[position]!}
               best={best}
-              onChoose={(answer, place) => choose(to, answer, place)}
+              onChoose={choose}
             />
           ))}
         </table>

@@ -69,8 +69,8 @@ function PlaceRows({
           {!isCurrent && fit !== 'no' && (
             <Button
               size="compact-xs"
-              variant={isBest ? 'filled' : 'default'}
-              aria-label={`Move to ${placeLabel(place)}`}
+              variant="default"
+              aria-label={`Move here: ${placeLabel(place)}`}
               onClick={onChoose}
             >
               Move here
@@ -98,7 +98,7 @@ interface ClusterRowsProps {
   cluster: Cluster;
   query: UseQueryResult<Answer>;
   best: Place | null;
-  onChoose: (answer: Answer, place: Place) => void;
+  onChoose: (place: Place) => void;
 }
 
 export function ClusterRows({ cluster, query, best, onChoose }: ClusterRowsProps): ReactElement {
@@ -107,6 +107,7 @@ export function ClusterRows({ cluster, query, best, onChoose }: ClusterRowsProps
   const answer = query.isError ? undefined : query.data;
   const failure = query.error && !query.isFetching ? toFailure(query.error) : null;
   const places = answer?.places ?? [];
+  const notes = answer && [...answer.notes, ...answer.caveats].join(' ');
   const shown = places.filter((place, position) => showsAll || position < ROWS_SHOWN || place.isCurrent);
   const signIn = (): void => attempt(api.signIn({ cluster: name }).then(() => query.refetch()));
   return (
@@ -127,16 +128,11 @@ export function ClusterRows({ cluster, query, best, onChoose }: ClusterRowsProps
           {answer?.leftBehind.map((text) => (
             <Remark key={text} look="partly" text={text} />
           ))}
-          {answer && answer.notes.length > 0 && <Remark look="note" text={answer.notes.join(' ')} />}
+          {notes && <Remark look="note" text={notes} />}
         </th>
       </tr>
       {shown.map((place) => (
-        <PlaceRows
-          key={place.queue}
-          place={place}
-          isBest={place === best}
-          onChoose={() => onChoose(answer!, place)}
-        />
+        <PlaceRows key={place.queue} place={place} isBest={place === best} onChoose={() => onChoose(place)} />
       ))}
       {shown.length < places.length && (
         <tr>

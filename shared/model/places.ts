@@ -52,8 +52,10 @@ export interface ClusterPlaces {
   request: MovedRequest;
   /** What the job has or needs that would not be there. */
   leftBehind: string[];
-  /** What else would differ, and what the scheduler cannot tell. */
+  /** What else would differ there. */
   notes: string[];
+  /** What the figures assume, and what the scheduler cannot tell. */
+  caveats: string[];
   /** The best first. */
   places: Place[];
 }
@@ -155,6 +157,7 @@ export function outlookOf({ seconds, basis }: NonNullable<Place['wait']>): strin
 export function verdictOn(places: Place[]): string {
   const best = soonest(places);
   if (best) return `Soonest: ${placeLabel(best)}. ${outlookOf(best.wait!)}`;
+  if (places.length === 0) return 'No cluster has answered.';
   if (places.some(({ fit }) => fit === 'yes')) return 'Nothing tells where it would start soonest.';
   return places.some(({ fit }) => fit === 'partly')
     ? 'No place takes the job without a doubt.'

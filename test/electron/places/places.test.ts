@@ -78,9 +78,8 @@ describe('a job that moves', () => {
     expect(answer.request.name).toBe('fit');
     expect(answer.request.resources).toEqual({ walltimeSeconds: 5400, cpus: 4 });
     expect(answer.leftBehind).toEqual(['skylake', '--array=1-9', '$SLURM_ARRAY_TASK_ID'].flatMap(containing));
-    expect(answer.notes).toEqual(
-      expect.arrayContaining(['“physics” is not listed', 'has no dry run'].flatMap(containing)),
-    );
+    expect(answer.notes[0]).toContain('“physics” is not listed');
+    expect(answer.caveats[0]).toContain('has no dry run');
     expect(answer.places).toMatchObject([{ queue: 'main', fit: 'partly', wait: { basis: 'free' } }]);
     expect(soonest(answer.places)).toBeNull();
   });
