@@ -43,11 +43,7 @@ export interface Site extends Sources {
 
 function deadlineFor(label: string): Site['inTime'] {
   const endsAt = performance.now() + PATIENCE_SECONDS * 1000;
-  const message = problem(
-    'timeout',
-    `${label} did not answer in ${PATIENCE_SECONDS} s.`,
-    'Ask again later.',
-  );
+  const message = problem('timeout', `${label} did not answer in ${PATIENCE_SECONDS} s.`, 'Ask again later.');
   return (step) => {
     const milliseconds = endsAt - performance.now();
     return milliseconds > 0 ? pTimeout(step(), { milliseconds, message }) : Promise.reject(message);
@@ -61,9 +57,17 @@ export async function askSite(cluster: Cluster, sources: Sources): Promise<Site>
   const inTime = deadlineFor(label);
   await inTime(() => cluster.settled());
   if (link.state === 'signed-out')
-    throw problem('sign-in', `${label} is signed out, so it was not asked.`, `Sign in, as \`${commandLine(['jobdeck', 'jobs', '--cluster', record.name])}\` does, and ask again.`);
+    throw problem(
+      'sign-in',
+      `${label} is signed out, so it was not asked.`,
+      `Sign in, as \`${commandLine(['jobdeck', 'jobs', '--cluster', record.name])}\` does, and ask again.`,
+    );
   if (link.state !== 'connected')
-    throw problem('unreachable', `${label} is not connected, so it was not asked.`, link.error?.message ?? 'Ask again later.');
+    throw problem(
+      'unreachable',
+      `${label} is not connected, so it was not asked.`,
+      link.error?.message ?? 'Ask again later.',
+    );
   const query = scheduler.queueRules?.(targetOf(cluster, null));
   const [capacity, rules] = await inTime(() =>
     Promise.all([cluster.capacity(FRESH_MS), query ? link.query(query) : null]),

@@ -42,7 +42,10 @@ function weighed({ repository }: ClusterContext, record: JobRecord, offers: Offe
   const longest = attempts.reduce((most, seconds) => Math.max(most, seconds), 0);
   const results = offers.map((offer) => withHistory(offer, job, runs, longest));
   return {
-    offers: results.flatMap((result) => result.offers).toSorted((a, b) => a.risks.length - b.risks.length).slice(0, MAX_OFFERS),
+    offers: results
+      .flatMap((result) => result.offers)
+      .toSorted((a, b) => a.risks.length - b.risks.length)
+      .slice(0, MAX_OFFERS),
     notes: results.flatMap(({ notes }) => notes).slice(0, MAX_OFFERS),
   };
 }
