@@ -44,49 +44,59 @@ export interface Placed {
   changed: string[];
 }
 
+export interface Lack {
+  /** The objects that the store does not have, or has damaged. */
+  lacking: string[];
+}
+
+export interface Layout extends Manifest {
+  /** Paths that lead to the project's own folder. */
+  links: string[];
+  /** The files are copies from the start. */
+  isPrivate: boolean;
+}
+
+/** An archive of objects: one that has been uploaded, or a small one that goes along. */
+export type Pack = { path: string } | { base64: string };
+
+const takeIn = (pack: Pack): Call =>
+  'path' in pack ? ['jd_take_in', 'jd_unpack', pack.path] : ['jd_take_in', 'jd_unpack_text', pack.base64];
+
 /** One snapshot's way into one folder of a project on the cluster. */
 export class ClusterStore {
   readonly #cluster: ClusterContext;
   readonly #place: CodePlace;
+  /** The name of the list of files that was sent last. */
+  #list = '';
 
   constructor(cluster: ClusterContext, place: CodePlace) {
     this.#cluster = cluster;
     this.#place = place;
   }
 
-  /** Sends the list of the files, and returns its name and the objects that the store lacks. */
-  async offer(files: CodeFile[]): Promise<{ list: string; lacking: string[] }> {
-    const lines = files.map(({ object, path }) => `${object} ./${path}\n`).join('');
-    const list = `code.${hash('sha256', lines).slice(0, 16)}`;
-    const calls = [['jd_keep_list', list, lines], ['jd_prune'], ['jd_lacking', list]];
-    return { list, lacking: await this.#run('Ask which files of a project the cluster lacks', calls) };
+  async offer(files: CodeFile[], pack?: Pack): Promise<Lack> {
+    const calls = [...this.#send(files, pack), ['jd_lacking', this.#list]];
+    return { lacking: await this.#run('Ask which files of a project the cluster lacks', calls) };
   }
 
-  /** Returns what is still lacking. */
-  unpack(list: string, pack: string): Promise<string[]> {
-    return this.#run('Unpack a project’s new files', [
-      ['jd_take_in', 'jd_unpack', pack],
-      ['jd_lacking', list],
-    ]);
-  }
-
-  /** Returns the objects, by path, of the files that have changed since they were listed. */
-  async copyFrom(list: string, folder: string): Promise<Map<string, string>> {
+  /** Takes what the last list lacks. Returns the objects, by path, of the files that have changed since they were listed. */
+  async copyFrom(folder: string): Promise<Map<string, string>> {
     const lines = await this.#run('Keep a copy of a project’s new files', [
-      ['jd_take_in', 'jd_copy_from', folder, list],
+      ['jd_take_in', 'jd_copy_from', folder, this.#list],
     ]);
     return new Map(
       lines.map((line) => [line.slice(line.indexOf('/') + 1), line.slice(0, line.indexOf(' '))]),
     );
   }
 
-  /** With `isPrivate` the files are copies from the start. */
-  async place(list: string, { symlinks }: Manifest, links: string[], isPrivate: boolean): Promise<Placed> {
+  /** In one request. The folder is left alone unless the store, with the pack, has every object. */
+  async place({ files, symlinks, links, isPrivate }: Layout, pack?: Pack): Promise<Placed & Lack> {
     const place = this.#place;
     const lasting = (path: string): string => posix.join(place.project, path);
     const said = await this.#run('Lay out a job’s code', [
-      ['jd_place', list],
-      ['jd_print_changed'],
+      ...this.#send(files, pack),
+      ['jd_stop_if_lacking', this.#list],
+      ['jd_place', this.#list],
       ...symlinks.map((link) => ['jd_symlink', `./${link.path}`, fromJobFolder(place, link)]),
       ...links.flatMap((path, at) => [
         ['jd_make_lasting', `${at}`, lasting(path)],
@@ -95,6 +105,7 @@ export class ClusterStore {
       ...(isPrivate ? [ownCopyCall(place)] : []),
     ]);
     return {
+      lacking: said[0] === 'lacking' ? said.slice(1) : [],
       made: links.filter((_, at) => said.includes(`made ${at}`)),
       changed: said.flatMap((line) => /^changed (.*)/s.exec(line)?.[1] ?? []),
     };
@@ -102,6 +113,14 @@ export class ClusterStore {
 
   async share(): Promise<void> {
     await this.#run('Share the unchanged code of an ended job', [['jd_share']], false);
+  }
+
+  #send(files: CodeFile[], pack: Pack | undefined): Call[] {
+    const lines = files.map(({ object, path }) => `${object} ./${path}\n`).join('');
+    const list = `code.${hash('sha256', lines).slice(0, 16)}`;
+    const sending = list === this.#list ? [] : [['jd_keep_list', list, lines], ['jd_prune']];
+    this.#list = list;
+    return pack ? [...sending, takeIn(pack)] : sending;
   }
 
   async #run(purpose: string, calls: Call[], mayCreate = this.#place.create): Promise<string[]> {

@@ -19,6 +19,7 @@ const functions = {
   manifest: (store: string, hash: string): Manifest => new LocalStore(store).manifest(hash),
   lacking: (store: string, objects: string[]): string[] => new LocalStore(store).lacking(objects),
   pack: (store: string, name: string, objects: string[]): string => new LocalStore(store).pack(name, objects),
+  packAsText: (store: string, objects: string[]): string => new LocalStore(store).packAsText(objects),
   restore: (store: string, manifest: Manifest, folder: string): void =>
     new LocalStore(store).restore(manifest, folder),
   prune: (store: string, used: string[]): void => new LocalStore(store).prune(used),

@@ -116,6 +116,14 @@ export class LocalStore {
     return file;
   }
 
+  /** The same archive in base64. */
+  packAsText(objects: string[]): string {
+    const file = this.pack(randomKey(), objects);
+    const text = readFileSync(file, 'base64');
+    rmSync(file);
+    return text;
+  }
+
   restore({ files, symlinks }: Manifest, folder: string): void {
     if (this.lacking(files.map(({ object }) => object)).length > 0) throw this.#lost();
     const placeFor = (path: string): string => {

@@ -15,7 +15,7 @@ import { LimitedThreads, type Limits } from '../threads/limited.ts';
 import { computerPath } from '../transfer/listing.ts';
 import type { Order, TransferQueue } from '../transfer/transfer-queue.ts';
 import { ClusterDisk } from './cluster-disk.ts';
-import { ClusterStore } from './cluster-store.ts';
+import { ClusterStore, type Lack, type Layout, type Pack, type Placed } from './cluster-store.ts';
 import type { CodeFunctions } from './code-thread.ts';
 import { type Listing, listProject } from './listing.ts';
 import { type CodeFile, type Manifest, objectName } from './manifest.ts';
@@ -26,6 +26,18 @@ export type CodeCluster = ClusterContext & {
   readonly transfers: TransferQueue;
   readonly snapshots: Snapshots;
 };
+
+type Source = Pick<CodeRequest, 'side' | 'folder'>;
+/** Of the transfer, if one is needed. */
+type Owner = Pick<Order, 'key' | 'job'>;
+
+interface Supply {
+  cluster: CodeCluster;
+  code: Source;
+  place: CodePlace;
+  files: CodeFile[];
+  transfer: Owner;
+}
 
 const LIMITS: Limits = {
   seconds: 600,
@@ -40,6 +52,18 @@ const LIMITS: Limits = {
 
 /** Files of the same content share one copy, so each round finds only one of them changed. */
 const MAX_COPY_ROUNDS = 50;
+
+/** So little goes inside a request, as a transfer would take several round trips. */
+const MAX_INLINE_BYTES = 256 * 1024;
+const TAR_HEADER_BYTES = 512;
+
+const areFew = (files: CodeFile[]): boolean =>
+  files.length > 0 && files.reduce((sum, { bytes }) => sum + bytes + TAR_HEADER_BYTES, 0) <= MAX_INLINE_BYTES;
+
+function filesOf({ lacking }: Lack, files: CodeFile[]): CodeFile[] {
+  const objects = new Set(lacking);
+  return files.filter(({ object }) => objects.has(object));
+}
 
 const threads = new LimitedThreads<CodeFunctions>('code-thread');
 
@@ -61,6 +85,8 @@ export class Snapshots {
   /** Of the local store. */
   readonly folder: string;
   readonly #dataFolder: string;
+  /** The objects of the last snapshot in each store on a cluster. */
+  readonly #seenIn = new Map<string, Set<string>>();
   #pruning: Promise<unknown> = Promise.resolve();
 
   constructor(dataFolder: string) {
@@ -149,33 +175,28 @@ export class Snapshots {
     ).flat();
   }
 
-  /** Gives the store on the cluster whatever it lacks of these files, and returns the name of their list there. */
+  /** Gives the store on the cluster whatever it lacks of these files. */
   async stock(
     cluster: CodeCluster,
-    code: Pick<CodeRequest, 'side' | 'folder'>,
+    code: Source,
     place: CodePlace,
     files: CodeFile[],
-    transfer: Pick<Order, 'key' | 'job'>,
-  ): Promise<string> {
-    const store = new ClusterStore(cluster, place);
-    const { list, lacking } = await store.offer(files);
-    if (lacking.length === 0) return list;
-    const afterCopying = async (): Promise<string[]> => {
-      await store.copyFrom(list, remotePath(cluster, code.folder));
-      return (await store.offer(files)).lacking;
-    };
-    const left = new Set(
-      code.side === 'cluster'
-        ? await afterCopying()
-        : await store.unpack(list, await this.#upload(cluster, place, lacking, transfer)),
-    );
-    if (left.size === 0) return list;
-    const paths = files.flatMap(({ object, path }) => (left.has(object) ? path : []));
-    throw problem(
-      'storage',
-      `${cluster.record.name} does not have ${someOf(paths)} as the snapshot had it. It was changed or removed meanwhile.`,
-      'Try again with the current code, when nothing is writing to it. Name what changes all the time in .jobdeckignore.',
-      'code',
+    transfer: Owner,
+  ): Promise<void> {
+    await this.#supply({ cluster, code, place, files, transfer }, (store, pack) => store.offer(files, pack));
+  }
+
+  /** The same, and fills the job's folder from there. */
+  layOut(
+    cluster: CodeCluster,
+    code: Source,
+    place: CodePlace,
+    layout: Layout,
+    transfer: Owner,
+  ): Promise<Placed> {
+    const { files } = layout;
+    return this.#supply({ cluster, code, place, files, transfer }, (store, pack) =>
+      store.place(layout, pack),
     );
   }
 
@@ -200,6 +221,37 @@ export class Snapshots {
     });
   }
 
+  /** `ask` is one request, and is made again if the store has lacked something. */
+  async #supply<Answer extends Lack>(
+    { cluster, code, place, files, transfer }: Supply,
+    ask: (store: ClusterStore, pack?: Pack) => Promise<Answer>,
+  ): Promise<Answer> {
+    const store = new ClusterStore(cluster, place);
+    const storeName = `${cluster.record.name}:${place.project}`;
+    const seen = code.side === 'computer' && this.#seenIn.get(storeName);
+    const unseen = seen ? files.filter(({ object }) => !seen.has(object)) : [];
+    // After an edit, the new files go along unasked. The cluster still checks what it has.
+    let answer = await ask(store, areFew(unseen) ? await this.#pack(unseen) : undefined);
+    const due = filesOf(answer, files);
+    if (due.length > 0 && code.side === 'cluster') {
+      await store.copyFrom(remotePath(cluster, code.folder));
+      answer = await ask(store);
+    } else if (due.length > 0) {
+      const pack = areFew(due) ? this.#pack(due) : this.#upload(cluster, place, answer.lacking, transfer);
+      answer = await ask(store, await pack);
+    }
+    const paths = filesOf(answer, files).map(({ path }) => path);
+    if (paths.length > 0)
+      throw problem(
+        'storage',
+        `${cluster.record.name} does not have ${someOf(paths)} as the snapshot had it. It was changed or removed meanwhile.`,
+        'Try again with the current code, when nothing is writing to it. Name what changes all the time in .jobdeckignore.',
+        'code',
+      );
+    this.#seenIn.set(storeName, new Set(files.map(({ object }) => object)));
+    return answer;
+  }
+
   async #takeOnCluster(
     cluster: CodeCluster,
     code: CodeRequest,
@@ -217,8 +269,8 @@ export class Snapshots {
     const store = new ClusterStore(cluster, place);
     // A file that is being written, such as another job's log, is taken as it was when it was copied.
     for (let round = 0; round < MAX_COPY_ROUNDS; round++) {
-      const { list, lacking } = await store.offer(files);
-      const changed = lacking.length > 0 ? await store.copyFrom(list, disk.root) : null;
+      const { lacking } = await store.offer(files);
+      const changed = lacking.length > 0 ? await store.copyFrom(disk.root) : null;
       if (!changed?.size) break;
       files = files.map((file) => ({ ...file, object: changed.get(file.path) ?? file.object }));
     }
@@ -228,13 +280,17 @@ export class Snapshots {
     };
   }
 
-  /** Returns the archive's path on the cluster. */
+  async #pack(files: CodeFile[]): Promise<Pack> {
+    const objects = [...new Set(files.map(({ object }) => object))];
+    return { base64: await onCodeThread((thread) => thread.packAsText(this.folder, objects)) };
+  }
+
   async #upload(
     cluster: CodeCluster,
     place: CodePlace,
     objects: string[],
-    { key, job }: Pick<Order, 'key' | 'job'>,
-  ): Promise<string> {
+    { key, job }: Owner,
+  ): Promise<Pack> {
     const [name, folder] = [`${key}.tar.gz`, posix.join(storeFolder(place), 'incoming')];
     const pack = await onCodeThread((thread) => thread.pack(this.folder, name, objects));
     await carry(cluster, {
@@ -247,7 +303,7 @@ export class Snapshots {
       existing: 'replace',
       outlivesEngine: true,
     }).finally(() => rm(pack, { force: true }));
-    return posix.join(folder, name);
+    return { path: posix.join(folder, name) };
   }
 
   #leftOut(cluster: ClusterContext, { side, folder, links }: CodeRequest): string[] {

@@ -2,6 +2,7 @@
 # A project's store on the cluster. $jd_store/objects holds each content once, read-only, under its checksum.
 # $jd_lists holds the lists of one folder, $jd_folder: `code.*` for each snapshot that it was given,
 # `placed` for the one that is in it, and `shared` for those of its files that are hard links to objects.
+# $jd_store/checked is the last list whose objects were all sound, and is older than that check.
 export LC_ALL=C
 set -o pipefail
 shopt -u failglob
@@ -18,6 +19,15 @@ jd_make_ignored() {
   mkdir -p "$1" && { [ -e "$1/.gitignore" ] || echo '*' >"$1/.gitignore"; }
 }
 
+# Whole or not at all, and with its time. usage: jd_copy_list FROM TO
+jd_copy_list() {
+  cp -p "$1" "$2.$jd_tag" && mv -f "$2.$jd_tag" "$2"
+}
+
+jd_is_first_try() {
+  [ ! -e "$jd_lists/placed" ] && [ ! -e "$jd_lists/shared" ]
+}
+
 # usage: jd_keep_list NAME LINES
 jd_keep_list() {
   jd_make_ignored "$jd_store" && mkdir -p "$jd_store/objects" "$jd_lists" &&
@@ -32,10 +42,30 @@ jd_lacking() (
   rm -f "$jd_lists/wanted.$jd_tag"
 )
 
+# Prints the lines of a list, less those whose objects were sound last time and have not been written since.
+jd_unchecked() (
+  cd "$jd_store" || exit
+  [ -e checked ] || exec cat "$jd_lists/$1"
+  { find objects -type f ! -newer checked; cat checked; echo; cat "$jd_lists/$1"; } | awk '
+    is_list { if (!($1 in sound)) print; next }
+    $0 == "" { is_list = 1 }
+    /^objects/ { old[substr($0, 9)] }
+    $1 in old { sound[$1] }'
+)
+
+# Ends the request if the store lacks an object of the list. A rerun trusts no earlier check, as it is what mends a job's code.
+jd_stop_if_lacking() {
+  local due=$1 lacking
+  if jd_is_first_try; then due=unchecked && jd_unchecked "$1" >"$jd_lists/$due" || return; fi
+  lacking=$(jd_lacking "$due") || return
+  [ -z "$lacking" ] || { printf '%s\n' lacking "$lacking" && exit 0; }
+  jd_copy_list "$jd_lists/$1" "$jd_store/checked"
+}
+
 # Runs a command in a new folder, and moves the objects that it leaves there into the store.
 jd_take_in() (
   incoming=$jd_store/incoming/$jd_tag
-  rm -rf "$incoming" && mkdir -p "$incoming" && chmod 700 "$incoming" && cd "$incoming" || exit
+  mkdir -p "$incoming" && chmod 700 "$incoming" && cd "$incoming" || exit
   "$@" &&
     find . -name '*.644' -exec chmod =r {} + && find . -name '*.755' -exec chmod =rx {} + &&
     find . -name '*.600' -exec chmod 400 {} + && find . -name '*.700' -exec chmod 500 {} + &&
@@ -50,6 +80,10 @@ jd_unpack() {
   local status=$?
   rm -f "$1"
   return $status
+}
+
+jd_unpack_text() {
+  printf '%s\n' "$1" | base64 -d | tar -xmzf -
 }
 
 # Takes objects from the project itself. A file that has changed meanwhile is taken as it is now, and its line is printed anew.
@@ -70,10 +104,19 @@ jd_copy_from() {
   rm -f due copies changed
 }
 
+# No standard tool makes many links with new names. Perl, where there is one, saves a process for each. Prints the lines that are left.
+jd_link_at_once() {
+  if { type perl && perl -e 1; } </dev/null >/dev/null 2>&1; then
+    PERL_UNICODE=0 perl -lne 'BEGIN { $objects = shift } link "$objects/" . substr($_, 0, 68), substr($_, 69) or print' "$jd_store/objects"
+  else
+    cat
+  fi
+}
+
 # Makes each file of the list on stdin a link to its object, or a copy where the disk has no hard links.
 jd_link() {
   local line object path
-  while IFS= read -r line; do
+  jd_link_at_once | while IFS= read -r line; do
     object=$jd_store/objects/${line:0:68} path=${line:69}
     [ -L "$path" ] || [ ! "$path" -ef "$object" ] || continue
     # Earlier code may have left empty folders where this has a file.
@@ -89,25 +132,37 @@ jd_remove_symlinks() {
   : >"$jd_lists/symlinks"
 }
 
-# Brings the folder to a list's files, from whatever an earlier or interrupted try has left, and enters it.
-# What the job wrote stays, unless the new code has another file of that name. usage: jd_place LIST
+jd_make_folders() {
+  awk '{ folder = substr($0, 70); sub("/[^/]*$", "", folder) } !(folder in seen) { seen[folder]; print folder }
+    END { print "." }' "$1" | tr '\n' '\0' | xargs -0 mkdir -p
+}
+
+# Brings the folder to a list's files, and enters it. usage: jd_place LIST
 jd_place() {
-  local next=$jd_lists/$1 placed=$jd_lists/placed shared=$jd_lists/shared work=$jd_lists/work line
-  jd_make_ignored "${jd_folder%/*}" && mkdir -p "$jd_folder" && cd "$jd_folder" &&
-    touch "$placed" "$shared" "$jd_lists/symlinks" && jd_remove_symlinks &&
+  local next=$jd_lists/$1 placed=$jd_lists/placed shared=$jd_lists/shared work=$jd_lists/work
+  jd_make_ignored "${jd_folder%/*}" && mkdir -p "$jd_folder" && cd "$jd_folder" || return
+  if jd_is_first_try; then
+    jd_make_folders "$next" && jd_copy_list "$next" "$shared" && jd_link <"$shared" && jd_copy_list "$next" "$placed"
+  else
+    jd_place_again && jd_print_changed
+  fi
+}
+
+# Goes on from whatever an earlier or interrupted try has left. What the job wrote stays, unless the new code has another file of that name.
+jd_place_again() {
+  local line
+  touch "$placed" "$shared" "$jd_lists/symlinks" && jd_remove_symlinks &&
     sort -u "$placed" "$shared" | jd_lines outside "$next" >"$work" || return
-  jd_select same "$work" | jd_paths | xargs -0 rm -f &&
-    { echo .; cut -c 70- "$next"; } | sed 's|/[^/]*$||' | sort -u | tr '\n' '\0' | xargs -0 mkdir -p || return
+  jd_select same "$work" | jd_paths | xargs -0 rm -f && jd_make_folders "$next" || return
   {
     jd_lines outside "$placed" <"$next" && jd_lines in "$shared" <"$next" || exit
     while IFS= read -r line; do [ -e "${line:69}" ] || printf '%s\n' "$line"; done <"$next"
-  } | sort -u >"$work" && mv -f "$work" "$shared" && jd_link <"$shared" && cp "$next" "$work" && mv -f "$work" "$placed"
+  } | sort -u >"$work" && mv -f "$work" "$shared" && jd_link <"$shared" && jd_copy_list "$next" "$placed"
 }
 
 # Prints the files of the snapshot that an earlier attempt has changed.
 jd_print_changed() {
-  jd_lines outside "$jd_lists/shared" <"$jd_lists/placed" >"$jd_lists/work" &&
-    jd_select different "$jd_lists/work" | cut -c 72- | sed 's/^/changed /'
+  jd_lines outside "$shared" <"$placed" >"$work" && jd_select different "$work" | cut -c 72- | sed 's/^/changed /'
 }
 
 # usage: jd_symlink PATH TARGET
@@ -136,6 +191,9 @@ jd_share() {
 # Forgets the folders that the user has removed, and the objects that only they used. A day's grace spares work under way.
 jd_prune() (
   cd "$jd_store" || exit 0
+  # It reads the lists of all folders, so once a day is enough.
+  [ ! -e pruned ] || [ -n "$(find pruned -mtime +0)" ] || exit 0
+  touch pruned
   find lists/. ! -name . -prune -mtime +0 | while IFS= read -r lists; do
     [ -e "$lists/folder" ] || rm -rf "$lists"
   done

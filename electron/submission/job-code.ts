@@ -102,19 +102,16 @@ export class JobCode {
       [];
     const isCode = ({ path }: { path: string }): boolean => !inputs.some((input) => isAtOrBelow(path, input));
     const [files, symlinks] = [manifest.files.filter(isCode), manifest.symlinks.filter(isCode)];
-    const list = await this.#snapshots.stock(cluster, code, place, files, {
-      key: transferKey(job),
-      job: publicId(job),
-    });
     const submission = lastSubmission(job);
     const { plan } = prepare(cluster, own, submission, { after: [], cancelled: [] });
     // An array's tasks would all be making the copies at once, and a node with a disk of its own cannot make them.
     const isPrivate = Boolean(submission.indexes ?? request.staging ?? plan.isUnshared);
-    const placed = await new ClusterStore(cluster, place).place(
-      list,
-      { files, symlinks },
-      code.links,
-      isPrivate,
+    const placed = await this.#snapshots.layOut(
+      cluster,
+      code,
+      place,
+      { files, symlinks, links: code.links, isPrivate },
+      { key: transferKey(job), job: publicId(job) },
     );
     return placementWarnings(cluster, job, files, placed);
   }

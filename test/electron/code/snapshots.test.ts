@@ -108,6 +108,20 @@ test('shared code that is forced open and edited is not run, and a rerun puts it
   expect(await app.log(job)).toMatch(/\none\n$/);
 });
 
+test('a new job gets its own code after the store was edited, or has lost a file', async () => {
+  const app = withProject({ edited: 'one', lost: 'two' });
+  const earlier = await app.run('true');
+  await app.isShared(earlier, 'edited');
+  await app.isShared(earlier, 'lost');
+  const objects = join(app.project, '.jobdeck/code/objects');
+  for (const path of readdirSync(objects).map((name) => join(objects, name))) {
+    chmodSync(path, 0o644);
+    if (readFileSync(path, 'utf8') === 'one') appendFileSync(path, ' more');
+    else rmSync(path);
+  }
+  expect(await app.log(await app.run('cat edited lost'))).toBe('onetwo');
+});
+
 test('snapshots take the space of one, both while their jobs wait and afterwards', async () => {
   const files = Object.fromEntries(
     Array.from({ length: 20 }, (_, at) => [`src/${at}`, randomBytes(100_000)]),
@@ -124,8 +138,10 @@ test('snapshots take the space of one, both while their jobs wait and afterwards
   const sizes = () =>
     ['cluster', 'code'].map((name) => Math.round(bytesOnDisk(join(app.folder, name)) / 2e5));
   expect(sizes()).toEqual([10, 10]);
-  const sent = (await app.api.listTransfers({})).map(({ bytes }) => bytes).toSorted((a, b) => b - a);
-  expect([sent[0] > 2e6, sent[1] < 1000]).toEqual([true, true]);
+  // Only the first needs a transfer. After an edit, one request brings the new file and lays out the folder.
+  expect(await app.api.listTransfers({})).toHaveLength(1);
+  const { entries } = await app.api.activity({});
+  expect(entries.filter(({ purpose }) => purpose.startsWith('Lay out'))).toHaveLength(2 + 4);
   open();
   await Promise.all(jobs.map(app.ended));
   await expect.poll(sizes).toEqual([10, 10]);
