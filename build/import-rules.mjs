@@ -172,7 +172,7 @@ const ELECTRON = {
     folders: ['transfer', 'jobs', 'store', 'threads'],
     packages: ['diff', 'ignore', 'tar', 'node:child_process', ...FILES],
   },
-  transfer: { folders: ['connection', 'store'], packages: [...FILES, ...TIMERS] },
+  transfer: { folders: ['connection', 'store', 'threads'], packages: [...FILES, ...TIMERS] },
   sheets: {
     folders: ['threads'],
     packages: ['fflate', 'papaparse', 'saxen', ...FILES, ...THREADS],

@@ -10,13 +10,17 @@ const MAX_LINE_LENGTH = 4096;
 /** Past this, the two processes of a watchdog cost the remote shell less than reading with a time limit does. */
 const MAX_INLINE_SCRIPT = 2048;
 
-/** Printable ASCII only, so that no locale can make the remote `read` change it. */
-export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: number, script: string): string {
-  const escaped = Buffer.from(script)
+/** For `printf %b`. Printable ASCII only, so that no locale can make the remote `read` change it. */
+export function escapeScript(script: string): string {
+  return Buffer.from(script)
     .toString('latin1')
     .replace(/[^ -[\]-~]|^ | $/g, (byte) =>
       byte === '\n' ? '\\n' : `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
     );
+}
+
+export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: number, script: string): string {
+  const escaped = escapeScript(script);
   const length = escaped.length > MAX_INLINE_SCRIPT ? `\\${escaped.length}\n` : '';
   return `${id} ${timeoutSeconds} ${maxBytes} ${length}${escaped}\n`;
 }

@@ -57,6 +57,8 @@ export class Link {
   error: Failure | null = null;
   /** What the last successful login had to do without. */
   warning: string | null = null;
+  /** When a key last went to a terminal, by `performance.now()`. Transfers make way for the next ones. */
+  typedAt = -Infinity;
   onChange: () => void = () => {};
 
   constructor(options: LinkOptions) {
@@ -139,9 +141,11 @@ export class Link {
     return this.#requests.add(async () => this.#connected().shell.run(command));
   }
 
-  /** Null where the transport has no second channel. */
-  async openSftp(): Promise<Duplex | null> {
-    return this.#connected().transport.openSftp?.() ?? null;
+  /** For the bytes of a transfer. Its output must be read as it comes. */
+  async openBulkChannel(command: string): Promise<Channel> {
+    const channel = await this.#connected().transport.openChannel(command, false);
+    channel.widen?.();
+    return channel;
   }
 
   async openChannel(command: string, isTerminal: boolean): Promise<Channel> {

@@ -214,9 +214,6 @@ export async function openOpenSsh(
       () => nonEmptyLines(carrier.said().slice(loginWords)).at(-1)?.replace(/\.$/, '') ?? 'the shell ended',
     ),
     dial: (host, port) => dialThroughMaster(controlPath, host, port),
-    openSftp: onWindows
-      ? undefined
-      : async () => streamOf(startCarrier('ssh', [...masterArguments(controlPath), '-s', 'master', 'sftp'])),
     openChannel: (command, isTerminal) => channelThroughMaster(controlPath, command, isTerminal),
     destroy: () => carrier.end(),
   };

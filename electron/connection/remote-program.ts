@@ -27,7 +27,7 @@ export interface Launch {
   explain: (said: string) => JobdeckError;
 }
 
-type Line = Pick<Link, 'run' | 'runUnlisted' | 'openChannel'>;
+type Line = Pick<Link, 'run' | 'runUnlisted' | 'openChannel' | 'typedAt'>;
 
 function launcherScript({ terminal, script }: Launch, mark: string): string {
   // Both marks stand at a far end of SSH: the login node, and perhaps a job's node.
@@ -110,6 +110,7 @@ export class RemoteProgram {
   /** Resolves once there is room for more. */
   async write(bytes: Buffer): Promise<void> {
     const { stdin, ended } = this.#channel;
+    if (this.#launch.terminal) this.#link.typedAt = performance.now();
     if (stdin.writable) await Promise.race([new Promise((resolve) => stdin.write(bytes, resolve)), ended]);
   }
 

@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
-import ssh2, { type Client, type ConnectConfig, type ServerHostKeyAlgorithm } from 'ssh2';
+import ssh2, { type Client, type ClientChannel, type ConnectConfig, type ServerHostKeyAlgorithm } from 'ssh2';
 import { atStep, errorCode, type JobdeckError, messageOf, problem } from '../../shared/model/failure.ts';
 import { nonEmptyLines } from '../../shared/format/shell.ts';
 import { askpassEnvironment } from './askpass.ts';
@@ -25,6 +25,8 @@ import {
 } from './ssh-failures.ts';
 import { Ssh2Login } from './ssh2-login.ts';
 import { type Channel, KEEPALIVE, REACH_SECONDS, type Transport } from './transport.ts';
+
+const MORE_WINDOW_BYTES = 4 * 1024 * 1024;
 
 const HOST_KEY_ALGORITHMS: Record<string, ServerHostKeyAlgorithm[]> = {
   'ssh-ed25519': ['ssh-ed25519'],
@@ -64,10 +66,12 @@ function dial(client: Client, host: string, port: number): Promise<Duplex> {
   );
 }
 
-function openSftp(client: Client): Promise<Duplex> {
-  return new Promise((resolve, reject) =>
-    client.subsys('sftp', (error, stream) => (error ? reject(error) : resolve(stream))),
-  );
+/** ssh2 lets a server send only 1 to 2 MB per round trip. It has no setting for that, but never takes back what it was not told of. */
+function widen(client: Client, { outgoing }: ClientChannel): void {
+  const { _protocol: protocol } = client as unknown as {
+    _protocol: { channelWindowAdjust(channel: number, bytes: number): void };
+  };
+  protocol.channelWindowAdjust((outgoing as { id: number }).id, MORE_WINDOW_BYTES);
 }
 
 function openChannel(client: Client, command: string, isTerminal: boolean): Promise<Channel> {
@@ -84,7 +88,14 @@ function openChannel(client: Client, command: string, isTerminal: boolean): Prom
         // ssh2 frees a channel only once all of its output has been read.
         for (const output of [stream, stream.stderr]) output.unpipe().resume();
       };
-      resolve({ stdin: stream, stdout: stream, stderr: stream.stderr, ended, close });
+      resolve({
+        stdin: stream,
+        stdout: stream,
+        stderr: stream.stderr,
+        ended,
+        widen: () => widen(client, stream),
+        close,
+      });
     }),
   );
 }
@@ -240,7 +251,6 @@ export async function openSsh2(
         stderr: channel.stderr,
         closed: chain.closed,
         dial: async (host, port) => dial(client, host, port),
-        openSftp: () => openSftp(client),
         openChannel: (command, isTerminal) => openChannel(client, command, isTerminal),
         destroy: () => chain.destroy(),
       });

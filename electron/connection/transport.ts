@@ -7,6 +7,8 @@ export interface Channel {
   stderr: Readable;
   /** Its exit status, or null if it was cut off. */
   ended: Promise<number | null>;
+  /** Lets more output be under way than SSH usually does. Only for a reader that never pauses. */
+  widen?(): void;
   close(): void;
 }
 
@@ -21,8 +23,6 @@ export interface Transport {
   closed: Promise<string>;
   /** Connects to a port as seen from the other end, over the same login. */
   dial(host: string, port: number): Promise<Duplex>;
-  /** Starts the server's SFTP program over the same login. A refusal is a rejection, or a stream that ends. */
-  openSftp?(): Promise<Duplex>;
   /** The user's own shell reads `command`. A refusal is a rejection, or a channel that ends. */
   openChannel(command: string, isTerminal: boolean): Promise<Channel>;
   /** Drops the link at once, also when it is dead. */

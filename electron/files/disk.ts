@@ -3,7 +3,8 @@ import PQueue from 'p-queue';
 import { type Command, commandLine, withoutComments } from '../../shared/format/shell.ts';
 import { type JobdeckError, problem } from '../../shared/model/failure.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
-import { type FileLink, succeeded } from '../transfer/cluster-side.ts';
+import type { FileLink } from '../transfer/carrier.ts';
+import { succeeded } from '../transfer/cluster-side.ts';
 
 /** A link carries eight at once and transfers take four, so one place is always left for polls. */
 const MAX_REQUESTS = 3;

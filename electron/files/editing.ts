@@ -75,7 +75,7 @@ export async function saveText(
   const side = new ClusterSide(disk.link, disk.place, new AbortController().signal);
   try {
     const target = disk.checked(begun).stdout;
-    await side.append(partial, 0, Readable.from([bytes]));
+    await side.write([{ path: partial, size: 0, mode: 0 }], Readable.from([[{ at: 0, data: bytes }]]));
     const ended = await disk.run({
       purpose: 'Save a file',
       script: calling(FUNCTIONS, 'jd_end_save', partial, target, version, replaces),

@@ -1,36 +1,39 @@
 import { posix } from 'node:path';
 import PQueue from 'p-queue';
-import { MAX_TRANSFER_ENTRIES, type TransferProgress } from '../../shared/model/files.ts';
-import { type Command, commandLine, complaint, nonEmptyLines, quote } from '../../shared/format/shell.ts';
-import type { Link } from '../connection/link.ts';
+import { MAX_TRANSFER_ENTRIES } from '../../shared/model/files.ts';
+import { type Command, complaint, nonEmptyLines, type Output } from '../../shared/format/shell.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
-import { inPieces, Pace } from './pace.ts';
-import { parseStats, remoteScript, type Stat } from './remote-stat.ts';
-import { Sftp, SftpError } from './sftp.ts';
+import { Carrier, type FileLink, shareOf, TIMEOUT_SECONDS } from './carrier.ts';
+import { hiddenPart } from './partial-names.ts';
+import { blocksPiece, type ReadingPiece, readingPieces, writingPieces } from './pieces.ts';
+import { fromOneFolder, parseStats, remoteScript, type Stat } from './remote-stat.ts';
 import {
+  type Chunk,
   fileTrouble,
   type Found,
   inBatches,
   type Naming,
   type PartialFile,
   type Side,
+  type Stretch,
   tooManyFiles,
 } from './side.ts';
 
-export type FileLink = Pick<Link, 'run' | 'runUnlisted' | 'openSftp'>;
+const MB = 1024 * 1024;
+const PATHS_PER_REQUEST = 2000;
+const PATHS_PER_PROGRAM = 100;
+const SLOWEST_DISK_BYTES_PER_SECOND = 5 * MB;
+/** Each takes a core of the login node. */
+const DIGESTS_AT_ONCE = 2;
+/** Past this, the process that a file's own checksum takes no longer matters. */
+const DIGESTED_ALONE_BYTES = 4 * MB;
+/** The programs for checksums each print these in another way. */
+const ODD_PATH = /[\\\n\r]/;
 
-/** Half of what a link carries at once, so that polls and submissions never wait for a place. */
-const MAX_REQUESTS = 4;
-const PATHS_PER_COMMAND = 200;
-const TIMEOUT_SECONDS = 120;
-const SLOWEST_DISK_BYTES_PER_SECOND = 5 * 1024 * 1024;
-const SFTP_RETRY_MS = 60_000;
-
-/** What the transfers over one link share. */
-const shares = new WeakMap<FileLink, { requests: PQueue; sftpFailedAt: number }>();
+type Call = (string | number)[];
 
 /** Throws what a command that failed has said. */
-export function succeeded(place: string, output: RawOutput): RawOutput {
+export function succeeded<Some extends Omit<Output, 'stdout'>>(place: string, output: Some): Some {
   if (output.status === 0) return output;
   throw fileTrouble(
     place,
@@ -38,54 +41,48 @@ export function succeeded(place: string, output: RawOutput): RawOutput {
   );
 }
 
-/** Names and folders are always handled by the shell; bytes go by SFTP where that works. */
+const totalOf = (stretches: Stretch[]): number => stretches.reduce((sum, { bytes }) => sum + bytes, 0);
+const hiddenParts = (partials: string[]): string[] => [...new Set(partials.map(hiddenPart))];
+
+/** Names and checksums are handled by the login's shell, many files to a request. */
 export class ClusterSide implements Side {
   readonly place: string;
   readonly platform = 'linux';
+  readonly gathersUpTo = 256 * 1024;
   readonly join = (folder: string, name: string): string => posix.join(folder, name);
+  readonly carrier: Carrier;
   readonly #link: FileLink;
   readonly #signal: AbortSignal;
-  readonly #share: { requests: PQueue; sftpFailedAt: number };
-  readonly #pace = new Pace();
-  #sftp: Promise<Sftp | null> | undefined;
-  #session: Sftp | undefined;
-  via: TransferProgress['via'] = null;
+  readonly #digesting = new PQueue({ concurrency: DIGESTS_AT_ONCE });
 
   constructor(link: FileLink, cluster: string, signal: AbortSignal) {
     this.place = cluster;
     this.#link = link;
     this.#signal = signal;
-    this.#share = shares.get(link) ?? {
-      requests: new PQueue({ concurrency: MAX_REQUESTS }),
-      sftpFailedAt: -Infinity,
-    };
-    shares.set(link, this.#share);
-    signal.addEventListener('abort', this.close);
+    this.carrier = new Carrier(link, signal);
   }
 
-  readonly close = (): void => {
-    this.#signal.removeEventListener('abort', this.close);
-    this.#session?.close();
-  };
+  close(): void {
+    this.#digesting.clear();
+    this.carrier.close();
+  }
 
   async inspect(paths: string[]): Promise<(Found | null)[]> {
     const found = new Map<string, Found>();
-    for (const batch of inBatches(paths, PATHS_PER_COMMAND)) {
-      const { stdout } = await this.#ask('Look at files', remoteScript([['jd_inspect', ...batch]]));
+    for (const batch of inBatches(paths, PATHS_PER_REQUEST)) {
+      const { stdout } = await this.#ask('Look at files', [['jd_inspect', ...batch]]);
       const [own = [], followed = []] = stdout.split('\0').map(parseStats);
       for (const stat of own) found.set(stat.path, { ...stat, isLink: stat.kind === 'link' });
-      for (const stat of followed) found.set(stat.path, { isLink: false, ...found.get(stat.path), ...stat });
+      for (const stat of followed) found.set(stat.path, { ...stat, isLink: true });
     }
     return paths.map((path) => found.get(path) ?? null);
   }
 
   async mayRead(paths: string[]): Promise<boolean[]> {
-    const answers: boolean[] = [];
-    for (const batch of inBatches(paths, PATHS_PER_COMMAND)) {
-      const { stdout } = await this.#ask('Check permissions', remoteScript([['jd_may_read', ...batch]]));
-      answers.push(...nonEmptyLines(stdout).map((word) => word === 'yes'));
-    }
-    return answers;
+    let letters = '';
+    for (const batch of inBatches(paths, PATHS_PER_REQUEST))
+      letters += (await this.#ask('Check permissions', [['jd_may_read', ...batch]])).stdout;
+    return paths.map((_, at) => letters[at] === 'y');
   }
 
   async walk(folder: string): Promise<Stat[]> {
@@ -101,147 +98,136 @@ export class ClusterSide implements Side {
     return parseStats(this.#checked(output).stdout).map((stat) => ({ ...stat, path: stat.path.slice(2) }));
   }
 
-  async digests(files: Pick<Stat, 'path' | 'bytes'>[]): Promise<string[]> {
-    const digests: string[] = [];
-    for (const batch of inBatches(files, PATHS_PER_COMMAND)) {
-      const bytes = batch.reduce((sum, file) => sum + file.bytes, 0);
-      const { stdout } = await this.#ask(
-        'Compute checksums',
-        remoteScript(batch.map((file) => ['jd_digest', file.path, file.bytes])),
-        Math.ceil(bytes / SLOWEST_DISK_BYTES_PER_SECOND),
-      );
-      digests.push(...nonEmptyLines(stdout).map((line) => line.slice(0, 64)));
-    }
-    return digests;
-  }
-
-  async makeFolders(paths: string[]): Promise<void> {
-    for (const batch of inBatches(paths, PATHS_PER_COMMAND))
-      await this.#change('Make folders', commandLine(['mkdir', '-p', ...batch]));
-  }
-
-  async begin(files: PartialFile[]): Promise<number[]> {
-    const calls = files.map(({ path, isPrivate, isProgram }) => [
-      'jd_begin',
-      path,
-      isPrivate ? 'private' : 'shared',
-      isProgram ? 'program' : 'data',
+  async digests(stretches: Stretch[]): Promise<string[]> {
+    const digests = new Map<Stretch, string>();
+    const { large = [], small = [] } = Object.groupBy(stretches, ({ start, bytes }) =>
+      start > 0 || bytes > DIGESTED_ALONE_BYTES ? 'large' : 'small',
+    );
+    const digestEach = async (batch: Stretch[]): Promise<void> => {
+      const calls = batch.map(({ path, start, bytes }) => ['jd_digest', path, bytes, start / MB]);
+      const lines = await this.#digest(batch, calls);
+      batch.forEach((stretch, at) => digests.set(stretch, lines[at]!.slice(0, 64)));
+    };
+    const digestWhole = async (batch: Stretch[]): Promise<void> => {
+      const { folder, names } = fromOneFolder(batch.map(({ path }) => path));
+      const lines = await this.#digest(batch, [
+        ['cd', folder],
+        ['jd_digest_whole', ...names],
+      ]);
+      // Of a file that has grown, only the start counts.
+      for (const [at, stretch] of batch.entries())
+        if (Number(lines[batch.length + at]) <= stretch.bytes) digests.set(stretch, lines[at]!);
+    };
+    const plain = small.filter(({ path }) => !ODD_PATH.test(path));
+    await Promise.all([
+      ...inBatches(large, Math.ceil(large.length / DIGESTS_AT_ONCE) || 1).map(digestEach),
+      ...inBatches(plain, PATHS_PER_REQUEST / 4).map(digestWhole),
     ]);
-    return (await this.#change('Start an upload', remoteScript(calls))).map(Number);
+    const left = small.filter((stretch) => !digests.has(stretch));
+    await Promise.all(inBatches(left, PATHS_PER_REQUEST).map(digestEach));
+    return stretches.map((stretch) => digests.get(stretch)!);
   }
 
-  async *read(path: string, start: number, end: number): AsyncIterable<Buffer> {
-    const opened = await this.#openBySftp(path, 'read');
-    if (opened) {
-      try {
-        return yield* opened.sftp.read(opened.handle, start, end);
-      } catch (error) {
-        await this.#explain(error);
-      }
-    }
-    for (let at = start; at < end;) {
-      const wanted = Math.min(this.#pace.bytes, end - at);
-      const file = quote(path);
-      const { bytes } = await this.#carry(
-        wanted,
-        `: <${file} && tail -c +${at + 1} ${file} | head -c ${wanted}`,
-      );
-      if (bytes.length === 0) return;
-      at += bytes.length;
-      yield bytes;
-    }
+  prepare(bytes: number): void {
+    this.carrier.prepare(bytes);
   }
 
-  async append(path: string, start: number, chunks: AsyncIterable<Buffer>): Promise<void> {
-    const opened = await this.#openBySftp(path, 'write');
-    if (opened)
-      return opened.sftp.write(opened.handle, start, chunks).catch((error: unknown) => this.#explain(error));
-    for await (const piece of inPieces(chunks, () => this.#pace.bytes))
-      await this.#carry(
-        piece.length,
-        `printf '%s\\n' ${piece.toString('base64')} | base64 -d >>${quote(path)}`,
-      );
+  async begin(folders: string[], partials: string[]): Promise<(number | null)[]> {
+    const hidden = hiddenParts(partials);
+    const gathering = hidden.filter((path) => !partials.includes(path));
+    const { stdout } = await this.#change('Start an upload', [
+      ['jd_find_left', ...hidden],
+      ['jd_each', 'mkdir -p', ...folders, ...gathering],
+    ]);
+    const sizes = new Map(parseStats(stdout).map(({ path, bytes }) => [path, bytes]));
+    return partials.map((path) => sizes.get(path) ?? null);
+  }
+
+  read(stretches: Stretch[]): AsyncIterable<Chunk[]> {
+    const ended = new Set<number>();
+    return this.#readPieces(readingPieces(stretches, this.carrier.pieceBytes, ended), ended);
+  }
+
+  async write(
+    files: PartialFile[],
+    batches: AsyncIterable<Chunk[]>,
+    onStored?: (file: PartialFile, bytes: number) => void,
+  ): Promise<void> {
+    const { carrier } = this;
+    for await (const [{ shares }, reply] of carrier.carry(
+      writingPieces(files, batches, carrier.pieceBytes),
+    )) {
+      this.#checked(reply);
+      for (const { file, bytes } of shares) onStored?.(file, bytes);
+    }
   }
 
   async commit(files: Naming[]): Promise<boolean[]> {
-    const calls = files.map(({ partial, path, replace }) => [
-      'jd_commit',
-      partial,
-      path,
-      replace ? 'replace' : 'new',
+    if (files.length === 0) return [];
+    const howOf = ({ replace }: Naming): string => (replace ? 'replace' : 'new');
+    const batches = [
+      ...Map.groupBy(files, (file) => howOf(file) + hiddenPart(file.partial)).values(),
+    ].flatMap((alike) => inBatches(alike, PATHS_PER_PROGRAM));
+    const calls = batches.map((batch): Call => {
+      const [first, hidden] = [batch[0]!, hiddenPart(batch[0]!.partial)];
+      return hidden === first.partial
+        ? ['jd_commit', first.partial, first.path, howOf(first)]
+        : ['jd_commit_all', hidden, howOf(first), ...batch.map(({ path }) => posix.basename(path))];
+    });
+    const { stdout } = await this.#change('Give uploaded files their names', [
+      ...calls,
+      ['jd_each', 'rm -rf', ...hiddenParts(files.map(({ partial }) => partial))],
     ]);
-    return (await this.#change('Give uploaded files their names', remoteScript(calls))).map(
-      (word) => word === 'named',
-    );
+    const words = nonEmptyLines(stdout);
+    const named = new Set(batches.flat().filter((_, at) => words[at] === 'named'));
+    return files.map((file) => named.has(file));
   }
 
-  async remove(paths: string[]): Promise<void> {
-    await this.#change('Remove partial files', commandLine(['rm', '-f', ...paths]));
+  async remove(partials: string[]): Promise<void> {
+    await this.#change('Remove partial files', [['jd_each', 'rm -rf', ...hiddenParts(partials)]]);
+  }
+
+  async *#readPieces(pieces: Iterable<ReadingPiece>, ended: Set<number>): AsyncIterable<Chunk[]> {
+    for await (const [{ shares, skipped }, reply] of this.carrier.carry(pieces)) {
+      // Some file has changed its size, so nothing tells where each of them ends.
+      if (shares.length > 1 && (reply.status !== 0 || reply.bytes.length !== totalOf(shares))) {
+        yield* this.#readPieces(shares.map(blocksPiece), ended);
+        continue;
+      }
+      let rest = this.#checked(reply).bytes.subarray(skipped);
+      const batch: Chunk[] = [];
+      for (const { at, bytes } of shares) {
+        if (!ended.has(at)) batch.push({ at, data: rest.subarray(0, bytes) });
+        if (rest.length < bytes) ended.add(at);
+        rest = rest.subarray(bytes);
+      }
+      yield batch;
+    }
+  }
+
+  async #digest(stretches: Stretch[], calls: Call[]): Promise<string[]> {
+    const seconds = Math.ceil(totalOf(stretches) / SLOWEST_DISK_BYTES_PER_SECOND);
+    const { stdout } = await this.#digesting.add(() => this.#ask('Compute checksums', calls, seconds));
+    return nonEmptyLines(stdout);
   }
 
   #queued(command: Command, signal?: AbortSignal): Promise<RawOutput> {
-    return this.#share.requests.add(() => this.#link.run({ timeoutSeconds: TIMEOUT_SECONDS, ...command }), {
-      signal,
-    });
+    const run = (): Promise<RawOutput> => this.#link.run({ timeoutSeconds: TIMEOUT_SECONDS, ...command });
+    return shareOf(this.#link).requests.add(run, { signal });
   }
 
-  #checked(output: RawOutput): RawOutput {
+  #checked<Some extends Omit<Output, 'stdout'>>(output: Some): Some {
     return succeeded(this.place, output);
   }
 
   /** A cancel does not wait for the answer. */
-  async #ask(purpose: string, script: string, moreSeconds = 0): Promise<RawOutput> {
-    const timeoutSeconds = TIMEOUT_SECONDS + moreSeconds;
-    return this.#checked(await this.#queued({ purpose, script, timeoutSeconds }, this.#signal));
+  async #ask(purpose: string, calls: Call[], moreSeconds = 0): Promise<RawOutput> {
+    const command = { purpose, script: remoteScript(calls), timeoutSeconds: TIMEOUT_SECONDS + moreSeconds };
+    return this.#checked(await this.#queued(command, this.#signal));
   }
 
-  /** A cancel waits for these and for `#carry`, or they could bring back a file that it has removed. */
-  async #change(purpose: string, script: string): Promise<string[]> {
-    return nonEmptyLines(this.#checked(await this.#queued({ purpose, script })).stdout);
-  }
-
-  async #carry(bytes: number, script: string): Promise<RawOutput> {
-    const command = { purpose: 'Copy part of a file', script, timeoutSeconds: TIMEOUT_SECONDS };
-    const output = await this.#share.requests.add(() => {
-      this.#signal.throwIfAborted();
-      return this.#pace.time(bytes, this.#link.runUnlisted(command));
-    });
-    return this.#checked(output);
-  }
-
-  /** Null also where SFTP is read-only or sees other folders than the shell, which then has its turn. */
-  async #openBySftp(path: string, purpose: 'read' | 'write'): Promise<{ sftp: Sftp; handle: Buffer } | null> {
-    const sftp = await (this.#sftp ??= this.#startSftp());
-    const handle = await sftp?.open(path, purpose).catch(() => null);
-    this.via = handle ? 'sftp' : 'shell';
-    return sftp && handle ? { sftp, handle } : null;
-  }
-
-  async #startSftp(): Promise<Sftp | null> {
-    if (performance.now() - this.#share.sftpFailedAt < SFTP_RETRY_MS) return null;
-    try {
-      const stream = await this.#link.openSftp();
-      if (!stream) return null;
-      this.#session = new Sftp(stream, this.#pace);
-      this.#signal.throwIfAborted();
-      await this.#session.greet();
-      return this.#session;
-    } catch {
-      await this.#blameSftp();
-      return null;
-    }
-  }
-
-  /** Throws instead if a cancel or a lost link is the cause. */
-  async #blameSftp(): Promise<void> {
-    this.#session?.close();
-    await this.#ask('Check the link', 'true');
-    this.#share.sftpFailedAt = performance.now();
-  }
-
-  async #explain(error: unknown): Promise<never> {
-    if (!(error instanceof SftpError)) throw error;
-    await this.#blameSftp();
-    throw fileTrouble(this.place, `${error.message}.`);
+  /** A cancel waits for these, or they could bring back what it has removed. */
+  async #change(purpose: string, calls: Call[]): Promise<RawOutput> {
+    return this.#checked(await this.#queued({ purpose, script: remoteScript(calls) }));
   }
 }

@@ -1,136 +1,151 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { access, constants, link, lstat, mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode, messageOf } from '../../shared/model/failure.ts';
-import { MAX_TRANSFER_ENTRIES } from '../../shared/model/files.ts';
-import { statHere } from './listing.ts';
+import pTimeout from 'p-timeout';
+import type { Remote } from '../threads/calls.ts';
+import { LimitedThreads, type Limits } from '../threads/limited.ts';
+import type { DiskFunctions, DiskHost } from './disk-thread.ts';
 import type { Stat } from './remote-stat.ts';
-import { fileTrouble, type Found, type Naming, type PartialFile, type Side, tooManyFiles } from './side.ts';
+import {
+  ahead,
+  type Chunk,
+  type Found,
+  HERE,
+  type Naming,
+  type PartialFile,
+  type Side,
+  type Stretch,
+  tooManyFiles,
+  troubleHere,
+} from './side.ts';
 
-const PLACE = 'this computer';
-const CHUNK_BYTES = 256 * 1024;
+/** What one call of the thread reads. */
+const BATCH = { bytes: 1024 * 1024, files: 200 };
+/** A large file is flushed as it arrives, or all of that would be left for the end. */
+const FLUSH_BYTES = 16 * 1024 * 1024;
+const LIMITS: Limits = { seconds: Infinity, refusal: tooManyFiles };
 
-function explain(error: unknown): never {
-  throw /^E[A-Z]+$/.test(errorCode(error)) ? fileTrouble(PLACE, messageOf(error)) : error;
-}
+const threads = new LimitedThreads<DiskFunctions>('disk-thread');
 
-/** In turn, as the number of open files is limited. */
-async function each<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const item of items) results.push(await work(item).catch(explain));
-  return results;
-}
+type Share = Stretch & { at: number };
 
-async function isReadable(path: string): Promise<boolean> {
-  const isFolder = (await statHere(path))?.kind === 'folder';
-  return access(path, constants.R_OK | (isFolder ? constants.X_OK : 0)).then(
-    () => true,
-    () => false,
-  );
+function* batchesOf(stretches: Stretch[]): Iterable<Share[]> {
+  let [batch, room]: [Share[], number] = [[], BATCH.bytes];
+  for (const [at, { path, start, bytes }] of stretches.entries()) {
+    let done = 0;
+    do {
+      const taken = Math.min(room, bytes - done);
+      batch.push({ at, path, start: start + done, bytes: taken });
+      [done, room] = [done + taken, room - taken];
+      if (room > 0 && batch.length < BATCH.files) continue;
+      yield batch;
+      [batch, room] = [[], BATCH.bytes];
+    } while (done < bytes);
+  }
+  if (batch.length > 0) yield batch;
 }
 
 export class ComputerSide implements Side {
-  readonly place = PLACE;
+  readonly place = HERE;
   readonly platform = process.platform;
+  readonly gathersUpTo = -1;
   readonly join = join;
+  readonly #disk: Remote<DiskFunctions>;
   readonly #signal: AbortSignal;
 
-  constructor(signal: AbortSignal) {
+  private constructor(disk: Remote<DiskFunctions>, signal: AbortSignal) {
+    this.#disk = disk;
     this.#signal = signal;
   }
 
+  /** Afterwards the side can only remove files. */
+  static during<Value>(signal: AbortSignal, work: (side: ComputerSide) => Promise<Value>): Promise<Value> {
+    let isOver = false;
+    const host: DiskHost = { isWanted: () => !isOver };
+    const using = (disk: Remote<DiskFunctions>): Promise<Value> =>
+      work(new ComputerSide(disk, signal)).finally(() => (isOver = true));
+    return threads.use(LIMITS, using, host);
+  }
+
   inspect(paths: string[]): Promise<(Found | null)[]> {
-    return each(paths, async (path) => {
-      const own = await statHere(path, lstat);
-      const isLink = own?.kind === 'link';
-      return own && { ...own, ...(isLink && (await statHere(path))), isLink };
-    });
+    return this.#ask(this.#disk.inspect(paths));
   }
 
   mayRead(paths: string[]): Promise<boolean[]> {
-    return each(paths, isReadable);
+    return this.#ask(this.#disk.mayRead(paths));
   }
 
-  async walk(folder: string): Promise<Stat[]> {
-    const found: Stat[] = [];
-    const prefixes = [''];
-    for (const prefix of prefixes) {
-      this.#signal.throwIfAborted();
-      const names = await readdir(join(folder, prefix)).catch(explain);
-      if (found.length + names.length > MAX_TRANSFER_ENTRIES) throw tooManyFiles();
-      for (const path of names.map((name) => prefix + name)) {
-        const stat = await statHere(join(folder, path), lstat);
-        found.push({ kind: 'other', mode: 0, bytes: 0, modifiedMs: 0, ...stat, path });
-        if (stat?.kind === 'folder' && (await isReadable(join(folder, path)))) prefixes.push(`${path}/`);
-      }
-    }
-    return found;
+  walk(folder: string): Promise<Stat[]> {
+    return this.#ask(this.#disk.walk(folder));
   }
 
-  digests(files: Pick<Stat, 'path' | 'bytes'>[]): Promise<string[]> {
-    return each(files, async ({ path, bytes }) => {
-      const hash = createHash('sha256');
-      for await (const chunk of this.read(path, 0, bytes)) hash.update(chunk);
-      return hash.digest('hex');
-    });
+  digests(stretches: Stretch[]): Promise<string[]> {
+    return this.#ask(this.#disk.digests(stretches));
   }
 
-  async makeFolders(paths: string[]): Promise<void> {
-    await each(paths, (path) => mkdir(path, { recursive: true }));
+  begin(folders: string[], partials: string[]): Promise<(number | null)[]> {
+    return this.#disk.begin(folders, partials);
   }
 
-  begin(files: PartialFile[]): Promise<number[]> {
-    return each(files, async ({ path, isPrivate, isProgram }) => {
-      const left = await statHere(path, lstat);
-      if (left?.kind === 'file') return left.bytes;
-      if (left) await rm(path);
-      await (await open(path, 'wx', (isProgram ? 0o777 : 0o666) & (isPrivate ? 0o700 : 0o777))).close();
-      return 0;
-    });
-  }
-
-  async *read(path: string, start: number, end: number): AsyncIterable<Buffer> {
-    if (start >= end) return;
-    try {
-      yield* createReadStream(path, {
-        start,
-        end: end - 1,
-        highWaterMark: CHUNK_BYTES,
-        signal: this.#signal,
+  async *read(stretches: Stretch[]): AsyncIterable<Chunk[]> {
+    for (const batch of batchesOf(stretches)) {
+      const buffer = new SharedArrayBuffer(batch.reduce((sum, { bytes }) => sum + bytes, 0));
+      const lengths = await this.#ask(this.#disk.read(batch, buffer));
+      let offset = 0;
+      yield batch.flatMap(({ at, start }, place) => {
+        const data = Buffer.from(buffer, offset, lengths[place]);
+        offset += data.length;
+        return data.length > 0 || start === 0 ? { at, data } : [];
       });
-    } catch (error) {
-      explain(error);
     }
   }
 
-  async append(path: string, _start: number, chunks: AsyncIterable<Buffer>): Promise<void> {
-    const file = await open(path, 'a').catch(explain);
+  async write(
+    files: PartialFile[],
+    batches: AsyncIterable<Chunk[]>,
+    onStored: (file: PartialFile, bytes: number) => void,
+  ): Promise<void> {
+    const made = new Set<number>();
+    const unflushed = new Set<string>();
+    let flushing: Promise<void> = Promise.resolve();
+    let sinceFlush = 0;
+    // Else a power cut could leave the name without the content.
+    const flush = async (): Promise<void> => {
+      await flushing;
+      [flushing, sinceFlush] = [ahead(this.#disk.flush([...unflushed])), 0];
+      unflushed.clear();
+    };
     try {
-      for await (const chunk of chunks) await file.appendFile(chunk).catch(explain);
-      // Else a power cut could leave the name without the content.
-      await file.sync().catch(explain);
+      for await (const batch of batches) {
+        const shares = batch.map(({ at, data }) => {
+          const size = made.has(at) ? 0 : files[at]!.size;
+          made.add(at);
+          return { ...files[at]!, size, bytes: data.length };
+        });
+        await this.#disk.write(shares, Buffer.concat(batch.map(({ data }) => data)));
+        for (const { at, data } of batch) {
+          onStored(files[at]!, data.length);
+          unflushed.add(files[at]!.path);
+          sinceFlush += data.length;
+        }
+        if (sinceFlush >= FLUSH_BYTES || unflushed.size >= BATCH.files) await flush();
+      }
+      await flush();
     } finally {
-      await file.close();
+      await flushing;
     }
   }
 
   commit(files: Naming[]): Promise<boolean[]> {
-    return each(files, async ({ partial, path, replace }) => {
-      // Unlike a rename, a link never replaces what has appeared meanwhile. Not every disk has links.
-      const isLinked =
-        !replace &&
-        (await link(partial, path).then(
-          () => true,
-          () => false,
-        ));
-      if (!isLinked && !replace && (await statHere(path, lstat))) return false;
-      await (isLinked ? rm(partial) : rename(partial, path));
-      return true;
-    });
+    return this.#disk.commit(files);
   }
 
-  async remove(paths: string[]): Promise<void> {
-    await each(paths, (path) => rm(path, { force: true }));
+  async remove(partials: string[]): Promise<void> {
+    for (const path of partials)
+      await rm(path, { force: true }).catch((error: unknown) => Promise.reject(troubleHere(error)));
+  }
+
+  /** A cancel does not wait for the answer. */
+  #ask<Value>(answer: Promise<Value>): Promise<Value> {
+    return pTimeout(answer, { milliseconds: Infinity, signal: this.#signal });
   }
 }

@@ -1,16 +1,14 @@
 // Each file is written under a hidden name, verified, and only then given its own.
-import PQueue from 'p-queue';
 import { type JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
 import { NO_PROGRESS, type TransferProgress } from '../../shared/model/files.ts';
 import { someOf } from '../../shared/format/words.ts';
 import { type PlannedFile, planTransfer, type TransferSpec } from './plan.ts';
 import type { PartialFile, Side } from './side.ts';
+import { Verification } from './verification.ts';
 
-const GROUP_FILES = 100;
-const GROUP_BYTES = 16 * 1024 * 1024;
-/** Small files cost round trips and not bandwidth, so several go at once. */
-const SMALL_BYTES = 16 * 1024;
-const SMALL_AT_ONCE = 8;
+/** Each group costs a few round trips, and its files get their names together. */
+const GROUP_FILES = 2000;
+const GROUP_BYTES = 64 * 1024 * 1024;
 const MAX_LISTED = 20;
 
 export interface TransferWatch {
@@ -84,10 +82,10 @@ export class Copy {
     this.#report({ files: wanted.length, bytes: wanted.reduce((sum, { bytes }) => sum + bytes, 0) });
 
     this.#watch.signal?.throwIfAborted();
-    await this.#to.makeFolders(folders);
-    for (const group of inGroups(wanted)) {
+    if (wanted.length === 0 && folders.length > 0) await this.#to.begin(folders, []);
+    for (const [at, group] of inGroups(wanted).entries()) {
       // What an earlier try left may be of an older version, so a mismatch earns one fresh start.
-      const [damaged] = await this.#copyGroup(await this.#copyGroup(group));
+      const [damaged] = await this.#copyGroup(await this.#copyGroup(group, at === 0 ? folders : []));
       if (damaged)
         throw problem(
           'storage',
@@ -111,7 +109,7 @@ export class Copy {
     const there = (await this.#to.inspect(known.map(({ target }) => target))).flatMap((found) =>
       found?.kind === 'file' && !found.isLink ? found : [],
     );
-    const digests = await this.#to.digests(there);
+    const digests = await this.#to.digests(there.map(({ path, bytes }) => ({ path, start: 0, bytes })));
     const ours = new Set(there.flatMap(({ path }, at) => (digests[at] === written?.get(path) ? path : [])));
     return conflicts.filter(({ target }) => !ours.has(target));
   }
@@ -145,38 +143,35 @@ export class Copy {
     );
   }
 
-  /** Returns the files that did not arrive as they are now. */
-  async #copyGroup(files: PlannedFile[]): Promise<PlannedFile[]> {
+  /** Makes the folders first. Returns the files that did not arrive as they are now. */
+  async #copyGroup(files: PlannedFile[], folders: string[] = []): Promise<PlannedFile[]> {
     if (files.length === 0) return [];
-    const [from, to] = [this.#from, this.#to];
+    const to = this.#to;
     this.#watch.signal?.throwIfAborted();
     this.#report({ stage: 'copying' });
     const bytesBefore = this.#progress.bytesDone;
+    const verification = new Verification(this.#from, to);
     this.#partials = files.map(({ partial }) => partial);
-    await this.#fillAll(files, await to.begin(files.map((file) => this.#partialOf(file))));
+    await this.#fill(files, await to.begin(folders, this.#partials), verification);
 
     this.#report({ stage: 'verifying' });
-    const [sent, received] = await Promise.all([
-      from.digests(files),
-      // One byte more shows a file that is too long.
-      to.digests(files.map(({ partial, bytes }) => ({ path: partial, bytes: bytes + 1 }))),
-    ]);
-    const sound = files.filter((_, at) => sent[at] === received[at]);
-    const damaged = files.filter((file) => !sound.includes(file));
+    const checksums = await verification.soundAmong(files);
+    const { sound = [], damaged = [] } = Object.groupBy(files, (file) =>
+      checksums.has(file) ? 'sound' : 'damaged',
+    );
+    const whole = this.#spec.written ? await this.#wholeChecksums(checksums) : [];
     this.#watch.signal?.throwIfAborted();
     const named = await to.commit(
       sound.map(({ partial, target, isConflict }) => ({ partial, path: target, replace: isConflict })),
     );
-    const taken = sound.filter((_, at) => !named[at]);
-    for (const file of sound)
-      if (!taken.includes(file)) this.#spec.written?.set(file.target, sent[files.indexOf(file)]!);
-    this.#partials = [...damaged, ...taken].map(({ partial }) => partial);
-    if (this.#partials.length > 0) await to.remove(this.#partials);
+    sound.forEach(({ target }, at) => named[at] && this.#spec.written?.set(target, whole[at]!));
+    this.#partials = damaged.map(({ partial }) => partial);
+    if (damaged.length > 0) await to.remove(this.#partials);
     this.#partials = [];
 
     // Another transfer may have brought the same file meanwhile.
-    const rivals = await to.digests(taken.map(({ target, bytes }) => ({ path: target, bytes: bytes + 1 })));
-    this.#leaveAlone(taken.filter((file, at) => rivals[at] !== sent[files.indexOf(file)]));
+    const taken = sound.filter((_, at) => !named[at]);
+    this.#leaveAlone(await verification.differingAmong(taken, checksums));
     this.#report({
       filesDone: this.#progress.filesDone + sound.length,
       bytesDone: sound.reduce((sum, { bytes }) => sum + bytes, bytesBefore),
@@ -184,39 +179,37 @@ export class Copy {
     return damaged;
   }
 
-  #partialOf({ partial, mode, name }: PlannedFile): PartialFile {
+  /** One checksum for each file, also where it was verified in sections. */
+  async #wholeChecksums(checksums: Map<PlannedFile, string[]>): Promise<string[]> {
+    const whole: string[] = [];
+    for (const [{ partial: path, bytes }, sections] of checksums)
+      whole.push(...(sections.length === 1 ? sections : await this.#to.digests([{ path, start: 0, bytes }])));
+    return whole;
+  }
+
+  #modeOf({ mode, name }: PlannedFile): number {
     // Windows has no such permissions to pass on.
-    if (this.#from.platform === 'win32')
-      return { path: partial, isPrivate: false, isProgram: name.endsWith('.sh') };
-    return { path: partial, isPrivate: (mode & 0o077) === 0, isProgram: (mode & 0o100) !== 0 };
+    if (this.#from.platform === 'win32') return name.endsWith('.sh') ? 0o777 : 0o666;
+    return (mode & 0o100 ? 0o777 : 0o666) & (mode & 0o077 ? 0o777 : 0o700);
   }
 
-  /** Returns, or throws, only once nothing is being written any more. */
-  async #fillAll(files: PlannedFile[], starts: number[]): Promise<void> {
-    const small = new PQueue({ concurrency: SMALL_AT_ONCE });
-    const large = new PQueue({ concurrency: 1 });
-    const errors: unknown[] = [];
-    await Promise.all(
-      files.map((file, at) =>
-        (file.bytes <= SMALL_BYTES ? small : large).add(async () => {
-          if (errors.length === 0)
-            await this.#fill(file, starts[at]!).catch((error: unknown) => errors.push(error));
-        }),
-      ),
-    );
-    if (errors.length > 0) throw errors[0];
-  }
-
-  async #fill(file: PlannedFile, start: number): Promise<void> {
-    this.#count(Math.min(start, file.bytes));
-    if (start < file.bytes) await this.#to.append(file.partial, start, this.#chunksOf(file, start));
-  }
-
-  async *#chunksOf({ path, bytes }: PlannedFile, start: number): AsyncIterable<Buffer> {
-    for await (const chunk of this.#from.read(path, start, bytes)) {
-      this.#watch.signal?.throwIfAborted();
-      yield chunk;
-      this.#count(chunk.length);
+  /** `sizes` are those of the partial files. */
+  async #fill(files: PlannedFile[], sizes: (number | null)[], verification: Verification): Promise<void> {
+    const due = new Map<PartialFile, { file: PlannedFile; start: number; stored: number }>();
+    for (const [at, file] of files.entries()) {
+      const size = sizes[at] ?? null;
+      const start = size ?? 0;
+      if (start > 0) this.#count(Math.min(start, file.bytes));
+      if (size === null || size < file.bytes)
+        due.set({ path: file.partial, size, mode: this.#modeOf(file) }, { file, start, stored: start });
     }
+    const batches = this.#from.read(
+      Array.from(due.values(), ({ file, start }) => ({ path: file.path, start, bytes: file.bytes - start })),
+    );
+    await this.#to.write([...due.keys()], batches, (partial, bytes) => {
+      const filling = due.get(partial)!;
+      verification.reached(filling.file, (filling.stored += bytes));
+      this.#count(bytes);
+    });
   }
 }

@@ -1,20 +1,32 @@
+import type { Link } from '../connection/link.ts';
+
 const LEAST_BYTES = 32 * 1024;
+const FIRST_BYTES = 128 * 1024;
 const MOST_BYTES = 4 * 1024 * 1024;
-const TOLERATED_DELAY_MS = 300;
+const MOST_GROWTH = 4;
+const TOLERATED_DELAY_MS = { usually: 150, whileTyping: 15 };
+const TYPING_PAUSE_MS = 5000;
 const SPEED_SPAN_MS = 2000;
 
-/** How much a transfer may have under way. Polls and keepalives queue behind it, so it shrinks when answers lag. */
+/** How much a transfer may have under way. Polls, keepalives and keys queue behind it, so it shrinks when answers lag. */
 export class Pace {
-  bytes = 2 * LEAST_BYTES;
+  bytes = FIRST_BYTES;
+  readonly #link: Pick<Link, 'typedAt'>;
   #fastestMs = Infinity;
 
-  /** Doubles or halves, over the answers to one full load. */
+  constructor(link: Pick<Link, 'typedAt'>) {
+    this.#link = link;
+  }
+
+  /** Over the answers to one full load, it moves to the amount that would have caused just the tolerated delay. */
   async time<T>(bytes: number, answer: Promise<T>): Promise<T> {
     const sentAt = performance.now();
     const value = await answer;
     const tookMs = performance.now() - sentAt;
     this.#fastestMs = Math.min(this.#fastestMs, tookMs);
-    const change = tookMs < this.#fastestMs + TOLERATED_DELAY_MS ? bytes : -Math.ceil(bytes / 2);
+    const isTyping = sentAt - this.#link.typedAt < TYPING_PAUSE_MS;
+    const toleratedMs = this.#fastestMs + TOLERATED_DELAY_MS[isTyping ? 'whileTyping' : 'usually'];
+    const change = Math.round(bytes * (Math.min(MOST_GROWTH, toleratedMs / tookMs) - 1));
     this.bytes = Math.max(LEAST_BYTES, Math.min(MOST_BYTES, this.bytes + change));
     return value;
   }
@@ -31,17 +43,4 @@ export function speedometer(): (bytesDone: number) => number | null {
     mark = { at, bytes };
     return speed;
   };
-}
-
-/** Cuts a stream anew, into pieces of whatever size is wanted at the time. */
-export async function* inPieces(chunks: AsyncIterable<Buffer>, size: () => number): AsyncIterable<Buffer> {
-  let held = Buffer.alloc(0);
-  for await (const chunk of chunks) {
-    held = Buffer.concat([held, chunk]);
-    for (let bytes = size(); held.length >= bytes; bytes = size()) {
-      yield held.subarray(0, bytes);
-      held = held.subarray(bytes);
-    }
-  }
-  if (held.length > 0) yield held;
 }

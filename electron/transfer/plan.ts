@@ -1,5 +1,4 @@
 // Works out what a transfer has to copy. Nothing is written here.
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { problem } from '../../shared/model/failure.ts';
 import {
@@ -8,11 +7,10 @@ import {
   MAX_TRANSFER_ENTRIES,
   type TransferItem,
 } from '../../shared/model/files.ts';
+import { isPartial, partialName } from './partial-names.ts';
 import type { Stat } from './remote-stat.ts';
 import { nameIdentity, safeName } from './safe-name.ts';
 import { type Found, type Side, tooManyFiles } from './side.ts';
-
-const PARTIAL_NAME = /(^|\/)\.jobdeck-[\da-f]{16}\.part$/;
 
 export interface TransferSpec {
   /** A later try with the same key goes on from what an interrupted one has left. */
@@ -56,7 +54,7 @@ export interface Plan {
 
 async function contentsOf(from: Side, folder: Source): Promise<Source[]> {
   const inside = (await from.walk(folder.path))
-    .filter(({ path }) => !PARTIAL_NAME.test(path))
+    .filter(({ path }) => !isPartial(path))
     .map((stat) => ({
       ...stat,
       name: `${folder.name}/${stat.path}`,
@@ -72,14 +70,14 @@ async function contentsOf(from: Side, folder: Source): Promise<Source[]> {
 async function findSources(from: Side, spec: TransferSpec, plan: Plan): Promise<Source[]> {
   const items = (await spec.findItems?.()) ?? spec.items;
   if (items.length > MAX_TRANSFER_ENTRIES) throw tooManyFiles();
-  const found = await from.inspect(items.map((item) => item.from));
+  const paths = items.map((item) => item.from);
+  const [found, mayRead] = await Promise.all([from.inspect(paths), from.mayRead(paths)]);
   const sources: Source[] = [];
   for (const [at, { from: path, to }] of items.entries()) {
     const stat = found[at];
     if (stat?.kind === 'file' || stat?.kind === 'folder') {
       const source = { ...stat, name: to ?? lastName(path) };
-      const isOpen = stat.kind === 'folder' && (await from.mayRead([path]))[0];
-      sources.push(source, ...(isOpen ? await contentsOf(from, source) : []));
+      sources.push(source, ...(stat.kind === 'folder' && mayRead[at] ? await contentsOf(from, source) : []));
     } else if (spec.mayBeMissing) plan.missing.push(path);
     else
       throw problem('not-found', `There is no file or folder ${path} on ${from.place}.`, 'Check the path.');
@@ -135,8 +133,8 @@ function foldersAbove(name: string): string[] {
 
 async function identicalAmong(from: Side, to: Side, files: PlannedFile[]): Promise<Set<PlannedFile>> {
   const [ours, theirs] = await Promise.all([
-    from.digests(files),
-    to.digests(files.map(({ target, bytes }) => ({ path: target, bytes }))),
+    from.digests(files.map(({ path, bytes }) => ({ path, start: 0, bytes }))),
+    to.digests(files.map(({ target, bytes }) => ({ path: target, start: 0, bytes }))),
   ]);
   return new Set(files.filter((_, at) => ours[at] === theirs[at]));
 }
@@ -160,6 +158,8 @@ function refuseObstacle(to: Side, there: Found | null | undefined, wanted: 'file
 export async function planTransfer(from: Side, to: Side, spec: TransferSpec): Promise<Plan> {
   const plan: Plan = { folders: [], files: [], unchanged: 0, missing: [], unreadable: [], notes: [] };
   const named = nameSources(await findSources(from, spec, plan), to, plan);
+  const total = named.reduce((sum, { bytes }) => sum + bytes, 0);
+  for (const side of [from, to]) side.prepare?.(total);
   const sources = await readableAmong(from, named, plan);
   const names = [...new Set(sources.flatMap(({ name }) => [...foldersAbove(name), name]))];
   const [root, ...found] = await to.inspect([
@@ -176,15 +176,12 @@ export async function planTransfer(from: Side, to: Side, spec: TransferSpec): Pr
 
   const files = sources
     .filter(({ kind }) => kind === 'file')
-    .map((file): PlannedFile => {
-      const tag = createHash('sha256').update(`${spec.key}/${file.name}`).digest('hex').slice(0, 16);
-      return {
-        ...file,
-        target: to.join(spec.folder, file.name),
-        partial: to.join(spec.folder, `${posix.dirname(file.name)}/.jobdeck-${tag}.part`),
-        isConflict: Boolean(there.get(file.name)),
-      };
-    });
+    .map((file): PlannedFile => ({
+      ...file,
+      target: to.join(spec.folder, file.name),
+      partial: to.join(spec.folder, partialName(spec.key, file.name, file.bytes <= to.gathersUpTo)),
+      isConflict: Boolean(there.get(file.name)),
+    }));
   const sameSize = files.filter(
     ({ name, bytes }) => there.get(name)?.kind === 'file' && there.get(name)?.bytes === bytes,
   );

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What browsing and transfers ask of a cluster. Paths are absolute, so none can pass for an option.
+# What browsing and transfers ask of a cluster. Paths start with / or ./, so none can pass for an option.
 
 # A record is "//MODE BYTES SECONDS PATH". No path holds "//", so names may hold newlines.
 if stat -c %s / >/dev/null 2>&1; then
@@ -26,18 +26,28 @@ jd_list() {
   return 0
 }
 
-# Prints each path that exists, and then what each leads to.
+# Runs a command on the paths, however many they are. usage: jd_each 'COMMAND' PATH...
+jd_each() {
+  # shellcheck disable=SC2086
+  [ $# = 1 ] || printf '%s\0' "${@:2}" | xargs -0 $1
+}
+
+# Prints each path that exists, and then what each link leads to.
 jd_inspect() {
-  stat "${jd_format[@]}" "$@" 2>/dev/null
+  local path there=() links=()
+  for path in "$@"; do
+    if [ -L "$path" ]; then links+=("$path") there+=("$path"); elif [ -e "$path" ]; then there+=("$path"); fi
+  done
+  [ ${#there[@]} = 0 ] || printf '%s\0' "${there[@]}" | xargs -0 stat "${jd_format[@]}" 2>/dev/null
   printf '\0'
-  stat -L "${jd_format[@]}" "$@" 2>/dev/null
+  [ ${#links[@]} = 0 ] || printf '%s\0' "${links[@]}" | xargs -0 stat -L "${jd_format[@]}" 2>/dev/null
   return 0
 }
 
 jd_may_read() {
   local path
   for path in "$@"; do
-    if [ -r "$path" ] && { [ ! -d "$path" ] || [ -x "$path" ]; }; then echo yes; else echo no; fi
+    if [ -r "$path" ] && { [ ! -d "$path" ] || [ -x "$path" ]; }; then printf y; else printf n; fi
   done
 }
 
@@ -48,19 +58,31 @@ jd_walk() {
     -type d ! -perm -555 ! \( -exec test -r {} \; -exec test -x {} \; \) -prune | head -n "$2"
 }
 
-# The SHA-256 of the first $2 bytes.
+if type sha256sum >/dev/null 2>&1; then jd_sha256='sha256sum'; else jd_sha256='shasum -a 256'; fi
+
+# The SHA-256 of $2 bytes, after the first $3 megabytes.
 jd_digest() {
   set -o pipefail
-  if [ "$2" = 0 ]; then : <"$1"; else head -c "$2" <"$1"; fi |
-    if type sha256sum >/dev/null 2>&1; then sha256sum; else shasum -a 256; fi
+  : <"$1" || return
+  if [ "$2" = 0 ]; then :; elif [ "${3:-0}" = 0 ]; then head -c "$2" <"$1"; else
+    { dd if="$1" bs=65536 skip=$(($3 * 16)) 2>/dev/null || :; } | head -c "$2"
+  fi | $jd_sha256
 }
 
-# Makes a partial file unless an earlier try has left one, and prints its size. $2 is "private", $3 "program".
-jd_begin() {
-  [ ! -L "$1" ] || rm -f "$1" || return
-  if [ "$2" = private ]; then (umask 077 && : >>"$1"); else : >>"$1"; fi || return
-  [ "$3" != program ] || chmod +x "$1" || return
-  wc -c <"$1"
+# The SHA-256 of each whole file, and then the size that each has by now.
+jd_digest_whole() {
+  set -o pipefail
+  jd_each "$jd_sha256" "$@" | cut -c 1-64 || return
+  if [ "${jd_format[0]}" = -c ]; then jd_each 'stat -L -c %s' "$@"; else jd_each 'stat -L -f %z' "$@"; fi
+}
+
+# Prints the files that an earlier try has left at or in these paths. Links go, so that nothing is written through them.
+jd_find_left() {
+  local path
+  for path in "$@"; do
+    [ -e "$path" ] || [ -L "$path" ] || continue
+    find "$path" -type l -exec rm -f {} + -o -type f -exec stat "${jd_format[@]}" {} + || return
+  done
 }
 
 # Gives a partial file its name. Unlike mv, ln never replaces what has appeared meanwhile; not every disk has it.
@@ -74,4 +96,22 @@ jd_commit() {
   else
     mv -f "$1" "$2" && echo named
   fi
+}
+
+# The same for files that wait under their own names, with one program for them all. Those that it fails for get a try of their own.
+# usage: jd_commit_all HIDDEN_FOLDER new|replace NAME...
+jd_commit_all() {
+  local hidden=$1 folder=${1%/*} how=$2 name partials=()
+  shift 2
+  for name in "$@"; do
+    : <"$hidden/$name" || return
+    [ -d "$folder/$name" ] || partials+=("$hidden/$name")
+  done
+  if [ ${#partials[@]} = 0 ]; then :; elif [ "$how" = new ]; then ln "${partials[@]}" "$folder/"; else
+    mv -f "${partials[@]}" "$folder/"
+  fi 2>/dev/null
+  for name in "$@"; do
+    if [ "$how" = new ]; then [ "$hidden/$name" -ef "$folder/$name" ]; else [ ! -e "$hidden/$name" ]; fi && echo named ||
+      jd_commit "$hidden/$name" "$folder/$name" "$how" || return
+  done
 }

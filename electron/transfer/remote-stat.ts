@@ -17,6 +17,14 @@ export function remoteScript(calls: (string | number)[][]): string {
   return FUNCTIONS + calls.map((call) => `${commandLine(call)} || exit`).join('\n');
 }
 
+/** The deepest folder that holds all of these paths, and each from there. That keeps commands short. */
+export function fromOneFolder(paths: string[]): { folder: string; names: string[] } {
+  let folder = paths[0]!.slice(0, paths[0]!.lastIndexOf('/'));
+  for (const path of paths)
+    while (folder !== '' && !path.startsWith(`${folder}/`)) folder = folder.slice(0, folder.lastIndexOf('/'));
+  return { folder: folder || '/', names: paths.map((path) => `.${path.slice(folder.length)}`) };
+}
+
 export function kindOf(mode: number): Stat['kind'] {
   const type = mode & constants.S_IFMT;
   if (type === constants.S_IFDIR) return 'folder';

@@ -117,8 +117,8 @@ export interface TransferProgress {
   missing: string[];
   /** What was left out or renamed, and why. */
   notes: string[];
-  /** What has carried bytes to or from the cluster. */
-  via: 'sftp' | 'shell' | null;
+  /** What has carried bytes to or from the cluster: a channel of their own, or the login's shell. */
+  via: 'channel' | 'shell' | null;
 }
 
 export interface Transfer extends TransferProgress {

@@ -33,7 +33,6 @@ async function addCluster(name, scheduler, connection, folder, clients, onOurDis
 }
 
 beforeAll(async () => {
-  // This server has no SFTP.
   server = await startSshd((stop) => (stopServer = stop));
   const inChroot = async (name, { connection, workdir, onOurDisk }, clients) =>
     addCluster(name, name, connection, await workdir(), clients, onOurDisk);
@@ -157,17 +156,18 @@ describe.concurrent('on BusyBox and BWK awk', () => {
     expect(await app.log(job, { offset: -17 })).toBe('50%\rLoss é\0loss\n');
   });
 
-  test('a folder goes up, is listed and comes down without SFTP', async () => {
+  test('a folder goes up, is listed and comes down', async () => {
     const files = {
       'data/reads.bin': randomBytes(700_001),
       'data/empty': '',
+      [`data/-a b/${'long'.repeat(40)}`]: 'long',
       'data/-a b/é\n日本.txt': 'odd',
     };
     const [from, to, there] = [laptopFolder(files), laptopFolder(), join(server.home, 'up')];
     const transfers = transfersOf(app.api, 'direct');
     expect(await transfers.upload([join(from, 'data')], there)).toMatchObject({
       failure: null,
-      via: 'shell',
+      via: 'channel',
     });
     const { entries } = await app.api.listFolder({ cluster: 'direct', path: join(there, 'data') });
     expect(entries.map(({ name, kind }) => `${kind} ${name}`).toSorted()).toEqual([

@@ -20,7 +20,6 @@ import {
   asTree,
   laptopFolder,
   partialBytes,
-  SFTP,
   transfersOf,
   treeOf,
   writeTree,
@@ -56,22 +55,19 @@ const PROJECT = {
 };
 
 const SITES = [
-  ['SFTP', { settings: [SFTP] }, 'sftp', 'sftp'],
-  ['no SFTP', {}, 'shell', 'shell'],
-  ['MaxSessions 1', { settings: [SFTP, 'MaxSessions 1'] }, 'shell', 'shell'],
-  ['read-only SFTP', { settings: [`${SFTP} -R`] }, 'shell', 'sftp'],
+  ['a plain site', {}, 'channel'],
+  ['MaxSessions 1', { settings: ['MaxSessions 1'] }, 'shell'],
   [
-    'a profile that prints into SFTP',
-    { settings: ['Subsystem sftp /usr/lib/openssh/sftp-server'], files: { '.bashrc': 'echo Welcome' } },
-    'shell',
-    'shell',
+    'a profile that prints and reads',
+    { files: { '.bashrc': 'printf Welcome; read -r -t 1 line' } },
+    'channel',
   ],
 ];
 
 describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
   test.for(SITES)(
     '%s: a folder goes up and comes back the same, on one login',
-    async ([, options, up, down], context) => {
+    async ([, options, via], context) => {
       const { expect } = context;
       const { server, user, files, there } = await site(context, transport, options);
       const laptop = laptopFolder(PROJECT);
@@ -80,12 +76,12 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
 
       expect(await files.upload([join(laptop, 'data')], 'new/work')).toMatchObject({
         state: 'done',
-        via: up,
+        via,
         filesDone: 8,
       });
       expect(treeOf(there('new/work'))).toEqual(asTree(PROJECT));
       const back = laptopFolder();
-      expect(await files.download(['~/new/work/data'], back)).toMatchObject({ state: 'done', via: down });
+      expect(await files.download(['~/new/work/data'], back)).toMatchObject({ state: 'done', via });
       expect(treeOf(back)).toEqual(asTree(PROJECT));
       expect(statSync(join(back, 'data/run.sh')).mode & 0o100).toBe(0o100);
       expect(statSync(join(back, 'data/.hidden')).mode & 0o777).toBe(0o600);
@@ -106,7 +102,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
   );
 
   // The shell's way of copying is the same over either transport.
-  describe.for(transport === 'builtin' ? [SITES[0], SITES[2]] : [SITES[0]])('%s', ([, options, via]) => {
+  describe.for(transport === 'builtin' ? [SITES[0], SITES[1]] : [SITES[0]])('%s', ([, options, via]) => {
     test.for(['upload', 'download'])(
       '%s cut midway leaves no file under the name, and goes on later',
       async (direction, context) => {
@@ -176,7 +172,7 @@ describe.concurrent.for(TRANSPORTS)('%s', (transport) => {
 });
 
 describe.concurrent('on the cluster', () => {
-  const withFiles = (context, files) => site(context, 'builtin', { settings: [SFTP], files });
+  const withFiles = (context, files) => site(context, 'builtin', { files });
 
   test('a folder is listed with its odd names and links, and a bad path is explained', async (context) => {
     const { expect } = context;
@@ -284,7 +280,7 @@ describe.concurrent('on the cluster', () => {
     expect(treeOf(there('elsewhere'))).toEqual({ kept: 'kept' });
   });
 
-  test.for([[[SFTP]], [[]]])(
+  test.for([[[]], [['MaxSessions 1']]])(
     'with %j, what cannot be read or written is named, and the rest arrives',
     async ([settings], context) => {
       const { expect } = context;
@@ -315,12 +311,13 @@ describe.concurrent('on the cluster', () => {
     const { expect } = context;
     const limit = 'ulimit -f 100';
     const { files, there } = await site(context, 'builtin', {
-      settings: ['Subsystem sftp /usr/lib/openssh/sftp-server'],
       files: { '.bashrc': limit, '.bash_profile': limit },
     });
-    const path = join(laptopFolder({ f: randomBytes(400_000) }), 'f');
-    for (const via of ['sftp', 'shell']) {
-      expect(await files.upload([path], 'w'), via).toMatchObject({
+    for (const [via, bytes] of Object.entries({ channel: 400_000, shell: 120_000 })) {
+      expect(
+        await files.upload([join(laptopFolder({ f: randomBytes(bytes) }), 'f')], 'w'),
+        via,
+      ).toMatchObject({
         state: 'failed',
         failure: { code: 'storage' },
       });
