@@ -31,14 +31,18 @@ export async function until(test, pauseMs = 5) {
 }
 
 /** The app on a new data folder with `lab` as its cluster, at default settings unless told otherwise. */
-export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ...settings } = {}) {
+export async function openRig(
+  lab,
+  name,
+  { roundTripMs = 0, transport, scheduler, onJob = () => {}, ...settings } = {},
+) {
   const folder = mkdtempSync(join(lab.folder, 'data-'));
   const workdir = lab.userFolder();
   const relay = roundTripMs ? await startRelay(lab, folder, roundTripMs) : null;
-  const connection = (relay ?? lab).connection;
+  const connection = { ...(relay ?? lab).connection, transport };
   const jobs = new Map();
   let skippedMs = 0;
-  const rig = { folder, workdir, jobs, connection, sentBytes: 0 };
+  const rig = { folder, workdir, jobs, connection, relay, sentBytes: 0 };
   const app = await spawnApp(folder, (changes) => {
     rig.sentBytes += JSON.stringify(changes).length;
     for (const job of changes.jobs ?? []) onJob(jobs.set(job.id, job).get(job.id));
@@ -53,11 +57,12 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
   await usage();
   await api.addCluster({
     name: 'lab',
+    scheduler,
     settings: { connection, jobsFolder: join(workdir, '.jobs'), ...settings },
   });
   await api.refresh({ cluster: 'lab' });
 
-  const ssh = [
+  const sshOptions = [
     '-F',
     connection.sshConfigFile,
     '-o',
@@ -66,11 +71,12 @@ export async function openRig(lab, name, { roundTripMs = 0, onJob = () => {}, ..
     'ControlPersist=3600',
     '-S',
     join(folder, 'ssh'),
-    'lab',
   ];
+  const ssh = [...sshOptions, connection.host];
   return Object.assign(rig, {
     api,
     usage,
+    sshOptions,
     /** Reports the stalls during `work` apart from the others. */
     async apart(part, work) {
       await usage();

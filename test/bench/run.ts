@@ -14,6 +14,7 @@ const BENCHMARKS = {
   'hung-cluster': [],
   workflows: [],
   inside: ['MinJobAge=2', 'MaxArraySize=1001'],
+  moving: [],
   history: null,
 };
 
