@@ -80,7 +80,8 @@ export function hoursOf(runs: readonly TaskRun[]): Pick<Job, 'cpuHours' | 'gpuHo
   const holding = (resource: Resource): number =>
     running.reduce((sum, one) => sum + sizeOf(one, resource), 0);
   const hours = (resource: Resource): number | null =>
-    runs.some(({ submission }) => submission.description[resource] !== null)
+    runs.some(({ submission }) => submission.description[resource] !== null) ||
+    stretches.some((one) => sizeOf(one, resource) > 0)
       ? stretches.reduce((sum, one) => sum + sizeOf(one, resource) * (heldMsAt(one, at) ?? 0), 0) / HOUR_MS
       : null;
   return {

@@ -49,6 +49,8 @@ function LiveCounts({ jobs }: { jobs: Job[] }): ReactElement {
 function Totals({ revision }: { revision: string }): ReactElement {
   const { days } = usePeriod();
   const today = useClock(({ now }) => midnight(0, now));
+  // Running jobs add hours with no event to tell of it.
+  const minute = useClock(({ now }) => Math.floor(now / 60_000));
   const query = useHistoryQuery(
     {
       queryKey: ['historyTotals', days, today],
@@ -57,7 +59,7 @@ function Totals({ revision }: { revision: string }): ReactElement {
         return { edges, ...(await api.historyTotals({ edges })) };
       },
     },
-    revision,
+    `${revision} ${minute}`,
   );
   const totals = query.data;
   const failure = failureOf(query);
@@ -77,7 +79,9 @@ function Totals({ revision }: { revision: string }): ReactElement {
         {failure ? (
           <FailureNotice failure={failure} />
         ) : (
-          <p className="muted clipped sentence">{importNote}</p>
+          <p className="muted clipped sentence">
+            {totals?.isCounting ? 'the hours of older jobs are still being counted…' : importNote}
+          </p>
         )}
       </div>
       <JobsOverTime edges={edges} overTime={totals?.overTime} />

@@ -67,6 +67,8 @@ export interface HistoryTotals {
   /** One for each span asked about. */
   overTime: OutcomeCounts[];
   accounts: AccountHours[];
+  /** Stored jobs are still being booked, so `accounts` is too low. */
+  isCounting: boolean;
 }
 
 /** Jobs that a chart draws as one mark. `id` is the newest of them. */

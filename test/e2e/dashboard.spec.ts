@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Papa from 'papaparse';
-import { isFinal } from '../../shared/model/job.ts';
+import { hoursAt, isFinal } from '../../shared/model/job.ts';
 import { generateHistory } from '../support/history.ts';
 import { button, details, expectAccessibleInBothThemes, field, table, test } from './support/fixtures.ts';
 
@@ -103,11 +103,14 @@ test('the table is grouped, tagged, exported and kept as a view, by keyboard alo
 
 test('history, the charts and the overview work offline, and their marks lead to the jobs', async ({
   launch,
+  cli,
   home,
 }) => {
-  const now = Date.now();
+  // The clusters were last checked then, so the hours of running jobs stand still.
+  const now = Date.now() - 120_000;
   const jobs = generate(home, { ended: 400, live: 40, days: 25, now });
   const ended = jobs.filter(({ state }) => isFinal(state));
+  const gpuHours = jobs.reduce((sum, job) => sum + (hoursAt(job, now).gpuHours ?? 0), 0);
   const { page } = await launch();
   const history = page.getByRole('table', { name: 'History' });
   const expectListed = (count) =>
@@ -159,7 +162,6 @@ test('history, the charts and the overview work offline, and their marks lead to
     );
     expect(short.length).toBeGreaterThan(0);
     for (const { name } of short) await expect(region(page, 'Close to the time limit')).toContainText(name);
-    const gpuHours = ended.reduce((sum, job) => sum + (job.gpuHours ?? 0), 0);
     await expect(region(page, 'Hours by account')).toContainText(
       `${Math.round(gpuHours).toLocaleString('en')} GPU hours`,
     );
@@ -173,5 +175,20 @@ test('history, the charts and the overview work offline, and their marks lead to
     );
     await button(page, 'Mark as seen').press('Enter');
     await expect(region(page, 'Since you last looked')).toContainText('Nothing has changed');
+  });
+
+  await test.step('an account leads to its report, which says what it lacks and matches the command line', async () => {
+    await region(page, 'Hours by account')
+      .getByRole('button', { name: /^imaging/ })
+      .press('Enter');
+    await expect(page.getByRole('table', { name: 'Hours', exact: true })).toContainText('train-unet');
+    await expect(page.getByText(/^Nothing is known of Borealis after/)).toBeVisible();
+    await field(page, 'First day').fill('2020-01-01');
+    await expect(button(page, 'Import these dates')).toBeVisible();
+    const rows = await downloadedRows(page, () => button(page, 'CSV').press('Enter'));
+    expect(rows.reduce((sum, row) => sum + Number(row['GPU hours']), 0)).toBeCloseTo(gpuHours);
+    const report = await cli.json('report', '--from', '2020-01-01', '--account', 'imaging', '--cached');
+    expect(report).toMatchObject({ isComplete: false, rows: [{ cluster: 'Borealis', account: 'imaging' }] });
+    expect(report.rows[0].gpuHours).toBeCloseTo(gpuHours);
   });
 });

@@ -81,8 +81,12 @@ export function dashboardCalls(
     countHistory: ({ filter }) => history.aggregates.outcomes(filter),
     async historyTotals({ edges }) {
       const spans = [{ from: edges[0]!, below: edges.at(-1)! }];
-      const { rows } = await reports.read({ spans, by: ['cluster', 'account'], only: {} });
-      return { overTime: await history.aggregates.overTime(edges), accounts: rows.map(accountHoursOf) };
+      const { rows, gaps } = await reports.read({ spans, by: ['cluster', 'account'], only: {} });
+      return {
+        overTime: await history.aggregates.overTime(edges),
+        accounts: rows.map(accountHoursOf),
+        isCounting: gaps.some(({ kind }) => kind === 'counting'),
+      };
     },
     historyCharts: ({ filter }) => history.aggregates.charts(filter),
     runTimesOfJobs: ({ filter }) => history.aggregates.runTimes(filter),
