@@ -114,7 +114,8 @@ export class AccountingReader {
     const hasGap = (cluster.record.accountedUntil ?? 0) < endedSince;
     const ids = hasGap ? cutArraysAmong(cluster.repository.recent(cluster.record.name), endedSince) : [];
     const rest = ids.length > 0 ? await this.ask({ ids }, null) : null;
-    cluster.update({ accountedUntil: clusterNow });
+    const accountedSince = hasGap ? endedSince : (cluster.record.accountedSince ?? endedSince);
+    cluster.update({ accountedSince, accountedUntil: clusterNow });
     return reply.changes + (rest?.changes ?? 0);
   }
 

@@ -93,8 +93,9 @@ export class HistoryImport {
   completeSince(): number | null {
     const progress = this.#progress();
     if (!progress) return null;
-    const lastDay = this.#cluster.record.accountedUntil! - DAY_MS;
-    return progress.until < lastDay ? lastDay : progress.since;
+    const { accountedSince = Infinity, accountedUntil } = this.#cluster.record;
+    const polledSince = Math.min(accountedSince, accountedUntil! - DAY_MS);
+    return progress.until < polledSince ? polledSince : Math.min(polledSince, progress.since);
   }
 
   /** Imports one slice, if one is due. */

@@ -4,7 +4,7 @@ import { EFFICIENCIES } from '../../shared/model/measurements.ts';
 
 const instant = (time: string | null): number | null => (time === null ? null : Date.parse(time));
 
-/** The columns of `history` that come from a job's summary. */
+/** The columns of `history` that come from a job's summary. Those of hours are no longer filled, as `bookings` has them. */
 const COLUMNS: Record<string, (job: Job) => string | number | null> = {
   cluster: (job) => job.cluster,
   name: (job) => job.name,
@@ -23,8 +23,6 @@ const COLUMNS: Record<string, (job: Job) => string | number | null> = {
   cpus: (job) => job.cpus,
   memory_mb: (job) => job.memoryMb,
   gpus: (job) => job.gpus,
-  cpu_hours: (job) => job.cpuHours,
-  gpu_hours: (job) => job.gpuHours,
   ...Object.fromEntries(EFFICIENCIES.map(({ historyColumn, of }) => [historyColumn, of])),
   search: searchTextOf,
 };

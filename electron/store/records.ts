@@ -188,6 +188,8 @@ export interface ClusterRecord {
   checkedAt: number | null;
   /** On the cluster's clock: accounting has been read up to here. */
   accountedUntil: number | null;
+  /** From here to there, polls have read it without a gap. Records of releases 1 and 2 lack it. */
+  accountedSince?: number;
   /** Earlier values of `settings.jobsFolder`, under which job folders may still lie. */
   formerJobsFolders?: string[];
   /** Each project's name below `~/jobdeck`, by its folder on this computer. Records of release 1 lack it. */

@@ -134,13 +134,13 @@ test('a month of arrays, requeues and jobs across its edges agrees with sacct, o
   }
   expect(Object.keys(await bySacct(lab, ...month))).toHaveLength(5);
 
-  // The running task's hours lie between two readings of sacct, to the seconds that each clock rounds off.
+  // The running task's hours lie between two readings of sacct. A slow poll may date its start up to 20 s late.
   const running = async () => (await bySacct(lab, NOW))['physics batch']?.cpuHours;
   await expect.poll(running).toBeGreaterThan((32 * 5) / 3600);
   const before = await running();
   await api.refresh({ cluster: 'lab' });
   const { total } = await read(NOW, NOW + DAY);
   expect(total.runs).toBe(1);
-  expect(total.cpuHours).toBeGreaterThan(before / 4);
+  expect(total.cpuHours).toBeGreaterThan(Math.max(0, before - (32 * 20) / 3600));
   expect(total.cpuHours).toBeLessThan((await running()) + (32 * 3) / 3600);
 }, 400_000);

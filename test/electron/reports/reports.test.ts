@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { JobRepository } from '../../../electron/jobs/repository.ts';
 import { summarize } from '../../../electron/jobs/summary.ts';
+import { HistoryImport } from '../../../electron/monitor/history-import.ts';
 import { gapsOf } from '../../../electron/reports/gaps.ts';
 import { Reports } from '../../../electron/reports/reports.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
@@ -177,6 +178,17 @@ test.each([
 ])('history with %j has the gaps %j', (coverage, gaps) => {
   const now = hour(100);
   expect(gapsOf({ ...COMPLETE, knownUntil: now, ...coverage }, hour(0), hour(24), now)).toMatchObject(gaps);
+});
+
+test.each([
+  ['the last day', undefined, undefined, 76],
+  ['what polls have read without a gap', 30, undefined, 30],
+  ['an import that reaches those polls', 30, [0, 40], 0],
+  ['no import that ends before them', 50, [0, 40], 50],
+])('history is complete for %s', (_, polledSince, imported, expected) => {
+  const record = { accountedSince: polledSince && hour(polledSince), accountedUntil: hour(100) };
+  const store = { importOf: () => imported && { since: hour(imported[0]), until: hour(imported[1]) } };
+  expect(new HistoryImport({ record, scheduler: {} }, store).completeSince()).toBe(hour(expected));
 });
 
 test.each([1, 2])('the jobs of a database of format %i are booked and can be searched', async (format) => {
