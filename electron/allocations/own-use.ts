@@ -5,7 +5,7 @@ import type { Limit, Spending } from '../../shared/model/allocation.ts';
 import { amountText, dayText } from '../../shared/model/allocation-words.ts';
 import type { Gap, Hours } from '../../shared/model/report.ts';
 import type { AccountUse } from '../reports/reports.ts';
-import { RATE_DAYS } from './spending.ts';
+import { MIN_RATE_DAYS, RATE_DAYS } from './spending.ts';
 
 /** Of one cluster. An undefined account is all of them. */
 export type OwnUse = (account: string | undefined, from: number, below: number) => Promise<AccountUse>;
@@ -57,7 +57,7 @@ export async function ownSpending(
   const begins = all[0]!.gaps.map((gap) => (gap.kind === 'not-imported' ? (gap.until ?? now) : wanted));
   const from = Math.max(wanted, ...begins);
   const days = (now - from) / DAY_MS;
-  if (days < 1) return null;
+  if (days < MIN_RATE_DAYS) return null;
   const uses = from === wanted ? all : await usesSince(from);
   if (resource === 'billing' && uses.some((use) => use.unbilledCpuHours > use.cpuHours / 10)) return null;
   const hours = uses.reduce((sum, use) => sum + hoursOf(use, resource), 0);

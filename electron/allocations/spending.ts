@@ -4,7 +4,7 @@ import type { Limit, ResetPeriod, Spending } from '../../shared/model/allocation
 
 export const RATE_DAYS = 30;
 /** A shorter span says more of one job than of a habit. */
-const MIN_RATE_DAYS = 2;
+export const MIN_RATE_DAYS = 2;
 const FORESEEN_DAYS = 3650;
 
 /** What the scheduler said of a limit at some time. */

@@ -22,6 +22,7 @@ import { attempt, showFailure } from '../ui/notice.tsx';
 
 async function watch(cluster: string, path: string, isWatched: boolean): Promise<void> {
   await api.watchFolder({ cluster, path, isWatched });
+  if (isWatched) await api.listDisks({ cluster, freshness: 'now' });
   await invalidate('listDisks');
 }
 

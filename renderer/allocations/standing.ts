@@ -23,14 +23,15 @@ function useReports<Report>(
   clusters: Cluster[],
   read: (cluster: string, freshness: Freshness) => Promise<Report>,
 ): (Report | undefined)[] {
-  const optionsFor = (freshness: Freshness) => (cluster: Cluster) => ({
+  const optionsFor = (cluster: Cluster, freshness: Freshness) => ({
     queryKey: [name, cluster.name, freshness, cluster.link === 'connected'],
-    queryFn: () => read(cluster.name, freshness),
+    // A cluster that is polled only on request is not asked of anything else either.
+    queryFn: () => read(cluster.name, cluster.settings.pollSeconds === null ? 'known' : freshness),
     refetchInterval: REREAD_MS,
   });
   // The stored figures show while a slow cluster is being asked.
-  const stored = useQueries({ queries: clusters.map(optionsFor('known')) });
-  const asked = useQueries({ queries: clusters.map(optionsFor('hourly')) });
+  const stored = useQueries({ queries: clusters.map((cluster) => optionsFor(cluster, 'known')) });
+  const asked = useQueries({ queries: clusters.map((cluster) => optionsFor(cluster, 'hourly')) });
   return clusters.map((_, position) => asked[position]!.data ?? stored[position]!.data);
 }
 

@@ -110,11 +110,12 @@ function limitsFor(
   );
 }
 
-function notesOn(sizes: JobSize[]): string[] {
+function notesOn(components: JobSize[][]): string[] {
+  const sizes = components.flat();
   const spread = sizes.find(({ maySpread }) => maySpread);
   return [
     sizes.some(({ isWholeNode }) => isWholeNode) && 'It is charged for whole nodes.',
-    new Set(sizes.map(({ held }) => held.get('billing'))).size > 1 &&
+    components.some((kinds) => new Set(kinds.map(({ held }) => held.get('billing'))).size > 1) &&
       'That is on the dearest nodes that it may get.',
     spread &&
       `That is on ${plural(spread.held.get('node')!, 'node')}. It costs more if Slurm spreads its tasks further.`,
@@ -161,7 +162,7 @@ export function chargeOf(site: Site, budgets: Budgets, input: PlanInput): Charge
     checkedFactor: flagsIn(rules?.Flags).includes('USAGEFACTORSAFE') ? factor : 1,
     limitIds: [...new Set(limits.map(({ id }) => id))],
     notes: [
-      ...notesOn(sizes.flat()),
+      ...notesOn(sizes),
       ...(factor === 1 ? [] : [`QOS ${qos} charges ${factor} times the usual.`]),
       ...(account === null && sole ? ['Jobdeck does not know which account it would be charged to.'] : []),
     ],

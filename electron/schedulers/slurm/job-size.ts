@@ -1,7 +1,7 @@
 // What Slurm gives a job, which is what it charges for, and often more than was asked.
+import { countOf, parseRanges } from '../../../shared/format/ranges.ts';
 import { parseMegabytes } from '../../../shared/format/size.ts';
 import { type Gpus, gpusIn, gpusOf, otherThanGpus } from './gres.ts';
-import { expandHosts } from './hostlist.ts';
 import { flagsIn, type NodeKind, type Settings } from './site.ts';
 import type { Tres } from './tres.ts';
 
@@ -23,8 +23,27 @@ export interface JobSize {
 }
 
 /** Of a range such as `2-4`, the most. */
-function countOf(options: Options, name: string): number | null {
+function numberIn(options: Options, name: string): number | null {
   return Number(/\d+$/.exec(options.get(name) ?? '')?.[0]) || null;
+}
+
+/** Without listing them, as a slip in the form may name billions. */
+function hostCount(list: string): number {
+  const sizeOf = (ranges: string): number => countOf(parseRanges(ranges) ?? []);
+  return (list.match(/(?:[^,[]|\[[^\]]*\])+/g) ?? []).reduce(
+    (sum, name) =>
+      sum + (name.match(/(?<=\[)[^\]]*/g) ?? []).reduce((all, ranges) => all * sizeOf(ranges), 1),
+    0,
+  );
+}
+
+function namedNodesOf(options: Options): number | null {
+  return Math.max(numberIn(options, 'nodes') ?? 0, hostCount(options.get('nodelist') ?? '')) || null;
+}
+
+function selects({ config, partition }: Place, parameter: string): boolean {
+  const parameters = flagsIn(`${config.SelectTypeParameters},${partition.SelectTypeParameters}`);
+  return parameters.some((name) => name.startsWith(parameter));
 }
 
 /** The partition's, or else the cluster's. */
@@ -99,15 +118,19 @@ function memoryOf(
   return cpus * usual.perCpu || nodes * usual.perNode || whole;
 }
 
-/** One component of a job, on nodes of one kind. */
-export function sizeOn(options: Options, place: Place): JobSize {
-  const { config, partition, kind } = place;
-  const count = (name: string): number | null => countOf(options, name);
-  const asked = gpusAsked(options);
-  const selection = flagsIn(`${config.SelectTypeParameters},${partition.SelectTypeParameters}`);
-  const nodeGpus = total(kind.gpus);
+/** What the options ask for in all, on the fewest nodes that they allow. */
+interface Asked extends Record<'nodes' | 'cpus' | 'gpus', number> {
+  /** Slurm decides how many tasks each node gets. */
+  isFreelyPlaced: boolean;
+  /** So many CPUs are taken for each one that is used. */
+  threadsEach: number;
+}
 
-  const namedNodes = Math.max(count('nodes') ?? 0, expandHosts(options.get('nodelist') ?? '').length) || null;
+function askedOn(options: Options, place: Place): Asked {
+  const { partition, kind } = place;
+  const count = (name: string): number | null => numberIn(options, name);
+  const asked = gpusAsked(options);
+  const namedNodes = namedNodesOf(options);
   const tasksPerNode = count('ntasks-per-node') ?? count('tasks-per-node');
   const gpusPerNode = total(asked.node) + total(asked.socket) * (count('sockets-per-node') ?? 1);
   const tasks =
@@ -117,49 +140,64 @@ export function sizeOn(options: Options, place: Place): JobSize {
       (namedNodes ?? 1) * (tasksPerNode ?? 1));
   const spreadGpus = total(asked.job) || total(asked.task) * tasks;
 
-  const skipsThreads =
-    options.get('hint') === 'nomultithread' || count('threads-per-core') === 1 ? kind.threadsPerCore : 1;
-  const hasOwnCore = count('ntasks-per-core') === 1 || selection.includes('CR_ONE_TASK_PER_CORE');
-  const perTask = Math.max(
-    (count('cpus-per-task') ?? 1) * skipsThreads,
-    hasOwnCore ? kind.threadsPerCore : 1,
-  );
+  const isOneThread = options.get('hint') === 'nomultithread' || count('threads-per-core') === 1;
+  const threadsEach = isOneThread ? kind.threadsPerCore : 1;
+  const hasOwnCore = count('ntasks-per-core') === 1 || selects(place, 'CR_ONE_TASK_PER_CORE');
+  const perTask = Math.max((count('cpus-per-task') ?? 1) * threadsEach, hasOwnCore ? kind.threadsPerCore : 1);
   const fewestNodes = Math.max(
     Math.ceil(tasks / (tasksPerNode ?? Math.max(1, Math.floor(kind.cpus / perTask)))),
-    Math.ceil(spreadGpus / (nodeGpus || Infinity)),
+    Math.ceil(spreadGpus / (total(kind.gpus) || Infinity)),
   );
   const nodes = Math.max(
     Math.min(namedNodes ?? fewestNodes, count('ntasks') ?? Infinity),
     Number(partition.MinNodes) || 1,
   );
-
-  const askedGpus = spreadGpus || gpusPerNode * nodes;
+  const gpus = spreadGpus || gpusPerNode * nodes;
   const perGpu = count('cpus-per-gpu') ?? (count('cpus-per-task') ? 0 : defaultOf(place, 'DefCpuPerGPU'));
-  const askedCpus = Math.max(tasks * perTask, askedGpus * (perGpu ?? 0), nodes * (count('mincpus') ?? 1));
-  // Slurm hands out whole cores or sockets, and adds CPUs until the memory for each is allowed.
-  const unit =
-    kind.threadsPerCore * (selection.some((name) => name.startsWith('CR_SOCKET')) ? kind.coresPerSocket : 1);
-  const rounded = (cpus: number): number => nodes * Math.ceil(cpus / nodes / unit) * unit;
-  const inUnits = (cpus: number): number => (unit > 1 ? rounded(cpus) : cpus);
-  const askedMemory = memoryOf(options, place, { nodes, cpus: askedCpus, gpus: askedGpus });
-  const mostPerCpu = memorySetting(place, 'MaxMem').perCpu || Infinity;
-  const cpusForMemory = options.has('mem-per-cpu')
-    ? askedCpus * Math.ceil(askedMemory / askedCpus / mostPerCpu)
-    : Math.min(Math.ceil(askedMemory / nodes / mostPerCpu), kind.cpus) * nodes;
+  const cpus = Math.max(tasks * perTask, gpus * (perGpu ?? 0), nodes * (count('mincpus') ?? 1));
+  return { nodes, cpus, gpus, isFreelyPlaced: !tasksPerNode && tasks > nodes, threadsEach };
+}
 
+/** Slurm hands out whole cores or sockets, on each node. */
+function inWholeUnits(cpus: number, { nodes, isFreelyPlaced, threadsEach }: Asked, place: Place): number {
+  const { threadsPerCore, coresPerSocket, cpus: nodeCpus } = place.kind;
+  const unit = threadsPerCore * (selects(place, 'CR_SOCKET') ? coresPerSocket : 1);
+  if (unit === threadsEach) return cpus;
+  if (!isFreelyPlaced) return nodes * Math.ceil(cpus / nodes / unit) * unit;
+  const mostWasteful = Math.floor((cpus + nodes * (unit - 1)) / unit) * unit;
+  return Math.max(cpus, Math.min(mostWasteful, nodes * nodeCpus));
+}
+
+/** Slurm adds CPUs until the memory for each is no more than MaxMemPerCPU. */
+function cpusFor(memoryMb: number, options: Options, { nodes, cpus }: Asked, place: Place): number {
+  const most = memorySetting(place, 'MaxMem').perCpu || Infinity;
+  return options.has('mem-per-cpu')
+    ? cpus * Math.ceil(memoryMb / cpus / most)
+    : nodes * Math.min(Math.ceil(memoryMb / nodes / most), place.kind.cpus);
+}
+
+/** One component of a job, on nodes of one kind. */
+export function sizeOn(options: Options, place: Place): JobSize {
+  const { kind } = place;
+  const asked = askedOn(options, place);
+  const { nodes } = asked;
+  const askedMemory = memoryOf(options, place, { ...asked, cpus: asked.cpus / asked.threadsEach });
+  const neededCpus = Math.max(asked.cpus, cpusFor(askedMemory, options, asked, place));
   const isWholeNode = takesWholeNodes(options, place);
-  const cpus = isWholeNode ? nodes * kind.cpus : inUnits(Math.max(askedCpus, cpusForMemory));
-  const gpus = isWholeNode ? nodes * nodeGpus : askedGpus;
+  const cpus = isWholeNode ? nodes * kind.cpus : inWholeUnits(neededCpus, asked, place);
+  const gpus = isWholeNode ? nodes * total(kind.gpus) : asked.gpus;
   const memoryMb =
-    cpusForMemory > askedCpus && !isWholeNode
+    neededCpus > asked.cpus && !isWholeNode
       ? askedMemory
-      : memoryOf(options, place, { nodes, cpus: cpus / skipsThreads, gpus });
+      : memoryOf(options, place, { nodes, cpus: cpus / asked.threadsEach, gpus });
 
-  const types = Object.values(asked).flatMap((list) => list.flatMap(({ type }) => type ?? []));
+  const wanted = gpusAsked(options);
+  const types = Object.values(wanted).flatMap((list) => list.flatMap(({ type }) => type ?? []));
   const typesHeld = kind.gpus.flatMap(({ type }) =>
     type && (isWholeNode || types.length === 0 || types.includes(type)) ? type : [],
   );
   const ofType = (type: string): number => nodes * total(kind.gpus.filter((its) => its.type === type));
+  const paysPerNode = options.has('mem') || wanted.node.length > 0;
   return {
     held: new Map([
       ['cpu', cpus],
@@ -170,17 +208,12 @@ export function sizeOn(options: Options, place: Place): JobSize {
       ...extrasOf(options, nodes),
     ]),
     fits:
-      askedCpus <= nodes * kind.cpus &&
-      askedGpus <= nodes * nodeGpus &&
+      asked.cpus <= nodes * kind.cpus &&
+      asked.gpus <= nodes * total(kind.gpus) &&
       askedMemory <= nodes * kind.memoryMb &&
       types.every((type) => typesHeld.includes(type)) &&
       hasFeatures(kind, options.get('constraint')),
     isWholeNode,
-    maySpread:
-      !namedNodes &&
-      !tasksPerNode &&
-      !isWholeNode &&
-      tasks > nodes &&
-      (options.has('mem') || gpusPerNode > 0),
+    maySpread: asked.isFreelyPlaced && paysPerNode && !isWholeNode && namedNodesOf(options) === null,
   };
 }
