@@ -16,7 +16,15 @@ const full = ownLab('places', [
 ]);
 const app = engineOnLab();
 const admin = (line) => full.admin(...line.split(' '));
-const compare = (cluster, request) => app.api.comparePlaces({ cluster, from: 'full', request });
+/** On a busy machine, a comparison's time may run out. */
+const compare = (cluster, request) =>
+  eventually(async () => {
+    const answer = await app.api.comparePlaces({ cluster, from: 'full', request });
+    const isCutShort = ({ fit, doubts, cost }) =>
+      fit !== 'no' && (!cost || doubts.join().includes('no dry run'));
+    expect(answer.places.filter(isCutShort)).toEqual([]);
+    return answer;
+  });
 const byQueue = ({ places }) => Object.fromEntries(places.map((place) => [place.queue, place]));
 const containing = (text) => [expect.stringContaining(text)];
 
@@ -47,7 +55,7 @@ test('of two clusters the comparison picks the free one, and the job starts ther
   await full.control('freeze', 'slurmctld');
   const asking = compare('full', request);
   const free = await compare('lab', request).finally(() => full.control('thaw', 'slurmctld'));
-  const here = await asking.catch(() => compare('full', request));
+  const here = await asking;
 
   // Slurm's own dry run accepts the job in each of the last three.
   const queues = byQueue(here);
@@ -99,8 +107,11 @@ test('a waiting job is offered the shorter limit or the other queue with which i
 
   const stuck = await submit('long', { walltimeSeconds: 1200, queue: 'closed' });
   await app.reaches(stuck, { state: 'queued' });
-  const { offers } = await app.api.findSoonerStarts({ id: stuck.id });
-  const offer = offers.find(({ risks }) => risks.length === 0);
+  const offer = await eventually(async () => {
+    const { offers } = await app.api.findSoonerStarts({ id: stuck.id });
+    expect(offers[0]).toMatchObject({ risks: [], grounds: containing('a start now') });
+    return offers[0];
+  });
   await take(stuck, offer);
   expect(await app.show(stuck)).toMatchObject({ queue: offer.change.queue });
 });
