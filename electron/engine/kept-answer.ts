@@ -19,7 +19,8 @@ export class KeptAnswer<Value> {
   }
 
   async get(maxAgeMs: number): Promise<Answer<Value>> {
-    if (this.#kept && performance.now() - this.#kept.cameAt < maxAgeMs) return this.#kept;
+    // The wall clock goes on while the computer sleeps.
+    if (this.#kept && Math.abs(Date.now() - this.#kept.cameAt) < maxAgeMs) return this.#kept;
     // Commands that start side by side share one query.
     this.#asking ??= this.#askAgain().finally(() => (this.#asking = null));
     return this.#asking;
@@ -32,7 +33,7 @@ export class KeptAnswer<Value> {
   async #askAgain(): Promise<Answer<Value>> {
     const askedAt = new Date().toISOString();
     const value = await this.#ask();
-    this.#kept = { value, askedAt, cameAt: performance.now() };
+    this.#kept = { value, askedAt, cameAt: Date.now() };
     return this.#kept;
   }
 }

@@ -51,7 +51,8 @@ test('capacity is asked no sooner than its interval, and a failure leaves the fi
   await show('visible');
   expect(await askedAfter(1)).toBe(2);
 
-  await expect(page.getByText(/^Asked/)).not.toContainText(/\d+ ?h/);
+  // Only the page's clock has moved on, and figures are dated by when the engine asked the scheduler.
+  await expect(page.getByText(/^Asked/)).toContainText('1h ago');
   await page.evaluate(() => (window.fails = true));
   expect(await askedAfter(600)).toBe(3);
   await expect(page.getByRole('alert')).toContainText('Gone');
