@@ -5,7 +5,7 @@ import type { SubmissionRecord } from '../store/records.ts';
 import type { NewJob, Tracked } from '../jobs/repository.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { newSubmission, observe } from '../jobs/submission-facts.ts';
-import { isSameJob } from './same-job.ts';
+import { isSameJob, knowsAttempt } from './same-job.ts';
 
 export interface Matches {
   known: Map<SubmissionRecord, Tracked & { rows: SchedulerRow[] }>;
@@ -81,7 +81,11 @@ export function matchRows(cluster: ClusterContext, server: string | null, rows: 
       repository.withSchedulerId(null, row.schedulerId),
       ({ job }) => (job.cluster === record.name ? 'here' : 'elsewhere'),
     );
-    return here.find(fits) ?? elsewhere.find(isTwin);
+    // An attempt must stay with the job that has it, or its hours would count twice.
+    const fitting = here.filter(fits);
+    return (
+      fitting.find(({ submission }) => knowsAttempt(row, submission)) ?? fitting[0] ?? elsewhere.find(isTwin)
+    );
   };
 
   for (const row of rows) {

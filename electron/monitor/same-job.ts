@@ -15,6 +15,8 @@ const LATEST_REQUEUE_MS = 30 * DAY_MS;
 interface Known {
   submitTimes: Set<number>;
   startTimes: Set<number>;
+  /** Of the attempts before the latest. */
+  earlierStarts: Set<number>;
   wasInterrupted: boolean;
 }
 
@@ -29,6 +31,9 @@ function knownOf(submission: SubmissionRecord): Known {
       ...tasks.flatMap(({ sighting }) => sighting?.queuedAt ?? []),
     ]),
     startTimes: new Set(tasks.flatMap(({ sighting }) => sighting?.startedAt ?? [])),
+    earlierStarts: new Set(
+      tasks.flatMap(({ earlierAttempts }) => earlierAttempts.map(({ startedAt }) => startedAt)),
+    ),
     wasInterrupted: tasks.some((task) => task.sighting?.interruption || task.earlierAttempts.length > 0),
   };
   known.set(submission, facts);
@@ -56,16 +61,21 @@ export interface RowContext {
   wasInterrupted: boolean;
 }
 
-export function isSameJob(
-  { status, description, indexes }: SchedulerRow,
-  { job, submission }: Tracked,
-  context: RowContext,
+/** No two jobs have one id in the same second, and this holds after a job has been renamed. */
+export function knowsAttempt(
+  { status: { queuedAt, startedAt } }: SchedulerRow,
+  submission: SubmissionRecord,
 ): boolean {
-  const { queuedAt, startedAt, restarts, interruption, source } = status;
-  const { submitTimes, startTimes, wasInterrupted } = knownOf(submission);
-  // No two jobs have one id in the same second, and this holds after a job has been renamed.
-  if (queuedAt === null ? startedAt !== null && startTimes.has(startedAt) : submitTimes.has(queuedAt))
-    return true;
+  const { submitTimes, startTimes, earlierStarts } = knownOf(submission);
+  if (startedAt !== null && earlierStarts.has(startedAt)) return true;
+  return queuedAt === null ? startedAt !== null && startTimes.has(startedAt) : submitTimes.has(queuedAt);
+}
+
+export function isSameJob(row: SchedulerRow, { job, submission }: Tracked, context: RowContext): boolean {
+  if (knowsAttempt(row, submission)) return true;
+  const { status, description, indexes } = row;
+  const { queuedAt, restarts, interruption, source } = status;
+  const { earlierStarts, wasInterrupted } = knownOf(submission);
 
   const { name } = submission.description;
   if (description && description.name !== name && description.name !== context.listedName(name)) return false;
@@ -85,7 +95,7 @@ export function isSameJob(
     return (
       submission.token === null &&
       (interruption !== null || indexes !== null) &&
-      earliest - queuedAt < LATEST_REQUEUE_MS
+      earlierStarts.values().reduce((a, b) => Math.min(a, b), earliest) - queuedAt < LATEST_REQUEUE_MS
     );
   if (queuedAt <= latest) return true;
 

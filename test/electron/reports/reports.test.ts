@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { JobRepository } from '../../../electron/jobs/repository.ts';
 import { summarize } from '../../../electron/jobs/summary.ts';
 import { HistoryImport } from '../../../electron/monitor/history-import.ts';
+import { matchRows } from '../../../electron/monitor/matching.ts';
 import { gapsOf } from '../../../electron/reports/gaps.ts';
 import { Reports } from '../../../electron/reports/reports.ts';
 import { ClusterStore } from '../../../electron/store/cluster-store.ts';
@@ -158,6 +159,26 @@ test('a running job counts up to the last poll, whatever the cluster’s clock s
     unbilledCpuHours: 12,
   });
   expect(jobsCsv([summarize(job)], seenAt + HOUR_MS)).toContain(',12,3,');
+});
+
+test.each([
+  [[40, 20, 0], 1],
+  [[80, 40, 0], 3],
+])('attempts of the days %j that are imported one by one count once, when read again', async (days, jobs) => {
+  const { repository, tell, cpuHours } = ledger();
+  const rows = days.map((day, position) =>
+    ran(day * 24, day * 24 + 1, {
+      queuedAt: hour(day * 24),
+      ...(position > 0 && { state: 'finishing', interruption: 'requeued' }),
+    }),
+  );
+  for (const reply of [...rows.map((one) => [one]), rows]) {
+    const { known, outside } = matchRows({ repository, record: { name: 'lab' }, scheduler: {} }, null, reply);
+    for (const match of known.values()) tell(match.job.id, accounted(...match.rows));
+    repository.add(outside);
+  }
+  expect(repository.recent()).toHaveLength(jobs);
+  expect(await cpuHours(0, 2400)).toBeCloseTo(6);
 });
 
 test('runs of unknown size or length are counted as such', async () => {
