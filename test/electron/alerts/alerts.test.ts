@@ -100,7 +100,7 @@ test('a sweep and a workflow are each one event, plus the first failure', async 
   const { app, receiver, run, toldInAll } = await start({ events: ['start', 'end', 'failure'] });
   const sweep = { columns: ['code'], rows: [['1'], ['2'], ['0']], throttle: 1 };
   const steps = { first: { run: 'true' }, second: { run: 'true', needs: 'first' } };
-  const [scan] = await Promise.all([
+  await Promise.all([
     run('scan', 'exit $code', { sweep }),
     runToEnd(app.api, newProject({ name: 'flow', steps })),
   ]);
@@ -113,12 +113,6 @@ test('a sweep and a workflow are each one event, plus the first failure', async 
     'scan: task 1 failed',
   ]);
   expect(receiver.told()).toEqual(expect.arrayContaining(['job: flow succeeded', 'job: scan failed']));
-
-  await app.api.rerun({ id: scan.id, tasks: '3' });
-  await expect
-    .poll(() => receiver.told().filter((line) => /scan (succeeded|failed)$/.test(line)))
-    .toHaveLength(2);
-  expect(receiver.told().filter((line) => line.includes('task 1'))).toHaveLength(1);
 });
 
 test('a job and Jobdeck write each format alike, whatever a name or a log holds', async () => {

@@ -26,6 +26,18 @@ test('a job that never started has only an end', () => {
   ]);
 });
 
+test('the rerun of one task does not tell again of another’s failure', () => {
+  const task = (index, state) =>
+    row('accounting', state, { indexes: [[index, index]], startedAt: at(0), endedAt: at(90) });
+  const sweep = after(acceptedJob({ indexes: [[1, 2]] }), [
+    listed(),
+    accounted(task(1, 'failed'), task(2, 'timed_out')),
+  ]);
+  const again = after(sweep, [{ kind: 'rerun', resources: {}, failedOnly: false, tasks: [[2, 2]] }]);
+  expect(again.submissions).toMatchObject([{}, { indexes: [[2, 2]] }]);
+  expect(eventsOf(again).filter(({ kind }) => kind === 'failure')).toEqual([]);
+});
+
 // Only the names are read. Nothing is called.
 test.each([
   ['ntfy.lab.invalid', 'ntfy'],
