@@ -83,6 +83,7 @@ test('of two clusters the comparison picks the free one, and the job starts ther
 
 test('a waiting job is offered the shorter limit or the other queue with which it starts', async () => {
   await occupy(60);
+  await admin('scontrol update PartitionName=short State=DRAIN');
   await full.sbatch('-c', '64', '-t', '120', '-o', '/dev/null', '--wrap', 'true');
   const workdir = full.userFolder();
   const submit = (name, resources) => app.submit('full', 'true', { name, workdir, resources });
@@ -114,4 +115,10 @@ test('a waiting job is offered the shorter limit or the other queue with which i
   });
   await take(stuck, offer);
   expect(await app.show(stuck)).toMatchObject({ queue: offer.change.queue });
+
+  // It was open when this login first asked.
+  await eventually(async () => {
+    const { queues } = await app.api.clusterCapacity({ cluster: 'full' });
+    expect(queues).toContainEqual(expect.objectContaining({ name: 'short', closedAs: 'draining' }));
+  });
 });
