@@ -9,5 +9,7 @@ declare const BUNDLE_FOLDER: string;
 export function startThread(name: `${string}-thread`, options: WorkerOptions): Worker {
   // While V8 optimises a tight loop in the background, the loop can ignore `terminate()` until the whole process aborts.
   setFlagsFromString('--no-concurrent-osr');
+  // With a high limit, V8 lets a heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=40');
   return new Worker(join(BUNDLE_FOLDER, `${name}.cjs`), options);
 }
