@@ -1,5 +1,5 @@
 // What is left of each cluster's hours and disks. The engine decides when a cluster is asked again.
-import { useQueries } from '@tanstack/react-query';
+import { useQueries, type UseQueryOptions } from '@tanstack/react-query';
 import { create } from 'zustand';
 import type { AllocationReport } from '../../shared/model/allocation.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
@@ -23,7 +23,7 @@ function useReports<Report>(
   clusters: Cluster[],
   read: (cluster: string, freshness: Freshness) => Promise<Report>,
 ): (Report | undefined)[] {
-  const optionsFor = (cluster: Cluster, freshness: Freshness) => ({
+  const optionsFor = (cluster: Cluster, freshness: Freshness): UseQueryOptions<Report> => ({
     queryKey: [name, cluster.name, freshness, cluster.link === 'connected'],
     // A cluster that is polled only on request is not asked of anything else either.
     queryFn: () => read(cluster.name, cluster.settings.pollSeconds === null ? 'known' : freshness),

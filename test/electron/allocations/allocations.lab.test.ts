@@ -40,7 +40,12 @@ beforeAll(async () => {
   await manage('modify user ada where account=biology set GrpTRESMins=gres/gpu=60000');
   await api.addCluster({
     name: cluster,
-    settings: { connection: lab.connection, pollSeconds: null, jobsFolder: lab.userFolder() },
+    settings: {
+      connection: lab.connection,
+      pollSeconds: null,
+      traits: { account: 'physics' },
+      jobsFolder: lab.userFolder(),
+    },
   });
   vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
 });
@@ -78,7 +83,7 @@ test('a limit is shown as sshare has it, and a job is warned of just when Slurm 
   // It costs over a billing hour a second.
   const spender = await start('-p whole -t 1');
   expect((await costOf('-p whole -t 60')).hours).toMatchObject({ cpu: 64, gpu: 4, billing: 3860 });
-  await expect.poll(() => shown(spender, 'State,TimeUsed')).toMatch(/RUNNING +0:(?!00)/);
+  await expect.poll(() => shown(spender, 'State,TimeUsed')).toMatch(/RUNNING +(?!0:00)\d/);
   expect(await shown(spender, 'tres-alloc:200')).toContain('billing=3860');
   await lab.admin('scancel', spender);
   await expect.poll(() => lab.admin('squeue', '-h')).toBe('');
