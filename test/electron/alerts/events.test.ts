@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
 import { eventsOfJob } from '../../../electron/alerts/events.ts';
+import { summarize } from '../../../electron/jobs/summary.ts';
 import { serviceAt } from '../../../shared/model/webhook.ts';
-import { acceptedJob, accounted, after, at, listed, row } from '../../support/job-events.ts';
+import {
+  acceptedJob,
+  accounted,
+  after,
+  at,
+  inspected,
+  listed,
+  row,
+  searched,
+} from '../../support/job-events.ts';
 
 const eventsOf = (job) => eventsOfJob(job, () => undefined);
 const ended = (state, status) => [
@@ -32,9 +42,12 @@ test('the rerun of one task does not tell again of another’s failure', () => {
   const sweep = after(acceptedJob({ indexes: [[1, 2]] }), [
     listed(),
     accounted(task(1, 'failed'), task(2, 'timed_out')),
+    inspected(null, [[1, 1]]),
+    inspected(null, [[2, 2]]),
+    searched(),
   ]);
   const again = after(sweep, [{ kind: 'rerun', resources: {}, failedOnly: false, tasks: [[2, 2]] }]);
-  expect(again.submissions).toMatchObject([{}, { indexes: [[2, 2]] }]);
+  expect(summarize(again).taskCounts).toEqual({ failed: 1, waiting: 1 });
   expect(eventsOf(again).filter(({ kind }) => kind === 'failure')).toEqual([]);
 });
 
