@@ -132,14 +132,20 @@ export class ClusterStore {
       jd_folder: codeFolder(this.#place),
       jd_tag: randomKey(),
     };
-    const output = await link.run({
-      purpose,
-      script: [
+    const scriptOf = (some: Call[]): string =>
+      [
         OWN_COPY_FUNCTIONS + withoutComments(functions),
         ...Object.entries(variables).map(([name, value]) => `${name}=${quote(value)}`),
         mayCreate ? `mkdir -p ${quote(project)} || exit` : `[ -d ${quote(project)} ] || exit ${NO_PROJECT}`,
-        ...calls.map((call) => `${commandLine(call)} || exit`),
-      ].join('\n'),
+        ...some.map((call) => `${commandLine(call)} || exit`),
+      ].join('\n');
+    const output = await link.run({
+      purpose,
+      script: scriptOf(calls),
+      // The user's files do not belong in the activity log.
+      shownScript: scriptOf(
+        calls.map((call) => (call[1] === 'jd_unpack_text' ? call.with(2, 'ARCHIVE') : call)),
+      ),
       timeoutSeconds: TIMEOUT_SECONDS,
     });
     if (output.status === 0) return nonEmptyLines(output.stdout);

@@ -7,7 +7,8 @@ import type { Channel } from '../connection/transport.ts';
 import server from './byte-channel.sh?raw';
 
 const SERVER = withoutComments(server);
-const START_MS = 10_000;
+/** The user's own shell starts first, and reads its profile. */
+const START_MS = 30_000;
 
 export interface Reply {
   status: number;

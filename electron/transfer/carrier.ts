@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import pTimeout from 'p-timeout';
 import { withoutComments } from '../../shared/format/shell.ts';
 import type { TransferProgress } from '../../shared/model/files.ts';
 import type { Link } from '../connection/link.ts';
@@ -76,7 +77,9 @@ export class Carrier {
   async *carry<Some extends Piece>(
     pieces: Iterable<Some> | AsyncIterable<Some>,
   ): AsyncIterable<[Some, Reply]> {
-    this.#channel = (await this.#opening) ?? null;
+    this.#channel = this.#opening
+      ? await pTimeout(this.#opening, { milliseconds: Infinity, signal: this.#signal })
+      : null;
     this.via = this.#channel ? 'channel' : 'shell';
     const underWay: { piece: Some; reply: Promise<Reply> }[] = [];
     // The login's shell keeps no order among its requests.

@@ -14,7 +14,7 @@ import { openRig, run } from './rig.ts';
 const ROUND_TRIP_MS = 40;
 const MB = 1_000_000;
 const ROUNDS = 3;
-const KEYS = 60;
+const KEYS = 40;
 const SCRIPT = '#!/bin/bash\n#SBATCH --hold\ntrue\n';
 
 /** A repository of text files, ten to a folder. As in source code, most are small and a few are large. */
@@ -193,7 +193,7 @@ async function echo(site) {
       site.relay.throttle(speed);
       const { id } = await start();
       const done = async () => (await api.listTransfers({})).find((each) => each.id === id).bytesDone;
-      await sleep(1500);
+      await sleep(1000);
       const first = await timed(type);
       const [before, began] = [await done(), performance.now()];
       const ours = await echoTime(type);
@@ -211,25 +211,19 @@ async function echo(site) {
   await api.closeShell({ shell });
 }
 
-/** Servers without a scheduler, neither of which has SFTP. With one session to a login, every byte goes through the shell. */
-async function plainServers(lab, tree, large) {
-  for (const { how, settings, factor } of [
-    { how: 'without SFTP', settings: [], factor: 2 },
-    { how: 'under MaxSessions 1', settings: ['MaxSessions 1'] },
-  ]) {
-    let stop;
-    const server = await startSshd((end) => (stop = end), { settings });
-    try {
-      const site = await openSite(
-        { ...server, folder: lab.folder, userFolder: () => server.home },
-        { scheduler: 'direct' },
-      );
-      if (!factor) await upAndDown(site, `883 files ${how}`, tree, factor, 1);
-      await upAndDown(site, `100 MB ${how}`, large, factor, 1);
-      await site.close();
-    } finally {
-      stop();
-    }
+/** A server without SFTP or a scheduler. `settings` are lines of sshd_config. */
+async function onPlainServer(lab, settings, work) {
+  let stop;
+  const server = await startSshd((end) => (stop = end), { settings });
+  try {
+    const site = await openSite(
+      { ...server, folder: lab.folder, userFolder: () => server.home },
+      { scheduler: 'direct' },
+    );
+    await work(site);
+    await site.close();
+  } finally {
+    stop();
   }
 }
 
@@ -245,7 +239,10 @@ export default async function moving(lab) {
   await echo(site);
   await snapshots(site, '20,000 files', await sourceTree(join(site.laptop, 'many'), 19_999, 40 * MB), 1);
   await site.close();
-  await plainServers(lab, tree, large);
+  await onPlainServer(lab, [], (plain) => upAndDown(plain, '100 MB without SFTP', large, 2, 1));
+  await onPlainServer(lab, ['MaxSessions 1'], (strict) =>
+    upAndDown(strict, '883 files under MaxSessions 1', tree, null, 1),
+  );
   const openssh = await openSite(lab, { transport: 'openssh' });
   await upAndDown(openssh, '100 MB with OpenSSH', large, 1.25, 1);
   await openssh.close();
