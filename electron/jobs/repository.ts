@@ -94,7 +94,7 @@ export class JobRepository {
   constructor(store: JobStore) {
     this.#store = store;
     this.#lastId = store.lastId();
-    for (const id of store.recentIds(Date.now() - DAY_MS)) this.#recent.set(id, store.load(id)!);
+    for (const job of store.loadAll(store.recentIds(Date.now() - DAY_MS))) this.#recent.set(job.id, job);
   }
 
   subscribe(listener: (changed: JobRecord[]) => void): () => void {

@@ -95,6 +95,11 @@ export class JobStore {
     return read(this.#db, () => this.#loadJob(id));
   }
 
+  /** In one transaction, as taking the file's lock for each statement would cost more than the reading. */
+  loadAll(ids: number[]): JobRecord[] {
+    return read(this.#db, this.#db.transaction(() => ids.map((id) => this.#loadJob(id)!)));
+  }
+
   save(writes: readonly JobWrite[]): void {
     write(this.#db, () => writes.forEach((job) => this.#saveJob(job)));
   }
@@ -121,7 +126,7 @@ export class JobStore {
   #loadTasks(job: number, submission: number): TaskRecord[] {
     const rows = this.#sql
       .get(
-        'SELECT first_index AS first, started_at AS startedAt, ended_at AS endedAt, hosts, outcome, facts FROM attempts WHERE job = ? AND submission = ? ORDER BY started_at',
+        'SELECT first_index AS first, started_at AS startedAt, ended_at AS endedAt, hosts, outcome, facts FROM attempts WHERE job = ? AND submission = ? ORDER BY first_index, started_at',
       )
       .all(job, submission) as (AttemptRecord & { first: number; facts: string })[];
     const attempts = Map.groupBy(rows, ({ first }) => first);
