@@ -97,7 +97,10 @@ export class JobStore {
 
   /** In one transaction, as taking the file's lock for each statement would cost more than the reading. */
   loadAll(ids: number[]): JobRecord[] {
-    return read(this.#db, this.#db.transaction(() => ids.map((id) => this.#loadJob(id)!)));
+    return read(
+      this.#db,
+      this.#db.transaction(() => ids.map((id) => this.#loadJob(id)!)),
+    );
   }
 
   save(writes: readonly JobWrite[]): void {
