@@ -68,7 +68,15 @@ async function useEveryFeature({ api, submit, ended, reaches }, lab) {
   await api.watchFolder({ cluster: 'nova', path: workdir, isWatched: true });
   const readings = ['listAllocations', 'listDisks'];
   for (const name of readings) await api[name]({ cluster: 'nova' });
+  // A report books the ended jobs, a change puts one back in the backlog, and a count sums its day again.
+  const report = { spans: [{ from: 0, below: 2 ** 42 }], by: ['name', 'tag'] };
+  await api.readReport(report);
+  await api.annotateJobs({ ids: [retried.id], tags: ['draft'] });
+  await api.countHistory({});
   return [
+    ['listHistory', { filter: { search: 'figure' } }],
+    ['readReport', report],
+    ['countHistory', {}],
     ...(await api.listJobs({})).map(({ id }) => ['showJob', { id }]),
     ['listTasks', { id: sweep.id }],
     ['readCurves', { id: retried.id }],
@@ -90,6 +98,7 @@ const STORED_PART = {
     accounts,
     allocations: allocations.map(({ id, limitHours, period }) => ({ id, limitHours, period })),
   }),
+  readReport: ({ rows }) => rows,
   showRun: ({ revision: _revision, ...run }) => run,
 };
 
