@@ -1,6 +1,7 @@
 /** Tests that no lab of ours can run, by a part of their file's path. */
 const CANNOT_RUN = {
   'differential/conda': 'it needs conda and Lmod in the folder that JOBDECK_TEST_CONDA names',
+  'disk/disk.lab': 'it needs loop devices and FUSE, which a container may lack',
   'pbs/two-servers': 'it needs two PBS servers, described in JOBDECK_PBS_SITE',
   'real-electron': 'it needs a display and Electron’s binary, or an installed app',
 };
