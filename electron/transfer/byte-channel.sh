@@ -6,13 +6,13 @@
 
 # Equal in two shells that are the same user in the same file system. A profile may enter a container, or another group.
 jd_identity() {
-  { id; ls -diL / /proc/self/ns/mnt; } 2>/dev/null
+  { id -u; id -G; ls -diL / /proc/self/ns/mnt; } 2>/dev/null
   return 0
 }
 
 # Prints the first line for a second shell, which gives it what the profiles and the setup line have given this one.
 jd_print_start() {
-  printf 'PATH=%q; umask %q; jd_expected=%q\n' "$PATH" "$(umask)" "$(jd_identity)"
+  printf 'export PATH=%q LD_LIBRARY_PATH=%q; umask %q; jd_expected=%q\n' "$PATH" "$LD_LIBRARY_PATH" "$(umask)" "$(jd_identity)"
 }
 
 # Only with fullblock does dd take exactly so much from a pipe.

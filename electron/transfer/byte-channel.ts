@@ -41,7 +41,8 @@ export class ByteChannel {
     link: Pick<Link, 'run' | 'openBulkChannel'>,
     functions: string,
   ): Promise<ByteChannel | null> {
-    const opening = link.openBulkChannel('exec bash').then((channel) => new ByteChannel(channel));
+    // With -p, bash takes over no functions or options, such as a profile's own `cd`.
+    const opening = link.openBulkChannel('exec bash -p').then((channel) => new ByteChannel(channel));
     const starting = Promise.all([
       opening,
       link.run({ purpose: 'Open a channel for files', script: `${SERVER}jd_print_start` }),

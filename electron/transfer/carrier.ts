@@ -14,7 +14,7 @@ export type FileLink = Pick<Link, 'run' | 'runUnlisted' | 'openBulkChannel' | 't
 const FUNCTIONS = withoutComments(functions);
 /** Half of what a link carries at once, so that polls and submissions never wait for a place. */
 const MAX_REQUESTS = 4;
-export const TIMEOUT_SECONDS = 120;
+export const TIMEOUT_SECONDS = 300;
 /** Less than this is through the login's shell before a channel would be open. */
 const FEW_BYTES = 128 * 1024;
 const PIECES_UNDER_WAY = 4;

@@ -118,9 +118,10 @@ export class ClusterSide implements Side {
       for (const [at, stretch] of batch.entries())
         if (Number(lines[batch.length + at]) <= stretch.bytes) digests.set(stretch, lines[at]!);
     };
+    const largeEach = Math.min(PATHS_PER_PROGRAM, Math.ceil(large.length / DIGESTS_AT_ONCE) || 1);
     const plain = small.filter(({ path }) => !ODD_PATH.test(path));
     await Promise.all([
-      ...inBatches(large, Math.ceil(large.length / DIGESTS_AT_ONCE) || 1).map(digestEach),
+      ...inBatches(large, largeEach).map(digestEach),
       ...inBatches(plain, PATHS_PER_REQUEST / 4).map(digestWhole),
     ]);
     const left = small.filter((stretch) => !digests.has(stretch));

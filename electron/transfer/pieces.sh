@@ -5,7 +5,7 @@
 # Makes the files of the archive on stdin, and replaces none. usage: jd_create FOLDER FOLDER_THAT_MUST_EXIST
 jd_create() {
   [ -d "$2" ] || { echo "$2 has been removed." >&2 && return 1; }
-  cd "$1" && tar -x -k -m -o --no-same-permissions -f -
+  cd "$1" && TAR_OPTIONS='' tar -x -k -m -o --no-same-permissions -f -
 }
 
 # usage: jd_append FILE ITS_SIZE

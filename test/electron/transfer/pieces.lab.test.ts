@@ -13,15 +13,15 @@ import { asTree, laptopFolder, treeOf, writeTree } from '../../support/transfers
 
 const KEY = '0123456789abcdef';
 
-/** `before` stands in front of each request to the login's shell, and `second` in front of the second shell. */
-async function cluster(via, { before = () => {}, second = '' } = {}) {
+/** `before` stands in front of each request to the login's shell, and `second` wraps the command of the second shell. */
+async function cluster(via, { before = () => {}, second = (command) => command } = {}) {
   const transport = await openLocal();
   const shell = await RemoteShell.open(transport, 'umask 027');
   onTestFinished(() => shell.close());
   const purposes = [];
   const run = (command) => (before(command), purposes.push(command.purpose), shell.run(command));
   const openBulkChannel = (command) =>
-    via === 'channel' ? transport.openChannel(second + command, false) : Promise.reject(new Error('Refused'));
+    via === 'channel' ? transport.openChannel(second(command), false) : Promise.reject(new Error('Refused'));
   const site = {
     record: { name: 'site', settings: { connection: { kind: 'ssh' } } },
     link: { run, runUnlisted: run, openBulkChannel, typedAt: -Infinity },
@@ -35,7 +35,8 @@ const manyFiles = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, at) => [`t/${at % 7}/${at}`, randomBytes(at * 7)]));
 
 test('a tree takes the same few requests, however many files it has', async () => {
-  const { purposes, up, down } = await cluster('channel');
+  const second = (command) => `cd() { echo; builtin cd "$@"; }; export -f cd; ${command}`;
+  const { purposes, up, down } = await cluster('channel', { second });
   const files = manyFiles(400);
   const [here, there, back] = [laptopFolder(files), laptopFolder(), laptopFolder()];
   await up(join(here, 't'), there);
@@ -46,7 +47,7 @@ test('a tree takes the same few requests, however many files it has', async () =
 });
 
 test('a second shell that is unlike the first carries nothing', async () => {
-  const { up } = await cluster('channel', { second: 'id() { echo another; }; export -f id; ' });
+  const { up } = await cluster('channel', { second: (command) => `exec unshare --mount sh -c '${command}'` });
   const here = laptopFolder({ f: randomBytes(200_000) });
   expect(await up(join(here, 'f'), laptopFolder())).toMatchObject({ via: 'shell', filesDone: 1 });
 });
