@@ -4,7 +4,7 @@ const LEAST_BYTES = 32 * 1024;
 const FIRST_BYTES = 128 * 1024;
 const MOST_BYTES = 4 * 1024 * 1024;
 const MOST_GROWTH = 4;
-const TOLERATED_DELAY_MS = { usually: 150, whileTyping: 15 };
+const TOLERATED_DELAY_MS = { usually: 150, whileTyping: 10 };
 const TYPING_PAUSE_MS = 5000;
 const SPEED_SPAN_MS = 2000;
 

@@ -140,7 +140,7 @@ test('a piece that was cut short, or comes too late, writes nothing', () => {
 
 test.for([
   ['nobody types', -Infinity, 150],
-  ['somebody types', Infinity, 15],
+  ['somebody types', Infinity, 10],
 ])('while %s, the pace settles where the queue is as long as is tolerated', async ([, typedAt, queueMs]) => {
   const [roundTripMs, bytesPerMs] = [40, 5000];
   const pace = new Pace({ typedAt });
