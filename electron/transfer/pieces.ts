@@ -7,7 +7,7 @@ import { tarOf } from './tar.ts';
 
 const BLOCK_BYTES = 16 * 1024;
 /** What a file costs beside its content. It also limits the length of a command. */
-const FILE_BYTES = 4 * 1024;
+const FILE_BYTES = 1024;
 
 export interface Piece {
   script: string;
@@ -71,8 +71,8 @@ export async function* writingPieces(
     do {
       if (held.at(-1)?.file !== file) {
         const start = sizes[at] ?? null;
-        // Only new files can share a piece.
-        if (start !== null || held[0]?.start !== null) yield* flush();
+        // Only new files can share a piece, and the rest of one that is cut would need a piece to itself.
+        if (start !== null || held[0]?.start !== null || rest.length + FILE_BYTES > room) yield* flush();
         held.push({ file, start, data: [] });
         if (start === null) room -= FILE_BYTES;
       }
@@ -125,7 +125,7 @@ export function* readingPieces(
     }
     if (isWhole) {
       held.push({ at, path, start, bytes });
-      load += bytes + FILE_BYTES / 2;
+      load += bytes + FILE_BYTES;
       continue;
     }
     for (let from = start; from < start + bytes && !ended.has(at);) {
