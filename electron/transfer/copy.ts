@@ -11,12 +11,16 @@ const GROUP_FILES = 2000;
 const GROUP_BYTES = 64 * 1024 * 1024;
 const MAX_LISTED = 20;
 
+type Round = 'first' | 'last';
+
 export interface TransferWatch {
   signal?: AbortSignal;
   onProgress?: (progress: TransferProgress) => void;
   /** With it, a lost link leaves the partial files for a later try. Call `discard` if none follows. */
   onInterrupted?: (discard: () => Promise<void>) => void;
 }
+
+const totalOf = (files: PlannedFile[]): number => files.reduce((sum, { bytes }) => sum + bytes, 0);
 
 function inGroups(files: PlannedFile[]): PlannedFile[][] {
   const groups: PlannedFile[][] = [];
@@ -37,6 +41,8 @@ export class Copy {
   readonly #to: Side;
   readonly #spec: TransferSpec;
   readonly #watch: TransferWatch;
+  /** Paths on the sending side. */
+  readonly #vanished: string[] = [];
   #progress = NO_PROGRESS;
   #partials: string[] = [];
 
@@ -79,13 +85,14 @@ export class Copy {
     const kept = new Set(this.#spec.existing === 'replace' ? [] : conflicts);
     this.#leaveAlone([...kept]);
     const wanted = files.filter((file) => !kept.has(file));
-    this.#report({ files: wanted.length, bytes: wanted.reduce((sum, { bytes }) => sum + bytes, 0) });
+    this.#report({ files: wanted.length, bytes: totalOf(wanted) });
 
     this.#watch.signal?.throwIfAborted();
     if (wanted.length === 0 && folders.length > 0) await this.#to.begin(folders, []);
     for (const [at, group] of inGroups(wanted).entries()) {
       // What an earlier try left may be of an older version, so a mismatch earns one fresh start.
-      const [damaged] = await this.#copyGroup(await this.#copyGroup(group, at === 0 ? folders : []));
+      const changed = await this.#copyRemaining(group, 'first', at === 0 ? folders : []);
+      const [damaged] = await this.#copyRemaining(await this.#lookAgain(changed), 'last');
       if (damaged)
         throw problem(
           'storage',
@@ -100,6 +107,45 @@ export class Copy {
         `You may not read ${someOf(unreadable)} on ${this.#from.place}.${files.length + unchanged > 0 ? ' Everything else was copied.' : ''}`,
         'Change the permissions, or ask the owner to, and try again. What has arrived is not copied twice.',
       );
+    if (this.#vanished.length > 0)
+      throw problem(
+        'storage',
+        `${someOf(this.#vanished)} vanished from ${this.#from.place} during the copy.${files.length + unchanged > this.#vanished.length ? ' Everything else was copied.' : ''}`,
+        'Try again if you need what has been written since. What has arrived is not copied twice.',
+      );
+  }
+
+  /** The files with their present sizes, less those that have vanished. */
+  async #lookAgain(files: PlannedFile[]): Promise<PlannedFile[]> {
+    if (files.length === 0) return [];
+    const found = await this.#from.inspect(files.map(({ path }) => path));
+    const remaining = files.flatMap((file, at) =>
+      found[at]?.kind === 'file' ? { ...file, bytes: found[at].bytes } : [],
+    );
+    const gone = files.filter((_, at) => found[at]?.kind !== 'file');
+    this.#vanished.push(...gone.map(({ path }) => path));
+    if (gone.length > 0) await this.#to.remove(gone.map(({ partial }) => partial));
+    this.#report({ bytes: this.#progress.bytes + totalOf(remaining) - totalOf(files) });
+    return remaining;
+  }
+
+  /** A file that vanishes stops its group, which then goes on without it. */
+  async #copyRemaining(files: PlannedFile[], round: Round, folders: string[] = []): Promise<PlannedFile[]> {
+    const { bytesDone } = this.#progress;
+    try {
+      return await this.#copyGroup(files, round, folders);
+    } catch (error) {
+      if (toFailure(error).code !== 'storage') throw error;
+      const remaining = await this.#lookAgain(files);
+      if (remaining.length === files.length) throw error;
+      this.#report({ bytesDone });
+      return this.#copyRemaining(remaining, round, folders);
+    }
+  }
+
+  async #grownAmong(files: PlannedFile[]): Promise<PlannedFile[]> {
+    const found = await this.#from.inspect(files.map(({ path }) => path));
+    return files.filter(({ bytes }, at) => (found[at]?.bytes ?? 0) > bytes);
   }
 
   /** Leaves out those in whose place stands a file that we wrote, and that nobody has changed. */
@@ -144,7 +190,7 @@ export class Copy {
   }
 
   /** Makes the folders first. Returns the files that did not arrive as they are now. */
-  async #copyGroup(files: PlannedFile[], folders: string[] = []): Promise<PlannedFile[]> {
+  async #copyGroup(files: PlannedFile[], round: Round, folders: string[]): Promise<PlannedFile[]> {
     if (files.length === 0) return [];
     const to = this.#to;
     this.#watch.signal?.throwIfAborted();
@@ -155,9 +201,15 @@ export class Copy {
     await this.#fill(files, await to.begin(folders, this.#partials), verification);
 
     this.#report({ stage: 'verifying' });
-    const checksums = await verification.soundAmong(files);
-    const { sound = [], damaged = [] } = Object.groupBy(files, (file) =>
-      checksums.has(file) ? 'sound' : 'damaged',
+    const [checksums, grown] = await Promise.all([
+      verification.soundAmong(files),
+      // It may have been written anew before it was read, and then only its start has arrived. A log never stops growing.
+      round === 'first' ? this.#grownAmong(files) : [],
+    ]);
+    const damaged = files.filter((file) => !checksums.has(file));
+    for (const file of grown) checksums.delete(file);
+    const { sound = [], changed = [] } = Object.groupBy(files, (file) =>
+      checksums.has(file) ? 'sound' : 'changed',
     );
     const whole = this.#spec.written ? await this.#wholeChecksums(checksums) : [];
     this.#watch.signal?.throwIfAborted();
@@ -165,18 +217,17 @@ export class Copy {
       sound.map(({ partial, target, isConflict }) => ({ partial, path: target, replace: isConflict })),
     );
     sound.forEach(({ target }, at) => named[at] && this.#spec.written?.set(target, whole[at]!));
-    this.#partials = damaged.map(({ partial }) => partial);
-    if (damaged.length > 0) await to.remove(this.#partials);
-    this.#partials = [];
+    this.#partials = changed.map(({ partial }) => partial);
+    if (damaged.length > 0) await to.remove(damaged.map(({ partial }) => partial));
 
     // Another transfer may have brought the same file meanwhile.
     const taken = sound.filter((_, at) => !named[at]);
     this.#leaveAlone(await verification.differingAmong(taken, checksums));
     this.#report({
       filesDone: this.#progress.filesDone + sound.length,
-      bytesDone: sound.reduce((sum, { bytes }) => sum + bytes, bytesBefore),
+      bytesDone: bytesBefore + totalOf(sound),
     });
-    return damaged;
+    return changed;
   }
 
   /** One checksum for each file, also where it was verified in sections. */

@@ -1,7 +1,15 @@
 // The two ways for a transfer's bytes, against a real bash on this computer.
 import { spawnSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { appendFileSync, chmodSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openLocal } from '../../../electron/connection/local.ts';
@@ -42,7 +50,7 @@ test('a tree takes the same few requests, however many files it has', async () =
   await up(join(here, 't'), there);
   expect(purposes.splice(0)).toHaveLength(5);
   await down(join(there, 't'), back);
-  expect(purposes).toHaveLength(6);
+  expect(purposes).toHaveLength(7);
   expect([treeOf(there), treeOf(back)]).toEqual([asTree(files), asTree(files)]);
 });
 
@@ -73,25 +81,47 @@ describe.for(['channel', 'shell'])('by the %s', (via) => {
     expect(readdirSync(join(there, 't'))).toHaveLength(5);
   });
 
-  test('among small files, one that grows arrives as it was, and one that shrinks as it is', async () => {
+  test('among small files, one that keeps growing arrives, and those that are written anew arrive whole', async () => {
     const files = {
       ...manyFiles(20),
       't/0/log': 'first',
       't/1/cut': 'long ago',
+      't/2/best': '{"loss": 9}',
       't/big': randomBytes(400_000),
+      't/model': randomBytes(300_000),
     };
     const [there, here] = [laptopFolder(files), laptopFolder()];
-    const shrunk = { 't/1/cut': 'now', 't/big': randomBytes(150_000) };
-    let hasChanged = false;
+    const anew = {
+      't/1/cut': 'now',
+      't/2/best': '{"loss": 0.25}',
+      't/big': randomBytes(150_000),
+      't/model': randomBytes(310_000),
+    };
+    let [rounds, lastStage] = [0, ''];
     const onProgress = ({ stage }) => {
-      if (stage !== 'copying' || hasChanged) return;
-      hasChanged = true;
-      appendFileSync(join(there, 't/0/log'), ' and more');
-      writeTree(there, shrunk);
+      if (stage === 'copying' && lastStage !== stage) {
+        appendFileSync(join(there, 't/0/log'), ' and more');
+        if (++rounds === 1) writeTree(there, anew);
+      }
+      lastStage = stage;
     };
     const { down } = await cluster(via);
     expect(await down(join(there, 't'), here, {}, { onProgress })).toMatchObject({ via });
-    expect(treeOf(here)).toEqual(asTree({ ...files, ...shrunk }));
+    expect(treeOf(here)).toEqual(asTree({ ...files, ...anew, 't/0/log': 'first and more' }));
+  });
+
+  test.for([
+    ['up', 'copying'],
+    ['down', 'copying'],
+    ['up', 'verifying'],
+  ])('on the way %s, a file that vanishes while %s does not hold up the rest', async ([way, when]) => {
+    const files = { ...manyFiles(10), 't/big': randomBytes(300_000) };
+    const [from, to] = [laptopFolder({ ...files, 't/tmp/gone': 'x' }), laptopFolder()];
+    const onProgress = ({ stage }) => stage === when && rmSync(join(from, 't/tmp/gone'), { force: true });
+    await expect((await cluster(via))[way](join(from, 't'), to, {}, { onProgress })).rejects.toThrow(
+      /t\/tmp\/gone vanished from .* Everything else was copied/,
+    );
+    expect([treeOf(to), readdirSync(join(to, 't/tmp'))]).toEqual([asTree(files), []]);
   });
 
   test('small files go on from what was left, which is trusted neither as content nor as a link', async () => {
