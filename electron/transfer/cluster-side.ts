@@ -41,6 +41,14 @@ export function succeeded<Some extends Omit<Output, 'stdout'>>(place: string, ou
   );
 }
 
+/** A running job may remove files between their listing and their `stat`. */
+function hasOnlyMissedFiles({ status, stderr }: Output): boolean {
+  const lines = nonEmptyLines(stderr);
+  return (
+    status === 1 && lines.length > 0 && lines.every((line) => line.endsWith(': No such file or directory'))
+  );
+}
+
 const totalOf = (stretches: Stretch[]): number => stretches.reduce((sum, { bytes }) => sum + bytes, 0);
 const hiddenParts = (partials: string[]): string[] => [...new Set(partials.map(hiddenPart))];
 
@@ -95,7 +103,8 @@ export class ClusterSide implements Side {
       this.#signal,
     );
     if (output.stdout.split('\n').length > MAX_TRANSFER_ENTRIES + 1) throw tooManyFiles();
-    return parseStats(this.#checked(output).stdout).map((stat) => ({ ...stat, path: stat.path.slice(2) }));
+    const { stdout } = hasOnlyMissedFiles(output) ? output : this.#checked(output);
+    return parseStats(stdout).map((stat) => ({ ...stat, path: stat.path.slice(2) }));
   }
 
   async digests(stretches: Stretch[]): Promise<string[]> {

@@ -42,7 +42,7 @@ export class Copy {
   readonly #spec: TransferSpec;
   readonly #watch: TransferWatch;
   /** Paths on the sending side. */
-  readonly #vanished: string[] = [];
+  #vanished: string[] = [];
   #progress = NO_PROGRESS;
   #partials: string[] = [];
 
@@ -69,11 +69,12 @@ export class Copy {
   }
 
   async #copyAll(): Promise<void> {
-    const { files, folders, unchanged, missing, unreadable, notes } = await planTransfer(
+    const { files, folders, unchanged, missing, unreadable, vanished, notes } = await planTransfer(
       this.#from,
       this.#to,
       this.#spec,
     );
+    this.#vanished = vanished;
     const more = notes.length - MAX_LISTED;
     this.#report({
       unchanged,
@@ -110,7 +111,7 @@ export class Copy {
     if (this.#vanished.length > 0)
       throw problem(
         'storage',
-        `${someOf(this.#vanished)} vanished from ${this.#from.place} during the copy.${files.length + unchanged > this.#vanished.length ? ' Everything else was copied.' : ''}`,
+        `${someOf(this.#vanished)} vanished from ${this.#from.place} during the copy.${this.#progress.filesDone + unchanged > 0 ? ' Everything else was copied.' : ''}`,
         'Try again if you need what has been written since. What has arrived is not copied twice.',
       );
   }

@@ -49,6 +49,7 @@ export interface Plan {
   missing: string[];
   /** Paths on the sending side. */
   unreadable: string[];
+  vanished: string[];
   notes: string[];
 }
 
@@ -122,7 +123,10 @@ function nameSources(sources: Source[], to: Side, { notes }: Plan): Source[] {
 
 async function readableAmong(from: Side, sources: Source[], plan: Plan): Promise<Source[]> {
   const mayRead = await from.mayRead(sources.map(({ path }) => path));
-  plan.unreadable = sources.filter((_, at) => !mayRead[at]).map(({ path }) => path);
+  const shut = sources.filter((_, at) => !mayRead[at]).map(({ path }) => path);
+  const found = await from.inspect(shut);
+  plan.unreadable = shut.filter((_, at) => found[at]);
+  plan.vanished = shut.filter((_, at) => !found[at]);
   return sources.filter((_, at) => mayRead[at]);
 }
 
@@ -156,7 +160,15 @@ function refuseObstacle(to: Side, there: Found | null | undefined, wanted: 'file
 }
 
 export async function planTransfer(from: Side, to: Side, spec: TransferSpec): Promise<Plan> {
-  const plan: Plan = { folders: [], files: [], unchanged: 0, missing: [], unreadable: [], notes: [] };
+  const plan: Plan = {
+    folders: [],
+    files: [],
+    unchanged: 0,
+    missing: [],
+    unreadable: [],
+    vanished: [],
+    notes: [],
+  };
   const named = nameSources(await findSources(from, spec, plan), to, plan);
   const total = named.reduce((sum, { bytes }) => sum + bytes, 0);
   for (const side of [from, to]) side.prepare?.(total);

@@ -54,7 +54,8 @@ jd_may_read() {
 # Lists a shut folder without entering it. Only those that are not open to all cost processes to find that out.
 jd_walk() {
   set -o pipefail
-  cd "$1" && find . ! -name . -exec stat "${jd_format[@]}" {} + \
+  cd "$1" || return 2
+  LC_ALL=C find . ! -name . -exec stat "${jd_format[@]}" {} + \
     -type d ! -perm -555 ! \( -exec test -r {} \; -exec test -x {} \; \) -prune | head -n "$2"
 }
 

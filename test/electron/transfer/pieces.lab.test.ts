@@ -54,6 +54,22 @@ test('a tree takes the same few requests, however many files it has', async () =
   expect([treeOf(there), treeOf(back)]).toEqual([asTree(files), asTree(files)]);
 });
 
+test('files that vanish while a folder is listed are not taken for unreadable ones', async () => {
+  const [there, here] = [laptopFolder({ 't/kept': 'k', 't/early': '', 't/late': '' }), laptopFolder()];
+  // Stands in for a job that removes a file just as find has seen it.
+  const bin = laptopFolder({
+    stat: `#!/bin/sh\ncase "$*" in *./early*) rm early ;; esac\nexec /usr/bin/stat "$@"\n`,
+  });
+  chmodSync(join(bin, 'stat'), 0o755);
+  const before = (command) => {
+    command.script = `PATH=${bin}:$PATH\n${command.script}`;
+    if (command.script.includes('t/late')) rmSync(join(there, 't/late'), { force: true });
+  };
+  const { down } = await cluster('shell', { before });
+  await expect(down(join(there, 't'), here)).rejects.toThrow(/^\S+t\/late vanished from site/);
+  expect(treeOf(here)).toEqual({ 't/kept': 'k' });
+});
+
 test('a second shell that is unlike the first carries nothing', async () => {
   const { up } = await cluster('channel', { second: (command) => `exec unshare --mount sh -c '${command}'` });
   const here = laptopFolder({ f: randomBytes(200_000) });
