@@ -7,15 +7,16 @@ import type {
   GroupUse,
   Limit,
 } from '../../shared/model/allocation.ts';
-import { MAX_GRANTS } from '../../shared/model/allocation.ts';
+import { groupAccounts, MAX_GRANTS } from '../../shared/model/allocation.ts';
 import { dayText } from '../../shared/model/allocation-words.ts';
+import { accountOn } from '../../shared/model/cluster.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import type { Freshness } from '../../shared/model/freshness.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { limitsOf, targetOf } from '../jobs/cluster-context.ts';
 import { type AskedCluster, RareQuestion } from '../jobs/rare-question.ts';
 import type { Reports } from '../reports/reports.ts';
-import type { Charge, Ledger, PlanInput, Scheduler } from '../schedulers/scheduler.ts';
+import type { Charge, KeptLedger, Ledger, PlanInput } from '../schedulers/scheduler.ts';
 import { ClusterNotes } from '../store/cluster-notes.ts';
 import type { Db } from '../store/database.ts';
 import { costOf, plainCharge, type PlannedJob } from './cost.ts';
@@ -24,12 +25,15 @@ import { ownSpending, type OwnUse } from './own-use.ts';
 import { type Mark, measuredSpending, nextReset, runsOutAt, withMark } from './spending.ts';
 
 const RECOUNT_MS = 10_000;
+/** An answer with a hole is not relied on for as long as a whole one. */
+const SOONER: Record<Freshness, Freshness> = { known: 'known', hourly: 'recent', recent: 'now', now: 'now' };
 
 /** What the scheduler last said. It is stored, so that it can be shown without a connection. */
 interface Reading extends Pick<Ledger, 'limits' | 'accounts' | 'notes'> {
   at: number;
   /** By the limit's id. */
   marks: Record<string, Mark[]>;
+  lastWhole?: KeptLedger;
 }
 
 interface Questions {
@@ -80,13 +84,13 @@ export class Allocations {
     if (questions.counted?.key !== key) questions.counted = { key, report: this.#count(cluster) };
     const { allocations, checkedAt, notes } = await questions.counted.report;
     const charge = (input: PlanInput): Charge =>
-      ledger?.charge(input) ?? plainCharge(job.plan.description, unpricedNotes(scheduler));
+      ledger?.charge(input) ?? plainCharge(job.plan.description, scheduler);
     const { maxRunSeconds } = limitsOf(cluster, job.input.request);
     const cost = costOf(job, { charge, allocations, maxRunSeconds, checkedAt: ledger && checkedAt });
     return { ...cost, notes: [...cost.notes, ...(ledger ? notes : [])] };
   }
 
-  async groupUse(cluster: AskedCluster, account: string): Promise<GroupUse> {
+  async groupUse(cluster: AskedCluster, named: string): Promise<GroupUse> {
     const { scheduler, record } = cluster;
     if (!scheduler.allocations)
       throw problem(
@@ -95,11 +99,12 @@ export class Allocations {
         'A report shows your own.',
       );
     const { ledger, groups } = this.#questionsOf(cluster);
-    const { accounts, groupUse } = await answerOf(ledger, 'hourly');
+    const { accounts: own, limits, groupUse } = await answerOf(ledger, 'hourly');
+    const [account, accounts] = [accountOn(scheduler.info, named), groupAccounts(own, limits)];
     if (!accounts.includes(account))
       throw problem(
         'not-found',
-        `You have no account “${account}” on ${record.name}.`,
+        `You have no account “${named}” on ${record.name}.`,
         accounts.length > 0 ? `Choose one of: ${accounts.join(', ')}.` : 'The cluster keeps no accounts.',
         'account',
       );
@@ -108,14 +113,14 @@ export class Allocations {
     return answerOf(question, 'now');
   }
 
-  grants({ record }: AskedCluster): StoredGrant[] {
-    return this.#grants.get(record.name) ?? [];
+  grants(cluster: AskedCluster): StoredGrant[] {
+    return (this.#grants.get(cluster.record.name) ?? []).map((grant) => asMatched(cluster, grant));
   }
 
   /** With an id, it replaces that grant. */
   saveGrant(cluster: AskedCluster, grant: Grant, id?: string): string {
     const others = id === undefined ? this.grants(cluster) : this.#grantsWithout(cluster, id);
-    const rival = others.find((other) => overlaps(other, grant));
+    const rival = others.find((other) => overlaps(other, asMatched(cluster, grant)));
     if (rival)
       throw problem(
         'invalid',
@@ -151,8 +156,9 @@ export class Allocations {
   }
 
   async #refresh(cluster: AskedCluster, freshness: Freshness): Promise<void> {
-    if (cluster.scheduler.allocations && cluster.link.state === 'connected')
-      await this.#questionsOf(cluster).ledger.refresh(freshness);
+    if (!cluster.scheduler.allocations || cluster.link.state !== 'connected') return;
+    const { ledger } = this.#questionsOf(cluster);
+    await ledger.refresh(ledger.answer?.isPartial ? SOONER[freshness] : freshness);
   }
 
   async #count(cluster: AskedCluster): Promise<AllocationReport> {
@@ -178,19 +184,24 @@ export class Allocations {
   }
 
   async #read(cluster: AskedCluster): Promise<Ledger> {
-    const ledger = await cluster.link.query(cluster.scheduler.allocations!(targetOf(cluster, null)));
-    const { limits, accounts, notes } = ledger;
-    const [{ name }, at] = [cluster.record, Date.now()];
-    const before = this.#readings.get(name)?.marks;
-    const marks = Object.fromEntries(limits.map((it) => [it.id, withMark(before?.[it.id] ?? [], it, at)]));
-    this.#readings.save(name, { at, limits, accounts, notes, marks });
+    const { name } = cluster.record;
+    const before = this.#readings.get(name);
+    const query = cluster.scheduler.allocations!(targetOf(cluster, null), before?.lastWhole);
+    const ledger = await cluster.link.query(query);
+    const { limits, accounts, notes, isPartial, kept } = ledger;
+    const at = Date.now();
+    const marks = Object.fromEntries(
+      limits.map((it) => [it.id, withMark(before?.marks[it.id] ?? [], it, at)]),
+    );
+    const lastWhole = isPartial ? before?.lastWhole : { at, kept };
+    this.#readings.save(name, { at, limits, accounts, notes, marks, lastWhole });
     return ledger;
   }
 }
 
-function unpricedNotes(scheduler: Scheduler): string[] {
-  if (scheduler.allocations) return ['The site’s billing weights and limits have not been read.'];
-  return scheduler.info.hasQueue ? ['That is for what it asks. The site may charge more.'] : [];
+/** With its account as the scheduler writes it. */
+function asMatched<Its extends Grant>({ scheduler }: AskedCluster, grant: Its): Its {
+  return { ...grant, account: grant.account && accountOn(scheduler.info, grant.account) };
 }
 
 async function answerOf<Answer>(question: RareQuestion<Answer>, freshness: Freshness): Promise<Answer> {

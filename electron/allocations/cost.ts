@@ -2,10 +2,11 @@
 import { countOf } from '../../shared/format/ranges.ts';
 import type { Allocation, Amounts, Cost } from '../../shared/model/allocation.ts';
 import { amountText, hoursText, summaryOf, titleOf } from '../../shared/model/allocation-words.ts';
+import { accountOn } from '../../shared/model/cluster.ts';
 import { overrideResources } from '../../shared/model/resource-fields.ts';
 import type { Description } from '../../shared/model/scheduler-status.ts';
 import type { ArrayChunk } from '../jobs/submit-events.ts';
-import type { Charge, PlanInput, SubmitPlan } from '../schedulers/scheduler.ts';
+import type { Charge, PlanInput, Scheduler, SubmitPlan } from '../schedulers/scheduler.ts';
 
 /** A request as `prepareFirst` resolves it. */
 export interface PlannedJob {
@@ -24,10 +25,25 @@ export interface Prices {
   checkedAt: string | null;
 }
 
-/** For a scheduler that tells no prices. */
-export function plainCharge({ cpus, gpus, limitSeconds }: Description, notes: string[]): Charge {
+/** For a scheduler that tells no prices, or has not told them yet. */
+export function plainCharge(
+  { cpus, gpus, limitSeconds, account }: Description,
+  { info, allocations }: Pick<Scheduler, 'info' | 'allocations'>,
+): Charge {
   const held = { cpu: cpus ?? 1, gpu: gpus ?? 0 };
-  return { held, seconds: limitSeconds, factor: 1, checkedFactor: 1, limitIds: [], notes };
+  const note = allocations
+    ? 'The site’s billing weights and limits have not been read.'
+    : 'That is for what it asks. The site may charge more.';
+  return {
+    held,
+    seconds: limitSeconds,
+    factor: 1,
+    checkedFactor: 1,
+    isCeiling: !info.hasQueue,
+    accounts: account === null ? [] : [accountOn(info, account)],
+    limitIds: [],
+    notes: info.hasQueue ? [note] : [],
+  };
 }
 
 /** The first attempt and each retry, where all grow as far as they may. */
@@ -86,7 +102,6 @@ function warningOf(allocation: Allocation, hours: number | null, charge: Charge)
 
 export function costOf(job: PlannedJob, prices: Prices): Cost {
   const { input, plan, chunk } = job;
-  const { account } = plan.description;
   const charge = prices.charge(input);
   const attempts = attemptsOf(job, charge, prices);
   const tasks = job.tasks ?? (chunk.indexes ? countOf(chunk.indexes) + countOf(chunk.rest) : 1);
@@ -94,7 +109,9 @@ export function costOf(job: PlannedJob, prices: Prices): Cost {
   const hours = hoursOf(attempts, times, prices.maxRunSeconds);
 
   const isCharged = ({ id, period, account: its }: Allocation): boolean =>
-    period ? period.state === 'current' && (its === null || its === account) : charge.limitIds.includes(id);
+    period
+      ? period.state === 'current' && (its === null || charge.accounts.includes(its))
+      : charge.limitIds.includes(id);
   const share = ({ resource, leftHours }: Allocation): number =>
     (hours?.[resource] ?? 1) / (leftHours || 1e-9);
   const draws = prices.allocations
@@ -105,18 +122,24 @@ export function costOf(job: PlannedJob, prices: Prices): Cost {
       return { allocation, hours: drawn, warning: warningOf(allocation, drawn, charge) };
     });
   const isUncounted = ({ period, account: its }: Allocation): boolean =>
-    account === null && its !== null && period?.state === 'current';
+    charge.accounts.length === 0 && its !== null && period?.state === 'current';
+  const isUnpriced =
+    !charge.held && prices.allocations.some(({ period }) => !period || period.state === 'current');
   return {
     hours,
+    isCeiling: attempts.every(({ isCeiling }) => isCeiling),
     summary: hours && summaryOf(hours),
     runs: times * attempts.length,
-    account,
+    account: charge.accounts[0] ?? plan.description.account,
     draws: draws.map(({ warning, ...draw }) => ({ ...draw, isTooMuch: warning !== null })),
     warnings: draws.flatMap(({ warning }) => warning ?? []),
     notes: [
       ...(charge.held && !hours ? [`It names no time limit. Each hour costs ${hourly(charge, times)}.`] : []),
       ...charge.notes,
-      ...(prices.allocations.some(isUncounted) ? ['Name its account to compare it with your grant.'] : []),
+      ...(isUnpriced ? ['So it is not compared with your limits and grants.'] : []),
+      ...(charge.held && prices.allocations.some(isUncounted)
+        ? ['Name its account to compare it with your grant.']
+        : []),
     ],
     checkedAt: prices.checkedAt,
   };

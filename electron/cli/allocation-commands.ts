@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Api } from '../../shared/api/contract.ts';
 import {
   type Allocation,
@@ -6,6 +6,7 @@ import {
   type Grant,
   GRANT_RESOURCES,
   grantOf,
+  parseHours,
 } from '../../shared/model/allocation.ts';
 import {
   detailsOf,
@@ -18,7 +19,6 @@ import {
 import type { Cluster } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { withEngine } from './engine-client.ts';
-import { factorOption } from './option-values.ts';
 import { type JsonOption, print, printNotice, table } from './output.ts';
 import { type ClusterOption, readClusters } from './readings.ts';
 import { soleCluster } from './sole-cluster.ts';
@@ -102,16 +102,31 @@ async function grantsOf(api: Api, cluster: string): Promise<AllocationReport> {
   return { ...report, allocations: report.allocations.filter(({ period }) => period), notes: [] };
 }
 
+/** Finds it on any cluster, unless one is named. */
+async function findGrant(api: Api, id: string, named: string | undefined): Promise<Listed> {
+  const found: Listed[] = [];
+  for (const { name } of await api.listClusters({ cluster: named })) {
+    const { allocations } = await grantsOf(api, name);
+    found.push(...allocations.filter((it) => it.id === id).map((it) => ({ cluster: name, ...it })));
+  }
+  if (found.length === 1) return found[0]!;
+  if (found.length > 1)
+    throw problem('invalid', `Several clusters have a grant “${id}”.`, 'Choose one with --cluster.');
+  throw problem(
+    'not-found',
+    `${named ? `${named} has` : 'You have'} no grant “${id}”.`,
+    '`jobdeck allocation` shows their ids.',
+  );
+}
+
 /** Without an id it makes a new grant. */
 function saveGrant(
   id: string | undefined,
   { json, cluster: named, from, to, ...given }: GrantOptions,
 ): Promise<void> {
   return withEngine(async (api) => {
-    const cluster = await soleCluster(api, named);
-    const old = (await grantsOf(api, cluster)).allocations.find((it) => it.id === id);
-    if (id !== undefined && !old)
-      throw problem('not-found', `${cluster} has no grant “${id}”.`, '`jobdeck allocation` shows their ids.');
+    const old = id === undefined ? null : await findGrant(api, id, named);
+    const cluster = old?.cluster ?? (await soleCluster(api, named));
     const grant = {
       ...(old && grantOf(old)),
       ...given,
@@ -126,16 +141,23 @@ function saveGrant(
 
 function removeGrant(id: string, options: GrantOptions): Promise<void> {
   return withEngine(async (api) => {
-    await api.removeGrant({ cluster: await soleCluster(api, options.cluster), id });
+    const { cluster } = await findGrant(api, id, options.cluster);
+    await api.removeGrant({ cluster, id });
     print(options, { id }, () => `Removed the grant ${id}.`);
   });
+}
+
+function hoursOption(text: string): number {
+  const hours = parseHours(text);
+  if (hours > 0) return hours;
+  throw new InvalidArgumentError('Give a number above 0, such as 50000 or 50,000.');
 }
 
 function withGrantOptions(command: Command, isNew: boolean): Command {
   return command
     .addOption(
       new Option('--hours <number>', 'how many were awarded')
-        .argParser(factorOption)
+        .argParser(hoursOption)
         .makeOptionMandatory(isNew),
     )
     .addOption(new Option('--from <day>', 'its first day, such as 2027-01-01').makeOptionMandatory(isNew))
@@ -160,7 +182,7 @@ export function addAllocationCommands(program: Command): void {
     grant
       .command(usage)
       .description(description)
-      .option('--cluster <name>', 'where the hours are spent (default: your only cluster)')
+      .option('--cluster <name>', 'where the hours are spent (default: the grant’s, or your only cluster)')
       .option('--json', 'print JSON');
   withGrantOptions(subcommand('add', 'count your jobs against a grant'), true).action(
     (options: GrantOptions) => saveGrant(undefined, options),

@@ -7,6 +7,7 @@ import { type Dates, dayOf, monthOf, spansOf, timeZone } from '../../shared/mode
 import { reportPage } from '../../shared/model/report-page.ts';
 import {
   describeGap,
+  describeScope,
   DIMENSION_WORDS,
   HOURS_HEADINGS,
   hoursCell,
@@ -77,8 +78,15 @@ async function readCounted(api: Api, request: Parameters<Api['readReport']>[0]):
   }
 }
 
-function describe({ rows, total }: Report, { first, last }: Dates, by: Dimension[]): string {
-  if (rows.length === 0) return `No job is known to have run from ${first} to ${last}.`;
+function describe(
+  { rows, total }: Report,
+  { first, last }: Dates,
+  by: Dimension[],
+  only: ReportScope,
+): string {
+  const scope = describeScope(only);
+  if (rows.length === 0)
+    return `No job ${scope.length > 0 ? `that matches (${scope.join(', ')}) ` : ''}is known to have run from ${first} to ${last}.`;
   const kinds = kindsOf(total);
   const figures = (hours: Hours): string[] => [
     ...kinds.map((kind) => hoursCell(hours, kind)),
@@ -91,6 +99,7 @@ function describe({ rows, total }: Report, { first, last }: Dates, by: Dimension
   ];
   return [
     `${first} to ${last} (${timeZone()})`,
+    ...scope,
     table([
       headings.map((heading) => heading.toUpperCase()),
       ...rows.map((row) => [...by.map((dimension) => labelOf(row, dimension)), ...figures(row)]),
@@ -125,7 +134,7 @@ function report(options: ReportOptions): Promise<void> {
     if (options.html) return void process.stdout.write(reportPage(result, dates, by, only));
     const period = { from: dates.first, to: dates.last, timeZone: timeZone() };
     print(options, { ...period, ...result, isComplete: gaps.length === 0, gaps }, () =>
-      describe(result, dates, by),
+      describe(result, dates, by, only),
     );
   });
 }

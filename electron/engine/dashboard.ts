@@ -92,6 +92,9 @@ export class Dashboard {
       const { state, wantedSince } = this.importStatus(session);
       return {
         cluster: record.name,
+        user: record.host?.user ?? null,
+        host: record.host?.name ?? null,
+        lowersAccounts: scheduler.info.lowersAccounts,
         hasQueue: scheduler.info.hasQueue,
         hasAccounting: state !== 'unavailable' && accounting.status !== 'absent',
         completeSince: this.importOf(session).completeSince(),

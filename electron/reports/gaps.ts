@@ -1,11 +1,11 @@
 // Where a cluster's history may lack hours of a period.
 import { DAY_MS } from '../../shared/format/duration.ts';
 import { MAX_IMPORT_DAYS } from '../../shared/model/history.ts';
-import type { Gap } from '../../shared/model/report.ts';
+import type { Gap, ReportSource } from '../../shared/model/report.ts';
 
 /** How much Jobdeck knows of one cluster. */
-export interface Coverage {
-  cluster: string;
+export interface Coverage extends ReportSource {
+  lowersAccounts?: boolean;
   /** Jobs can reach it without Jobdeck. */
   hasQueue: boolean;
   hasAccounting: boolean;

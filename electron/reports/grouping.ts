@@ -1,28 +1,39 @@
 // Adds booked hours up into a report's rows.
 import type { ReportRequest } from '../../shared/api/reports.ts';
+import { accountOn } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
 import { addHours, MAX_REPORT_ROWS, NO_HOURS, type ReportRow } from '../../shared/model/report.ts';
 import type { BookedHours } from '../store/booking-store.ts';
+import type { Coverage } from './gaps.ts';
 
-const EXACT = ['cluster', 'account', 'queue', 'name'] as const;
+const EXACT = ['cluster', 'queue', 'name'] as const;
 
 export class Grouping {
   readonly #request: ReportRequest;
+  readonly #clusters: Map<string, Coverage>;
   readonly #rows = new Map<string, ReportRow>();
+  /** Those with a job that counts. */
+  readonly counted = new Set<string>();
   readonly total = { ...NO_HOURS };
 
-  constructor(request: ReportRequest) {
+  constructor(request: ReportRequest, coverages: Coverage[]) {
     this.#request = request;
+    this.#clusters = new Map(coverages.map((coverage) => [coverage.cluster, coverage]));
   }
 
   add(booked: BookedHours, month: string | null): void {
     const { by, only } = this.#request;
     if (EXACT.some((field) => only[field] !== undefined && only[field] !== booked[field])) return;
+    const rules = this.#clusters.get(booked.cluster) ?? {};
+    const account = booked.account && accountOn(rules, booked.account);
+    if (only.account !== undefined && account !== (only.account && accountOn(rules, only.account))) return;
     const tags: (string | null)[] = booked.tags === '' ? [null] : booked.tags.split(' ');
     if (only.tag !== undefined && !tags.includes(only.tag)) return;
+    this.counted.add(booked.cluster);
     addHours(this.total, booked);
     for (const tag of by.includes('tag') ? tags : [null]) {
-      const values = by.map((field) => (field === 'tag' ? tag : field === 'month' ? month : booked[field]));
+      const labels = { cluster: booked.cluster, account, queue: booked.queue, tag, name: booked.name, month };
+      const values = by.map((field) => labels[field]);
       addHours(this.#rowOf(values), booked);
     }
   }

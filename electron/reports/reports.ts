@@ -72,7 +72,7 @@ export class Reports {
     const live = coverages.flatMap(({ cluster, knownUntil }) =>
       this.#repository.where(cluster, isLive).flatMap((job) => bookingsOf(job, knownUntil ?? now)),
     );
-    const grouping = new Grouping(request);
+    const grouping = new Grouping(request, coverages);
     for (const { from, below, month = null } of spans) {
       for (const booked of this.#store.within(detail, { from, below })) grouping.add(booked, month);
       for (const booked of hoursWithin(live, from, below)) grouping.add(booked, month);
@@ -81,6 +81,9 @@ export class Reports {
       ...(isCounting ? [{ cluster: coverage.cluster, kind: 'counting' } as const] : []),
       ...gapsOf(coverage, period.from, period.below, now),
     ]);
-    return { rows: grouping.rows(), total: grouping.total, gaps };
+    const sources = coverages
+      .filter(({ cluster }) => grouping.counted.size === 0 || grouping.counted.has(cluster))
+      .map(({ cluster, user, host }) => ({ cluster, user, host }));
+    return { sources, rows: grouping.rows(), total: grouping.total, gaps };
   }
 }

@@ -265,6 +265,10 @@ export interface Charge {
   /** Multiplies its charge, and what must be left for it to start. */
   factor: number;
   checkedFactor: number;
+  /** False where the scheduler may charge more; `notes` says why. */
+  isCeiling: boolean;
+  /** Those that it is known to be charged to, as the scheduler writes them. */
+  accounts: string[];
   /** The limits that could stop it. */
   limitIds: string[];
   notes: string[];
@@ -276,8 +280,17 @@ export interface Ledger {
   accounts: string[];
   /** What could not be read, in sentences. */
   notes: string[];
+  /** A part of the scheduler did not answer, so it is worth asking again soon. */
+  isPartial: boolean;
+  /** JSON that is stored if the answer is whole, and that fills the holes of later answers. */
+  kept: unknown;
   charge: (input: PlanInput) => Charge;
   groupUse: (account: string) => Query<GroupUse>;
+}
+
+/** Of the last whole ledger. */
+export interface KeptLedger extends Pick<Ledger, 'kept'> {
+  at: number;
 }
 
 export type AccountingSelection = { endedSince: number; endedBefore?: number } | { ids: string[] };
@@ -352,7 +365,7 @@ export interface Scheduler {
   choices?(target: Target): Query<ClusterChoices>;
   capacity?(target: Target): Query<Capacity>;
   queueRules?(target: Target): Query<QueueRules>;
-  allocations?(target: Target): Query<Ledger>;
+  allocations?(target: Target, earlier?: KeptLedger): Query<Ledger>;
   /** Other users' live jobs; in every queue where `queue` is null. */
   listOthers?(target: Target, queue: string | null): Query<OtherJob[]>;
 }

@@ -6,6 +6,7 @@ import {
   type AllocationReport,
   type Grant,
   GRANT_RESOURCES,
+  parseHours,
 } from '../../shared/model/allocation.ts';
 import { unitOf } from '../../shared/model/allocation-words.ts';
 import { toFailure } from '../../shared/model/failure.ts';
@@ -33,8 +34,7 @@ export function GrantForm({ report: { cluster, accounts }, editing, close }: Gra
     mutationFn: async () => {
       const grant = {
         ...form,
-        // Only a comma before three digits is taken for a mark of thousands.
-        hours: Number(form.hours.replace(/\s|,(?=\d{3}\b)/g, '')),
+        hours: parseHours(form.hours),
         resource: form.resource as Grant['resource'],
         account: form.account.trim() || null,
       };

@@ -1,7 +1,12 @@
 import { Button } from '@mantine/core';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { type Allocation, type AllocationReport, isRunningOut } from '../../shared/model/allocation.ts';
+import {
+  type Allocation,
+  type AllocationReport,
+  groupAccounts,
+  isRunningOut,
+} from '../../shared/model/allocation.ts';
 import { detailsOf, hoursText, leftText, outlookOf, titleOf } from '../../shared/model/allocation-words.ts';
 import { api } from '../engine/engine-store.ts';
 import { invalidate } from '../engine/queries.ts';
@@ -89,7 +94,7 @@ export function HoursPage({ report }: { report: AllocationReport }): ReactElemen
           <p className="muted">For hours that you were awarded, and that the scheduler does not count.</p>
         </div>
       )}
-      {accounts.length > 0 && <Members cluster={cluster} accounts={accounts} />}
+      {accounts.length > 0 && <Members cluster={cluster} accounts={groupAccounts(accounts, allocations)} />}
     </>
   );
 }

@@ -89,9 +89,10 @@ export function detailsOf(allocation: Allocation): string[] {
   ].filter((sentence) => typeof sentence === 'string');
 }
 
-export function costText({ summary, runs }: Cost): string {
+export function costText({ summary, runs, isCeiling }: Cost): string {
   if (summary === null) return 'Its cost is not known.';
-  return `Costs at most ${summary}${runs > 1 ? ` for ${plural(runs, 'run')}` : ''}.`;
+  const figure = `${summary}${runs > 1 ? ` for ${plural(runs, 'run')}` : ''}`;
+  return isCeiling ? `Costs at most ${figure}.` : `Can cost ${figure}, or more.`;
 }
 
 /** What is left of the tightest limit that the job draws on. */

@@ -99,6 +99,8 @@ export interface GroupUse {
 export interface Cost {
   /** The most that all its runs can be charged, by resource. Null where that is not known; `notes` says why. */
   hours: Amounts | null;
+  /** False where the scheduler may charge more than that; `notes` says why. */
+  isCeiling: boolean;
   /** The same in words, such as "48 billing hours (16 CPU hours)". */
   summary: string | null;
   /** Its tasks, times its parts and retries. */
@@ -112,6 +114,17 @@ export interface Cost {
   notes: string[];
   /** When the limits were read. */
   checkedAt: string | null;
+}
+
+/** NaN for what is no number. Only a comma before three digits is taken for a mark of thousands. */
+export function parseHours(text: string): number {
+  return Number(text.replace(/\s|,(?=\d{3}\b)/g, ''));
+}
+
+/** Those whose members can be listed: the user's own, and the parents that have a limit. */
+export function groupAccounts(accounts: string[], limits: Limit[]): string[] {
+  const limited = limits.flatMap(({ kind, account }) => (kind === 'account' ? account! : []));
+  return [...new Set([...accounts, ...limited])];
 }
 
 /** Null for a limit of the scheduler's. */

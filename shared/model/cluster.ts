@@ -37,6 +37,13 @@ export interface SchedulerInfo {
   traits: { key: string; label: string; hint: string }[];
   /** False where Jobdeck itself hands out slots, and polling bothers nobody. */
   hasQueue: boolean;
+  /** It takes an account's name in any case, and keeps it in lower case. */
+  lowersAccounts?: boolean;
+}
+
+/** An account's name as the scheduler keeps it. */
+export function accountOn({ lowersAccounts }: Pick<SchedulerInfo, 'lowersAccounts'>, name: string): string {
+  return lowersAccounts ? name.toLowerCase() : name;
 }
 
 /** Learnt at each login, and kept so that jobs can be prepared while offline. */

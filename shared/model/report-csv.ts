@@ -13,7 +13,7 @@ export function reportCsv(rows: ReportRow[], by: Dimension[]): string {
     'Runs not measured',
   ];
   const cellsOf = (row: ReportRow): (string | number | null)[] => [
-    ...by.map((dimension) => row[dimension] ?? null),
+    ...by.map((dimension) => row[dimension] ?? DIMENSION_WORDS[dimension].none),
     rounded(row.cpuHours),
     rounded(row.gpuHours),
     row.unbilledCpuHours > 0 ? null : rounded(row.billingHours),

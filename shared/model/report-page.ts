@@ -1,8 +1,10 @@
 // A report as one HTML file to print, with no script and nothing to fetch.
+import { clusterLabel } from './cluster.ts';
 import { type Dates, dayOf, timeZone } from './report-dates.ts';
 import style from './report-page.css?raw';
 import {
   describeGap,
+  describeScope,
   DIMENSION_WORDS,
   HOURS_HEADINGS,
   hoursCell,
@@ -10,7 +12,7 @@ import {
   labelOf,
   notesOf,
 } from './report-words.ts';
-import { type Dimension, DIMENSIONS, type Hours, type Report, type ReportScope } from './report.ts';
+import type { Dimension, Hours, Report, ReportScope, ReportSource } from './report.ts';
 
 const METHOD =
   'Hours are the CPUs, GPUs or billing units that were allocated, times the time for which they were held within these dates. ' +
@@ -19,6 +21,10 @@ const METHOD =
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 const paragraphs = (texts: string[]): string => texts.map((text) => `<p>${escaped(text)}</p>`).join('\n');
+
+function describeSource({ cluster, user, host }: ReportSource): string {
+  return `Jobs ${user ? `of the user ${user} ` : ''}on ${clusterLabel(cluster)}${host ? ` (${host})` : ''}`;
+}
 
 function tableOf({ rows, total }: Report, by: Dimension[]): string {
   const kinds = kindsOf(total);
@@ -57,10 +63,8 @@ export function reportPage(
   by: Dimension[],
   only: ReportScope,
 ): string {
-  const scope = DIMENSIONS.flatMap((dimension) => {
-    if (dimension === 'month' || only[dimension] === undefined) return [];
-    return `${DIMENSION_WORDS[dimension].heading}: ${labelOf(only, dimension)}`;
-  });
+  // The sources name the cluster.
+  const scope = [...report.sources.map(describeSource), ...describeScope({ ...only, cluster: undefined })];
   const gaps = paragraphs(report.gaps.map(describeGap));
   return `<!doctype html>
 <html lang="en">

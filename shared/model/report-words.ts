@@ -1,7 +1,7 @@
 // How a report reads, the same in the app, at a terminal and on paper.
 import { plural } from '../format/words.ts';
 import { clusterLabel } from './cluster.ts';
-import type { Dimension, Gap, Hours, Labels } from './report.ts';
+import { type Dimension, DIMENSIONS, type Gap, type Hours, type Labels, type ReportScope } from './report.ts';
 
 export const DIMENSION_WORDS: Record<Dimension, { heading: string; none: string }> = {
   cluster: { heading: 'Cluster', none: '' },
@@ -39,7 +39,16 @@ export function hoursCell(hours: Hours, kind: HoursKind): string {
   return hours.billingHours === 0 ? 'not known' : `at least ${hoursText(hours.billingHours)}`;
 }
 
-const timeText = (instant: number): string => new Date(instant).toLocaleString('sv').slice(0, 16);
+export const timeText = (instant: number): string => new Date(instant).toLocaleString('sv').slice(0, 16);
+
+/** Such as `Account: physics`, for each thing that the report is narrowed to. */
+export function describeScope(only: ReportScope): string[] {
+  return DIMENSIONS.flatMap((dimension) =>
+    dimension === 'month' || only[dimension] === undefined
+      ? []
+      : `${DIMENSION_WORDS[dimension].heading}: ${labelOf(only, dimension)}`,
+  );
+}
 
 export function describeGap(gap: Gap): string {
   const cluster = clusterLabel(gap.cluster);

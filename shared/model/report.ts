@@ -66,7 +66,16 @@ export type Gap = { cluster: string } & (
   | { kind: 'counting' }
 );
 
+/** Whose jobs are counted on a cluster, and its login node. Null where it has not told them. */
+export interface ReportSource {
+  cluster: string;
+  user: string | null;
+  host: string | null;
+}
+
 export interface Report {
+  /** The clusters that its jobs ran on. Without any job, all that were looked at. */
+  sources: ReportSource[];
   /** By month, and then the most CPU hours first. */
   rows: ReportRow[];
   /** Counts a job once, however many tags it has. */

@@ -2,7 +2,7 @@
 // `bash` on the PATH. Windows skips them. A new file runs there until it is listed.
 const NEED_POSIX = [
   'e2e/{dashboard,desktop,everyday,form,logs,security,support,workflows}.spec.ts',
-  'electron/cli/{commands,engine-client,form-commands,projects,scripting,spellings,sweeps,workflows}.test.ts',
+  'electron/cli/{commands,engine-client,form-commands,grants,projects,scripting,spellings,sweeps,workflows}.test.ts',
   'e2e/{alerts,allocations,viewer}.spec.ts',
   'electron/alerts/{alerts,claims,on-node}.test.ts',
   'electron/cli/app-commands.test.ts',

@@ -12,7 +12,7 @@ usage=$(@showUsage@) || exit
 echo "$usage" | awk '
   { line = "usage|"; account = user = above = ""
     for (i = 1; i <= NF; i++) {
-      if ($i ~ /^(Account|UserName|Partition|ParentAccount|QOS|GrpTRESMins|GrpTRESRunMins)=/) line = line " " $i
+      if ($i ~ /^(Account|UserName|Partition|ParentAccount|DefAssoc|QOS|GrpTRESMins|GrpTRESRunMins)=/) line = line " " $i
       value = substr($i, index($i, "=") + 1)
       if ($i ~ /^Account=/) account = value
       if ($i ~ /^UserName=/) user = value

@@ -1,10 +1,20 @@
 import type { GroupUse } from '../../../shared/model/allocation.ts';
-import type { Query } from '../../../shared/format/shell.ts';
-import type { Ledger, Target } from '../scheduler.ts';
+import { timeText } from '../../../shared/model/report-words.ts';
+import { type Query, quote } from '../../../shared/format/shell.ts';
+import type { KeptLedger, Ledger, Target } from '../scheduler.ts';
 import { fillShell } from '../shell-template.ts';
 import { WITH_TIMEOUT } from '../with-timeout.ts';
+import membersTemplate from './allocations-members.sh?raw';
 import template from './allocations.sh?raw';
-import { type Budgets, budgetsIn, SHOW_QOS_RULES, showOwnQos, showUsage, withoutId } from './budgets.ts';
+import {
+  type Budgets,
+  budgetsIn,
+  type QosTerms,
+  SHOW_QOS_RULES,
+  showOwnQos,
+  showUsage,
+  withoutId,
+} from './budgets.ts';
 import { chargeOf } from './charge.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, taggedSettings } from './commands.ts';
 import { halfLifeDaysOf, hidesUsage, LIST_NODE_KINDS, type Site, siteIn } from './site.ts';
@@ -12,29 +22,44 @@ import { countersIn } from './tres.ts';
 
 const MAX_BYTES = 32 * 1024 * 1024;
 
-function notesOn({ config }: Site, { associations, hiddenAccounts, qosRules, limits }: Budgets): string[] {
+function notesOn(
+  { config }: Site,
+  { hiddenAccounts, isPartial, limits }: Budgets,
+  earlier?: KeptLedger,
+): string[] {
   return [
     hiddenAccounts.length > 0 &&
       `The site hides the use of accounts, so Jobdeck cannot see a limit on ${hiddenAccounts.join(' or ')} as a whole.`,
-    associations.length > 0 &&
-      qosRules.length === 0 &&
-      'Slurm’s accounting did not answer, so limits and factors of a QOS may be missing.',
+    isPartial &&
+      (earlier
+        ? `Slurm’s accounting did not answer, so your QOS and their factors are as read at ${timeText(earlier.at)}.`
+        : 'Slurm’s accounting did not answer, so limits and factors of a QOS may be missing.'),
     limits.length > 0 &&
       config.PriorityType === 'priority/basic' &&
       'With PriorityType=priority/basic, Slurm counts no use against these limits.',
   ].filter((note) => typeof note === 'string');
 }
 
-function groupUse({ config }: Site, { hiddenAccounts }: Budgets, account: string): Query<GroupUse> {
+function groupUse(
+  { config }: Site,
+  { hiddenAccounts }: Budgets,
+  { user: own }: Target,
+  account: string,
+): Query<GroupUse> {
   return {
     purpose: `List the use of ${account} by member`,
-    script: `${CLEAN_ENVIRONMENT}\n${showUsage('flags=assoc', `accounts=${account}`)}`,
+    script: fillShell(membersTemplate, {
+      environment: CLEAN_ENVIRONMENT,
+      account: quote(account),
+      showAccounts: showUsage('flags=assoc', `users=${own}`),
+      showUsage: showUsage('flags=assoc'),
+    }),
     maxBytes: MAX_BYTES,
-    schedulerCalls: 1,
+    schedulerCalls: 2,
     parse: (output) => {
       const stdout = requireAnswer('scontrol', output).replace(/^/gm, 'usage|');
       const records = taggedSettings(stdout, 'usage').filter(({ UserName }) => UserName);
-      // A user has an association for each partition that has rules of its own.
+      // A user has an association for each account, and for each partition that has rules of its own.
       const members = Array.from(
         Map.groupBy(records, ({ UserName }) => withoutId(UserName)),
         ([user, associations]) => {
@@ -54,7 +79,7 @@ function groupUse({ config }: Site, { hiddenAccounts }: Budgets, account: string
   };
 }
 
-export function allocations(target: Target): Query<Ledger> {
+export function allocations(target: Target, earlier?: KeptLedger): Query<Ledger> {
   return {
     purpose: 'Read allocations and billing weights',
     script: fillShell(template, {
@@ -70,13 +95,16 @@ export function allocations(target: Target): Query<Ledger> {
     parse: (output) => {
       const stdout = requireAnswer('scontrol', output);
       const site = siteIn(stdout);
-      const budgets = budgetsIn(stdout, site, target);
+      const budgets = budgetsIn(stdout, site, target, earlier?.kept as QosTerms | undefined);
+      const { qosChoices, qosRules, isPartial } = budgets;
       return {
         limits: budgets.limits,
         accounts: [...new Set(budgets.associations.map(({ account }) => account))].toSorted(),
-        notes: notesOn(site, budgets),
+        notes: notesOn(site, budgets, earlier),
+        isPartial,
+        kept: { qosChoices, qosRules } satisfies QosTerms,
         charge: (input) => chargeOf(site, budgets, input),
-        groupUse: (account) => groupUse(site, budgets, account),
+        groupUse: (account) => groupUse(site, budgets, target, account),
       };
     },
   };

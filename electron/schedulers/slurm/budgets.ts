@@ -24,13 +24,18 @@ export function showOwnQos({ user }: Target): string {
 
 export const SHOW_QOS_RULES = tagged('qos', showFromAccounting('qos', `format=${QOS_COLUMNS.join()}`));
 
-export interface Budgets {
-  limits: Limit[];
-  /** The user's own. `partition` is empty where it holds for all others. */
-  associations: { account: string; partition: string }[];
-  /** From accounting, and so empty while that is down. */
+/** What only slurmdbd tells. The controller has the limits and their use. */
+export interface QosTerms {
   qosChoices: Record<(typeof ASSOCIATION_COLUMNS)[number], string>[];
   qosRules: Record<(typeof QOS_COLUMNS)[number], string>[];
+}
+
+export interface Budgets extends QosTerms {
+  limits: Limit[];
+  /** The user's own. `partition` is empty where it holds for all others. */
+  associations: { account: string; partition: string; isDefault: boolean }[];
+  /** Accounting did not answer, so the terms are earlier ones, or empty. */
+  isPartial: boolean;
   /** The user's accounts whose own limits the site does not show. */
   hiddenAccounts: string[];
 }
@@ -50,15 +55,27 @@ function isOpenTo({ AllowAccounts = 'ALL', DenyAccounts = '' }: Settings, lineag
   return (AllowAccounts === 'ALL' || names(AllowAccounts)) && !names(DenyAccounts);
 }
 
-export function budgetsIn(stdout: string, { config, partitions }: Site, { traits }: Target): Budgets {
+export function budgetsIn(
+  stdout: string,
+  { config, partitions }: Site,
+  { traits }: Target,
+  earlier?: QosTerms,
+): Budgets {
   const records = taggedSettings(stdout, 'usage');
   const own = records.filter(({ UserName }) => UserName);
   const shared = new Map(records.filter((it) => it.Account && !it.UserName).map((it) => [it.Account!, it]));
   const accounts = [...new Set(own.map(({ Account }) => Account!))].toSorted();
   const lineageOf = (account: string): string[] =>
     account ? [account, ...lineageOf(withoutId(shared.get(account)?.ParentAccount))] : [];
-  const qosRules = taggedRecords(stdout, 'qos', QOS_COLUMNS);
-  const qosChoices = taggedRecords(stdout, 'association', ASSOCIATION_COLUMNS).filter(
+  const told: QosTerms = {
+    qosChoices: taggedRecords(stdout, 'association', ASSOCIATION_COLUMNS),
+    qosRules: taggedRecords(stdout, 'qos', QOS_COLUMNS),
+  };
+  // Accounting has every association that the controller has, and always a QOS.
+  const isPartial = own.length > 0 && (told.qosChoices.length === 0 || told.qosRules.length === 0);
+  const terms = isPartial ? (earlier ?? told) : told;
+  const { qosRules } = terms;
+  const qosChoices = terms.qosChoices.filter(
     ({ Cluster }) => !traits.clusterName || Cluster === traits.clusterName,
   );
 
@@ -115,7 +132,12 @@ export function budgetsIn(stdout: string, { config, partitions }: Site, { traits
       ),
       ...records.filter(({ QOS }) => QOS).flatMap(ofQos),
     ],
-    associations: own.map(({ Account, Partition }) => ({ account: Account!, partition: Partition ?? '' })),
+    associations: own.map(({ Account, Partition, DefAssoc }) => ({
+      account: Account!,
+      partition: Partition ?? '',
+      isDefault: DefAssoc === 'Yes',
+    })),
+    isPartial,
     qosChoices,
     qosRules,
     hiddenAccounts: accounts.filter((account) => !shared.has(account)),

@@ -1,5 +1,6 @@
 // What Slurm charges for one run of a job, and to which limits.
 import type { Amounts, Limit } from '../../../shared/model/allocation.ts';
+import type { Description } from '../../../shared/model/scheduler-status.ts';
 import { plural } from '../../../shared/format/words.ts';
 import { inWholeMinutes } from '../notation.ts';
 import type { Charge, PlanInput } from '../scheduler.ts';
@@ -15,19 +16,26 @@ import { limitOf } from './values.ts';
 
 type Options = Map<string, string>;
 
-/** The options of each component as sbatch gets them, the command line's included. */
+/** Of the options that bear on the cost, those that a component takes from the one before it. */
+const INHERITED = new Set(['account', 'qos', 'time', 'mem']);
+
+/** The options of each component as sbatch gets them. Those on the command line hold for all. */
 function componentsOf(input: PlanInput): { components: Options[]; hasForeignSize: boolean } {
   const { header, argv } = plan(input);
   const { options, lines, laterLines } = readHeader(['#!/bin/sh', ...header].join('\n'));
   const flags = valuesOf(parseOptions(argv.slice(1, argv.indexOf(input.wrapperPath))));
-  const components: Options[] = [new Map([...options, ...flags])];
+  const components: Options[] = [new Map(options)];
   for (const { name, value } of laterLines.flatMap(optionsInLine)) {
-    if (NEXT_COMPONENT.test(name)) components.push(new Map());
-    else components.at(-1)!.set(name, value);
+    const last = components.at(-1)!;
+    if (NEXT_COMPONENT.test(name)) components.push(new Map([...last].filter(([its]) => INHERITED.has(its))));
+    else {
+      if (name.startsWith('mem-per-')) last.delete('mem');
+      last.set(name, value);
+    }
   }
   const hasForeignSize =
     !options.has('ignore-pbs') && foreignInfluences(lines).some(([, fields]) => fields.length > 0);
-  return { components, hasForeignSize };
+  return { components: components.map((own) => new Map([...own, ...flags])), hasForeignSize };
 }
 
 function combined(all: Amounts[], combine: (a: number, b: number) => number): Amounts {
@@ -110,15 +118,67 @@ function limitsFor(
   );
 }
 
-function notesOn(components: JobSize[][]): string[] {
-  const sizes = components.flat();
+/** One component of a job, which has its own partition, account, QOS and time limit. */
+interface Component extends Pick<Charge, 'seconds' | 'factor' | 'checkedFactor' | 'isCeiling' | 'limitIds'> {
+  sizes: JobSize[];
+  account: string | null;
+  qos: string | null;
+}
+
+/** The probe learns the default account only from accounting, which the controller can stand in for. */
+function usualAccount({ associations }: Budgets): string | null {
+  const [sole, ...others] = new Set(associations.map(({ account }) => account));
+  return (
+    associations.find(({ isDefault }) => isDefault)?.account ?? (others.length === 0 ? sole : null) ?? null
+  );
+}
+
+/** Null where the nodes of its partition are not known. */
+function componentOf(
+  site: Site,
+  budgets: Budgets,
+  options: Options,
+  usual: Pick<Description, 'queue' | 'account'>,
+): Component | null {
+  const partitions = partitionsOf(site, options.get('partition') ?? usual.queue);
+  const sizes = sizesOf(site, options, partitions);
+  if (sizes.length === 0) return null;
+  const account = (options.get('account') ?? usual.account)?.toLowerCase() ?? usualAccount(budgets);
+  const qos = options.get('qos')?.toLowerCase() ?? defaultQos(budgets, account, partitions[0]!);
+  const rules = budgets.qosRules.find(({ Name }) => Name === qos);
+  const factor = rules?.UsageFactor ? Number(rules.UsageFactor) : 1;
+  return {
+    sizes,
+    account,
+    qos,
+    seconds: secondsOf(options, partitions),
+    factor,
+    checkedFactor: flagsIn(rules?.Flags).includes('USAGEFACTORSAFE') ? factor : 1,
+    isCeiling: (rules !== undefined || !budgets.isPartial) && !sizes.some(({ maySpread }) => maySpread),
+    limitIds: partitions
+      .flatMap((partition) => limitsFor(budgets, account, qos, partition))
+      .map(({ id }) => id),
+  };
+}
+
+function notesOn(components: Component[], { associations }: Budgets): string[] {
+  const sizes = components.flatMap((component) => component.sizes);
+  const terms = new Set(components.map(({ account, qos, seconds }) => [account, qos, seconds].join()));
   const spread = sizes.find(({ maySpread }) => maySpread);
   return [
     sizes.some(({ isWholeNode }) => isWholeNode) && 'It is charged for whole nodes.',
-    components.some((kinds) => new Set(kinds.map(({ held }) => held.get('billing'))).size > 1) &&
+    components.some(({ sizes: kinds }) => new Set(kinds.map(({ held }) => held.get('billing'))).size > 1) &&
       'That is on the dearest nodes that it may get.',
     spread &&
       `That is on ${plural(spread.held.get('node')!, 'node')}. It costs more if Slurm spreads its tasks further.`,
+    ...new Set(
+      components.map(({ qos, factor }) => factor !== 1 && `QOS ${qos} charges ${factor} times the usual.`),
+    ),
+    terms.size > 1 &&
+      'Its components differ in time, account or QOS, so all are counted at the longest and dearest, against each limit.',
+    associations.length > 0 &&
+      components.some(({ account }) => account === null) &&
+      'Jobdeck does not know which account it would be charged to.',
   ].filter((note) => typeof note === 'string');
 }
 
@@ -129,6 +189,8 @@ export function chargeOf(site: Site, budgets: Budgets, input: PlanInput): Charge
     seconds: null,
     factor: 1,
     checkedFactor: 1,
+    isCeiling: false,
+    accounts: [],
     limitIds: [],
     notes: [why],
   });
@@ -136,35 +198,23 @@ export function chargeOf(site: Site, budgets: Budgets, input: PlanInput): Charge
     return unknown(`Jobdeck has not read the prices of the cluster ${server}.`);
   const { components, hasForeignSize } = componentsOf(input);
   if (hasForeignSize) return unknown('Slurm takes its size from lines that were written for PBS or LSF.');
-  const partitions = partitionsOf(site, description.queue);
-  const sizes = components.map((options, position) =>
-    sizesOf(
-      site,
-      options,
-      position === 0 ? partitions : partitionsOf(site, options.get('partition') ?? null),
-    ),
+  // The first component's partition is not handed on.
+  const parts = components.map((options, position) =>
+    componentOf(site, budgets, options, position === 0 ? description : { ...description, queue: null }),
   );
-  if (sizes.some((kinds) => kinds.length === 0)) return unknown('The nodes of its partition are not known.');
+  if (!parts.every((part) => part !== null)) return unknown('The nodes of its partition are not known.');
 
-  const first = components[0]!;
-  // Without accounting the probe learns no default account, and a user with one account needs none.
-  const [sole, ...others] = new Set(budgets.associations.map((association) => association.account));
-  const account = description.account?.toLowerCase() ?? (others.length === 0 ? sole : null) ?? null;
-  const qos = first.get('qos')?.toLowerCase() ?? defaultQos(budgets, account, partitions[0]!);
-  const rules = budgets.qosRules.find(({ Name }) => Name === qos);
-  const factor = rules?.UsageFactor ? Number(rules.UsageFactor) : 1;
-  const limits = partitions.flatMap((partition) => limitsFor(budgets, account, qos, partition));
-  const dearest = sizes.map((kinds) => combined(kinds.map(amountsOf), Math.max));
+  const most = (field: 'seconds' | 'factor' | 'checkedFactor'): number =>
+    Math.max(...parts.map((part) => part[field] ?? Infinity));
+  const dearest = parts.map(({ sizes }) => combined(sizes.map(amountsOf), Math.max));
   return {
     held: combined(dearest, (a, b) => a + b),
-    seconds: secondsOf(first, partitions),
-    factor,
-    checkedFactor: flagsIn(rules?.Flags).includes('USAGEFACTORSAFE') ? factor : 1,
-    limitIds: [...new Set(limits.map(({ id }) => id))],
-    notes: [
-      ...notesOn(sizes),
-      ...(factor === 1 ? [] : [`QOS ${qos} charges ${factor} times the usual.`]),
-      ...(account === null && sole ? ['Jobdeck does not know which account it would be charged to.'] : []),
-    ],
+    seconds: most('seconds') < Infinity ? most('seconds') : null,
+    factor: most('factor'),
+    checkedFactor: most('checkedFactor'),
+    isCeiling: parts.every(({ isCeiling }) => isCeiling),
+    accounts: [...new Set(parts.flatMap(({ account }) => account ?? []))],
+    limitIds: [...new Set(parts.flatMap(({ limitIds }) => limitIds))],
+    notes: notesOn(parts, budgets),
   };
 }

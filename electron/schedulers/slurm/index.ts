@@ -73,6 +73,7 @@ export const slurm: Scheduler = {
       },
     ],
     hasQueue: true,
+    lowersAccounts: true,
   },
   probe,
   listQueue,

@@ -144,8 +144,10 @@ function askedOn(options: Options, place: Place): Asked {
   const threadsEach = isOneThread ? kind.threadsPerCore : 1;
   const hasOwnCore = count('ntasks-per-core') === 1 || selects(place, 'CR_ONE_TASK_PER_CORE');
   const perTask = Math.max((count('cpus-per-task') ?? 1) * threadsEach, hasOwnCore ? kind.threadsPerCore : 1);
+  const isOvercommitted = options.has('overcommit');
+  const tasksThatFit = isOvercommitted ? tasks : Math.max(1, Math.floor(kind.cpus / perTask));
   const fewestNodes = Math.max(
-    Math.ceil(tasks / (tasksPerNode ?? Math.max(1, Math.floor(kind.cpus / perTask)))),
+    Math.ceil(tasks / (tasksPerNode ?? tasksThatFit)),
     Math.ceil(spreadGpus / (total(kind.gpus) || Infinity)),
   );
   const nodes = Math.max(
@@ -153,6 +155,8 @@ function askedOn(options: Options, place: Place): Asked {
     Number(partition.MinNodes) || 1,
   );
   const gpus = spreadGpus || gpusPerNode * nodes;
+  // All tasks on a node then share the CPUs of one.
+  if (isOvercommitted) return { nodes, cpus: nodes * perTask, gpus, isFreelyPlaced: false, threadsEach };
   const perGpu = count('cpus-per-gpu') ?? (count('cpus-per-task') ? 0 : defaultOf(place, 'DefCpuPerGPU'));
   const cpus = Math.max(tasks * perTask, gpus * (perGpu ?? 0), nodes * (count('mincpus') ?? 1));
   return { nodes, cpus, gpus, isFreelyPlaced: !tasksPerNode && tasks > nodes, threadsEach };

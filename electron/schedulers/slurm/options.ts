@@ -18,6 +18,7 @@ const SHORT_NAMES: Record<string, string> = {
   n: 'ntasks',
   N: 'nodes',
   o: 'output',
+  O: 'overcommit',
   p: 'partition',
   q: 'qos',
   Q: 'quiet',

@@ -62,6 +62,7 @@ test('the cost is what Slurm bills, and typing asks it nothing', async () => {
     '-p lean --mem 4500 --gpus 2',
     '-p lean -n 2 --mem-per-cpu 2500',
     '-p batch -n 5',
+    '-p paid -n 100 -c 3 -O',
   ].map((shape) => `${shape} -A biology -t 60`);
   // The first round fills the node with one job's memory.
   for (const round of [shapes.slice(2, 3), shapes.toSpliced(2, 1)]) {
@@ -77,6 +78,18 @@ test('the cost is what Slurm bills, and typing asks it nothing', async () => {
   }
   const { entries } = await api.activity({ cluster });
   expect(entries.filter(({ purpose }) => purpose.includes('allocations'))).toHaveLength(1);
+});
+
+test('components take the request’s queue, and the memory, account and QOS of the one before', async () => {
+  const options = '-c 2 -t 60 -p gone --mem 8G -A Biology --qos urgent\n#SBATCH hetjob\n#SBATCH -c 8 -p gone';
+  const grant = { account: 'BIOLOGY', hours: 5, firstDay: '2020-01-01', lastDay: '2099-01-01' };
+  const { id } = await api.saveGrant({ cluster, grant });
+  expect(await costOf(options, { resources: { queue: 'paid' } })).toMatchObject({
+    hours: { cpu: 2 * 10, billing: 2 * (6 + 18) },
+    warnings: [expect.stringContaining('Your grant for biology')],
+  });
+  expect((await costOf(options)).notes).toContain('So it is not compared with your limits and grants.');
+  await api.removeGrant({ cluster, id });
 });
 
 test('a limit is shown as sshare has it, and a job is warned of just when Slurm then holds it', async () => {
@@ -110,7 +123,12 @@ test('a limit is shown as sshare has it, and a job is warned of just when Slurm 
     { user: 'ada', usedHours: { billing: usedMinutes / 60 } },
     { user: 'nobody', usedHours: { billing: 0 } },
   ]);
-  expect(await failureOf(api.groupUse({ cluster, account: 'science' }))).toMatchObject({ code: 'not-found' });
+  const { members } = await api.groupUse({ cluster, account: 'Science' });
+  expect(members).toMatchObject([
+    { user: 'ada', usedHours: { billing: usedMinutes / 60 } },
+    { user: 'nobody' },
+  ]);
+  expect(await failureOf(api.groupUse({ cluster, account: 'root' }))).toMatchObject({ code: 'not-found' });
 
   const job = '-p paid -c 4 --mem 8G --gres gpu:1';
   const submit = async (options) =>
@@ -150,6 +168,21 @@ test('a limit is shown as sshare has it, and a job is warned of just when Slurm 
   const [behind, urgent] = [await submit('-t 5'), await submit(`${job} -t 61 --qos urgent`)];
   await expect.poll(() => shown(behind, 'Reason:40')).toBe('AssocGrpBillingMinutes');
   await expect.poll(() => shown(urgent, 'State')).toBe('RUNNING');
+});
+
+test('while accounting is down, a QOS keeps its limit and factor, and the note goes when it is back', async () => {
+  const job = '-p paid -c 4 --mem 8G -t 60 --qos urgent';
+  await lab.control('stop', 'slurmdbd');
+  expect((await later()).notes).toEqual([expect.stringContaining('their factors are as read at 20')]);
+  expect(await costOf(job)).toMatchObject({
+    hours: { billing: 20 },
+    isCeiling: true,
+    draws: [{ allocation: { qos: 'urgent' } }, { allocation: { account: 'science' } }],
+  });
+  expect((await costOf('-t 60 --qos unheard')).isCeiling).toBe(false);
+  await lab.control('up');
+  vi.setSystemTime(Date.now() + 11_000);
+  expect((await api.listAllocations({ cluster })).notes).toEqual([]);
 });
 
 test('where the site hides usage, that is said, and no limit is made up', async () => {

@@ -2,9 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { costOf, plainCharge } from '../../../electron/allocations/cost.ts';
 import { countGrant } from '../../../electron/allocations/grants.ts';
 import { measuredSpending, nextReset, runsOutAt, withMark } from '../../../electron/allocations/spending.ts';
+import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { DAY_MS } from '../../../shared/format/duration.ts';
 import { isRunningOut } from '../../../shared/model/allocation.ts';
-import { detailsOf, outlookOf } from '../../../shared/model/allocation-words.ts';
+import { costText, detailsOf, outlookOf } from '../../../shared/model/allocation-words.ts';
 import { NO_HOURS } from '../../../shared/model/report.ts';
 import { failureOf, startEngine } from '../../support/engine.ts';
 import { planInput } from '../../support/plan-input.ts';
@@ -139,14 +140,17 @@ describe('grants', () => {
 });
 
 describe('cost', () => {
-  function priced(request, allocations = [], described = {}) {
+  function priced(request, allocations = [], described = {}, scheduler = { info: { hasQueue: false } }) {
     const description = { account: 'physics', cpus: 10, gpus: null, limitSeconds: 7200, ...described };
     const job = {
       input: planInput('true', request),
       plan: { description },
       chunk: { indexes: [[1, 3]], rest: [[4, 5]] },
     };
-    return costOf(job, { charge: () => ({ ...plainCharge(description, []), limitIds: ['a'] }), allocations });
+    return costOf(job, {
+      charge: () => ({ ...plainCharge(description, scheduler), limitIds: ['a'] }),
+      allocations,
+    });
   }
 
   test('counts every task, part and retry', () => {
@@ -154,6 +158,14 @@ describe('cost', () => {
     expect(priced({ resources: { maxParts: 3 } })).toMatchObject({ runs: 15, hours: { cpu: 300 } });
     const retry = { times: 2, on: ['timed_out'], timeFactor: 2 };
     expect(priced({ retry })).toMatchObject({ runs: 15, hours: { cpu: 700 } });
+  });
+
+  test('a figure without the site’s prices is not called the most, and meets its grant in any case', () => {
+    const grant = limit({ leftHours: 99, kind: 'grant', period: { state: 'current' } });
+    const cost = priced({}, [grant], { account: 'Physics' }, slurm);
+    expect(costText(cost)).toBe('Can cost 100 CPU hours for 5 runs, or more.');
+    expect(cost.warnings).toHaveLength(1);
+    expect(priced({}, [grant], { account: 'Physics' }).warnings).toEqual([]);
   });
 
   test('without a time limit, it gives the price of an hour', () => {

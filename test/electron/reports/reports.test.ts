@@ -31,6 +31,9 @@ const HOUR_MS = 3_600_000;
 const hour = (count) => T0 + count * HOUR_MS;
 const COMPLETE = {
   cluster: 'lab',
+  user: 'ada',
+  host: 'login1',
+  lowersAccounts: true,
   hasQueue: true,
   hasAccounting: true,
   completeSince: 0,
@@ -97,6 +100,18 @@ test('attempts keep their own account, size and time without suspension, also af
     { account: 'physics', cpuHours: 8, runs: 1 },
     { account: 'old', cpuHours: 2, runs: 1 },
   ]);
+});
+
+test('an account is one in any case, where the scheduler takes it so', async () => {
+  const { add, read } = ledger();
+  const tasks = ['physics', 'PHYSICS', 'other'].map((account, index) =>
+    ran(0, 1, { account, indexes: [[index, index]] }),
+  );
+  add(after(acceptedJob({ indexes: [[0, 2]] }), [accounted(...tasks)]));
+  expect(await read(0, 24, ['account'], { account: 'Physics' })).toMatchObject({
+    sources: [{ cluster: 'lab', user: 'ada', host: 'login1' }],
+    rows: [{ account: 'physics', cpuHours: 4 }],
+  });
 });
 
 test('a rerun, a tag and a deletion each change the sums of days that were summed before', async () => {

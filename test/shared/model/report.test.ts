@@ -34,14 +34,25 @@ test.each([
 test('names stay text in a spreadsheet and on the page, and partial billing is not passed off as whole', () => {
   const name = '=1+1,"<script>';
   const report = {
-    rows: [{ name, ...HOURS }],
+    sources: [{ cluster: 'nova', user: 'ada', host: 'login1' }],
+    rows: [
+      { name, ...HOURS },
+      { name: null, ...HOURS },
+    ],
     total: HOURS,
     gaps: [{ cluster: 'a<b', kind: 'no-accounting' }],
   };
   expect(reportCsv(report.rows, ['name']).split('\r\n')[1]).toBe(`"'=1+1,""<script>",1234.5679,0,,2,0`);
+  expect(reportCsv(report.rows, ['name'])).toContain('\n(deleted jobs),');
   const page = reportPage(report, monthOf('2026-03-01'), ['name'], { name });
   expect(page).not.toMatch(/<script|a<b/);
-  for (const text of ['2026-03-01 to 2026-03-31', 'may be too low', '1,235', 'at least 5'])
+  for (const text of [
+    '2026-03-01 to 2026-03-31',
+    'Jobs of the user ada on nova (login1)',
+    'may be too low',
+    '1,235',
+    'at least 5',
+  ])
     expect(page).toContain(text);
 });
 
