@@ -142,6 +142,7 @@ async function where(words: string[], options: WhereOptions): Promise<void> {
     printNotice(`Submitting to ${placeLabel(chosen)}.`);
     const resources = {
       ...moved.resources,
+      ...chosen.kept,
       queue: chosen.isCurrent ? request.resources?.queue : (queue ?? undefined),
     };
     const whole = { ...moved, resources, script: request.script, sweep: request.sweep };

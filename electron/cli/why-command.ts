@@ -29,6 +29,7 @@ function waitLines(job: Job, { reason, estimatedStartAt, findings, parents }: Wa
 
 function offerLines(id: string, { offers, notes }: Offers): string[] {
   return [
+    ...notes,
     ...offers.flatMap((offer) => {
       const { queue, walltimeSeconds } = offer.change;
       const options = [
@@ -40,7 +41,6 @@ function offerLines(id: string, { offers, notes }: Offers): string[] {
         `  ${commandLine(['jobdeck', 'change', id, ...options, '--if-waiting'])}`,
       ];
     }),
-    ...notes,
   ];
 }
 

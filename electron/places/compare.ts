@@ -1,9 +1,9 @@
 // One cluster's part of a comparison.
-import { formatDuration } from '../../shared/format/duration.ts';
 import { queueNamed } from '../../shared/model/capacity.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import { bestFirst, type ClusterPlaces, type Place } from '../../shared/model/places.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
+import { keepDefaults } from './defaults.ts';
 import { type Candidate, judge, variantFor } from './judge.ts';
 import { type Move, moveRequest } from './move.ts';
 import { withPathsChecked } from './paths.ts';
@@ -19,20 +19,13 @@ function candidatesFor(site: Site, request: JobRequest, isHome: boolean): Candid
   const asWritten = variantFor(site, request);
   const named = asWritten.job.queue ?? queueNamed(choices)?.name ?? null;
   const usual = (named ? queueNamed(choices, named) : undefined) ?? queueNamed(choices);
-  const listed = choices.queues.map(({ name, maxSeconds }): Candidate => {
-    const variant = variantFor(site, request, { queue: name });
-    const isShort =
-      !variant.job.limitSeconds && usual && maxSeconds && maxSeconds < (usual.maxSeconds ?? Infinity);
-    return {
-      queue: name,
-      isCurrent: isHome && name === named,
-      isUsual: name === usual?.name,
-      variant,
-      doubts: isShort
-        ? [`The job gives no walltime, and there it gets at most ${formatDuration(maxSeconds)}.`]
-        : [],
-    };
-  });
+  const listed = choices.queues.map(({ name }): Candidate => ({
+    queue: name,
+    isCurrent: isHome && name === named,
+    isUsual: name === usual?.name,
+    variant: variantFor(site, request, { queue: name }),
+    doubts: [],
+  }));
   // A site may hide queues, or choose one itself.
   if (isHome && !listed.some(({ isCurrent }) => isCurrent))
     return [{ queue: named, isCurrent: true, isUsual: true, variant: asWritten, doubts: [] }, ...listed];
@@ -73,7 +66,7 @@ function caveats({ cluster: { scheduler }, label }: Site, request: JobRequest, p
 function nowhere({ cluster }: Site, isHome: boolean, obstacles: string[]): Place {
   const figures = { free: null, estimateSeconds: null, pastWaits: null, wait: null, cost: null };
   const identity = { cluster: cluster.record.name, queue: null, isCurrent: isHome, isUsual: true };
-  return { ...identity, fit: 'no', obstacles, doubts: [], ...figures };
+  return { ...identity, fit: 'no', obstacles, doubts: [], kept: {}, ...figures };
 }
 
 /** What no queue could take is an answer, and no failure. */
@@ -95,7 +88,12 @@ export async function comparePlaces(
     move = moveRequest(from, site, given, ownWords);
     if (move.obstacles.length === 0)
       move = await site.inTime(() => withPathsChecked(from, given, site, move));
-    if (move.obstacles.length === 0) places = await judge(site, chosenCandidates(site, move, isHome, queues));
+    if (move.obstacles.length === 0) {
+      const chosen = chosenCandidates(site, move, isHome, queues);
+      const { candidates, notes } = await keepDefaults(from, given, site, move.request, chosen);
+      move.notes.push(...notes);
+      places = await judge(site, candidates);
+    }
   } catch (error) {
     move.obstacles.push(asObstacle(error));
   }

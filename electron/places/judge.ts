@@ -1,13 +1,14 @@
 // Judges one job in several queues of one cluster: first by what the cluster lists, then by a few dry runs.
 import { countOf } from '../../shared/format/ranges.ts';
-import type { Cost } from '../../shared/model/allocation.ts';
+import type { Allocation, Cost } from '../../shared/model/allocation.ts';
+import { leftText, titleOf } from '../../shared/model/allocation-words.ts';
 import { nodesOf, queueState } from '../../shared/model/capacity.ts';
 import { JobdeckError } from '../../shared/model/failure.ts';
 import { bestFirst, type Place } from '../../shared/model/places.ts';
 import { type JobRequest, randomKey, type Resources } from '../../shared/model/request.ts';
 import { rowsToRun } from '../../shared/model/sweep.ts';
 import { clockIn, PRINT_CLOCK } from '../monitor/wrapper-events.ts';
-import type { Applicant, Ruling } from '../schedulers/scheduler.ts';
+import type { Applicant, Defaults, Ruling } from '../schedulers/scheduler.ts';
 import { readFields, settled } from '../scripts/checks/fields.ts';
 import { againstChoices } from '../scripts/checks/limits.ts';
 import { readingsOf } from '../scripts/checks/readings.ts';
@@ -25,17 +26,23 @@ export interface Variant extends Priced {
   /** The script's directives with the request laid over them. */
   layout: Resources;
   ruling: Ruling | null;
+  defaults: Defaults | null;
 }
 
 export interface Candidate extends Pick<Place, 'queue' | 'isCurrent' | 'isUsual'> {
   variant: Variant;
   doubts: string[];
+  kept?: Place['kept'];
   /** The folder that it would be submitted from is known to exist. */
   hasFolder?: boolean;
 }
 
 /** Throws for a request that the scheduler cannot express. */
-export function variantFor({ cluster, rules }: Site, request: JobRequest, change: Resources = {}): Variant {
+export function variantFor(
+  { cluster, rules }: Pick<Site, 'cluster' | 'rules'>,
+  request: JobRequest,
+  change: Resources = {},
+): Variant {
   const { scheduler } = cluster;
   const resources = { ...request.resources, ...change };
   // One row tells as much as 200,000.
@@ -60,12 +67,16 @@ export function variantFor({ cluster, rules }: Site, request: JobRequest, change
     limitSeconds,
   };
   const tasks = request.sweep && countOf(rowsToRun(request.sweep));
-  return { input, plan, chunk, tasks, job, layout, ruling: rules?.rule(job) ?? null };
+  const [ruling, defaults] = [rules?.rule(job) ?? null, rules?.defaults(job, input) ?? null];
+  return { input, plan, chunk, tasks, job, layout, ruling, defaults };
 }
 
 /** Everything that needs no further question to the scheduler. */
-async function byTheLists(site: Site, { variant, doubts, ...identity }: Candidate): Promise<Place> {
-  const { capacity, choices, cluster } = site;
+async function byTheLists(
+  site: Site,
+  { variant, doubts, kept = {}, ...identity }: Candidate,
+): Promise<Place> {
+  const { capacity, choices, cluster, rules } = site;
   const { job, layout, ruling } = variant;
   const { server } = variant.plan;
   const queue = choices.queues.find(({ name }) => name === identity.queue);
@@ -89,12 +100,14 @@ async function byTheLists(site: Site, { variant, doubts, ...identity }: Candidat
     obstacles,
     doubts: [
       ...doubts,
+      ...(rules?.gap ? [rules.gap] : []),
       ...(server ? [`The job names the server ${server}, and these figures may not be of that one.`] : []),
       ...doubtsAboutNodes(nodes, size),
       ...(ruling?.hold ? [ruling.hold] : []),
       ...(ruling?.isPreemptible && !isChosen ? ['Jobs there can be stopped to make way for others.'] : []),
       ...(takesGpuNodes && !isChosen ? ['Its nodes have GPUs, and the job asks for none.'] : []),
     ],
+    kept,
     free: freeFor(nodes, size),
     estimateSeconds: null,
     pastWaits: obstacles.length > 0 ? null : await pastWaits(site, job),
@@ -104,7 +117,7 @@ async function byTheLists(site: Site, { variant, doubts, ...identity }: Candidat
 }
 
 async function dryRun(
-  { cluster, inTime }: Site,
+  { cluster, inTime, rules }: Site,
   { variant: { input }, hasFolder }: Candidate,
   place: Place,
 ): Promise<Place> {
@@ -118,6 +131,12 @@ async function dryRun(
     ...output,
     stdout: output.stdout.replace(/^now \d+\n/, ''),
   });
+  // With its accounting up, the cluster would have named a QOS to use instead.
+  if (refusal?.field === 'qos' && rules?.gap) {
+    const doubt =
+      'It refuses the job’s QOS, and cannot list yours at present. Name another, or ask again later.';
+    return { ...place, doubts: [...place.doubts, doubt], free: null, pastWaits: null };
+  }
   if (refusal) return { ...place, obstacles: [refusal.message] };
   const estimateSeconds = estimatedStartAt && Math.max(0, (estimatedStartAt - clockIn(output.stdout)) / 1000);
   return { ...place, estimateSeconds };
@@ -161,24 +180,59 @@ async function tryOut(site: Site, candidates: Candidate[]): Promise<Place[]> {
   return places;
 }
 
-function withCost(place: Place, cost: Cost | null): Place {
-  if (!cost || place.fit === 'no') return place;
-  if (cost.warnings.length === 0) return { ...place, cost };
-  // The first runs of many may still start.
-  const isHeld =
-    cost.runs === 1 &&
-    cost.draws.some(({ isTooMuch, allocation }) => isTooMuch && allocation.enforcement === 'hold');
-  const doubts = [...place.doubts, ...cost.warnings];
-  return { ...place, cost, fit: 'partly', doubts, ...(isHeld && { estimateSeconds: null, wait: null }) };
+/** The first runs of many may still start. */
+const isHeldBy = ({ runs, draws }: Cost): boolean =>
+  runs === 1 && draws.some(({ isTooMuch, allocation }) => isTooMuch && allocation.enforcement === 'hold');
+
+/** A cost that is not known matters only where there is something to run out of. */
+function unknownCost(
+  { cluster }: Site,
+  { job }: Variant,
+  cost: Cost | null,
+  allocations: Allocation[],
+): string[] {
+  const isPriced = cost && (cost.checkedAt || !cluster.scheduler.allocations);
+  if (isPriced && cost.hours) return [];
+  const mayDraw = ({ period, account, accounts }: Allocation): boolean =>
+    period
+      ? period.state === 'current' && (!account || !job.account || account === job.account)
+      : !job.account || accounts.includes(job.account.toLowerCase());
+  const allocation = cost?.draws[0]?.allocation ?? allocations.find(mayDraw);
+  return allocation
+    ? [`Its cost there is not known. ${titleOf(allocation)} has ${leftText(allocation)}.`]
+    : [];
+}
+
+function withCost(place: Place, cost: Cost | null, unknown: string[]): Place {
+  if (place.fit === 'no') return place;
+  const more = cost?.warnings.length ? cost.warnings : unknown;
+  if (more.length === 0) return { ...place, cost };
+  const doubts = [...place.doubts, ...more];
+  return {
+    ...place,
+    cost,
+    fit: 'partly',
+    doubts,
+    ...(cost && isHeldBy(cost) && { estimateSeconds: null, wait: null }),
+  };
+}
+
+/** Accounting may be slower than the scheduler, and the other figures are worth having without the cost. */
+export function priceOf(site: Site, variant: Variant): Promise<Cost | null> {
+  return site
+    .inTime(() => site.costOf(variant))
+    .catch((error: unknown) => (error instanceof JobdeckError ? null : Promise.reject(error)));
 }
 
 /** The places are in the order of the candidates. */
 export async function judge(site: Site, candidates: Candidate[]): Promise<Place[]> {
-  // Accounting may be slower than the scheduler, and the other figures are worth having without the cost.
-  const priceOf = ({ variant }: Candidate): Promise<Cost | null> =>
-    site
-      .inTime(() => site.costOf(variant))
-      .catch((error: unknown) => (error instanceof JobdeckError ? null : Promise.reject(error)));
-  const [places, costs] = await Promise.all([tryOut(site, candidates), Promise.all(candidates.map(priceOf))]);
-  return places.map((place, position) => withCost(place, costs[position]!));
+  const [places, costs] = await Promise.all([
+    tryOut(site, candidates),
+    Promise.all(candidates.map(({ variant }) => priceOf(site, variant))),
+  ]);
+  const allocations = await site.knownAllocations();
+  return places.map((place, position) => {
+    const cost = costs[position]!;
+    return withCost(place, cost, unknownCost(site, candidates[position]!.variant, cost, allocations));
+  });
 }

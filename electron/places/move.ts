@@ -85,8 +85,9 @@ function moveNames(
   for (const field of Object.keys(LISTS) as Named[]) {
     const name = resources[field] ?? written[field];
     const listed = choices[LISTS[field]];
-    // Not every scheduler lists its accounts.
-    const mayExist = field === 'account' && listed.length === 0 && isAlike;
+    // Not every scheduler lists its accounts, and no QOS is listed while accounting is down.
+    const isUnlisted = field === 'account' ? isAlike : field === 'qos' && Boolean(rules?.gap);
+    const mayExist = listed.length === 0 && isUnlisted;
     if (!name || mayExist || listed.some((other) => other.toLowerCase() === name.toLowerCase())) continue;
     const usual =
       field === 'account'

@@ -1,7 +1,7 @@
 // What is asked of a cluster once for a whole comparison.
 import pTimeout from 'p-timeout';
 import { commandLine } from '../../shared/format/shell.ts';
-import type { Cost } from '../../shared/model/allocation.ts';
+import type { Allocation, Cost } from '../../shared/model/allocation.ts';
 import type { CapacityFigures, ClusterChoices } from '../../shared/model/capacity.ts';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { problem } from '../../shared/model/failure.ts';
@@ -29,6 +29,8 @@ export type Priced = Pick<Prepared, 'input' | 'plan' | 'chunk'> & { tasks?: numb
 interface Sources {
   history: Pick<HistoryStore, 'page'>;
   costOf: (job: Priced) => Promise<Cost | null>;
+  /** As last read. The cluster is not asked. */
+  knownAllocations: () => Promise<Allocation[]>;
 }
 
 export interface Site extends Sources {
@@ -39,6 +41,19 @@ export interface Site extends Sources {
   rules: QueueRules | null;
   /** Starts a step and waits for it, unless the comparison's time is up. */
   inTime: <Value>(step: () => Promise<Value>) => Promise<Value>;
+}
+
+/** Each cluster's comparison needs those of the job's own, which is asked for them only once. */
+const lastRules = new WeakMap<Cluster, { at: number; rules: Promise<QueueRules | null> }>();
+
+export function rulesOf(cluster: Cluster, maxAgeMs: number): Promise<QueueRules | null> {
+  const last = lastRules.get(cluster);
+  if (last && Math.abs(Date.now() - last.at) < maxAgeMs) return last.rules;
+  const query = cluster.scheduler.queueRules?.(targetOf(cluster, null));
+  const rules = query ? cluster.link.query(query) : Promise.resolve(null);
+  lastRules.set(cluster, { at: Date.now(), rules });
+  rules.catch(() => lastRules.delete(cluster));
+  return rules;
 }
 
 function deadlineFor(label: string): Site['inTime'] {
@@ -52,7 +67,7 @@ function deadlineFor(label: string): Site['inTime'] {
 
 /** Never signs in: comparing five clusters must not ring a phone five times. */
 export async function askSite(cluster: Cluster, sources: Sources): Promise<Site> {
-  const { link, record, scheduler } = cluster;
+  const { link, record } = cluster;
   const label = clusterLabel(record.name);
   const inTime = deadlineFor(label);
   await inTime(() => cluster.settled());
@@ -68,9 +83,8 @@ export async function askSite(cluster: Cluster, sources: Sources): Promise<Site>
       `${label} is not connected, so it was not asked.`,
       link.error?.message ?? 'Ask again later.',
     );
-  const query = scheduler.queueRules?.(targetOf(cluster, null));
   const [capacity, rules] = await inTime(() =>
-    Promise.all([cluster.capacity(FRESH_MS), query ? link.query(query) : null]),
+    Promise.all([cluster.capacity(FRESH_MS), rulesOf(cluster, 0)]),
   );
   return { ...sources, cluster, label, capacity, choices: await cluster.choices(), rules, inTime };
 }

@@ -152,9 +152,19 @@ export interface Ruling {
   isPreemptible: boolean;
 }
 
+/** What a queue gives a job that does not say. Null where the job says, and Infinity for all that there is. */
+export interface Defaults {
+  seconds: number | null;
+  /** Over all of its nodes. */
+  memoryMb: number | null;
+}
+
 /** The site's rules that neither `choices` nor the dry run tells of. */
 export interface QueueRules {
+  /** Why some of them are not known, as a sentence. */
+  gap: string | null;
   rule(job: Applicant): Ruling;
+  defaults(job: Applicant, input: PlanInput): Defaults | null;
   /** What a job of this account gets if it names none. */
   usualQos(account: string | null): string | undefined;
 }

@@ -101,6 +101,10 @@ export const draftSchema = z.object({
   notes: texts,
   /** What the comparison said of the cluster that it moved the draft to. */
   move: z.object({ to: z.string(), leftBehind: texts, notes: texts }).optional(),
+  /** The names, such as a QOS, that a move put in the place of those that its cluster lacks. */
+  standIns: z
+    .array(z.object({ slot: z.string(), was: z.string().optional(), is: z.string().optional() }))
+    .optional(),
 });
 
 export type Draft = z.output<typeof draftSchema>;

@@ -1,7 +1,7 @@
 // Asks another cluster about the draft, and moves the draft there.
 import { ownWordsIn } from '../../shared/model/carry-over.ts';
 import type { Cluster } from '../../shared/model/cluster.ts';
-import type { ClusterPlaces, MovedRequest } from '../../shared/model/places.ts';
+import type { ClusterPlaces, MovedRequest, Place } from '../../shared/model/places.ts';
 import type { JobRequestInput } from '../../shared/model/request.ts';
 import type { FieldReading } from '../../shared/model/script-reading.ts';
 import { api } from '../engine/engine-store.ts';
@@ -21,7 +21,29 @@ export async function requestToCompare(draft: Draft, { scheduler }: Cluster): Pr
   return neutralRequest(draft, scheduler, await readDirectives(draft, scheduler));
 }
 
-export async function askAbout(draft: Draft, request: JobRequestInput, to: Cluster): Promise<Answer> {
+/** These mean something on one cluster only. */
+const NAMES = ['account', 'qos', 'reservation', 'parallelEnvironment'] as const;
+
+/** Another cluster is asked about the user's own names, and not those that an earlier move put in their place. */
+function draftFor(draft: Draft, to: Cluster): Draft {
+  if (to.name === draft.cluster) return draft;
+  const typed = { ...draft.typed };
+  for (const { slot, was, is } of draft.standIns ?? []) {
+    if (typed[slot] !== is) continue;
+    if (was === undefined) delete typed[slot];
+    else typed[slot] = was;
+  }
+  return { ...draft, typed };
+}
+
+export async function askAbout(
+  present: Draft,
+  from: Cluster,
+  asItStands: JobRequestInput,
+  to: Cluster,
+): Promise<Answer> {
+  const draft = draftFor(present, to);
+  const request = present.standIns?.length ? await requestToCompare(draft, from) : asItStands;
   const ownWords = ownWordsIn(typedResources(draft, to.scheduler));
   const [answer, fields] = await Promise.all([
     api.comparePlaces({ cluster: to.name, from: draft.cluster, request, ownWords }),
@@ -52,12 +74,23 @@ function typedFor(
   return typed;
 }
 
-export function movedDraft(draft: Draft, to: Cluster, answer: Answer, queue: string | null): Partial<Draft> {
+export function movedDraft(
+  present: Draft,
+  to: Cluster,
+  answer: Answer,
+  { queue, kept }: Place,
+): Partial<Draft> {
+  const draft = draftFor(present, to);
   const { request, fields, leftBehind, notes } = answer;
-  const moved = { ...request, resources: { ...request.resources, queue: queue ?? undefined } };
+  const moved = { ...request, resources: { ...request.resources, ...kept, queue: queue ?? undefined } };
+  const typed = typedFor({ ...draft, cluster: to.name }, to, moved, fields);
+  const standIns = NAMES.map((slot) => ({ slot, was: draft.typed[slot], is: typed[slot] })).filter(
+    ({ was, is }) => was !== is,
+  );
   return {
     cluster: to.name,
-    typed: typedFor({ ...draft, cluster: to.name }, to, moved, fields),
+    typed,
+    standIns: to.name === draft.cluster ? draft.standIns : standIns,
     ...(request.code?.side === 'cluster' && { codeFolder: request.code.folder, codeCluster: to.name }),
     move: to.name === draft.cluster ? draft.move : { to: to.name, leftBehind, notes },
   };

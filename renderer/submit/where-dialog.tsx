@@ -34,7 +34,7 @@ function Comparison({ from, onClose }: { from: Cluster; onClose: () => void }): 
   const queries = useQueries({
     queries: clusters.map((to) => ({
       queryKey: ['comparePlaces', draft.key, to.name],
-      queryFn: () => askAbout(draft, request.data!, to),
+      queryFn: () => askAbout(draft, from, request.data!, to),
       enabled: request.isSuccess,
       ...ONCE,
     })),
@@ -48,9 +48,9 @@ function Comparison({ from, onClose }: { from: Cluster; onClose: () => void }): 
   const waitedFor = queries.filter(({ isPending }) => isPending).length;
   const verdict = places.length === 0 && waitedFor > 0 ? 'Asking the clusters…' : verdictOn(places);
   const best = soonest(places);
-  const choose = ({ cluster, queue }: Place): void => {
-    const position = clusters.findIndex(({ name }) => name === cluster);
-    changeDraft(movedDraft(useDraft.getState().draft, clusters[position]!, queries[position]!.data!, queue));
+  const choose = (place: Place): void => {
+    const position = clusters.findIndex(({ name }) => name === place.cluster);
+    changeDraft(movedDraft(useDraft.getState().draft, clusters[position]!, queries[position]!.data!, place));
     useDraft.setState({ failure: null });
     onClose();
   };
@@ -113,7 +113,7 @@ export function WhereButton({ cluster }: { cluster: Cluster }): ReactNode {
         Where would it start soonest?
       </button>
       {isOpen && (
-        <Modal opened onClose={close} title="Where would it start soonest?" size={1040}>
+        <Modal opened onClose={close} title="Where would it start soonest?" size={1160}>
           <Comparison from={cluster} onClose={close} />
         </Modal>
       )}

@@ -2,7 +2,7 @@
 import { Button } from '@mantine/core';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
+import { Fragment, type ReactElement, type ReactNode, useState } from 'react';
 import { plural } from '../../shared/format/words.ts';
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { toFailure } from '../../shared/model/failure.ts';
@@ -34,6 +34,16 @@ function Remark({ look, text }: { look: keyof typeof LOOKS; text: string }): Rea
   );
 }
 
+/** A figure breaks only between its parts. */
+function Figure({ text }: { text: string | null }): ReactNode {
+  if (text === null) return <span className="muted">–</span>;
+  return text.split(/(?<=[,;]) | (?=\()/).map((part) => (
+    <Fragment key={part}>
+      <span className="whole">{part}</span>{' '}
+    </Fragment>
+  ));
+}
+
 function PlaceRows({
   place,
   isBest,
@@ -50,7 +60,7 @@ function PlaceRows({
         <td>
           <b>{queue ?? 'Any'}</b> {isBest && <span className="tag">soonest</span>}
         </td>
-        <td>
+        <td className="whole">
           <Remark look={fit} text={FIT_WORDS[fit]} />
         </td>
         {fit === 'no' ? (
@@ -60,7 +70,7 @@ function PlaceRows({
         ) : (
           FIGURES.map(({ heading, of }) => (
             <td key={heading} className="numeric">
-              {of(place) ?? <span className="muted">–</span>}
+              <Figure text={of(place)} />
             </td>
           ))
         )}

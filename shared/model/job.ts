@@ -173,6 +173,8 @@ export interface WaitDetails {
   findings: string[];
   /** The scheduler's ids of the jobs that it waits for, where it names them. */
   parentIds?: string[];
+  /** It cannot start, as what is left of an allocation does not cover it. */
+  isOverBudget?: boolean;
   /** The longest time limit with which it would start sooner, and why, as a sentence. */
   sooner?: { limitSeconds: number; because: string };
 }

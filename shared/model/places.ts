@@ -1,12 +1,12 @@
 // Where a job could run, and how the places compare. Scripts read these as JSON, so fields may be added but never changed.
 import { formatDuration } from '../format/duration.ts';
 import { plural } from '../format/words.ts';
-import type { Cost } from './allocation.ts';
+import type { Amounts, Cost } from './allocation.ts';
 import { amountText as hoursOf, hoursText } from './allocation-words.ts';
 import { amountText, gpusText, type Sums } from './capacity-sums.ts';
 import { type Cluster, clusterLabel, LOCAL_CLUSTER } from './cluster.ts';
 import type { Job } from './job.ts';
-import type { JobRequest } from './request.ts';
+import type { JobRequest, Resources } from './request.ts';
 
 /** A start within this time counts as now, and two starts so close together as the same. */
 export const AT_ONCE_SECONDS = 60;
@@ -32,6 +32,8 @@ export interface Place {
   obstacles: string[];
   /** Why it may wait longer than it seems, or run otherwise than was meant. */
   doubts: string[];
+  /** What a move sets, so that the job keeps the default that it gets where it stands. */
+  kept: Pick<Resources, 'walltimeSeconds'>;
   /** Null where no nodes are listed for it. `hasRoom` goes by CPUs and GPUs alone. */
   free: (Pick<Sums, 'cpus' | 'gpus'> & { hasRoom: boolean }) | null;
   /** The scheduler's own figure for the wait. */
@@ -111,12 +113,20 @@ function pastWaitsText({ count, medianSeconds, longestSeconds }: PastWaits): str
   return `${formatDuration(medianSeconds, 1)}${range} (${plural(count, 'job')})`;
 }
 
+/** The one figure by which the costs in two queues compare. */
+export function priceText({ billing, cpu = 0 }: Amounts): string {
+  return billing === undefined ? hoursOf(cpu, 'cpu') : hoursOf(billing, 'billing');
+}
+
 function costCell({ hours, summary, draws: [tightest] }: Cost): string | null {
   if (!tightest) return summary;
   const { resource, leftHours } = tightest.allocation;
   const drawn = hours?.[resource];
   const left = hoursOf(leftHours, resource);
-  return drawn === undefined ? `${left} left` : `${hoursText(drawn)} of the ${left} left`;
+  if (!hours || drawn === undefined) return `${left} left`;
+  const share = `${hoursText(drawn)} of the ${left} left`;
+  const isPrice = resource === 'billing' || (resource === 'cpu' && drawn === (hours.billing ?? drawn));
+  return isPrice ? share : `${priceText(hours)}; ${share}`;
 }
 
 export const FIT_WORDS: Record<Place['fit'], string> = { yes: 'Yes', partly: 'In doubt', no: 'No' };

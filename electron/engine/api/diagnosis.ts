@@ -46,7 +46,7 @@ export function diagnosisCalls({
       const job = repository.require(id);
       const session = clusters.get(job.cluster);
       const details = await askWhyWaiting(session, job);
-      const { estimatedStartAt, findings, parentIds = [] } = details;
+      const { estimatedStartAt, findings, isOverBudget, parentIds = [] } = details;
       const named = parentIds.flatMap(
         (parent) => repository.withSchedulerId(job.cluster, parent)[0]?.job ?? [],
       );
@@ -61,7 +61,14 @@ export function diagnosisCalls({
       const reason = isWaiting(summary.state)
         ? summary.reason
         : (waitingParts(job)[0]?.status.reason ?? null);
-      return { estimatedStartAt, findings, reason, parents, ...shorterLimit(session, job, details) };
+      return {
+        estimatedStartAt,
+        findings,
+        isOverBudget,
+        reason,
+        parents,
+        ...shorterLimit(session, job, details),
+      };
     },
 
     async whyFailed({ id }) {

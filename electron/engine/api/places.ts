@@ -16,7 +16,11 @@ export function placesCalls(
   allocations: Allocations,
 ): Pick<Handlers, keyof typeof placesContract> {
   const siteOf = (session: ClusterSession): Promise<Site> =>
-    askSite(session, { history, costOf: (job) => allocations.costOf(session, job) });
+    askSite(session, {
+      history,
+      costOf: (job) => allocations.costOf(session, job),
+      knownAllocations: async () => (await allocations.report(session, 'known')).allocations,
+    });
 
   return {
     async comparePlaces({ cluster, from, request, ...options }) {

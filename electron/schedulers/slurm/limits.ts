@@ -3,8 +3,10 @@ import { formatDuration, parseClock } from '../../../shared/format/duration.ts';
 import { commandLine } from '../../../shared/format/shell.ts';
 import { formatMegabytes, parseMegabytes } from '../../../shared/format/size.ts';
 import { plural } from '../../../shared/format/words.ts';
+import { amountText } from '../../../shared/model/allocation-words.ts';
 import type { Target } from '../scheduler.ts';
 import { tagged, taggedRecords } from './commands.ts';
+import { resourceOf } from './tres.ts';
 
 const TRES_NOUNS: Record<string, string> = { cpu: 'CPU', node: 'node', 'gres/gpu': 'GPU' };
 
@@ -22,6 +24,21 @@ function amounts(tres: string): string {
     .join(', ');
 }
 
+/** `billing=60000`, in minutes, gives `1,000 billing hours`. */
+function hours(tres: string): string {
+  return tres
+    .split(',')
+    .map((entry) => {
+      const [name = '', minutes = ''] = entry.split('=');
+      const { resource, units } = resourceOf(name);
+      const amount = name === 'mem' ? parseMegabytes(minutes) : Number(minutes);
+      return amount === null || Number.isNaN(amount)
+        ? `${minutes} ${name} minutes`
+        : amountText(amount / 60 / units, resource);
+    })
+    .join(', ');
+}
+
 const jobs = (count: string): string => plural(Number(count), 'job');
 const time = (clock: string): string => formatDuration(parseClock(clock) ?? 0);
 
@@ -32,8 +49,8 @@ const SHARED_LIMITS = {
   MaxTRESPerNode: (value: string) => `${amounts(value)} on one node`,
   GrpJobs: (value: string) => `${jobs(value)} running in all`,
   GrpTRES: (value: string) => `${amounts(value)} in use in all`,
-  GrpTRESMins: (value: string) => `a budget, in minutes, of ${amounts(value)}`,
-  GrpTRESRunMins: (value: string) => `minutes booked by running jobs, of ${amounts(value)}`,
+  GrpTRESMins: (value: string) => `a budget of ${hours(value)}`,
+  GrpTRESRunMins: (value: string) => `${hours(value)} booked by running jobs`,
   GrpWall: (value: string) => `${time(value)} of run time in all`,
 };
 const ASSOCIATION_LIMITS = {

@@ -3,6 +3,7 @@
 @withTimeout@
 partitions=$(@showPartitions@) || exit
 echo "$partitions" | sed 's/^/partition|/'
+scontrol show config | sed -nE 's/^(AccountingStorageType|DefMemPer[A-Za-z]+|JobDefaults) *= /config|\1=/p'
 @showAssociations@
 @showQos@
 @showRunning@

@@ -3,12 +3,15 @@ import { formatDuration } from '../../../shared/format/duration.ts';
 import { commandLine, type Query } from '../../../shared/format/shell.ts';
 import { formatMegabytes } from '../../../shared/format/size.ts';
 import { plural } from '../../../shared/format/words.ts';
-import type { Applicant, QueueRules, Ruling, Target } from '../scheduler.ts';
+import type { Applicant, Defaults, PlanInput, QueueRules, Ruling, Target } from '../scheduler.ts';
 import { fillShell } from '../shell-template.ts';
 import { WITH_TIMEOUT } from '../with-timeout.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, tagged, taggedRecords, taggedSettings } from './commands.ts';
+import { readHeader } from './directives.ts';
+import { sizeOn } from './job-size.ts';
 import { showFromAccounting } from './limits.ts';
 import template from './queue-rules.sh?raw';
+import { configIn, type Settings } from './site.ts';
 import { limitOf, resourcesOf } from './values.ts';
 
 const SHARED = ['MaxWall', 'MaxTRES', 'GrpTRES'] as const;
@@ -21,6 +24,7 @@ type Partition = Partial<Record<string, string>>;
 type Association = Record<(typeof ASSOCIATION)[number], string>;
 
 interface Site {
+  config: Settings;
   partitions: Partition[];
   associations: Association[];
   qos: Record<(typeof QOS)[number], string>[];
@@ -101,8 +105,12 @@ function tooLarge(owners: Owner[], job: Applicant): string[] {
   return [...new Set(findings)];
 }
 
+function partitionOf({ partitions }: Site, { queue }: Applicant): Partition | undefined {
+  return partitions.find(({ PartitionName }) => PartitionName === queue);
+}
+
 function rule(site: Site, job: Applicant): Ruling {
-  const partition = site.partitions.find(({ PartitionName }) => PartitionName === job.queue) ?? {};
+  const partition = partitionOf(site, job) ?? {};
   const association = associationFor(site, job.account, job.queue ?? '');
   const qos = job.qos ?? (association ? usualQos(association) : null);
   const owners = ownersOf(site, partition, qos, association);
@@ -134,6 +142,47 @@ function rule(site: Site, job: Applicant): Ruling {
   };
 }
 
+/** The node has no end of memory, so that a default of all of it comes out as Infinity. */
+function usualMemoryMb({ config }: Site, partition: Partition, { cpus, gpus }: Applicant): number {
+  const options = new Map([
+    ['cpus-per-task', String(cpus)],
+    ['gpus', String(gpus)],
+  ]);
+  const kind = {
+    partition: '',
+    cpus,
+    memoryMb: Infinity,
+    coresPerSocket: 1,
+    threadsPerCore: 1,
+    gpus: [{ type: null, count: gpus }],
+    features: [],
+  };
+  return sizeOn(options, { config, partition, kind }).held.get('mem')!;
+}
+
+function defaults(site: Site, job: Applicant, { request, resources }: PlanInput): Defaults | null {
+  const partition = partitionOf(site, job);
+  if (!partition) return null;
+  const { options } = readHeader(request.script, resources.options);
+  const { DefaultTime = '', MaxTime = '' } = partition;
+  const longest = Math.min(limitOf(MaxTime) ?? Infinity, rule(site, job).maxSeconds ?? Infinity);
+  const hasMemory =
+    resources.memoryMb ||
+    resources.memoryPerCpuMb ||
+    ['mem', 'mem-per-cpu', 'mem-per-gpu'].some((name) => options.has(name));
+  return {
+    seconds: job.limitSeconds || options.has('time') ? null : (limitOf(DefaultTime) ?? longest),
+    memoryMb: hasMemory ? null : usualMemoryMb(site, partition, job),
+  };
+}
+
+/** Wherever there is accounting, it has a QOS. */
+function gapIn({ config, qos }: Site): string | null {
+  return config.AccountingStorageType?.endsWith('slurmdbd') && qos.length === 0
+    ? 'Slurm’s accounting did not answer, so the limits of your account and QOS were not checked.'
+    : null;
+}
+
 export function queueRules({ user, version, traits }: Target): Query<QueueRules> {
   const show = (tag: string, columns: readonly string[], ...words: string[]): string =>
     tagged(tag, showFromAccounting(...words, `format=${columns.join()}`));
@@ -151,7 +200,7 @@ export function queueRules({ user, version, traits }: Target): Query<QueueRules>
       showParents: inherits ? show('parent', PARENT, 'association', 'user=') : null,
     }),
     maxBytes: 32 * 1024 * 1024,
-    schedulerCalls: inherits ? 5 : 4,
+    schedulerCalls: inherits ? 6 : 5,
     parse: (output) => {
       const stdout = requireAnswer('scontrol', output);
       // One database may serve several clusters.
@@ -159,6 +208,7 @@ export function queueRules({ user, version, traits }: Target): Query<QueueRules>
         Cluster === (traits.clusterName ?? Cluster);
       const parents = taggedRecords(stdout, 'parent', PARENT).filter(isHere);
       const site = {
+        config: configIn(stdout),
         partitions: taggedSettings(stdout, 'partition'),
         associations: taggedRecords(stdout, 'association', ASSOCIATION).filter(isHere),
         qos: taggedRecords(stdout, 'qos', QOS),
@@ -166,7 +216,9 @@ export function queueRules({ user, version, traits }: Target): Query<QueueRules>
         parents: new Map(parents.map(({ Account, ParentName }) => [Account, ParentName])),
       };
       return {
+        gap: gapIn(site),
         rule: (job) => rule(site, job),
+        defaults: (job, input) => defaults(site, job, input),
         usualQos: (account) => {
           const association = associationFor(site, account);
           return association && usualQos(association);

@@ -3,7 +3,6 @@ import { isFinal } from '../../../shared/model/job.ts';
 import { instantOf, newStatus } from '../rows.ts';
 import type { ComponentRow } from './heterogeneous.ts';
 import { logPatterns } from './logs.ts';
-import { withGpus } from './shortages.ts';
 import type { meaningOf } from './states.ts';
 import { jobIdOf, limitOf, resourcesOf, textOf } from './values.ts';
 
@@ -57,7 +56,6 @@ export function toRow(fields: RowFields): ComponentRow | null {
   const billing = /(?:^|,)billing=(\d+)/.exec(fields.tres)?.[1];
   const status = newStatus(fields.source, {
     ...fields.meaning,
-    reason: withGpus(fields.meaning.reason, description.gpus),
     restarts: fields.restarts,
     queuedAt: instantOf(fields.submit),
     startedAt: hasStarted ? instantOf(fields.start) : null,

@@ -3,19 +3,11 @@ import { formatMegabytes } from '../../../shared/format/size.ts';
 import { plural } from '../../../shared/format/words.ts';
 import { taggedRecords } from './commands.ts';
 import { gpusIn } from './gres.ts';
-import { whyPending } from './reasons.ts';
 import { resourcesOf } from './values.ts';
 
 export const NODE_COLUMNS = ['NodeList', 'CPUsState', 'Memory', 'AllocMem', 'Gres', 'GresUsed'] as const;
 
 const countGpus = (gres: string): number => gpusIn(gres).reduce((sum, { count }) => sum + count, 0);
-
-/** Slurm does not say which resource a job waits for, but GPUs are the scarcest. */
-export function withGpus(reason: string | null, gpus: number | null): string | null {
-  return gpus && reason === whyPending('Resources', null).reason
-    ? `${reason}, among them ${plural(gpus, 'GPU')}`
-    : reason;
-}
 
 /** Reads the `size` and `node` lines of why-waiting.sh. It names only what certainly falls short. */
 export function shortages(stdout: string, partition: string): string[] {

@@ -19,7 +19,7 @@ import {
 import { conditionsIn } from './dependencies.ts';
 import { expandHosts } from './hostlist.ts';
 import { associationsIn, qosLimitsIn, SHOW_ACCOUNT, SHOW_QOS, showAssociations } from './limits.ts';
-import { limitBehind } from './reasons.ts';
+import { limitBehind, whyPending } from './reasons.ts';
 import { reservationsIn, showReservations } from './reservations.ts';
 import { NODE_COLUMNS, shortages } from './shortages.ts';
 import { jobIdOf, limitOf } from './values.ts';
@@ -177,6 +177,14 @@ function shorterLimit(waiting: Waiting): WaitDetails['sooner'] {
   );
 }
 
+/**
+ * Slurm plans a start by the free nodes alone, also for a job that a limit keeps from starting.
+ * After a change, the old start stands until it has looked at the job again.
+ */
+function hasTrueEstimate(reason: string): boolean {
+  return reason !== 'None' && !limitBehind(reason) && whyPending(reason, null).state !== 'blocked';
+}
+
 export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
   const server = serverOption(target.server);
   const pending = ['squeue', ...server, '--all', '--noheader', '--states=PENDING'];
@@ -216,11 +224,13 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
       );
       // Slurm leaves an estimate standing once it has passed.
       const estimates = jobs
+        .filter(({ Reason }) => hasTrueEstimate(Reason))
         .map(({ StartTime }) => instantOf(StartTime) ?? 0)
         .filter((instant) => instant > now);
       return {
         estimatedStartAt: estimates.toSorted((a, b) => a - b)[0] ?? null,
         findings: [...new Set(findings)],
+        isOverBudget: jobs.some(({ Reason }) => limitBehind(Reason)?.name === 'GrpTRESMins'),
         sooner: rows[0] && shorterLimit(rows[0]),
         parentIds: jobs.flatMap(({ Dependency }) =>
           conditionsIn(Dependency).map(({ id }) => id.replace(/_.*/, '')),

@@ -9,6 +9,7 @@ import { engineOnLab, eventually } from '../../support/lab-engine.ts';
 import { ownLab } from '../../support/own-lab.ts';
 
 const full = ownLab('places', [
+  'AccountingStorageEnforce=associations,limits,qos,safe',
   'PartitionName=closed Nodes=node1 State=DOWN',
   'PartitionName=bio Nodes=node1 AllowAccounts=biology',
   'PartitionName=short Nodes=node1 MaxTime=5 PriorityTier=2',
@@ -79,6 +80,27 @@ test('of two clusters the comparison picks the free one, and the job starts ther
   const job = await app.submit(best.cluster, script, { ...free.request, resources });
   await app.reaches(job, { state: 'succeeded', cluster: 'lab', queue: best.queue });
   expect(await app.log(job)).toBe('42\nphysics\n');
+});
+
+test('a job from a terminal that its budget holds is told the shortfall, and the limit that fits', async () => {
+  const id = await full.sbatch('-A', 'biology', '-c', '2', '-t', '10', '-o', '/dev/null', '--wrap', 'true');
+  const { job, offer } = await eventually(async () => {
+    await app.api.refresh({ cluster: 'full' });
+    const [found] = await app.api
+      .listJobs({ cluster: 'full' })
+      .then((jobs) => jobs.filter(({ schedulerId }) => schedulerId === id));
+    expect(found?.reason).toContain('budget');
+    const { offers, notes } = await app.api.findSoonerStarts({ id: found.id });
+    expect(notes[0]).toContain('0.1 CPU hours left, and this can take 0.33');
+    expect(offers).toMatchObject([{ change: { walltimeSeconds: 180 } }]);
+    return { job: found, offer: offers[0] };
+  });
+  expect(await app.api.whyWaiting({ id: job.id })).toMatchObject({
+    isOverBudget: true,
+    findings: containing('a budget of 0.1 CPU hours'),
+  });
+  await app.api.changeJob({ id: job.id, ...offer.change, ifWaiting: true });
+  await app.reaches(job, { state: 'succeeded' });
 });
 
 test('a waiting job is offered the shorter limit or the other queue with which it starts', async () => {

@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { comparePlaces } from '../../../electron/places/compare.ts';
 import { namedPaths } from '../../../electron/places/named-paths.ts';
+import { affordableSeconds, withCostTold } from '../../../electron/places/offer-costs.ts';
 import { waitsAmong } from '../../../electron/places/past-waits.ts';
 import { withHistory } from '../../../electron/places/shorter-limit.ts';
 import { askSite } from '../../../electron/places/site.ts';
 import { schedulersNamed } from '../../../electron/schedulers/registry.ts';
 import { NO_CHOICES } from '../../../shared/model/capacity.ts';
 import { clusterSettingsSchema } from '../../../shared/model/cluster-settings.ts';
-import { soonest } from '../../../shared/model/places.ts';
+import { FIGURES, soonest } from '../../../shared/model/places.ts';
 import { requestSchema } from '../../../shared/model/request.ts';
 import { failureOf } from '../../support/engine.ts';
 import { scratchFolder } from '../../support/folders.ts';
@@ -36,35 +37,53 @@ const node = (queues, freeCpus, gpus = []) => ({
   gpus,
 });
 
-function cluster(name, kind, { queues = [queue('main', { isDefault: true })], nodes = [], files = [] } = {}) {
+function cluster(
+  name,
+  kind,
+  { queues = [queue('main', { isDefault: true })], nodes = [], files = [], rules, refusal } = {},
+) {
   const home = scratchFolder();
   for (const file of files) {
     mkdirSync(join(home, file, '..'), { recursive: true });
     writeFileSync(join(home, file), '');
   }
-  const host = { home, user: 'ada', schedulerVersion: '23.0', traits: {} };
+  const host = {
+    home,
+    user: 'ada',
+    schedulerVersion: '23.0',
+    traits: rules ? { defaultPartition: 'main' } : {},
+  };
   const settings = clusterSettingsSchema.parse({ connection: { kind: 'ssh', host: 'stand-in' } });
   const dryRuns = [];
   const run = async ({ script, schedulerCalls }) => {
     if (!schedulerCalls) return spawnSync('bash', ['-c', script], { encoding: 'utf8' });
     dryRuns.push(script);
-    return { status: 0, stdout: '', stderr: '' };
+    return { status: refusal ? 1 : 0, stdout: '', stderr: refusal ?? '' };
   };
   return {
     host,
     dryRuns,
     repository: { withKey: () => null },
     record: { name, key: name, host, settings },
-    scheduler: { ...schedulersNamed(kind)[0], queueRules: undefined },
-    link: { state: 'connected', run },
+    scheduler: { ...schedulersNamed(kind)[0], ...(!rules && { queueRules: undefined }) },
+    link: {
+      state: 'connected',
+      run,
+      query: async ({ parse }) => parse({ status: 0, stdout: rules, stderr: '' }),
+    },
     settled: async () => {},
     choices: async () => ({ ...NO_CHOICES, queues }),
     capacity: async () => ({ nodes, queues }),
   };
 }
 
-async function compare(from, to, request) {
-  const site = await askSite(to, { history: { page: async () => [] }, costOf: async () => null });
+async function compare(from, to, request, sources) {
+  const site = await askSite(to, {
+    history: { page: async () => [] },
+    costOf: async () => null,
+    knownAllocations: async () => [],
+    ...sources,
+  });
   const given = requestSchema.parse({ script: '#!/bin/bash\ntrue\n', ...request });
   return comparePlaces(from, site, given, { ownWords: {}, queues: [] });
 }
@@ -111,6 +130,105 @@ describe('a job that moves', () => {
     const files = { inputs: [{ from: '/here/reads' }] };
     const script = '# see notes.md\nsort reads/a.txt "$HOME/ref.fa" /data/$x 1.5 https://example.org/a';
     expect(namedPaths(requestSchema.parse({ script, files }))).toEqual(['~/ref.fa', '/data/']);
+  });
+});
+
+describe('a job that gives no time or memory', () => {
+  const queues = [queue('main', { isDefault: true }), queue('short', { maxSeconds: 5400 }), queue('thin')];
+  const rules = (time) => `config|DefMemPerCPU=1024
+partition|PartitionName=main DefaultTime=${time} MaxTime=UNLIMITED
+partition|PartitionName=short DefaultTime=00:30:00 MaxTime=01:30:00
+partition|PartitionName=thin DefaultTime=02:00:00 DefMemPerCPU=256
+`;
+  const site = (name, time) => cluster(name, 'slurm', { queues, rules: rules(time) });
+  const byQueue = async (...given) =>
+    Object.fromEntries((await compare(...given)).places.map((place) => [place.queue, place]));
+
+  test('keeps the time that it would have had, or is told what it loses', async () => {
+    const [from, to] = [site('a', '02:00:00'), site('b', '01:00:00')];
+    const { main, short, thin } = await byQueue(from, to, { resources: { cpus: 8 } });
+    expect(main).toMatchObject({ fit: 'yes', kept: { walltimeSeconds: 7200 } });
+    expect(to.dryRuns.find((script) => script.includes('--partition=main'))).toMatch(/--time=0?2:00:00/);
+    expect(short.doubts).toEqual(containing('gets 30m, in place of 2h in main on a'));
+    expect(thin.doubts).toEqual(containing('gets 2 GB, in place of 8 GB'));
+
+    const said = await byQueue(from, to, { script: '#!/bin/sh\n#SBATCH -t 10 --mem=1G\ntrue\n' });
+    expect(Object.values(said).map(({ kept, doubts }) => [kept, doubts])).toEqual(Array(3).fill([{}, []]));
+  });
+
+  test('is in doubt elsewhere while its own cluster cannot be asked', async () => {
+    const from = { ...site('a', '02:00:00'), link: { state: 'signed-out' } };
+    const { main } = await byQueue(from, site('b', '01:00:00'), {});
+    expect(main.doubts).toEqual(containing('gets 1h. Jobdeck does not know'));
+  });
+});
+
+test('while accounting is down, no place is certain, and a refused QOS is no verdict', async () => {
+  const rules = 'config|AccountingStorageType=accounting_storage/slurmdbd\npartition|PartitionName=main\n';
+  const request = { resources: { qos: 'premium', walltimeSeconds: 60 } };
+  const here = cluster('a', 'slurm', { rules });
+  const there = cluster('b', 'slurm', { rules, refusal: 'allocation failure: Invalid qos specification' });
+  expect((await compare(here, here, request)).places).toMatchObject([
+    { fit: 'partly', doubts: containing('did not answer') },
+  ]);
+  const moved = await compare(here, there, request);
+  expect(moved.request.resources.qos).toBe('premium');
+  expect(moved.places).toMatchObject([
+    { fit: 'partly', wait: null, doubts: ['did not answer', 'refuses the job’s QOS'].flatMap(containing) },
+  ]);
+});
+
+describe('costs', () => {
+  const limit = {
+    kind: 'account',
+    account: 'physics',
+    accounts: ['physics'],
+    period: null,
+    resource: 'billing',
+    limitHours: 1000,
+    leftHours: 1000,
+    reservedHours: 0,
+    enforcement: 'hold',
+  };
+  const costing = (hours, allocation = limit) => ({
+    hours,
+    runs: 1,
+    draws: [{ allocation, hours: hours[allocation.resource] }],
+  });
+
+  test('that are not known put a place in doubt if the job may draw on a limit', async () => {
+    const here = cluster('a', 'slurm');
+    const doubts = async (account) =>
+      (await compare(here, here, { resources: { account } }, { knownAllocations: async () => [limit] }))
+        .places[0].doubts;
+    expect(await doubts('physics')).toEqual(containing('cost there is not known'));
+    expect(await doubts('biology')).toEqual([]);
+  });
+
+  test('show their price beside a limit on something else', () => {
+    const cell = (...given) => FIGURES.at(-1).of({ cost: costing(...given) });
+    const hours = { billing: 36, cpu: 16, gpu: 2 };
+    expect(cell(hours, { ...limit, resource: 'gpu', leftHours: 50 })).toBe(
+      '36 billing hours; 2 of the 50 GPU hours left',
+    );
+    expect(cell(hours)).toBe('36 of the 1,000 billing hours left');
+  });
+
+  test('are told by an offer that changes them, and speak against it if they rise', () => {
+    const told = (billing) =>
+      withCostTold({ grounds: [], risks: [] }, costing({ billing: 20 }), billing && costing({ billing }));
+    expect(told(820)).toEqual({ grounds: [], risks: containing('820 billing hours, in place of 20') });
+    expect(told(10)).toEqual({ grounds: containing('10 billing hours'), risks: [] });
+    expect(told(20)).toEqual({ grounds: [], risks: [] });
+    expect(told(null).risks).toEqual(containing('not known'));
+  });
+
+  test('decide the limit that a budget covers', () => {
+    const hoursWith = (more) =>
+      affordableSeconds(costing({ billing: 1530 }, { ...limit, ...more }), 30 * 3600) / 3600;
+    expect([{}, { reservedHours: 490 }, { leftHours: 0 }, { leftHours: 2000 }].map(hoursWith)).toEqual([
+      19, 10, 0, 0,
+    ]);
   });
 });
 

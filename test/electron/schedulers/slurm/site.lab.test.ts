@@ -344,7 +344,7 @@ describe.concurrent('why a job waits', () => {
         'In gpu it is behind 1 waiting job of higher priority.',
       ]);
     });
-    await reaches(next, { reason: 'Waiting for free resources, among them 3 GPUs' });
+    await reaches(next, { reason: 'Waiting for free resources' });
     const { nodes } = await app.api.clusterCapacity({ cluster: 'lab' });
     expect(nodes[0].gpus).toEqual([{ type: 'a100', total: 4, free: 1 }]);
     await cancel(running.job, next, last);
