@@ -151,7 +151,7 @@ export const FIGURES: { heading: string; source: string; of: (place: Place) => s
   {
     heading: 'Most it costs',
     source: 'Its whole time limit, with the site’s billing weights where they can be read.',
-    of: ({ cost }) => cost && costCell(cost),
+    of: ({ cost }) => (cost && costCell(cost)?.concat(cost.isCeiling ? '' : ' (may cost more)')) ?? null,
   },
 ];
 

@@ -206,8 +206,10 @@ describe('costs', () => {
   });
 
   test('show their price beside a limit on something else', () => {
-    const cell = (...given) => FIGURES.at(-1).of({ cost: costing(...given) });
+    const cellOf = (cost) => FIGURES.at(-1).of({ cost });
+    const cell = (...given) => cellOf({ ...costing(...given), isCeiling: true });
     const hours = { billing: 36, cpu: 16, gpu: 2 };
+    expect(cellOf({ ...costing(hours, limit), isCeiling: false })).toMatch(/\(may cost more\)$/);
     expect(cell(hours, { ...limit, resource: 'gpu', leftHours: 50 })).toBe(
       '36 billing hours; 2 of the 50 GPU hours left',
     );

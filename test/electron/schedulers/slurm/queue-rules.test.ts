@@ -26,7 +26,7 @@ const JOB = {
   limitSeconds: 600,
 };
 
-test.for([
+test.for<[object, unknown[]]>([
   [{}, []],
   [{ cpus: 16 }, ['Account physics allows 8 CPUs, and the job asks for 16.']],
   [{ limitSeconds: 9000 }, ['Account physics allows 2h for one job.']],
