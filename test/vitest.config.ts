@@ -36,12 +36,12 @@ export default defineConfig({
         // Here each look starts processes on the lab.
         expect: { poll: { timeout: 120_000, interval: 400 } },
       }),
-      project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], maxWorkers: 2 }),
+      project('isolated', { include: ISOLATED, exclude: [...LABS, ...NOT_HERE], maxWorkers: 3 }),
       project('unit', {
         include: ['test/**/*.test.ts'],
         exclude: [...LABS, ...ISOLATED, ...NOT_HERE],
         isolate: false,
-        maxWorkers: 2,
+        maxWorkers: 3,
       }),
     ],
     reporters: ['default', vitestSkips, vitestFailures],
