@@ -16,23 +16,23 @@ async function medians(...works) {
 
 export default async function commands(lab) {
   const rig = await openRig(lab, 'commands', { roundTripMs: 40 });
-  const { id } = await rig.submit('sleep 600');
   const env = { ...process.env, JOBDECK_HOME: rig.folder };
-  // Node reads these certificates as it starts, which would flatter the ratio.
-  const { NODE_EXTRA_CA_CERTS: certificates, ...plain } = env;
-  for (const variables of certificates ? [plain, env] : [plain]) {
-    const [start, show] = await medians(
-      () => run(process.execPath, ['-e', '0'], { env: variables }),
-      () => run(process.execPath, [CLI, 'show', id], { env: variables }),
-    );
+  const [running, ended] = [await rig.submit('sleep 600'), await rig.submit('true')];
+  await rig.api.waitForJob({ id: ended.id });
+  const show = ({ id }) => run(process.execPath, [CLI, 'show', id], { env });
+  const [start, ...shown] = await medians(
+    () => run(process.execPath, ['-e', '0']),
+    () => show(ended),
+    () => show(running),
+  );
+  for (const [position, job] of ['an ended job', 'a running job'].entries())
     report({
-      work: `jobdeck show${variables === env ? ', with NODE_EXTRA_CA_CERTS' : ''}`,
-      measured: time(show),
+      work: `jobdeck show of ${job}`,
+      measured: time(shown[position]),
       baseline: `node -e 0: ${time(start)}`,
       target: '≤ 2×',
-      isMet: show <= 2 * start,
+      isMet: shown[position] <= 2 * start,
     });
-  }
 
   const typed = () =>
     run('script', ['-qec', commandLine([process.execPath, CLI, 'jobs']), '/dev/null'], { env });

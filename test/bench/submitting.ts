@@ -66,11 +66,10 @@ async function outcomes(lab) {
   );
   if (known.length !== JOBS) throw new Error(`One poll learnt only ${known.length} outcomes.`);
   await rig.terminal('true');
+  const offered = (await lab.admin('sacct', '--helpformat')).toLowerCase().split(/\s+/);
+  const columns = ACCOUNTING_COLUMNS.filter((column) => offered.includes(column.toLowerCase()));
   const each = await timed(async () => {
-    for (const id of ids)
-      await rig.terminal(
-        `sacct -nP --job ${id} --format=${ACCOUNTING_COLUMNS.filter((column) => !column.startsWith('Std')).join()}`,
-      );
+    for (const id of ids) await rig.terminal(`sacct -nP --job ${id} --format=${columns.join()}`);
   });
   report({
     work: `Learn the outcome of ${JOBS} ended jobs`,
