@@ -196,7 +196,8 @@ export function withStatus(task: TaskRecord, next: SchedulerStatus, now: number)
   const known = task.sighting;
   if (!known) return adopt(task, next, now);
   const order = compareAttempts(next, known);
-  if (order < 0) return withEarlierAttempt(task, next);
+  // What the queue lists as live is no earlier attempt. A scheduler may date a new start before it counts it.
+  if (order < 0) return next.source === 'queue' && !isEnding(next) ? task : withEarlierAttempt(task, next);
   if (order === 0) return withSameAttempt(task, known, next, now);
   const { report, missing, earlierAttempts, earlierReports } = withEarlierAttempt(task, known);
   const kept = { report, missing, earlierAttempts, ...(earlierReports && { earlierReports }) };
