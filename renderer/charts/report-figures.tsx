@@ -5,6 +5,7 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { monthOf } from '../../shared/model/report-dates.ts';
 import {
   DIMENSION_WORDS,
+  figureHeadings,
   HOURS_HEADINGS,
   hoursCell,
   type HoursKind,
@@ -130,7 +131,7 @@ export function HoursTable({ report: { rows, total }, by }: FiguresProps): React
           <thead>
             <tr>
               <th>{DIMENSION_WORDS[by[0]!].heading}</th>
-              {[...kinds.map((kind) => HOURS_HEADINGS[kind]), 'Runs started'].map((heading) => (
+              {figureHeadings(kinds).map((heading) => (
                 <th key={heading} className="right">
                   {heading}
                 </th>

@@ -6,7 +6,7 @@ import {
   describeGap,
   describeScope,
   DIMENSION_WORDS,
-  HOURS_HEADINGS,
+  figureHeadings,
   hoursCell,
   kindsOf,
   labelOf,
@@ -40,9 +40,7 @@ function tableOf({ rows, total }: Report, by: Dimension[]): string {
       .join('');
   const headings = [
     ...by.map((dimension) => `<th>${DIMENSION_WORDS[dimension].heading}</th>`),
-    ...[...kinds.map((kind) => HOURS_HEADINGS[kind]), 'Runs started'].map(
-      (text) => `<th class="figure">${text}</th>`,
-    ),
+    ...figureHeadings(kinds).map((text) => `<th class="figure">${text}</th>`),
   ];
   const lines = rows.map(
     (row) =>

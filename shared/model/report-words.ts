@@ -27,6 +27,10 @@ export function kindsOf({ billingHours, cpuHours, unbilledCpuHours }: Hours): Ho
   return isWeighted ? ['cpuHours', 'gpuHours', 'billingHours'] : ['cpuHours', 'gpuHours'];
 }
 
+export function figureHeadings(kinds: HoursKind[]): string[] {
+  return [...kinds.map((kind) => HOURS_HEADINGS[kind]), 'Runs started'];
+}
+
 export function hoursText(hours: number): string {
   return hours > 0 && hours < 0.05
     ? '<0.1'
