@@ -5,6 +5,7 @@ const FIRST_BYTES = 128 * 1024;
 const MOST_BYTES = 4 * 1024 * 1024;
 const MOST_GROWTH = 4;
 const TOLERATED_DELAY_MS = { usually: 150, whileTyping: 10 };
+const MOST_TOLERATED_MS = 2000;
 const TYPING_PAUSE_MS = 5000;
 const SPEED_SPAN_MS = 2000;
 
@@ -13,6 +14,8 @@ export class Pace {
   bytes = FIRST_BYTES;
   readonly #link: Pick<Link, 'typedAt'>;
   #fastestMs = Infinity;
+  /** How long an answer last took under the least load. */
+  #unavoidableMs = 0;
 
   constructor(link: Pick<Link, 'typedAt'>) {
     this.#link = link;
@@ -20,15 +23,21 @@ export class Pace {
 
   /** Over the answers to one full load, it moves to the amount that would have caused just the tolerated delay. */
   async time<T>(bytes: number, answer: Promise<T>): Promise<T> {
-    const sentAt = performance.now();
+    const [sentAt, isLeast] = [performance.now(), this.bytes === LEAST_BYTES];
     const value = await answer;
     const tookMs = performance.now() - sentAt;
     this.#fastestMs = Math.min(this.#fastestMs, tookMs);
-    const isTyping = sentAt - this.#link.typedAt < TYPING_PAUSE_MS;
-    const toleratedMs = this.#fastestMs + TOLERATED_DELAY_MS[isTyping ? 'whileTyping' : 'usually'];
-    const change = Math.round(bytes * (Math.min(MOST_GROWTH, toleratedMs / tookMs) - 1));
+    if (isLeast) this.#unavoidableMs = tookMs;
+    const change = Math.round(bytes * (Math.min(MOST_GROWTH, this.#toleratedMs(sentAt) / tookMs) - 1));
     this.bytes = Math.max(LEAST_BYTES, Math.min(MOST_BYTES, this.bytes + change));
     return value;
+  }
+
+  #toleratedMs(at: number): number {
+    if (at - this.#link.typedAt < TYPING_PAUSE_MS) return this.#fastestMs + TOLERATED_DELAY_MS.whileTyping;
+    // A busy login node or a slow disk delays a piece of any size, and smaller ones would only multiply that.
+    const onBusyNode = Math.min(MOST_TOLERATED_MS, 2 * this.#unavoidableMs);
+    return Math.max(this.#fastestMs + TOLERATED_DELAY_MS.usually, onBusyNode);
   }
 }
 

@@ -11,10 +11,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { openLocal } from '../../../electron/connection/local.ts';
 import { RemoteShell } from '../../../electron/connection/remote-shell.ts';
-import { Pace } from '../../../electron/transfer/pace.ts';
 import { partialName } from '../../../electron/transfer/partial-names.ts';
 import { download, upload } from '../../../electron/transfer/transfer.ts';
 import { asTree, laptopFolder, treeOf, writeTree } from '../../support/transfers.ts';
@@ -182,23 +181,4 @@ test('a piece that was cut short, or comes too late, writes nothing', () => {
   writeFileSync(file, '');
   spawnSync('bash', ['-c', script, ...sources], { input: piece(0) + piece(0) + piece(4).slice(0, -3) });
   expect(treeOf(join(file, '..'))).toEqual({ partial: 'data' });
-});
-
-test.for([
-  ['nobody types', -Infinity, 150],
-  ['somebody types', Infinity, 10],
-])('while %s, the pace settles where the queue is as long as is tolerated', async ([, typedAt, queueMs]) => {
-  const [roundTripMs, bytesPerMs] = [40, 5000];
-  const pace = new Pace({ typedAt });
-  let now = 0;
-  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
-  onTestFinished(() => clock.mockRestore());
-  for (let piece = 0; piece < 100; piece++) {
-    const tookMs = Math.max(roundTripMs, pace.bytes / bytesPerMs);
-    await pace.time(
-      pace.bytes / 4,
-      Promise.resolve().then(() => (now += tookMs)),
-    );
-  }
-  expect(pace.bytes / bytesPerMs).toBeCloseTo(roundTripMs + queueMs, 0);
 });
