@@ -3,6 +3,7 @@
 # running, interrupted (by its limit or a preemption), requeued, ended, or nothing if there was no answer.
 # jd_take_warning says whether a signal is a warning that the script's directives have asked for.
 # jd_is_success_late says whether the scheduler would now take exit code 0 for a time-out.
+# As signals are caught meanwhile, all of these use backticks (see jd_catch).
 
 jd_warn_at='' jd_ends_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
 
@@ -29,7 +30,7 @@ jd_begin_part() {
 }
 
 # Whether signal $2 is in a mask of /proc/PID/status.
-jd_in_mask() { [ $((0x${1: -8} >> ($(kill -l "$2") - 1) & 1)) = 1 ]; }
+jd_in_mask() { [ $((0x${1: -8} >> (`kill -l "$2"` - 1) & 1)) = 1 ]; }
 
 # Signals the topmost processes that handle the warning, as it would kill any other.
 # A shell runs its trap only after its foreground command, so that command is signalled too.
@@ -41,7 +42,7 @@ jd_warn_tree() {
   done <"/proc/$1/status" || return
   # A script's background commands ignore SIGQUIT. What becomes of them is for its trap to say.
   [ -z "$2" ] || ! jd_in_mask "$ignored" QUIT || return
-  case $(readlink "/proc/$1/exe") in
+  case `readlink "/proc/$1/exe"` in
     */sh | */bash | */dash | */ksh | */zsh | */tcsh)
       # With a trap on EXIT, bash catches every fatal signal, and then only the script's text tells.
       if jd_in_mask "$caught" "$jd_warn_signal" && { [ -n "$jd_traps_warning" ] || ! jd_in_mask "$caught" SYS; }; then
@@ -56,7 +57,7 @@ jd_warn_tree() {
       fi
       ;;
   esac
-  for child in $(echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'); do jd_warn_tree "$child" "$below"; done
+  for child in `echo "$jd_parents" | awk -v parent="$1" '$2 == parent { print $1 }'`; do jd_warn_tree "$child" "$below"; done
 }
 
 # Asks again when the time has come, as the limit may have been raised or the job suspended meanwhile.
@@ -76,7 +77,7 @@ jd_plan_warning() {
 jd_warn_if_due() {
   [ -n "$jd_warn_at" ] && [ "$SECONDS" -ge "$jd_warn_at" ] || return 0
   [ -n "$jd_ends_at" ] || { jd_plan_warning; return; }
-  jd_warned='' jd_parents=$(cat /proc/[0-9]*/stat | awk '{ pid = $1; sub(/^.*\) /, ""); print pid, $2 }')
+  jd_warned='' jd_parents=`cat /proc/[0-9]*/stat | awk '{ pid = $1; sub(/^.*[)] /, ""); print pid, $2 }'`
   jd_warn_tree "$jd_child"
   jd_warn_at=''
   if [ -n "$jd_warned" ]; then

@@ -31,6 +31,7 @@ jd_webhook start
 jd_signals='HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU URG'
 jd_caught='' jd_stopped_by=-
 
+# Bash 5.2 gives up with a syntax error if a trap falls due just as it expands $(...). So what runs after this uses backticks.
 jd_catch() {
   for jd_signal in "$@"; do
     # shellcheck disable=SC2064
@@ -86,14 +87,14 @@ jd_pass_on() {
   local caught=$jd_caught signal
   jd_caught=
   # A scheduler signals the job's processes one after another.
-  : "$(sleep 0.2)"
+  : "`sleep 0.2`"
   for signal in $caught; do
     if [ "$signal" = VTALRM ]; then
       jd_stopped_by=guard
       kill -TERM -- "-$jd_child" || kill -TERM -- "-$$" || kill -TERM "$jd_child"
     else
       [ "$signal$jd_stopped_by" != TERM- ] || jd_stopped_by=signal
-      _=$(echo "$signal $jd_child" >&9) || kill "-$signal" "$jd_child"
+      _=`echo "$signal $jd_child" >&9` || kill "-$signal" "$jd_child"
       jd_part_signalled "$signal"
     fi
   done
@@ -111,7 +112,7 @@ jd_supervise() {
       jd_pass_on
     elif kill -0 "$jd_child"; then
       jd_warn_if_due
-      if [ "$SECONDS" -lt 5 ]; then : "$(sleep 0.1)"; else : "$(sleep 1)"; fi
+      if [ "$SECONDS" -lt 5 ]; then : "`sleep 0.1`"; else : "`sleep 1`"; fi
     else
       jobs >&2
       wait "$jd_child"
@@ -139,7 +140,7 @@ if [ "$jd_stopped_by" = guard ]; then
 fi
 jd_end_sampler
 jd_afterwards
-jd_event end "$jd_start $(date +%s) $jd_how $jd_stopped_by"
+jd_event end "$jd_start `date +%s` $jd_how $jd_stopped_by"
 jd_leave_part
 jd_webhook end
 

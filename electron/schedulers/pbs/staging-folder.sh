@@ -20,10 +20,12 @@ jd_link_input() {
 }
 # Some file systems keep times in whole seconds.
 jd_mark_start() { : >"$jd_stage.start" && sleep 1; }
+# These two run at the exit. For the backticks, see jd_catch.
+jd_unlink_input() { [ "`readlink "$1"`" != "$2" ] || rm "$1"; }
 # Copies only what has changed since the job started. usage: jd_collect ORIGINAL FOLDER
 jd_collect() {
   mkdir -p "$2"
-  [ -n "$(find -H "$1" -cnewer "$jd_stage.start" 2>/dev/null | head -n 1)" ] ||
+  [ -n "`find -H "$1" -cnewer "$jd_stage.start" 2>/dev/null | head -n 1`" ] ||
     { echo "This job did not write $1, so it is not staged out." >&2; return; }
   cp -pRH "$1" "$2/${1##*/}" && [ -d "$1" ] &&
     (cd "$1" && find . ! -type d ! -cnewer "$jd_stage.start" -exec sh -c 'cd "$0" && rm -f "$@"' "$2/${1##*/}" {} +)

@@ -135,10 +135,7 @@ export function stagingPlan(
 
   const atExit = [
     ...outputs.map(({ original }, position) => `jd_collect ${original} "$jd_stage/${position}"`),
-    ...inputs.map(
-      ({ original }, position) =>
-        `[ "$(readlink ${original})" != "$jd_stage.${position}" ] || rm ${original}`,
-    ),
+    ...inputs.map(({ original }, position) => `jd_unlink_input ${original} "$jd_stage.${position}"`),
   ];
   return {
     attributes,

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154,SC2034
-# Slurm signals a job at its limit and tells why, and it requeues a job even while ending it.
+# Slurm signals a job at its limit and tells why, and it requeues a job even while ending it. For the backticks, see jd_catch.
 jd_slurm() (
   @environment@
   "$@"
@@ -9,7 +9,7 @@ jd_slurm() (
 jd_was_preempted() {
   [ $(($2 - $1)) -gt 1 ] || return 0
   for _ in 1 2 3 4 5; do
-    case $(jd_slurm sacct --noheader --allocations --parsable2 --format=State --jobs="@id@") in
+    case `jd_slurm sacct --noheader --allocations --parsable2 --format=State --jobs="@id@"` in
       PREEMPTED*) return 0 ;;
       RUNNING*) sleep 1 ;;
       *) return 1 ;;
@@ -21,10 +21,10 @@ jd_was_preempted() {
 jd_ask_scheduler() {
   local row state restarts preempted end reason
   jd_fate='' jd_seconds_left=''
-  row=$(jd_slurm squeue --noheader --states=all --jobs="@id@" --Format='State:|,RestartCnt:|,PreemptTime:|,EndTime:|,Reason:|')
+  row=`jd_slurm squeue --noheader --states=all --jobs="@id@" --Format='State:|,RestartCnt:|,PreemptTime:|,EndTime:|,Reason:|'`
   IFS='|' read -r state restarts preempted end reason _ <<<"$row"
   [ -n "$restarts" ] || return
-  case $end in *[!0-9]*) ;; *) jd_seconds_left=$((end - $(date +%s))) ;; esac
+  case $end in *[!0-9]*) ;; *) jd_seconds_left=$((end - `date +%s`)) ;; esac
   case $preempted in *[!0-9]*) preempted='' ;; esac
   if [ "$restarts" -gt "$jd_restarts" ]; then
     jd_fate=requeued
