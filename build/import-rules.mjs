@@ -132,6 +132,7 @@ const ELECTRON = {
       'monitor',
       'metrics',
       'usage',
+      'logs',
       'scripts',
       'code',
       'transfer',

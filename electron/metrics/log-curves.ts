@@ -8,6 +8,7 @@ import {
   type Series,
   thinned,
 } from '../../shared/model/curves.ts';
+import { NEW_PART } from '../logs/new-part.ts';
 import { type LogLine, plainText, readLine } from './log-line.ts';
 import { patternReader } from './log-pattern.ts';
 import { LogPosition, type Position } from './log-position.ts';
@@ -18,8 +19,6 @@ interface Entry extends Position {
   value: number | null;
 }
 
-/** As submission/parts.sh writes it. */
-const NEW_PART = /^Jobdeck: part \d+ of/;
 const MAX_NAMES = 200;
 export const MAX_SERIES = 40;
 

@@ -88,7 +88,7 @@ export function taskPage(job: JobRecord, metrics: MetricsReader, choice: Choice,
 }
 
 // A parameter's name holds no space, so these cannot repeat one.
-// prettier-ignore
+// oxfmt-ignore
 const OUTCOME_COLUMNS = ['task state', 'task reason', 'exit code', 'scheduler id', 'task hosts', 'started at', 'ended at', 'elapsed seconds'];
 const MEASURED_COLUMNS = MEASUREMENT_NAMES.map((name) => MEASUREMENTS[name].csvHeading);
 

@@ -12,6 +12,7 @@ import type { JobRecord } from '../store/records.ts';
 import { precedence, skipUpdates } from './after.ts';
 import { HungFolders, QueueLimits } from './back-offs.ts';
 import { replyIn, type PreparedJob, submitCommand } from './claim.ts';
+import { earlierLogsFile } from './earlier-logs.ts';
 import { codeReason } from './job-code.ts';
 import { inputsReason } from './job-inputs.ts';
 import { unmetParent } from './parents.ts';
@@ -187,6 +188,7 @@ export class Dispatcher {
       prepared = prepare(cluster, job.own!, lastSubmission(job), {
         ...turn,
         cancelled: job.taskStop?.indexes ?? [],
+        earlierLogs: (indexes) => earlierLogsFile(cluster, job, indexes),
       });
     } catch (error) {
       return keepBack({

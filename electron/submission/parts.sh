@@ -9,6 +9,15 @@ jd_warn_at='' jd_ends_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' j
 
 jd_is_last() { [ "$jd_part" -ge "$jd_parts" ]; }
 
+# Fails unless this task goes on from a run that timed out. Each line holds a task, its output log and its error log.
+jd_copy_earlier_logs() {
+  local output errors
+  IFS=$'\037' read -r _ output errors < <(LC_ALL=C grep -a -s -m 1 -e "^$jd_task"$'\037' "$jd_directory/earlier-logs") || return
+  [ ! -f "$output" ] || [ "$output" -ef /dev/stdout ] || cat "$output"
+  [ ! -f "$errors" ] || [ "$errors" -ef /dev/stderr ] || cat "$errors" >&2
+  return 0
+}
+
 # Fails for a part beyond the last, which a scheduler may start after losing a node.
 jd_begin_part() {
   jd_part=$((jd_restarts + 1))
@@ -17,7 +26,9 @@ jd_begin_part() {
     echo "Jobdeck: all $jd_parts parts have been used, so the script was not run again." >&2
     return 1
   fi
-  [ "$jd_part" = 1 ] || echo "Jobdeck: part $jd_part of at most $jd_parts starts on $(uname -n)." >&2
+  if [ "$jd_part" != 1 ] || jd_copy_earlier_logs; then
+    echo "Jobdeck: part $jd_part of at most $jd_parts starts on $(uname -n)." >&2
+  fi
   if [ -e "$jd_directory/finished.$jd_task" ]; then
     echo "Jobdeck: the script had succeeded just after its time limit, so it is not run again." >&2
     jd_script() { :; }

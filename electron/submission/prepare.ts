@@ -52,6 +52,8 @@ export function ownPart(cluster: ClusterContext, key: string, request: JobReques
 export interface Circumstances {
   after: Parent[];
   cancelled: Ranges;
+  /** Gives the file of earlier-logs.ts for the tasks that this submission takes. */
+  earlierLogs?: (indexes: Ranges | null) => string;
 }
 
 /** Throws for a request that cannot be submitted. */
@@ -60,7 +62,7 @@ export function prepare(
   own: Own,
   submission: Pick<SubmissionRecord, 'number' | 'resources' | 'indexes' | 'retries'> &
     Partial<Pick<SubmissionRecord, 'description' | 'maxTasks'>>,
-  { after, cancelled }: Circumstances,
+  { after, cancelled, earlierLogs }: Circumstances,
 ): Prepared {
   const { scheduler } = cluster;
   const { resources, indexes, maxTasks } = submission;
@@ -136,6 +138,7 @@ export function prepare(
     );
   }
   const rows = rowsFile(cluster, request, chunk);
+  const logsToCopy = earlierLogs?.(chunk.indexes);
   return {
     name,
     workdir,
@@ -157,6 +160,7 @@ export function prepare(
     files: {
       ...plan.files,
       ...(rows && { rows }),
+      ...(logsToCopy && { 'earlier-logs': logsToCopy }),
       ...((request.staging ?? plan.isUnshared) && { unshared: '' }),
     },
     token,

@@ -71,6 +71,25 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     expect(series).toMatchObject([{ name: 'loss', values: [0.1, 0.2, 0.3] }]);
   });
 
+  test('that is continued after it timed out has one log and one set of curves', async (context) => {
+    const { site, reachLimit, ends } = await leaveRunning(
+      context,
+      'step=$(wc -l <parts); echo "step $step loss 0.$step"; [ $step = 2 ] || gate never; exit 3',
+    );
+    await site.reached('never');
+    await reachLimit();
+    const { id } = await ends('TIMEOUT', { state: 'timed_out' });
+    await site.api.rerun({ id, resources: { maxParts: 2 } });
+    await site.reaches('job', { state: 'failed', exitCode: 3 });
+    const { base64 } = await site.api.readLog({ id, stream: 'stdout', offset: 0 });
+    expect(atob(base64)).toMatch(
+      /^step 1 loss 0.1\n.*TIME LIMIT.*\nJobdeck: part 1 of .*\nstep 2 loss 0.2\n$/s,
+    );
+    const { series } = await site.api.readCurves({ id });
+    expect(series).toMatchObject([{ name: 'loss', values: [0.1, 0.2] }]);
+    expect(JSON.stringify(await site.api.whyFailed({ id }))).not.toMatch(/Out of time/);
+  });
+
   test('ends with a cancel from a terminal, also after its warning', async (context) => {
     const { site, id, ends } = await leaveRunning(context, 'trap ": >warned.reached" USR1; gate never', {
       maxParts: 5,

@@ -1,0 +1,2 @@
+/** The line with which submission/parts.sh marks where a later part begins. */
+export const NEW_PART = /^Jobdeck: part \d+ of/;
