@@ -1,16 +1,11 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { type Failure, JobdeckError, problem, toFailure } from '../../shared/model/failure.ts';
-import type { EngineStatus } from '../../shared/api/desktop-bridge.ts';
+import { type Failure, JobdeckError, problem } from '../../shared/model/failure.ts';
 import { explainStorageError } from '../store/database.ts';
 import { lockFolder } from '../store/folder-lock.ts';
-import { EngineSupervisor } from '../host/engine-supervisor.ts';
 
-export const ENGINE_COMMAND = 'run-engine';
-
-interface StartReport {
+export interface StartReport {
   failure?: Failure;
 }
 
@@ -31,7 +26,7 @@ export function startBackgroundEngine(folder: string): Promise<void> {
   } catch (error) {
     throw explainStorageError(error, folder);
   }
-  const child = spawn(process.execPath, [join(import.meta.dirname, 'cli.cjs'), ENGINE_COMMAND], {
+  const child = spawn(process.execPath, [join(import.meta.dirname, 'cli.cjs'), 'run-engine'], {
     cwd: parse(folder).root,
     env: { ...process.env, JOBDECK_HOME: folder },
     stdio: ['ignore', log, log, 'ipc'],
@@ -51,24 +46,4 @@ export function startBackgroundEngine(folder: string): Promise<void> {
       child.unref();
     });
   });
-}
-
-/** The body of the background process, which ends with its engine. */
-export async function runBackgroundEngine(folder: string): Promise<void> {
-  // Otherwise one long listing makes V8 keep some 80 MB for short-lived objects.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  const engine = new EngineSupervisor(folder, null);
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void engine.close(false));
-  const report: StartReport = await engine.start().then(
-    () => ({}),
-    (error: unknown) => ({ failure: toFailure(error) }),
-  );
-  // The command that started us may be gone already.
-  await new Promise((resolve) => process.send?.(report, resolve) ?? resolve(null));
-  const exitIfOver = ({ state }: EngineStatus): void => {
-    if (report.failure || state === 'failed') process.exit(1);
-    if (state === 'closed') process.exit(0);
-  };
-  engine.on('status', exitIfOver);
-  exitIfOver(engine.status);
 }

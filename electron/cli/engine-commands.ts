@@ -1,23 +1,21 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { createClient } from '../../shared/api/client.ts';
-import { messageOf, toFailure } from '../../shared/model/failure.ts';
-import { QUIT_CLOSE_CODE, socketChannel } from '../../shared/api/socket-channel.ts';
-import { plural } from '../../shared/format/words.ts';
+import { messageOf } from '../../shared/model/failure.ts';
+import { QUIT_CLOSE_CODE } from '../../shared/api/socket-channel.ts';
 import { diagnostics } from '../support/diagnostics.ts';
 import { LogFile } from '../support/log-file.ts';
 import { dataFolder } from '../host/data-folder.ts';
 import { connect } from '../store/sqlite.ts';
 import { openBrowser } from '../web/open-browser.ts';
 import { serveUi, type UiServer } from '../web/ui-server.ts';
-import { ENGINE_COMMAND, runBackgroundEngine } from './background-engine.ts';
 import { compileSqlite } from './compile-sqlite.ts';
 import { findEngine, findOrStartEngine, withEngine } from './engine-client.ts';
 import { NoWindow } from './launch-failures.ts';
 import { hasDisplay, openApp } from './open-app.ts';
 import { portOption } from './option-values.ts';
 import { type JsonOption, print, printNotice } from './output.ts';
+import { addQuitCommand } from './quit-command.ts';
 
 type ServeOptions = JsonOption & { port?: number };
 
@@ -48,29 +46,6 @@ async function serve(
   } finally {
     server.close();
   }
-}
-
-async function quit(options: JsonOption): Promise<void> {
-  const socket = await findEngine(dataFolder());
-  if (!socket) return print(options, { stopped: false }, () => 'No engine is running.');
-  const closed = new Promise((resolve) => socket.once('close', resolve));
-  const api = createClient(socketChannel(socket), { changed: () => {}, ask: async () => null });
-  const unsent = (await api.listJobs({}).catch(() => [])).filter(({ state }) => state === 'waiting').length;
-  try {
-    await api.quit({});
-  } catch (error) {
-    socket.terminate();
-    if (toFailure(error).code !== 'engine-gone') throw error;
-  }
-  await closed;
-  print(options, { stopped: true }, () =>
-    [
-      'The engine has stopped. Submitted jobs go on.',
-      ...(unsent > 0
-        ? [`${plural(unsent, 'waiting job')} will not be submitted until Jobdeck runs again.`]
-        : []),
-    ].join(' '),
-  );
 }
 
 /** An engine that cannot start is when a report is needed most, so the log alone then makes one. */
@@ -117,11 +92,7 @@ export function addEngineCommands(program: Command): void {
     .option('--port <port>', 'port on 127.0.0.1 (default: any free one)', portOption)
     .option('--json', 'print JSON')
     .action((options: ServeOptions) => serve(options));
-  program
-    .command('quit')
-    .description('stop the background engine; submitted jobs go on')
-    .option('--json', 'print JSON')
-    .action(quit);
+  addQuitCommand(program);
   program
     .command('diagnostics')
     .description('print a report to attach to a bug, with secrets removed')
@@ -131,5 +102,4 @@ export function addEngineCommands(program: Command): void {
     .command('compile-sqlite')
     .description('compile the database library, on a Linux that is too old for the prebuilt one')
     .action(compileSqlite);
-  program.command(ENGINE_COMMAND, { hidden: true }).action(() => runBackgroundEngine(dataFolder()));
 }

@@ -17,6 +17,9 @@ const EVERYDAY = new Map<string, () => Promise<AddCommands>>([
   ['logs', async () => (await import('./logs-command.ts')).addLogsCommand],
   ['wait', async () => (await import('./wait-command.ts')).addWaitCommand],
   ['cancel', async () => (await import('./job-commands.ts')).addJobCommands],
+  ['quit', async () => (await import('./quit-command.ts')).addQuitCommand],
+  // Not typed, but every start waits for it.
+  ['run-engine', async () => (await import('./run-engine-command.ts')).addRunEngineCommand],
 ]);
 
 const program = new Command('jobdeck')
