@@ -7,16 +7,22 @@ import { ensureBundle, project } from './toolchain.mjs';
 
 /** @typedef {import('./test-machine.mjs').Needs} Needs */
 
-/** @param {string} node @param {Needs} needs @param {(env: NodeJS.ProcessEnv) => string[][]} suites run side by side */
-async function runOnMachine(node, needs, suites) {
+/** @param {Needs} needs @param {(env: NodeJS.ProcessEnv) => Promise<number>[]} start gives the suites' statuses */
+async function runOnMachine(needs, start) {
   const { env, skipped, tearDown } = prepareMachine(needs);
   try {
-    const statuses = await Promise.all(suites(env).map((suite) => runTool(node, suite, env)));
+    const statuses = await Promise.all(start(env));
     skipped.forEach((line) => console.log(line));
     return Math.max(0, ...statuses);
   } finally {
     tearDown();
   }
+}
+
+/** @param {Promise<number>} first a suite's status @param {() => Promise<number>} next */
+async function unlessInterrupted(first, next) {
+  const status = await first;
+  return status > 128 ? status : next();
 }
 
 /** @param {string} node @param {string[]} filters narrow the run to the test files whose paths hold them */
@@ -48,9 +54,12 @@ export async function runTests(node, filters) {
 
   // These need no lab, so they run while the labs are set up.
   const withoutLabs = runTool(node, vitest('!lab'));
-  const others = runOnMachine(node, { browser: true }, (env) => [
-    ...(env.JOBDECK_TEST_LAB ? [vitest('lab')] : []),
-    ...(env.JOBDECK_TEST_BROWSER ? [playwright] : []),
+  // The lab tests mostly wait. The other two suites compute, and all three at once would starve tests of their time.
+  const others = runOnMachine({ browser: true }, (env) => [
+    ...(env.JOBDECK_TEST_LAB ? [runTool(node, vitest('lab'), env)] : []),
+    ...(env.JOBDECK_TEST_BROWSER
+      ? [unlessInterrupted(withoutLabs, () => runTool(node, playwright, env))]
+      : []),
   ]);
   await Promise.allSettled([withoutLabs, others]);
   // The suites run side by side, so the failures of the first to end have scrolled far away.
@@ -63,7 +72,7 @@ export function runOnSlurm(node, script, args, needs) {
   ensureBundle(node, 'engine');
   if (needs.browser) ensureBundle(node, 'page');
   process.env.JOBDECK_REQUIRE_LAB = '1';
-  return runOnMachine(node, { ...needs, onlySlurm: true }, () => [
-    ['node', '--experimental-strip-types', script, ...args],
+  return runOnMachine({ ...needs, onlySlurm: true }, (env) => [
+    runTool(node, ['node', '--experimental-strip-types', script, ...args], env),
   ]);
 }
