@@ -25,7 +25,7 @@ export function encodeRequest(id: number, timeoutSeconds: number, maxBytes: numb
   return `${id} ${timeoutSeconds} ${maxBytes} ${length}${escaped}\n`;
 }
 
-// prettier-ignore
+// oxfmt-ignore
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', e: '\x1b', E: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 /** Undoes bash's `printf %q`, which gives `a\ b`, or `$'a\n'` where there are bytes that it cannot print. */

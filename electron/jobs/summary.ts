@@ -32,7 +32,7 @@ const PHASE_STATES: Record<Exclude<SubmissionPhase, 'accepted' | 'abandoned'>, J
 };
 
 /** An array is in the first of these states that any of its tasks is in. */
-// prettier-ignore
+// oxfmt-ignore
 const ARRAY_PRECEDENCE: readonly JobState[] = [
   'running', 'suspended', 'unconfirmed', 'submitting', 'waiting', 'queued', 'held', 'blocked', 'finishing',
   'failed', 'out_of_memory', 'timed_out', 'cancelled', 'unknown', 'skipped', 'succeeded',

@@ -4,7 +4,8 @@ import type { JobRecord } from '../store/records.ts';
 
 /** Each is announced once, also across restarts. A run that is found already over announces only its end. */
 export type PipelineEvent =
-  { kind: 'first-failure'; pipeline: Pipeline; failure: FailedSample } | { kind: 'end'; pipeline: Pipeline };
+  | { kind: 'first-failure'; pipeline: Pipeline; failure: FailedSample }
+  | { kind: 'end'; pipeline: Pipeline };
 
 export interface PipelineNews {
   /**

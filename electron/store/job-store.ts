@@ -109,7 +109,8 @@ export class JobStore {
 
   #loadJob(id: number): JobRecord | null {
     const row = this.#sql.get('SELECT own, facts FROM jobs WHERE id = ?').get(id) as
-      { own: string | null; facts: string } | undefined;
+      | { own: string | null; facts: string }
+      | undefined;
     if (!row) return null;
     const own = row.own === null ? null : (JSON.parse(row.own) as NonNullable<JobRecord['own']>);
     const submissions = this.#sql

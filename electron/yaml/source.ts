@@ -35,7 +35,7 @@ export interface Source<File> {
 }
 
 /** Other tools' words for ours. */
-// prettier-ignore
+// oxfmt-ignore
 const SYNONYMS = new Map(Object.entries({
   command: 'run', cmd: 'run', shell: 'run', depends: 'needs', depends_on: 'needs', after: 'needs', requires: 'needs',
   mem: 'memory', walltime: 'time', partition: 'queue', threads: 'cpus', cores: 'cpus', retry: 'retries', jobs: 'steps',

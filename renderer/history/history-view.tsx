@@ -31,7 +31,7 @@ import { useHistoryPages, useHistoryRevision, useHistoryQuery } from './use-hist
 
 const MOST_EXPORTED = 100_000;
 const MOST_SELECTED = 10_000;
-// prettier-ignore
+// oxfmt-ignore
 const USUAL_COLUMNS: ColumnKey[] = [
   'name', 'state', 'ended', 'elapsed', 'cpuEfficiency', 'memoryEfficiency', 'schedulerId', 'cluster', 'reason', 'queue', 'wait', 'account',
 ];

@@ -41,7 +41,7 @@ import { SavedViews } from './saved-views.tsx';
 import { WalltimeChart } from './walltime-chart.tsx';
 import { WithDetails } from '../job-details/with-details.tsx';
 
-// prettier-ignore
+// oxfmt-ignore
 const USUAL_COLUMNS: ColumnKey[] = ['name', 'state', 'schedulerId', 'reason', 'elapsed', 'cluster', 'submitted', 'queue'];
 const USUAL_ON_ONE_CLUSTER = USUAL_COLUMNS.filter((key) => key !== 'cluster');
 const SIDEBAR_AND_CHART_WIDTH = 640;

@@ -49,7 +49,7 @@ export function jobRow(job: Job): JobRow {
   return { kind: 'job', key: job.id, job };
 }
 
-// prettier-ignore
+// oxfmt-ignore
 const NOT_OF_A_TASK = {
   taskCounts: null, startedAt: null, endedAt: null, waitSeconds: null, attempts: 1, tags: [], note: null, warnings: [], alerts: [], session: null,
 };

@@ -54,7 +54,7 @@ const SORT_VALUES: Record<ColumnKey, (job: Job, now: number) => SortValue> = {
   ended: (job) => instant(job.endedAt),
 };
 
-// prettier-ignore
+// oxfmt-ignore
 const GREATEST_FIRST: ColumnKey[] = ['cpus', 'memory', 'gpus', 'wait', 'elapsed', 'submitted', 'started', 'ended'];
 
 export interface Sort<Key extends ColumnKey = ColumnKey> {

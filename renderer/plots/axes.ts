@@ -1,7 +1,7 @@
 export const AXIS = { axisLine: false, tickLine: false, tick: { fill: 'var(--muted)', fontSize: 11 } };
 
 const MOST_TICKS = 6;
-// prettier-ignore
+// oxfmt-ignore
 const SECONDS = [5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800, 604_800];
 
 /** The multiples of `step` from `least` to `most`. */

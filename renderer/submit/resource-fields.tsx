@@ -15,7 +15,7 @@ import { FreeInPool, QueueField } from './queue-field.tsx';
 import { ResourceInput, useIsInUse } from './resource-input.tsx';
 
 const MAIN: ResourceField[] = ['cpus', 'gpus', 'nodes', 'tasks', 'account', 'qos', 'parallelEnvironment'];
-// prettier-ignore
+// oxfmt-ignore
 const PLACED: ResourceField[] = [
   ...MAIN, ...PART_FIELDS, 'queue', 'walltimeSeconds', 'memoryMb', 'startAt', 'mail', 'apptainerImage', 'shifterImage',
 ];

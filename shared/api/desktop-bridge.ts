@@ -12,7 +12,8 @@ export const IPC = {
 
 /** After a crash the engine is `starting` again, or `failed` if it cannot come back by itself. */
 export type EngineStatus =
-  { state: 'starting' | 'running' | 'closed' } | { state: 'failed'; failure: Failure };
+  | { state: 'starting' | 'running' | 'closed' }
+  | { state: 'failed'; failure: Failure };
 
 export interface DesktopStatus {
   engine: EngineStatus;

@@ -103,7 +103,7 @@ export function describeProgress({ unit, done, total }: Progress): string {
   return `${unit && `${unit} `}${count(done)} of ${count(total)}`;
 }
 
-// prettier-ignore
+// oxfmt-ignore
 const TELLING = [
   /(^|[^a-z])(val|eval|test|dev).*loss/i, /loss(?! ?scale)/i,
   /acc|f1|auc|score|reward|return|ppl|perplexity|err|rmse|mae|mse|residual|energy|eng$/i,

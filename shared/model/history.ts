@@ -24,7 +24,7 @@ export const MEASURES = [
 ] as const;
 export type Measure = (typeof MEASURES)[number];
 
-// prettier-ignore
+// oxfmt-ignore
 export const HISTORY_SORTS = [
   'name', 'state', 'cluster', 'schedulerId', 'queue', 'account', 'workflow', 'cpus', 'memory', 'gpus', 'elapsed',
   'wait', 'cpuEfficiency', 'memoryEfficiency', 'gpuEfficiency', 'exitCode', 'submitted', 'started', 'ended',

@@ -59,7 +59,7 @@ export type ReportRow = Labels & Hours;
 export type Gap = { cluster: string } & (
   | /** Jobs that ended before `until` may be missing; null if accounting has never been read. An import of `days` mends that. */
     { kind: 'not-imported'; until: number | null; days: number; isImporting: boolean }
-    /** Nothing is known of the time after `since`; null if the cluster has never answered. */
+  /** Nothing is known of the time after `since`; null if the cluster has never answered. */
   | { kind: 'not-checked'; since: number | null }
   | { kind: 'no-accounting' }
   /** Stored jobs are still being booked, as after an update of Jobdeck. */

@@ -15,7 +15,7 @@ const HOUR = 3600;
 const DAY_MS = 86_400_000;
 
 // `site` picks among the clusters; `hours`, `cpu` and `gb` are what a typical run uses.
-// prettier-ignore
+// oxfmt-ignore
 const KINDS = [
   { name: 'bwa-align', weight: 16, site: 0, queue: 'standard', account: 'genomics', cpus: 16, askGb: 32, limit: 4, hours: 1.4, cpu: 0.88, gb: 14, workflow: 'variant-calling' },
   { name: 'haplotype-caller', weight: 12, site: 0, queue: 'standard', account: 'genomics', cpus: 4, askGb: 16, limit: 8, hours: 4.5, cpu: 0.55, gb: 10, workflow: 'variant-calling' },

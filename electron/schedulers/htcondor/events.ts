@@ -13,7 +13,7 @@ import { isWhole, numberOf } from './values.ts';
 export const EVENT_LOG = 'events.log';
 export const READ_EVENTS = withoutComments(source);
 
-// prettier-ignore
+// oxfmt-ignore
 const COLUMNS = {
   cluster: '', proc: '', token: '', isArray: '', how: '', code: '', starts: '',
   queuedAt: '', startedAt: '', endedAt: '', host: '', cpuSeconds: '', usedMb: '', reason: '',

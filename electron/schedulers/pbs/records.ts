@@ -13,7 +13,7 @@ export interface QstatRecord {
   isWhole: boolean;
 }
 
-// prettier-ignore
+// oxfmt-ignore
 const JOB_ATTRIBUTES = [
   'job_name', 'job_owner', 'job_state', 'substate', 'queue', 'account_name', 'project', 'comment', 'sched_hint',
   'ctime', 'mtime', 'stime', 'start_time', 'obittime', 'comp_time', 'execution_time', 'estimated.start_time',

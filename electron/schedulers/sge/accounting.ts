@@ -15,7 +15,7 @@ import { megabytesOf, named, requestsIn, secondsOf, settingsIn, timeOf } from '.
 const RECENT_BYTES = 32 * 1024 * 1024;
 const SEARCHED_BYTES = 512 * 1024 * 1024;
 
-// prettier-ignore
+// oxfmt-ignore
 const FIELDS = ['qname', 'hostname', 'project', 'jobname', 'jobnumber', 'taskid', 'account', 'qsub_time', 'start_time', 'end_time', 'granted_pe', 'slots', 'failed', 'exit_status', 'ru_wallclock', 'cpu', 'maxvmem', 'category'];
 const ABSENT = 'no accounting';
 const END = 'end of records';

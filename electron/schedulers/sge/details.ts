@@ -3,7 +3,7 @@ import type { LogPatterns } from '../../../shared/model/scheduler-status.ts';
 import { logPatterns } from './logs.ts';
 import type { Settings } from './values.ts';
 
-// prettier-ignore
+// oxfmt-ignore
 const FIELDS = ['job_number', 'submission_time', 'sge_o_home', 'cwd', 'project', 'context', 'merge', 'stdout_path_list', 'stderr_path_list', 'maximum concurrency', 'task_concurrency', 'error.reason'];
 
 /** Leaves out the rest, above all the environment that -V copies. */

@@ -51,7 +51,7 @@ export const sge: Scheduler = {
     mpiLauncher: 'mpirun',
     staging: [],
     directivePrefix: PREFIX,
-    // prettier-ignore
+    // oxfmt-ignore
     traits: [
       { key: 'threadsEnvironment', label: 'Parallel environment for threads', hint: 'For several slots on one host, such as smp. Detected where left empty.' },
       { key: 'mpiEnvironment', label: 'Parallel environment for MPI', hint: 'For several ranks. Detected where left empty.' },

@@ -4,7 +4,7 @@ import { lookUp } from '../rows.ts';
 export type Settings = Partial<Record<string, string>>;
 
 const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
-// prettier-ignore
+// oxfmt-ignore
 const BYTES = { '': 1, k: 1e3, m: 1e6, g: 1e9, t: 1e12, K: 2 ** 10, M: 2 ** 20, G: 2 ** 30, T: 2 ** 40 };
 
 /** `90` or `H:M:S`, in which a part may be empty. Null also for INFINITY. */

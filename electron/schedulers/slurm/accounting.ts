@@ -12,7 +12,7 @@ import { meaningOf } from './states.ts';
 import { type Step, usageOf } from './steps.ts';
 import { optionsInSubmitLine } from './submit-line.ts';
 
-// prettier-ignore
+// oxfmt-ignore
 export const ACCOUNTING_COLUMNS = [
   'JobID', 'JobIDRaw', 'State', 'ExitCode', 'Submit', 'Start', 'End', 'Elapsed', 'Timelimit', 'Partition',
   'Account', 'NodeList', 'AllocTRES', 'ReqTRES', 'TotalCPU', 'MaxRSS', 'NNodes', 'TRESUsageInTot', 'WorkDir',

@@ -8,7 +8,7 @@ import { readTable } from './records.ts';
 import { meaningOf } from './states.ts';
 import { jobIdOf, limitOf, textOf } from './values.ts';
 
-// prettier-ignore
+// oxfmt-ignore
 const COLUMNS = [
   'JobArrayID', 'JobID', 'UserName', 'State', 'Reason', 'Partition', 'NumCPUs', 'TimeUsed', 'TimeLimit', 'Name',
 ] as const;

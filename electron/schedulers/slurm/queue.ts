@@ -10,7 +10,7 @@ import { meaningOf } from './states.ts';
 import { textOf } from './values.ts';
 
 // -O rather than -o: only it has the requeue count and the full 8-bit exit code.
-// prettier-ignore
+// oxfmt-ignore
 export const QUEUE_COLUMNS = [
   'JobArrayID', 'JobID', 'State', 'Reason', 'exit_code', 'RestartCnt', 'SubmitTime', 'StartTime', 'EndTime',
   'TimeUsed', 'TimeLimit', 'Partition', 'Account', 'NodeList', 'tres-alloc', 'Dependency', 'WorkDir',

@@ -25,7 +25,7 @@ import { NODE_COLUMNS, shortages } from './shortages.ts';
 import { jobIdOf, limitOf } from './values.ts';
 import template from './why-waiting.sh?raw';
 
-// prettier-ignore
+// oxfmt-ignore
 const COLUMNS = [
   'Account', 'Partition', 'JobArrayID', 'QOS', 'PriorityLong', 'StartTime', 'EligibleTime', 'TimeLimit', 'Reservation',
   'Dependency', 'Reason',

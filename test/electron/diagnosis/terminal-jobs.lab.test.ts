@@ -27,18 +27,15 @@ async function ended(engine, schedulerId, expected = { state: 'failed' }) {
 
 const causeOf = async (engine, { id }) => (await engine.api.whyFailed({ id })).causes[0];
 
-test.concurrent(
-  'the last error is blamed, not an early harmless one, and the end of the log shows',
-  async () => {
-    const script = 'rm scratch\nseq 20\necho "ERROR: no index, aborting"\necho bye\nexit 1';
-    const job = await ended(app, (await sbatch('run.sh', script)).schedulerId);
-    expect(await causeOf(app, job)).toMatchObject({
-      title: 'The program reported an error',
-      lines: ['ERROR: no index, aborting'],
-      ending: ['15', '16', '17', '18', '19', '20', 'ERROR: no index, aborting', 'bye'],
-    });
-  },
-);
+test.concurrent('the last error is blamed, not an early harmless one, and the end of the log shows', async () => {
+  const script = 'rm scratch\nseq 20\necho "ERROR: no index, aborting"\necho bye\nexit 1';
+  const job = await ended(app, (await sbatch('run.sh', script)).schedulerId);
+  expect(await causeOf(app, job)).toMatchObject({
+    title: 'The program reported an error',
+    lines: ['ERROR: no index, aborting'],
+    ending: ['15', '16', '17', '18', '19', '20', 'ERROR: no index, aborting', 'bye'],
+  });
+});
 
 test.concurrent('a failed Snakemake rule is explained from its own log', async () => {
   const folder = app.newFolder();
@@ -67,20 +64,15 @@ test.concurrent('a job that asks for more GPUs than any node has never started',
   expect((await causeOf(morning, job)).advice).toMatch(/asked for 1 CPU, 256 MB, 8 GPUs in batch/);
 });
 
-test.concurrent(
-  'exit 255 is exact from the queue, and is not passed off as 127 from accounting',
-  async () => {
-    const { schedulerId } = await sbatch('run.sh', 'exit 255');
-    await ended(app, schedulerId, { exitCode: 255, reason: 'Exit code 255' });
-    const job = await ended(morning, schedulerId);
-    const isExact = Number.parseFloat((await morning.cluster('lab')).host.schedulerVersion) >= 25.11;
-    expect(job).toMatchObject(
-      isExact
-        ? { exitCode: 255 }
-        : { exitCode: null, reason: expect.stringMatching(/^Exit code 127 or 255/) },
-    );
-  },
-);
+test.concurrent('exit 255 is exact from the queue, and is not passed off as 127 from accounting', async () => {
+  const { schedulerId } = await sbatch('run.sh', 'exit 255');
+  await ended(app, schedulerId, { exitCode: 255, reason: 'Exit code 255' });
+  const job = await ended(morning, schedulerId);
+  const isExact = Number.parseFloat((await morning.cluster('lab')).host.schedulerVersion) >= 25.11;
+  expect(job).toMatchObject(
+    isExact ? { exitCode: 255 } : { exitCode: null, reason: expect.stringMatching(/^Exit code 127 or 255/) },
+  );
+});
 
 test.concurrent('Slurm’s own line in the log makes running out of memory a fact', async () => {
   const { schedulerId } = await sbatch('--mem=50M run.sh', GREEDY);
@@ -177,18 +169,15 @@ test.concurrent('a copy keeps an array’s range, or runs only its failed task',
   expect(folder.read('ran').trim().split('\n').toSorted()).toEqual(['3', '5', '5', '7']);
 });
 
-test.concurrent(
-  'options after --wrap are recovered while Slurm has the script, and else pointed out',
-  async () => {
-    const { schedulerId } = await sbatch(`-c 2 --wrap 'echo "a b"; exit 1' --mem=70M`, '');
-    const { id } = await ended(morning, schedulerId);
-    const exact = await app.api.copyJob({ id: (await app.found(schedulerId)).id });
-    expect(exact.request).toMatchObject({ args: [], resources: { cpus: 2, memoryMb: 70 } });
-    const { request, notes } = await morning.api.copyJob({ id });
-    expect(request.script).toMatch(/\necho "a b"; exit 1 --mem=70M\n$/);
-    expect(notes.join()).toMatch(/The job had 2 CPUs, 70 MB.*Take any options of sbatch out/);
-  },
-);
+test.concurrent('options after --wrap are recovered while Slurm has the script, and else pointed out', async () => {
+  const { schedulerId } = await sbatch(`-c 2 --wrap 'echo "a b"; exit 1' --mem=70M`, '');
+  const { id } = await ended(morning, schedulerId);
+  const exact = await app.api.copyJob({ id: (await app.found(schedulerId)).id });
+  expect(exact.request).toMatchObject({ args: [], resources: { cpus: 2, memoryMb: 70 } });
+  const { request, notes } = await morning.api.copyJob({ id });
+  expect(request.script).toMatch(/\necho "a b"; exit 1 --mem=70M\n$/);
+  expect(notes.join()).toMatch(/The job had 2 CPUs, 70 MB.*Take any options of sbatch out/);
+});
 
 test.concurrent('an array that crosses the edge of what is read is shown whole', async (context) => {
   const name = randomKey();

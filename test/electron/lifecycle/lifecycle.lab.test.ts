@@ -53,44 +53,41 @@ test('a sweep that is larger than the site’s submit limit goes in by chunks, a
   );
 });
 
-test.concurrent(
-  'a restart picks up jobs at every stage, and the outcomes of those that ended',
-  async (context) => {
-    const site = await openSite(lab, context, {
-      killable: true,
-      maxActiveJobs: 5,
-      setup: insteadOfSbatch('[[ $* != *name=unconfirmed* ]] || gate sbatch; command sbatch "$@"'),
-    });
-    await site.submit('running', 'gate late');
-    const queued = await site.submit('queued', '', ['--begin=now+1hour']);
-    await site.submit('failed', 'gate early; exit 200');
-    const cancelled = await site.submit('cancelled', 'gate never');
-    await site.reaches('running', { state: 'running' });
-    site.send('unconfirmed', 'gate late');
-    await site.reached('sbatch');
-    expect(await site.submit('waiting')).toMatchObject({ state: 'waiting' });
+test.concurrent('a restart picks up jobs at every stage, and the outcomes of those that ended', async (context) => {
+  const site = await openSite(lab, context, {
+    killable: true,
+    maxActiveJobs: 5,
+    setup: insteadOfSbatch('[[ $* != *name=unconfirmed* ]] || gate sbatch; command sbatch "$@"'),
+  });
+  await site.submit('running', 'gate late');
+  const queued = await site.submit('queued', '', ['--begin=now+1hour']);
+  await site.submit('failed', 'gate early; exit 200');
+  const cancelled = await site.submit('cancelled', 'gate never');
+  await site.reaches('running', { state: 'running' });
+  site.send('unconfirmed', 'gate late');
+  await site.reached('sbatch');
+  expect(await site.submit('waiting')).toMatchObject({ state: 'waiting' });
 
-    await site.stop();
-    site.open('sbatch');
-    site.open('early');
-    await lab.admin('scancel', cancelled.schedulerId);
-    await site.queueReaches('failed', ['FAILED']);
-    await site.queueReaches('unconfirmed', ['RUNNING']);
-    await site.start();
+  await site.stop();
+  site.open('sbatch');
+  site.open('early');
+  await lab.admin('scancel', cancelled.schedulerId);
+  await site.queueReaches('failed', ['FAILED']);
+  await site.queueReaches('unconfirmed', ['RUNNING']);
+  await site.start();
 
-    await site.reaches('failed', { state: 'failed', exitCode: 200 });
-    await site.reaches('cancelled', { state: 'cancelled' });
-    await site.reaches('unconfirmed', { state: 'running' });
-    await site.reaches('running', { state: 'running' });
-    await site.reaches('queued', { state: 'queued' });
-    site.open('late');
-    await lab.admin('scontrol', 'update', `job=${queued.schedulerId}`, 'StartTime=now');
-    for (const name of ['running', 'queued', 'unconfirmed', 'waiting']) {
-      const { schedulerIds } = await site.reaches(name, { state: 'succeeded' });
-      expect(site.runs(name)).toEqual(schedulerIds);
-    }
-  },
-);
+  await site.reaches('failed', { state: 'failed', exitCode: 200 });
+  await site.reaches('cancelled', { state: 'cancelled' });
+  await site.reaches('unconfirmed', { state: 'running' });
+  await site.reaches('running', { state: 'running' });
+  await site.reaches('queued', { state: 'queued' });
+  site.open('late');
+  await lab.admin('scontrol', 'update', `job=${queued.schedulerId}`, 'StartTime=now');
+  for (const name of ['running', 'queued', 'unconfirmed', 'waiting']) {
+    const { schedulerIds } = await site.reaches(name, { state: 'succeeded' });
+    expect(site.runs(name)).toEqual(schedulerIds);
+  }
+});
 
 test.concurrent('the cluster’s cap holds, and the oldest waiting job goes first', async (context) => {
   const site = await openSite(lab, context, { maxActiveJobs: 2 });
@@ -211,33 +208,30 @@ describe.concurrent('a cancel wins', () => {
   });
 });
 
-test.concurrent(
-  'quitting leaves no process of ours on the login node, and the jobs running',
-  async (context) => {
-    const site = await openSite(lab, context, {
-      killable: true,
-      setup: [
-        'ps -o sid= -p $$ >$here/session',
-        'squeue() { [ ! -e $here/hang ] || gate squeue; command squeue "$@"; }',
-      ].join('\n'),
-    });
-    // Whatever the login shell starts stays in its session.
-    const ours = () => {
-      const sessions = execFileSync('ps', ['-u', 'ada', '-o', 'pid=,sid=,stat='], { encoding: 'utf8' });
-      return sessions
-        .split('\n')
-        .map((row) => row.trim().split(/\s+/))
-        .filter(([, sid, state]) => sid === site.read('session').trim() && !state.startsWith('Z'));
-    };
-    await site.submit('job', 'gate end');
-    await site.reaches('job', { state: 'running' });
-    site.write('hang');
-    await site.reached('squeue');
-    expect(ours().length).toBeGreaterThan(1);
+test.concurrent('quitting leaves no process of ours on the login node, and the jobs running', async (context) => {
+  const site = await openSite(lab, context, {
+    killable: true,
+    setup: [
+      'ps -o sid= -p $$ >$here/session',
+      'squeue() { [ ! -e $here/hang ] || gate squeue; command squeue "$@"; }',
+    ].join('\n'),
+  });
+  // Whatever the login shell starts stays in its session.
+  const ours = () => {
+    const sessions = execFileSync('ps', ['-u', 'ada', '-o', 'pid=,sid=,stat='], { encoding: 'utf8' });
+    return sessions
+      .split('\n')
+      .map((row) => row.trim().split(/\s+/))
+      .filter(([, sid, state]) => sid === site.read('session').trim() && !state.startsWith('Z'));
+  };
+  await site.submit('job', 'gate end');
+  await site.reaches('job', { state: 'running' });
+  site.write('hang');
+  await site.reached('squeue');
+  expect(ours().length).toBeGreaterThan(1);
 
-    await site.api.quit({}).catch(() => {});
-    await eventually(() => expect(ours()).toEqual([]));
-    expect(await site.queue('job')).toMatchObject([{ state: 'RUNNING' }]);
-    site.open('end');
-  },
-);
+  await site.api.quit({}).catch(() => {});
+  await eventually(() => expect(ours()).toEqual([]));
+  expect(await site.queue('job')).toMatchObject([{ state: 'RUNNING' }]);
+  site.open('end');
+});

@@ -147,17 +147,14 @@ describe.concurrent('a child whose parent Slurm has forgotten', () => {
   });
 });
 
-test.concurrent(
-  'a child of a live parent goes to Slurm, and is blocked there when the parent fails',
-  async (context) => {
-    const site = await openSite(lab, context);
-    const parent = await site.submit('parent', 'gate end; exit 1');
-    const child = await site.submit('child', '', [`--dependency=afterok:${parent.schedulerId}`]);
-    expect(child.state).toBe('queued');
-    site.open('end');
-    await site.reaches('child', { state: 'blocked', reason: containing(parent.schedulerId) });
-  },
-);
+test.concurrent('a child of a live parent goes to Slurm, and is blocked there when the parent fails', async (context) => {
+  const site = await openSite(lab, context);
+  const parent = await site.submit('parent', 'gate end; exit 1');
+  const child = await site.submit('child', '', [`--dependency=afterok:${parent.schedulerId}`]);
+  expect(child.state).toBe('queued');
+  site.open('end');
+  await site.reaches('child', { state: 'blocked', reason: containing(parent.schedulerId) });
+});
 
 test.concurrent.for([
   ['and fails', ''],

@@ -65,21 +65,19 @@ test.concurrent.for([
   expect(binOf(memory)).toBe(Math.floor(Math.round(memoryEfficiencyOf(stored) * 100) / 10) * 10);
 });
 
-test.concurrent(
-  'older jobs are imported in slices that leave no gap, also past a fault, and only once',
-  async (context) => {
-    const name = `older-${randomKey()}`;
-    const folder = app.newFolder();
-    await app.terminal(
-      `cd ${folder.path} && sbatch --wait -J ${name} --array=1-2 --wrap 'exit $((SLURM_ARRAY_TASK_ID - 1))' || true`,
-    );
-    await app.terminal(
-      `until [ "$(sacct -nXP --name=${name} -o State | sort | xargs)" = 'COMPLETED FAILED' ]; do sleep 1; done`,
-    );
-    // This login's clock is two days ahead and its queue is empty, so the job lies beyond the last day.
-    const setup = folder.write(
-      'setup.sh',
-      `date() { command date -d '2 days' "$@"; }
+test.concurrent('older jobs are imported in slices that leave no gap, also past a fault, and only once', async (context) => {
+  const name = `older-${randomKey()}`;
+  const folder = app.newFolder();
+  await app.terminal(
+    `cd ${folder.path} && sbatch --wait -J ${name} --array=1-2 --wrap 'exit $((SLURM_ARRAY_TASK_ID - 1))' || true`,
+  );
+  await app.terminal(
+    `until [ "$(sacct -nXP --name=${name} -o State | sort | xargs)" = 'COMPLETED FAILED' ]; do sleep 1; done`,
+  );
+  // This login's clock is two days ahead and its queue is empty, so the job lies beyond the last day.
+  const setup = folder.write(
+    'setup.sh',
+    `date() { command date -d '2 days' "$@"; }
     squeue() { :; }
     sacct() {
       case "$*" in *--endtime=now*) return;; *--endtime=*)
@@ -88,25 +86,24 @@ test.concurrent(
       esac
       command sacct "$@" --name=${name}
     }`,
-    );
-    const ahead = await app.onAnotherComputer(context, { setup: `. ${setup}` });
-    const status = async () => (await ahead.api.listImports({})).find(({ cluster }) => cluster === 'lab');
-    const imported = () => ahead.api.listHistory({ filter: { cluster: 'lab' } });
-    expect([await imported(), existsSync(`${folder.path}/failed`)]).toEqual([[], false]);
+  );
+  const ahead = await app.onAnotherComputer(context, { setup: `. ${setup}` });
+  const status = async () => (await ahead.api.listImports({})).find(({ cluster }) => cluster === 'lab');
+  const imported = () => ahead.api.listHistory({ filter: { cluster: 'lab' } });
+  expect([await imported(), existsSync(`${folder.path}/failed`)]).toEqual([[], false]);
 
-    await ahead.api.importHistory({ cluster: 'lab', days: 1 });
-    await eventually(async () => expect((await status()).failure?.message).toContain('Connection refused'));
-    await eventually(async () => expect(await status()).toMatchObject({ state: 'idle', failure: null }));
-    expect(await imported()).toMatchObject([
-      { name, state: 'failed', taskCounts: { succeeded: 1, failed: 1 } },
-    ]);
+  await ahead.api.importHistory({ cluster: 'lab', days: 1 });
+  await eventually(async () => expect((await status()).failure?.message).toContain('Connection refused'));
+  await eventually(async () => expect(await status()).toMatchObject({ state: 'idle', failure: null }));
+  expect(await imported()).toMatchObject([
+    { name, state: 'failed', taskCounts: { succeeded: 1, failed: 1 } },
+  ]);
 
-    const slices = [...folder.read('slices').matchAll(/--starttime=(\S+) --endtime=(\S+)/g)].map((match) =>
-      match.slice(1).map((time) => Date.parse(`${time}Z`) / 1000),
-    );
-    expect(slices.slice(1).map(([, end]) => end)).toEqual(slices.slice(0, -1).map(([start]) => start));
-    // Halved after the fault.
-    expect(slices[0][1] - slices[0][0]).toBe(DAY_SECONDS / 2);
-    expect(slices.at(-1)[0]).toBe(Math.floor((await status()).wantedSince / 1000));
-  },
-);
+  const slices = [...folder.read('slices').matchAll(/--starttime=(\S+) --endtime=(\S+)/g)].map((match) =>
+    match.slice(1).map((time) => Date.parse(`${time}Z`) / 1000),
+  );
+  expect(slices.slice(1).map(([, end]) => end)).toEqual(slices.slice(0, -1).map(([start]) => start));
+  // Halved after the fault.
+  expect(slices[0][1] - slices[0][0]).toBe(DAY_SECONDS / 2);
+  expect(slices.at(-1)[0]).toBe(Math.floor((await status()).wantedSince / 1000));
+});

@@ -17,34 +17,31 @@ async function open({ onTestFinished }, folder) {
   return { ...app, desk, titles };
 }
 
-test.concurrent(
-  'an end is told once, a sweep as one, and the user’s own cancel not at all',
-  async (context) => {
-    const { expect } = context;
-    const app = await open(context);
-    const cancelled = await app.submit('local', 'sleep 60', { name: 'unwanted' });
-    await app.api.cancelJobs({ ids: [cancelled.id] });
-    await app.ended(cancelled);
-    const sweep = { columns: ['code'], rows: [['0'], ['3'], ['3'], ['0'], ['3'], ['3']] };
-    const jobs = [
-      await app.submit('local', 'true', { name: 'good' }),
-      await app.submit('local', 'exit $code', { name: 'grid', sweep }),
-    ];
-    await expect.poll(app.titles).toEqual(['good succeeded', 'grid failed']);
-    const failed = (await app.desk()).notifications.find(({ kind }) => kind === 'failed');
-    expect(failed).toMatchObject({ jobIds: [jobs[1].id], body: expect.stringMatching(/^4 of 6 tasks/) });
+test.concurrent('an end is told once, a sweep as one, and the user’s own cancel not at all', async (context) => {
+  const { expect } = context;
+  const app = await open(context);
+  const cancelled = await app.submit('local', 'sleep 60', { name: 'unwanted' });
+  await app.api.cancelJobs({ ids: [cancelled.id] });
+  await app.ended(cancelled);
+  const sweep = { columns: ['code'], rows: [['0'], ['3'], ['3'], ['0'], ['3'], ['3']] };
+  const jobs = [
+    await app.submit('local', 'true', { name: 'good' }),
+    await app.submit('local', 'exit $code', { name: 'grid', sweep }),
+  ];
+  await expect.poll(app.titles).toEqual(['good succeeded', 'grid failed']);
+  const failed = (await app.desk()).notifications.find(({ kind }) => kind === 'failed');
+  expect(failed).toMatchObject({ jobIds: [jobs[1].id], body: expect.stringMatching(/^4 of 6 tasks/) });
 
-    await app.api.markNotificationsRead({ notifications: [failed.id] });
-    await app.api.dismissJobs({ ids: jobs.map(({ id }) => id), dismissed: true });
-    await app.close();
-    const { notifications } = await (await open(context, app.folder)).desk();
-    expect(Object.fromEntries(notifications.map(({ kind, isRead }) => [kind, isRead]))).toEqual({
-      ended: false,
-      failed: true,
-    });
-    expect(notifications).toHaveLength(2);
-  },
-);
+  await app.api.markNotificationsRead({ notifications: [failed.id] });
+  await app.api.dismissJobs({ ids: jobs.map(({ id }) => id), dismissed: true });
+  await app.close();
+  const { notifications } = await (await open(context, app.folder)).desk();
+  expect(Object.fromEntries(notifications.map(({ kind, isRead }) => [kind, isRead]))).toEqual({
+    ended: false,
+    failed: true,
+  });
+  expect(notifications).toHaveLength(2);
+});
 
 test.concurrent('jobs that ended while Jobdeck was closed are told together', async (context) => {
   const { expect } = context;

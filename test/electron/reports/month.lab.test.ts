@@ -14,7 +14,7 @@ const dayOfMonth = (day) => Math.round(START + day * DAY);
 const REQUEUES = '[ "${SLURM_RESTART_COUNT:-0}" = 2 ] || { scontrol requeue $SLURM_JOB_ID; sleep 60; }';
 
 /** For each name: its options, and the days of the month on which each of its records starts and ends. */
-// prettier-ignore
+// oxfmt-ignore
 const JOBS = {
   before: [['-A', 'physics', '-c', '8'], [[-1.5, -0.5]]],
   into: [['-A', 'physics', '-c', '4', '--gres=gpu:2', '-p', 'weighted'], [[-1.3, 0.6]]],

@@ -12,32 +12,31 @@ import { execute, openShell, TERMINAL } from '../../support/shells.ts';
 
 const { api, start, reaches, ended } = engineOnLab();
 
-test.concurrent(
-  'a running job is entered with its GPUs, and is none the worse for it',
-  async ({ expect }) => {
-    const resources = { walltimeSeconds: 600, gpus: 1, memoryMb: 200 };
-    // The job's own step holds all that it has.
-    const { job, folder } = await start(`srun bash -c '${awaitFile('done')}'`, { resources });
-    const { schedulerId } = await reaches(job, { state: 'running' });
-    const inside = { id: job.id, isInside: true };
+test.concurrent('a running job is entered with its GPUs, and is none the worse for it', async ({
+  expect,
+}) => {
+  const resources = { walltimeSeconds: 600, gpus: 1, memoryMb: 200 };
+  // The job's own step holds all that it has.
+  const { job, folder } = await start(`srun bash -c '${awaitFile('done')}'`, { resources });
+  const { schedulerId } = await reaches(job, { state: 'running' });
+  const inside = { id: job.id, isInside: true };
 
-    const bytes = randomBytes(3_000_000);
-    const copied = await execute(api, inside, ['sh', '-c', 'test ! -t 1 && cat'], bytes);
-    expect([copied.status, copied.stderr, copied.bytes.equals(bytes)]).toEqual([0, '', true]);
+  const bytes = randomBytes(3_000_000);
+  const copied = await execute(api, inside, ['sh', '-c', 'test ! -t 1 && cat'], bytes);
+  expect([copied.status, copied.stderr, copied.bytes.equals(bytes)]).toEqual([0, '', true]);
 
-    const shell = await openShell(api, inside, TERMINAL);
-    await api.resizeShell({ shell: shell.shell, terminal: { rows: 41, columns: 133 } });
-    await shell.type('until [ "$(stty size)" = "41 133" ]; do sleep 0.1; done\r');
-    await shell.type('echo "$SLURM_JOB_ID:$PWD:$CUDA_VISIBLE_DEVICES:"; exit 5\r');
-    await shell.shows(new RegExp(`${schedulerId}:${folder.path}:\\d:`));
-    expect(await shell.ended).toBe(5);
+  const shell = await openShell(api, inside, TERMINAL);
+  await api.resizeShell({ shell: shell.shell, terminal: { rows: 41, columns: 133 } });
+  await shell.type('until [ "$(stty size)" = "41 133" ]; do sleep 0.1; done\r');
+  await shell.type('echo "$SLURM_JOB_ID:$PWD:$CUDA_VISIBLE_DEVICES:"; exit 5\r');
+  await shell.shows(new RegExp(`${schedulerId}:${folder.path}:\\d:`));
+  expect(await shell.ended).toBe(5);
 
-    folder.write('done');
-    expect(await ended(job)).toMatchObject({ state: 'succeeded', exitCode: 0 });
-    expect((await failureOf(api.openShell({ place: inside }))).message).toMatch(/is not running/);
-    expect((await execute(api, { id: job.id, isInside: false }, ['pwd'])).stdout).toBe(`${folder.path}\n`);
-  },
-);
+  folder.write('done');
+  expect(await ended(job)).toMatchObject({ state: 'succeeded', exitCode: 0 });
+  expect((await failureOf(api.openShell({ place: inside }))).message).toMatch(/is not running/);
+  expect((await execute(api, { id: job.id, isInside: false }, ['pwd'])).stdout).toBe(`${folder.path}\n`);
+});
 
 test.concurrent('each task of an array is entered by its number', async ({ expect }) => {
   const { job, folder } = await start(
@@ -90,26 +89,25 @@ test.concurrent.for([
 );
 
 // No lab has a second host, so this computer stands in for the login node, and the Slurm lab for the job's node.
-test.concurrent(
-  'a job on another node is entered by ssh, and a job that is not there is not',
-  async ({ expect }) => {
-    const { job, folder } = await start(`touch started; ${awaitFile('done')}`, {
-      resources: { memoryMb: 100 },
-    });
-    await eventually(() => folder.read('started'));
-    const enter = (id) => {
-      const entry = {
-        host: 'lab',
-        isTerminal: false,
-        goToFolder: 'cd /tmp',
-        script: 'echo "$PWD $SLURM_JOB_ID"',
-      };
-      const { script } = enterBySsh(entry, [`SLURM_JOB_ID=${id}`]);
-      const withConfig = script.replace('exec ssh', `exec ssh -n -F ${slurmLab.sshConfigFile}`);
-      return promisify(execFile)('bash', ['-c', withConfig]);
+test.concurrent('a job on another node is entered by ssh, and a job that is not there is not', async ({
+  expect,
+}) => {
+  const { job, folder } = await start(`touch started; ${awaitFile('done')}`, {
+    resources: { memoryMb: 100 },
+  });
+  await eventually(() => folder.read('started'));
+  const enter = (id) => {
+    const entry = {
+      host: 'lab',
+      isTerminal: false,
+      goToFolder: 'cd /tmp',
+      script: 'echo "$PWD $SLURM_JOB_ID"',
     };
-    expect((await enter(job.schedulerId)).stdout).toBe(`/tmp ${job.schedulerId}\n`);
-    await expect(enter(`${job.schedulerId}000`)).rejects.toThrow('No process of this job runs on localhost.');
-    folder.write('done');
-  },
-);
+    const { script } = enterBySsh(entry, [`SLURM_JOB_ID=${id}`]);
+    const withConfig = script.replace('exec ssh', `exec ssh -n -F ${slurmLab.sshConfigFile}`);
+    return promisify(execFile)('bash', ['-c', withConfig]);
+  };
+  expect((await enter(job.schedulerId)).stdout).toBe(`/tmp ${job.schedulerId}\n`);
+  await expect(enter(`${job.schedulerId}000`)).rejects.toThrow('No process of this job runs on localhost.');
+  folder.write('done');
+});

@@ -206,19 +206,16 @@ describe.concurrent('a revoked submission', () => {
   });
 });
 
-test.concurrent(
-  'a job whose reply is lost is found by its wrapper’s path, where the site takes the comment',
-  async (context) => {
-    const site = await killableSite(
-      context,
-      firstSbatch(`command sbatch "\${@:1:$#-1}" --comment=site "\${@: -1}" >/dev/null; ${DIE}`),
-    );
-    await site.submit('job', '', ['--hold']);
-    const job = await site.reaches('job', { state: 'held' });
-    await site.api.controlJobs({ ids: [job.id], action: 'release' });
-    await ranOnce(site);
-  },
-);
+test.concurrent('a job whose reply is lost is found by its wrapper’s path, where the site takes the comment', async (context) => {
+  const site = await killableSite(
+    context,
+    firstSbatch(`command sbatch "\${@:1:$#-1}" --comment=site "\${@: -1}" >/dev/null; ${DIE}`),
+  );
+  await site.submit('job', '', ['--hold']);
+  const job = await site.reaches('job', { state: 'held' });
+  await site.api.controlJobs({ ids: [job.id], action: 'release' });
+  await ranOnce(site);
+});
 
 describe.concurrent('a submission that can be neither found nor revoked', () => {
   async function undecided(context) {
@@ -265,27 +262,24 @@ describe.concurrent('a submission that can be neither found nor revoked', () => 
   });
 });
 
-test.concurrent(
-  'a job that loses its token and is listed before the reply comes is one job',
-  async (context) => {
-    const site = await openSite(lab, context, {
-      setup: firstSbatch(
-        // A site's wrapper that submits a copy of the script, and takes the comment for itself.
-        'cp "${@: -1}" $here/copy; id=$(command sbatch --hold "${@:1:$#-1}" $here/copy); scontrol update job=$id comment=site; gate step; echo $id',
-      ),
-    });
-    const listed = async () =>
-      (await site.api.listJobs({ cluster: 'lab' })).filter(({ workdir }) => workdir === site.workdir);
-    site.send('job');
-    await site.reached('step');
-    await eventually(async () => expect((await listed()).map(({ origin }) => origin)).toContain('outside'));
-    site.open('step');
-    const { schedulerId } = await site.reaches('job', { state: 'held' });
-    await lab.admin('scontrol', 'release', schedulerId);
-    await ranOnce(site);
-    expect(await listed()).toMatchObject([{ origin: 'jobdeck', state: 'succeeded' }]);
-  },
-);
+test.concurrent('a job that loses its token and is listed before the reply comes is one job', async (context) => {
+  const site = await openSite(lab, context, {
+    setup: firstSbatch(
+      // A site's wrapper that submits a copy of the script, and takes the comment for itself.
+      'cp "${@: -1}" $here/copy; id=$(command sbatch --hold "${@:1:$#-1}" $here/copy); scontrol update job=$id comment=site; gate step; echo $id',
+    ),
+  });
+  const listed = async () =>
+    (await site.api.listJobs({ cluster: 'lab' })).filter(({ workdir }) => workdir === site.workdir);
+  site.send('job');
+  await site.reached('step');
+  await eventually(async () => expect((await listed()).map(({ origin }) => origin)).toContain('outside'));
+  site.open('step');
+  const { schedulerId } = await site.reaches('job', { state: 'held' });
+  await lab.admin('scontrol', 'release', schedulerId);
+  await ranOnce(site);
+  expect(await listed()).toMatchObject([{ origin: 'jobdeck', state: 'succeeded' }]);
+});
 
 describe.concurrent('a backlog that shares its requests', () => {
   const names = Array.from({ length: 24 }, (_, position) => `job${position}`);

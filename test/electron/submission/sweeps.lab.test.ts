@@ -14,28 +14,25 @@ async function sweep(site, name, body, count, throttle) {
   return { ...(await site.api.submit({ cluster: 'lab', key: randomKey(), request })), samples: rows.flat() };
 }
 
-test.concurrent(
-  'a sweep is split at the site’s limit, and its one throttle holds with Jobdeck closed',
-  async (context) => {
-    const site = await openSite(lab, context);
-    const counted =
-      'gate closed; mkdir -p now; : >now/$sample; ls now | wc -l >>counts; sleep 0.5; rm now/$sample';
-    const { job, samples } = await sweep(site, 'split', counted, 14, 3);
-    const { schedulerIds } = await site.reaches('split', {
-      schedulerIds: [expect.any(String), expect.any(String), expect.any(String)],
-    });
-    await site.stop();
-    site.open('closed');
-    await eventually(async () => expect(await lab.admin('squeue', '-h', '--name=split')).toBe(''));
-    expect(site.lines('split.rows').toSorted()).toEqual(samples.toSorted());
-    expect(Math.max(...site.lines('counts').map(Number))).toBeLessThanOrEqual(3);
+test.concurrent('a sweep is split at the site’s limit, and its one throttle holds with Jobdeck closed', async (context) => {
+  const site = await openSite(lab, context);
+  const counted =
+    'gate closed; mkdir -p now; : >now/$sample; ls now | wc -l >>counts; sleep 0.5; rm now/$sample';
+  const { job, samples } = await sweep(site, 'split', counted, 14, 3);
+  const { schedulerIds } = await site.reaches('split', {
+    schedulerIds: [expect.any(String), expect.any(String), expect.any(String)],
+  });
+  await site.stop();
+  site.open('closed');
+  await eventually(async () => expect(await lab.admin('squeue', '-h', '--name=split')).toBe(''));
+  expect(site.lines('split.rows').toSorted()).toEqual(samples.toSorted());
+  expect(Math.max(...site.lines('counts').map(Number))).toBeLessThanOrEqual(3);
 
-    await site.start();
-    await site.reaches('split', { state: 'succeeded', taskCounts: { succeeded: 14 }, schedulerIds });
-    const { base64 } = await site.api.readLog({ id: job.id, task: 13 });
-    expect(Buffer.from(base64, 'base64').toString()).toBe('s13\n');
-  },
-);
+  await site.start();
+  await site.reaches('split', { state: 'succeeded', taskCounts: { succeeded: 14 }, schedulerIds });
+  const { base64 } = await site.api.readLog({ id: job.id, task: 13 });
+  expect(Buffer.from(base64, 'base64').toString()).toBe('s13\n');
+});
 
 test.concurrent('across pieces, tasks are cancelled and rerun by their row', async (context) => {
   const site = await openSite(lab, context);

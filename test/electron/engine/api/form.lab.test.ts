@@ -39,19 +39,16 @@ test.concurrent('a missing working folder, and one that the script enters, are f
   ]);
 });
 
-test.concurrent(
-  'a job from a terminal is copied with its script and its command line’s walltime',
-  async () => {
-    const folder = app.newFolder();
-    const script = '#!/bin/bash\n#SBATCH --mem=100M\necho outside\n';
-    folder.write('job.sh', script);
-    const schedulerId = await app.terminal(`cd ${folder.path} && sbatch --parsable --hold -t 7 job.sh`);
-    try {
-      const { request, notes } = await app.api.copyJob({ id: (await app.found(schedulerId)).id });
-      expect(request).toMatchObject({ script, workdir: folder.path, resources: { walltimeSeconds: 420 } });
-      expect(notes.at(-1)).toMatch(/variables and modules .* could not be recovered/);
-    } finally {
-      await app.terminal(`scancel ${String(schedulerId)}`);
-    }
-  },
-);
+test.concurrent('a job from a terminal is copied with its script and its command line’s walltime', async () => {
+  const folder = app.newFolder();
+  const script = '#!/bin/bash\n#SBATCH --mem=100M\necho outside\n';
+  folder.write('job.sh', script);
+  const schedulerId = await app.terminal(`cd ${folder.path} && sbatch --parsable --hold -t 7 job.sh`);
+  try {
+    const { request, notes } = await app.api.copyJob({ id: (await app.found(schedulerId)).id });
+    expect(request).toMatchObject({ script, workdir: folder.path, resources: { walltimeSeconds: 420 } });
+    expect(notes.at(-1)).toMatch(/variables and modules .* could not be recovered/);
+  } finally {
+    await app.terminal(`scancel ${String(schedulerId)}`);
+  }
+});
