@@ -4,7 +4,7 @@ import type { Api } from '../../shared/api/contract.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { formatValue, valueIn } from '../../shared/model/comparison.ts';
 import { problem } from '../../shared/model/failure.ts';
-import { elapsedAt, JOB_STATES } from '../../shared/model/job.ts';
+import { elapsedAt, JOB_STATES, usedBy } from '../../shared/model/job.ts';
 import type { SweepTask, TaskFilter, TaskPage, TaskSort } from '../../shared/api/tasks.ts';
 import { plural } from '../../shared/format/words.ts';
 import { withEngine } from './engine-client.ts';
@@ -84,7 +84,7 @@ function tasks(
       ]),
     ].slice(0, VALUES_SHOWN);
     const row = (task: SweepTask): string[] => {
-      const seconds = elapsedAt(task, Date.now());
+      const seconds = usedBy(task, elapsedAt(task, Date.now()));
       return [
         String(task.index),
         ...task.cells,

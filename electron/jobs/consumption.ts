@@ -33,19 +33,22 @@ function waitOf(latest: Tasks): number | null {
   }, null);
 }
 
-/** A job that saves checkpoints may need next to no time in its last attempt. `all` is oldest first. */
-function totalSecondsOf(all: Tasks): number | null {
-  if (all[0]?.submission === all.at(-1)?.submission && !all.some(wasRequeued)) return null;
+/**
+ * For each task that has run more than once since it last succeeded. A job that saves checkpoints may need next to no time
+ * in its last attempt. `all` is oldest first.
+ */
+export function totalSecondsByTask(all: Tasks): Map<number | null, number> {
+  const totals = new Map<number | null, number>();
+  if (all[0]?.submission === all.at(-1)?.submission && !all.some(wasRequeued)) return totals;
   const ran = all.filter((run) => run.status.elapsedSeconds !== null || wasRequeued(run));
-  let most: number | null = null;
-  for (const runs of Map.groupBy(ran, ({ task }) => soleIndex(task?.indexes ?? null)).values()) {
+  for (const [index, runs] of Map.groupBy(ran, ({ task }) => soleIndex(task?.indexes ?? null))) {
     const since = runs.slice(
       runs.slice(0, -1).findLastIndex(({ status }) => status.state === 'succeeded') + 1,
     );
     if (since.length > 1 || wasRequeued(since[0]!))
-      most = Math.max(most ?? 0, Math.round(since.reduce((sum, run) => sum + secondsHeld(run), 0)));
+      totals.set(index, Math.round(since.reduce((sum, run) => sum + secondsHeld(run), 0)));
   }
-  return most;
+  return totals;
 }
 
 /** `latest` has each task once; `all` also has the runs that a rerun replaced. */
@@ -55,7 +58,7 @@ export function consumptionOf(
 ): Pick<Job, 'waitSeconds' | 'totalSeconds' | 'cpuHours' | 'gpuHours' | 'holding' | 'cpuEfficiency'> {
   return {
     waitSeconds: waitOf(latest),
-    totalSeconds: totalSecondsOf(all),
+    totalSeconds: [...totalSecondsByTask(all).values()].reduce<number | null>((most, seconds) => Math.max(most ?? 0, seconds), null),
     ...hoursOf(all),
     cpuEfficiency: cpuEfficiencyOf(latest),
   };

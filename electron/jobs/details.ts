@@ -18,6 +18,7 @@ import {
   partsOfSubmission,
   summarize,
 } from './summary.ts';
+import { totalSecondsByTask } from './consumption.ts';
 import { earlierAttemptsOf } from './earlier-attempts.ts';
 import { secondsOf } from './run-stretches.ts';
 import { versionsOf } from './versions.ts';
@@ -64,7 +65,15 @@ function interest({ status }: Part): number {
   return isFinal(status.state) ? 0 : 1;
 }
 
-export function taskOf(part: Part): Task {
+const totals = new WeakMap<JobRecord, Map<number | null, number>>();
+
+function totalSecondsOf(job: JobRecord, { indexes }: Part): number | null {
+  if (!totals.has(job))
+    totals.set(job, totalSecondsByTask(job.submissions.flatMap((submission) => partsOfSubmission(job, submission))));
+  return totals.get(job)!.get(soleIndex(indexes)) ?? null;
+}
+
+export function taskOf(job: JobRecord, part: Part): Task {
   const { indexes, status, submission } = part;
   const { state, reason, exitCode, hosts, elapsedSeconds, runningSince } = status;
   return {
@@ -76,6 +85,7 @@ export function taskOf(part: Part): Task {
     exitCode,
     hosts,
     elapsedSeconds,
+    totalSeconds: totalSecondsOf(job, part),
     runningSince: iso(runningSince),
     continuation: continuationOf([part], submission),
     ...measurementsOf(status),
@@ -87,7 +97,7 @@ function listTasks(job: JobRecord): Task[] {
     .filter(({ indexes }) => indexes)
     .toSorted((a, b) => interest(a) - interest(b) || a.indexes![0]![0] - b.indexes![0]![0])
     .slice(0, MAX_LISTED_TASKS)
-    .map(taskOf);
+    .map((part) => taskOf(job, part));
 }
 
 export function detailsOf(job: JobRecord): JobDetails {

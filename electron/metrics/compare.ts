@@ -94,7 +94,7 @@ export function compare(runs: Run[], briefs: (Brief | undefined)[]): Omit<Compar
   );
   return {
     runs: runs.map(({ job, task, part }, at) => {
-      const { state, ...times } = taskOf(part);
+      const { state, ...times } = taskOf(job, part);
       const name = jobs.size > 1 || task === null ? `${summarize(job).name} (${publicId(job)})` : '';
       return {
         id: publicId(job),

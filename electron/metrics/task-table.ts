@@ -67,7 +67,7 @@ function tableOf(
 function sweepTask({ run, brief }: Row): SweepTask {
   const index = run.task!;
   return {
-    ...taskOf({ ...run.part, indexes: [[index, index]] }),
+    ...taskOf(run.job, { ...run.part, indexes: [[index, index]] }),
     index,
     cells: cellsOf(run),
     results: brief?.results ?? null,

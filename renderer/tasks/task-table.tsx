@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { formatValue, valueIn } from '../../shared/model/comparison.ts';
-import type { Job } from '../../shared/model/job.ts';
+import { type Job, usedBy } from '../../shared/model/job.ts';
 import type { SweepTask } from '../../shared/api/tasks.ts';
 import { useElapsed } from '../jobs/walltime.tsx';
 import { type ColumnSort, nextColumnSort, SortHeading, widthForText } from '../ui/sort-heading.tsx';
@@ -29,7 +29,7 @@ function TaskRow({
   valueColumns,
   showLog,
 }: Pick<TaskTableProps, 'job' | 'valueColumns' | 'showLog'> & { task: SweepTask }): ReactElement {
-  const elapsed = useElapsed(job, task);
+  const used = usedBy(task, useElapsed(job, task));
   const { index } = task;
   return (
     <tr onClick={() => showLog(index)}>
@@ -51,7 +51,7 @@ function TaskRow({
           {formatValue(valueIn(task.values, name))}
         </td>
       ))}
-      <td className="right numeric">{elapsed !== null && formatDuration(elapsed)}</td>
+      <td className="right numeric">{used !== null && formatDuration(used)}</td>
       <td className="muted" title={task.reason ?? undefined}>
         {task.reason ?? task.hosts}
       </td>

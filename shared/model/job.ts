@@ -147,6 +147,7 @@ export interface Task
       | 'exitCode'
       | 'hosts'
       | 'elapsedSeconds'
+      | 'totalSeconds'
       | 'runningSince'
       | 'schedulerId'
       | 'continuation'
@@ -242,8 +243,13 @@ export function hoursAt({ cpuHours, gpuHours, holding }: JobHours, now: number):
 }
 
 /** With a running attempt's `elapsedSeconds`, which `totalSeconds` lacks. */
-export function totalWith(job: Job, elapsedSeconds: number | null): number | null {
+export function totalWith(job: Job | Task, elapsedSeconds: number | null): number | null {
   return job.totalSeconds === null ? null : job.totalSeconds + (job.runningSince ? (elapsedSeconds ?? 0) : 0);
+}
+
+/** For a task that continues, the time of all its parts. */
+export function usedBy(task: Task, elapsedSeconds: number | null): number | null {
+  return (task.continuation && totalWith(task, elapsedSeconds)) ?? elapsedSeconds;
 }
 
 /** Reaching its time limit will not be the end of it. */

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { detailsOf } from '../../../electron/jobs/details.ts';
-import { summarize } from '../../../electron/jobs/summary.ts';
+import { detailsOf, taskOf } from '../../../electron/jobs/details.ts';
+import { partsOf, summarize } from '../../../electron/jobs/summary.ts';
 import { schedulers } from '../../../electron/schedulers/registry.ts';
 import { refuseUnfitParts } from '../../../electron/submission/parts.ts';
+import { usedBy } from '../../../shared/model/job.ts';
 import { acceptedJob, accounted, after, at, listed, reported, row, T0 } from '../../support/job-events.ts';
 import { planInput } from '../../support/plan-input.ts';
 
@@ -54,5 +55,12 @@ describe('a job in parts', () => {
       earlierAttempts: [{ elapsedSeconds: 1 }, { elapsedSeconds: 1 }],
       totalSeconds: 7,
     });
+  });
+
+  test('has, as a task, the time of all its parts', () => {
+    const first = reported({ exitCode: 1, stoppedBy: 'limit' }, { restarts: 0, startedAt: T0 });
+    const end = row('queue', 'succeeded', { restarts: 1, startedAt: at(200), elapsedSeconds: 5 });
+    const ended = after(job, [listed(end), first]);
+    expect(usedBy(taskOf(ended, partsOf(ended)[0]), 5)).toBe(6);
   });
 });
