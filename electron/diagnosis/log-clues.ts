@@ -1,6 +1,5 @@
 // Finds, near the end of a log, the lines that tell why a job failed.
 import stripAnsi from 'strip-ansi';
-import { NEW_PART } from '../logs/new-part.ts';
 import { type FailedRule, failedRuleIn, UNLOCK } from './snakemake-log.ts';
 
 export interface Clue {
@@ -26,7 +25,7 @@ export const MORE_MEMORY = 'Ask for more memory, or work on less data at a time.
 export const MORE_TIME = 'Ask for more time, or save checkpoints and go on from them.';
 
 /** The more particular first, as one line may match several. */
-// oxfmt-ignore
+// prettier-ignore
 const RULES: Rule[] = [
   { pattern: /(?:CUDA|HIP)(?: error:| failed with error)? out of memory|RESOURCE_EXHAUSTED: Out of memory|cupy\.cuda\.memory\.OutOfMemoryError|CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|CUBLAS_STATUS_ALLOC_FAILED|OOM when allocating tensor/i,
     title: 'Out of GPU memory', advice: 'Use a smaller batch or model, or a GPU with more memory. More of the node’s memory will not help.' },
@@ -71,9 +70,9 @@ const COMPLAINT = /\b(?:ERROR|FATAL)\b|^(?:\S+: )?(?:[Ee]rror|[Ff]atal)\b[^=]*:|
 /** The scheduler's remarks on a job's end are not the program's. */
 const BY_SCHEDULER = /^(?:\[\S+\] error: |slurmstepd|srun: )/;
 
-/** As a terminal would show them, less what the scheduler said when it ended an earlier part. */
+/** As a terminal would show them. */
 function linesOf(tail: string): string[] {
-  const lines = stripAnsi(tail)
+  return stripAnsi(tail)
     .split(/\r*\n/)
     .map((line) =>
       line
@@ -82,8 +81,6 @@ function linesOf(tail: string): string[] {
         .slice(0, MAX_LINE_LENGTH),
     )
     .filter(Boolean);
-  const partStart = lines.findLastIndex((line) => NEW_PART.test(line));
-  return lines.filter((line, position) => position > partStart || !BY_SCHEDULER.test(line));
 }
 
 export function lastLines(tail: string): string[] {

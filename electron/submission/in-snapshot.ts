@@ -38,6 +38,16 @@ export function scriptInProject(cluster: ClusterContext, request: JobRequest): s
   return inProject(cluster, request, request.source?.side, scriptFile(request));
 }
 
+/** A form keeps its project folder when another script is opened. */
+export function outsideWarnings(cluster: ClusterContext, request: JobRequest): string[] {
+  const { code } = request;
+  return code && scriptFile(request) && !scriptInProject(cluster, request)
+    ? [
+        `The script lies outside the project folder ${code.folder}, but the job runs in a copy of that folder.`,
+      ]
+    : [];
+}
+
 export function sheetInProject(cluster: ClusterContext, request: JobRequest): string | null {
   return inProject(cluster, request, 'computer', request.sweep?.source?.path ?? null);
 }

@@ -26,7 +26,8 @@ import { readFields } from '../../scripts/checks/fields.ts';
 import { readingsOf } from '../../scripts/checks/readings.ts';
 import { copyOutsideJob, copyOwnJob } from '../../submission/job-copy.ts';
 import { ownPart, type Prepared, prepareFirst } from '../../submission/prepare.ts';
-import { projectFolder } from '../../submission/project-folder.ts';
+import { outsideWarnings } from '../../submission/in-snapshot.ts';
+import { projectFolder, settleProjectFolder } from '../../submission/project-folder.ts';
 import { SHIPPED_TEMPLATES } from '../../templates/shipped.ts';
 import { normalise } from '../../scripts/normalise.ts';
 import { computerPath } from '../../transfer/listing.ts';
@@ -103,6 +104,7 @@ export function formCalls(
         choices,
       });
       if (!record.host || problems.some(({ field }) => field === 'script')) return { problems, trial: null };
+      if (session.link.state === 'connected') await settleProjectFolder(session, request, 'look');
       let prepared: Prepared;
       try {
         request.after.forEach((id) => repository.require(id));
@@ -119,6 +121,8 @@ export function formCalls(
       };
       for (const message of plan.warnings ?? [])
         problems.push({ line: null, severity: 'warning', message, topic: 'scheduler' });
+      for (const message of outsideWarnings(session, request))
+        problems.push({ line: null, severity: 'warning', message, topic: 'request' });
       if (!askCluster) return { problems: inOrder(problems), trial: null, ...folders };
       const asked = await checkOnCluster(session, prepared, request.script);
       return { problems: inOrder([...problems, ...asked.problems]), trial: asked.trial, ...folders };

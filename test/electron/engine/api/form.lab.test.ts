@@ -18,6 +18,25 @@ test.concurrent('a dry run gives a start estimate, and makes no job', async () =
   expect(await app.terminal(`squeue -h -t all -n ${name}`)).toBe('');
 });
 
+test.concurrent('the checks name the folder that a project gets when its own name is taken', async () => {
+  const name = randomKey();
+  await app.terminal(`mkdir -p jobdeck/.projects && echo elsewhere >jobdeck/.projects/${name}`);
+  const { workdir } = await dryRun({ source: { side: 'computer', folder: `/work/${name}` } });
+  expect(workdir).toBe(`/home/ada/jobdeck/work-${name}`);
+});
+
+test.concurrent('a script from outside the project is warned of', async () => {
+  const { path } = app.newFolder();
+  const { problems } = await dryRun({
+    fileName: 'job.sh',
+    source: { side: 'cluster', folder: '/home/ada' },
+    code: { side: 'cluster', folder: path },
+  });
+  expect(problems).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining('outside the project') }),
+  );
+});
+
 test.concurrent('a dry run of an array says what it has not tried', async () => {
   const { problems } = await dryRun({ script: '#!/bin/bash\n#SBATCH -q debug -a 1-3\ntrue\n' });
   expect(problems).toMatchObject([{ severity: 'info', message: expect.stringContaining('by pieces') }]);
