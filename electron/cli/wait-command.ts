@@ -69,6 +69,16 @@ function notInTime(jobs: Job[], seconds: number): Failure {
   };
 }
 
+const isStuck = ({ state, needsDecision }: Job): boolean =>
+  state === 'blocked' || state === 'held' || needsDecision;
+
+/** It may have been released since the last poll. */
+async function tellIfStillStuck(api: Api, { id, cluster }: Job): Promise<void> {
+  await api.refresh({ cluster });
+  const job = await api.showJob({ id });
+  if (isStuck(job)) printNotice(`${describeJob(job)}\nIt will not go on without you.`);
+}
+
 function wait(
   ids: string[],
   { timeout = Infinity, ...options }: JsonOption & { timeout?: number },
@@ -76,9 +86,7 @@ function wait(
   return withEngine(async (api) => {
     const current = (): Promise<Job[]> => Promise.all(ids.map((id) => api.showJob({ id })));
     const before = await current();
-    for (const job of before)
-      if (job.state === 'blocked' || job.state === 'held' || job.needsDecision)
-        printNotice(`${describeJob(job)}\nIt will not go on without you.`);
+    for (const job of before.filter(isStuck)) tellIfStillStuck(api, job).catch(() => {});
     const ended = await Promise.race([
       Promise.all(before.map((job) => waitUntilFinal(api, job))),
       timeUp(timeout),

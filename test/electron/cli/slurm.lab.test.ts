@@ -75,6 +75,12 @@ test('the commands drive real Slurm over SSH', async () => {
     stderr: expect.stringMatching(/2d of walltime, over the limit of 12h in gpu.*\n.*--force/),
   });
 
+  writeFileSync(join(cwd, 'held.sh'), '#!/bin/bash\n#SBATCH --hold\ntrue\n');
+  const held = await json('submit', 'held.sh', '--cluster', 'lab');
+  await run('jobs', '--json');
+  await run('release', held.id);
+  expect(await run('wait', held.id)).toMatchObject({ status: 0, stderr: '' });
+
   // `jobs` waits for a poll newer than itself, so a job submitted just now is there.
   const outsideId = await lab.sbatch('--hold', '--wrap', 'true');
   const outside = (await json('jobs', '--cluster', 'lab', '--state', 'held')).jobs.find(
