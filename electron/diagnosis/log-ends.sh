@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Prints a line with `missing`, `later` or `found`, the ends of one task's logs, and then a NUL. Needs jd_is_later.
+# Prints a line with `missing`, `later` or `found`, the ends of one task's logs with \036 after each, and then a NUL. Needs jd_is_later.
 # usage: jd_ends BYTES [FILE SECOND]...
 jd_ends() {
   local bytes=$1 file files=() state=missing
@@ -15,7 +15,7 @@ jd_ends() {
   echo "$state"
   for file in "${files[@]}"; do
     tail -c "$bytes" "$file" | tr -d '\0'
-    echo
+    printf '\036'
   done
   printf '\0'
 }

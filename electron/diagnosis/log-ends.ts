@@ -6,6 +6,7 @@ import { type ClusterContext, logPath } from '../jobs/cluster-context.ts';
 import { type Part, publicId } from '../jobs/summary.ts';
 import { LATER_WRITES_FUNCTION, laterWritesTo } from '../logs/later-writes.ts';
 import { explainAbsence, readLog } from '../logs/log-reader.ts';
+import { sinceLastPart } from '../logs/new-part.ts';
 import type { JobRecord } from '../store/records.ts';
 import { ruleLogIn } from './log-clues.ts';
 import functions from './log-ends.sh?raw';
@@ -27,6 +28,9 @@ export interface LogEnd {
 const streamsOf = ({ submission }: Part): ('stdout' | 'stderr')[] =>
   submission.description.logs?.stderr ? ['stdout', 'stderr'] : ['stdout'];
 
+/** What ended an earlier part, or went wrong in it, is not why this one failed. */
+const joined = (ends: string[]): string => ends.map(sinceLastPart).join('\n');
+
 function withNextStep(
   job: JobRecord,
   { submission, indexes }: Part,
@@ -42,7 +46,7 @@ async function loneEnd(cluster: ClusterContext, job: JobRecord, part: Part): Pro
   const chunks = await Promise.all(
     streamsOf(part).map((stream) => readLog(cluster, job, { stream, offset: -LONE_TAIL_BYTES })),
   );
-  const text = chunks.map(({ base64 }) => Buffer.from(base64, 'base64').toString()).join('\n');
+  const text = joined(chunks.map(({ base64 }) => Buffer.from(base64, 'base64').toString()));
   if (chunks.some(({ origin }) => origin === 'later')) return { text, doubt: WRITTEN_LATER };
   const { notice, path } = chunks[0]!;
   const isAbsent = chunks.every((chunk) => chunk.notice !== null);
@@ -67,7 +71,7 @@ async function endsOf(
   });
   return stdout.split('\0').map((printed) => {
     const [, state = '', text = ''] = /^(\w+)\n(.*)$/s.exec(printed) ?? [];
-    return { state, text };
+    return { state, text: joined(text.split('\x1e')) };
   });
 }
 

@@ -58,7 +58,10 @@ export function consumptionOf(
 ): Pick<Job, 'waitSeconds' | 'totalSeconds' | 'cpuHours' | 'gpuHours' | 'holding' | 'cpuEfficiency'> {
   return {
     waitSeconds: waitOf(latest),
-    totalSeconds: [...totalSecondsByTask(all).values()].reduce<number | null>((most, seconds) => Math.max(most ?? 0, seconds), null),
+    totalSeconds: [...totalSecondsByTask(all).values()].reduce<number | null>(
+      (most, seconds) => Math.max(most ?? 0, seconds),
+      null,
+    ),
     ...hoursOf(all),
     cpuEfficiency: cpuEfficiencyOf(latest),
   };

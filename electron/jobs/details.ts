@@ -69,7 +69,10 @@ const totals = new WeakMap<JobRecord, Map<number | null, number>>();
 
 function totalSecondsOf(job: JobRecord, { indexes }: Part): number | null {
   if (!totals.has(job))
-    totals.set(job, totalSecondsByTask(job.submissions.flatMap((submission) => partsOfSubmission(job, submission))));
+    totals.set(
+      job,
+      totalSecondsByTask(job.submissions.flatMap((submission) => partsOfSubmission(job, submission))),
+    );
   return totals.get(job)!.get(soleIndex(indexes)) ?? null;
 }
 

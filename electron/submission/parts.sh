@@ -18,6 +18,9 @@ jd_copy_earlier_logs() {
   return 0
 }
 
+# A part may have been stopped in the middle of a line. usage: jd_end_line DESCRIPTOR
+jd_end_line() { [ ! -f "/proc/$$/fd/$1" ] || [ -z "$(tail -c 1 "/proc/$$/fd/$1" 2>/dev/null)" ] || echo >&"$1"; }
+
 # Fails for a part beyond the last, which a scheduler may start after losing a node.
 jd_begin_part() {
   jd_part=$((jd_restarts + 1))
@@ -27,6 +30,8 @@ jd_begin_part() {
     return 1
   fi
   if [ "$jd_part" != 1 ] || jd_copy_earlier_logs; then
+    jd_end_line 1
+    jd_end_line 2
     echo "Jobdeck: part $jd_part of at most $jd_parts starts on $(uname -n)." >&2
   fi
   if [ -e "$jd_directory/finished.$jd_task" ]; then

@@ -268,7 +268,8 @@ export function describeAttempt({ continuation, attempts, state, startedAt }: Jo
   const { part, maxParts } = continuation;
   if (!isFinal(state)) return `Part ${part} of at most ${maxParts}`;
   const ran = startedAt ? part : part - 1;
-  return ran > 0 ? `In ${plural(ran, 'part')}${attempts > part ? ', after an earlier run' : ''}` : null;
+  const earlier = attempts > part ? `, after ${plural(attempts - part, 'earlier run')}` : '';
+  return ran > 0 ? `In ${plural(ran, 'part')}${earlier}` : null;
 }
 
 /** 0 outside arrays. */

@@ -74,20 +74,23 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
   test('that is continued after it timed out has one log and one set of curves', async (context) => {
     const { site, reachLimit, ends } = await leaveRunning(
       context,
-      'step=$(wc -l <parts); echo "step $step loss 0.$step"; [ $step = 2 ] || gate never; exit 3',
+      'step=$(wc -l <parts); printf "step $step loss 0.$step"; [ $step = 2 ] || gate never; exit 3',
+      {},
+      ['--error=%j.err'],
     );
     await site.reached('never');
     await reachLimit();
     const { id } = await ends('TIMEOUT', { state: 'timed_out' });
-    await site.api.rerun({ id, resources: { maxParts: 2 } });
+    await site.api.rerun({ id, resources: { maxParts: 2, startAt: '2033-01-01T00:00:00Z' } });
+    await site.api.cancelJobs({ ids: [id] });
+    await site.reaches('job', { state: 'cancelled' });
+    await site.api.rerun({ id, resources: { startAt: '2020-01-01T00:00:00Z' } });
     await site.reaches('job', { state: 'failed', exitCode: 3 });
     const { base64 } = await site.api.readLog({ id, stream: 'stdout', offset: 0 });
-    expect(atob(base64)).toMatch(
-      /^step 1 loss 0.1\n.*TIME LIMIT.*\nJobdeck: part 1 of .*\nstep 2 loss 0.2\n$/s,
-    );
+    expect(atob(base64)).toBe('step 1 loss 0.1\nstep 2 loss 0.2');
     const { series } = await site.api.readCurves({ id });
     expect(series).toMatchObject([{ name: 'loss', values: [0.1, 0.2] }]);
-    expect(JSON.stringify(await site.api.whyFailed({ id }))).not.toMatch(/Out of time/);
+    expect(JSON.stringify(await site.api.whyFailed({ id }))).not.toMatch(/Out of time|TIME LIMIT/);
   });
 
   test('ends with a cancel from a terminal, also after its warning', async (context) => {
