@@ -41,7 +41,6 @@ export async function openRig(
   const relay = roundTripMs ? await startRelay(lab, folder, roundTripMs) : null;
   const connection = { ...(relay ?? lab).connection, transport };
   const jobs = new Map();
-  let skippedMs = 0;
   const rig = { folder, workdir, jobs, connection, relay, sentBytes: 0 };
   const app = await spawnApp(folder, (changes) => {
     rig.sentBytes += JSON.stringify(changes).length;
@@ -61,6 +60,11 @@ export async function openRig(
     settings: { connection, jobsFolder: join(workdir, '.jobs'), ...settings },
   });
   await api.refresh({ cluster: 'lab' });
+  // As a window does that shows the overview.
+  const standing = { cluster: 'lab', freshness: settings.pollSeconds === null ? 'known' : 'hourly' };
+  const askStanding = () => Promise.allSettled([api.listAllocations(standing), api.listDisks(standing)]);
+  await askStanding();
+  setInterval(askStanding, 60_000).unref();
 
   const sshOptions = [
     '-F',
@@ -95,9 +99,8 @@ export async function openRig(
     },
     /** The same, with the engine's clock moved past the pause between polls. */
     async pollAtOnce() {
-      skippedMs += PAUSE_MS;
       await usage(true, PAUSE_MS);
-      return (await rig.timePoll()) + skippedMs;
+      return rig.timePoll();
     },
     async close() {
       await usage();
