@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { EngineStatus } from '../../shared/api/desktop-bridge.ts';
 import { toFailure } from '../../shared/model/failure.ts';
@@ -8,8 +7,6 @@ import type { StartReport } from './background-engine.ts';
 
 /** The body of the background process, which ends with its engine. */
 async function runEngine(folder: string): Promise<void> {
-  // Otherwise one long listing makes V8 keep some 80 MB for short-lived objects.
-  setFlagsFromString('--semi-space-growth-factor=1');
   const engine = new EngineSupervisor(folder, null);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void engine.close(false));
   const report: StartReport = await engine.start().then(

@@ -11,5 +11,7 @@ export function startThread(name: `${string}-thread`, options: WorkerOptions): W
   setFlagsFromString('--no-concurrent-osr');
   // With a high limit, V8 lets a heap grow to four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=40');
+  // Otherwise one long listing makes V8 keep tens of megabytes for short-lived objects, on each thread that it passes.
+  setFlagsFromString('--semi-space-growth-factor=1');
   return new Worker(join(BUNDLE_FOLDER, `${name}.cjs`), options);
 }
