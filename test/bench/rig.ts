@@ -64,7 +64,7 @@ export async function openRig(
   const standing = { cluster: 'lab', freshness: settings.pollSeconds === null ? 'known' : 'hourly' };
   const askStanding = () => Promise.allSettled([api.listAllocations(standing), api.listDisks(standing)]);
   await askStanding();
-  setInterval(askStanding, 60_000).unref();
+  setInterval(() => void askStanding(), 60_000).unref();
 
   const sshOptions = [
     '-F',
