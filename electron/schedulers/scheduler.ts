@@ -92,6 +92,8 @@ export interface SubmitPlan {
   stdin?: string;
   /** Variables from the user's profile that would derail the submit command. */
   unset: string[];
+  /** The scheduler always runs a copy of the wrapper, which therefore need not be executable. */
+  copiesWrapper?: true;
   /** Directives for the top of the wrapper. */
   header: string[];
   /** Shell lines that the wrapper runs first, such as changing folder or opening the log. */

@@ -2,6 +2,17 @@
 # The cluster's half of submitting once. jd_submit, jd_reclaim and jd_revoke take a submission's DIRECTORY and TOKEN,
 # and print: claim TOKEN WORD [DETAIL...]. A reply's lines follow, each after `out TOKEN` or `err TOKEN`.
 # The file $jd_sent lists every token that reached the submit command, and outlasts the jobs' folders.
+# A job's steps start as few processes as they can, since each costs about a quarter of what sbatch does.
+
+# Runs a command whose files only the user can read. The job itself must inherit the user's own umask.
+jd_privately() {
+  local status
+  umask 077
+  "$@"
+  status=$?
+  umask "$jd_umask"
+  return "$status"
+}
 
 jd_quote() {
   # In a UTF-8 locale, `read` takes the newline after a Latin-1 letter for part of that letter.
@@ -45,10 +56,6 @@ jd_make_folders() {
   done
 }
 
-jd_make_private_folders() {
-  (umask 077 && mkdir -p "${@:2}") || { echo "claim $1 unprepared"; return 1; }
-}
-
 # Without its working folder, Slurm would run the job in /tmp and call it a success.
 # usage: jd_enter TOKEN WORKDIR SUBMIT_FROM
 jd_enter() {
@@ -65,20 +72,35 @@ jd_write_program() {
   mkdir -p "${1%/*}" && jd_write_file "$@" && chmod u+x "$1"
 }
 
-# For a file that all of a job's submissions share. It is renamed into place, as a running job may be reading it.
-# usage: jd_write_once PATH CONTENT TEMPORARY
+# For a file that all of a job's submissions share. A running job may be reading it, so it is never emptied or changed.
+# It is only completed, where an earlier try was cut short. usage: jd_write_once PATH CONTENT
 jd_write_once() {
-  [ -e "$1" ] || { jd_write_file "$3" "$2" && mv "$3" "$1"; }
+  local written='' LC_ALL=C
+  if [ -e "$1" ]; then
+    IFS= read -r -d '' written <"$1"
+    case $2 in "$written"?*) ;; *) return 0 ;; esac
+  fi
+  printf %s "$2" 1<>"$1"
 }
 
 # Comes before a request's submissions. usage: jd_begin SENT_LIST
 jd_begin() {
   jd_sent=$1
   jd_began=$(date +%s)
+  jd_umask=$(umask)
   jd_status=first
 }
 
-# Needs jd_check, jd_write and jd_command, which claim.ts writes for each job. Whoever makes the directory owns the submission.
+# Whoever makes the directory owns the submission. It lies in the job's folder, which the first submission makes too.
+jd_claim() {
+  if [ -d "${1%/*}" ]; then mkdir "$1"; else mkdir "${1%/*}" "$1"; fi
+}
+
+jd_fill() {
+  jd_write && jd_write_file "$1/pending" '' && echo "$2" >>"$jd_sent"
+}
+
+# Needs jd_check, jd_write and jd_command, which claim.ts writes for each job.
 jd_submit() {
   if [ "$jd_status" = first ]; then
     SECONDS=0
@@ -89,9 +111,8 @@ jd_submit() {
   fi
   jd_status=
   jd_check || return 0
-  if (umask 077 && mkdir "$1"); then
-    (umask 077 && jd_write && : >"$1/pending" && echo "$2" >>"$jd_sent") ||
-      { echo "claim $2 unprepared"; return 0; }
+  if jd_privately jd_claim "$1"; then
+    jd_privately jd_fill "$@" || { echo "claim $2 unprepared"; return 0; }
     [ -e "$1/closed" ] || jd_run_detached "$1"
   elif [ ! -d "$1" ]; then
     echo "claim $2 unprepared"

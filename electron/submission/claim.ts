@@ -8,6 +8,7 @@ import {
   commandLine,
   complaint,
   type Output,
+  quote,
   withoutComments,
 } from '../../shared/format/shell.ts';
 import type { SubmitEvent } from '../jobs/submit-events.ts';
@@ -21,10 +22,11 @@ import type { Prepared } from './prepare.ts';
 import { policyOf } from '../jobs/policy.ts';
 
 const FUNCTIONS = withoutComments(claim);
+const MIN_SHARED_LENGTH = 400;
 
 /** Defines a shell function that runs the steps until one fails. */
-function shellFunction(name: string, steps: string[][]): string {
-  return `${name}() {\n${steps.map(commandLine).join(' &&\n')}\n}`;
+function shellFunction(name: string, steps: string[]): string {
+  return `${name}() {\n${steps.join(' &&\n')}\n}`;
 }
 
 /** A job whose log folder is missing dies at once, or loses its output. Our own folders come with the claim. */
@@ -63,35 +65,61 @@ export interface PreparedJob {
   discarded: string | null;
 }
 
-function submitLines(cluster: ClusterContext, { prepared, request, discarded }: PreparedJob): string[] {
-  const { plan, folder, directory, token, submitFrom, workdir, callerEnvironment } = prepared;
+/** The variable for each long passage of the wrappers. Most of their text is the same, and so travels once for all. */
+function passageVariables(jobs: PreparedJob[]): Map<string, string> {
+  const long = jobs.flatMap(({ prepared }) =>
+    prepared.passages.filter(({ length }) => length >= MIN_SHARED_LENGTH),
+  );
+  return new Map(Array.from(new Set(long), (passage, position) => [passage, `jd_passage_${position}`]));
+}
+
+function writeSteps({ prepared, request }: PreparedJob, variables: Map<string, string>): string[] {
+  const { plan, folder, directory } = prepared;
   const { script: _script, sweep, ...others } = request;
   const restOfRequest = { ...others, sweep: sweep && { ...sweep, rows: undefined } };
-  const create = [
-    ...(submitFrom.create ? [submitFrom.path] : []),
-    ...(request.createWorkdir ? [workdir] : []),
-  ];
-  const files = { ...prepared.files, 'wrapper.sh': prepared.wrapper };
+  const wrapperPath = quote(prepared.input.wrapperPath);
+  const passages = prepared.passages.map((text) =>
+    variables.has(text) ? `"$${variables.get(text)}"` : quote(text),
+  );
   return [
-    ...(discarded ? [commandLine(['rm', '-rf', discarded])] : []),
-    shellFunction('jd_check', [
-      ['jd_make_folders', token, ...create],
-      ['jd_enter', token, workdir, submitFrom.path],
-      ['jd_make_folders', token, ...logFolders(cluster, prepared)],
-      ['jd_make_private_folders', token, folder, inboxFolder(cluster)],
-    ]),
-    shellFunction('jd_write', [
-      ['jd_write_once', prepared.input.scriptPath, prepared.script, `${directory}/partial`],
+    ...[
+      ['jd_write_once', prepared.input.scriptPath, prepared.script],
       ['jd_write_file', `${folder}/request.json`, `${JSON.stringify(restOfRequest, null, 2)}\n`],
-      ...Object.entries(files).map(([name, content]) => ['jd_write_file', `${directory}/${name}`, content]),
+      ...Object.entries(prepared.files).map(([name, content]) => [
+        'jd_write_file',
+        `${directory}/${name}`,
+        content,
+      ]),
       ...Object.entries(plan.programs ?? {}).map(([name, content]) => [
         'jd_write_program',
         `${directory}/bin/${name}`,
         content,
       ]),
-      // Some schedulers run it in place rather than from a copy.
-      ['chmod', 'u+x', `${directory}/wrapper.sh`],
-    ]),
+    ].map(commandLine),
+    `printf '%s\\n' ${passages.join(' ')} >${wrapperPath}`,
+    ...(plan.copiesWrapper ? [] : [`chmod u+x ${wrapperPath}`]),
+  ];
+}
+
+function submitLines(cluster: ClusterContext, job: PreparedJob, variables: Map<string, string>): string[] {
+  const { prepared, request, discarded } = job;
+  const { plan, folder, directory, token, submitFrom, workdir, callerEnvironment } = prepared;
+  const create = [
+    ...(submitFrom.create ? [submitFrom.path] : []),
+    ...(request.createWorkdir ? [workdir] : []),
+  ];
+  return [
+    ...(discarded ? [commandLine(['rm', '-rf', discarded])] : []),
+    shellFunction(
+      'jd_check',
+      [
+        ['jd_make_folders', token, ...create],
+        ['jd_enter', token, workdir, submitFrom.path],
+        ['jd_make_folders', token, ...logFolders(cluster, prepared)],
+        ['jd_privately', 'jd_make_folders', token, posix.dirname(folder), inboxFolder(cluster)],
+      ].map(commandLine),
+    ),
+    shellFunction('jd_write', writeSteps(job, variables)),
     'jd_command() {',
     ...(callerEnvironment ? adoptEnvironment(callerEnvironment, process.env, plan.argv[0]!) : []),
     ...plan.unset.map((name) => `unset ${name}`),
@@ -106,18 +134,20 @@ const begin = (cluster: ClusterContext): string => commandLine(['jd_begin', sent
 /** Submits them one after another, until one fails. */
 export function submitCommand(cluster: ClusterContext, jobs: PreparedJob[]): Command {
   const calls = (some: PreparedJob[]): number => (policyOf(cluster.scheduler).isShared ? some.length : 0);
+  const variables = passageVariables(jobs);
+  const definitions = Array.from(variables, ([passage, name]) => `${name}=${quote(passage)}`);
   const parts = jobs.map((job) => {
     const { token, workdir, submitFrom } = job.prepared;
     return {
       label: token,
       folders: [workdir, submitFrom.path, ...logFolders(cluster, job.prepared)],
-      lines: submitLines(cluster, job),
+      lines: submitLines(cluster, job, variables),
     };
   });
   const more = jobs.length > 1 ? ` and ${jobs.length - 1} more` : '';
   return {
     purpose: `Submit ${jobs[0]!.prepared.name}${more}`,
-    script: [FUNCTIONS, begin(cluster), ...unlessHung(parts)].join('\n'),
+    script: [FUNCTIONS, ...definitions, begin(cluster), ...unlessHung(parts)].join('\n'),
     timeoutSeconds: 60,
     schedulerCalls: calls(jobs),
     callsMade: (output) =>

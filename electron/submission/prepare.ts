@@ -27,7 +27,7 @@ import { refuseUnfitParts } from './parts.ts';
 import { codePlace, type Folder, originalPath, projectFolder } from './project-folder.ts';
 import { mendScript } from '../scripts/script.ts';
 import { outputLimitNotes, refuseSharedLogs, refuseUnfitSession, refuseUnsupported } from './unsupported.ts';
-import { renderWrapper, rowsFile } from './wrapper.ts';
+import { rowsFile, wrapperPassages } from './wrapper.ts';
 
 export type Own = NonNullable<JobRecord['own']>;
 
@@ -35,6 +35,8 @@ export interface Prepared extends SubmissionPreview {
   input: PlanInput;
   plan: SubmitPlan;
   chunk: ArrayChunk;
+  /** The wrapper's text in pieces, of which the long ones are mostly the same for every job. */
+  passages: string[];
   /** For the submission's directory, besides the wrapper. */
   files: Record<string, string>;
   token: string;
@@ -139,12 +141,14 @@ export function prepare(
   }
   const rows = rowsFile(cluster, request, chunk);
   const logsToCopy = earlierLogs?.(chunk.indexes);
+  const passages = wrapperPassages(cluster, input, plan, rows, place);
   return {
     name,
     workdir,
     folder: own.folder,
     command: `cd ${quote(submitFrom.path)} && ${commandLine(plan.argv)}${plan.stdin ? ` <${quote(plan.stdin)}` : ''}`,
-    wrapper: renderWrapper(cluster, input, plan, rows, place),
+    wrapper: `${passages.join('\n')}\n`,
+    passages,
     script,
     notes: [
       ...notes,

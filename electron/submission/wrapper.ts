@@ -80,13 +80,16 @@ function parentLines(cluster: ClusterContext, { after }: PlanInput): string[] {
   ];
 }
 
-export function renderWrapper(
+const BODY = included(body);
+
+/** The wrapper's text in passages, each of which is followed by a newline. */
+export function wrapperPassages(
   cluster: ClusterContext,
   input: PlanInput,
   plan: SubmitPlan,
   rows: string | null,
   place: CodePlace | undefined,
-): string {
+): string[] {
   const scriptName = posix.basename(input.scriptPath);
   const ownCopy = place && ownCopyShell(place);
   const { request, resources, token, folder, directory } = input;
@@ -137,7 +140,6 @@ export function renderWrapper(
     ].map((line) => `  ${line}`),
     '}',
     `jd_afterwards() { ${endLines.join('; ') || ':'}; }`,
-    included(body),
-    '',
-  ].join('\n');
+    BODY,
+  ];
 }

@@ -183,6 +183,7 @@ export function plan(input: PlanInput): SubmitPlan {
       ...request.args,
     ],
     unset: ['SBATCH_WAIT', 'SBATCH_ARRAY_INX', 'SBATCH_ERROR', ...rivals.variables],
+    copiesWrapper: true,
     header: [...header.lines.map((line) => withoutOptions(line, rivals.options)), ...header.laterLines],
     ...(bounds.length > 0 && { prelude: bounds }),
     ...(launcher && { launcher }),

@@ -13,7 +13,7 @@ const killableSite = (context, setup) =>
 /** Only the first submission goes through `body`. */
 const firstSbatch = (body) => insteadOfSbatch(`if first; then ${body}; else command sbatch "$@"; fi`);
 const atClaim = (body) =>
-  `mkdir() { if [[ $# = 1 && $1 = */submission-1 ]] && first; then ${body}; else command mkdir "$@"; fi; }`;
+  `mkdir() { if [[ $2 = */submission-1 ]] && first; then ${body}; else command mkdir "$@"; fi; }`;
 /** Ends the process group of the hand-over, as a restart of the login node would. */
 const DIE = 'kill -KILL 0';
 
@@ -84,8 +84,9 @@ describe.concurrent('a job runs exactly once when the engine is killed', () => {
   });
 
   test.for([
-    ['after the job’s folder is made', `gate step; ${DIE}`],
+    ['after the job’s folder is made', `command mkdir "$1"; gate step; ${DIE}`],
     ['after the claim', `command mkdir "$@"; gate step; ${DIE}`],
+    ['while the script is written', `command mkdir "$@"; : >"$1/script"; gate step; ${DIE}`],
   ])('%s', async ([, body], context) => {
     const site = await killableSite(context, atClaim(body));
     site.send('job');
