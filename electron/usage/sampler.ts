@@ -7,6 +7,8 @@ import { policyOf } from '../jobs/policy.ts';
 import type { SubmitPlan } from '../schedulers/scheduler.ts';
 import source from './sampler.sh?raw';
 
+const FUNCTIONS = withoutComments(source).trim();
+
 /** Of all tasks together. While a file is being halved, its copy takes half as much again. */
 const JOB_BYTES = 160 * 1024;
 /** About 1,500 samples, which is more than a chart can show. */
@@ -37,7 +39,7 @@ export function samplerLines(
     '# Samples the job’s CPU, memory and GPUs.',
     `jd_usage_file=$jd_directory/${bytes > 0 ? 'usage' : 'record'}.$jd_task jd_usage_bytes=${bytes}`,
     `jd_job_variable=${plan.jobVariable} jd_given_gpus=${given} jd_sys=/sys`,
-    withoutComments(source).trim(),
+    FUNCTIONS,
   ];
 }
 

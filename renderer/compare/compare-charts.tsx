@@ -11,7 +11,7 @@ import { type Compared, openJob } from '../navigation/navigation-store.ts';
 import type { PlotLine } from '../plots/plot-marks.tsx';
 import { Legend, LINE_COLORS, Plot, type PlotAxis } from '../plots/plot.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
-import { type CompareRow, describeRow, parametersOf } from './compare-rows.ts';
+import { type CompareRow, describeRow, parametersOf, type Ranking, rowsOf } from './compare-rows.ts';
 import { levelsOf, type RunColors } from './run-colors.ts';
 
 /** A parameter whose values span this factor, as learning rates do, gets a log scale. */
@@ -40,20 +40,15 @@ function Card({
   );
 }
 
-/** The best are drawn once more, on top. The rest keep their order, so that another ranking need not draw them again. */
-function withBest(lines: PlotLine[], best: PlotLine[], { ofBest }: RunColors): PlotLine[] {
-  return [
-    ...lines,
-    ...best.map((line): PlotLine => ({ ...line, color: ofBest ?? line.color, weight: 'bold' })),
-  ];
+function asBest(line: PlotLine, { ofBest }: RunColors): PlotLine {
+  return { ...line, color: ofBest ?? line.color, weight: 'bold' };
 }
 
 interface ChartProps {
   comparison: Comparison;
   rows: CompareRow[];
   colors: RunColors;
-  /** The value that the runs are ranked by. */
-  name: string | undefined;
+  ranking: Ranking;
   choices: CurveChoices;
   change: (change: CurveChoices) => void;
 }
@@ -63,12 +58,12 @@ export function Overlay({
   comparison,
   rows,
   colors,
-  name: ranking,
+  ranking,
   choices,
   change,
 }: ChartProps & { compared: Compared }): ReactElement {
   const { curveNames } = comparison;
-  const name = [choices.overlaid, ranking, ...curveNames].find(
+  const name = [choices.overlaid, ranking.name, ...curveNames].find(
     (one) => one !== undefined && curveNames.includes(one),
   );
   const { axis, pattern, isLog, smoothing = 0 } = choices;
@@ -95,10 +90,10 @@ export function Overlay({
     );
   }, [data, colors, smoothing, comparison]);
   const best = rows.flatMap(({ isBest, runs }) => (isBest ? runs : []));
-  const lines = withBest(
-    [...ofRuns.values()],
-    best.map((run) => ofRuns.get(run)!),
-    colors,
+  // Another ranking then draws only the best again.
+  const plot = useMemo(
+    () => data && { lines: [...ofRuns.values()], x: { name: AXIS_NAMES[data.axis] }, y: { isLog } },
+    [data, ofRuns, isLog],
   );
   const controls = (
     <>
@@ -126,8 +121,12 @@ export function Overlay({
           text="No number in their logs changes. You can give a pattern under Options."
         />
       )}
-      {name !== undefined && data && (
-        <Plot label={`Curves of ${name}`} lines={lines} x={{ name: AXIS_NAMES[data.axis] }} y={{ isLog }} />
+      {name !== undefined && plot && (
+        <Plot
+          label={`Curves of ${name}`}
+          {...plot}
+          highlights={best.map((run) => asBest(ofRuns.get(run)!, colors))}
+        />
       )}
     </Card>
   );
@@ -165,25 +164,27 @@ export function AgainstParameter({
   comparison,
   rows,
   colors,
-  name,
+  ranking: { name, goal, over },
   parameter,
   choices,
   change,
 }: ChartProps & { parameter: string | undefined }): ReactElement {
   const offered = [...(rows[0]?.parameters.keys() ?? [])];
-  const { axis, positionOf } = axisOver(parameter ?? '', levelsOf(comparison, parameter));
-  const dotOf = (row: CompareRow): PlotLine => ({
-    label: describeRow(row),
-    points: [[positionOf(row.parameters.get(parameter ?? '') ?? ''), row.score]],
-    spread: row.deviation ?? 0,
-    color: colors.of(row.runs[0]!),
-    onPick: () => openJob(row.runs[0]!.id, row.runs[0]!.task),
-  });
-  const lines = withBest(
-    rows.map(dotOf).toSorted((a, b) => (a.label < b.label ? -1 : 1)),
-    rows.filter(({ isBest }) => isBest).map(dotOf),
-    colors,
-  );
+  // Single runs have the same dots whichever way they are ranked. A mean's dot stands for its best run.
+  const goalOfDots = over ? goal : 'lowest';
+  const { plot, dotOf } = useMemo(() => {
+    const { axis, positionOf } = axisOver(parameter ?? '', levelsOf(comparison, parameter));
+    const toDot = (row: CompareRow): PlotLine => ({
+      label: describeRow(row),
+      points: [[positionOf(row.parameters.get(parameter ?? '') ?? ''), row.score]],
+      spread: row.deviation ?? 0,
+      color: colors.of(row.runs[0]!),
+      onPick: () => openJob(row.runs[0]!.id, row.runs[0]!.task),
+    });
+    const lines = rowsOf(comparison, { name, over, goal: goalOfDots }).map(toDot);
+    return { plot: { lines, x: axis, y: { isLog: choices.isLog, margin: 0.1 } }, dotOf: toDot };
+  }, [comparison, name, over, goalOfDots, parameter, colors, choices.isLog]);
+  const best = rows.filter(({ isBest }) => isBest).map((row) => asBest(dotOf(row), colors));
   const isDrawn = name !== undefined && parameter !== undefined;
   const controls = isDrawn && (
     <NativeSelect
@@ -204,12 +205,7 @@ export function AgainstParameter({
       footer={isDrawn && `${meaning}. The large one is the best.`}
     >
       {isDrawn ? (
-        <Plot
-          label={`${name} against ${parameter}`}
-          lines={lines}
-          x={axis}
-          y={{ isLog: choices.isLog, margin: 0.1 }}
-        />
+        <Plot label={`${name} against ${parameter}`} {...plot} highlights={best} />
       ) : (
         <Placeholder
           Icon={ChartLine}

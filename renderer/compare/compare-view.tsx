@@ -60,7 +60,7 @@ function Body({ compared, comparison, choices, change }: BodyProps): ReactElemen
   const ranking = useMemo(() => ({ name, goal, over }), [name, goal, over]);
   const rows = useMemo(() => rowsOf(comparison, ranking), [comparison, ranking]);
   const colors = useMemo(() => colorsOf(comparison, parameter), [comparison, parameter]);
-  const charts = { comparison, rows, colors, name, choices, change };
+  const charts = { comparison, rows, colors, ranking, choices, change };
   return (
     <div className="compare-body">
       {name !== undefined && (

@@ -1,5 +1,5 @@
 // Draws a plot's lines as plain paths. A component of recharts for each would be too slow for a thousand.
-import { memo, type PointerEvent, type ReactNode } from 'react';
+import { createContext, memo, type PointerEvent, type ReactNode, use } from 'react';
 import { usePlotArea, useXAxisScale, useYAxisScale } from 'recharts';
 import type { Point } from '../../shared/model/curves.ts';
 
@@ -86,6 +86,13 @@ function nearest(lines: PlotLine[], x: Scale, y: Scale, left: number, top: numbe
   return found;
 }
 
+/** They go round the chart's props, so that it is not rendered again when only they change. */
+export const Highlights = createContext<PlotLine[]>([]);
+
+function HighlightMarks({ x, y }: Omit<LineProps, 'line'>): ReactNode {
+  return use(Highlights).map((line, position) => <Line key={position} line={line} x={x} y={y} />);
+}
+
 interface MarksProps {
   lines: PlotLine[];
   onPoint: (pointed: Pointed | null) => void;
@@ -103,6 +110,7 @@ export const PlotMarks = memo(function PlotMarks({ lines, onPoint }: MarksProps)
       {lines.map((line, position) => (
         <Line key={position} line={line} x={x} y={y} />
       ))}
+      <HighlightMarks x={x} y={y} />
       <rect
         {...area}
         fill="transparent"

@@ -4,7 +4,7 @@ import { CartesianGrid, Line, LineChart, ReferenceLine, XAxis, YAxis } from 'rec
 import { formatNumber } from '../../shared/format/number.ts';
 import type { Point } from '../../shared/model/curves.ts';
 import { AXIS, logTicks, roundTicks } from './axes.ts';
-import { type PlotLine, PlotMarks, type Pointed } from './plot-marks.tsx';
+import { Highlights, type PlotLine, PlotMarks, type Pointed } from './plot-marks.tsx';
 
 export interface PlotAxis {
   /** Says in a tip what the value is. */
@@ -22,10 +22,14 @@ export interface PlotAxis {
 interface PlotProps {
   label: string;
   lines: PlotLine[];
+  /** Some of the lines once more, to be drawn on top. */
+  highlights?: PlotLine[];
   x: PlotAxis;
   y: PlotAxis;
   limit?: { value: number; label: string };
 }
+
+const NO_LINES: PlotLine[] = [];
 
 export const LINE_COLORS = Array.from({ length: 8 }, (_, at) => `var(--series-${at + 1})`);
 export const colorAt = (position: number): string => LINE_COLORS[position % LINE_COLORS.length]!;
@@ -53,15 +57,19 @@ function axisProps(axis: PlotAxis, domain: [number, number]): object {
   };
 }
 
+function drawnOn({ isLog }: PlotAxis, lines: PlotLine[]): PlotLine[] {
+  const drawn = ([px, py]: Point): Point => [px, py !== null && py > 0 ? py : null];
+  return isLog ? lines.map((line) => ({ ...line, points: line.points.map(drawn) })) : lines;
+}
+
 const Chart = memo(function Chart({
   lines: given,
   x,
   y,
   limit,
   onPoint,
-}: Omit<PlotProps, 'label'> & { onPoint: (pointed: Pointed | null) => void }): ReactElement {
-  const drawn = ([px, py]: Point): Point => [px, py !== null && py > 0 ? py : null];
-  const lines = y.isLog ? given.map((line) => ({ ...line, points: line.points.map(drawn) })) : given;
+}: Omit<PlotProps, 'label' | 'highlights'> & { onPoint: (pointed: Pointed | null) => void }): ReactElement {
+  const lines = drawnOn(y, given);
   const places: number[] = [];
   const heights = limit ? [limit.value] : [];
   for (const { points, spread = 0 } of lines)
@@ -98,12 +106,14 @@ const Chart = memo(function Chart({
 });
 
 /** Lines or dots over two number axes. Its figures must also stand nearby as text. */
-export function Plot({ label, ...chart }: PlotProps): ReactElement {
+export function Plot({ label, highlights = NO_LINES, ...chart }: PlotProps): ReactElement {
   const [pointed, point] = useState<Pointed | null>(null);
   const { x, y } = chart;
   return (
     <figure className="line-plot" aria-label={label} data-picks={pointed?.line.onPick ? true : undefined}>
-      <Chart {...chart} onPoint={point} />
+      <Highlights value={drawnOn(y, highlights)}>
+        <Chart {...chart} onPoint={point} />
+      </Highlights>
       {pointed && (
         <div
           className="plot-pointer"
