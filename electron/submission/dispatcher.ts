@@ -20,7 +20,7 @@ import { prepare, type Prepared } from './prepare.ts';
 
 const MAX_REQUESTS = 4;
 /** A request costs the login node as many processes as a job does, so a backlog shares them. */
-const MAX_JOBS_PER_REQUEST = 10;
+const MAX_JOBS_PER_REQUEST = 20;
 /** Lets a burst of submissions finish before the queue is asked about them. */
 const POLL_DELAY_MS = 1000;
 

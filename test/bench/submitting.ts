@@ -2,35 +2,45 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ACCOUNTING_COLUMNS } from '../../electron/schedulers/slurm/accounting.ts';
-import { report, time, timed } from './report.ts';
+import { median, report, time, timed } from './report.ts';
 import { openRig, until } from './rig.ts';
 
 const JOBS = 200;
+const POSITIONS = Array.from({ length: JOBS }, (_, position) => position);
 const ROWS = 5000;
 
 const scriptOf = (position) => `#!/bin/bash\n#SBATCH --hold\necho ${position}\n`;
 
-async function scripts(lab) {
+/** One round, with an engine that has just started. */
+async function submitBothWays(lab) {
   const rig = await openRig(lab, 'submitting');
-  const positions = Array.from({ length: JOBS }, (_, position) => position);
-  for (const position of positions) writeFileSync(join(rig.workdir, `${position}.sh`), scriptOf(position));
+  for (const position of POSITIONS) writeFileSync(join(rig.workdir, `${position}.sh`), scriptOf(position));
   await rig.terminal('true');
   const loop = await timed(() =>
     rig.terminal(`cd ${rig.workdir}; for script in *.sh; do sbatch $script; done`),
   );
-  const logins = await timed(async () => {
-    for (const position of positions) await lab.terminal(`cd ${rig.workdir}; sbatch ${position}.sh`);
-  });
   let jobs;
   const ours = await timed(
     async () =>
       (jobs = await Promise.all(
-        positions.map((position) => rig.submit(scriptOf(position), { name: 'once' })),
+        POSITIONS.map((position) => rig.submit(scriptOf(position), { name: 'once' })),
       )),
   );
   const ids = (await lab.admin('squeue', '-h', '--name=once', '-o', '%A')).split('\n');
   if (ids.length !== JOBS || jobs.some(({ schedulerId }) => !ids.includes(schedulerId)))
     throw new Error('The scripts did not go in exactly once.');
+  await rig.close();
+  await lab.admin('scancel', '--user=ada');
+  return { ours, loop, workdir: rig.workdir };
+}
+
+async function scripts(lab) {
+  const rounds = [];
+  while (rounds.length < 5) rounds.push(await submitBothWays(lab));
+  const [ours, loop] = ['ours', 'loop'].map((way) => median(rounds.map((round) => round[way])));
+  const logins = await timed(async () => {
+    for (const position of POSITIONS) await lab.terminal(`cd ${rounds[0].workdir}; sbatch ${position}.sh`);
+  });
   const work = `Submit ${JOBS} different scripts`;
   report({
     work,
@@ -47,14 +57,11 @@ async function scripts(lab) {
     isMet: logins >= 15 * ours,
   });
   await lab.admin('scancel', '--user=ada');
-  await rig.close();
 }
 
 async function outcomes(lab) {
   const rig = await openRig(lab, 'outcomes', { pollSeconds: null });
-  const jobs = await Promise.all(
-    Array.from({ length: JOBS }, (_, position) => rig.submit(scriptOf(position))),
-  );
+  const jobs = await Promise.all(POSITIONS.map((position) => rig.submit(scriptOf(position))));
   await rig.timePoll();
   const ids = jobs.map(({ schedulerId }) => schedulerId);
   await lab.admin('scontrol', 'release', ids.join());

@@ -40,7 +40,9 @@ export async function firstOutcome(
   // What the job says it is waiting for may be over already; a poll tells.
   if (wasFailing)
     await pTimeout(session.monitor.refresh(), { milliseconds: WAIT_FOR_POLL_MS, message: false });
-  session.dispatch();
+  // A reason to wait must be brought up to date before it is told. Without one, a burst of jobs can share one look.
+  if (hasFirstOutcome(repository.get(job.id) ?? job)) session.dispatch();
+  else session.nudge();
   await jobWhen(
     repository,
     job,

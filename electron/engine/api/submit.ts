@@ -1,7 +1,8 @@
 import type { Handlers } from '../../../shared/api/contract.ts';
 import type { JobRequest } from '../../../shared/model/request.ts';
 import { refuseSharedNames } from '../../../shared/model/variables.ts';
-import { enqueue } from '../../submission/enqueue.ts';
+import { intentOf } from '../../submission/enqueue.ts';
+import { Intake } from '../../submission/intake.ts';
 import { type Own, ownPart, prepareFirst } from '../../submission/prepare.ts';
 import { codePlace, lacksProjectFolder, settleProjectFolder } from '../../submission/project-folder.ts';
 import type { ClusterSession } from '../cluster-session.ts';
@@ -10,6 +11,7 @@ import { firstOutcome } from './first-outcome.ts';
 
 export function submitCalls(context: CallContext): Pick<Handlers, 'preview' | 'submit' | 'awaitSubmission'> {
   const { clusters, repository, ask } = context;
+  const intake = new Intake(repository);
 
   async function takeCode(session: ClusterSession, key: string, request: JobRequest): Promise<Own['code']> {
     const known = repository.withKey(key);
@@ -42,9 +44,10 @@ export function submitCalls(context: CallContext): Pick<Handlers, 'preview' | 's
       await settleProjectFolder(first, request, 'claim');
       const code = await takeCode(first, key, request);
       // The cluster may have been changed or removed meanwhile.
-      const session = clusters.get(cluster);
-      const { job, notes } = enqueue(session, key, request, callerEnvironment, code);
-      return firstOutcome(context, session, job, notes);
+      const { job, notes } = await intake.enqueue(() =>
+        intentOf(clusters.get(cluster), key, request, callerEnvironment, code),
+      );
+      return firstOutcome(context, clusters.get(cluster), job, notes);
     },
 
     awaitSubmission({ id }) {
