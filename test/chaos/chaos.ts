@@ -11,7 +11,7 @@ import { judge, readRecords, readRuns, RECORD_FORMAT } from './judge.ts';
 import { planChaos } from './plan.ts';
 import { submitStrangers, touchedStrangers } from './strangers.ts';
 import { until } from './until.ts';
-import { runsFile, runWorkflow, submitAndCancel, unlaunchedIn } from './work.ts';
+import { relaunchedIn, runsFile, runWorkflow, submitAndCancel, unlaunchedIn } from './work.ts';
 
 /** Ended jobs leave the queue within an outage, sbatch gives up within one, and a requeued job is held back for 15 s. */
 const settingsOf = (folder) => [
@@ -99,6 +99,7 @@ async function play(rounds, scene, log) {
     runs: readRuns(readFileSync(runsFile(disks), 'utf8')),
     records,
     unlaunched: unlaunchedIn(lab),
+    relaunched: relaunchedIn(lab),
     finalStates: new Map(computers.flatMap(({ finalStates }) => [...finalStates])),
   });
   return {

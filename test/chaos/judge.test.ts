@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judge, readRecords, readRuns, readUnlaunched } from './judge.ts';
+import { judge, readRecords, readRelaunched, readRuns, readUnlaunched } from './judge.ts';
 import { FAULTS, planChaos } from './plan.ts';
 
 /** `count` jobs that each ran once, exited with 200 and are shown so. */
@@ -19,6 +19,7 @@ function faultless(count = 1) {
     onFullDisk: [],
     purged: [],
     unlaunched: [],
+    relaunched: [],
   };
 }
 
@@ -149,4 +150,13 @@ test('a seed fixes the plan, which holds every job and every fault', () => {
   const keys = plan.flatMap(({ jobs }) => jobs.filter(({ isHeld }) => !isHeld).map(({ key }) => key));
   expect(new Set(keys).size).toBe(1000);
   expect(new Set(plan.map(({ faults }) => faults[0].kind))).toEqual(new Set(FAULTS));
+});
+
+test('a restart that the controller’s log owns up to is counted apart, and must be shown', () => {
+  const log = '[2027-01-02T05:35:45.253] _job_complete: requeue JobId=1 per user/system request\n';
+  const facts = { ...faultless(), runs: readRuns('k1 1 0\nk1 1 1\n'), relaunched: readRelaunched(log) };
+  expect(judge(facts).counts.wrongState).toBe(1);
+  shown({ attempts: 2 })(facts);
+  expect(judge(facts)).toMatchObject({ passed: true, counts: { restartedBySlurm: 1, ranOnce: 0 } });
+  expect(judge({ ...facts, runs: readRuns('k1 1 0\nk1 2 1\n') }).counts.ranTwice).toBe(1);
 });

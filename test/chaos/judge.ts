@@ -52,6 +52,14 @@ export function readUnlaunched(slurmdLog) {
   return slurmdLog.match(/(?<=Could not launch job )\d+(?= and not able to requeue it)/g) ?? [];
 }
 
+/**
+ * The ids of the jobs that the controller requeued by itself, as their node was too slow to confirm a launch. The node may have
+ * started the script all the same. `scontrol requeue` leaves no such line.
+ */
+export function readRelaunched(controllerLog) {
+  return controllerLog.match(/(?<=_job_complete: requeue JobId=)\w+(?=\S* per user\/system request)/g) ?? [];
+}
+
 /** A job as the things that are judged: itself, or each task of an array. */
 function tasksOf(planned, jobs) {
   if (!planned.taskCodes) return [{ planned, jobs }];
@@ -76,7 +84,7 @@ function misreport({ planned, job, runs, records, shownStates, lacksRecord }) {
   const state = record ? STATES[record.state] : 'cancelled';
   if (job.state !== state) return `it should be ${state}`;
   if (shownStates.length > 1) return `it was shown as ${shownStates.join(' and as ')}`;
-  if (planned.requeues && job.attempts !== run.restarts + 1)
+  if ((planned.requeues || runs.length > 1) && job.attempts !== run.restarts + 1)
     return `it had ${run.restarts + 1} attempts, not ${job.attempts}`;
   if (record?.state !== 'COMPLETED' && record?.state !== 'FAILED') return null;
   if (lacksRecord && job.reason?.startsWith(`Exit code ${record.code} or ${record.code + 128}`)) return null;
@@ -88,10 +96,12 @@ function misreport({ planned, job, runs, records, shownStates, lacksRecord }) {
     : `its script ended with ${planned.exitCode}:${planned.signal}, not ${job.exitCode}:${job.signal}`;
 }
 
-/** Slurm's own restarts of a job that asked for them are one run. */
-function hasRunTwice({ planned, runs, records }) {
+/** Slurm's own restarts of a job, which asked for them or was launched again, are not a second submission. */
+function hasRunTwice({ planned, runs, records, relaunched }) {
   const isRestart = (run, position) =>
-    planned.requeues && run.id === runs[0].id && run.restarts > runs[position].restarts;
+    (planned.requeues || relaunched.includes(run.id)) &&
+    run.id === runs[0].id &&
+    run.restarts > runs[position].restarts;
   return (
     !runs.slice(1).every(isRestart) ||
     records.some(({ id, state }) => state === 'COMPLETED' && id !== runs[0]?.id)
@@ -125,6 +135,7 @@ function verdictOn(task) {
   if (runs.length === 0 && planned.cancelAfterMs === null) return ['lost', `never ran; ${shownAs}`];
   const fault = misreport({ ...task, job });
   if (fault) return ['wrongState', `${shownAs}, but ${fault}`];
+  if (runs.length > 1 && !planned.requeues) return ['restartedBySlurm', null];
   return [runs.length > 0 ? 'ranOnce' : 'cancelledUnrun', null];
 }
 
@@ -166,6 +177,7 @@ export function judge(facts) {
     cancelledUnrun: 0,
     refused: 0,
     droppedBySlurm: 0,
+    restartedBySlurm: 0,
     lost: 0,
     ranTwice: 0,
     wrongState: 0,
@@ -182,6 +194,7 @@ export function judge(facts) {
     const ofJob = {
       metFullDisk,
       unlaunched: facts.unlaunched,
+      relaunched: facts.relaunched,
       lacksRecord: metFullDisk || facts.purged.includes(job.key),
       isDropped: facts.dropped.includes(job.key),
       shownStates: [...(finalStates.get(job.key) ?? [])],

@@ -48,6 +48,7 @@ Ran exactly once           ${counts.ranOnce}
 Cancelled before they ran  ${counts.cancelledUnrun}
 Refused for a full disk    ${counts.refused}
 Dropped by Slurm           ${counts.droppedBySlurm}
+Restarted by Slurm         ${counts.restartedBySlurm}
 Lost                       ${counts.lost}
 Ran twice                  ${counts.ranTwice}
 Wrong final state          ${counts.wrongState}

@@ -5,12 +5,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { randomKey } from '../../shared/model/request.ts';
 import { hasRunEnded } from '../../shared/model/workflow.ts';
-import { readUnlaunched } from './judge.ts';
+import { readRelaunched, readUnlaunched } from './judge.ts';
 import { until } from './until.ts';
 
 const WORKFLOW_TRIES = 3;
 
 export const runsFile = (disks) => join(disks.folders.home, 'runs');
+
+export const relaunchedIn = (lab) =>
+  readRelaunched(readFileSync(join(lab.folder, 'log', 'slurmctld.log'), 'utf8'));
 
 export const unlaunchedIn = (lab) =>
   readUnlaunched(readFileSync(join(lab.folder, 'log', 'slurmd.log'), 'utf8'));
