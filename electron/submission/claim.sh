@@ -93,7 +93,9 @@ jd_begin() {
 
 # Whoever makes the directory owns the submission. It lies in the job's folder, which the first submission makes too.
 jd_claim() {
-  if [ -d "${1%/*}" ]; then mkdir "$1"; else mkdir "${1%/*}" "$1"; fi
+  [ ! -d "${1%/*}" ] || { mkdir "$1"; return; }
+  # One at a time, the error names only the folder that is at fault.
+  mkdir "${1%/*}" "$1" 2>/dev/null || { mkdir -p "${1%/*}" && mkdir "$1"; }
 }
 
 jd_fill() {
