@@ -1,6 +1,6 @@
 // Reads the ends of failed tasks' logs.
 import { posix } from 'node:path';
-import { WRITTEN_LATER } from '../../shared/api/logs.ts';
+import { type LogPart, WRITTEN_LATER } from '../../shared/api/logs.ts';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import { type ClusterContext, logPath } from '../jobs/cluster-context.ts';
 import { type Part, publicId } from '../jobs/summary.ts';
@@ -10,6 +10,7 @@ import { sinceLastPart } from '../logs/new-part.ts';
 import type { JobRecord } from '../store/records.ts';
 import { ruleLogIn } from './log-clues.ts';
 import functions from './log-ends.sh?raw';
+import { type LogStarts, logStartsOf } from './log-starts.ts';
 
 export const MAX_LOGS_READ = 500;
 const LONE_TAIL_BYTES = 32 * 1024;
@@ -28,7 +29,7 @@ export interface LogEnd {
 const streamsOf = ({ submission }: Part): ('stdout' | 'stderr')[] =>
   submission.description.logs?.stderr ? ['stdout', 'stderr'] : ['stdout'];
 
-/** What ended an earlier part, or went wrong in it, is not why this one failed. */
+/** What went wrong in an earlier part is not why this one failed. The line between them also shows in a kept copy. */
 const joined = (ends: string[]): string => ends.map(sinceLastPart).join('\n');
 
 function withNextStep(
@@ -42,11 +43,23 @@ function withNextStep(
     : `${absence} If you know where it is, name it ${indexes ? '' : 'in the Log tab, or '}with \`jobdeck logs ${publicId(job)} --file PATH\`.`;
 }
 
-async function loneEnd(cluster: ClusterContext, job: JobRecord, part: Part): Promise<LogEnd> {
+/** Offsets mean nothing in a copy of a log's end, or in a file that has shrunk. */
+function textFrom(offset: number, { base64, start, size, origin }: LogPart): string {
+  const skipped = origin === 'kept' || offset > size ? 0 : Math.max(0, offset - start);
+  return Buffer.from(base64, 'base64').subarray(skipped).toString();
+}
+
+async function loneEnd(
+  cluster: ClusterContext,
+  job: JobRecord,
+  part: Part,
+  starts: LogStarts,
+): Promise<LogEnd> {
+  const streams = streamsOf(part);
   const chunks = await Promise.all(
-    streamsOf(part).map((stream) => readLog(cluster, job, { stream, offset: -LONE_TAIL_BYTES })),
+    streams.map((stream) => readLog(cluster, job, { stream, offset: -LONE_TAIL_BYTES })),
   );
-  const text = joined(chunks.map(({ base64 }) => Buffer.from(base64, 'base64').toString()));
+  const text = joined(chunks.map((chunk, at) => textFrom(starts[streams[at]!], chunk)));
   if (chunks.some(({ origin }) => origin === 'later')) return { text, doubt: WRITTEN_LATER };
   const { notice, path } = chunks[0]!;
   const isAbsent = chunks.every((chunk) => chunk.notice !== null);
@@ -77,19 +90,25 @@ async function endsOf(
 
 /** One for each part. */
 export async function logEndsOf(cluster: ClusterContext, job: JobRecord, parts: Part[]): Promise<LogEnd[]> {
-  if (parts[0] && !parts[0].indexes) return [await loneEnd(cluster, job, parts[0])];
+  const starts = await logStartsOf(cluster, job, parts);
+  if (parts[0] && !parts[0].indexes) return [await loneEnd(cluster, job, parts[0], starts[0]!)];
   const laterFrom = laterWritesTo(cluster, job);
-  const paths = parts.map((part) =>
-    streamsOf(part).flatMap((stream) => logPath(cluster, part.submission, part.task!, stream) ?? []),
+  const logs = parts.map((part, position) =>
+    streamsOf(part).flatMap((stream) => {
+      const path = logPath(cluster, part.submission, part.task!, stream);
+      return path === null ? [] : { path, start: starts[position]![stream] };
+    }),
   );
   const ends = await endsOf(
     cluster,
     'jd_ends',
-    parts.map((part, position) => paths[position]!.flatMap((path) => [path, laterFrom(part, path)])),
+    parts.map((part, position) =>
+      logs[position]!.flatMap(({ path, start }) => [path, laterFrom(part, path), `${start}`]),
+    ),
   );
   return parts.map((part, position) => {
     const { state, text } = ends[position] ?? { state: 'missing', text: '' };
-    const path = paths[position]![0] ?? null;
+    const path = logs[position]![0]?.path ?? null;
     if (state === 'missing')
       return { text, doubt: withNextStep(job, part, explainAbsence(job, part, path), path) };
     return { text, doubt: state === 'later' ? WRITTEN_LATER : null };

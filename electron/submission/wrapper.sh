@@ -26,6 +26,12 @@ if ! jd_begin_part; then
   jd_event end "$jd_start $(date +%s) exit 1 spare"
   exit 1
 fi
+# A log may be appended to, so Jobdeck is told where this run's output begins. A pipe or an empty file costs no process.
+jd_holds_text() { [ -f "/dev/fd/$1" ] && [ -s "/dev/fd/$1" ]; }
+jd_size_of() { if jd_holds_text "$1"; then wc -c <"/dev/fd/$1" | tr -d ' '; else echo 0; fi; }
+if jd_holds_text 1 || jd_holds_text 2; then
+  { echo "logs $(jd_size_of 8) $(jd_size_of 9) ." >>"$jd_directory/record.$jd_task"; } 8>&1 9>&2 2>/dev/null
+fi
 jd_webhook start
 
 jd_signals='HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU URG'

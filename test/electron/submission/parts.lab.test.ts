@@ -90,7 +90,7 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     expect(atob(base64)).toBe('step 1 loss 0.1\nstep 2 loss 0.2');
     const { series } = await site.api.readCurves({ id });
     expect(series).toMatchObject([{ name: 'loss', values: [0.1, 0.2] }]);
-    expect(JSON.stringify(await site.api.whyFailed({ id }))).not.toMatch(/Out of time|TIME LIMIT/);
+    expect(JSON.stringify(await site.api.whyFailed({ id }))).not.toMatch(/Out of time|TIME LIMIT|step 1/);
   });
 
   test('ends with a cancel from a terminal, also after its warning', async (context) => {

@@ -61,3 +61,21 @@ test.concurrent('a task of an ended sweep can be requeued from a terminal', asyn
     expect(site.lines('again.rows').toSorted()).toEqual(['s1', 's2', 's2']),
   );
 });
+
+test.concurrent('a rerun task that appends to its log is blamed only for what it wrote itself', async (context) => {
+  const site = await openSite(lab, context);
+  const body = `! mkdir $sample 2>/dev/null || echo "No module named 'torch'"; echo "end of $SLURM_ARRAY_JOB_ID"; exit 3`;
+  const request = {
+    ...site.request('appends', body, ['--output=appends-%a.log', '--open-mode=append']),
+    sweep: { columns: ['sample'], rows: [['s1'], ['s2']] },
+  };
+  const { id } = (await site.api.submit({ cluster: 'lab', key: randomKey(), request })).job;
+  await site.reaches('appends', { state: 'failed' });
+  expect(JSON.stringify(await site.api.whyFailed({ id }))).toMatch(/torch/);
+  await site.api.rerun({ id });
+  const { schedulerIds } = await site.reaches('appends', { state: 'failed', attempts: 2 });
+  const why = JSON.stringify(await site.api.whyFailed({ id }));
+  expect(why).toContain(`end of ${schedulerIds.at(-1)}`);
+  expect(why).not.toMatch(/torch/);
+  expect(site.lines('appends-1.log')).toHaveLength(3);
+});
