@@ -11,7 +11,14 @@ import { judge, readRecords, readRuns, RECORD_FORMAT } from './judge.ts';
 import { planChaos } from './plan.ts';
 import { submitStrangers, touchedStrangers } from './strangers.ts';
 import { until } from './until.ts';
-import { relaunchedIn, runsFile, runWorkflow, submitAndCancel, unlaunchedIn } from './work.ts';
+import {
+  relaunchedIn,
+  releaseUnlaunched,
+  runsFile,
+  runWorkflow,
+  submitAndCancel,
+  unlaunchedIn,
+} from './work.ts';
 
 /** Ended jobs leave the queue within an outage, sbatch gives up within one, and a requeued job is held back for 15 s. */
 const settingsOf = (folder) => [
@@ -82,8 +89,13 @@ async function play(rounds, scene, log) {
 
   log('Waiting for the last jobs to end');
   const isSettled = (job) => isFinal(stateOf(job)) || shown(job)?.needsDecision;
-  await until(() => facts.planned.every(isSettled), signal, 500);
-  await Promise.all(calls);
+  const releasing = setInterval(() => void releaseUnlaunched(lab).catch(() => {}), 3000);
+  try {
+    await until(() => facts.planned.every(isSettled), signal, 500);
+    await Promise.all(calls);
+  } finally {
+    clearInterval(releasing);
+  }
   const records = await slurmRecords(
     scene,
     facts.planned.flatMap((job) => shown(job) ?? []),

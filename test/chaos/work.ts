@@ -18,6 +18,13 @@ export const relaunchedIn = (lab) =>
 export const unlaunchedIn = (lab) =>
   readUnlaunched(readFileSync(join(lab.folder, 'log', 'slurmd.log'), 'utf8'));
 
+/** Slurm may hold a job that it could not launch, until its user releases it. */
+export async function releaseUnlaunched(lab) {
+  const queue = await lab.admin('squeue', '--noheader', '--array', '--format=%i %r');
+  for (const id of queue.match(/^\S+(?= launch failed requeued held$)/gm) ?? [])
+    await lab.admin('scontrol', 'release', id);
+}
+
 const noteRun = (disks, task, id) => `echo "${task} ${id} \${SLURM_RESTART_COUNT:-0}" >>${runsFile(disks)}`;
 
 export async function submitAndCancel({ disks, computers, signal }, job) {
