@@ -12,8 +12,8 @@ const tasksIn = (rounds) =>
 test('a short run under every fault loses, repeats and misreports nothing', async ({ signal }) => {
   const result = await runChaos({ seed: 7, jobs: 84, labName: 'short-chaos', signal });
   expect(result.findings).toEqual([]);
-  const { ranOnce, cancelledUnrun, refused, droppedBySlurm, restartedBySlurm } = result.counts;
-  expect(ranOnce + cancelledUnrun + refused + droppedBySlurm + restartedBySlurm).toBe(
+  const { ranOnce, cancelledUnrun, refused, droppedBySlurm, restartedBySlurm, undecided } = result.counts;
+  expect(ranOnce + cancelledUnrun + refused + droppedBySlurm + restartedBySlurm + undecided).toBe(
     tasksIn(planChaos(7, 84)),
   );
   // Otherwise one kind of work was never done.

@@ -160,3 +160,11 @@ test('a restart that the controller’s log owns up to is counted apart, and mus
   expect(judge(facts)).toMatchObject({ passed: true, counts: { restartedBySlurm: 1, ranOnce: 0 } });
   expect(judge({ ...facts, runs: readRuns('k1 1 0\nk1 2 1\n') }).counts.ranTwice).toBe(1);
 });
+
+test('asking the user is no fault only for a purged job that has left no trace', () => {
+  const facts = { ...faultless(), runs: [], records: [], purged: ['k1'] };
+  shown({ needsDecision: true, reason: 'Its files have been removed' })(facts);
+  expect(judge(facts)).toMatchObject({ counts: { undecided: 1 }, findings: [] });
+  expect(judge({ ...facts, purged: [] }).findings).toHaveLength(1);
+  expect(judge({ ...facts, records: faultless().records }).findings).toHaveLength(1);
+});

@@ -114,7 +114,9 @@ function verdictOn(task) {
   if (jobs.length > 1 || hasRunTwice(task))
     return ['ranTwice', `${jobs.length} jobs, ${runs.length} runs, ${records.length} records in Slurm`];
   if (!job) return ['lost', 'Jobdeck does not list it'];
-  if (job.needsDecision) return ['undecided', job.reason];
+  // Nothing can tell a job that was purged before it reached Slurm from one that Slurm has forgotten, so asking is right.
+  const isTraceless = task.wasPurged && runs.length + records.length === 0;
+  if (job.needsDecision) return ['undecided', isTraceless ? null : job.reason];
   const shownAs = `shown as ${job.state} (${job.reason})`;
   // None of these can end by itself, so any other ending is a stranger's.
   if (task.isDropped)
@@ -196,6 +198,7 @@ export function judge(facts) {
       unlaunched: facts.unlaunched,
       relaunched: facts.relaunched,
       lacksRecord: metFullDisk || facts.purged.includes(job.key),
+      wasPurged: facts.purged.includes(job.key),
       isDropped: facts.dropped.includes(job.key),
       shownStates: [...(finalStates.get(job.key) ?? [])],
     };
