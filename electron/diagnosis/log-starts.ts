@@ -1,7 +1,7 @@
 // A log that is appended to also holds what earlier runs wrote, which says nothing about this one's failure.
 import { soleIndex } from '../../shared/format/ranges.ts';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
-import { type ClusterContext, logPath, submissionDirectory } from '../jobs/cluster-context.ts';
+import { type ClusterContext, logPath, recordFile, submissionDirectory } from '../jobs/cluster-context.ts';
 import type { Part } from '../jobs/summary.ts';
 import { hasOwnName } from '../logs/later-writes.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -30,7 +30,7 @@ export async function logStartsOf(
   const asked = parts.filter((part) => mayFollowOthers(cluster, job, part));
   const calls = asked.map(({ submission, indexes }) => {
     const directory = submissionDirectory(job.own!.folder, submission);
-    return commandLine(['jd_log_starts', `${directory}/record.${soleIndex(indexes) ?? '-'}`]);
+    return commandLine(['jd_log_starts', recordFile(directory, soleIndex(indexes))]);
   });
   const script = [withoutComments(functions), ...calls].join('\n');
   const output =

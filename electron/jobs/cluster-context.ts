@@ -65,6 +65,11 @@ export function submissionDirectory(folder: string, { number }: Pick<SubmissionR
   return posix.join(folder, `submission-${number}`);
 }
 
+/** The file that a task's wrapper appends to. `task` is null outside an array. */
+export function recordFile(directory: string, task: number | null): string {
+  return `${directory}/record.${task ?? '-'}`;
+}
+
 export function handleOf({ job, submission }: Tracked): Handle {
   const { schedulerId, token } = submission;
   return { schedulerId, token, directory: job.own && submissionDirectory(job.own.folder, submission) };

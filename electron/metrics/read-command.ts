@@ -38,7 +38,7 @@ export interface Section {
 function ownFiles({ run: { job, part, task }, logs }: Wanted, label: number): (string | number)[][] {
   if (!job.own) return [];
   const { folder, request } = job.own;
-  const samples = sampleFiles(submissionDirectory(folder, part.submission), task ?? '-');
+  const samples = sampleFiles(submissionDirectory(folder, part.submission), task);
   return [
     ['jd_small_file', label, 'results', MAX_RESULTS_BYTES + 1, `${folder}/${resultsName(request, task)}`],
     ...(logs ? [['jd_small_file', label, 'samples', MAX_SAMPLE_BYTES, ...samples]] : []),

@@ -12,6 +12,7 @@ import {
   type ClusterContext,
   submissionDirectory,
   trackedIn,
+  recordFile,
 } from '../jobs/cluster-context.ts';
 import { lacksAttemptTimes } from '../jobs/earlier-attempts.ts';
 import { awaitsOutcome, hasEnded, summarize } from '../jobs/summary.ts';
@@ -47,7 +48,7 @@ function commandsFor(
     label: position,
     folders: log ? [posix.dirname(log)] : [],
     lines: [
-      ...(directory ? [commandLine(['jd_record', `${directory}/record.${index ?? '-'}`])] : []),
+      ...(directory ? [commandLine(['jd_record', recordFile(directory, index)])] : []),
       ...(log ? [commandLine(['jd_log', position, log])] : []),
     ],
   };

@@ -89,7 +89,7 @@ export async function checkUsage(cluster: ClusterContext): Promise<void> {
   );
   if (runs.length === 0) return;
   const files = runs.flatMap(({ job, part, task }, label) =>
-    sampleFiles(submissionDirectory(job.own!.folder, part.submission), task ?? '-').map(
+    sampleFiles(submissionDirectory(job.own!.folder, part.submission), task).map(
       (file) => `${label} ${job.own!.request.session ? SESSION_SAMPLES : 1} ${file}`,
     ),
   );

@@ -2,7 +2,7 @@
 import { countOf } from '../../shared/format/ranges.ts';
 import { withoutComments } from '../../shared/format/shell.ts';
 import type { JobRequest } from '../../shared/model/request.ts';
-import type { ClusterContext } from '../jobs/cluster-context.ts';
+import { type ClusterContext, recordFile } from '../jobs/cluster-context.ts';
 import { policyOf } from '../jobs/policy.ts';
 import type { SubmitPlan } from '../schedulers/scheduler.ts';
 import source from './sampler.sh?raw';
@@ -16,9 +16,9 @@ const TASK_BYTES = 64 * 1024;
 /** The tasks of a larger array get no file. They add ever rarer samples to the record that each has anyway. */
 const MAX_TASKS_WITH_FILES = 64;
 
-/** `task` is `-` outside an array. At most one of these holds samples. */
-export function sampleFiles(directory: string, task: number | '-'): string[] {
-  return [`${directory}/usage.${task}`, `${directory}/record.${task}`];
+/** `task` is null outside an array. At most one of these holds samples. */
+export function sampleFiles(directory: string, task: number | null): string[] {
+  return [`${directory}/usage.${task ?? '-'}`, recordFile(directory, task)];
 }
 
 export function samplerLines(
