@@ -12,12 +12,14 @@ why_stopped() {
 }
 
 # Reads a line with the title, and then the body. Prints `sent`, `unanswered`, or `failed WHY`.
+# In a hurry, it hangs up a second after the message has left: no call is as fast as that speed limit.
 post() {
-  local title reply status
+  local title reply status hurry=()
+  [ -z "$is_hurried" ] || hurry=(--speed-time 1 --speed-limit 1000000000)
   read -r title
   type curl >/dev/null 2>&1 || { echo 'failed no-curl'; return; }
   reply=$(curl -q -s -K "$folder/address" -H "Title:${title:+ $title}" -H Expect: --data-binary @- \
-    --connect-timeout 2 --max-time 3 -o /dev/null -w '%{http_code} %{size_upload}')
+    --connect-timeout 2 --max-time 3 "${hurry[@]}" -o /dev/null -w '%{http_code} %{size_upload}')
   status=$?
   case $reply in
     2*) echo sent ;;
@@ -28,7 +30,7 @@ post() {
 }
 
 ask_login() {
-  exec ssh -o BatchMode=yes -o ConnectTimeout=2 "$login" "$(printf 'bash %q post' "$folder/call.sh")" <<<"$request"
+  exec ssh -o BatchMode=yes -o ConnectTimeout=2 "$login" "$(printf 'bash %q post %s' "$folder/call.sh" "$is_hurried")" <<<"$request"
 }
 
 # A profile may print lines of its own. An ssh that had to be killed may have got its message out.
@@ -205,8 +207,10 @@ on_end() {
     [ $((limit - seconds)) -gt 5 ] || [ $((seconds - limit)) -gt 120 ] || return
   fi
   trap '' HUP INT TERM USR1 USR2 XCPU
+  # The scheduler kills what a job leaves behind, so this call cannot go on in the background.
+  is_hurried=yes
   # A very short job would cut off the call about its start.
-  [ "$seconds" -gt 3 ] || ! is_chosen start || for _ in 1 2 3 4 5; do
+  [ "$seconds" -gt 1 ] || ! is_chosen start || for _ in 1 2 3 4 5; do
     ! grep -qsE '^[^c]' "$folder/$subject.start" || break
     sleep 0.2
   done
@@ -239,9 +243,9 @@ on_test() {
   echo "{\"direct\": \"$direct\", \"relayed\": \"$relayed\"}"
 }
 
-schedulerId=''
+schedulerId='' is_hurried=''
 case $1 in
-  post) post ;;
+  post) is_hurried=$2 post ;;
   test) on_test ;;
   start | end)
     end_claim=${subject%.*}.$round.end

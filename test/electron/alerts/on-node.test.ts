@@ -8,7 +8,7 @@ import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { scratchFolder } from '../../support/folders.ts';
 
 const STAND_INS = {
-  curl: '[ -n "$ON_LOGIN" ] || { printf "000 0"; exit 7; }; { cat; echo; } >>"$HOME/told"; printf "200 9"',
+  curl: '[ -n "$ON_LOGIN" ] || { printf "000 0"; exit 7; }; { cat; echo; } >>"$HOME/told"; echo "$*" >>"$HOME/options"; printf "200 9"',
   ssh: 'echo "$5" >>"$HOME/logins"; echo Welcome; ON_LOGIN=yes exec sh -c "$6"',
 };
 const JOB = `subject=key.0 round=0 name=train step= tasks=0 limit=3600 SLURM_JOB_ID=7 jd_id=7 jd_restarts=0
@@ -61,6 +61,15 @@ test('a job goes through the login node only once a test has shown that it can',
     ['Test alert from a job', 'train succeeded'],
     'sent succeeded\n',
   ]);
+});
+
+test('only the call that a job has to stay for hangs up on a slow service, also through the login node', () => {
+  const { read, hook, ...place } = node();
+  place.test();
+  hook('start');
+  hook('end');
+  const calls = read('options').trim().split('\n');
+  expect(calls.map((options) => options.includes('--speed-time 1'))).toEqual([false, false, true]);
 });
 
 test.each([
