@@ -1,7 +1,7 @@
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import type { Failure } from '../../shared/model/failure.ts';
-import type { Job } from '../../shared/model/job.ts';
+import { type Job, shownSchedulerId } from '../../shared/model/job.ts';
 
 export interface JsonOption {
   json?: boolean;
@@ -73,7 +73,7 @@ export const timeCell = (instant: string | null): string =>
   instant ? new Date(instant).toLocaleString('sv') : '-';
 
 export function describeJob(job: Job): string {
-  const id = job.attempts > 1 ? job.schedulerIds.at(-1) : job.schedulerId;
+  const id = shownSchedulerId(job);
   const where = [clusterLabel(job.cluster), id && `id ${id}`].filter(Boolean).join(', ');
   return `${job.id} ${job.name} (${where}): ${job.state}${job.reason ? ` - ${job.reason}` : ''}`;
 }
@@ -94,7 +94,7 @@ export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
     ...jobs.map((job) => [
       job.id,
       job.cluster,
-      job.schedulerId ?? '-',
+      shownSchedulerId(job) ?? '-',
       job.name.slice(0, 40),
       job.state,
       durationCell(job.elapsedSeconds),

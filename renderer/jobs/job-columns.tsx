@@ -2,7 +2,7 @@ import type { ReactElement, ReactNode } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { countTasks, isFailure, isFinal, type Job } from '../../shared/model/job.ts';
+import { countTasks, isFailure, isFinal, type Job, shownSchedulerId } from '../../shared/model/job.ts';
 import { formatMegabytes } from '../../shared/format/size.ts';
 import { formatShare, memoryEfficiencyOf } from '../../shared/model/usage.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
@@ -92,7 +92,7 @@ export const COLUMNS: Record<ColumnKey, Column> = {
   note: { title: 'Note', width: 160, grows: true, cell: (job) => text(job.note) },
   workflow: { title: 'Workflow', width: 130, cell: (job) => text(job.partOf?.workflow) },
   cluster: { title: 'Cluster', width: 112, cell: (job) => text(clusterLabel(job.cluster)) },
-  schedulerId: { title: 'Job id', width: 92, cell: (job) => text(job.schedulerIds.at(-1)) },
+  schedulerId: { title: 'Job id', width: 92, cell: (job) => text(shownSchedulerId(job)) },
   queue: { title: 'Queue', width: 96, cell: (job) => text(job.queue) },
   account: { title: 'Account', width: 104, cell: (job) => text(job.account) },
   hosts: { title: 'Nodes', width: 120, cell: (job) => text(job.hosts) },

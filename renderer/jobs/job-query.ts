@@ -2,7 +2,14 @@
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import type { ColumnKey, FilterName } from '../../shared/api/dashboard.ts';
 import { OUTCOME_STATES } from '../../shared/model/history.ts';
-import { elapsedAt, type Job, JOB_STATES, jobNumber, type JobState } from '../../shared/model/job.ts';
+import {
+  elapsedAt,
+  type Job,
+  JOB_STATES,
+  jobNumber,
+  type JobState,
+  shownSchedulerId,
+} from '../../shared/model/job.ts';
 import { memoryEfficiencyOf } from '../../shared/model/usage.ts';
 
 const inStates =
@@ -26,7 +33,7 @@ export const FILTERS: Record<FilterName, { label: string; test: (job: Job) => bo
 type SortValue = string | number | null;
 
 const instant = (time: string | null): SortValue => (time === null ? null : Date.parse(time));
-const schedulerNumber = (job: Job): number => Number.parseInt(job.schedulerIds.at(-1) ?? '') || 0;
+const schedulerNumber = (job: Job): number => Number.parseInt(shownSchedulerId(job) ?? '') || 0;
 
 const SORT_VALUES: Record<ColumnKey, (job: Job, now: number) => SortValue> = {
   name: (job) => job.name,

@@ -7,7 +7,7 @@ import { type ReactElement, type ReactNode, useState } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
 import { COMMANDS } from '../../shared/api/commands.ts';
 import { hasTaskId } from '../../shared/model/job-search.ts';
-import { isFinal, type Job } from '../../shared/model/job.ts';
+import { isFinal, type Job, shownSchedulerId } from '../../shared/model/job.ts';
 import { openClusterDialog, useClusters } from '../clusters/clusters-store.ts';
 import { showFiles } from '../files/files-store.ts';
 import { JobStateBadge } from '../jobs/job-status.tsx';
@@ -94,7 +94,7 @@ function Results({ query }: { query: string }): ReactNode {
           <span className="clipped palette-label">
             {job.name}{' '}
             <span className="muted numeric">
-              {[job.id, clusterLabel(job.cluster), hasTaskId(job, query) ? query : job.schedulerId]
+              {[job.id, clusterLabel(job.cluster), hasTaskId(job, query) ? query : shownSchedulerId(job)]
                 .filter(Boolean)
                 .join(' · ')}
             </span>

@@ -281,3 +281,8 @@ export function countTasks({ taskCounts }: Job, test: (state: JobState) => boole
 export function jobNumber(id: string): number {
   return Number(id.slice(1));
 }
+
+/** The one id that stands for a job in a list: that of its latest attempt, or of a large array's first chunk. */
+export function shownSchedulerId({ attempts, schedulerId, schedulerIds }: Job): string | null {
+  return attempts > 1 ? (schedulerIds.at(-1) ?? null) : schedulerId;
+}
