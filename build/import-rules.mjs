@@ -243,6 +243,7 @@ const RENDERER = {
   'job-details': {
     folders: [
       'diagnosis',
+      'pipelines',
       'tasks',
       'logs',
       'usage',

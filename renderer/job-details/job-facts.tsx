@@ -6,6 +6,8 @@ import { formatShare } from '../../shared/model/usage.ts';
 import { type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { describeTasks } from '../jobs/job-status.tsx';
 import { useElapsed, Walltime } from '../jobs/walltime.tsx';
+import { type Member, useMembership } from '../pipelines/membership.ts';
+import { PipelineLink } from '../pipelines/pipeline-link.tsx';
 import { fullTime } from '../ui/clock.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { Attempts } from './attempts.tsx';
@@ -26,7 +28,11 @@ function Total({ job }: { job: Job }): string {
   return formatDuration(totalWith(job, useElapsed(job, job)) ?? 0);
 }
 
-function factsOf(job: Job, folder: string | null): [label: string, value: ReactNode][] {
+function factsOf(
+  job: Job,
+  folder: string | null,
+  member: Member | undefined,
+): [label: string, value: ReactNode][] {
   const { partOf } = job;
   const run = job.continuation ? 'part' : 'attempt';
   const time = (instant: string | null): string | null => instant && fullTime(instant);
@@ -52,6 +58,7 @@ function factsOf(job: Job, folder: string | null): [label: string, value: ReactN
         </Anchor>
       ),
     ],
+    ['Pipeline', member ? <PipelineLink key="pipeline" {...member} /> : null],
     ['Exit code', job.exitCode],
     ['Signal', job.signal],
     ['Tasks', describeTasks(job) + (job.throttle ? ` (${job.throttle} at a time)` : '')],
@@ -82,10 +89,11 @@ interface JobFactsProps {
 }
 
 export function JobFacts({ job, details, showLog }: JobFactsProps): ReactElement {
+  const member = useMembership().get(job.id);
   return (
     <>
       <dl className="facts">
-        {factsOf(job, details?.folder ?? null).map(
+        {factsOf(job, details?.folder ?? null, member).map(
           ([label, value]) =>
             value !== null &&
             value !== '' && (

@@ -17,9 +17,10 @@ import { api } from '../engine/engine-store.ts';
 import { keepPreviousOf, useRefetchOnChange } from '../engine/queries.ts';
 import { showHistory } from '../history/history-store.ts';
 import { useNavigation } from '../navigation/navigation-store.ts';
+import { useMembership } from '../pipelines/membership.ts';
 import { cancelWithRuns, setGrouped } from '../pipelines/pipeline-actions.ts';
 import { PipelinePanel } from '../pipelines/pipeline-panel.tsx';
-import { foldPipelines, membershipOf, withPipelinesFound } from '../pipelines/pipeline-rows.tsx';
+import { foldPipelines, withPipelinesFound } from '../pipelines/pipeline-rows.tsx';
 import { usePipelines } from '../pipelines/pipelines-store.ts';
 import { attempt } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
@@ -132,7 +133,7 @@ export function JobsView(): ReactElement {
 
   const pipelines = usePipelines((state) => state.pipelines);
   const openPipeline = pipelines.get(usePipelines((state) => state.openId) ?? '');
-  const members = useMemo(() => membershipOf(pipelines.values()), [pipelines]);
+  const members = useMembership();
 
   const sorted = useMemo(() => sortJobs(jobs, sort), [jobs, sort]);
   const found = useMemo(

@@ -12,7 +12,7 @@ import { canCancel, type WiderCancel } from '../jobs/job-actions.tsx';
 import { useJobs } from '../jobs/jobs-store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { attempt } from '../ui/notice.tsx';
-import type { Membership } from './pipeline-rows.tsx';
+import type { Membership } from './membership.ts';
 
 function namesOf(ids: string[]): string {
   const { jobs } = useJobs.getState();

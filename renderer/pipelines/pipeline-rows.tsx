@@ -3,23 +3,8 @@ import { searchWords } from '../../shared/model/job-search.ts';
 import type { Job } from '../../shared/model/job.ts';
 import { type Pipeline, type PipelineStep, titleOf } from '../../shared/model/pipeline.ts';
 import { type JobRow, jobRow, type TableRow } from '../jobs/job-groups.ts';
+import type { Membership } from './membership.ts';
 import { PipelineLine, StepLine } from './pipeline-lines.tsx';
-
-/** By job id. A head that is only guessed keeps its own row. */
-export type Membership = ReadonlyMap<string, { pipeline: Pipeline; step: PipelineStep | null }>;
-
-export function membershipOf(pipelines: Iterable<Pipeline>): Membership {
-  const members = new Map<string, { pipeline: Pipeline; step: PipelineStep | null }>();
-  for (const pipeline of pipelines) {
-    if (!pipeline.isGrouped) continue;
-    if (pipeline.head?.isGuess === false) members.set(pipeline.head.id, { pipeline, step: null });
-    for (const step of pipeline.steps) {
-      const place = { pipeline, step };
-      for (const id of step.jobIds) members.set(id, place);
-    }
-  }
-  return members;
-}
 
 /** `found`, and the jobs of the pipelines whose own id or title matches. In the order of `all`. */
 export function withPipelinesFound(all: Job[], found: Job[], members: Membership, search: string): Job[] {

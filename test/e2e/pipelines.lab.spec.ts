@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { fromCondaForge } from '../support/conda-forge.ts';
 import { lab } from '../support/lab.ts';
 import { button, details, expectAccessible, field, row, test } from './support/fixtures.ts';
+import { openTab } from './support/form.ts';
 
 const { expect } = test;
 const SUBMITIT = fromCondaForge('submitit', 'python');
@@ -85,6 +86,11 @@ test('real runs of Snakemake and submitit are one pipeline each', async ({ launc
   await page.keyboard.press('Escape');
   await button(panel, 'Head job').click();
   await expect(details(page)).toContainText(head.id);
+  await openTab(page, 'Details');
+  await details(page)
+    .getByRole('button', { name: /^Snakemake .*, head job$/ })
+    .click();
+  await expect(panel).toContainText('sample=lung');
 
   await button(submitit, `submitit ${name}`).click();
   await expect(panel).toContainText("invalid literal for int() with base 10: 'two'");

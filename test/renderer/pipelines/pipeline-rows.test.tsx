@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { rowsOf } from '../../../renderer/jobs/job-groups.ts';
-import { foldPipelines, membershipOf } from '../../../renderer/pipelines/pipeline-rows.tsx';
+import { membershipOf } from '../../../renderer/pipelines/membership.ts';
+import { foldPipelines } from '../../../renderer/pipelines/pipeline-rows.tsx';
 
 const jobs = ['j5', 'j4', 'j3', 'j2', 'j1'].map((id) => ({ id, name: id }));
 const steps = [{ name: 'align', jobIds: ['j2', 'j4'], samples: ['liver', null] }];
