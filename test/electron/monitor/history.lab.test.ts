@@ -6,7 +6,8 @@ import { memoryEfficiencyOf } from '../../../shared/model/usage.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
 
 const DAY_SECONDS = 86_400;
-const app = engineOnLab();
+// A sampled job shows the higher of two figures, and the sampler's includes its own work.
+const app = engineOnLab({ sampleUsage: false });
 
 /** The kernel stops the loop after this much CPU time, and dd holds its buffer while the pipe is full. */
 const work = (cpuSeconds) =>
@@ -43,7 +44,7 @@ test.concurrent.for([
     const [stored] = await app.api.listHistory({ filter: { name } });
     const expected = await bySacct(stored.schedulerId);
     expect(stored.cpuEfficiency).toBeCloseTo(expected.cpuEfficiency, 3);
-    // Until accounting is in, the figures are the sampler's. The peak is rounded up to a megabyte, a quarter of a percent here.
+    // The peak is rounded up to a megabyte, a quarter of a percent here.
     expect(memoryEfficiencyOf(stored)).toBeCloseTo(expected.memoryEfficiency, 2);
     return { stored, expected };
   });
