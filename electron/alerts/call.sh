@@ -107,6 +107,14 @@ duration() {
   }'
 }
 
+words_for() {
+  case $1 in
+    timed_out) echo 'ran out of time' ;;
+    cancelled | interrupted | stopped) echo "was $1" ;;
+    *) echo "$1" ;;
+  esac
+}
+
 # Sets `outcome`, `verb` and `detail`. A signal to stop may be a time limit, a cancel or a preemption, and only the driver can tell.
 judge() {
   outcome='' detail=''
@@ -127,27 +135,28 @@ judge() {
       *) outcome=failed detail="Killed by signal ${jd_how#* }" ;;
     esac ;;
   esac
+  verb=$(words_for "$outcome")
   case $outcome in
-    timed_out) verb='ran out of time' ;;
-    cancelled) verb='was cancelled' ;;
-    interrupted) verb='was interrupted' detail='Preempted, or a node failed; it may run again' ;;
-    stopped) verb='was stopped' detail='By a signal, and the job cannot tell why' ;;
-    *) verb=$outcome ;;
+    interrupted) detail='Preempted, or a node failed; it may run again' ;;
+    stopped) detail='By a signal, and the job cannot tell why' ;;
   esac
 }
 
-# Prints how many of this round's tasks did not succeed, once all have ended for good.
-count_failed_tasks() {
+# Once this round's tasks have ended for good, prints the worst outcome of any task, how many of this round's did not
+# succeed, and how many of the others did and did not.
+sum_up_tasks() {
   local records=("${jd_directory%/*}"/submission-*/record.*)
   [ "${#records[@]}" -ge "$tasks" ] || return
   printf '%s\n' "${records[@]}" | awk -v round="$round" -v tasks="$tasks" '
     { file = $0; last = ""
-      while ((getline <file) > 0) if ($1 == "report") last = ""; else if ($1 == "told" && $2 == round) last = $3
+      while ((getline <file) > 0) if ($1 == "report") last = ""; else if ($1 == "told") { last = $3; told = $2 + 0 }
       close(file)
       sub(/.*\./, "", file)
-      if (last != "") ended[file] = last }
-    END { for (task in ended) { count++; bad += ended[task] != "succeeded"; cancelled += ended[task] == "cancelled" }
-      if (count == tasks) print bad, cancelled }'
+      if (last != "" && told >= rounds[file] + 0) { ended[file] = last; rounds[file] = told } }
+    END { for (task in ended) { seen[ended[task]]; count[rounds[task] == round, ended[task] == "succeeded"]++ }
+      split("succeeded cancelled timed_out failed", ranked, " ")
+      for (rank = 1; rank <= 4; rank++) if (ranked[rank] in seen) worst = ranked[rank]
+      if (count[1, 0] + count[1, 1] == tasks) print worst, count[1, 0] + 0, count[0, 1] + 0, count[0, 0] + 0 }'
 }
 
 # usage: tell_end OUTCOME TITLE FACTS [with-log]
@@ -161,23 +170,22 @@ tell_end() {
 
 # Fails unless this was the last task of an array, or of a workflow's last step.
 end_array() {
-  local bad cancelled which=''
+  local worst bad others_good others_bad which='' facts
   [ -z "$step" ] || [ -n "$is_last_step" ] || return
   case $outcome in stopped | interrupted) return 1 ;; esac
   # Each task lists the records of all, which is too much for a larger array.
   [ "$tasks" -le 5000 ] || return
   echo "told $round $outcome ." >>"$jd_directory/record.$jd_task"
-  read -r bad cancelled <<<"$(count_failed_tasks)"
-  [ -n "$bad" ] || return
+  read -r worst bad others_good others_bad <<<"$(sum_up_tasks)"
+  [ -n "$worst" ] || return
   [ "$round" = 0 ] || which=' that ran again'
   [ -z "$step" ] || which=" of its last step, $step,"
-  if [ "$bad" = 0 ]; then
-    tell_end succeeded "$name succeeded" "$tasks of $tasks tasks$which succeeded"
-  elif [ "$bad" = "$cancelled" ]; then
-    tell_end cancelled "$name was cancelled" "$bad of $tasks tasks$which did not succeed"
-  else
-    tell_end failed "$name failed" "$bad of $tasks tasks$which did not succeed"
-  fi
+  [ -z "$step" ] || [ "$worst" != timed_out ] || worst=failed
+  facts="$bad of $tasks tasks$which did not succeed"
+  [ "$bad" != 0 ] || facts="$tasks of $tasks tasks$which succeeded"
+  [ "$others_good" = 0 ] || facts="$facts · $others_good had succeeded before"
+  [ "$others_bad" = 0 ] || facts="$facts · $others_bad did not succeed and did not run again"
+  tell_end "$worst" "$name $(words_for "$worst")" "$facts"
   return 0
 }
 

@@ -85,6 +85,28 @@ test.each([
   expect(JSON.parse(read('told').trim().split('\n').at(-1)).text.split(' · ')[0]).toEqual(facts);
 });
 
+test.each([
+  [['succeeded'], 'timed_out', 'train ran out of time', 'did not succeed · 1 had succeeded before'],
+  [['failed'], 'succeeded', 'train failed', 'succeeded · 1 did not succeed and did not run again'],
+  [['succeeded', 'succeeded'], 'succeeded', 'train succeeded', 'succeeded · 2 had succeeded before'],
+])(
+  'beside tasks that ended as %j, a sweep whose rerun ends as %s is told as a whole',
+  (others, last, title, facts) => {
+    const { hook, read, ...place } = node();
+    place.test();
+    const before = ['failed', ...others].map(
+      (ending, task) => `echo told 0 ${ending} . >submission-1/record.${task}`,
+    );
+    const rerun = 'round=1 tasks=1 jd_task=0 jd_directory=./submission-2';
+    const stop = last === 'timed_out' ? 'jd_stopped_by=guard' : ':';
+    hook('end', ['mkdir submission-{1,2}', ...before, rerun, stop].join('; '));
+    expect(JSON.parse(read('told').trim().split('\n').at(-1))).toMatchObject({
+      title,
+      text: expect.stringContaining(`1 of 1 tasks that ran again ${facts} · nova`),
+    });
+  },
+);
+
 test.skipIf(process.platform !== 'linux')(
   'a job that goes on says nothing of its parts, and a stopped one only what Slurm has told it',
   () => {
