@@ -5,7 +5,7 @@
 # jd_is_success_late says whether the scheduler would now take exit code 0 for a time-out.
 # As signals are caught meanwhile, all of these use backticks (see jd_catch).
 
-jd_warn_at='' jd_ends_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
+jd_fate='' jd_warn_at='' jd_ends_at='' jd_is_warned='' jd_stops_itself='' jd_continues='' jd_must_requeue=''
 
 jd_is_last() { [ "$jd_part" -ge "$jd_parts" ]; }
 
@@ -13,6 +13,7 @@ jd_is_last() { [ "$jd_part" -ge "$jd_parts" ]; }
 jd_copy_earlier_logs() {
   local output errors
   IFS=$'\037' read -r _ output errors < <(LC_ALL=C grep -a -s -m 1 -e "^$jd_task"$'\037' "$jd_directory/earlier-logs") || return
+  [ -z "$output" ] || [ -e "$output" ] || echo "Jobdeck: $output, the log of the run that timed out, is gone." >&2
   [ ! -f "$output" ] || [ "$output" -ef /dev/stdout ] || cat "$output"
   [ ! -f "$errors" ] || [ "$errors" -ef /dev/stderr ] || cat "$errors" >&2
   return 0
@@ -29,6 +30,7 @@ jd_begin_part() {
     echo "Jobdeck: all $jd_parts parts have been used, so the script was not run again." >&2
     return 1
   fi
+  [ ! -e "$JOBDECK_DONE" ] || rm -f "$JOBDECK_DONE"
   if [ "$jd_part" != 1 ] || jd_copy_earlier_logs; then
     jd_end_line 1
     jd_end_line 2
@@ -112,21 +114,24 @@ jd_warn_if_due() {
 # At once on SIGTERM, as the SIGKILL that follows will not wait for a slow script.
 jd_part_signalled() {
   ! jd_take_warning "$1" || jd_is_warned=1
-  [ "$1" = TERM ] && [ -z "$jd_continues" ] && ! jd_is_last && [ ! -e "$JOBDECK_DONE" ] || return 0
+  [ "$1" = TERM ] && [ -z "$jd_continues" ] && ! jd_is_last || return 0
   jd_ask_scheduler
   case $jd_fate in
     requeued) jd_continues=1 ;;
-    interrupted) jd_continues=1 && jd_next_part 2>&7 ;;
+    interrupted) jd_continues=1 && jd_next_part ;;
     '') echo "Jobdeck: the scheduler did not say why this job is being stopped, so it is not continued." >&7 ;;
   esac
 }
 
-# Whether the script made way for the time limit. After a warning, not even exit code 0 shows that the work is done.
+# After a warning, not even exit code 0 shows that the work is done.
+jd_is_unfinished() { [ -n "$jd_is_warned" ] && [ ! -e "$JOBDECK_DONE" ]; }
+
+# Whether the script made way for the time limit.
 jd_is_cut_short() {
   case $jd_stopped_by in
     guard) [ -n "$jd_stops_itself" ] ;;
     signal) false ;;
-    *) [ "$jd_status" = "$jd_next_part_code" ] || { [ -n "$jd_is_warned" ] && [ ! -e "$JOBDECK_DONE" ]; } ;;
+    *) [ "$jd_status" = "$jd_next_part_code" ] || jd_is_unfinished ;;
   esac
 }
 
@@ -139,29 +144,25 @@ jd_end_part() {
   fi
   [ -z "$jd_continues" ] || return 0
   case $jd_stopped_by.$jd_status in
-    guard.*) ;;
-    -.0)
-      # A part that runs nothing reports the success.
-      jd_is_success_late && : >"$jd_directory/finished.$jd_task" && jd_continues=1 jd_must_requeue=1
-      ;;
-    *)
-      [ ! -e "$JOBDECK_DONE" ] || return 0
-      jd_ask_scheduler
-      case $jd_fate.$jd_stopped_by in
-        requeued.*) jd_continues=1 ;;
-        interrupted.* | running.limit) jd_continues=1 jd_must_requeue=1 ;;
-        running.signal) [ -z "$jd_is_warned" ] || jd_continues=1 jd_must_requeue=1 ;;
-      esac
-      ;;
+    guard.*) return 0 ;;
+    # A part that runs nothing reports the success.
+    -.0) jd_is_success_late && : >"$jd_directory/finished.$jd_task" && jd_fate=interrupted ;;
+    *) jd_ask_scheduler ;;
+  esac
+  case $jd_fate.$jd_stopped_by in
+    requeued.*) jd_continues=1 ;;
+    interrupted.* | running.limit) jd_continues=1 jd_must_requeue=1 ;;
+    running.signal) ! jd_is_unfinished || jd_continues=1 jd_must_requeue=1 ;;
   esac
 }
 
+# The log is descriptor 7. Were it the shell's own error output, bash would tell there of the script's death.
 jd_next_part() {
   jd_requeue || {
-    echo "Jobdeck: this job could not be requeued, so it is not continued." >&2
+    echo "Jobdeck: this job could not be requeued, so it is not continued." >&7
     jd_continues=''
   }
 }
 
 # Last of all, as a requeue ends the wrapper.
-jd_leave_part() { [ -z "$jd_must_requeue" ] || jd_next_part; }
+jd_leave_part() { [ -z "$jd_must_requeue" ] || jd_next_part 7>&2; }

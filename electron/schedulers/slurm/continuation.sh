@@ -42,7 +42,7 @@ jd_is_success_late() {
   [ "$SECONDS" -ge 50 ] && jd_ask_scheduler && [ "$jd_fate" = running ] && [ "${jd_seconds_left:-9}" -le 2 ]
 }
 
-jd_requeue() { jd_slurm scontrol requeue "@id@"; }
+jd_requeue() (jd_slurm scontrol requeue "@id@" 2>&7)
 jd_forbid_requeue() { jd_slurm scontrol update JobId="@id@" Requeue=0; }
 
 jd_signal_steps() {
