@@ -1,7 +1,7 @@
 import { type Cluster, clusterLabel } from '../../shared/model/cluster.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import type { Failure } from '../../shared/model/failure.ts';
-import { type Job, shownSchedulerId } from '../../shared/model/job.ts';
+import { type Job, shownSchedulerId, usedBy } from '../../shared/model/job.ts';
 
 export interface JsonOption {
   json?: boolean;
@@ -97,8 +97,8 @@ export function jobTable(jobs: Job[], { showsEnd = false } = {}): string {
       shownSchedulerId(job) ?? '-',
       job.name.slice(0, 40),
       job.state,
-      durationCell(job.elapsedSeconds),
-      durationCell(job.limitSeconds),
+      durationCell(usedBy(job, job.elapsedSeconds)),
+      durationCell(job.limitSeconds) + (job.continuation && job.limitSeconds ? ' a part' : ''),
       ...(showsEnd ? [timeCell(job.endedAt)] : []),
       job.reason ?? '',
     ]),

@@ -2,7 +2,13 @@ import type { Command } from 'commander';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { someOf } from '../../shared/format/words.ts';
 import { type CodeSnapshot, describeAmount, describeCommit } from '../../shared/model/code.ts';
-import { describeAttempt, isOneChain, type JobDetails, totalWith } from '../../shared/model/job.ts';
+import {
+  describeAttempt,
+  isOneChain,
+  type JobDetails,
+  totalLabel,
+  totalWith,
+} from '../../shared/model/job.ts';
 import { MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { withEngine } from './engine-client.ts';
 import { describeJob, type JsonOption, print, table } from './output.ts';
@@ -26,7 +32,7 @@ function codeFacts({ versions }: JobDetails): [string, string][] {
 }
 
 function describeDetails(job: JobDetails): string {
-  const run = isOneChain(job) ? 'Part' : 'Attempt';
+  const run = isOneChain(job) ? 'Part' : job.continuation ? 'Run' : 'Attempt';
   const duration = (seconds: number | null): string | null =>
     seconds === null ? null : formatDuration(seconds);
   const facts: [string, string | number | null][] = [
@@ -34,7 +40,7 @@ function describeDetails(job: JobDetails): string {
     ['Started', job.startedAt],
     ['Ended', job.endedAt],
     ['Used', duration(job.elapsedSeconds)],
-    [`In all ${run.toLowerCase()}s`, duration(totalWith(job, job.elapsedSeconds))],
+    [totalLabel(job), duration(totalWith(job, job.elapsedSeconds))],
     ['Limit', duration(job.limitSeconds)],
     ['Exit code', job.exitCode],
     ...MEASUREMENT_NAMES.map((name): [string, string | null] => [

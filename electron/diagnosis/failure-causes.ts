@@ -12,7 +12,7 @@ import { partsFor, remedyFor } from './remedy.ts';
 import { isSnakemakeHead, UNLOCK } from './snakemake-log.ts';
 import { hasPassed } from '../jobs/clock.ts';
 import { logContext, type ClusterContext } from '../jobs/cluster-context.ts';
-import { lastSubmission, type Part, partsOf } from '../jobs/summary.ts';
+import { continuationOf, lastSubmission, type Part, partsOf } from '../jobs/summary.ts';
 
 type Finding = Clue & { isGuess: boolean; cannotContinue?: true };
 
@@ -20,12 +20,16 @@ const findings = new WeakMap<TaskRecord, Finding & Pick<FailureCause, 'ending'>>
 /** An ended task's record no longer changes, so a running sweep's logs are read once each. */
 const settled = new WeakSet<TaskRecord>();
 
-function findingOf(
-  cluster: ClusterContext,
-  { status, task, submission }: Part,
-  tail: string,
-  ruleLog = '',
-): Finding {
+function whyNoNextPart(part: Part): string {
+  const last = continuationOf([part], part.submission);
+  if (!last) return '';
+  return last.part < last.maxParts
+    ? 'It had parts left, but was not continued. Its log may say why. '
+    : `Part ${last.maxParts} was the last that it could use. `;
+}
+
+function findingOf(cluster: ClusterContext, part: Part, tail: string, ruleLog = ''): Finding {
+  const { status, task, submission } = part;
   const finding = (title: string, advice: string, needs?: Clue['needs']): Finding => ({
     title,
     advice,
@@ -42,7 +46,7 @@ function findingOf(
       ...finding('Out of time', `${UNLOCK} Then rerun it with more time.`, 'time'),
       cannotContinue: true,
     };
-  if (status.state === 'timed_out') return finding('Out of time', MORE_TIME, 'time');
+  if (status.state === 'timed_out') return finding('Out of time', whyNoNextPart(part) + MORE_TIME, 'time');
   if (status.state === 'out_of_memory') return finding('Out of memory', MORE_MEMORY, 'memory');
   if (task.sighting?.interruption)
     return finding(reason, 'This was the cluster’s doing. Run it again as it is.');

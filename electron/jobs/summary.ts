@@ -174,12 +174,14 @@ function mostRequeuesOf(parts: Part[]): number {
   return parts.reduce((most, { task }) => Math.max(most, task ? requeues(task) : 0), 0);
 }
 
-/** That of the furthest of these tasks. */
+/** That of the furthest of these tasks, among the live ones if there are any. */
 export function continuationOf(
   parts: Part[],
   { resources: { maxParts } }: SubmissionRecord,
 ): Job['continuation'] {
-  return maxParts ? { part: Math.min(maxParts, mostRequeuesOf(parts) + 1), maxParts } : null;
+  if (!maxParts) return null;
+  const live = parts.filter(({ status }) => !isFinal(status.state));
+  return { part: Math.min(maxParts, mostRequeuesOf(live.length > 0 ? live : parts) + 1), maxParts };
 }
 
 function derive(job: JobRecord): Job {

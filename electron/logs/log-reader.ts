@@ -1,6 +1,7 @@
 import { problem } from '../../shared/model/failure.ts';
 import { isFinal } from '../../shared/model/job.ts';
 import { type LogPart, type LogSource, MAX_CHUNK_BYTES } from '../../shared/api/logs.ts';
+import { intersect } from '../../shared/format/ranges.ts';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
 import type { JobRecord } from '../store/records.ts';
@@ -22,10 +23,20 @@ function chooseAttempt(job: JobRecord, number: number): Part {
   );
 }
 
+function earlierLogOf(job: JobRecord, { indexes }: Part): string {
+  const earlier = earlierRuns(job).findLast(
+    ({ attempt, part }) =>
+      attempt.startedAt && (!indexes || intersect(indexes, part.indexes ?? []).length > 0),
+  );
+  return earlier
+    ? ` The log of the run before is in the Details tab, and \`jobdeck logs ${publicId(job)} --attempt ${earlier.attempt.number}\` prints it.`
+    : '';
+}
+
 export function explainAbsence(job: JobRecord, part: Part, path: string | null): string {
   const { status, submission } = part;
   if (!hasBegun(part))
-    return isFinal(status.state) ? 'It never started, so it has no log.' : 'It has not started yet.';
+    return `${isFinal(status.state) ? 'It never started, so it has no log.' : 'It has not started yet.'}${earlierLogOf(job, part)}`;
   if (submission.logSource === 'terminal')
     return 'It ran interactively, so its output went to the terminal and there is no log.';
   if (path === null) return 'The scheduler does not say where its log is.';

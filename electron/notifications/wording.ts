@@ -2,7 +2,7 @@ import { clusterLabel } from '../../shared/model/cluster.ts';
 import { groupTitle, type NotificationKind } from '../../shared/api/notifications.ts';
 import { formatDuration } from '../../shared/format/duration.ts';
 import { plural, someOf } from '../../shared/format/words.ts';
-import { elapsedAt, type Job, type JobState } from '../../shared/model/job.ts';
+import { elapsedAt, type Job, type JobState, usedBy } from '../../shared/model/job.ts';
 import type { UsageAlert } from '../../shared/model/usage.ts';
 import { leadingJobOf, titleOf } from '../../shared/model/pipeline.ts';
 import type { PipelineEvent } from '../pipelines/news.ts';
@@ -30,10 +30,10 @@ export function kindOfEnd({ state }: Job): NotificationKind {
 }
 
 export function describeEnd(job: Job): string | null {
-  const { state, reason, taskCounts, continuation, totalSeconds, elapsedSeconds } = job;
+  const { state, reason, taskCounts, elapsedSeconds } = job;
   if (state !== 'succeeded') return reason?.replace(/\.$/, '') ?? null;
   if (taskCounts) return plural(taskCounts.succeeded ?? 0, 'task');
-  const seconds = (continuation && totalSeconds) ?? elapsedSeconds;
+  const seconds = usedBy(job, elapsedSeconds);
   return seconds === null ? null : `Took ${formatDuration(seconds)}`;
 }
 

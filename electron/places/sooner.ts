@@ -132,7 +132,7 @@ export async function soonerStarts(site: Site, record: JobRecord, details: WaitD
   const { cluster } = site;
   const job = summarize(record);
   const { request, isKnown } = await site.inTime(() => requestOf(cluster, record));
-  const isEarly = Date.parse(request.resources.startAt ?? '') > Date.now();
+  const isEarly = details.isEarly || Date.parse(request.resources.startAt ?? '') > Date.now();
   if (isEarly || request.after.length > 0 || details.parentIds?.length)
     return {
       offers: [],

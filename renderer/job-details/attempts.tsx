@@ -28,6 +28,11 @@ function Timeline({ runs, job }: { runs: Attempt[]; job: Job }): ReactNode {
   );
 }
 
+function headingOf(job: Job): string {
+  if (!job.continuation) return 'Earlier attempts';
+  return job.taskCounts ? 'Earlier runs and parts' : isOneChain(job) ? 'Parts' : 'Runs and parts';
+}
+
 interface AttemptsProps {
   job: Job;
   earlier: Attempt[];
@@ -52,7 +57,7 @@ export function Attempts({ job, earlier, showLog }: AttemptsProps): ReactElement
   const runs = isInParts ? [...earlier, latest] : earlier;
   return (
     <section>
-      <h3>{isOneChain(job) ? 'Parts' : isInParts ? 'Runs and parts' : 'Earlier attempts'}</h3>
+      <h3>{headingOf(job)}</h3>
       {isInParts && <Timeline runs={runs} job={job} />}
       <ol className="attempts">
         {runs.map((run) => {

@@ -7,7 +7,7 @@ import { describeAttempt, hasFailures, isFinal, type Job } from '../../shared/mo
 import { openDialog } from '../jobs/dialog-store.ts';
 import { ActionButton, JobActions } from '../jobs/job-actions.tsx';
 import { JobStateBadge } from '../jobs/job-status.tsx';
-import { Walltime } from '../jobs/walltime.tsx';
+import { TimeUsed } from '../jobs/walltime.tsx';
 import { openJob, useNavigation } from '../navigation/navigation-store.ts';
 import { openAsDraft } from '../submit/opening.ts';
 import { IconButton } from '../ui/icon-button.tsx';
@@ -36,7 +36,7 @@ export function DetailsHeader({ job, refusal, repeatsReason }: DetailsHeaderProp
           {job.name}
         </h2>
         <JobStateBadge job={job} />
-        {job.startedAt && <Walltime job={job} />}
+        {(job.startedAt || job.totalSeconds !== null) && <TimeUsed job={job} />}
         <IconButton
           Icon={isJobPage ? Minimize2 : Maximize2}
           label={isJobPage ? 'Show the table too' : 'Open as a page'}

@@ -1,7 +1,14 @@
 import { Anchor } from '@mantine/core';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { describeSize, isFinal, type Job, type JobDetails, totalWith } from '../../shared/model/job.ts';
+import {
+  describeSize,
+  isFinal,
+  type Job,
+  type JobDetails,
+  totalLabel,
+  totalWith,
+} from '../../shared/model/job.ts';
 import { formatShare } from '../../shared/model/usage.ts';
 import { type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { describeTasks } from '../jobs/job-status.tsx';
@@ -43,7 +50,7 @@ function factsOf(
     (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
   return [
     [job.totalSeconds === null ? 'Walltime' : `Last ${run}`, <Walltime key="walltime" job={job} />],
-    [`All ${run}s`, job.totalSeconds === null ? null : <Total key="total" job={job} />],
+    [totalLabel(job), job.totalSeconds === null ? null : <Total key="total" job={job} />],
     [
       'Workflow',
       partOf && (
@@ -67,7 +74,7 @@ function factsOf(
       `${time(job.submittedAt) ?? 'Unknown'}${job.origin === 'outside' ? ', outside Jobdeck' : ''}`,
     ],
     [
-      job.attempts > 1 ? 'Last started' : 'Started',
+      job.attempts === 1 ? 'Started' : job.taskCounts ? 'Latest runs since' : 'Last started',
       job.startedAt &&
         `${time(job.startedAt)}${waited && waited >= 1 ? `, after ${formatDuration(waited)}` : ''}`,
     ],

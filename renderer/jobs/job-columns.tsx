@@ -8,7 +8,7 @@ import { formatShare, memoryEfficiencyOf } from '../../shared/model/usage.ts';
 import { fullTime, shortTime } from '../ui/clock.ts';
 import { describeTasks, JobStateBadge, statusLine } from './job-status.tsx';
 import { TaskBar, useTimeLeftOfTasks } from './task-progress.tsx';
-import { Walltime } from './walltime.tsx';
+import { TimeUsed } from './walltime.tsx';
 
 export interface Column {
   title: string;
@@ -114,7 +114,7 @@ export const COLUMNS: Record<ColumnKey, Column> = {
     isNumber: true,
     cell: ({ waitSeconds }) => waitSeconds !== null && formatDuration(waitSeconds),
   },
-  elapsed: { title: 'Used / limit', width: 136, isNumber: true, cell: (job) => <Walltime job={job} /> },
+  elapsed: { title: 'Used / limit', width: 136, isNumber: true, cell: (job) => <TimeUsed job={job} /> },
   submitted: time('Submitted', (job) => job.submittedAt),
   started: time('Started', (job) => job.startedAt),
   ended: time('Ended', (job) => job.endedAt),

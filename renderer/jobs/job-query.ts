@@ -9,6 +9,7 @@ import {
   jobNumber,
   type JobState,
   shownSchedulerId,
+  usedBy,
 } from '../../shared/model/job.ts';
 import { memoryEfficiencyOf } from '../../shared/model/usage.ts';
 
@@ -55,7 +56,7 @@ const SORT_VALUES: Record<ColumnKey, (job: Job, now: number) => SortValue> = {
   memoryEfficiency: memoryEfficiencyOf,
   gpuEfficiency: (job) => job.gpuUse,
   wait: (job) => job.waitSeconds,
-  elapsed: (job, now) => elapsedAt(job, now),
+  elapsed: (job, now) => usedBy(job, elapsedAt(job, now)),
   submitted: (job) => instant(job.submittedAt),
   started: (job) => instant(job.startedAt),
   ended: (job) => instant(job.endedAt),

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import { elapsedAt, hasPartsLeft, isFinal, type Job } from '../../shared/model/job.ts';
+import { elapsedAt, hasPartsLeft, isFinal, type Job, totalWith } from '../../shared/model/job.ts';
 import { WARNING_SHARE } from '../../shared/model/usage.ts';
 import { type JobPlace, useStaleSince } from '../clusters/clusters-store.ts';
 import { useClock } from '../ui/clock.ts';
@@ -34,6 +34,18 @@ export function Walltime({ job }: { job: Job }): ReactElement {
       <span className="muted walltime-limit">
         {job.limitSeconds !== null && ` / ${formatDuration(job.limitSeconds)}`}
       </span>
+    </span>
+  );
+}
+
+/** The last part of a job that continues may be next to nothing, so that job shows the time of all. */
+export function TimeUsed({ job }: { job: Job }): ReactElement {
+  const total = totalWith(job, useElapsed(job, job));
+  if (!job.continuation || total === null) return <Walltime job={job} />;
+  return (
+    <span className="numeric">
+      {formatDuration(total)}
+      <span className="muted walltime-limit"> in all</span>
     </span>
   );
 }

@@ -111,7 +111,7 @@ export interface Job extends Measurements {
   throttle: number | null;
   /** Runs so far, counting requeues and retries. */
   attempts: number;
-  /** Null unless it continues past its time limit. For an array, `part` is the furthest of any task. */
+  /** Null unless it continues past its time limit. For an array, `part` is the furthest of its live tasks, or else of all. */
   continuation: { part: number; maxParts: number } | null;
   cancelRequested: boolean;
   /** Unconfirmed, and neither finding nor revoking the submission was possible. */
@@ -174,6 +174,8 @@ export interface WaitDetails {
   findings: string[];
   /** The scheduler's ids of the jobs that it waits for, where it names them. */
   parentIds?: string[];
+  /** The time from which it may start has not come. */
+  isEarly?: boolean;
   /** It cannot start, as what is left of an allocation does not cover it. */
   isOverBudget?: boolean;
   /** The longest time limit with which it would start sooner, and why, as a sentence. */
@@ -247,9 +249,15 @@ export function totalWith(job: Job | Task, elapsedSeconds: number | null): numbe
   return job.totalSeconds === null ? null : job.totalSeconds + (job.runningSince ? (elapsedSeconds ?? 0) : 0);
 }
 
-/** For a task that continues, the time of all its parts. */
-export function usedBy(task: Task, elapsedSeconds: number | null): number | null {
-  return (task.continuation && totalWith(task, elapsedSeconds)) ?? elapsedSeconds;
+/** For one that continues, the time of all its parts. */
+export function usedBy(run: Job | Task, elapsedSeconds: number | null): number | null {
+  return (run.continuation && totalWith(run, elapsedSeconds)) ?? elapsedSeconds;
+}
+
+/** What to call `totalSeconds`. */
+export function totalLabel({ continuation, taskCounts }: Job): string {
+  const runs = continuation ? 'parts' : 'attempts';
+  return taskCounts ? `Longest, all ${runs}` : `All ${runs}`;
 }
 
 /** Reaching its time limit will not be the end of it. */

@@ -4,7 +4,7 @@ import { isWaiting, type WaitDetails } from '../../../shared/model/job.ts';
 import { adviseSize, RUNS_CONSIDERED } from '../../../shared/model/right-size.ts';
 import { explainFailure } from '../../diagnosis/failure-causes.ts';
 import { handleOf, targetOf } from '../../jobs/cluster-context.ts';
-import { type Part, partsOf, summarize } from '../../jobs/summary.ts';
+import { continuationOf, type Part, partsOf, summarize } from '../../jobs/summary.ts';
 import { shorterLimit } from '../../places/sooner.ts';
 import type { JobRecord } from '../../store/records.ts';
 import { parentsOf } from '../../submission/after.ts';
@@ -21,6 +21,14 @@ function waitingParts(job: JobRecord): Part[] {
   return partsOf(job)
     .filter(({ status }) => isWaiting(status.state))
     .toSorted((a, b) => a.submission.number - b.submission.number);
+}
+
+function nextPartOf(job: JobRecord, { isEarly }: WaitDetails): string[] {
+  const [first] = waitingParts(job);
+  const next = first && continuationOf([first], first.submission);
+  if (!next || next.part === 1) return [];
+  const pause = isEarly ? ' The scheduler makes a job pause between its parts.' : '';
+  return [`It waits for part ${next.part} of at most ${next.maxParts}.${pause}`];
 }
 
 export async function askWhyWaiting(session: ClusterSession, job: JobRecord): Promise<WaitDetails> {
@@ -63,7 +71,7 @@ export function diagnosisCalls({
         : (waitingParts(job)[0]?.status.reason ?? null);
       return {
         estimatedStartAt,
-        findings,
+        findings: [...nextPartOf(job, details), ...findings],
         isOverBudget,
         reason,
         parents,

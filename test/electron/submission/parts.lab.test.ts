@@ -45,8 +45,9 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
   test('that needs three time limits finishes once, before the job that needs it', async (context) => {
     const { site, id, nextPart, reachLimit, ends } = await leaveRunning(
       context,
-      // Like many programs, it exits with 0 when told to stop.
-      'trap "exit 0" TERM; echo "step $JOBDECK_PART loss 0.$JOBDECK_PART"; gate part$JOBDECK_PART',
+      // Like many programs, it exits with 0 when told to stop. Its word that it is done does not stop the parts.
+      `[ ! -e $JOBDECK_DONE ] || exit 9; touch $JOBDECK_DONE
+      trap "exit 0" TERM; echo "step $JOBDECK_PART loss 0.$JOBDECK_PART"; gate part$JOBDECK_PART`,
       { maxParts: 5 },
     );
     const child = ['--uid=ada', `--chdir=${site.workdir}`, `--dependency=afterok:${id}`];
@@ -82,6 +83,7 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     await reachLimit();
     const { id } = await ends('TIMEOUT', { state: 'timed_out' });
     await site.api.rerun({ id, resources: { maxParts: 2, startAt: '2033-01-01T00:00:00Z' } });
+    expect((await site.api.readLog({ id })).notice).toContain(`jobdeck logs ${id} --attempt 1`);
     await site.api.cancelJobs({ ids: [id] });
     await site.reaches('job', { state: 'cancelled' });
     await site.api.rerun({ id, resources: { startAt: '2020-01-01T00:00:00Z' } });
@@ -103,6 +105,22 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     await ends('CANCELLED', { state: 'cancelled', attempts: 1 });
   });
 
+  test('that waits between parts says so, and is offered no other queue', async (context) => {
+    const { site, id } = await leaveRunning(context, 'gate never', { maxParts: 5 });
+    await site.reached('never');
+    await lab.admin('scontrol', 'requeue', id);
+    await site.start();
+    const job = await site.reaches('job', { state: 'queued', reason: 'Waiting for its start time' });
+    expect((await site.api.whyWaiting({ id: job.id })).findings).toEqual([
+      'It waits for part 2 of at most 5. The scheduler makes a job pause between its parts.',
+    ]);
+    expect(await site.api.findSoonerStarts({ id: job.id })).toEqual({
+      offers: [],
+      notes: [expect.stringContaining('no queue would change')],
+    });
+    await lab.admin('scancel', id);
+  });
+
   test('ends with an error of its own', async (context) => {
     const { ends } = await leaveRunning(context, 'exit 3', { maxParts: 5 });
     await ends('FAILED', { state: 'failed', exitCode: 3, attempts: 1 });
@@ -117,7 +135,8 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
       { maxParts: 2, warnSeconds: 3590 },
     );
     await nextPart(2);
-    await ends('FAILED', { state: 'timed_out', attempts: 2 });
+    const { id } = await ends('FAILED', { state: 'timed_out', attempts: 2 });
+    expect((await site.api.whyFailed({ id })).causes[0].advice).toContain('Part 2 was the last');
     expect(site.lines('parts')).toEqual(['1', '2']);
   });
 

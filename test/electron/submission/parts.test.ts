@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { detailsOf, taskOf } from '../../../electron/jobs/details.ts';
-import { partsOf, summarize } from '../../../electron/jobs/summary.ts';
+import { continuationOf, partsOf, summarize } from '../../../electron/jobs/summary.ts';
 import { schedulers } from '../../../electron/schedulers/registry.ts';
 import { refuseUnfitParts } from '../../../electron/submission/parts.ts';
 import { usedBy } from '../../../shared/model/job.ts';
@@ -55,6 +55,16 @@ describe('a job in parts', () => {
       earlierAttempts: [{ elapsedSeconds: 1 }, { elapsedSeconds: 1 }],
       totalSeconds: 7,
     });
+  });
+
+  test('is, as an array, in the part of its furthest live task', () => {
+    const task = (state, restarts) => ({
+      status: { state },
+      task: { earlierAttempts: [], sighting: { restarts } },
+    });
+    const partOf = (...tasks) => continuationOf(tasks, job.submissions[0]).part;
+    expect(partOf(task('succeeded', 2), task('running', 0))).toBe(1);
+    expect(partOf(task('succeeded', 2), task('failed', 0))).toBe(3);
   });
 
   test('has, as a task, the time of all its parts', () => {
