@@ -106,6 +106,16 @@ jd_pass_on() {
   done
 }
 
+# Short at first, for a script that ends at once. Each rest is a process, and a node may start hundreds of tasks together.
+jd_rests=0
+jd_rest() {
+  case $((jd_rests++)) in
+    [0-3]) : "`sleep 0.1`" ;;
+    ?) : "`sleep 0.4`" ;;
+    *) : "`sleep 1`" ;;
+  esac
+}
+
 jd_supervise() {
   jd_start_sampler
   [ "$jd_limit_seconds" = 0 ] || exec 8> >(jd_time_limit >/dev/null 2>&1 7>&-)
@@ -118,7 +128,7 @@ jd_supervise() {
       jd_pass_on
     elif kill -0 "$jd_child"; then
       jd_warn_if_due
-      if [ "$SECONDS" -lt 5 ]; then : "`sleep 0.1`"; else : "`sleep 1`"; fi
+      jd_rest
     else
       jobs >&2
       wait "$jd_child"
