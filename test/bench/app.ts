@@ -1,7 +1,7 @@
 // Starts the app as the benchmarks measure it, and reads its probe.
 import { fork } from 'node:child_process';
 import { on, once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'vite';
@@ -29,13 +29,24 @@ async function nextMessage(child, isWanted) {
   throw new Error('The app has gone.');
 }
 
+/**
+ * Linux shares the cores equally among sessions, and each job of the lab is one. So 200 jobs would leave the app a
+ * hundredth of a core, which a real cluster's cannot do.
+ */
+function putBeforeJobs({ pid }) {
+  const group = `/proc/${pid}/autogroup`;
+  if (existsSync(group)) writeFileSync(group, '-20');
+}
+
 /** The app's main process, with a client whose every message passes through its main thread as a page's does. */
-export async function spawnApp(folder, changed = () => {}) {
+export async function spawnApp(folder, changed = () => {}, { hasManyJobs = false } = {}) {
   const child = fork(join(outDir, 'app.mjs'), [MAIN], {
     env: { ...process.env, JOBDECK_HOME: folder },
     execArgv: ['--import', join(import.meta.dirname, 'probe.mjs')],
     serialization: 'advanced',
+    detached: hasManyJobs,
   });
+  if (hasManyJobs) putBeforeJobs(child);
   const exited = once(child, 'exit');
   const kill = () => child.kill('SIGKILL');
   process.once('exit', kill);

@@ -131,7 +131,7 @@ async function measureComparison({ api, submit, folder, apart }) {
 }
 
 export default async function measure(lab) {
-  const rig = await openRig(lab, 'inside');
+  const rig = await openRig(lab, 'inside', { hasManyJobs: true });
   await measureSampling(rig);
   for (const megabytes of [60, 1000]) await measureLongLog(rig, megabytes);
   await measureComparison(rig);

@@ -25,7 +25,7 @@ export async function startEndingJobs(lab, count, gapMs, options = {}) {
     if (job.origin === 'jobdeck' && job.exitCode === 3) note('exit', job);
     if (job.origin === 'jobdeck' && isFinal(job.state)) note('verdict', job);
   };
-  const rig = await openRig(lab, 'latency', { ...options, onJob });
+  const rig = await openRig(lab, 'latency', { ...options, onJob, hasManyJobs: true });
   const names = Array.from({ length: count }, (_, position) => `ends-${position}`);
   const gateOf = (name) => join(rig.workdir, `${name}.gate`);
   // Reading a pipe costs no CPU while it waits.

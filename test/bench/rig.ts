@@ -34,7 +34,7 @@ export async function until(test, pauseMs = 5) {
 export async function openRig(
   lab,
   name,
-  { roundTripMs = 0, transport, scheduler, onJob = () => {}, ...settings } = {},
+  { roundTripMs = 0, transport, scheduler, hasManyJobs, onJob = () => {}, ...settings } = {},
 ) {
   const folder = mkdtempSync(join(lab.folder, 'data-'));
   const workdir = lab.userFolder();
@@ -42,10 +42,11 @@ export async function openRig(
   const connection = { ...(relay ?? lab).connection, transport };
   const jobs = new Map();
   const rig = { folder, workdir, jobs, connection, relay, sentBytes: 0 };
-  const app = await spawnApp(folder, (changes) => {
+  const changed = (changes) => {
     rig.sentBytes += JSON.stringify(changes).length;
     for (const job of changes.jobs ?? []) onJob(jobs.set(job.id, job).get(job.id));
-  });
+  };
+  const app = await spawnApp(folder, changed, { hasManyJobs });
   const { api } = app;
   const usage = async (watchesStalls = true, skipMs = 0) => {
     const used = await app.usage({ watchesStalls, skipMs });

@@ -60,7 +60,7 @@ async function scripts(lab) {
 }
 
 async function outcomes(lab) {
-  const rig = await openRig(lab, 'outcomes', { pollSeconds: null });
+  const rig = await openRig(lab, 'outcomes', { pollSeconds: null, hasManyJobs: true });
   const jobs = await Promise.all(POSITIONS.map((position) => rig.submit(scriptOf(position))));
   await rig.timePoll();
   const ids = jobs.map(({ schedulerId }) => schedulerId);
