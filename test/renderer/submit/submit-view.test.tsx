@@ -235,15 +235,18 @@ test('an imported template never replaces one, and a file that is none is refuse
 const titles = async (app) => (await app.api.listDrafts({})).map(({ title }) => title);
 
 /** The missing folder is found only by the upload, after `submit` has returned. */
-function withInputAndNoFolder() {
+/** The missing folder may be found before or after the engine has answered. Here the page always learns of it after. */
+async function withInputAndNoFolder(standIns = {}) {
+  const app = await openForm('cat in.txt', { standIns });
+  standIns.submit = async (input) => ({ ...(await app.api.submit(input)), refusal: null });
   const [from, workdir] = [join(scratchFolder(), 'in.txt'), join(scratchFolder(), 'new')];
   writeFileSync(from, 'data\n');
   act(() => changeDraft({ uploads: [{ from, to: '' }], typed: { name: 'late', workdir } }));
+  return app;
 }
 
 test('a refusal that comes after the form was left brings the draft back', async () => {
-  const app = await openForm('cat in.txt');
-  withInputAndNoFolder();
+  const app = await withInputAndNoFolder();
   await press(SUBMIT);
   const refused = await submitted(app);
   await press('Create it and submit');
@@ -253,8 +256,7 @@ test('a refusal that comes after the form was left brings the draft back', async
 });
 
 test('a refused draft is there with its refusal after a restart', async () => {
-  const first = await openForm('cat in.txt', { standIns: { showJob: () => new Promise(() => {}) } });
-  withInputAndNoFolder();
+  const first = await withInputAndNoFolder({ showJob: () => new Promise(() => {}) });
   await press(SUBMIT);
   await first.ended(await submitted(first));
   expect(field('Name').value).toBe('');
