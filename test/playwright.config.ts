@@ -1,6 +1,13 @@
 import { defineConfig } from '@playwright/test';
 import { NOT_HERE } from './support/not-on-windows.ts';
 
+/** A page lives for seconds, so compiling its code to run faster costs more than it saves. So does a GPU in software. */
+const THRIFTY = [
+  '--js-flags=--no-opt,--no-maglev,--single-threaded',
+  '--disable-gpu',
+  '--disable-software-rasterizer',
+];
+
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
@@ -19,6 +26,6 @@ export default defineConfig({
     reducedMotion: 'reduce',
     actionTimeout: 60_000,
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: process.env.JOBDECK_TEST_BROWSER, args: ['--disable-quic'] },
+    launchOptions: { executablePath: process.env.JOBDECK_TEST_BROWSER, args: ['--disable-quic', ...THRIFTY] },
   },
 });
