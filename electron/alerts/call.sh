@@ -183,8 +183,8 @@ end_array() {
   [ -z "$step" ] || [ "$worst" != timed_out ] || worst=failed
   facts="$bad of $tasks tasks$which did not succeed"
   [ "$bad" != 0 ] || facts="$tasks of $tasks tasks$which succeeded"
-  [ "$others_good" = 0 ] || facts="$facts · $others_good had succeeded before"
-  [ "$others_bad" = 0 ] || facts="$facts · $others_bad did not succeed and did not run again"
+  [ "$others_good" = 0 ] || facts="$facts · $others_good of the others had succeeded"
+  [ "$others_bad" = 0 ] || facts="$facts · $others_bad of the others had not succeeded"
   tell_end "$worst" "$name $(words_for "$worst")" "$facts"
   return 0
 }

@@ -86,9 +86,9 @@ test.each([
 });
 
 test.each([
-  [['succeeded'], 'timed_out', 'train ran out of time', 'did not succeed · 1 had succeeded before'],
-  [['failed'], 'succeeded', 'train failed', 'succeeded · 1 did not succeed and did not run again'],
-  [['succeeded', 'succeeded'], 'succeeded', 'train succeeded', 'succeeded · 2 had succeeded before'],
+  [['succeeded'], 'timed_out', 'train ran out of time', 'did not succeed · 1 of the others had succeeded'],
+  [['failed'], 'succeeded', 'train failed', 'succeeded · 1 of the others had not succeeded'],
+  [['succeeded', 'succeeded'], 'succeeded', 'train succeeded', 'succeeded · 2 of the others had succeeded'],
 ])(
   'beside tasks that ended as %j, a sweep whose rerun ends as %s is told as a whole',
   (others, last, title, facts) => {
