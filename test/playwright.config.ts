@@ -13,7 +13,8 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   testIgnore: process.env.JOBDECK_TEST_LAB ? [] : ['*.lab.spec.ts', ...NOT_HERE],
   outputDir: '../test-results',
-  workers: 2,
+  // Those on a lab spend much of their time waiting for jobs.
+  workers: 3,
   reporter: [['list'], ['./support/skipped.ts'], ['./support/failures.ts']],
   forbidOnly: Boolean(process.env.CI),
   // The limits only catch hangs.
