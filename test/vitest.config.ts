@@ -9,7 +9,9 @@ const LABS = ['test/**/*.lab.test.ts'];
 /** These replace modules, or need a document. */
 const ISOLATED = ['test/renderer/**/*.test.{ts,tsx}', 'test/electron/{host,threads}/*.test.ts'];
 
-const isSlow = ({ moduleId }) => /chaos|conformance|install|monitor.*\.lab\./.test(moduleId);
+/** Vitest itself starts the largest files first. These take far longer than their size suggests. */
+const SLOW = /chaos|conformance|install|(monitor.*|hung-folder|ntfy|outside|cli\/slurm|sessions)\.lab\./;
+const isSlow = ({ moduleId }) => SLOW.test(moduleId);
 
 /** The files that take longest start first, so that none is left running alone at the end. */
 class SlowFirst extends BaseSequencer {
