@@ -174,7 +174,7 @@ export interface WaitDetails {
   findings: string[];
   /** The scheduler's ids of the jobs that it waits for, where it names them. */
   parentIds?: string[];
-  /** The time from which it may start has not come. */
+  /** The time from which it may start has not come, for any of its tasks. */
   isEarly?: boolean;
   /** It cannot start, as what is left of an allocation does not cover it. */
   isOverBudget?: boolean;

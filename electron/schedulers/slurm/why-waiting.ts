@@ -230,7 +230,7 @@ export function whyWaiting(target: Target, handle: Handle): Query<WaitDetails> {
       return {
         estimatedStartAt: estimates.toSorted((a, b) => a - b)[0] ?? null,
         findings: [...new Set(findings)],
-        isEarly: jobs.some(({ EligibleTime }) => (instantOf(EligibleTime) ?? 0) > now),
+        isEarly: jobs.length > 0 && jobs.every(({ EligibleTime }) => (instantOf(EligibleTime) ?? 0) > now),
         isOverBudget: jobs.some(({ Reason }) => limitBehind(Reason)?.name === 'GrpTRESMins'),
         sooner: rows[0] && shorterLimit(rows[0]),
         parentIds: jobs.flatMap(({ Dependency }) =>

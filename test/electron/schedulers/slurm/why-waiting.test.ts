@@ -12,3 +12,13 @@ test.for([
   const query = slurm.whyWaiting({ server: null, user: 'ada', traits: {} }, { schedulerId: '7' });
   expect(query.parse({ status: 0, stdout, stderr: '' }).estimatedStartAt).toBe(estimate);
 });
+
+test.each([
+  [[2000, 2000], true],
+  [[2000, 900], false],
+  [[], false],
+])('an array whose tasks may start at %j is early at 1000: %s', (times, isEarly) => {
+  const rows = times.map((time, task) => `job|physics|batch|7_${task}|normal|1|N/A|${time}|10:00|||None|\n`);
+  const query = slurm.whyWaiting({ user: 'ada', server: null, traits: {} }, { schedulerId: '7' });
+  expect(query.parse({ status: 0, stdout: `${rows.join('')}now|1000\n`, stderr: '' }).isEarly).toBe(isEarly);
+});
