@@ -25,7 +25,7 @@ export async function startEndingJobs(lab, count, gapMs, options = {}) {
     if (job.origin === 'jobdeck' && job.exitCode === 3) note('exit', job);
     if (job.origin === 'jobdeck' && isFinal(job.state)) note('verdict', job);
   };
-  const rig = await openRig(lab, 'latency', { ...options, onJob, hasManyJobs: true });
+  const rig = await openRig(lab, 'latency', { ...options, onJob });
   const names = Array.from({ length: count }, (_, position) => `ends-${position}`);
   const gateOf = (name) => join(rig.workdir, `${name}.gate`);
   // Reading a pipe costs no CPU while it waits.
@@ -69,7 +69,8 @@ const spread = (delays) => `median ${time(median(delays))}, p95 ${time(percentil
 
 async function measure(lab, count, gapMs, settleMs) {
   const runs = [];
-  for (const options of Object.values(CONDITIONS)) runs.push(startEndingJobs(lab, count, gapMs, options));
+  for (const options of Object.values(CONDITIONS))
+    runs.push(startEndingJobs(lab, count, gapMs, { ...options, hasManyJobs: true }));
   const started = await Promise.all(runs);
   await sleep(settleMs);
   const [plain, ...delays] = await Promise.all([
