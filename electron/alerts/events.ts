@@ -2,7 +2,7 @@
 import { formatDuration } from '../../shared/format/duration.ts';
 import { soleIndex } from '../../shared/format/ranges.ts';
 import { plural } from '../../shared/format/words.ts';
-import { hasFailures, isFailure, isFinal, jobNumber, type JobState } from '../../shared/model/job.ts';
+import { hasFailures, isFailure, isFinal, jobNumber, type JobState, usedBy } from '../../shared/model/job.ts';
 import { titleOf } from '../../shared/model/pipeline.ts';
 import { parseToken } from '../../shared/model/scheduler-status.ts';
 import type { WebhookEventKind } from '../../shared/model/webhook.ts';
@@ -123,8 +123,7 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
   }
 
   if (isFinal(state) && !partOf) {
-    const inParts = job.continuation && job.totalSeconds;
-    const hasRun = startedAt !== null || inParts !== null;
+    const hasRun = startedAt !== null || (job.continuation !== null && job.totalSeconds !== null);
     const wasJustRefused = schedulerId === null && Date.now() - record.createdAt < JUST_SUBMITTED_MS;
     events.push({
       ...common(endKey),
@@ -139,7 +138,7 @@ export function eventsOfJob(record: JobRecord, runOf: RunOf): WebhookEvent[] {
         ? present([describeEnd(job)])
         : present([
             job.reason,
-            hasRun ? ranFor(inParts ?? job.elapsedSeconds) : state !== 'unknown' && 'It never started',
+            hasRun ? ranFor(usedBy(job, job.elapsedSeconds)) : state !== 'unknown' && 'It never started',
           ]),
       log: hasRun && !job.taskCounts ? { job: record.id } : null,
       isKnownToUser: wasJustRefused || (record.stop?.state === 'cancelled' && !hasRun),

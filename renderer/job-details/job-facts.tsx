@@ -1,18 +1,11 @@
 import { Anchor } from '@mantine/core';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { formatDuration } from '../../shared/format/duration.ts';
-import {
-  describeSize,
-  isFinal,
-  type Job,
-  type JobDetails,
-  totalLabel,
-  totalWith,
-} from '../../shared/model/job.ts';
+import { describeSize, isFinal, type Job, type JobDetails, totalLabel } from '../../shared/model/job.ts';
 import { formatShare } from '../../shared/model/usage.ts';
 import { type Measurement, MEASUREMENT_NAMES, MEASUREMENTS } from '../../shared/model/measurements.ts';
 import { describeTasks } from '../jobs/job-status.tsx';
-import { useElapsed, Walltime } from '../jobs/walltime.tsx';
+import { TotalTime, Walltime } from '../jobs/walltime.tsx';
 import { type Member, useMembership } from '../pipelines/membership.ts';
 import { PipelineLink } from '../pipelines/pipeline-link.tsx';
 import { fullTime } from '../ui/clock.ts';
@@ -31,10 +24,6 @@ function measured(job: Job, name: Measurement): string | null {
     : format(amount);
 }
 
-function Total({ job }: { job: Job }): string {
-  return formatDuration(totalWith(job, useElapsed(job, job)) ?? 0);
-}
-
 function factsOf(
   job: Job,
   folder: string | null,
@@ -50,7 +39,7 @@ function factsOf(
     (Date.parse(job.startedAt) - Date.parse(job.submittedAt)) / 1000;
   return [
     [job.totalSeconds === null ? 'Walltime' : `Last ${run}`, <Walltime key="walltime" job={job} />],
-    [totalLabel(job), job.totalSeconds === null ? null : <Total key="total" job={job} />],
+    [totalLabel(job), job.totalSeconds === null ? null : <TotalTime key="total" job={job} />],
     [
       'Workflow',
       partOf && (

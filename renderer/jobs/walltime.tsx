@@ -38,13 +38,17 @@ export function Walltime({ job }: { job: Job }): ReactElement {
   );
 }
 
+/** Over all attempts or parts. */
+export function TotalTime({ job }: { job: Job }): string {
+  return formatDuration(totalWith(job, useElapsed(job, job)) ?? 0);
+}
+
 /** The last part of a job that continues may be next to nothing, so that job shows the time of all. */
 export function TimeUsed({ job }: { job: Job }): ReactElement {
-  const total = totalWith(job, useElapsed(job, job));
-  if (!job.continuation || total === null) return <Walltime job={job} />;
+  if (!job.continuation || job.totalSeconds === null) return <Walltime job={job} />;
   return (
     <span className="numeric">
-      {formatDuration(total)}
+      <TotalTime job={job} />
       <span className="muted walltime-limit"> in all</span>
     </span>
   );

@@ -23,9 +23,8 @@ function waitingParts(job: JobRecord): Part[] {
     .toSorted((a, b) => a.submission.number - b.submission.number);
 }
 
-function nextPartOf(job: JobRecord, { isEarly }: WaitDetails): string[] {
-  const [first] = waitingParts(job);
-  const next = first && continuationOf([first], first.submission);
+function nextPartOf(waiting: Part | undefined, { isEarly }: WaitDetails): string[] {
+  const next = waiting && continuationOf([waiting], waiting.submission);
   if (!next || next.part === 1) return [];
   const pause = isEarly ? ' The scheduler makes a job pause between its parts.' : '';
   return [`It waits for part ${next.part} of at most ${next.maxParts}.${pause}`];
@@ -66,12 +65,11 @@ export function diagnosisCalls({
         .filter(({ state }) => state !== 'succeeded')
         .map((parent) => ({ id: parent.id, name: parent.name, state: parent.state }));
       const summary = summarize(job);
-      const reason = isWaiting(summary.state)
-        ? summary.reason
-        : (waitingParts(job)[0]?.status.reason ?? null);
+      const [first] = waitingParts(job);
+      const reason = isWaiting(summary.state) ? summary.reason : (first?.status.reason ?? null);
       return {
         estimatedStartAt,
-        findings: [...nextPartOf(job, details), ...findings],
+        findings: [...nextPartOf(first, details), ...findings],
         isOverBudget,
         reason,
         parents,

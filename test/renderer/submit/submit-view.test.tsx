@@ -234,7 +234,6 @@ test('an imported template never replaces one, and a file that is none is refuse
 
 const titles = async (app) => (await app.api.listDrafts({})).map(({ title }) => title);
 
-/** The missing folder is found only by the upload, after `submit` has returned. */
 /** The missing folder may be found before or after the engine has answered. Here the page always learns of it after. */
 async function withInputAndNoFolder(standIns = {}) {
   const app = await openForm('cat in.txt', { standIns });
