@@ -179,6 +179,8 @@ test('a failed job from a terminal opens as a copy with more memory', async ({ l
     /MemoryError.*The end of the log.*shard 9/s,
   );
   await page.screenshot({ path: test.info().outputPath('outside.png') });
+  // Only accounting has the command line, and it may hear of a job some seconds after its end.
+  await expect.poll(() => lab.terminal(`sacct -nXP --name=${name} -o SubmitLine`)).toContain('sampleA 42');
   await button(page, 'Edit a copy of 1 task with 200 MB of memory').click();
   await page.getByRole('tab', { name: 'Exact submission' }).click();
   await expect(page.getByRole('region', { name: 'Submit command' })).toContainText(
