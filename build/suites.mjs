@@ -3,9 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { runTool } from './run.mjs';
 import { prepareMachine } from './test-machine.mjs';
-import { ensureBundle, project } from './toolchain.mjs';
+import { ensureBundle, project, step } from './toolchain.mjs';
 
 /** @typedef {import('./test-machine.mjs').Needs} Needs */
+
+const CACHE = path.join(project, 'node_modules', '.cache');
 
 /** @param {Needs} needs @param {(env: NodeJS.ProcessEnv) => Promise<number>[]} start gives the suites' statuses */
 async function runOnMachine(needs, start) {
@@ -25,14 +27,23 @@ async function unlessInterrupted(first, next) {
   return status > 128 ? status : next();
 }
 
+/** The tests start Node some thousand times on the same code. @param {string} node */
+function shortenStarts(node) {
+  process.env.NODE_COMPILE_CACHE = path.join(CACHE, 'compiled');
+  // conda-forge builds Node without the start-up snapshot that other builds have. That of an empty script does as well.
+  const [script, snapshot] = [path.join(CACHE, 'empty.cjs'), path.join(CACHE, 'node.snapshot')];
+  fs.writeFileSync(script, '');
+  step('Making a snapshot of Node', node, ['--snapshot-blob', snapshot, '--build-snapshot', script]);
+  process.env.JOBDECK_TEST_SNAPSHOT = snapshot;
+}
+
 /** @param {string} node @param {string[]} filters narrow the run to the test files whose paths hold them */
 export async function runTests(node, filters) {
   ensureBundle(node, 'engine');
   ensureBundle(node, 'page');
-  // The tests start Node some thousand times on the same code.
-  process.env.NODE_COMPILE_CACHE = path.join(project, 'node_modules', '.cache', 'compiled');
-  const failures = path.join(project, 'node_modules', '.cache', 'failures.txt');
-  fs.mkdirSync(path.dirname(failures), { recursive: true });
+  fs.mkdirSync(CACHE, { recursive: true });
+  shortenStarts(node);
+  const failures = path.join(CACHE, 'failures.txt');
   fs.writeFileSync(failures, '');
   process.env.JOBDECK_TEST_FAILURES = failures;
   /** @param {string} flag lets a runner find none of the files */

@@ -46,6 +46,8 @@ export default defineConfig({
         maxWorkers: 3,
       }),
     ],
+    // The engine keeps V8's young generation small, which in a worker's process slows the tests as well.
+    execArgv: ['--min-semi-space-size=16'],
     reporters: ['default', vitestSkips, vitestFailures],
     setupFiles: ['test/support/setup.ts'],
     sequence: { sequencer: SlowFirst },

@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { dialEngine } from '../../electron/host/engine-address.ts';
 import { createClient } from '../../shared/api/client.ts';
 import { socketChannel } from '../../shared/api/socket-channel.ts';
-import { CLI } from './cli.ts';
+import { RUN_CLI } from './cli.ts';
 
 /** The built background engine as a child process, with one client. */
 export async function spawnEngine(folder, changed = () => {}, env = {}) {
-  const child = spawn(process.execPath, [CLI, 'run-engine'], {
+  const child = spawn(process.execPath, [...RUN_CLI, 'run-engine'], {
     env: { ...process.env, ...env, JOBDECK_HOME: folder },
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
   });

@@ -19,7 +19,6 @@ export function engineOnLab(settings = {}) {
   vi.setConfig({ maxConcurrency: 16 });
   const app = startEngine({ closeWith: afterAll });
   let root;
-  let turn = Promise.resolve();
 
   const addCluster = (name, more = {}, engine = app) =>
     engine.api.addCluster({
@@ -66,8 +65,6 @@ export function engineOnLab(settings = {}) {
     },
     newFolder,
     reaches,
-    /** One login at a time: sshd drops those beyond ten that start at once. */
-    terminal: (command) => (turn = turn.catch(() => {}).then(() => lab.terminal(command))),
     /** Submits in a new working folder. */
     start: async (script, request = {}, cluster = 'lab') => {
       const folder = newFolder();

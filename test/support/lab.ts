@@ -15,22 +15,37 @@ export function labAt(folder, sshPort, portBase) {
     LAB_PORT_BASE: String(portBase),
   };
   const sshConfigFile = join(folder, 'ssh', 'config');
-  const ssh = (command) =>
-    run('ssh', ['-F', sshConfigFile, '-o', 'BatchMode=yes', 'lab', command], { maxBuffer: 2 ** 28 });
-  /** Runs a command as the lab's user, as they would in a terminal. */
-  const terminal = async (command) => (await ssh(command)).stdout.trim();
+  const slurmConf = join(folder, 'etc', 'slurm.conf');
+  const asUser = (command) =>
+    run(
+      'setpriv',
+      [
+        '--reuid=ada',
+        '--regid=ada',
+        '--init-groups',
+        '--reset-env',
+        'env',
+        `SLURM_CONF=${slurmConf}`,
+        'bash',
+        '-c',
+        `cd; ${command}`,
+      ],
+      { maxBuffer: 2 ** 28 },
+    );
+  /** Runs a command as the lab's user, as they would in a terminal. Signing in for it would cost ten times as much. */
+  const terminal = async (command) => (await asUser(command)).stdout.trim();
   return {
     folder,
     sshPort,
     sshConfigFile,
     identityFile: join(folder, 'ssh', 'id_ed25519'),
     connection: { kind: 'ssh', host: 'lab', sshConfigFile },
-    ssh,
+    asUser,
     terminal,
     /** Runs a Slurm command as the administrator. */
     admin: async (program, ...args) => {
       const { stdout } = await run(program, args, {
-        env: { ...env, SLURM_CONF: join(folder, 'etc', 'slurm.conf') },
+        env: { ...env, SLURM_CONF: slurmConf },
         maxBuffer: 2 ** 28,
       });
       return stdout.trim();

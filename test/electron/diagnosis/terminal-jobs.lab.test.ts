@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { randomKey } from '../../../shared/model/request.ts';
 import { failureOf } from '../../support/engine.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
+import { lab } from '../../support/lab.ts';
 
 const app = engineOnLab();
 /** To this login the controller has forgotten every job, as it has the morning after. */
@@ -18,7 +19,7 @@ const snakemake = (name) =>
 /** Runs `sbatch WORDS` in a new folder that holds the script as run.sh. */
 async function sbatch(words, script, folder = app.newFolder()) {
   folder.write('run.sh', `#!/bin/bash\n${script}\n`);
-  return { folder, schedulerId: await app.terminal(`cd ${folder.path} && sbatch --parsable ${words}`) };
+  return { folder, schedulerId: await lab.terminal(`cd ${folder.path} && sbatch --parsable ${words}`) };
 }
 
 async function ended(engine, schedulerId, expected = { state: 'failed' }) {
@@ -52,7 +53,7 @@ test.concurrent('a failed Snakemake rule is explained from its own log', async (
 
 test.concurrent('a job that asks for more GPUs than any node has never started', async () => {
   const name = randomKey();
-  const schedulerId = await app.terminal(
+  const schedulerId = await lab.terminal(
     `sbatch -J ${name} --gres=gpu:8 --wrap true; squeue -h -t all -n ${name} -o %i`,
   );
   const noExit = { exitCode: null, signal: null, startedAt: null };
@@ -95,7 +96,7 @@ test.concurrent.for(['', '-a 1'])('a log that was written again later is not bla
   const { schedulerId, folder } = await sbatch(`${array} -o run.log run.sh`, 'exit 1');
   const job = await ended(app, schedulerId);
   expect((await app.api.readLog({ id: job.id })).origin).toBe('file');
-  await app.terminal(`cd ${folder.path} && echo MemoryError >run.log && touch -d '+2 min' run.log`);
+  await lab.terminal(`cd ${folder.path} && echo MemoryError >run.log && touch -d '+2 min' run.log`);
   expect((await app.api.readLog({ id: job.id })).origin).toBe('later');
   expect(await causeOf(app, job)).toMatchObject({
     title: 'Exit code 1',
@@ -107,7 +108,7 @@ test.concurrent.for(['', '-a 1'])('a log that was written again later is not bla
 test.concurrent('the user can name a log that cannot be found', async () => {
   const { schedulerId, folder } = await sbatch('run.sh', 'echo started; exit 1');
   const job = await ended(app, schedulerId);
-  await app.terminal(`cd ${folder.path} && rm slurm-*.out && echo MemoryError >moved.log`);
+  await lab.terminal(`cd ${folder.path} && rm slurm-*.out && echo MemoryError >moved.log`);
   expect((await app.api.readLog({ id: job.id })).notice).toMatch(/^There is no log at/);
   expect((await causeOf(app, job)).advice).toMatch(/^There is no log at .* --file PATH/);
   expect(await failureOf(app.api.setLog({ id: job.id, path: 'typo.log' }))).toMatchObject({
@@ -122,7 +123,7 @@ test.concurrent('the user can name a log that cannot be found', async () => {
 
 test.concurrent.for(['srun', 'salloc'])('a job of %s is promised no log and no copy', async (program) => {
   const name = randomKey();
-  const schedulerId = await app.terminal(`${program} -J ${name} false; squeue -h -t all -n ${name} -o %i`);
+  const schedulerId = await lab.terminal(`${program} -J ${name} false; squeue -h -t all -n ${name} -o %i`);
   await ended(morning, schedulerId);
   const { id } = await ended(app, schedulerId);
   expect(await app.api.readLog({ id })).toMatchObject({

@@ -4,6 +4,7 @@ import { parseClock } from '../../../shared/format/duration.ts';
 import { randomKey } from '../../../shared/model/request.ts';
 import { memoryEfficiencyOf } from '../../../shared/model/usage.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
+import { lab } from '../../support/lab.ts';
 
 const DAY_SECONDS = 86_400;
 // A sampled job shows the higher of two figures, and the sampler's includes its own work.
@@ -15,7 +16,7 @@ const work = (cpuSeconds) =>
 
 /** As `seff` reckons, from other fields than the driver asks for. */
 async function bySacct(schedulerId) {
-  const table = await app.terminal(
+  const table = await lab.terminal(
     `sacct -nP --units=K -j ${schedulerId} -o JobID,TotalCPU,CPUTimeRAW,MaxRSS,ReqMem`,
   );
   const rows = table.split('\n').map((line) => line.split('|'));
@@ -69,10 +70,10 @@ test.concurrent.for([
 test.concurrent('older jobs are imported in slices that leave no gap, also past a fault, and only once', async (context) => {
   const name = `older-${randomKey()}`;
   const folder = app.newFolder();
-  await app.terminal(
+  await lab.terminal(
     `cd ${folder.path} && sbatch --wait -J ${name} --array=1-2 --wrap 'exit $((SLURM_ARRAY_TASK_ID - 1))' || true`,
   );
-  await app.terminal(
+  await lab.terminal(
     `until [ "$(sacct -nXP --name=${name} -o State | sort | xargs)" = 'COMPLETED FAILED' ]; do sleep 1; done`,
   );
   // This login's clock is two days ahead and its queue is empty, so the job lies beyond the last day.

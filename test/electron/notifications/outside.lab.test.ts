@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startEngine } from '../../support/engine.ts';
 import { engineOnLab, eventually } from '../../support/lab-engine.ts';
+import { lab } from '../../support/lab.ts';
 
 const app = engineOnLab();
 
@@ -11,7 +12,7 @@ test('jobs from a terminal that end one by one make one entry while it is unread
     );
   const sbatch = `cd ${app.newFolder().path}; for _ in 1 2 3 4; do sbatch --parsable --hold --wrap true; done`;
   const jobs = await Promise.all(
-    (await app.terminal(sbatch))
+    (await lab.terminal(sbatch))
       .trim()
       .split('\n')
       .map((id) => app.found(id)),
@@ -26,7 +27,7 @@ test('jobs from a terminal that end one by one make one entry while it is unread
 test('one that came and failed while Jobdeck was closed is told', async (context) => {
   const before = await app.onAnotherComputer(context);
   await before.close();
-  const id = await app.terminal(`cd ${app.newFolder().path}; sbatch --parsable --wrap 'sleep 2; false'`);
+  const id = await lab.terminal(`cd ${app.newFolder().path}; sbatch --parsable --wrap 'sleep 2; false'`);
   await app.ended(await app.found(id.trim()));
   const after = startEngine({ folder: before.folder });
   const job = await app.found(id.trim(), 'lab', after);

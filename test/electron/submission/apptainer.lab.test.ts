@@ -23,7 +23,7 @@ describe.skipIf(!APPTAINER.isAvailable)('with Apptainer from conda-forge', () =>
   beforeAll(async () => {
     await APPTAINER.install();
     const { path } = app.newFolder();
-    await app.terminal(`${SETUP}; cd ${path}; ${BUILD_IMAGE}`);
+    await lab.terminal(`${SETUP}; cd ${path}; ${BUILD_IMAGE}`);
     apptainerImage = join(path, 'my image.sif');
     await app.api.addCluster({
       name: 'workstation',

@@ -39,7 +39,7 @@ async function sideBySide(script, { args = [], before = '', during, fields = [] 
   const folders = [app.newFolder(), app.newFolder()];
   const scriptPath = app.newFolder().write('job.sh', script);
   const setUp = folders.map(({ path }) => `cd ${path} && { ${before || ':'}; }`).join(' && ');
-  const plainId = await app.terminal(`${setUp} && sbatch --parsable ${commandLine([scriptPath, ...args])}`);
+  const plainId = await lab.terminal(`${setUp} && sbatch --parsable ${commandLine([scriptPath, ...args])}`);
   const job = await app.submit('lab', script, {
     args,
     fileName: 'job.sh',

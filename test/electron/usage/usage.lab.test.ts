@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { condorLab, sgeLab } from '../../support/chroot-labs.ts';
 import { startEngine } from '../../support/engine.ts';
 import { awaitFile, engineOnLab, eventually } from '../../support/lab-engine.ts';
+import { lab } from '../../support/lab.ts';
 
 const CPU_SECONDS = 8;
 /** Holds 200 MB, burns so much CPU time however busy the machine is, and waits for the file `go`. */
@@ -59,7 +60,7 @@ describe.concurrent('on Slurm', () => {
     const samples = join((await first.show(job)).folder, 'submission-1', 'usage.-');
     await first.close();
     await eventually(() => folder.read('burnt'));
-    await eventually(async () => expect(await app.terminal(`grep -c ',20[0-9],' ${samples}`)).toBeTruthy());
+    await eventually(async () => expect(await lab.terminal(`grep -c ',20[0-9],' ${samples}`)).toBeTruthy());
     folder.write('go');
 
     const second = startEngine({ folder: first.folder, closeWith: onTestFinished });
@@ -85,7 +86,7 @@ describe.concurrent('on Slurm', () => {
   test('a job from a terminal gets what sstat says', async () => {
     const folder = app.newFolder();
     const id = (
-      await app.terminal(
+      await lab.terminal(
         `cd ${folder.path}; sbatch --parsable --acctg-freq=1 ${folder.write('job.sh', `#!/bin/bash\n${KNOWN}`)}`,
       )
     ).trim();

@@ -7,6 +7,7 @@ import { displayOf } from '../../../renderer/submit/field-display.ts';
 import { parseClock, parseDuration } from '../../../shared/format/duration.ts';
 import { parseMegabytes } from '../../../shared/format/size.ts';
 import { engineOnLab } from '../../support/lab-engine.ts';
+import { lab } from '../../support/lab.ts';
 
 const app = engineOnLab();
 
@@ -69,9 +70,9 @@ function factsIn(line) {
 test('each field shows what Slurm gets, or says who sets it', async ({ onTestFinished }) => {
   const submitted = await Promise.all(CASES.map(submitHeld));
   const ids = submitted.flatMap(({ job }) => job.schedulerId ?? []).join(' ');
-  onTestFinished(() => app.terminal(`scancel ${ids}`));
+  onTestFinished(() => lab.terminal(`scancel ${ids}`));
   expect(submitted.flatMap(({ job }) => (job.schedulerId ? [] : job.reason))).toEqual([]);
-  const told = (await app.terminal(`for id in ${ids}; do scontrol -o show job $id; done`)).split('\n');
+  const told = (await lab.terminal(`for id in ${ids}; do scontrol -o show job $id; done`)).split('\n');
 
   CASES.forEach(([directives, , undecided], position) => {
     const job = factsIn(told[position]);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { randomKey } from '../../../../shared/model/request.ts';
 import { engineOnLab } from '../../../support/lab-engine.ts';
+import { lab } from '../../../support/lab.ts';
 
 const app = engineOnLab();
 
@@ -15,12 +16,12 @@ test.concurrent('a dry run gives a start estimate, and makes no job', async () =
   const { problems, trial } = await dryRun({ name, resources: { startAt: '2033-01-01T00:00:00Z' } });
   expect(problems).toEqual([]);
   expect(trial).toEqual({ accepted: true, estimatedStartAt: '2033-01-01T00:00:00.000Z' });
-  expect(await app.terminal(`squeue -h -t all -n ${name}`)).toBe('');
+  expect(await lab.terminal(`squeue -h -t all -n ${name}`)).toBe('');
 });
 
 test.concurrent('the checks name the folder that a project gets when its own name is taken', async () => {
   const name = randomKey();
-  await app.terminal(`mkdir -p jobdeck/.projects && echo elsewhere >jobdeck/.projects/${name}`);
+  await lab.terminal(`mkdir -p jobdeck/.projects && echo elsewhere >jobdeck/.projects/${name}`);
   const { workdir } = await dryRun({ source: { side: 'computer', folder: `/work/${name}` } });
   expect(workdir).toBe(`/home/ada/jobdeck/work-${name}`);
 });
@@ -62,12 +63,12 @@ test.concurrent('a job from a terminal is copied with its script and its command
   const folder = app.newFolder();
   const script = '#!/bin/bash\n#SBATCH --mem=100M\necho outside\n';
   folder.write('job.sh', script);
-  const schedulerId = await app.terminal(`cd ${folder.path} && sbatch --parsable --hold -t 7 job.sh`);
+  const schedulerId = await lab.terminal(`cd ${folder.path} && sbatch --parsable --hold -t 7 job.sh`);
   try {
     const { request, notes } = await app.api.copyJob({ id: (await app.found(schedulerId)).id });
     expect(request).toMatchObject({ script, workdir: folder.path, resources: { walltimeSeconds: 420 } });
     expect(notes.at(-1)).toMatch(/variables and modules .* could not be recovered/);
   } finally {
-    await app.terminal(`scancel ${String(schedulerId)}`);
+    await lab.terminal(`scancel ${String(schedulerId)}`);
   }
 });

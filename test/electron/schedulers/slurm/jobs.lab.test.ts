@@ -170,7 +170,7 @@ describe.concurrent('outcomes', () => {
       { retry: { times: 1, on: ['exit', 'node'] } },
     );
     await app.reaches(job, { taskCounts: { failed: 1, running: 1 } });
-    await app.terminal(`scancel ${job.schedulerId}`);
+    await lab.terminal(`scancel ${job.schedulerId}`);
     expect(await app.ended(job)).toMatchObject({ attempts: 1, taskCounts: { failed: 1, cancelled: 1 } });
   });
 
@@ -188,7 +188,7 @@ describe.concurrent('jobs submitted from a terminal', () => {
   test('appear, with their log, and get their outcome', async () => {
     const folder = app.newFolder();
     folder.write('job.sh', bash('#SBATCH -J mine -o %x.%j.log', 'echo hello', awaitFile('go'), 'exit 200'));
-    const job = await app.found(await app.terminal(`cd ${folder.path} && sbatch --parsable job.sh`));
+    const job = await app.found(await lab.terminal(`cd ${folder.path} && sbatch --parsable job.sh`));
     await app.reaches(job, { state: 'running', origin: 'outside', name: 'mine', request: null });
     await eventually(async () => expect(await app.log(job)).toBe('hello\n'));
     folder.write('go');
@@ -197,7 +197,7 @@ describe.concurrent('jobs submitted from a terminal', () => {
   });
 
   test('keep a name with a newline, and can be cancelled', async () => {
-    const id = await app.terminal(`sbatch --parsable -H -o /dev/null -J $'one\\n\\n2|3' --wrap true`);
+    const id = await lab.terminal(`sbatch --parsable -H -o /dev/null -J $'one\\n\\n2|3' --wrap true`);
     const job = await app.found(id);
     expect(job).toMatchObject({ name: 'one\n\n2|3', state: 'held' });
     await cancel(job);
@@ -206,7 +206,7 @@ describe.concurrent('jobs submitted from a terminal', () => {
 
   test('are found in accounting once the queue has forgotten them, with their log', async (context) => {
     const folder = app.newFolder();
-    const id = await app.terminal(
+    const id = await lab.terminal(
       `cd ${folder.path} && sbatch --parsable -J gone --wrap 'echo cc -o program -e main; exit 3'`,
     );
     await app.reaches(await app.found(id), { state: 'failed' });

@@ -60,7 +60,7 @@ async function start(script, request = {}, cluster = 'lab') {
 }
 
 async function ask(query) {
-  const output = await lab.ssh(`bash -c ${quote(query.script)}`).then(
+  const output = await lab.asUser(query.script).then(
     ({ stdout, stderr }) => ({ status: 0, stdout, stderr }),
     ({ code, stdout, stderr }) => ({ status: code, stdout, stderr }),
   );
