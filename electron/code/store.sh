@@ -105,24 +105,31 @@ jd_copy_from() {
 }
 
 # No standard tool makes many links with new names. Perl, where there is one, saves a process for each. Prints the lines that are left.
+# usage: jd_link_at_once SPARE_NAME
 jd_link_at_once() {
   if { type perl && perl -e 1; } </dev/null >/dev/null 2>&1; then
-    PERL_UNICODE=0 perl -lne 'BEGIN { $objects = shift } link "$objects/" . substr($_, 0, 68), substr($_, 69) or print' "$jd_store/objects"
+    PERL_UNICODE=0 perl -lne 'BEGIN { ($objects, $new) = splice @ARGV }
+      ($object, $path) = ("$objects/" . substr($_, 0, 68), substr($_, 69));
+      next if link $object, $path;
+      link $object, $new and rename $new, $path or print;
+      unlink $new' "$jd_store/objects" "$1"
   else
     cat
   fi
 }
 
 # Makes each file of the list on stdin a link to its object, or a copy where the disk has no hard links.
+# A file that is there is replaced in one step, so that nobody finds it missing. Only GNU's `ln -f` does that.
 jd_link() {
-  local line object path
-  jd_link_at_once | while IFS= read -r line; do
+  local line object path new=$jd_lists/link.$jd_tag
+  jd_link_at_once "$new" | while IFS= read -r line; do
     object=$jd_store/objects/${line:0:68} path=${line:69}
     [ -L "$path" ] || [ ! "$path" -ef "$object" ] || continue
     # Earlier code may have left empty folders where this has a file.
     [ ! -d "$path" ] || find "$path" -depth -type d -exec rmdir {} + || return
     [ ! -L "$path" ] || rm -f "$path" || return
-    ln -f "$object" "$path" 2>/dev/null || { rm -f "$path" && cp "$object" "$path"; } || return
+    ln "$object" "$path" 2>/dev/null ||
+      { { ln "$object" "$new" 2>/dev/null || cp "$object" "$new"; } && mv -f "$new" "$path"; } || return
   done
 }
 

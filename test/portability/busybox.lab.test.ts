@@ -1,13 +1,13 @@
 // The real engine and real schedulers, with a PATH on the cluster that holds none of GNU's usual tools.
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { Link } from '../../electron/connection/link.ts';
 import { busyboxTools } from '../support/busybox.ts';
 import { condorLab, sgeLab } from '../support/chroot-labs.ts';
 import { startEngine } from '../support/engine.ts';
-import { eventually } from '../support/lab-engine.ts';
+import { awaitFile, eventually } from '../support/lab-engine.ts';
 import { lab } from '../support/lab.ts';
 import { isRunning } from '../support/processes.ts';
 import { startSshd } from '../support/sshd.ts';
@@ -145,6 +145,23 @@ describe.concurrent('on BusyBox and BWK awk', () => {
       expect((await app.api.previewCode({ cluster, code })).paths).toContain('é x/-lib.sh');
     },
   );
+
+  test('no file of an ended job is ever missing while its code goes back to being shared', async () => {
+    const names = Array.from({ length: 20 }, (_, at) => `file${at}`);
+    const folder = laptopFolder(Object.fromEntries(names.map((name) => [name, name])));
+    const job = await submit('direct', bash(': >started', awaitFile('go')), {
+      code: { side: 'computer', folder },
+    });
+    await eventually(() => statSync(join(job.workdir, 'started')));
+    // A file that is removed is told of before one takes its place. One that is renamed over is told of once.
+    const told = [];
+    const watcher = watch(job.workdir, (kind, name) => kind === 'rename' && told.push(name));
+    writeFileSync(join(job.workdir, 'go'), '');
+    await eventually(() =>
+      expect(names.filter((name) => statSync(join(job.workdir, name)).nlink === 1)).toEqual([]),
+    ).finally(() => watcher.close());
+    expect(told.filter((name) => names.includes(name)).toSorted()).toEqual(names.toSorted());
+  });
 
   test.for(['slurm', 'sge', 'htcondor'])('%s: the queues and nodes are read', async (cluster) => {
     await app.api.clusterChoices({ cluster });
