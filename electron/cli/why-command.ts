@@ -54,13 +54,13 @@ async function explainWait(api: Api, job: Job): Promise<WaitExplanation> {
   return { ...explanation, ...sooner };
 }
 
-function causeLines({ id, cluster }: Job, cause: FailureCause): string[] {
+function causeLines({ id, cluster, continuation }: Job, cause: FailureCause): string[] {
   const { title, isGuess, advice, tasks, count, fix, maxParts, isAboutDisk } = cause;
   return [
     `\n${title}${isGuess ? ' (a guess)' : ''}${tasks ? `: ${plural(count, 'task')}, ${tasks}` : ''}`,
     [advice, fix && `Try ${describeFix(fix)}.`].filter(Boolean).join(' '),
     maxParts
-      ? `If it resumes from checkpoints: jobdeck rerun ${id}${tasks ? ` --only ${tasks}` : ''} --continue ${maxParts}`
+      ? `${continuation ? 'To go on' : 'If it resumes from checkpoints'}: jobdeck rerun ${id}${tasks ? ` --only ${tasks}` : ''} --continue ${maxParts}`
       : '',
     isAboutDisk ? `To see your quotas: jobdeck disk --cluster ${quote(cluster)}` : '',
     ...excerptsOf(cause).flatMap(({ label, lines }) => [

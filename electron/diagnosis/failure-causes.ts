@@ -20,12 +20,14 @@ const findings = new WeakMap<TaskRecord, Finding & Pick<FailureCause, 'ending'>>
 /** An ended task's record no longer changes, so a running sweep's logs are read once each. */
 const settled = new WeakSet<TaskRecord>();
 
-function whyNoNextPart(part: Part): string {
+function timeAdvice(part: Part): string {
   const last = continuationOf([part], part.submission);
-  if (!last) return '';
-  return last.part < last.maxParts
-    ? 'It had parts left, but was not continued. Its log may say why. '
-    : `Part ${last.maxParts} was the last that it could use. `;
+  if (!last) return MORE_TIME;
+  if (last.part < last.maxParts) return 'It had parts left, but was not continued. Its log may say why.';
+  const advice = `Part ${last.maxParts} was the last that it could use. Give it more parts or more time.`;
+  return part.submission.resources.warnSeconds
+    ? `${advice} A script that completes its work after the warning must say so, with \`touch "$JOBDECK_DONE"\`.`
+    : advice;
 }
 
 function findingOf(cluster: ClusterContext, part: Part, tail: string, ruleLog = ''): Finding {
@@ -46,7 +48,7 @@ function findingOf(cluster: ClusterContext, part: Part, tail: string, ruleLog = 
       ...finding('Out of time', `${UNLOCK} Then rerun it with more time.`, 'time'),
       cannotContinue: true,
     };
-  if (status.state === 'timed_out') return finding('Out of time', whyNoNextPart(part) + MORE_TIME, 'time');
+  if (status.state === 'timed_out') return finding('Out of time', timeAdvice(part), 'time');
   if (status.state === 'out_of_memory') return finding('Out of memory', MORE_MEMORY, 'memory');
   if (task.sighting?.interruption)
     return finding(reason, 'This was the cluster’s doing. Run it again as it is.');

@@ -32,7 +32,7 @@ export function remedyFor(
   if (!needs) return { fix: null };
   const highest = (amount: (part: Part) => number | null): number =>
     parts.reduce((most, part) => Math.max(most, amount(part) ?? 0), 0);
-  const { server, description } = parts[0]!.submission;
+  const { server, description, resources } = parts[0]!.submission;
   // The choices are the default server's.
   const queue = server ? undefined : queueNamed(choices, description.queue);
   const raise = (
@@ -45,6 +45,8 @@ export function remedyFor(
     if (!had || !fields[field]) return { fix: null };
     if (!queue || !most || Math.max(had, used) < most)
       return { fix: { [field]: Math.min(wanted, most || Infinity) } };
+    // The usual advice for such a job is already to give it more parts.
+    if (needs === 'time' && resources.maxParts) return { fix: null };
     const advice = `It ${had < most ? 'used' : 'had'} all the ${needs} that ${queue.name} allows. Choose another queue, or ${OTHERWISE[needs]}.`;
     return { fix: null, advice };
   };

@@ -7,6 +7,8 @@ import { hoursOf, stretchesOf, type TaskRun } from './run-stretches.ts';
 type Tasks = readonly TaskRun[];
 
 const wasRequeued = ({ task }: TaskRun): boolean => task !== null && earlierAttemptsOf(task).length > 0;
+const hasRun = (run: TaskRun): boolean =>
+  run.status.elapsedSeconds !== null || run.status.runningSince !== null || wasRequeued(run);
 
 function secondsHeld(run: TaskRun): number {
   return stretchesOf(run).reduce((sum, { heldMs, count }) => sum + (count * (heldMs ?? 0)) / 1000, 0);
@@ -40,7 +42,7 @@ function waitOf(latest: Tasks): number | null {
 export function totalSecondsByTask(all: Tasks): Map<number | null, number> {
   const totals = new Map<number | null, number>();
   if (all[0]?.submission === all.at(-1)?.submission && !all.some(wasRequeued)) return totals;
-  const ran = all.filter((run) => run.status.elapsedSeconds !== null || wasRequeued(run));
+  const ran = all.filter(hasRun);
   for (const [index, runs] of Map.groupBy(ran, ({ task }) => soleIndex(task?.indexes ?? null))) {
     const since = runs.slice(
       runs.slice(0, -1).findLastIndex(({ status }) => status.state === 'succeeded') + 1,

@@ -133,11 +133,9 @@ export async function soonerStarts(site: Site, record: JobRecord, details: WaitD
   const job = summarize(record);
   const { request, isKnown } = await site.inTime(() => requestOf(cluster, record));
   const isEarly = details.isEarly || Date.parse(request.resources.startAt ?? '') > Date.now();
-  if (isEarly || request.after.length > 0 || details.parentIds?.length)
-    return {
-      offers: [],
-      notes: ['It waits for another job or for its start time, which no queue would change.'],
-    };
+  const hasParents = request.after.length > 0 || details.parentIds?.length;
+  const hindrance = isEarly ? 'It may not start yet' : hasParents && 'It depends on another job';
+  if (hindrance) return { offers: [], notes: [`${hindrance}, which no queue would change.`] };
 
   const cost = await priceOf(site, variantAfter(site, job, request, {}));
   const candidates = candidatesFor(site, job, request);

@@ -118,7 +118,7 @@ jd_part_signalled() {
   jd_ask_scheduler
   case $jd_fate in
     requeued) jd_continues=1 ;;
-    interrupted) jd_continues=1 && jd_next_part ;;
+    interrupted) jd_continues=1 && jd_next_part 'That is tried once more when the script has ended.' ;;
     '') echo "Jobdeck: the scheduler did not say why this job is being stopped, so it is not continued." >&7 ;;
   esac
 }
@@ -157,12 +157,13 @@ jd_end_part() {
 }
 
 # The log is descriptor 7. Were it the shell's own error output, bash would tell there of the script's death.
+# usage: jd_next_part WHAT_FOLLOWS_A_REFUSAL
 jd_next_part() {
   jd_requeue || {
-    echo "Jobdeck: this job could not be requeued, so it is not continued." >&7
+    echo "Jobdeck: this job could not be requeued. $1" >&7
     jd_continues=''
   }
 }
 
 # Last of all, as a requeue ends the wrapper.
-jd_leave_part() { [ -z "$jd_must_requeue" ] || jd_next_part 7>&2; }
+jd_leave_part() { [ -z "$jd_must_requeue" ] || jd_next_part 'It is not continued.' 7>&2; }

@@ -75,18 +75,20 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
   test('that is continued after it timed out has one log and one set of curves', async (context) => {
     const { site, reachLimit, ends } = await leaveRunning(
       context,
-      'step=$(wc -l <parts); printf "step $step loss 0.$step"; [ $step = 2 ] || gate never; exit 3',
+      'step=$(wc -l <parts); printf "step $step loss 0.$step"; gate step$step; exit 3',
       {},
       ['--error=%j.err'],
     );
-    await site.reached('never');
+    await site.reached('step1');
     await reachLimit();
-    const { id } = await ends('TIMEOUT', { state: 'timed_out' });
+    const { id, elapsedSeconds } = await ends('TIMEOUT', { state: 'timed_out' });
     await site.api.rerun({ id, resources: { maxParts: 2, startAt: '2033-01-01T00:00:00Z' } });
     expect((await site.api.readLog({ id })).notice).toContain(`jobdeck logs ${id} --attempt 1`);
     await site.api.cancelJobs({ ids: [id] });
     await site.reaches('job', { state: 'cancelled' });
     await site.api.rerun({ id, resources: { startAt: '2020-01-01T00:00:00Z' } });
+    await site.reaches('job', { state: 'running', totalSeconds: elapsedSeconds });
+    site.open('step2');
     await site.reaches('job', { state: 'failed', exitCode: 3 });
     const { base64 } = await site.api.readLog({ id, stream: 'stdout', offset: 0 });
     expect(atob(base64)).toBe('step 1 loss 0.1\nstep 2 loss 0.2');
@@ -116,9 +118,24 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     ]);
     expect(await site.api.findSoonerStarts({ id: job.id })).toEqual({
       offers: [],
-      notes: [expect.stringContaining('no queue would change')],
+      notes: ['It may not start yet, which no queue would change.'],
     });
     await lab.admin('scancel', id);
+  });
+
+  test('that cannot be requeued says so, and is not told to save checkpoints', async (context) => {
+    const { site, id, reachLimit, ends } = await leaveRunning(context, 'gate never', { maxParts: 5 });
+    await site.reached('never');
+    await lab.admin('scontrol', 'update', `job=${id}`, 'Requeue=0');
+    await reachLimit();
+    const job = await ends('TIMEOUT', { state: 'timed_out', attempts: 1 });
+    const { base64 } = await site.api.readLog({ id: job.id, offset: 0 });
+    expect(atob(base64).match(/(?<=could not be requeued\. ).*/g)).toEqual([
+      'That is tried once more when the script has ended.',
+      'It is not continued.',
+    ]);
+    const { causes } = await site.api.whyFailed({ id: job.id });
+    expect(causes[0].advice).toBe('It had parts left, but was not continued. Its log may say why.');
   });
 
   test('ends with an error of its own', async (context) => {
@@ -136,7 +153,9 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     );
     await nextPart(2);
     const { id } = await ends('FAILED', { state: 'timed_out', attempts: 2 });
-    expect((await site.api.whyFailed({ id })).causes[0].advice).toContain('Part 2 was the last');
+    expect((await site.api.whyFailed({ id })).causes[0].advice).toMatch(
+      /^Part 2 was the last .* Give it more parts .*touch "\$JOBDECK_DONE"/,
+    );
     expect(site.lines('parts')).toEqual(['1', '2']);
   });
 
