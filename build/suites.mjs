@@ -11,13 +11,13 @@ const CACHE = path.join(project, 'node_modules', '.cache');
 
 /** @param {Needs} needs @param {(env: NodeJS.ProcessEnv) => Promise<number>[]} start gives the suites' statuses */
 async function runOnMachine(needs, start) {
-  const { env, skipped, tearDown } = prepareMachine(needs);
+  const { env, skipped, tearDown } = await prepareMachine(needs);
   try {
     const statuses = await Promise.all(start(env));
     skipped.forEach((line) => console.log(line));
     return Math.max(0, ...statuses);
   } finally {
-    tearDown();
+    await tearDown();
   }
 }
 

@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { run } from './run.mjs';
 import { project, SetupError, step } from './toolchain.mjs';
 
 /** @typedef {{ browser: boolean, onlySlurm?: boolean, packages?: string[] }} Needs */
@@ -15,7 +16,6 @@ const CHROOT_LABS = [
   labNamed('newer Slurm', 'newer-slurm-lab'),
 ];
 const WINE_LAB = labNamed('Wine', 'wine-lab');
-const CHROOT_PACKAGES = ['mmdebstrap', 'socat', 'iproute2', 'openssh-client', 'procps'];
 const TEST_PACKAGES = [
   'libpam-oath',
   'zsh',
@@ -68,37 +68,39 @@ function install(doing, packages) {
   step(doing, 'bash', [SLURM_LAB.script, 'install', ...packages]);
 }
 
-/** @param {Needs} needs @returns {() => void} stops the labs that were not up before */
-function startLabs(needs) {
+/** @param {{ script: string }[]} labs */
+async function stopLabs(labs) {
+  const statuses = await Promise.all(
+    labs.map(({ script }) => run('bash', [script, 'down'], { stdio: ['ignore', 2, 2] })),
+  );
+  const failed = labs.filter((_, at) => statuses[at] !== 0);
+  if (failed.length > 0)
+    throw new SetupError(`Not stopped: ${failed.map(({ script }) => script).join(', ')}. See above.`);
+}
+
+/** @param {Needs} needs @returns {Promise<() => Promise<void>>} stops the labs that were not up before */
+async function startLabs(needs) {
   const chrootLabs = needs.onlySlurm ? [] : CHROOT_LABS;
   const labs = needs.onlySlurm ? [SLURM_LAB] : [SLURM_LAB, WINE_LAB, ...chrootLabs];
   const ours = labs.filter(({ script }) => spawnSync('bash', [script, 'status']).status !== 0);
-  const stopOurs = () => {
-    const failed = ours.filter(
-      ({ script }) => spawnSync('bash', [script, 'down'], { stdio: ['ignore', 2, 2] }).status !== 0,
-    );
-    if (failed.length > 0)
-      throw new SetupError(`Not stopped: ${failed.map(({ script }) => script).join(', ')}. See above.`);
-  };
   try {
-    if (chrootLabs.length > 0) install('Checking the packages for the labs', CHROOT_PACKAGES);
     // These have their own Debian, so they can be built while this one installs. The `up` below waits for them.
     for (const { script } of chrootLabs) spawn('bash', [script, 'up'], { stdio: 'ignore' }).unref();
     const browser = needs.browser && !findBrowser() ? ['chromium-headless-shell'] : [];
     install('Checking the packages for the tests', [...browser, ...(needs.packages ?? TEST_PACKAGES)]);
     for (const { label, script } of labs) step(`Starting the ${label} lab`, 'bash', [script, 'up']);
   } catch (error) {
-    stopOurs();
+    await stopLabs(ours);
     throw error;
   }
-  return stopOurs;
+  return () => stopLabs(ours);
 }
 
 /** @param {Needs} needs
- * @returns {{ env: NodeJS.ProcessEnv, skipped: string[], tearDown: () => void }} */
-export function prepareMachine(needs) {
+ * @returns {Promise<{ env: NodeJS.ProcessEnv, skipped: string[], tearDown: () => Promise<void> }>} */
+export async function prepareMachine(needs) {
   const hasLabs = isRootOnDebian();
-  const tearDown = hasLabs ? startLabs(needs) : () => {};
+  const tearDown = hasLabs ? await startLabs(needs) : async () => {};
   /** @type {NodeJS.ProcessEnv} */
   const env = hasLabs ? { JOBDECK_TEST_LAB: '1' } : {};
   const skipped = [];
