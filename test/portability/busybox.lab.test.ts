@@ -154,7 +154,7 @@ describe.concurrent('on BusyBox and BWK awk', () => {
     });
     await eventually(() => statSync(join(job.workdir, 'started')));
     // A file that is removed is told of before one takes its place. One that is renamed over is told of once.
-    const told = [];
+    const told: string[] = [];
     const watcher = watch(job.workdir, (kind, name) => kind === 'rename' && told.push(name));
     writeFileSync(join(job.workdir, 'go'), '');
     await eventually(() =>
