@@ -5,7 +5,7 @@ import { NO_CHOICES } from '../../../shared/model/capacity.ts';
 const info = { fields: { walltimeSeconds: 'Walltime', memoryMb: 'Memory' } };
 const choices = { ...NO_CHOICES, queues: [{ name: 'short', maxSeconds: 3600, maxMemoryMb: 6000 }] };
 const had = (description) => [
-  { submission: { description: { queue: 'short', ...description } }, status: {} },
+  { submission: { description: { queue: 'short', ...description }, resources: {} }, status: {} },
 ];
 
 test.each([
