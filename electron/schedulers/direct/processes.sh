@@ -35,6 +35,8 @@ jd_tree() {
 jd_end_tree() {
   local pids pid left deadline=$((SECONDS + 5))
   pids=$(jd_tree "$1" "$2")
+  # Most jobs leave nothing, and each search reads every process of the host.
+  [ -n "$pids" ] || { kill -KILL -- "-$1"; return; }
   # shellcheck disable=SC2086
   kill -TERM $pids
   while [ -n "$pids" ] && [ "$SECONDS" -le "$deadline" ]; do
