@@ -33,7 +33,7 @@ export default defineConfig({
       project('lab', {
         include: LABS,
         isolate: false,
-        maxWorkers: 5,
+        maxWorkers: 4,
         sequence: { groupOrder: 1 },
         // Here each look starts processes on the lab.
         expect: { poll: { timeout: 120_000, interval: 400 } },
