@@ -32,6 +32,12 @@ test('a job that had all its queue allows is offered no rerun that would be refu
   });
 });
 
+test('a job in parts that had all its queue allows keeps the advice to use more of them', () => {
+  const [part] = had({ limitSeconds: 3600 });
+  part.submission.resources.maxParts = 2;
+  expect(remedyFor('time', [part], info, choices)).toEqual({ fix: null });
+});
+
 test('a queue of the same name on another server has limits of its own', () => {
   const [part] = had({ limitSeconds: 3600 });
   const elsewhere = { ...part, submission: { ...part.submission, server: 'other' } };
