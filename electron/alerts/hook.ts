@@ -18,15 +18,15 @@ function countTasks({ request: { sweep } }: PlanInput, plan: SubmitPlan, round: 
 }
 
 /** Defines `jd_webhook start|end`. */
-export function webhookHook({ repository }: ClusterContext, input: PlanInput, plan: SubmitPlan): string {
+export function webhookLines({ repository }: ClusterContext, input: PlanInput, plan: SubmitPlan): string[] {
   const { request, folder } = input;
-  if (request.name === TEST_JOB_NAME) return 'jd_webhook() { :; }';
+  if (request.name === TEST_JOB_NAME) return [];
   const key = posix.basename(folder);
   const submissions = repository.withKey(key)?.submissions ?? [];
   const retries = submissions.at(-1)?.retries ?? 0;
   const round = submissions.filter((submission) => submission.retries === retries);
   const { name, limitSeconds, logs } = plan.description;
-  return fillShell(template, {
+  const hook = fillShell(template, {
     program: quote(webhookProgram(rootOfJob(folder))),
     subject: quote(subjectOf(key, request, retries)),
     round: retries,
@@ -38,4 +38,5 @@ export function webhookHook({ repository }: ClusterContext, input: PlanInput, pl
     limit: limitSeconds ?? 0,
     log: quote(logs?.stdout ?? ''),
   });
+  return [hook];
 }

@@ -2,7 +2,7 @@ import { problem } from '../../shared/model/failure.ts';
 import { isFinal } from '../../shared/model/job.ts';
 import { type LogPart, type LogSource, MAX_CHUNK_BYTES } from '../../shared/api/logs.ts';
 import { intersect } from '../../shared/format/ranges.ts';
-import { commandLine, withoutComments } from '../../shared/format/shell.ts';
+import { commandLine, shellFunction, withoutComments } from '../../shared/format/shell.ts';
 import type { RawOutput } from '../connection/remote-shell.ts';
 import type { JobRecord } from '../store/records.ts';
 import { keptLogPath, logContext, logPath, type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
@@ -112,7 +112,7 @@ async function withKnownLog(
       LATER_WRITES_FUNCTION,
       commandLine(['jd_locate', path, kept, ...(isShared ? ['shared-name'] : [])]),
       commandLine(['jd_mark_later', laterWritesTo(cluster, job)(part, path)]),
-      ...(peek ? [`jd_peek() { ${peek}\n}`, 'jd_ask_scheduler'] : []),
+      ...(peek ? [shellFunction('jd_peek', [peek]), 'jd_ask_scheduler'] : []),
       'jd_open',
       request.script,
     ].join('\n'),

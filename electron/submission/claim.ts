@@ -9,6 +9,7 @@ import {
   complaint,
   type Output,
   quote,
+  shellFunction,
   withoutComments,
 } from '../../shared/format/shell.ts';
 import type { SubmitEvent } from '../jobs/submit-events.ts';
@@ -25,8 +26,8 @@ const FUNCTIONS = withoutComments(claim);
 const MIN_SHARED_LENGTH = 400;
 
 /** Defines a shell function that runs the steps until one fails. */
-function shellFunction(name: string, steps: string[]): string {
-  return `${name}() {\n${steps.join(' &&\n')}\n}`;
+function stepsFunction(name: string, steps: string[]): string {
+  return shellFunction(name, [steps.join(' &&\n')]);
 }
 
 /** A job whose log folder is missing dies at once, or loses its output. Our own folders come with the claim. */
@@ -110,7 +111,7 @@ function submitLines(cluster: ClusterContext, job: PreparedJob, variables: Map<s
   ];
   return [
     ...(discarded ? [commandLine(['rm', '-rf', discarded])] : []),
-    shellFunction(
+    stepsFunction(
       'jd_check',
       [
         ['jd_make_folders', token, ...create],
@@ -119,12 +120,12 @@ function submitLines(cluster: ClusterContext, job: PreparedJob, variables: Map<s
         ['jd_privately', 'jd_make_folders', token, posix.dirname(folder), inboxFolder(cluster)],
       ].map(commandLine),
     ),
-    shellFunction('jd_write', writeSteps(job, variables)),
-    'jd_command() {',
-    ...(callerEnvironment ? adoptEnvironment(callerEnvironment, process.env, plan.argv[0]!) : []),
-    ...plan.unset.map((name) => `unset ${name}`),
-    prepared.command,
-    '}',
+    stepsFunction('jd_write', writeSteps(job, variables)),
+    shellFunction('jd_command', [
+      ...(callerEnvironment ? adoptEnvironment(callerEnvironment, process.env, plan.argv[0]!) : []),
+      ...plan.unset.map((name) => `unset ${name}`),
+      prepared.command,
+    ]),
     commandLine(['jd_submit', directory, token]),
   ];
 }

@@ -10,8 +10,6 @@ import source from './parts.sh?raw';
 const MARGIN_SECONDS = 60;
 const SHORTEST_LIMIT_SECONDS = 60;
 
-const HOOKS = ['jd_begin_part', 'jd_warn_if_due', 'jd_part_signalled', 'jd_end_part', 'jd_leave_part'];
-
 /** How long the script may run in one part. Null where the scheduler ends the part. */
 function ownLimitOf({ continuation, description: { limitSeconds } }: SubmitPlan): number | null {
   return continuation && 'exitCode' in continuation && limitSeconds
@@ -67,7 +65,7 @@ function hasTrap(script: string, signal: string): boolean {
 
 export function partLines({ request, resources }: PlanInput, plan: SubmitPlan): string[] {
   const { continuation } = plan;
-  if (!continuation) return [HOOKS.map((name) => `${name}() { :; };`).join(' ')];
+  if (!continuation) return [];
   const signal = resources.warnSignal ?? 'USR1';
   return [
     '# Starts the job again when it reaches its time limit.',

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { countOf, indexesIn } from '../../shared/format/ranges.ts';
 import type { JobRequest, Resources } from '../../shared/model/request.ts';
-import { commandLine, quote } from '../../shared/format/shell.ts';
-import { webhookHook } from '../alerts/hook.ts';
+import { commandLine, quote, shellFunction, withoutComments } from '../../shared/format/shell.ts';
+import { webhookLines } from '../alerts/hook.ts';
 import { ownCopyShell } from '../code/cluster-store.ts';
 import type { CodePlace } from '../store/records.ts';
 import type { ArrayChunk } from '../jobs/submit-events.ts';
@@ -15,6 +15,7 @@ import { samplerLines } from '../usage/sampler.ts';
 import parentCheck from './parents.sh?raw';
 import rowReader from './row.sh?raw';
 import { interpreterOf } from '../scripts/script.ts';
+import defaults from './wrapper-defaults.sh?raw';
 import body from './wrapper.sh?raw';
 import { policyOf } from '../jobs/policy.ts';
 import { offerLines } from '../sessions/in-job.ts';
@@ -69,17 +70,18 @@ function container({ apptainerImage, gpus }: Resources, scriptFolder: string): s
 function parentLines(cluster: ClusterContext, { after }: PlanInput): string[] {
   const checked =
     cluster.scheduler.dependencies === 'loose' ? after.filter(({ needs }) => needs === 'succeeded') : [];
-  if (checked.length === 0) return ['jd_may_start() { :; }'];
+  if (checked.length === 0) return [];
   const checks = checked.map(({ directory, taskCount }) =>
     commandLine(['jd_succeeded', directory, taskCount ?? 1]),
   );
   return [
     included(parentCheck),
     `jd_lag_seconds=${cluster.record.settings.lagSeconds}`,
-    `jd_may_start() { ${checks.join(' && ')}; }`,
+    shellFunction('jd_may_start', [checks.join(' && ')]),
   ];
 }
 
+const DEFAULTS = withoutComments(defaults).trim();
 const BODY = included(body);
 
 /** The wrapper's text in passages, each of which is followed by a newline. */
@@ -124,22 +126,24 @@ export function wrapperPassages(
     `export JOBDECK_RESULTS=${quote(folder)}/${resultsName(request, plan.indexes || rows ? '"$jd_task"' : null)}`,
     // After the row, so that a driver can count the starts in this task's record.
     `jd_restarts="${restarts}"`,
+    DEFAULTS,
     ...parentLines(cluster, input),
     ...partLines(input, plan),
     ...samplerLines(cluster, request, plan, isUnshared),
-    webhookHook(cluster, input, plan),
+    ...webhookLines(cluster, input, plan),
     ...(ownCopy ? [ownCopy.functions] : []),
-    'jd_script() {',
-    ...[
-      ...(ownCopy ? [`${ownCopy.call} || exit`] : []),
-      ...setUpLines(cluster, request),
-      ...(rows ? ['jd_export_row'] : []),
-      ...(plan.programs ? ['export PATH="$jd_directory/bin:$PATH"'] : []),
-      ...offerLines(cluster, request.session),
-      `exec ${command.join(' ')} "$@"`,
-    ].map((line) => `  ${line}`),
-    '}',
-    `jd_afterwards() { ${endLines.join('; ') || ':'}; }`,
+    shellFunction(
+      'jd_script',
+      [
+        ...(ownCopy ? [`${ownCopy.call} || exit`] : []),
+        ...setUpLines(cluster, request),
+        ...(rows ? ['jd_export_row'] : []),
+        ...(plan.programs ? ['export PATH="$jd_directory/bin:$PATH"'] : []),
+        ...offerLines(cluster, request.session),
+        `exec ${command.join(' ')} "$@"`,
+      ].map((line) => `  ${line}`),
+    ),
+    ...(endLines.length > 0 ? [shellFunction('jd_afterwards', endLines)] : []),
     BODY,
   ];
 }

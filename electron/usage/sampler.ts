@@ -27,8 +27,7 @@ export function samplerLines(
   plan: SubmitPlan,
   isUnshared: boolean,
 ): string[] {
-  if (isUnshared || !record.settings.sampleUsage || request.sampleUsage === false)
-    return ['jd_start_sampler() { :; }', 'jd_end_sampler() { :; }'];
+  if (isUnshared || !record.settings.sampleUsage || request.sampleUsage === false) return [];
   const tasks = request.sweep?.rows.length ?? countOf(plan.indexes ?? [[1, 1]]);
   const bytes = tasks > MAX_TASKS_WITH_FILES ? 0 : Math.min(TASK_BYTES, Math.floor(JOB_BYTES / tasks));
   // Without a scheduler, such a variable comes from the user's profile, and gives the job nothing.

@@ -54,6 +54,11 @@ export function complaint({ status, stdout, stderr }: Output): string {
   return lines.join(' ').slice(-600) || `exit status ${status}`;
 }
 
+/** Lets the functions of a .sh file call commands that differ from job to job. */
+export function shellFunction(name: string, commands: string[]): string {
+  return [`${name}() {`, ...commands, '}'].join('\n');
+}
+
 /** Removes the comment lines of our own shell code, which is sent often and read byte by byte. */
 export function withoutComments(source: string): string {
   return source.replace(/^[ \t]*(#.*)?\n/gm, '');

@@ -1,6 +1,8 @@
 import { commandLine, quote } from '../../../shared/format/shell.ts';
 import type { Entrance, Entry, Target } from '../scheduler.ts';
+import { fillShell } from '../shell-template.ts';
 import { CLEAN_ENVIRONMENT, serverOption } from './commands.ts';
+import withoutTerminal from './enter-without-terminal.sh?raw';
 
 /** It would otherwise wait for as long as the job's own steps hold what it needs. */
 const WAIT_SECONDS = 30;
@@ -9,8 +11,7 @@ export function enter({ server, version }: Target, entry: Entry): Entrance {
   const { schedulerId, taskId, index, isTerminal, goToFolder, script } = entry;
   // Before 20.11 there is no such option, and steps share CPUs by themselves.
   const hasOverlap = !(Number.parseFloat(version) < 20.11);
-  // Unbuffered output goes through a terminal, which programs would fill with colours.
-  const inside = isTerminal ? script : `{\n${script}\n} | cat\nexit "\${PIPESTATUS[0]}"`;
+  const inside = isTerminal ? script : fillShell(withoutTerminal, { script });
   // srun knows a task by its own id, and the task may have told of its start before the queue has shown that.
   const lookUp = commandLine([
     'squeue',

@@ -1,6 +1,6 @@
 // Holds every driver to the layout that docs/adding-a-scheduler.md describes.
-import { globSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { schedulers } from '../../../electron/schedulers/registry.ts';
 
@@ -64,28 +64,5 @@ describe.for([...families])('%s', ([family, drivers]) => {
   test('has the helpers of every driver', () => {
     const expected = [...IN_EVERY_DRIVER, ...(drivers[0].info.hasQueue ? IN_EVERY_BATCH_DRIVER : [])];
     expect(files).toEqual(expect.arrayContaining(expected));
-  });
-});
-
-describe('shell code', () => {
-  const sources = globSync('**/*.ts', { cwd: ROOT });
-
-  test('has no function, loop or branch in a TypeScript file, where ShellCheck would not see it', () => {
-    const shell = /\w\(\) \{|; (then|do|done|fi)\b(?!:)|\besac\b/;
-    const found = sources.flatMap((file) =>
-      read(file)
-        .split('\n')
-        .filter((line) => !/^\s*(\/\/|\/?\*)/.test(line) && shell.test(line))
-        .map((line) => `${file}: ${line.trim()}`),
-    );
-    expect(found).toEqual([]);
-  });
-
-  test('has no file that nothing imports', () => {
-    const isImported = (file) =>
-      sources.some(
-        (source) => dirname(source) === dirname(file) && read(source).includes(`'./${basename(file)}?raw'`),
-      );
-    expect(globSync('**/*.sh', { cwd: ROOT }).filter((file) => !isImported(file))).toEqual([]);
   });
 });

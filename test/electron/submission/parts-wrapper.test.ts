@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { slurm } from '../../../electron/schedulers/slurm/index.ts';
 import { partLines } from '../../../electron/submission/parts.ts';
+import defaults from '../../../electron/submission/wrapper-defaults.sh?raw';
 import wrapper from '../../../electron/submission/wrapper.sh?raw';
 import { scratchFolder } from '../../support/folders.ts';
 import { planInput } from '../../support/plan-input.ts';
 
 const AROUND = `jd_directory=. jd_files=. jd_task=- jd_restarts=0 jd_limit_seconds=0 SECONDS=60
-  for name in may_start webhook start_sampler end_sampler afterwards; do eval "jd_$name() { :; }"; done
   squeue() { echo 'COMPLETING|0|N/A|0|TimeLimit|'; }`;
 
 function runPart(script, { whileRequeueing = ':', earlierLog } = {}) {
@@ -20,6 +20,7 @@ function runPart(script, { whileRequeueing = ':', earlierLog } = {}) {
   if (earlierLog) writeFileSync(join(cwd, 'earlier-logs'), `-\x1f${earlierLog}\x1f\n`);
   const lines = [
     AROUND,
+    defaults,
     `scontrol() { : >requeued; ${whileRequeueing}; }`,
     'jd_script() { exec sh script; }',
     ...partLines(input, slurm.plan(input)),
