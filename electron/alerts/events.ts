@@ -10,7 +10,7 @@ import type { RunSummary } from '../../shared/model/workflow.ts';
 import { settledAt } from '../jobs/repository.ts';
 import { lastSubmission, partsOf, summarize } from '../jobs/summary.ts';
 import { describeEnd, JUST_SUBMITTED_MS, kindOfEnd, wordsForEnd } from '../notifications/wording.ts';
-import type { PipelineEvent } from '../pipelines/news.ts';
+import type { PipelineEvent } from '../pipelines/events.ts';
 import { describePipelineEvent } from '../pipelines/wording.ts';
 import type { JobRecord } from '../store/records.ts';
 import { mayRetry, rootOfJob, shortName, subjectOf, TEST_JOB_NAME, webhookFolder } from './subjects.ts';

@@ -9,13 +9,13 @@ import type { RunSummary } from '../../shared/model/workflow.ts';
 import { rootFolder } from '../jobs/cluster-context.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { isLive } from '../jobs/summary.ts';
-import type { PipelineEvent, PipelineNews } from '../pipelines/news.ts';
+import type { PipelineEvent, PipelineEvents } from '../pipelines/events.ts';
 import type { JobRecord, WebhookRecord } from '../store/records.ts';
 import type { WebhookStore } from '../store/webhook-store.ts';
 import { eventsOfJob, eventsOfPipeline, eventsOfRun, type WebhookEvent } from './events.ts';
 import { installCommand, REMEMBER_MS } from './install.ts';
 import { isConnected, Outbox, type WebhookCluster } from './outbox.ts';
-import { nodeResultOf } from './trial.ts';
+import { nodeResultOf } from './webhook-test.ts';
 
 const TICK_MS = 1000;
 const RETRY_INSTALL_MS = 60_000;
@@ -28,7 +28,7 @@ interface Sources {
   repository: JobRepository;
   clusters: () => WebhookCluster[];
   runs: { revision: number; list(): RunSummary[] };
-  pipelines: PipelineNews;
+  pipelines: PipelineEvents;
 }
 
 /** What is kept in memory for each cluster. */
@@ -180,7 +180,7 @@ export class Webhooks {
         if (!this.#isClosed) this.#advance(cluster, news);
       }
       for (const job of this.#changed.values())
-        if (clusters.length === 0 || this.#voiceOf(job) !== 'undecided') this.#changed.delete(job.id);
+        if (clusters.length === 0 || this.#announcerOf(job) !== 'undecided') this.#changed.delete(job.id);
       this.#pipelineEvents = [];
     } catch {
       // As on a full disk, which the cluster reports. What could not be stored is looked at again at the next tick.
@@ -189,8 +189,8 @@ export class Webhooks {
   }
 
   /** A head job of our own calls by itself, so its events always stand. */
-  #voiceOf(job: JobRecord): ReturnType<PipelineNews['voiceOf']> {
-    return job.own ? 'job' : this.#sources.pipelines.voiceOf(job);
+  #announcerOf(job: JobRecord): ReturnType<PipelineEvents['announcerOf']> {
+    return job.own ? 'job' : this.#sources.pipelines.announcerOf(job);
   }
 
   #changedRuns(): RunSummary[] {
@@ -211,11 +211,11 @@ export class Webhooks {
     const unlessLeftOut = (event: WebhookEvent, job: JobRecord, isLeftOut = false): WebhookEvent =>
       !isLeftOut && (job.own || webhook.includesOutside) ? event : { ...event, isKnownToUser: true };
     const ofJobs = [...this.#changed.values()]
-      .filter((job) => job.cluster === name && this.#voiceOf(job) !== 'undecided')
+      .filter((job) => job.cluster === name && this.#announcerOf(job) !== 'undecided')
       .flatMap((job) =>
         eventsOfJob(job, (id) => this.#runs?.byId.get(id))
           .filter((event) => isNews(event, job))
-          .map((event) => unlessLeftOut(event, job, this.#voiceOf(job) === 'pipeline')),
+          .map((event) => unlessLeftOut(event, job, this.#announcerOf(job) === 'pipeline')),
       );
     const ofRuns = runs
       .filter((run) => run.cluster === name)

@@ -13,10 +13,10 @@ import { accountOn } from '../../shared/model/cluster.ts';
 import { JobdeckError, problem } from '../../shared/model/failure.ts';
 import type { Freshness } from '../../shared/model/freshness.ts';
 import { randomKey } from '../../shared/model/request.ts';
-import { limitsOf, targetOf } from '../jobs/cluster-context.ts';
-import { type AskedCluster, RareQuestion } from '../jobs/rare-question.ts';
+import { type AskedCluster, limitsOf, targetOf } from '../jobs/cluster-context.ts';
+import { ThrottledQuery } from '../queries/throttled-query.ts';
 import type { Reports } from '../reports/reports.ts';
-import type { Charge, KeptLedger, Ledger, PlanInput } from '../schedulers/scheduler.ts';
+import type { Charge, KeptAllocationReply, AllocationReply, PlanInput } from '../schedulers/scheduler.ts';
 import { ClusterNotes } from '../store/cluster-notes.ts';
 import type { Db } from '../store/database.ts';
 import { costOf, plainCharge, type PlannedJob } from './cost.ts';
@@ -29,17 +29,17 @@ const RECOUNT_MS = 10_000;
 const SOONER: Record<Freshness, Freshness> = { known: 'known', hourly: 'recent', recent: 'now', now: 'now' };
 
 /** What the scheduler last said. It is stored, so that it can be shown without a connection. */
-interface Reading extends Pick<Ledger, 'limits' | 'accounts' | 'notes'> {
+interface Reading extends Pick<AllocationReply, 'limits' | 'accounts' | 'notes'> {
   at: number;
   /** By the limit's id. */
   marks: Record<string, Mark[]>;
-  lastWhole?: KeptLedger;
+  lastWhole?: KeptAllocationReply;
 }
 
 interface Questions {
-  ledger: RareQuestion<Ledger>;
+  reply: ThrottledQuery<AllocationReply>;
   /** By account. */
-  groups: Map<string, RareQuestion<GroupUse>>;
+  groups: Map<string, ThrottledQuery<GroupUse>>;
   /** So that history is not summed up again for each edit of the form, or each queue. */
   counted?: { key: string; report: Promise<AllocationReport> };
 }
@@ -75,7 +75,7 @@ export class Allocations {
     if (!scheduler.info.hasQueue && grants.length === 0) return null;
     await this.#refresh(cluster, freshness);
     const questions = this.#questionsOf(cluster);
-    const ledger = questions.ledger.answer;
+    const reply = questions.reply.answer;
     const key = JSON.stringify([
       this.#readings.get(record.name)?.at,
       grants,
@@ -84,10 +84,10 @@ export class Allocations {
     if (questions.counted?.key !== key) questions.counted = { key, report: this.#count(cluster) };
     const { allocations, checkedAt, notes } = await questions.counted.report;
     const charge = (input: PlanInput): Charge =>
-      ledger?.charge(input) ?? plainCharge(job.plan.description, scheduler);
+      reply?.charge(input) ?? plainCharge(job.plan.description, scheduler);
     const { maxRunSeconds } = limitsOf(cluster, job.input.request);
-    const cost = costOf(job, { charge, allocations, maxRunSeconds, checkedAt: ledger && checkedAt });
-    return { ...cost, notes: [...cost.notes, ...(ledger ? notes : [])] };
+    const cost = costOf(job, { charge, allocations, maxRunSeconds, checkedAt: reply && checkedAt });
+    return { ...cost, notes: [...cost.notes, ...(reply ? notes : [])] };
   }
 
   async groupUse(cluster: AskedCluster, named: string): Promise<GroupUse> {
@@ -98,8 +98,8 @@ export class Allocations {
         `On ${record.name} (${scheduler.info.label}), Jobdeck cannot read a group’s use.`,
         'A report shows your own.',
       );
-    const { ledger, groups } = this.#questionsOf(cluster);
-    const { accounts: own, limits, groupUse } = await answerOf(ledger, 'hourly');
+    const { reply, groups } = this.#questionsOf(cluster);
+    const { accounts: own, limits, groupUse } = await answerOf(reply, 'hourly');
     const [account, accounts] = [accountOn(scheduler.info, named), groupAccounts(own, limits)];
     if (!accounts.includes(account))
       throw problem(
@@ -108,7 +108,7 @@ export class Allocations {
         accounts.length > 0 ? `Choose one of: ${accounts.join(', ')}.` : 'The cluster keeps no accounts.',
         'account',
       );
-    const question = groups.get(account) ?? new RareQuestion(() => cluster.link.query(groupUse(account)));
+    const question = groups.get(account) ?? new ThrottledQuery(() => cluster.link.query(groupUse(account)));
     groups.set(account, question);
     return answerOf(question, 'now');
   }
@@ -148,7 +148,7 @@ export class Allocations {
 
   #questionsOf(cluster: AskedCluster): Questions {
     const questions = this.#questions.get(cluster) ?? {
-      ledger: new RareQuestion(() => this.#read(cluster)),
+      reply: new ThrottledQuery(() => this.#read(cluster)),
       groups: new Map(),
     };
     this.#questions.set(cluster, questions);
@@ -157,8 +157,8 @@ export class Allocations {
 
   async #refresh(cluster: AskedCluster, freshness: Freshness): Promise<void> {
     if (!cluster.scheduler.allocations || cluster.link.state !== 'connected') return;
-    const { ledger } = this.#questionsOf(cluster);
-    await ledger.refresh(ledger.answer?.isPartial ? SOONER[freshness] : freshness);
+    const { reply } = this.#questionsOf(cluster);
+    await reply.refresh(reply.answer?.isPartial ? SOONER[freshness] : freshness);
   }
 
   async #count(cluster: AskedCluster): Promise<AllocationReport> {
@@ -176,26 +176,26 @@ export class Allocations {
       ]),
       accounts,
       checkedAt: reading && new Date(reading.at).toISOString(),
-      error: this.#questionsOf(cluster).ledger.error,
+      error: this.#questionsOf(cluster).reply.error,
       notes: scheduler.allocations
         ? (reading?.notes ?? [])
         : [`${holder} holds no limit on hours that Jobdeck can read.`],
     };
   }
 
-  async #read(cluster: AskedCluster): Promise<Ledger> {
+  async #read(cluster: AskedCluster): Promise<AllocationReply> {
     const { name } = cluster.record;
     const before = this.#readings.get(name);
     const query = cluster.scheduler.allocations!(targetOf(cluster, null), before?.lastWhole);
-    const ledger = await cluster.link.query(query);
-    const { limits, accounts, notes, isPartial, kept } = ledger;
+    const reply = await cluster.link.query(query);
+    const { limits, accounts, notes, isPartial, kept } = reply;
     const at = Date.now();
     const marks = Object.fromEntries(
       limits.map((it) => [it.id, withMark(before?.marks[it.id] ?? [], it, at)]),
     );
     const lastWhole = isPartial ? before?.lastWhole : { at, kept };
     this.#readings.save(name, { at, limits, accounts, notes, marks, lastWhole });
-    return ledger;
+    return reply;
   }
 }
 
@@ -204,7 +204,7 @@ function asMatched<Its extends Grant>({ scheduler }: AskedCluster, grant: Its): 
   return { ...grant, account: grant.account && accountOn(scheduler.info, grant.account) };
 }
 
-async function answerOf<Answer>(question: RareQuestion<Answer>, freshness: Freshness): Promise<Answer> {
+async function answerOf<Answer>(question: ThrottledQuery<Answer>, freshness: Freshness): Promise<Answer> {
   await question.refresh(freshness);
   if (question.error) throw new JobdeckError(question.error);
   return question.answer!;

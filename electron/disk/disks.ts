@@ -2,9 +2,9 @@
 import { type Disk, type DiskReport, MAX_ADDED_FOLDERS } from '../../shared/model/disk.ts';
 import { problem } from '../../shared/model/failure.ts';
 import type { Freshness } from '../../shared/model/freshness.ts';
-import { remotePath } from '../jobs/cluster-context.ts';
-import { FOLDER_ANSWERS_WITHIN_SECONDS } from '../jobs/hung-folders.ts';
-import { type AskedCluster, RareQuestion } from '../jobs/rare-question.ts';
+import { type AskedCluster, remotePath } from '../jobs/cluster-context.ts';
+import { FOLDER_ANSWERS_WITHIN_SECONDS } from '../queries/hung-folders.ts';
+import { ThrottledQuery } from '../queries/throttled-query.ts';
 import { ClusterNotes } from '../store/cluster-notes.ts';
 import type { Db } from '../store/database.ts';
 import { type Place, placesOf } from './places.ts';
@@ -59,7 +59,7 @@ export function disksOf(
 export class Disks {
   readonly #readings: ClusterNotes<Reading>;
   readonly #added: ClusterNotes<string[]>;
-  readonly #questions = new WeakMap<AskedCluster, RareQuestion<void>>();
+  readonly #questions = new WeakMap<AskedCluster, ThrottledQuery<void>>();
 
   constructor(db: Db) {
     this.#readings = new ClusterNotes(db, 'disks');
@@ -98,8 +98,8 @@ export class Disks {
     if (isWatched) await this.#questionOf(cluster).outdate();
   }
 
-  #questionOf(cluster: AskedCluster): RareQuestion<void> {
-    const question = this.#questions.get(cluster) ?? new RareQuestion(() => this.#read(cluster));
+  #questionOf(cluster: AskedCluster): ThrottledQuery<void> {
+    const question = this.#questions.get(cluster) ?? new ThrottledQuery(() => this.#read(cluster));
     this.#questions.set(cluster, question);
     return question;
   }

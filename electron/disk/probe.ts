@@ -1,7 +1,7 @@
 // One question about all of a cluster's folders, which ends in time whatever they do.
 import { commandLine, nonEmptyLines, type Query, withoutComments } from '../../shared/format/shell.ts';
 import { fullnessesOf, type Quota } from '../../shared/model/disk.ts';
-import { FOLDER_ANSWERS_WITHIN_SECONDS } from '../jobs/hung-folders.ts';
+import { FOLDER_ANSWERS_WITHIN_SECONDS } from '../queries/hung-folders.ts';
 import functions from './probe.sh?raw';
 import { dfIn, gpfsQuotasIn, tablesIn } from './replies.ts';
 

@@ -3,7 +3,7 @@ import { type CapacityFigures, type ClusterChoices, NO_CHOICES } from '../../sha
 import type { Link } from '../connection/link.ts';
 import { type ClusterContext, targetOf } from '../jobs/cluster-context.ts';
 import type { Target } from '../schedulers/scheduler.ts';
-import { KeptAnswer } from './kept-answer.ts';
+import { CachedQuery } from '../queries/cached-query.ts';
 import { requireSameUser, survey } from './survey.ts';
 
 const CAPACITY_MS = 30_000;
@@ -17,10 +17,10 @@ export class ClusterFacts {
   readonly #cluster: ClusterContext;
   readonly #link: Link;
   #surveyed: Promise<void> | null = null;
-  readonly #choices = new KeptAnswer(() =>
+  readonly #choices = new CachedQuery(() =>
     this.#ask(this.#cluster.scheduler.choices?.(this.#target), NO_CHOICES),
   );
-  readonly #capacity = new KeptAnswer(() =>
+  readonly #capacity = new CachedQuery(() =>
     this.#ask(this.#cluster.scheduler.capacity?.(this.#target), { nodes: [], standing: [] }),
   );
 

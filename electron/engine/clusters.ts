@@ -18,7 +18,7 @@ import type { ClusterRecord } from '../store/records.ts';
 import { formerNames } from '../submission/project-names.ts';
 import { ClusterSession, type SessionContext } from './cluster-session.ts';
 import { checkJobsFolder, requireSameUser, type Survey, survey } from './survey.ts';
-import { TrialLogins } from './trial-logins.ts';
+import { LoginChecks } from './login-checks.ts';
 import { policyOf } from '../jobs/policy.ts';
 
 function newRecord(name: string, scheduler: Scheduler, settings: ClusterSettings): ClusterRecord {
@@ -72,7 +72,7 @@ export class Clusters {
   readonly #links: Omit<LinkContext, 'vault'>;
   readonly #vault: SecretVault;
   readonly #sessions = new Map<string, ClusterSession>();
-  readonly trials = new TrialLogins();
+  readonly loginChecks = new LoginChecks();
 
   constructor(context: SessionContext, { vault, ...links }: LinkContext) {
     this.#context = context;
@@ -191,7 +191,7 @@ export class Clusters {
   ): Promise<Proof> {
     const link = this.#link(name, settings);
     const prove = (): Promise<Proof> => check(link).finally(() => link.close());
-    return this.trials.run(name, { link, gone, prove, adopt: async (proof) => proof });
+    return this.loginChecks.run(name, { link, gone, prove, adopt: async (proof) => proof });
   }
 
   /** Throws for a cluster that must stay. */
@@ -215,7 +215,7 @@ export class Clusters {
   }
 
   async remove(name: string): Promise<void> {
-    await this.trials.stop(name);
+    await this.loginChecks.stop(name);
     const session = this.removable(name);
     const { repository, store } = this.#context;
     this.#sessions.delete(name.toLowerCase());
@@ -227,7 +227,7 @@ export class Clusters {
   }
 
   async close(): Promise<void> {
-    await this.trials.close();
+    await this.loginChecks.close();
     await Promise.all(this.all().map((session) => session.close()));
   }
 
@@ -262,7 +262,7 @@ export class Clusters {
       this.#context.store.save(record);
       return this.#start(record, link);
     };
-    return this.trials.run(name, { link, gone, prove, adopt }).catch(async (error: unknown) => {
+    return this.loginChecks.run(name, { link, gone, prove, adopt }).catch(async (error: unknown) => {
       await link.close();
       if (!this.#sessions.has(name.toLowerCase())) this.#vault.of(name).forget();
       throw error;

@@ -4,7 +4,7 @@ import type { Db } from '../store/database.ts';
 import { HistoryStore } from '../store/history-store.ts';
 import type { ClusterSession } from './cluster-session.ts';
 import type { Clusters } from './clusters.ts';
-import { BackgroundTasks } from '../jobs/background-tasks.ts';
+import { BackgroundTasks } from './background-tasks.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { isLive } from '../jobs/summary.ts';
 import type { Coverage } from '../reports/gaps.ts';

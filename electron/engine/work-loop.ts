@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../shared/format/duration.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
-import { BackgroundTasks } from '../jobs/background-tasks.ts';
+import { BackgroundTasks } from './background-tasks.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
 import { paced } from '../jobs/pace.ts';
 import { policyOf } from '../jobs/policy.ts';

@@ -21,6 +21,9 @@ export interface ClusterContext {
   warn(topic: string, message: string | null): void;
 }
 
+/** A cluster that is asked only while it is connected. */
+export type AskedCluster = ClusterContext & { readonly link: Pick<Link, 'state'> };
+
 export function targetOf({ host, record }: ClusterContext, server: string | null): Target {
   const traits = { ...host.traits, ...record.settings.traits };
   return { server, user: host.user, version: host.schedulerVersion, traits };

@@ -9,7 +9,7 @@ import {
   type ClusterContext,
   submissionDirectory,
 } from '../jobs/cluster-context.ts';
-import { hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { hungIn, unlessHung } from '../queries/hung-folders.ts';
 import { declaredOutputs } from '../jobs/outputs.ts';
 import { hasEnded, partsOf, summarize } from '../jobs/summary.ts';
 import { LATER_WRITES_FUNCTION, laterWritesTo } from '../logs/later-writes.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { quote, withoutComments } from '../../shared/format/shell.ts';
 import { formatBytes, formatMegabytes } from '../../shared/format/size.ts';
-import { unlessHung } from '../jobs/hung-folders.ts';
+import { unlessHung } from '../queries/hung-folders.ts';
 import type { JobUpdate } from '../jobs/repository.ts';
 import { limitsOf, logPath, type ClusterContext } from '../jobs/cluster-context.ts';
 import { declaredOutputs } from '../jobs/outputs.ts';

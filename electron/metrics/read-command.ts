@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { type ClusterContext, submissionDirectory } from '../jobs/cluster-context.ts';
-import { hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { hungIn, unlessHung } from '../queries/hung-folders.ts';
 import type { Run } from '../jobs/runs.ts';
 import { LATER_WRITES_FUNCTION } from '../logs/later-writes.ts';
 import { sampleFiles } from '../usage/sampler.ts';

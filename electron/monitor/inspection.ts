@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { soleIndex } from '../../shared/format/ranges.ts';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import type { JobRecord, SubmissionRecord, TaskRecord } from '../store/records.ts';
-import { type FolderWork, hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { type FolderWork, hungIn, unlessHung } from '../queries/hung-folders.ts';
 import { observed, type Tracked } from '../jobs/repository.ts';
 import { PRINT_CLOCK, wrapperUpdates } from './wrapper-events.ts';
 import {

@@ -12,7 +12,7 @@ import {
 import { leadingJobOf } from '../../shared/model/pipeline.ts';
 import type { JobRepository } from '../jobs/repository.ts';
 import { hasEnded, summarize } from '../jobs/summary.ts';
-import type { PipelineEvent, PipelineNews } from '../pipelines/news.ts';
+import type { PipelineEvent, PipelineEvents } from '../pipelines/events.ts';
 import type { NotificationStore } from '../store/notification-store.ts';
 import type { JobRecord } from '../store/records.ts';
 import {
@@ -33,7 +33,7 @@ const runOf = (job: Job): string => `${job.limitSeconds} ${job.taskCounts ? '' :
 export class Notifier {
   readonly #store: NotificationStore;
   readonly #repository: JobRepository;
-  readonly #pipelines: PipelineNews;
+  readonly #pipelines: PipelineEvents;
   readonly #clusters: () => Cluster[];
   readonly #onChange: (state: UserState) => void;
   /** A second early, as schedulers cut their times to whole seconds. */
@@ -56,7 +56,7 @@ export class Notifier {
   constructor(
     store: NotificationStore,
     repository: JobRepository,
-    pipelines: PipelineNews,
+    pipelines: PipelineEvents,
     clusters: () => Cluster[],
     onChange: (state: UserState) => void,
   ) {
@@ -190,7 +190,7 @@ export class Notifier {
       return used >= share && used < 1 && !hasPartsLeft(job) && this.#warned.get(job.id) !== runOf(job);
     });
     const due = short.filter(
-      ({ id }) => this.#pipelines.voiceOf(this.#repository.get(jobNumber(id))!) === 'job',
+      ({ id }) => this.#pipelines.announcerOf(this.#repository.get(jobNumber(id))!) === 'job',
     );
     const clusters = due.length > 0 ? this.#clusters() : [];
     // On a cluster that does not answer, it may have ended long ago.
@@ -225,7 +225,7 @@ export class Notifier {
     try {
       const { job: alone = [], undecided = [] } = Object.groupBy(
         [...this.#ended].flatMap((id) => this.#repository.get(id) ?? []),
-        (record) => this.#pipelines.voiceOf(record),
+        (record) => this.#pipelines.announcerOf(record),
       );
       const runs = this.#pipelineEvents.filter(({ pipeline }) => {
         const leader = this.#repository.get(jobNumber(leadingJobOf(pipeline)));

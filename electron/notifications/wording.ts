@@ -5,7 +5,7 @@ import { plural, someOf } from '../../shared/format/words.ts';
 import { elapsedAt, type Job, type JobState, usedBy } from '../../shared/model/job.ts';
 import type { UsageAlert } from '../../shared/model/usage.ts';
 import { leadingJobOf, titleOf } from '../../shared/model/pipeline.ts';
-import type { PipelineEvent } from '../pipelines/news.ts';
+import type { PipelineEvent } from '../pipelines/events.ts';
 import { describePipelineEvent } from '../pipelines/wording.ts';
 import type { NewNotification } from '../store/notification-store.ts';
 

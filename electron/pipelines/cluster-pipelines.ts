@@ -16,8 +16,8 @@ import type { PipelineRecord, PipelineStore, StoredPipeline } from '../store/pip
 import type { JobRecord } from '../store/records.ts';
 import { Backlog } from './backlog.ts';
 import { Grouping } from './grouping.ts';
-import { Lookout } from './lookout.ts';
-import type { PipelineEvent, PipelineNews } from './news.ts';
+import { LogWatcher } from './log-watcher.ts';
+import type { PipelineEvent, PipelineEvents } from './events.ts';
 import type { Run } from './run.ts';
 import { adviceOn, failuresAmong, finalFailuresOf, localFailuresOf, triesOf } from './steps.ts';
 import { summarizeRun } from './summary.ts';
@@ -45,7 +45,7 @@ export class ClusterPipelines {
   cluster: PolledCluster;
   readonly #outlets: Outlets;
   readonly #grouping: Grouping;
-  readonly #lookout: Lookout;
+  readonly #logWatcher: LogWatcher;
   readonly #backlog = new Backlog();
   readonly #summaries = new Map<Run, Pipeline>();
   readonly #saved = new WeakMap<Run, unknown>();
@@ -66,7 +66,7 @@ export class ClusterPipelines {
     this.cluster = cluster;
     this.#outlets = outlets;
     this.#grouping = new Grouping(cluster.record.name, outlets.nextId);
-    this.#lookout = new Lookout(this.#grouping);
+    this.#logWatcher = new LogWatcher(this.#grouping);
     this.#mark = outlets.store.markOf(cluster.record.name);
     this.#grouping.findsNews = this.#mark !== null;
     this.#lookedAt = cluster.record.checkedAt ?? Date.now();
@@ -133,7 +133,7 @@ export class ClusterPipelines {
       this.#timer ??= setTimeout(() => this.settle(), GATHER_MS + size * GATHER_MS_PER_JOB);
   }
 
-  voiceOf(job: JobRecord): ReturnType<PipelineNews['voiceOf']> {
+  announcerOf(job: JobRecord): ReturnType<PipelineEvents['announcerOf']> {
     if (this.#grouping.runOf(job.id)?.record.isGrouped) return 'pipeline';
     const summary = summarize(job);
     const { state } = summary;
@@ -218,7 +218,7 @@ export class ClusterPipelines {
       const { store } = this.#outlets;
       const mark = store.lastJobId();
       const ids = store.outsideJobsAfter(cluster.record.name, this.#mark ?? 0, now - KEPT_MS);
-      await this.#lookout.look(cluster, ids, [...open, ...(ids.length > 0 ? lacking : [])]);
+      await this.#logWatcher.look(cluster, ids, [...open, ...(ids.length > 0 ? lacking : [])]);
       this.#isMarkUnsaved ||= ids.length > 0 || this.#mark === null;
       this.#mark = mark;
       this.#lookedAt = now;

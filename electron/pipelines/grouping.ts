@@ -7,7 +7,7 @@ import type { MemberFacts, PipelineRecord, StoredPipeline } from '../store/pipel
 import type { JobRecord } from '../store/records.ts';
 import { type Claim, numberIn } from './run-log.ts';
 import { type Member, Run, timeOf } from './run.ts';
-import { type Sign, signOf } from './signs.ts';
+import { type Signature, signatureOf } from './signatures.ts';
 import { factsOf, type ToolLog } from './tool-logs.ts';
 
 const OTHER_STEP = 'other jobs';
@@ -36,16 +36,18 @@ function memberFactsOf(
 
 /** An id alone proves nothing, as ids are used again and clusters share folders. */
 function fits(claim: Claim, log: ToolLog, job: JobRecord): boolean {
-  const [{ name, workdir, logs }, sign] = [job.submissions[0]!.description, signOf(job)];
-  if (sign && sign.tool !== log.tool) return false;
-  if (sign?.step && claim.step && log.tool === 'snakemake' && sign.step !== claim.step) return false;
+  const [{ name, workdir, logs }, signature] = [job.submissions[0]!.description, signatureOf(job)];
+  if (signature && signature.tool !== log.tool) return false;
+  if (signature?.step && claim.step && log.tool === 'snakemake' && signature.step !== claim.step)
+    return false;
   if (workdir === (claim.workdir ?? log.folder)) return true;
   // Some schedulers' accounting keeps no folder.
   if (workdir === null && isNamed(claim, name)) return true;
   // Nextflow may reach its work folder through a link, but the task's hash is the same.
   const hash = claim.workdir?.slice(-33);
   return (
-    sign !== null && (!hash || !sign.folder || [workdir, logs?.stdout].some((path) => path?.includes(hash)))
+    signature !== null &&
+    (!hash || !signature.folder || [workdir, logs?.stdout].some((path) => path?.includes(hash)))
   );
 }
 
@@ -104,8 +106,8 @@ export class Grouping {
       this.changed.add(run);
       return;
     }
-    const sign = signOf(record);
-    if (sign) this.#place(job, sign, true);
+    const signature = signatureOf(record);
+    if (signature) this.#place(job, signature, true);
   }
 
   /** Moves each of these jobs to the run whose log names it. Returns the runs that have a log among these. */
@@ -152,20 +154,20 @@ export class Grouping {
     const unnamed = [...run.members].filter(([, { facts }]) => facts.proof === null);
     for (const [id, { job }] of unnamed) {
       const record = isOverdue(id);
-      const sign = record && signOf(record);
-      if (sign) this.#place(job, sign, false);
+      const signature = record && signatureOf(record);
+      if (signature) this.#place(job, signature, false);
     }
     if (unnamed.length > 0) run.narrow();
   }
 
-  #place(job: Job, sign: Sign, mayJoinLogged: boolean): void {
-    const { step, sample, task, key } = sign;
+  #place(job: Job, signature: Signature, mayJoinLogged: boolean): void {
+    const { step, sample, task, key } = signature;
     const facts: MemberFacts = { step: step ?? OTHER_STEP, sample, task, proof: key ? 'key' : null };
-    const run = key ? this.#byKey.get(key) : this.#guessRun(job, sign, mayJoinLogged);
-    this.#join(run ?? this.#create(sign, job), { job, facts });
+    const run = key ? this.#byKey.get(key) : this.#guessRun(job, signature, mayJoinLogged);
+    this.#join(run ?? this.#create(signature, job), { job, facts });
   }
 
-  #guessRun(job: Job, { tool, folder }: Sign, mayJoinLogged: boolean): Run | undefined {
+  #guessRun(job: Job, { tool, folder }: Signature, mayJoinLogged: boolean): Run | undefined {
     const near = [...this.runs].filter((run) => {
       const { log, key, cancel } = run.record;
       if (run.record.tool !== tool || key || cancel) return false;
@@ -185,7 +187,7 @@ export class Grouping {
     return first ?? near.at(-1);
   }
 
-  #create({ tool, folder, ...origin }: Sign | ToolLog, { endedAt }: Job): Run {
+  #create({ tool, folder, ...origin }: Signature | ToolLog, { endedAt }: Job): Run {
     return this.#add({
       id: this.#nextId(),
       cluster: this.#cluster,

@@ -5,11 +5,11 @@ import type { JobRepository } from '../jobs/repository.ts';
 import type { PipelineStore } from '../store/pipeline-store.ts';
 import type { JobRecord } from '../store/records.ts';
 import { ClusterPipelines, KEPT_MS, type Outlets, type PolledCluster } from './cluster-pipelines.ts';
-import type { PipelineEvent, PipelineNews } from './news.ts';
+import type { PipelineEvent, PipelineEvents } from './events.ts';
 import type { Run } from './run.ts';
 
 /** Other tools' runs, on all clusters. */
-export class Pipelines implements PipelineNews {
+export class Pipelines implements PipelineEvents {
   readonly #outlets: Outlets;
   readonly #clusters: () => PolledCluster[];
   /** By the cluster's key, as a removed cluster's name may be given to another. */
@@ -43,8 +43,8 @@ export class Pipelines implements PipelineNews {
     return () => this.#listeners.delete(listener);
   }
 
-  voiceOf(job: JobRecord): ReturnType<PipelineNews['voiceOf']> {
-    return this.#on(job.cluster)?.voiceOf(job) ?? 'job';
+  announcerOf(job: JobRecord): ReturnType<PipelineEvents['announcerOf']> {
+    return this.#on(job.cluster)?.announcerOf(job) ?? 'job';
   }
 
   /** Call whenever a cluster has changed. Resolves once the logs have been looked at since each cluster's last poll. */

@@ -2,7 +2,7 @@
 import { MAX_LISTED_FAILURES, type StateCounts } from '../../shared/model/pipeline.ts';
 import type { LogFacts } from '../store/pipeline-store.ts';
 import { type Claim, numberIn, type RunLog } from './run-log.ts';
-import { ruleInPath } from './signs.ts';
+import { ruleInPath } from './signatures.ts';
 
 /** For awk, which drops all other lines on the cluster. */
 export const SNAKEMAKE_LINES = [

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { commandLine, withoutComments } from '../../shared/format/shell.ts';
 import type { ClusterContext } from '../jobs/cluster-context.ts';
-import { type FolderWork, unlessHung } from '../jobs/hung-folders.ts';
+import { type FolderWork, unlessHung } from '../queries/hung-folders.ts';
 import type { LogFacts } from '../store/pipeline-store.ts';
 import { NEXTFLOW_LINES, NextflowLog } from './nextflow-log.ts';
 import type { RunLog } from './run-log.ts';

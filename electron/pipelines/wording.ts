@@ -1,7 +1,7 @@
 // What notifications and alerts say of a pipeline.
 import { isFailure, type JobState } from '../../shared/model/job.ts';
 import { countIn, describeProgress, titleOf } from '../../shared/model/pipeline.ts';
-import type { PipelineEvent } from './news.ts';
+import type { PipelineEvent } from './events.ts';
 
 export interface PipelineWords {
   isFailure: boolean;

@@ -7,14 +7,14 @@ import { keepDefaults } from './defaults.ts';
 import { type Candidate, judge, variantFor } from './judge.ts';
 import { type Move, moveRequest } from './move.ts';
 import { withPathsChecked } from './paths.ts';
-import type { Cluster, Site } from './site.ts';
+import type { Cluster, SiteFacts } from './site.ts';
 
 function withoutQueue(request: JobRequest): JobRequest {
   const { queue: _queue, ...resources } = request.resources;
   return { ...request, resources };
 }
 
-function candidatesFor(site: Site, request: JobRequest, isHome: boolean): Candidate[] {
+function candidatesFor(site: SiteFacts, request: JobRequest, isHome: boolean): Candidate[] {
   const { choices } = site;
   const asWritten = variantFor(site, request);
   const named = asWritten.job.queue ?? queueNamed(choices)?.name ?? null;
@@ -37,7 +37,7 @@ function candidatesFor(site: Site, request: JobRequest, isHome: boolean): Candid
 }
 
 function chosenCandidates(
-  site: Site,
+  site: SiteFacts,
   { request, hasFolder }: Move,
   isHome: boolean,
   queues: string[],
@@ -50,7 +50,11 @@ function chosenCandidates(
 }
 
 /** What the figures leave out. */
-function caveats({ cluster: { scheduler }, label }: Site, request: JobRequest, places: Place[]): string[] {
+function caveats(
+  { cluster: { scheduler }, label }: SiteFacts,
+  request: JobRequest,
+  places: Place[],
+): string[] {
   const { info } = scheduler;
   if (!info.hasQueue) return [`${label} has no scheduler to tell what is free, or when a job would start.`];
   const fitting = places.filter(({ fit }) => fit !== 'no');
@@ -63,7 +67,7 @@ function caveats({ cluster: { scheduler }, label }: Site, request: JobRequest, p
   ].filter((caveat) => caveat !== false);
 }
 
-function nowhere({ cluster }: Site, isHome: boolean, obstacles: string[]): Place {
+function nowhere({ cluster }: SiteFacts, isHome: boolean, obstacles: string[]): Place {
   const figures = { free: null, estimateSeconds: null, pastWaits: null, wait: null, cost: null };
   const identity = { cluster: cluster.record.name, queue: null, isCurrent: isHome, isUsual: true };
   return { ...identity, fit: 'no', obstacles, doubts: [], kept: {}, ...figures };
@@ -77,7 +81,7 @@ function asObstacle(error: unknown): string {
 
 export async function comparePlaces(
   from: Cluster,
-  site: Site,
+  site: SiteFacts,
   given: JobRequest,
   { ownWords, queues }: { ownWords: Resources; queues: string[] },
 ): Promise<ClusterPlaces> {

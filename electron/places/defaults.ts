@@ -8,7 +8,7 @@ import { placeLabel } from '../../shared/model/places.ts';
 import type { JobRequest } from '../../shared/model/request.ts';
 import type { Defaults } from '../schedulers/scheduler.ts';
 import { type Candidate, variantFor } from './judge.ts';
-import { type Cluster, rulesOf, type Site } from './site.ts';
+import { type Cluster, rulesOf, type SiteFacts } from './site.ts';
 
 /** The first cluster may be the one that hangs. */
 const FIRST_CLUSTER_MS = 4000;
@@ -19,7 +19,7 @@ interface Origin {
   defaults: Defaults | null;
 }
 
-async function originOf(from: Cluster, site: Site, given: JobRequest): Promise<Origin> {
+async function originOf(from: Cluster, site: SiteFacts, given: JobRequest): Promise<Origin> {
   const cluster = from.record.name;
   const ask = async (): Promise<Origin> => {
     const rules = from === site.cluster ? site.rules : await rulesOf(from, MAX_AGE_MS.recent);
@@ -41,7 +41,12 @@ function lessMemory({ label, defaults }: Origin, there: Defaults | null): string
 }
 
 /** Gives the job the time that it would have had, where the queue allows that, and otherwise says what it loses. */
-function withDefaultsKept(site: Site, request: JobRequest, origin: Origin, candidate: Candidate): Candidate {
+function withDefaultsKept(
+  site: SiteFacts,
+  request: JobRequest,
+  origin: Origin,
+  candidate: Candidate,
+): Candidate {
   if (candidate.isCurrent) return candidate;
   const { queue, variant } = candidate;
   const doubts = [...candidate.doubts, ...lessMemory(origin, variant.defaults)];
@@ -74,7 +79,7 @@ function withDefaultsKept(site: Site, request: JobRequest, origin: Origin, candi
 }
 
 /** What holds for the cluster as a whole. */
-function notesOnDefaults(site: Site, origin: Origin, candidates: Candidate[]): string[] {
+function notesOnDefaults(site: SiteFacts, origin: Origin, candidates: Candidate[]): string[] {
   const moved = candidates.filter(({ isCurrent }) => !isCurrent);
   const seconds = moved.find(({ kept }) => kept)?.kept?.walltimeSeconds;
   const { layout, defaults } = moved[0]!.variant;
@@ -100,7 +105,7 @@ function notesOnDefaults(site: Site, origin: Origin, candidates: Candidate[]): s
 export async function keepDefaults(
   from: Cluster,
   given: JobRequest,
-  site: Site,
+  site: SiteFacts,
   request: JobRequest,
   all: Candidate[],
 ): Promise<{ candidates: Candidate[]; notes: string[] }> {

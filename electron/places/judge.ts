@@ -15,7 +15,7 @@ import { readingsOf } from '../scripts/checks/readings.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { pastWaits } from './past-waits.ts';
 import { allHaveGpus, beyondNodes, doubtsAboutNodes, freeFor } from './room.ts';
-import type { Priced, Site } from './site.ts';
+import type { Priced, SiteFacts } from './site.ts';
 
 /** Each takes the scheduler's time, and on Slurm a job id. */
 const MAX_DRY_RUNS = 6;
@@ -39,7 +39,7 @@ export interface Candidate extends Pick<Place, 'queue' | 'isCurrent' | 'isUsual'
 
 /** Throws for a request that the scheduler cannot express. */
 export function variantFor(
-  { cluster, rules }: Pick<Site, 'cluster' | 'rules'>,
+  { cluster, rules }: Pick<SiteFacts, 'cluster' | 'rules'>,
   request: JobRequest,
   change: Resources = {},
 ): Variant {
@@ -73,7 +73,7 @@ export function variantFor(
 
 /** Everything that needs no further question to the scheduler. */
 async function byTheLists(
-  site: Site,
+  site: SiteFacts,
   { variant, doubts, kept = {}, ...identity }: Candidate,
 ): Promise<Place> {
   const { capacity, choices, cluster, rules } = site;
@@ -117,7 +117,7 @@ async function byTheLists(
 }
 
 async function dryRun(
-  { cluster, inTime, rules }: Site,
+  { cluster, inTime, rules }: SiteFacts,
   { variant: { input }, hasFolder }: Candidate,
   place: Place,
 ): Promise<Place> {
@@ -156,7 +156,7 @@ function concluded(place: Place, { ruling }: Variant): Place {
   return ruling?.hold ? { ...place, fit, estimateSeconds: null } : { ...place, fit, wait: waitAt(place) };
 }
 
-async function tryOut(site: Site, candidates: Candidate[]): Promise<Place[]> {
+async function tryOut(site: SiteFacts, candidates: Candidate[]): Promise<Place[]> {
   const listed = await Promise.all(candidates.map((candidate) => byTheLists(site, candidate)));
   const places = listed.map((place, position) => concluded(place, candidates[position]!.variant));
   if (!site.cluster.scheduler.dryRun) return places;
@@ -186,7 +186,7 @@ const isHeldBy = ({ runs, draws }: Cost): boolean =>
 
 /** A cost that is not known matters only where there is something to run out of. */
 function unknownCost(
-  { cluster }: Site,
+  { cluster }: SiteFacts,
   { job }: Variant,
   cost: Cost | null,
   allocations: Allocation[],
@@ -218,14 +218,14 @@ function withCost(place: Place, cost: Cost | null, unknown: string[]): Place {
 }
 
 /** Accounting may be slower than the scheduler, and the other figures are worth having without the cost. */
-export function priceOf(site: Site, variant: Variant): Promise<Cost | null> {
+export function priceOf(site: SiteFacts, variant: Variant): Promise<Cost | null> {
   return site
     .inTime(() => site.costOf(variant))
     .catch((error: unknown) => (error instanceof JobdeckError ? null : Promise.reject(error)));
 }
 
 /** The places are in the order of the candidates. */
-export async function judge(site: Site, candidates: Candidate[]): Promise<Place[]> {
+export async function judge(site: SiteFacts, candidates: Candidate[]): Promise<Place[]> {
   const [places, costs] = await Promise.all([
     tryOut(site, candidates),
     Promise.all(candidates.map(({ variant }) => priceOf(site, variant))),

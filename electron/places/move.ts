@@ -13,7 +13,7 @@ import { type Reading, readingsOf } from '../scripts/checks/readings.ts';
 import { normalise } from '../scripts/normalise.ts';
 import { ownPart, prepareFirst } from '../submission/prepare.ts';
 import { projectFolder } from '../submission/project-folder.ts';
-import type { Site } from './site.ts';
+import type { SiteFacts } from './site.ts';
 
 export interface Move {
   request: JobRequest;
@@ -65,14 +65,14 @@ function moveFolders(
 }
 
 /** The account that a job gets there which names none. */
-function usualAccount({ cluster }: Site, request: JobRequest): string | undefined {
+function usualAccount({ cluster }: SiteFacts, request: JobRequest): string | undefined {
   const bare = { ...request, script: '#!/bin/sh\ntrue\n', resources: {}, sweep: undefined };
   return prepareFirst(cluster, ownPart(cluster, randomKey(), bare)).plan.description.account ?? undefined;
 }
 
 /** `written` are the directives that the scheduler reads itself. They can be overridden, but not taken away. */
 function moveNames(
-  site: Site,
+  site: SiteFacts,
   request: JobRequest,
   written: Resources,
   isAlike: boolean,
@@ -106,7 +106,7 @@ function moveNames(
   return { request: { ...request, resources }, notes };
 }
 
-function scriptProblems({ cluster, label }: Site, request: JobRequest, reading?: Reading): Problem[] {
+function scriptProblems({ cluster, label }: SiteFacts, request: JobRequest, reading?: Reading): Problem[] {
   const { queue, account, qos, reservation, parallelEnvironment } = reading?.resources ?? {};
   // What becomes of these is told apart.
   const resources = { queue, account, qos, reservation, parallelEnvironment, ...request.resources };
@@ -120,7 +120,12 @@ function scriptProblems({ cluster, label }: Site, request: JobRequest, reading?:
 const withLine = ({ line, message }: Problem): string => (line ? `Line ${line}: ${message}` : message);
 
 /** `ownWords` replace the request's constraint and options, if those are in another scheduler's syntax. */
-export function moveRequest(from: ClusterContext, site: Site, given: JobRequest, ownWords: Resources): Move {
+export function moveRequest(
+  from: ClusterContext,
+  site: SiteFacts,
+  given: JobRequest,
+  ownWords: Resources,
+): Move {
   const { cluster: to, label } = site;
   const { info } = to.scheduler;
   const isAlike = from.scheduler.info.family === info.family;

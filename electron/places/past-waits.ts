@@ -2,7 +2,7 @@ import { DAY_MS } from '../../shared/format/duration.ts';
 import type { Job } from '../../shared/model/job.ts';
 import type { PastWaits } from '../../shared/model/places.ts';
 import type { Applicant } from '../schedulers/scheduler.ts';
-import type { Site } from './site.ts';
+import type { SiteFacts } from './site.ts';
 
 const DAYS = 90;
 const JOBS_READ = 200;
@@ -33,7 +33,7 @@ export function waitsAmong(jobs: Job[], like: Applicant): PastWaits | null {
   return { count, medianSeconds, longestSeconds: waits.at(-1)! };
 }
 
-export async function pastWaits({ cluster, history }: Site, like: Applicant): Promise<PastWaits | null> {
+export async function pastWaits({ cluster, history }: SiteFacts, like: Applicant): Promise<PastWaits | null> {
   const jobs = await history.page({
     filter: {
       cluster: cluster.record.name,

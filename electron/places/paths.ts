@@ -11,7 +11,7 @@ import { projectFolder, settleProjectFolder } from '../submission/project-folder
 import type { Move } from './move.ts';
 import { namedPaths } from './named-paths.ts';
 import functions from './paths.sh?raw';
-import type { Cluster, Site } from './site.ts';
+import type { Cluster, SiteFacts } from './site.ts';
 
 /** The first cluster may be the one that hangs. */
 const FIRST_CLUSTER_MS = 2000;
@@ -58,7 +58,7 @@ function folderOf(cluster: ClusterContext, request: JobRequest): { path: string;
 export async function withPathsChecked(
   from: Cluster,
   given: JobRequest,
-  site: Site,
+  site: SiteFacts,
   move: Move,
 ): Promise<Move> {
   const { cluster: to, label } = site;

@@ -33,7 +33,7 @@ interface Sources {
   knownAllocations: () => Promise<Allocation[]>;
 }
 
-export interface Site extends Sources {
+export interface SiteFacts extends Sources {
   cluster: Cluster;
   label: string;
   capacity: CapacityFigures;
@@ -56,7 +56,7 @@ export function rulesOf(cluster: Cluster, maxAgeMs: number): Promise<QueueRules 
   return rules;
 }
 
-function deadlineFor(label: string): Site['inTime'] {
+function deadlineFor(label: string): SiteFacts['inTime'] {
   const endsAt = performance.now() + PATIENCE_SECONDS * 1000;
   const message = problem('timeout', `${label} did not answer in ${PATIENCE_SECONDS} s.`, 'Ask again later.');
   return (step) => {
@@ -66,7 +66,7 @@ function deadlineFor(label: string): Site['inTime'] {
 }
 
 /** Never signs in: comparing five clusters must not ring a phone five times. */
-export async function askSite(cluster: Cluster, sources: Sources): Promise<Site> {
+export async function askSite(cluster: Cluster, sources: Sources): Promise<SiteFacts> {
   const { link, record } = cluster;
   const label = clusterLabel(record.name);
   const inTime = deadlineFor(label);

@@ -23,7 +23,7 @@ import { copyOutsideJob, copyOwnJob } from '../submission/job-copy.ts';
 import { type Candidate, judge, priceOf, type Variant, variantFor } from './judge.ts';
 import { affordableSeconds, withCostTold } from './offer-costs.ts';
 import { withHistory } from './shorter-limit.ts';
-import type { Site } from './site.ts';
+import type { SiteFacts } from './site.ts';
 
 const MAX_OFFERS = 3;
 
@@ -64,7 +64,7 @@ export function shorterLimit(cluster: ClusterContext, record: JobRecord, details
   return weighed(cluster, record, toldOffers(summarize(record), details));
 }
 
-function variantAfter(site: Site, job: Job, request: JobRequest, change: Offer['change']): Variant {
+function variantAfter(site: SiteFacts, job: Job, request: JobRequest, change: Offer['change']): Variant {
   // The job may have been changed since it was submitted, and a copy of an outside job may lack its size.
   const present = { queue: job.queue ?? undefined, walltimeSeconds: job.limitSeconds ?? undefined };
   const planned = variantFor(site, request, { ...present, ...change });
@@ -73,7 +73,11 @@ function variantAfter(site: Site, job: Job, request: JobRequest, change: Offer['
 }
 
 /** The job as it stands comes first. */
-function candidatesFor(site: Site, job: Job, request: JobRequest): (Candidate & Pick<Offer, 'change'>)[] {
+function candidatesFor(
+  site: SiteFacts,
+  job: Job,
+  request: JobRequest,
+): (Candidate & Pick<Offer, 'change'>)[] {
   const own = job.queue?.split(',') ?? [];
   const variant = (change: Offer['change']): Variant => variantAfter(site, job, request, change);
   const changes = site.choices.queues.flatMap(({ name, maxSeconds }): Offer['change'][] => {
@@ -95,7 +99,7 @@ function candidatesFor(site: Site, job: Job, request: JobRequest): (Candidate & 
 }
 
 /** It gets no dry run, which would stand behind the job itself. */
-async function withinBudget(site: Site, job: Job, request: JobRequest, cost: Cost): Promise<Offer[]> {
+async function withinBudget(site: SiteFacts, job: Job, request: JobRequest, cost: Cost): Promise<Offer[]> {
   const walltimeSeconds = job.limitSeconds && affordableSeconds(cost, job.limitSeconds);
   if (!walltimeSeconds) return [];
   const change = { walltimeSeconds };
@@ -128,7 +132,11 @@ async function requestOf(
   return { request: { ...request, resources: overrideResources(request.resources, { memoryMb }) }, isKnown };
 }
 
-export async function soonerStarts(site: Site, record: JobRecord, details: WaitDetails): Promise<Offers> {
+export async function soonerStarts(
+  site: SiteFacts,
+  record: JobRecord,
+  details: WaitDetails,
+): Promise<Offers> {
   const { cluster } = site;
   const job = summarize(record);
   const { request, isKnown } = await site.inTime(() => requestOf(cluster, record));

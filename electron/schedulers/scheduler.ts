@@ -287,7 +287,7 @@ export interface Charge {
 }
 
 /** The user's limits on hours, and the site's prices. */
-export interface Ledger {
+export interface AllocationReply {
   limits: Limit[];
   accounts: string[];
   /** What could not be read, in sentences. */
@@ -300,8 +300,8 @@ export interface Ledger {
   groupUse: (account: string) => Query<GroupUse>;
 }
 
-/** Of the last whole ledger. */
-export interface KeptLedger extends Pick<Ledger, 'kept'> {
+/** Of the last whole reply. */
+export interface KeptAllocationReply extends Pick<AllocationReply, 'kept'> {
   at: number;
 }
 
@@ -377,7 +377,7 @@ export interface Scheduler {
   choices?(target: Target): Query<ClusterChoices>;
   capacity?(target: Target): Query<Capacity>;
   queueRules?(target: Target): Query<QueueRules>;
-  allocations?(target: Target, earlier?: KeptLedger): Query<Ledger>;
+  allocations?(target: Target, earlier?: KeptAllocationReply): Query<AllocationReply>;
   /** Other users' live jobs; in every queue where `queue` is null. */
   listOthers?(target: Target, queue: string | null): Query<OtherJob[]>;
 }

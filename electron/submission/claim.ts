@@ -13,7 +13,7 @@ import {
   withoutComments,
 } from '../../shared/format/shell.ts';
 import type { SubmitEvent } from '../jobs/submit-events.ts';
-import { hungIn, unlessHung } from '../jobs/hung-folders.ts';
+import { hungIn, unlessHung } from '../queries/hung-folders.ts';
 import { PRINT_CLOCK } from '../monitor/wrapper-events.ts';
 import { inboxFolder, sentList, type ClusterContext } from '../jobs/cluster-context.ts';
 import type { Handle } from '../schedulers/scheduler.ts';

@@ -39,10 +39,10 @@ export function clusterCalls(context: CallContext, notifier: Notifier, webhooks:
     listClusters: ({ cluster }) => chosen(cluster).map((session) => session.view),
     addCluster: ({ name, settings, scheduler }) => clusters.add(name, settings, scheduler, context),
     updateCluster: ({ cluster, settings }) => clusters.update(cluster, settings, context),
-    stopConnecting: ({ cluster }) => clusters.trials.stop(cluster).then(() => null),
+    stopConnecting: ({ cluster }) => clusters.loginChecks.stop(cluster).then(() => null),
 
     async removeCluster({ cluster, clear }) {
-      await clusters.trials.stop(cluster);
+      await clusters.loginChecks.stop(cluster);
       const session = clusters.removable(cluster);
       if (clear) await clearEnded(session);
       // Nothing could stop its jobs' alerts afterwards.

@@ -3,7 +3,7 @@ import type { placesContract } from '../../../shared/api/places.ts';
 import type { Allocations } from '../../allocations/allocations.ts';
 import { summarize } from '../../jobs/summary.ts';
 import { comparePlaces } from '../../places/compare.ts';
-import { askSite, type Site } from '../../places/site.ts';
+import { askSite, type SiteFacts } from '../../places/site.ts';
 import { soonerStarts, whyNoOffers } from '../../places/sooner.ts';
 import type { HistoryStore } from '../../store/history-store.ts';
 import type { ClusterSession } from '../cluster-session.ts';
@@ -15,7 +15,7 @@ export function placesCalls(
   history: HistoryStore,
   allocations: Allocations,
 ): Pick<Handlers, keyof typeof placesContract> {
-  const siteOf = (session: ClusterSession): Promise<Site> =>
+  const siteOf = (session: ClusterSession): Promise<SiteFacts> =>
     askSite(session, {
       history,
       costOf: (job) => allocations.costOf(session, job),

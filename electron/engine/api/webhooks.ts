@@ -4,7 +4,7 @@ import type { Cluster } from '../../../shared/model/cluster.ts';
 import { messageOf } from '../../../shared/model/failure.ts';
 import { randomKey } from '../../../shared/model/request.ts';
 import type { WebhookTest } from '../../../shared/model/webhook.ts';
-import { callFromOutsideJobs, testRequest, untestedNode } from '../../alerts/trial.ts';
+import { callFromOutsideJobs, testRequest, untestedNode } from '../../alerts/webhook-test.ts';
 import type { Webhooks } from '../../alerts/webhooks.ts';
 import { publicId } from '../../jobs/summary.ts';
 import { enqueue } from '../../submission/enqueue.ts';

@@ -1,7 +1,7 @@
 import type { GroupUse } from '../../../shared/model/allocation.ts';
 import { timeText } from '../../../shared/model/report-words.ts';
 import { type Query, quote } from '../../../shared/format/shell.ts';
-import type { KeptLedger, Ledger, Target } from '../scheduler.ts';
+import type { KeptAllocationReply, AllocationReply, Target } from '../scheduler.ts';
 import { fillShell } from '../shell-template.ts';
 import { WITH_TIMEOUT } from '../with-timeout.ts';
 import membersTemplate from './allocations-members.sh?raw';
@@ -17,15 +17,15 @@ import {
 } from './budgets.ts';
 import { chargeOf } from './charge.ts';
 import { CLEAN_ENVIRONMENT, requireAnswer, taggedSettings } from './commands.ts';
-import { halfLifeDaysOf, hidesUsage, LIST_NODE_KINDS, type Site, siteIn } from './site.ts';
+import { halfLifeDaysOf, hidesUsage, LIST_NODE_KINDS, type SiteConfig, siteIn } from './site.ts';
 import { countersIn } from './tres.ts';
 
 const MAX_BYTES = 32 * 1024 * 1024;
 
 function notesOn(
-  { config }: Site,
+  { config }: SiteConfig,
   { hiddenAccounts, isPartial, limits }: Budgets,
-  earlier?: KeptLedger,
+  earlier?: KeptAllocationReply,
 ): string[] {
   return [
     hiddenAccounts.length > 0 &&
@@ -41,7 +41,7 @@ function notesOn(
 }
 
 function groupUse(
-  { config }: Site,
+  { config }: SiteConfig,
   { hiddenAccounts }: Budgets,
   { user: own }: Target,
   account: string,
@@ -79,7 +79,7 @@ function groupUse(
   };
 }
 
-export function allocations(target: Target, earlier?: KeptLedger): Query<Ledger> {
+export function allocations(target: Target, earlier?: KeptAllocationReply): Query<AllocationReply> {
   return {
     purpose: 'Read allocations and billing weights',
     script: fillShell(template, {

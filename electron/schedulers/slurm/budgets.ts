@@ -4,7 +4,7 @@ import { commandLine } from '../../../shared/format/shell.ts';
 import type { Target } from '../scheduler.ts';
 import { tagged, taggedRecords, taggedSettings } from './commands.ts';
 import { showFromAccounting } from './limits.ts';
-import { flagsIn, halfLifeDaysOf, type Settings, type Site } from './site.ts';
+import { flagsIn, halfLifeDaysOf, type Settings, type SiteConfig } from './site.ts';
 import { countersIn } from './tres.ts';
 
 const ASSOCIATION_COLUMNS = ['Cluster', 'Account', 'Partition', 'QOS', 'DefaultQOS'] as const;
@@ -57,7 +57,7 @@ function isOpenTo({ AllowAccounts = 'ALL', DenyAccounts = '' }: Settings, lineag
 
 export function budgetsIn(
   stdout: string,
-  { config, partitions }: Site,
+  { config, partitions }: SiteConfig,
   { traits }: Target,
   earlier?: QosTerms,
 ): Budgets {

@@ -10,7 +10,7 @@ import { foreignInfluences } from './influences.ts';
 import { type JobSize, sizeOn } from './job-size.ts';
 import { NEXT_COMPONENT, parseOptions, valuesOf } from './options.ts';
 import { plan } from './plan.ts';
-import { flagsIn, type Settings, type Site } from './site.ts';
+import { flagsIn, type Settings, type SiteConfig } from './site.ts';
 import { billingOf, resourceOf } from './tres.ts';
 import { limitOf } from './values.ts';
 
@@ -45,14 +45,14 @@ function combined(all: Amounts[], combine: (a: number, b: number) => number): Am
   return result;
 }
 
-function partitionsOf({ partitions }: Site, names: string | null): Settings[] {
+function partitionsOf({ partitions }: SiteConfig, names: string | null): Settings[] {
   return partitions.filter(({ PartitionName, Default }) =>
     names === null ? Default === 'YES' : names.split(',').includes(PartitionName!),
   );
 }
 
 /** Its size on each kind of node that could run it. */
-function sizesOf(site: Site, options: Options, partitions: Settings[]): JobSize[] {
+function sizesOf(site: SiteConfig, options: Options, partitions: Settings[]): JobSize[] {
   const { config, nodeKinds } = site;
   const sizes = partitions.flatMap((partition) =>
     nodeKinds
@@ -135,7 +135,7 @@ function usualAccount({ associations }: Budgets): string | null {
 
 /** Null where the nodes of its partition are not known. */
 function componentOf(
-  site: Site,
+  site: SiteConfig,
   budgets: Budgets,
   options: Options,
   usual: Pick<Description, 'queue' | 'account'>,
@@ -182,7 +182,7 @@ function notesOn(components: Component[], { associations }: Budgets): string[] {
   ].filter((note) => typeof note === 'string');
 }
 
-export function chargeOf(site: Site, budgets: Budgets, input: PlanInput): Charge {
+export function chargeOf(site: SiteConfig, budgets: Budgets, input: PlanInput): Charge {
   const { description, server } = plan(input);
   const unknown = (why: string): Charge => ({
     held: null,

@@ -23,7 +23,7 @@ const PARENT = ['Cluster', 'Account', 'ParentName'] as const;
 type Partition = Partial<Record<string, string>>;
 type Association = Record<(typeof ASSOCIATION)[number], string>;
 
-interface Site {
+interface SiteRules {
   config: Settings;
   partitions: Partition[];
   associations: Association[];
@@ -42,14 +42,24 @@ function usualQos({ DefaultQOS, QOS: allowed }: Association): string {
   return DefaultQOS || (allowed.includes(',') ? 'normal' : allowed);
 }
 
-function associationFor({ associations }: Site, account: string | null, queue = ''): Association | undefined {
+function associationFor(
+  { associations }: SiteRules,
+  account: string | null,
+  queue = '',
+): Association | undefined {
   const own = associations.filter(({ Account }) => Account === account?.toLowerCase());
   return own.find(({ Partition }) => Partition === queue) ?? own.find(({ Partition }) => !Partition);
 }
 
 /** In Slurm's order: the first that sets a limit decides it. */
-function ownersOf(site: Site, partition: Partition, qos: string | null, association?: Association): Owner[] {
-  const count = (test: (job: Site['running'][number]) => boolean): number => site.running.filter(test).length;
+function ownersOf(
+  site: SiteRules,
+  partition: Partition,
+  qos: string | null,
+  association?: Association,
+): Owner[] {
+  const count = (test: (job: SiteRules['running'][number]) => boolean): number =>
+    site.running.filter(test).length;
   const ofQos = (name: string | null | undefined, running: number): Owner[] =>
     site.qos
       .filter(({ Name }) => Name === name)
@@ -74,7 +84,7 @@ function ownersOf(site: Site, partition: Partition, qos: string | null, associat
   return [...(overrides ? both.toReversed() : both), ...(ofAccount ? [ofAccount] : [])];
 }
 
-function lineageOf({ parents }: Site, account: string): string[] {
+function lineageOf({ parents }: SiteRules, account: string): string[] {
   const line = [account];
   for (let next = parents.get(account); next && !line.includes(next); next = parents.get(next))
     line.push(next);
@@ -105,11 +115,11 @@ function tooLarge(owners: Owner[], job: Applicant): string[] {
   return [...new Set(findings)];
 }
 
-function partitionOf({ partitions }: Site, { queue }: Applicant): Partition | undefined {
+function partitionOf({ partitions }: SiteRules, { queue }: Applicant): Partition | undefined {
   return partitions.find(({ PartitionName }) => PartitionName === queue);
 }
 
-function rule(site: Site, job: Applicant): Ruling {
+function rule(site: SiteRules, job: Applicant): Ruling {
   const partition = partitionOf(site, job) ?? {};
   const association = associationFor(site, job.account, job.queue ?? '');
   const qos = job.qos ?? (association ? usualQos(association) : null);
@@ -143,7 +153,7 @@ function rule(site: Site, job: Applicant): Ruling {
 }
 
 /** The node has no end of memory, so that a default of all of it comes out as Infinity. */
-function usualMemoryMb({ config }: Site, partition: Partition, { cpus, gpus }: Applicant): number {
+function usualMemoryMb({ config }: SiteRules, partition: Partition, { cpus, gpus }: Applicant): number {
   const options = new Map([
     ['cpus-per-task', String(cpus)],
     ['gpus', String(gpus)],
@@ -160,7 +170,7 @@ function usualMemoryMb({ config }: Site, partition: Partition, { cpus, gpus }: A
   return sizeOn(options, { config, partition, kind }).held.get('mem')!;
 }
 
-function defaults(site: Site, job: Applicant, { request, resources }: PlanInput): Defaults | null {
+function defaults(site: SiteRules, job: Applicant, { request, resources }: PlanInput): Defaults | null {
   const partition = partitionOf(site, job);
   if (!partition) return null;
   const { options } = readHeader(request.script, resources.options);
@@ -177,7 +187,7 @@ function defaults(site: Site, job: Applicant, { request, resources }: PlanInput)
 }
 
 /** Wherever there is accounting, it has a QOS. */
-function gapIn({ config, qos }: Site): string | null {
+function gapIn({ config, qos }: SiteRules): string | null {
   return config.AccountingStorageType?.endsWith('slurmdbd') && qos.length === 0
     ? 'Slurm’s accounting did not answer, so the limits of your account and QOS were not checked.'
     : null;

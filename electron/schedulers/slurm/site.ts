@@ -16,7 +16,7 @@ export interface NodeKind {
   features: string[];
 }
 
-export interface Site {
+export interface SiteConfig {
   config: Settings;
   partitions: Settings[];
   nodeKinds: NodeKind[];
@@ -41,7 +41,7 @@ export function configIn(stdout: string): Settings {
   );
 }
 
-export function siteIn(stdout: string): Site {
+export function siteIn(stdout: string): SiteConfig {
   return {
     config: configIn(stdout),
     partitions: taggedSettings(stdout, 'partition'),

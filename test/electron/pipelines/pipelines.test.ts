@@ -91,7 +91,7 @@ describe('Snakemake 7, from recorded logs', () => {
       failures: [{ jobId: `j${rig.stored(1084).id}`, sample: 'sample=lung' }],
     });
     expect(told(rig)).toEqual(['first-failure running', 'end failed']);
-    const voices = [1070, 1071, 1080].map((id) => rig.pipelines.voiceOf(rig.stored(id)));
+    const voices = [1070, 1071, 1080].map((id) => rig.pipelines.announcerOf(rig.stored(id)));
     expect(voices).toEqual(['pipeline', 'job', 'pipeline']);
     expect(rig.commands.filter(({ schedulerCalls }) => schedulerCalls)).toEqual([]);
   });
@@ -169,7 +169,7 @@ describe('Snakemake 7, from recorded logs', () => {
     const job = (state) => rig.job(1819, 'snakejob.b.0.sh', state);
     await rig.poll(rig.job(1, 'head', 'timed_out', { ago: 5, minutes: 4, log: 'head.out' }), job('running'));
     expect(await rig.poll(job('succeeded'))).toMatchObject([{ state: 'timed_out' }]);
-    expect([rig.pipelines.voiceOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
+    expect([rig.pipelines.announcerOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
   });
 
   test('a head that is stopped is no cancel, cannot continue, and leaves its run behind when it starts again', async () => {
@@ -185,7 +185,7 @@ describe('Snakemake 7, from recorded logs', () => {
       { state: 'unknown', reason: 'Its head job was stopped, and has started again' },
     ]);
     await rig.poll(head('timed_out', { ago: 0, minutes: 0, status: { restarts: 1 } }));
-    expect([rig.pipelines.voiceOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
+    expect([rig.pipelines.announcerOf(rig.stored(1)), rig.events]).toEqual(['job', []]);
     expect(await causeOf(rig, 1)).toMatchObject({
       maxParts: null,
       advice: expect.stringContaining('--unlock'),
@@ -337,7 +337,7 @@ describe('a guess', () => {
     await callsOn(rig).groupPipeline({ id, isGrouped: false });
     rig.restart();
     expect(await rig.poll(rig.job(2, 'dask-worker', 'failed'))).toMatchObject([{ id, isGrouped: false }]);
-    expect([rig.pipelines.voiceOf(rig.stored(2)), rig.events]).toEqual(['job', []]);
+    expect([rig.pipelines.announcerOf(rig.stored(2)), rig.events]).toEqual(['job', []]);
     expect(callsOn(rig).groupPipeline({ id, isGrouped: true }).counts).toEqual({ running: 1, failed: 1 });
   });
 

@@ -51,7 +51,7 @@ const ran = (from, until, { state = 'succeeded', indexes, cpus = 2, account = 'p
     ...status,
   });
 
-function ledger(knownUntil = () => Date.now() + 1000) {
+function openReports(knownUntil = () => Date.now() + 1000) {
   const db = openDatabase(join(scratchFolder(), 'jobdeck.db'));
   onTestFinished(() => void db.close());
   db.pragma('synchronous = OFF');
@@ -72,7 +72,7 @@ function ledger(knownUntil = () => Date.now() + 1000) {
 }
 
 test('each task is booked when it ran and at its own size, while the array lives and after it', async () => {
-  const { add, tell, cpuHours } = ledger();
+  const { add, tell, cpuHours } = openReports();
   const id = add(acceptedJob({ indexes: [[1, 3]] }));
   tell(id, accounted(ran(0, 1, { indexes: [[1, 1]] }), ran(10, 70, { indexes: [[2, 2]], cpus: 8 })));
   const expected = async () => {
@@ -87,7 +87,7 @@ test('each task is booked when it ran and at its own size, while the array lives
 });
 
 test('attempts keep their own account, size and time without suspension, also after a restart', async () => {
-  const { db, add, read } = ledger();
+  const { db, add, read } = openReports();
   const first = ran(0, 4, {
     state: 'finishing',
     interruption: 'requeued',
@@ -103,7 +103,7 @@ test('attempts keep their own account, size and time without suspension, also af
 });
 
 test('an account is one in any case, where the scheduler takes it so', async () => {
-  const { add, read } = ledger();
+  const { add, read } = openReports();
   const tasks = ['physics', 'PHYSICS', 'other'].map((account, index) =>
     ran(0, 1, { account, indexes: [[index, index]] }),
   );
@@ -115,7 +115,7 @@ test('an account is one in any case, where the scheduler takes it so', async () 
 });
 
 test('a rerun, a tag and a deletion each change the sums of days that were summed before', async () => {
-  const { add, tell, read, cpuHours } = ledger();
+  const { add, tell, read, cpuHours } = openReports();
   const id = add(after(acceptedJob(), [accounted(ran(0, 48))]));
   expect(await cpuHours(-100, 200)).toBe(96);
   tell(id, { kind: 'rerun', resources: {}, failedOnly: false }, handed(SENDING, 2), handed(ACCEPTED, 2));
@@ -139,7 +139,7 @@ test('a rerun, a tag and a deletion each change the sums of days that were summe
 });
 
 test('jobs that are followed as one keep their accounts, and count once', async () => {
-  const { add, repository, read } = ledger();
+  const { add, repository, read } = openReports();
   const members = ['a', 'b'].map((account) => ({
     ...after(acceptedJob(), [accounted(ran(0, 1, { account }))]),
     own: null,
@@ -160,7 +160,7 @@ test('jobs that are followed as one keep their accounts, and count once', async 
 
 test('a running job counts up to the last poll, whatever the cluster’s clock says, and exports the same', async () => {
   const seenAt = Date.now();
-  const { add, reports } = ledger(() => seenAt + HOUR_MS);
+  const { add, reports } = openReports(() => seenAt + HOUR_MS);
   const running = row('queue', 'running', {
     startedAt: T0,
     elapsedSeconds: 7200,
@@ -180,7 +180,7 @@ test.each([
   [[40, 20, 0], 1],
   [[80, 40, 0], 3],
 ])('attempts of the days %j that are imported one by one count once, when read again', async (days, jobs) => {
-  const { repository, tell, cpuHours } = ledger();
+  const { repository, tell, cpuHours } = openReports();
   const rows = days.map((day, position) =>
     ran(day * 24, day * 24 + 1, {
       queuedAt: hour(day * 24),
@@ -197,7 +197,7 @@ test.each([
 });
 
 test('runs of unknown size or length are counted as such', async () => {
-  const { add, read } = ledger();
+  const { add, read } = openReports();
   const requeued = row('queue', 'succeeded', { ...ran(1, 2).status, source: 'queue', restarts: 2 });
   add(after(acceptedJob(), [listed(requeued)]));
   expect((await read(0, 24)).total).toMatchObject({ cpuHours: 0, runs: 3, unmeasuredRuns: 3 });

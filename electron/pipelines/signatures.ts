@@ -4,7 +4,7 @@ import type { Tool } from '../../shared/model/pipeline.ts';
 import { summarize } from '../jobs/summary.ts';
 import type { JobRecord } from '../store/records.ts';
 
-export interface Sign {
+export interface Signature {
   tool: Tool;
   /** What all jobs of the run share. For Nextflow it is the work folder, and not where it was launched. */
   folder: string | null;
@@ -35,7 +35,7 @@ export function ruleInPath(log: string): { step: string; sample: string | null }
   return step ? { step, sample: sample ?? null } : null;
 }
 
-function snakemake({ name, workdir, log, script }: Traces): Sign | null {
+function snakemake({ name, workdir, log, script }: Traces): Signature | null {
   const tool = 'snakemake';
   const folder = /^(.+)\/\.snakemake\//.exec(script)?.[1] ?? workdir;
   const logged = ruleInPath(log);
@@ -48,7 +48,7 @@ function snakemake({ name, workdir, log, script }: Traces): Sign | null {
   return /^snakejob[._]/.test(name) ? { tool, folder, ...NOTHING_MORE, step: null } : null;
 }
 
-function nextflow({ name, workdir, log }: Traces): Sign | null {
+function nextflow({ name, workdir, log }: Traces): Signature | null {
   const folder = [workdir ?? '', log]
     .map((path) => /^(.+)\/[0-9a-f]{2}\/[0-9a-f]{30}(?:\/\.command\.log)?$/.exec(path)?.[1])
     .find(Boolean);
@@ -58,7 +58,7 @@ function nextflow({ name, workdir, log }: Traces): Sign | null {
   return { tool: 'nextflow', folder: folder ?? null, key: null, step, sample, task: null };
 }
 
-function submitit({ name, workdir, log, script, schedulerId, array }: Traces): Sign | null {
+function submitit({ name, workdir, log, script, schedulerId, array }: Traces): Signature | null {
   // The folder may hold placeholders. Accounting often knows only the script, which lies above them.
   const [, ofLog, id] = /^([^%]+)\/(?:.*\/)?(?:%j|%A_%a|(\d+)(?:_\d+)?)_0_log\.out$/.exec(log) ?? [];
   const logFolder =
@@ -66,18 +66,18 @@ function submitit({ name, workdir, log, script, schedulerId, array }: Traces): S
     /^(.+)\/\.?submission_file_[0-9a-f]+\.sh$/.exec(script)?.[1];
   if (!logFolder && name !== 'submitit') return null;
   const sweep = /^(.+)\/\.submitit(?:\/|$)/.exec(logFolder ?? '')?.[1];
-  const sign = { ...NOTHING_MORE, step: name, key: array && `array ${array}` };
-  if (!sweep) return { ...sign, tool: 'submitit', folder: logFolder ?? workdir };
+  const signature = { ...NOTHING_MORE, step: name, key: array && `array ${array}` };
+  if (!sweep) return { ...signature, tool: 'submitit', folder: logFolder ?? workdir };
   // Only a folder that is named after its start belongs to one sweep for certain.
   const isDated = /\d{4}-\d\d-\d\d[/_]\d\d-\d\d-\d\d/.test(sweep);
-  return { ...sign, tool: 'hydra', folder: sweep, key: isDated ? sweep : sign.key };
+  return { ...signature, tool: 'hydra', folder: sweep, key: isDated ? sweep : signature.key };
 }
 
-function dask({ name, workdir }: Traces): Sign | null {
+function dask({ name, workdir }: Traces): Signature | null {
   return name === 'dask-worker' ? { tool: 'dask', folder: workdir, ...NOTHING_MORE, step: 'workers' } : null;
 }
 
-export function signOf(job: JobRecord): Sign | null {
+export function signatureOf(job: JobRecord): Signature | null {
   if (job.own || job.deletion || job.submissions.length > 1) return null;
   const { description, scriptPath, schedulerId, notBefore } = job.submissions[0]!;
   const { name, workdir, logs } = description;

@@ -1,7 +1,7 @@
 import { problem } from '../../shared/model/failure.ts';
 import type { Link } from '../connection/link.ts';
 
-export interface Trial<Proof, Outcome> {
+export interface LoginCheck<Proof, Outcome> {
   link: Link;
   /** Aborts when whoever asked for it has gone. */
   gone: AbortSignal;
@@ -12,7 +12,7 @@ export interface Trial<Proof, Outcome> {
 }
 
 async function carryOut<Proof, Outcome>(
-  { link, prove, adopt }: Trial<Proof, Outcome>,
+  { link, prove, adopt }: LoginCheck<Proof, Outcome>,
   stopped: AbortSignal,
 ): Promise<Outcome> {
   const close = (): void => void link.close();
@@ -25,11 +25,11 @@ async function carryOut<Proof, Outcome>(
 }
 
 /** The logins that try settings before they are saved, one at a time for each cluster. */
-export class TrialLogins {
+export class LoginChecks {
   /** By the cluster's lower-cased name. */
   readonly #underWay = new Map<string, { stop: AbortController; outcome: Promise<unknown> }>();
 
-  run<Proof, Outcome>(name: string, trial: Trial<Proof, Outcome>): Promise<Outcome> {
+  run<Proof, Outcome>(name: string, check: LoginCheck<Proof, Outcome>): Promise<Outcome> {
     const key = name.toLowerCase();
     if (this.#underWay.has(key))
       throw problem(
@@ -39,7 +39,7 @@ export class TrialLogins {
         'name',
       );
     const stop = new AbortController();
-    const outcome = carryOut(trial, AbortSignal.any([stop.signal, trial.gone])).finally(() =>
+    const outcome = carryOut(check, AbortSignal.any([stop.signal, check.gone])).finally(() =>
       this.#underWay.delete(key),
     );
     this.#underWay.set(key, { stop, outcome });
@@ -48,9 +48,9 @@ export class TrialLogins {
 
   /** Afterwards none is under way for this cluster. */
   async stop(name: string): Promise<void> {
-    const trial = this.#underWay.get(name.toLowerCase());
-    trial?.stop.abort();
-    await trial?.outcome.catch(() => {});
+    const check = this.#underWay.get(name.toLowerCase());
+    check?.stop.abort();
+    await check?.outcome.catch(() => {});
   }
 
   async close(): Promise<void> {

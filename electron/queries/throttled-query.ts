@@ -1,13 +1,8 @@
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
 import { type Freshness, MAX_AGE_MS } from '../../shared/model/freshness.ts';
-import type { Link } from '../connection/link.ts';
-import type { ClusterContext } from './cluster-context.ts';
-
-/** A cluster that is asked only while it is connected. */
-export type AskedCluster = ClusterContext & { readonly link: Pick<Link, 'state'> };
 
 /** Asks a cluster something once for all who want to know, and not again too soon, even if it failed. */
-export class RareQuestion<Answer> {
+export class ThrottledQuery<Answer> {
   readonly #ask: () => Promise<Answer>;
   #asking: Promise<void> | null = null;
   /** By the wall clock, which goes on while the computer sleeps. */

@@ -5,7 +5,7 @@ interface Answer<Value> {
 }
 
 /** The last answer to one question, for as long as each caller finds it fresh enough. */
-export class KeptAnswer<Value> {
+export class CachedQuery<Value> {
   readonly #ask: () => Promise<Value>;
   #kept: (Answer<Value> & { cameAt: number }) | null = null;
   #asking: Promise<Answer<Value>> | null = null;

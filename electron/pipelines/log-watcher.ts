@@ -12,7 +12,7 @@ import { findHeads, headCandidates } from './heads.ts';
 import { namedLogsOf } from './named-logs.ts';
 import { redoerOf } from './redone.ts';
 import { type Run, timeOf } from './run.ts';
-import { signOf } from './signs.ts';
+import { signatureOf } from './signatures.ts';
 import { hasLog, ToolLogs } from './tool-logs.ts';
 
 const MAX_FOLDERS = 200;
@@ -27,12 +27,12 @@ function launchFolders(work: string): string[] {
 
 /** Any job may be Snakemake's, as many profiles rename them. */
 function foldersOf(job: JobRecord): (string | null)[] {
-  const sign = signOf(job);
-  if (sign?.tool === 'nextflow') return sign.folder ? launchFolders(sign.folder) : [];
-  return sign && !hasLog(sign.tool) ? [] : [sign?.folder ?? summarize(job).workdir];
+  const signature = signatureOf(job);
+  if (signature?.tool === 'nextflow') return signature.folder ? launchFolders(signature.folder) : [];
+  return signature && !hasLog(signature.tool) ? [] : [signature?.folder ?? summarize(job).workdir];
 }
 
-export class Lookout {
+export class LogWatcher {
   readonly #grouping: Grouping;
   readonly #logs = new ToolLogs();
   readonly #headTries = new WeakMap<Run, { about: string; count: number }>();

@@ -7,11 +7,11 @@ export type PipelineEvent =
   | { kind: 'first-failure'; pipeline: Pipeline; failure: FailedSample }
   | { kind: 'end'; pipeline: Pipeline };
 
-export interface PipelineNews {
+export interface PipelineEvents {
   /**
    * Who tells of this job: the `job` itself, or a `pipeline` whose events stand for it.
    * `undecided` lasts from a poll until the tools' logs have been looked at; ask again a moment later.
    */
-  voiceOf(job: JobRecord): 'job' | 'pipeline' | 'undecided';
+  announcerOf(job: JobRecord): 'job' | 'pipeline' | 'undecided';
   subscribe(listener: (event: PipelineEvent) => void): () => void;
 }
