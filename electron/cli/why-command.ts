@@ -60,7 +60,7 @@ function causeLines({ id, cluster, continuation }: Job, cause: FailureCause): st
     `\n${title}${isGuess ? ' (a guess)' : ''}${tasks ? `: ${plural(count, 'task')}, ${tasks}` : ''}`,
     [advice, fix && `Try ${describeFix(fix)}.`].filter(Boolean).join(' '),
     maxParts
-      ? `${continuation ? 'To go on' : 'If it resumes from checkpoints'}: jobdeck rerun ${id}${tasks ? ` --only ${tasks}` : ''} --continue ${maxParts}`
+      ? `${continuation ? 'To go on with the same walltime' : 'If it resumes from checkpoints'}: jobdeck rerun ${id}${tasks ? ` --only ${tasks}` : ''} --continue ${maxParts}`
       : '',
     isAboutDisk ? `To see your quotas: jobdeck disk --cluster ${quote(cluster)}` : '',
     ...excerptsOf(cause).flatMap(({ label, lines }) => [

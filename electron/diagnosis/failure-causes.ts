@@ -25,7 +25,8 @@ function timeAdvice(part: Part): string {
   if (!last) return MORE_TIME;
   if (last.part < last.maxParts) return 'It had parts left, but was not continued. Its log may say why.';
   const advice = `Part ${last.maxParts} was the last that it could use. Give it more parts or more time.`;
-  return part.submission.resources.warnSeconds
+  const madeWay = part.task?.report?.end?.stoppedBy === 'limit';
+  return madeWay && part.submission.resources.warnSeconds
     ? `${advice} A script that completes its work after the warning must say so, with \`touch "$JOBDECK_DONE"\`.`
     : advice;
 }

@@ -142,8 +142,8 @@ export async function soonerStarts(
   const { request, isKnown } = await site.inTime(() => requestOf(cluster, record));
   const isEarly = details.isEarly || Date.parse(request.resources.startAt ?? '') > Date.now();
   const hasParents = request.after.length > 0 || details.parentIds?.length;
-  const hindrance = isEarly ? 'It may not start yet' : hasParents && 'It depends on another job';
-  if (hindrance) return { offers: [], notes: [`${hindrance}, which no queue would change.`] };
+  const hindrance = isEarly ? 'its start time has not come' : hasParents && 'it depends on another job';
+  if (hindrance) return { offers: [], notes: [`Another queue would not help, as ${hindrance}.`] };
 
   const cost = await priceOf(site, variantAfter(site, job, request, {}));
   const candidates = candidatesFor(site, job, request);

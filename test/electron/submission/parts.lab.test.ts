@@ -118,7 +118,7 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     ]);
     expect(await site.api.findSoonerStarts({ id: job.id })).toEqual({
       offers: [],
-      notes: ['It may not start yet, which no queue would change.'],
+      notes: ['Another queue would not help, as its start time has not come.'],
     });
     await lab.admin('scancel', id);
   });
@@ -136,6 +136,20 @@ describe.concurrent('a job in parts', { timeout: 600_000 }, () => {
     ]);
     const { causes } = await site.api.whyFailed({ id: job.id });
     expect(causes[0].advice).toBe('It had parts left, but was not continued. Its log may say why.');
+  });
+
+  test('that handles no warning is not told how to answer one', async (context) => {
+    const { site, nextPart, reachLimit, ends } = await leaveRunning(context, 'gate part$JOBDECK_PART', {
+      maxParts: 2,
+      warnSeconds: 60,
+    });
+    await site.reached('part1');
+    await reachLimit();
+    await nextPart(2);
+    await reachLimit();
+    const { id } = await ends('TIMEOUT', { state: 'timed_out', attempts: 2 });
+    const { causes } = await site.api.whyFailed({ id });
+    expect(causes[0].advice).toBe('Part 2 was the last that it could use. Give it more parts or more time.');
   });
 
   test('ends with an error of its own', async (context) => {
