@@ -75,7 +75,6 @@ function Entry({ cluster, disk }: { cluster: string; disk: Disk }): ReactElement
 export function DiskPage({ report: { cluster, disks } }: { report: DiskReport }): ReactElement {
   const [path, setPath] = useState('');
   const adding = useMutation({
-    networkMode: 'always',
     mutationFn: () => watch(cluster, path.trim(), true),
     onSuccess: () => setPath(''),
     onError: showFailure,

@@ -30,7 +30,6 @@ export function GrantForm({ report: { cluster, accounts }, editing, close }: Gra
     lastDay: editing?.period?.lastDay ?? '',
   });
   const saving = useMutation({
-    networkMode: 'always',
     mutationFn: async () => {
       const grant = {
         ...form,

@@ -27,7 +27,6 @@ function Pages({ cluster, page }: { cluster: Cluster; page: StandingPage }): Rea
     queryFn: () => askAgain(name, 'recent').then(() => null),
   });
   const askingAgain = useMutation({
-    networkMode: 'always',
     mutationFn: () => api.signIn({ cluster: name }).then(() => askAgain(name, 'now')),
     onError: showFailure,
   });

@@ -27,7 +27,6 @@ export function SoonerOffers({
   });
   const change = useMutation({
     mutationFn: (offer: Offer) => api.changeJob({ id, ...offer.change, ifWaiting: true }),
-    networkMode: 'always',
   });
   if (change.isSuccess) return <output>The scheduler has agreed to the change.</output>;
   const { offers, notes } = search.data ?? known;

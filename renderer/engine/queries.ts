@@ -17,6 +17,7 @@ export const queryClient = new QueryClient({
       // A screen that is opened again must not pass off its old data as current.
       gcTime: 0,
     },
+    mutations: { networkMode: 'always' },
   },
 });
 

@@ -20,7 +20,6 @@ export function NameDialog({
 }: Naming & { onClose: () => void }): ReactElement {
   const [name, setName] = useState(given);
   const { mutate, error, isPending, reset } = useMutation({
-    networkMode: 'always',
     mutationFn: async () => {
       if (/\/|^\.\.?$/.test(name))
         throw problem('invalid', 'A name cannot hold a slash, or be only dots.', 'Choose another.');

@@ -31,7 +31,6 @@ function Editor({ file, opened, readAgain }: EditorProps): ReactElement {
     setDraft(file, text === base.current.text ? undefined : { text, version: base.current.version });
   };
   const { mutate, error, isPending, isSuccess } = useMutation({
-    networkMode: 'always',
     // One after another, so that each replaces what the one before has saved.
     scope: { id: useId() },
     mutationFn: async (isForced: boolean) => {
