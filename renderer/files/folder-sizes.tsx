@@ -1,27 +1,36 @@
 import { Loader } from '@mantine/core';
+import { CancelledError, useQueries } from '@tanstack/react-query';
 import { type MouseEvent, type ReactElement, useState } from 'react';
 import type { FolderSize } from '../../shared/api/file-actions.ts';
 import { formatBytes } from '../../shared/format/size.ts';
-import { api } from '../engine/engine-store.ts';
+import { type EngineQuery, engineQuery, queryClient } from '../engine/queries.ts';
 import { showFailure } from '../ui/notice.tsx';
 import type { Folder } from './open-folder.ts';
 
 /** Null while it is being measured, and undefined until the user asks. */
 type Size = FolderSize | null | undefined;
 
-/** They are forgotten when the folder is read again. */
+/** They are forgotten when the folder is read again, but for those still being measured. */
 export function useFolderSizes({
   cluster,
   isLoading,
 }: Folder): [sizes: Map<string, Size>, measure: (path: string) => void] {
-  const [sizes, setSizes] = useState(new Map<string, Size>());
-  if (isLoading && sizes.size > 0) setSizes(new Map());
+  const [paths, setPaths] = useState<string[]>([]);
+  const sizeQuery = (path: string): EngineQuery<FolderSize> => engineQuery('folderSize', { cluster, path });
+  // Measuring loads the file system, so only a click starts it.
+  const queries = useQueries({ queries: paths.map((path) => ({ ...sizeQuery(path), enabled: false })) });
+  const sizes = new Map(
+    queries.map(({ isFetching, isError, data }, at) => [
+      paths[at]!,
+      isFetching ? null : isError ? undefined : data,
+    ]),
+  );
+  const underWay = paths.filter((path) => sizes.get(path) === null);
+  if (isLoading && underWay.length < paths.length) setPaths(underWay);
   const measure = (path: string): void => {
-    const set = (size: Size): void => setSizes((known) => new Map(known).set(path, size));
-    set(null);
-    api.folderSize({ cluster, path }).then(set, (error: unknown) => {
-      set(undefined);
-      showFailure(error);
+    if (!paths.includes(path)) setPaths([...paths, path]);
+    queryClient.fetchQuery(sizeQuery(path)).catch((error: unknown) => {
+      if (!(error instanceof CancelledError)) showFailure(error);
     });
   };
   return [sizes, measure];

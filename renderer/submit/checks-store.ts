@@ -1,4 +1,5 @@
 // What the engine makes of the draft: the script's directives, the checks, and the dry run.
+import { useIsMutating, useMutation } from '@tanstack/react-query';
 import { create } from 'zustand';
 import type { FormReport } from '../../shared/api/form.ts';
 import { clusterLabel, type SchedulerInfo } from '../../shared/model/cluster.ts';
@@ -24,7 +25,6 @@ interface ChecksState extends FormReport {
   checked: Draft | null;
   /** They include what only the cluster can tell. */
   isFromCluster: boolean;
-  isAskingCluster: boolean;
 }
 
 const UNCHECKED = {
@@ -37,7 +37,7 @@ const UNCHECKED = {
   isFromCluster: false,
 };
 
-export const useChecks = create<ChecksState>(() => ({ ...UNCHECKED, isAskingCluster: false }));
+export const useChecks = create<ChecksState>(() => UNCHECKED);
 
 useDraft.subscribe(({ id }, before) => {
   if (id !== before.id) useChecks.setState(UNCHECKED);
@@ -158,14 +158,17 @@ export async function checkDraft(scheduler: SchedulerInfo): Promise<Problem[]> {
   return report.problems;
 }
 
-export async function dryRun(scheduler: SchedulerInfo): Promise<void> {
+async function dryRun(scheduler: SchedulerInfo): Promise<void> {
   const { draft } = useDraft.getState();
-  useChecks.setState({ isAskingCluster: true });
-  await inForm(async () => {
-    const report = await reportOn(draft, scheduler, true);
-    if (isOpen(draft)) useChecks.setState({ ...report, checked: draft, isFromCluster: true });
-  });
-  useChecks.setState({ isAskingCluster: false });
+  const report = await reportOn(draft, scheduler, true);
+  if (isOpen(draft)) useChecks.setState({ ...report, checked: draft, isFromCluster: true });
+}
+
+/** It still counts as running when the form is left and opened again. */
+export function useDryRun(scheduler: SchedulerInfo): [start: () => void, isRunning: boolean] {
+  const mutationKey = ['dryRun'];
+  const { mutate } = useMutation({ mutationKey, mutationFn: () => inForm(() => dryRun(scheduler)) });
+  return [() => mutate(), useIsMutating({ mutationKey }) > 0];
 }
 
 /** Tells whether an error, of the checks or of the last submission, names that field. */

@@ -14,7 +14,7 @@ import { useCluster } from '../clusters/clusters-store.ts';
 import { engineQuery, useRefetchOnChange } from '../engine/queries.ts';
 import { FailureNotice } from '../ui/notice.tsx';
 import { ChecksPanel } from './checks-panel.tsx';
-import { checkDraft, dryRun, useChecks } from './checks-store.ts';
+import { checkDraft, useDryRun } from './checks-store.ts';
 import { argumentsOf, sheetOf } from './draft-request.ts';
 import { type FormTab, showTab, useDraft } from './draft-store.ts';
 import { ClusterGone } from './cluster-gone.tsx';
@@ -131,7 +131,7 @@ function Footer({
   sheet: Sheet | null;
 }): ReactElement {
   const { isBusy, options } = useSubmitting();
-  const isAskingCluster = useChecks((state) => state.isAskingCluster);
+  const [dryRun, isAskingCluster] = useDryRun(scheduler);
   const only = parseRanges(useDraft(({ draft }) => draft.only).replaceAll(' ', ''));
   const tasks = sheet && plural(only ? countOf(only) : sheet.rows.length, 'task');
   useHotkeys(
@@ -141,7 +141,7 @@ function Footer({
   );
   return (
     <footer>
-      <Button variant="default" px="sm" loading={isAskingCluster} onClick={() => void dryRun(scheduler)}>
+      <Button variant="default" px="sm" loading={isAskingCluster} onClick={dryRun}>
         Dry run
       </Button>
       <Button
