@@ -1,4 +1,5 @@
 import { Button, Checkbox, Group, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
 import { type ReactElement, useState } from 'react';
 import type { Cluster } from '../../shared/model/cluster.ts';
 import { type Failure, toFailure } from '../../shared/model/failure.ts';
@@ -25,15 +26,11 @@ interface WebhookFieldsProps {
 function TestAndRemove({ form, change, cluster }: WebhookFieldsProps & { cluster: Cluster }): ReactElement {
   const { name, webhook, scheduler } = cluster;
   const [queue, setQueue] = useState('');
-  const [isBusy, setBusy] = useState(false);
-  const [failure, setFailure] = useState<Failure | null>(null);
-  const run = (action: () => Promise<unknown>): void => {
-    setBusy(true);
-    setFailure(null);
-    void action()
-      .catch((error: unknown) => setFailure(toFailure(error)))
-      .finally(() => setBusy(false));
-  };
+  const {
+    mutate: run,
+    error,
+    isPending,
+  } = useMutation({ mutationFn: (action: () => Promise<unknown>) => action() });
   const test = async (): Promise<void> => {
     const changed = webhookChangeOf(form, webhook);
     if (changed) await api.changeWebhook({ cluster: name, ...changed });
@@ -43,7 +40,7 @@ function TestAndRemove({ form, change, cluster }: WebhookFieldsProps & { cluster
   return (
     <>
       <Group gap="xs" wrap="nowrap">
-        <Button size="xs" variant="default" flex="none" loading={isBusy} onClick={() => run(test)}>
+        <Button size="xs" variant="default" flex="none" loading={isPending} onClick={() => run(test)}>
           Save and test
         </Button>
         {scheduler.fields.queue && (
@@ -62,7 +59,7 @@ function TestAndRemove({ form, change, cluster }: WebhookFieldsProps & { cluster
             size="xs"
             variant="default"
             ml="auto"
-            disabled={isBusy}
+            disabled={isPending}
             onClick={() =>
               run(() => api.removeWebhook({ cluster: name }).then(() => change({ address: '' })))
             }
@@ -71,8 +68,8 @@ function TestAndRemove({ form, change, cluster }: WebhookFieldsProps & { cluster
           </Button>
         )}
       </Group>
-      {failure && <FailureNotice failure={failure} />}
-      {webhook?.test && !isBusy && <WebhookTestResult test={webhook.test} />}
+      {error && <FailureNotice failure={toFailure(error)} />}
+      {webhook?.test && !isPending && <WebhookTestResult test={webhook.test} />}
     </>
   );
 }

@@ -1,7 +1,8 @@
 import './history.css';
 import { Button, Pill } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
 import { Archive, Download, SearchX } from 'lucide-react';
-import { type ReactElement, useMemo, useState } from 'react';
+import { type ReactElement, useMemo } from 'react';
 import { api } from '../engine/engine-store.ts';
 import { readHistory } from '../../shared/api/read-history.ts';
 import type { ColumnKey } from '../../shared/api/dashboard.ts';
@@ -20,7 +21,7 @@ import { JobTable } from '../jobs/job-table.tsx';
 import { selectOnly, useJobs } from '../jobs/jobs-store.ts';
 import { usePreferences } from '../jobs/preferences-store.ts';
 import { WithDetails } from '../job-details/with-details.tsx';
-import { attempt, FailureNotice } from '../ui/notice.tsx';
+import { attempt, FailureNotice, showFailure } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { saveFile } from '../ui/save-file.ts';
 import { ClusterSelect } from './cluster-select.tsx';
@@ -62,19 +63,15 @@ async function selectAll(count: number, readUpTo: (count: number) => void): Prom
 }
 
 function ExportButton({ count }: { count: number }): ReactElement {
-  const [isBusy, setBusy] = useState(false);
-  const start = (): void => {
-    setBusy(true);
-    attempt(exportAll(count).finally(() => setBusy(false)));
-  };
+  const { mutate, isPending } = useMutation({ mutationFn: exportAll, onError: showFailure });
   return (
     <Button
       size="xs"
       variant="default"
       leftSection={<Download size={13} aria-hidden />}
-      loading={isBusy}
+      loading={isPending}
       disabled={count === 0}
-      onClick={start}
+      onClick={() => mutate(count)}
     >
       Export CSV
     </Button>

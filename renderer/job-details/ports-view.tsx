@@ -1,8 +1,8 @@
 import { Anchor, Button, Group, TextInput } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { Unplug, X } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { toFailure } from '../../shared/model/failure.ts';
 import { api } from '../engine/engine-store.ts';
 import { engineQuery, failureOf } from '../engine/queries.ts';
 import { CopyIconButton, IconButton } from '../ui/icon-button.tsx';
@@ -15,22 +15,16 @@ const JUPYTER_PORT = 8888;
 
 export function PortsView({ id }: { id: string }): ReactElement {
   const [typed, setTyped] = useState('');
-  const [failure, setFailure] = useState<Failure | null>(null);
-  const [isBusy, setBusy] = useState(false);
+  const {
+    mutate: run,
+    error,
+    isPending,
+  } = useMutation({ mutationFn: (action: () => Promise<unknown>) => action() });
   const query = useQuery({ ...engineQuery('listPorts', { id }), refetchInterval: REFRESH_MS });
   const { data } = query;
   const obstacle = failureOf(query);
   if (!data || obstacle) return <Placeholder Icon={obstacle ? Unplug : undefined} text={obstacle?.message} />;
 
-  const run = (action: () => Promise<unknown>): void => {
-    setBusy(true);
-    void action()
-      .then(
-        () => setFailure(null),
-        (error: unknown) => setFailure(toFailure(error)),
-      )
-      .finally(() => setBusy(false));
-  };
   return (
     <>
       <Group gap={4}>
@@ -57,12 +51,12 @@ export function PortsView({ id }: { id: string }): ReactElement {
             value={typed}
             onChange={(event) => setTyped(event.currentTarget.value)}
           />
-          <Button type="submit" loading={isBusy}>
+          <Button type="submit" loading={isPending}>
             Open port
           </Button>
         </Group>
       </form>
-      {failure && <FailureNotice failure={failure} />}
+      {error && <FailureNotice failure={toFailure(error)} />}
       {data.ports.map(({ port, localPort }) => (
         <Group key={port} gap={6} className="numeric">
           Port {port} is at

@@ -1,11 +1,12 @@
 import { Button } from '@mantine/core';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import { useMutation } from '@tanstack/react-query';
+import type { ReactElement, ReactNode } from 'react';
 import { problem } from '../../shared/model/failure.ts';
 import { isFinal, type Job } from '../../shared/model/job.ts';
 import { api } from '../engine/engine-store.ts';
 import { useTimeLeft } from '../jobs/walltime.tsx';
 import { openJobTerminal } from '../terminal/terminals-store.ts';
-import { attempt, Notice } from '../ui/notice.tsx';
+import { Notice, showFailure } from '../ui/notice.tsx';
 
 async function openInBrowser({ id }: Job): Promise<void> {
   const { url } = await api.connectSession({ id });
@@ -21,19 +22,15 @@ async function openInBrowser({ id }: Job): Promise<void> {
 }
 
 function Ready({ job }: { job: Job }): ReactElement {
-  const [isBusy, setBusy] = useState(false);
+  const { mutate, isPending } = useMutation({ mutationFn: openInBrowser, onError: showFailure });
   const left = useTimeLeft(job);
-  const connect = (): void => {
-    if (job.session?.opens === 'shell') return openJobTerminal(job, true);
-    setBusy(true);
-    attempt(openInBrowser(job).finally(() => setBusy(false)));
-  };
+  const connect = (): void => (job.session?.opens === 'shell' ? openJobTerminal(job, true) : mutate(job));
   return (
     <Notice
       tone="active"
       title={job.hosts ? `Ready on ${job.hosts}` : 'Ready'}
       action={
-        <Button size="xs" loading={isBusy} onClick={connect}>
+        <Button size="xs" loading={isPending} onClick={connect}>
           Connect
         </Button>
       }

@@ -1,4 +1,5 @@
 import { Button, NativeSelect, SegmentedControl, Textarea, TextInput } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
 import { FileSpreadsheet, FlaskConical, Grid3x3 } from 'lucide-react';
 import { type CSSProperties, type ReactElement, useMemo, useState } from 'react';
 import type { SchedulerInfo } from '../../shared/model/cluster.ts';
@@ -29,19 +30,14 @@ const HINTS = {
 };
 
 function SheetButton(): ReactElement {
-  const [isReading, setReading] = useState(false);
-  const open = async (): Promise<void> => {
-    setReading(true);
-    await inForm(pickSheet);
-    setReading(false);
-  };
+  const { mutate, isPending } = useMutation({ mutationFn: () => inForm(pickSheet) });
   return (
     <Button
       size="xs"
       variant="default"
-      loading={isReading}
+      loading={isPending}
       leftSection={<FileSpreadsheet size={14} aria-hidden />}
-      onClick={() => void open()}
+      onClick={() => mutate()}
     >
       Open sheet…
     </Button>

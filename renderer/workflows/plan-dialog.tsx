@@ -1,7 +1,7 @@
 import { Button, Group, Modal, NativeSelect, Stack } from '@mantine/core';
-import type { UseQueryResult } from '@tanstack/react-query';
+import { useMutation, type UseQueryResult } from '@tanstack/react-query';
 import { type ReactElement, type ReactNode, useState } from 'react';
-import { type Failure, toFailure } from '../../shared/model/failure.ts';
+import { toFailure } from '../../shared/model/failure.ts';
 import { someOf } from '../../shared/format/words.ts';
 import { randomKey } from '../../shared/model/request.ts';
 import { describeReasons, describeShare, type Forecast, type Run } from '../../shared/model/workflow.ts';
@@ -85,23 +85,14 @@ export function PlanDialog({
   children,
 }: DialogProps): ReactElement {
   const [key] = useState(randomKey);
-  const [refusal, setRefusal] = useState<Failure | null>(null);
-  const [isStarting, setStarting] = useState(false);
   const failure = failureOf(plan);
   const forecast = failure ? undefined : plan.data;
-
-  const run = (expected: string): void => {
-    setStarting(true);
-    start({ key, expected }).then(
-      ({ id }) => showWorkflowPage({ kind: 'run', id }),
-      (error: unknown) => {
-        setRefusal(toFailure(error));
-        setStarting(false);
-        void plan.refetch();
-      },
-    );
-  };
-  const shown = failure ?? refusal;
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: (expected: string) => start({ key, expected }),
+    onSuccess: ({ id }) => showWorkflowPage({ kind: 'run', id }),
+    onError: () => void plan.refetch(),
+  });
+  const shown = failure ?? (error && toFailure(error));
   return (
     <Modal opened size={780} title={title} onClose={onClose}>
       <Stack gap="sm" className="run-dialog">
@@ -133,8 +124,8 @@ export function PlanDialog({
           </Button>
           <Button
             disabled={!forecast || plan.isFetching}
-            loading={isStarting}
-            onClick={() => forecast && run(forecast.digest)}
+            loading={isPending}
+            onClick={() => forecast && mutate(forecast.digest)}
           >
             Run
           </Button>

@@ -1,5 +1,5 @@
 import { Button, Tabs } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { Ban, type LucideIcon, Pause, Pencil, Play, RotateCw, Trash2 } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { clusterLabel } from '../../shared/model/cluster.ts';
@@ -13,7 +13,7 @@ import { showWorkflowPage, openJob } from '../navigation/navigation-store.ts';
 import { shortTime, useAge, useClock } from '../ui/clock.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { IconButton } from '../ui/icon-button.tsx';
-import { attempt, FailureNotice, Notice } from '../ui/notice.tsx';
+import { attempt, FailureNotice, Notice, showFailure } from '../ui/notice.tsx';
 import { Placeholder } from '../ui/placeholder.tsx';
 import { editWorkflow } from './editor-store.ts';
 import { OtherChangesNotice } from './other-changes.tsx';
@@ -36,18 +36,14 @@ function Action({
   work: () => Promise<unknown> | void;
   isMain?: boolean;
 }): ReactElement {
-  const [isBusy, setBusy] = useState(false);
-  const act = (): void => {
-    setBusy(true);
-    attempt(Promise.resolve(work()).finally(() => setBusy(false)));
-  };
+  const { mutate, isPending } = useMutation({ mutationFn: async () => work(), onError: showFailure });
   return (
     <Button
       size="xs"
       variant={isMain ? 'filled' : 'default'}
       leftSection={<Icon size={14} aria-hidden />}
-      loading={isBusy}
-      onClick={act}
+      loading={isPending}
+      onClick={() => mutate()}
     >
       {label}
     </Button>
