@@ -24,7 +24,8 @@ function useReports<Report>(
   read: (cluster: string, freshness: Freshness) => Promise<Report>,
 ): (Report | undefined)[] {
   const optionsFor = (cluster: Cluster, freshness: Freshness): UseQueryOptions<Report> => ({
-    queryKey: [name, cluster.name, freshness, cluster.link === 'connected'],
+    // The stored figures outlast a change of the link, or a form among them would lose what was typed.
+    queryKey: [name, cluster.name, freshness, freshness !== 'known' && cluster.link === 'connected'],
     // A cluster that is polled only on request is not asked of anything else either.
     queryFn: () => read(cluster.name, cluster.settings.pollSeconds === null ? 'known' : freshness),
     refetchInterval: REREAD_MS,
