@@ -8,7 +8,7 @@ import { WorkflowsView } from '../../../renderer/workflows/workflows-view.tsx';
 import { randomKey } from '../../../shared/model/request.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { connect, reset } from '../support/connect.ts';
-import { button, fill, press, rowsOf, sees, show } from '../support/page.tsx';
+import { button, dialog, fill, press, rowsOf, sees, show } from '../support/page.tsx';
 
 // Stand-ins for the graph and a job’s details, which need a layout and are slow to load. The browser tests cover them.
 vi.mock('../../../renderer/workflows/step-graph.tsx', () => ({
@@ -132,4 +132,6 @@ test('a run’s page calls a task that has no job yet unsubmitted, and follows i
   writeFileSync(join(path, '..', 'go'), '');
   const log = await screen.findByLabelText('End of the log', { selector: 'section' });
   expect(log.querySelector('pre').textContent).toMatch(/^red\n/);
+  await press('Open the log');
+  await waitFor(() => expect(dialog().textContent).toMatch(/^Log of second.*red/));
 });
