@@ -1,5 +1,5 @@
 import { Loader } from '@mantine/core';
-import { CancelledError, useQueries } from '@tanstack/react-query';
+import { CancelledError, useQueries, type UseQueryResult } from '@tanstack/react-query';
 import { type MouseEvent, type ReactElement, useState } from 'react';
 import type { FolderSize } from '../../shared/api/file-actions.ts';
 import { formatBytes } from '../../shared/format/size.ts';
@@ -14,19 +14,17 @@ type Size = FolderSize | null | undefined;
 export function useFolderSizes({
   cluster,
   isLoading,
+  readAt,
 }: Folder): [sizes: Map<string, Size>, measure: (path: string) => void] {
   const [paths, setPaths] = useState<string[]>([]);
   const sizeQuery = (path: string): EngineQuery<FolderSize> => engineQuery('folderSize', { cluster, path });
   // Measuring loads the file system, so only a click starts it.
   const queries = useQueries({ queries: paths.map((path) => ({ ...sizeQuery(path), enabled: false })) });
-  const sizes = new Map(
-    queries.map(({ isFetching, isError, data }, at) => [
-      paths[at]!,
-      isFetching ? null : isError ? undefined : data,
-    ]),
-  );
-  const underWay = paths.filter((path) => sizes.get(path) === null);
-  if (isLoading && underWay.length < paths.length) setPaths(underWay);
+  const sizeOf = ({ isFetching, isError, data, dataUpdatedAt }: UseQueryResult<FolderSize>): Size => {
+    if (isFetching) return null;
+    return isError || isLoading || dataUpdatedAt < readAt ? undefined : data;
+  };
+  const sizes = new Map(queries.map((query, at) => [paths[at]!, sizeOf(query)]));
   const measure = (path: string): void => {
     if (!paths.includes(path)) setPaths([...paths, path]);
     queryClient.fetchQuery(sizeQuery(path)).catch((error: unknown) => {

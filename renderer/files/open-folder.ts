@@ -10,6 +10,8 @@ export interface Folder {
   listing: FolderListing | null;
   failure: Failure | null;
   isLoading: boolean;
+  /** When the last reading ended, well or not. One that is quick may never show as loading. */
+  readAt: number;
   open: (path: string) => void;
   reload: () => void;
 }
@@ -33,6 +35,7 @@ export function useOpenFolder(cluster: string, start?: string): Folder {
     listing,
     failure: failureOf(query),
     isLoading: isFetching,
+    readAt: Math.max(query.dataUpdatedAt, query.errorUpdatedAt),
     open,
     reload: () => open(listing && !isFetching ? listing.path : path),
   };
