@@ -119,7 +119,7 @@ jd_link_at_once() {
 }
 
 # Makes each file of the list on stdin a link to its object, or a copy where the disk has no hard links.
-# A file that is there is replaced in one step, so that nobody finds it missing. Only GNU's `ln -f` does that.
+# A file that is there is replaced in one step, so that nobody finds it missing. BusyBox's `ln -f` would remove it first.
 jd_link() {
   local line object path new=$jd_lists/link.$jd_tag
   jd_link_at_once "$new" | while IFS= read -r line; do
