@@ -146,7 +146,9 @@ describe.concurrent('on BusyBox and BWK awk', () => {
     },
   );
 
-  test('no file of an ended job is ever missing while its code goes back to being shared', async () => {
+  test('no file of an ended job is ever missing while its code goes back to being shared', async ({
+    onTestFinished,
+  }) => {
     const names = Array.from({ length: 20 }, (_, at) => `file${at}`);
     const folder = laptopFolder(Object.fromEntries(names.map((name) => [name, name])));
     const job = await submit('direct', bash(': >started', awaitFile('go')), {
@@ -156,10 +158,14 @@ describe.concurrent('on BusyBox and BWK awk', () => {
     // A file that is removed is told of before one takes its place. One that is renamed over is told of once.
     const told: string[] = [];
     const watcher = watch(job.workdir, (kind, name) => kind === 'rename' && told.push(name));
+    onTestFinished(() => watcher.close());
     writeFileSync(join(job.workdir, 'go'), '');
     await eventually(() =>
       expect(names.filter((name) => statSync(join(job.workdir, name)).nlink === 1)).toEqual([]),
-    ).finally(() => watcher.close());
+    );
+    // The events come in order, but later than the changes.
+    writeFileSync(join(job.workdir, 'last'), '');
+    await eventually(() => expect(told).toContain('last'));
     expect(told.filter((name) => names.includes(name)).toSorted()).toEqual(names.toSorted());
   });
 
