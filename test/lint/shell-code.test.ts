@@ -19,7 +19,7 @@ function stringsIn(file) {
 }
 
 test('no string holds a shell function, loop or conditional, but for the one that wraps commands in a function', () => {
-  const shell = /\w\(\) [{(]|[;\n] *(then|do|done|fi)(?=[\s;]|$)|\besac\b/;
+  const shell = /\w\(\) [{(]|[;\n] *(then|do|done|fi)\b(?!:)|\besac\b/;
   const found = sources.flatMap((file) =>
     stringsIn(file).flatMap((text) => (shell.test(text) ? [[basename(file), text]] : [])),
   );
