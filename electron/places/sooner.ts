@@ -141,9 +141,10 @@ export async function soonerStarts(
   const job = summarize(record);
   const { request, isKnown } = await site.inTime(() => requestOf(cluster, record));
   const isEarly = details.isEarly || Date.parse(request.resources.startAt ?? '') > Date.now();
-  const hasParents = request.after.length > 0 || details.parentIds?.length;
-  const hindrance = isEarly ? 'its start time has not come' : hasParents && 'it depends on another job';
-  if (hindrance) return { offers: [], notes: [`Another queue would not help, as ${hindrance}.`] };
+  if (isEarly || request.after.length > 0 || details.parentIds?.length) {
+    const reason = isEarly ? 'its start time has not come' : 'it depends on another job';
+    return { offers: [], notes: [`Another queue would not help, as ${reason}.`] };
+  }
 
   const cost = await priceOf(site, variantAfter(site, job, request, {}));
   const candidates = candidatesFor(site, job, request);
